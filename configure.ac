@@ -1,0 +1,51 @@
+AC_PREREQ([2.69])
+AC_INIT([voxpeak], [0.1.0])
+AC_CONFIG_SRCDIR([include/voxpeak/voxpeak.h])
+AC_CONFIG_AUX_DIR([build-aux])
+AC_CONFIG_MACRO_DIRS([m4])
+AC_CONFIG_HEADERS([config.h])
+AM_INIT_AUTOMAKE([1.14 foreign subdir-objects tar-ustar -Wall -Wno-portability])
+AM_SILENT_RULES([yes])
+
+AC_PROG_CC
+AC_USE_SYSTEM_EXTENSIONS
+AC_SYS_LARGEFILE
+AM_PROG_AR
+LT_INIT([dlopen])
+PKG_PROG_PKG_CONFIG
+PKG_INSTALLDIR
+
+VXP_COMPILER
+VXP_OPENMP
+VXP_INSTRUCTION_SETS
+
+dnl What the library links, and so what a static link must add.
+vxp_saved_LIBS=$LIBS
+LIBS=
+AC_SEARCH_LIBS([floor], [m])
+AC_SEARCH_LIBS([dlopen], [dl], [], [AC_MSG_ERROR([dlopen is needed])])
+AC_SEARCH_LIBS([pthread_atfork], [pthread], [], [AC_MSG_ERROR([POSIX threads are needed])])
+AC_SUBST([SYSTEM_LIBS], [$LIBS])
+LIBS=$vxp_saved_LIBS
+
+VXP_CUDA
+
+VXP_OPTIONAL_LIBRARY([tiff], [TIFF], [libtiff-4], [libtiff-dev], [TIFF files in the command])
+VXP_OPTIONAL_LIBRARY([check], [CHECK], [check >= 0.11], [check], [the test suite])
+
+AC_CONFIG_FILES([Makefile voxpeak.pc])
+AC_OUTPUT
+
+cat <<SUMMARY
+
+$PACKAGE_STRING is configured:
+  prefix            $prefix
+  compiler          $CC $CFLAGS
+  libraries         shared: $enable_shared, static: $enable_static
+  OpenMP            $vxp_openmp
+  instruction sets  $vxp_instruction_sets
+  CUDA module       $vxp_cuda
+  libtiff           $vxp_have_tiff
+  Check             $vxp_have_check
+
+SUMMARY

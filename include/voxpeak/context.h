@@ -1,0 +1,54 @@
+/* Contexts: where calls run, and what they report.
+ *
+ * A context holds a choice of back end, scratch memory that its calls reuse, and the last error.
+ * One thread uses a context at a time; separate contexts work from separate threads at once.
+ * Every call has finished its work, on the GPU too, when it returns. */
+#ifndef VOXPEAK_CONTEXT_H
+#define VOXPEAK_CONTEXT_H
+
+#include <voxpeak/base.h>
+
+VXP_BEGIN_DECLS
+
+typedef struct vxp_context vxp_context;
+
+/* Creates a context on the back end named:
+ *
+ *   "auto"    the GPU that holds the data, and the CPU for data on the host
+ *   "cpu"     the CPU
+ *   "cuda"    the GPU that holds the data, and GPU 0 for data on the host
+ *   "cuda:N"  GPU N
+ *   NULL      $VOXPEAK_BACKEND, or "auto" if that is unset or empty
+ *
+ * The results are the same on all of them, and each takes arrays in every kind of memory. CUDA
+ * starts here if it is named, and otherwise with the first call that needs it. A back end that is
+ * named and cannot run is VXP_ERROR_UNAVAILABLE. After a failure *context is NULL. */
+VXP_API vxp_status vxp_context_create(const char *backend, vxp_context **context);
+
+/* Takes NULL too. Arrays and peak lists made with the context stay valid. */
+VXP_API void vxp_context_destroy(vxp_context *context);
+
+/* The cause of the context's last failure, as one line. For NULL, that of this thread's last
+ * failure with no context, such as one of vxp_context_create(). The result is never NULL. */
+VXP_API const char *vxp_context_error(const vxp_context *context);
+
+/* One line on the hardware that the context gives to data on the host, for people to read.
+ * It lasts until the next call with this context. */
+VXP_API const char *vxp_context_describe(vxp_context *context);
+
+#define VXP_MAX_THREADS 1024
+
+/* Sets the most threads that work on the CPU may use. 0, the default, leaves it to OpenMP. */
+VXP_API vxp_status vxp_context_set_threads(vxp_context *context, int threads);
+
+/* Queues the context's work for GPU `device` on `stream`, a cudaStream_t that must stay alive while
+ * it is set. NULL, the default, means a stream of the context's own, which waits for work on CUDA's
+ * legacy default stream. */
+VXP_API vxp_status vxp_context_set_stream(vxp_context *context, int device, void *stream);
+
+/* Gives back the scratch memory that the context keeps between calls. */
+VXP_API void vxp_context_trim(vxp_context *context);
+
+VXP_END_DECLS
+
+#endif

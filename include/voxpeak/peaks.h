@@ -1,0 +1,43 @@
+/* Peak lists: what a search returns.
+ *
+ * A list lies in the memory of the back end that made it, and may outlive its context. */
+#ifndef VOXPEAK_PEAKS_H
+#define VOXPEAK_PEAKS_H
+
+#include <voxpeak/context.h>
+
+VXP_BEGIN_DECLS
+
+typedef struct vxp_peaks vxp_peaks;
+
+typedef struct vxp_peak {
+    int64_t item;         /* which item of a batch; otherwise 0 */
+    int64_t index;        /* the voxel's place in C order, within its item */
+    vxp_int3 voxel;       /* its coordinates */
+    vxp_double3 position; /* in voxels, with 0 at the centre of the first */
+    double value;
+} vxp_peak;
+
+/* Takes NULL too. */
+VXP_API void vxp_peaks_destroy(vxp_peaks *peaks);
+
+/* The number of peaks; 0 for NULL. */
+VXP_API int64_t vxp_peaks_count(const vxp_peaks *peaks);
+
+/* The number of items searched: 1, or the length of the batch. */
+VXP_API int64_t vxp_peaks_items(const vxp_peaks *peaks);
+
+/* The threshold used on an item. It is NaN if there were no voxels to draw it from, or if there is
+ * no such item. */
+VXP_API double vxp_peaks_threshold(const vxp_peaks *peaks, int64_t item);
+
+/* The back end that made the list: "cpu" or "cuda:N". */
+VXP_API const char *vxp_peaks_backend(const vxp_peaks *peaks);
+
+/* Writes peaks first to first + count - 1 to `records`, in host memory. Any context will do. */
+VXP_API vxp_status vxp_peaks_read(vxp_context *context, const vxp_peaks *peaks, int64_t first,
+                                  int64_t count, vxp_peak *records);
+
+VXP_END_DECLS
+
+#endif

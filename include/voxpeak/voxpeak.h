@@ -1,0 +1,11 @@
+/* voxpeak: local maxima in images and volumes, with the same bits on the CPU and on CUDA. */
+#ifndef VOXPEAK_VOXPEAK_H
+#define VOXPEAK_VOXPEAK_H
+
+#include <voxpeak/array.h>
+#include <voxpeak/base.h>
+#include <voxpeak/context.h>
+#include <voxpeak/find.h>
+#include <voxpeak/peaks.h>
+
+#endif

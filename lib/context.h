@@ -1,0 +1,71 @@
+/* The context, and the choice of where a call runs. */
+#ifndef VXP_LIB_CONTEXT_H
+#define VXP_LIB_CONTEXT_H
+
+#include "shared/buffer.h"
+
+#define VXP_MAX_DEVICES 64
+
+/* What the core keeps in a worker's memory. */
+typedef enum vxp_scratch {
+    VXP_SCRATCH_INPUT,   /* an input that the back end cannot use where it lies */
+    VXP_SCRATCH_MASK,    /* likewise */
+    VXP_SCRATCH_OUTPUT,  /* an output on its way to the caller's array */
+    VXP_SCRATCH_TRANSIT, /* a strided array, packed to cross between memories */
+    VXP_SCRATCH_COUNT
+} vxp_scratch;
+
+/* The CPU or one GPU, as one context uses it. */
+typedef struct vxp_worker {
+    vxp_engine *engine;
+    char name[16]; /* "cpu" or "cuda:N" */
+    bool busy;     /* used since the last vxp_finish() */
+    vxp_buffer scratch[VXP_SCRATCH_COUNT];
+    vxp_list candidates;
+} vxp_worker;
+
+typedef enum vxp_choice {
+    VXP_CHOICE_AUTO,
+    VXP_CHOICE_CPU,
+    VXP_CHOICE_CUDA,
+    VXP_CHOICE_CUDA_DEVICE
+} vxp_choice;
+
+struct vxp_context {
+    vxp_error error;
+    vxp_choice choice;
+    int device; /* the GPU for host data, where the choice is CUDA */
+    vxp_worker *cpu;
+    vxp_worker *gpus[VXP_MAX_DEVICES]; /* NULL until first needed */
+    void *streams[VXP_MAX_DEVICES];
+    char description[256];
+};
+
+/* Starts every public call that takes a context. */
+vxp_status vxp_check_context(const vxp_context *context);
+
+/* Fails with a message that names the argument, if it is NULL. */
+#define VXP_REQUIRE(context, pointer)                                                              \
+    do {                                                                                           \
+        if ((pointer) == NULL)                                                                     \
+            return VXP_FAIL(&(context)->error, VXP_ERROR_ARGUMENT, #pointer " is NULL");           \
+    } while (0)
+
+/* The worker for a GPU, started if need be. */
+vxp_status vxp_gpu_worker(vxp_context *context, int device, vxp_worker **worker);
+
+/* The worker whose own memory is the one given. */
+vxp_status vxp_home_worker(vxp_context *context, vxp_memory memory, int device,
+                           vxp_worker **worker);
+
+/* The worker that the context's choice of back end gives to data in that memory. */
+vxp_status vxp_choose_worker(vxp_context *context, vxp_memory memory, int device,
+                             vxp_worker **worker);
+
+/* Ends every public call that used a worker: waits for them, and returns the first failure. */
+vxp_status vxp_finish(vxp_context *context, vxp_status status);
+
+/* Zeroed host memory for free(). NULL, with the context's error set, if there is none. */
+void *vxp_allocate_zeroed(vxp_error *error, int64_t count, size_t size);
+
+#endif

@@ -1,0 +1,168 @@
+/* Opening the CPU back end: its instruction set, its threads and its memory. */
+#include "cpu/engine.h"
+
+#include <pthread.h>
+#include <stdlib.h>
+#include <sys/mman.h>
+
+#ifdef _OPENMP
+#include <omp.h>
+#endif
+
+#include "cpu/cpu.h"
+
+/* Less than this is done before another thread has woken. */
+#define BYTES_PER_THREAD (INT64_C(128) << 10)
+#define CACHE_LINE 64
+#define HUGE_PAGE ((size_t)2 << 20)
+
+static const char *const isa_names[VXP_ISA_COUNT] = {"portable", "avx2", "avx512"};
+
+static vxp_isa best_isa(void)
+{
+#ifdef VXP_HAVE_AVX2
+    if (__builtin_cpu_supports("avx2") && __builtin_cpu_supports("fma") &&
+        __builtin_cpu_supports("bmi2")) {
+#ifdef VXP_HAVE_AVX512
+        if (__builtin_cpu_supports("avx512f") && __builtin_cpu_supports("avx512bw") &&
+            __builtin_cpu_supports("avx512dq") && __builtin_cpu_supports("avx512vl"))
+            return VXP_ISA_AVX512;
+#endif
+        return VXP_ISA_AVX2;
+    }
+#endif
+    return VXP_ISA_PORTABLE;
+}
+
+static vxp_status choose_isa(vxp_error *error, vxp_isa *isa)
+{
+    *isa = best_isa();
+    const char *cap = getenv("VOXPEAK_CPU_ISA");
+    if (cap == NULL || cap[0] == '\0')
+        return VXP_OK;
+    for (int level = 0; level < VXP_ISA_COUNT; level++) {
+        if (strcmp(cap, isa_names[level]) == 0) {
+            *isa = (vxp_isa)vxp_min(*isa, level);
+            return VXP_OK;
+        }
+    }
+    return VXP_FAIL(error, VXP_ERROR_ARGUMENT,
+                    "VOXPEAK_CPU_ISA is \"%.64s\", but must be portable, avx2 or avx512", cap);
+}
+
+#ifdef _OPENMP
+/* A forked child would wait for ever on threads that it does not have. */
+static void retire_threads(void)
+{
+    (void)omp_pause_resource_all(omp_pause_soft);
+}
+
+static void watch_forks(void)
+{
+    (void)pthread_atfork(retire_threads, NULL, NULL);
+}
+#endif
+
+int vxp_cpu_threads_for(const vxp_engine *engine, int64_t bytes)
+{
+#ifdef _OPENMP
+    static pthread_once_t watching = PTHREAD_ONCE_INIT;
+    (void)pthread_once(&watching, watch_forks);
+    const int most = engine->threads != 0 ? engine->threads : omp_get_max_threads();
+    return (int)vxp_max(1, vxp_min(most, bytes / BYTES_PER_THREAD));
+#else
+    (void)engine;
+    (void)bytes;
+    return 1;
+#endif
+}
+
+int vxp_cpu_thread_number(void)
+{
+#ifdef _OPENMP
+    return omp_get_thread_num();
+#else
+    return 0;
+#endif
+}
+
+static vxp_status out_of_memory(vxp_error *error, size_t size)
+{
+    return VXP_FAIL(error, VXP_ERROR_MEMORY, "out of host memory, asking for %zu bytes", size);
+}
+
+static vxp_status open_engine(int device, vxp_error *error, vxp_engine **opened)
+{
+    vxp_isa isa = VXP_ISA_PORTABLE;
+    VXP_TRY(choose_isa(error, &isa));
+    vxp_cpu_engine *engine = calloc(1, sizeof *engine);
+    if (engine == NULL)
+        return out_of_memory(error, sizeof *engine);
+    engine->base = (vxp_engine){&vxp_cpu_backend, error, VXP_MEMORY_HOST, device, 0, NULL};
+    engine->isa = isa;
+    *opened = &engine->base;
+    return VXP_OK;
+}
+
+static void close_engine(vxp_engine *engine)
+{
+    free(engine);
+}
+
+static void describe(vxp_engine *engine, char *text, size_t size)
+{
+    const int threads = vxp_cpu_threads_for(engine, INT64_MAX);
+    (void)snprintf(text, size, "%d thread%s, %s", threads, threads == 1 ? "" : "s",
+                   isa_names[vxp_cpu_engine_of(engine)->isa]);
+}
+
+static void trim(vxp_engine *engine)
+{
+    for (int i = 0; i < VXP_CPU_SCRATCH_COUNT; i++)
+        vxp_buffer_release(&vxp_cpu_engine_of(engine)->scratch[i]);
+}
+
+static vxp_status finish(vxp_engine *engine)
+{
+    (void)engine;
+    return VXP_OK;
+}
+
+static vxp_status allocate(vxp_engine *engine, vxp_memory memory, size_t size, void **data)
+{
+    (void)memory;
+    const bool large = size >= 2 * HUGE_PAGE;
+    if (posix_memalign(data, large ? HUGE_PAGE : CACHE_LINE, size) != 0)
+        return out_of_memory(engine->error, size);
+#ifdef MADV_HUGEPAGE
+    /* Fewer page faults and TLB misses. It is only a hint, so a refusal does not matter. */
+    if (large)
+        (void)madvise(*data, size, MADV_HUGEPAGE);
+#endif
+    return VXP_OK;
+}
+
+static void release(const vxp_buffer *buffer)
+{
+    free(buffer->data);
+}
+
+static vxp_status transfer(vxp_engine *engine, const void *source, size_t size, void *destination)
+{
+    (void)engine;
+    memcpy(destination, source, size);
+    return VXP_OK;
+}
+
+const vxp_backend vxp_cpu_backend = {
+    .version = VXP_BACKEND_VERSION,
+    .open = open_engine,
+    .close = close_engine,
+    .describe = describe,
+    .trim = trim,
+    .finish = finish,
+    .allocate = allocate,
+    .release = release,
+    .transfer = transfer,
+    .copy = vxp_cpu_copy,
+};

@@ -1,0 +1,38 @@
+/* The CPU back end's state, and the functions that fill its table. */
+#ifndef VXP_CPU_ENGINE_H
+#define VXP_CPU_ENGINE_H
+
+#include "shared/buffer.h"
+
+typedef enum vxp_isa {
+    VXP_ISA_PORTABLE,
+    VXP_ISA_AVX2,   /* with FMA, F16C and BMI2 */
+    VXP_ISA_AVX512, /* F, BW, DQ and VL */
+    VXP_ISA_COUNT
+} vxp_isa;
+
+typedef enum vxp_cpu_scratch {
+    VXP_CPU_SCRATCH_WORK,
+    VXP_CPU_SCRATCH_COUNT
+} vxp_cpu_scratch;
+
+typedef struct vxp_cpu_engine {
+    vxp_engine base;
+    vxp_isa isa;
+    vxp_buffer scratch[VXP_CPU_SCRATCH_COUNT]; /* no contents last from call to call */
+} vxp_cpu_engine;
+
+static inline vxp_cpu_engine *vxp_cpu_engine_of(vxp_engine *engine)
+{
+    return (vxp_cpu_engine *)engine;
+}
+
+/* How many threads a job that touches this many bytes is worth. OpenMP may grant fewer. */
+int vxp_cpu_threads_for(const vxp_engine *engine, int64_t bytes);
+
+/* This thread's number within its parallel region. */
+int vxp_cpu_thread_number(void);
+
+vxp_status vxp_cpu_copy(vxp_engine *engine, const vxp_walk *walk);
+
+#endif

@@ -1,0 +1,10 @@
+/* Loading the CUDA back end, so that the core needs no part of CUDA. */
+#ifndef VXP_LIB_MODULE_H
+#define VXP_LIB_MODULE_H
+
+#include "shared/backend.h"
+
+/* A module that loads is never unloaded: buffers point into it, and may outlive any context. */
+vxp_status vxp_load_cuda_module(vxp_error *error, const vxp_backend **backend);
+
+#endif

@@ -1,0 +1,18 @@
+/* Checking a search's arguments. */
+#ifndef VXP_LIB_OPTIONS_H
+#define VXP_LIB_OPTIONS_H
+
+#include "context.h"
+
+/* A search whose arguments are right. */
+typedef struct vxp_request {
+    vxp_array input;
+    vxp_find_options options; /* whole, and neutral on the axes that the input lacks */
+    int64_t items;
+    vxp_int3 shape; /* of an item, with 1 for the axes that it lacks */
+} vxp_request;
+
+vxp_status vxp_check_request(vxp_context *context, const vxp_array *input,
+                             const vxp_find_options *options, vxp_request *request);
+
+#endif

@@ -1,0 +1,101 @@
+/* The table of functions between the core and a back end.
+ *
+ * The core checks every argument and puts data in the back end's own memory before it calls. A back
+ * end may queue work: results in its memory are complete after `finish`, and those in host memory
+ * when the function returns. */
+#ifndef VXP_SHARED_BACKEND_H
+#define VXP_SHARED_BACKEND_H
+
+#include "shared/error.h"
+#include "shared/search.h"
+#include "shared/walk.h"
+
+VXP_BEGIN_DECLS
+
+/* Raise it with any change to the table, or to a struct that crosses it. */
+#define VXP_BACKEND_VERSION 1
+
+typedef struct vxp_backend vxp_backend;
+
+/* A back end opened for one context. Each back end's own state starts with this. */
+typedef struct vxp_engine {
+    const vxp_backend *backend;
+    vxp_error *error;
+    vxp_memory memory; /* where it works: VXP_MEMORY_HOST or VXP_MEMORY_DEVICE */
+    int device;
+    int threads;  /* the caller's limit, or 0 */
+    void *stream; /* the caller's stream, or NULL */
+} vxp_engine;
+
+/* An allocation that knows how to free itself, and so can outlive its engine. Zeroed, it is empty.
+ */
+typedef struct vxp_buffer {
+    void *data;
+    size_t size;
+    const vxp_backend *backend;
+    vxp_memory memory;
+    int device;
+} vxp_buffer;
+
+/* Peaks, as columns. */
+typedef struct vxp_list {
+    vxp_buffer indices; /* int64_t: item * (voxels of an item) + the index in the item */
+    vxp_buffer values;  /* uint64_t: the element's bits */
+    int64_t count;
+    bool in_index_order; /* known to be so already, which spares `sort` some work */
+} vxp_list;
+
+typedef struct vxp_ordering {
+    vxp_order order; /* within an item; items always rise */
+    vxp_key_rule keys;
+    int64_t items;
+    int64_t item_voxels;
+} vxp_ordering;
+
+struct vxp_backend {
+    int version; /* VXP_BACKEND_VERSION; first in every version */
+
+    /* Fills in the vxp_engine, apart from `threads` and `stream`, which the core keeps current. */
+    vxp_status (*open)(int device, vxp_error *error, vxp_engine **engine);
+    void (*close)(vxp_engine *engine);
+    void (*describe)(vxp_engine *engine, char *text, size_t size);
+    /* Frees the engine's scratch memory. */
+    void (*trim)(vxp_engine *engine);
+    /* Waits for queued work. */
+    vxp_status (*finish)(vxp_engine *engine);
+
+    /* At least 64-byte aligned. `size` is not 0, and `memory` is a kind that the back end has. */
+    vxp_status (*allocate)(vxp_engine *engine, vxp_memory memory, size_t size, void **data);
+    void (*release)(const vxp_buffer *buffer);
+    /* The GPU that holds an address: VXP_ON_HOST for none, VXP_ANYWHERE for managed memory.
+     * NULL in the CPU's table. */
+    int (*locate)(vxp_engine *engine, const void *address);
+    /* Copies bytes that do not overlap, between any two memories that the back end reaches. */
+    vxp_status (*transfer)(vxp_engine *engine, const void *source, size_t size, void *destination);
+    /* Copies operand 1 to operand 0. They do not overlap. */
+    vxp_status (*copy)(vxp_engine *engine, const vxp_walk *walk);
+
+    /* For each item, the lowest and highest key `within` a range among the voxels that the mask
+     * admits; an empty range if there is none. Key 0 is a key like any other here. `extremes` is in
+     * host memory. */
+    vxp_status (*extremes)(vxp_engine *engine, const vxp_volume *volume, vxp_key_range within,
+                           vxp_key_range *extremes);
+    /* Appends the peaks to `list`, in any order. */
+    vxp_status (*collect)(vxp_engine *engine, const vxp_search *search, vxp_list *list);
+    /* Copies each peak's element to its index in `dense`, after zeroing all of it if `clear`. */
+    vxp_status (*mark)(vxp_engine *engine, const vxp_search *search, bool clear, void *dense);
+    /* Writes the peaks of `from`, which has some, to `to` in order. `to` has room and its count
+     * set. `from` may be left as rubbish. */
+    vxp_status (*sort)(vxp_engine *engine, const vxp_ordering *ordering, vxp_list *from,
+                       vxp_list *to);
+};
+
+#define VXP_ON_HOST (-1)
+#define VXP_ANYWHERE (-2)
+
+/* The one symbol that the CUDA module exports: its vxp_backend. */
+#define VXP_MODULE_SYMBOL "vxp_cuda_backend"
+
+VXP_END_DECLS
+
+#endif

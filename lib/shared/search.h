@@ -1,0 +1,126 @@
+/* A search as the back ends get it: checked, not empty, and in their own memory. */
+#ifndef VXP_SHARED_SEARCH_H
+#define VXP_SHARED_SEARCH_H
+
+#include <voxpeak/find.h>
+
+#include "shared/key.h"
+
+/* Rows of aligned elements with no gaps along x. The strides are in bytes, and of any sign. */
+typedef struct vxp_rows {
+    const char *data;
+    int64_t item_stride, z_stride, y_stride;
+} vxp_rows;
+
+VXP_INLINE const char *vxp_row(const vxp_rows *rows, int64_t item, int64_t z, int64_t y)
+{
+    return rows->data + (item * rows->item_stride + z * rows->z_stride + y * rows->y_stride);
+}
+
+/* A batch of items of one shape. Axes of length 1 come first, so x is long if any axis is. */
+typedef struct vxp_volume {
+    vxp_rows voxels;
+    vxp_rows mask; /* a byte a voxel, 0 where it is absent; `data` is NULL for no mask */
+    int64_t items;
+    vxp_int3 shape;
+    vxp_key_rule keys;
+} vxp_volume;
+
+/* Finds the voxels whose key is above their item's bar and beaten by none in their window. A voxel
+ * at or under the bar beats no such voxel, so a kernel may treat it as absent. */
+typedef struct vxp_search {
+    vxp_volume volume;
+    vxp_int3 radius; /* less than the shape on every axis */
+    vxp_ties ties;
+    const uint64_t *bars; /* a key for each item, in host memory */
+} vxp_search;
+
+/* The highest key that can be a peak. Higher ones still beat their neighbours. */
+VXP_INLINE uint64_t vxp_peak_ceiling(const vxp_key_rule *rule)
+{
+    return rule->weakest_pass ? 1 : vxp_low_bits(8 * rule->size);
+}
+
+/* Whether a neighbour with an equal key wins; `later` says that its index is higher. */
+VXP_INLINE bool vxp_tie_beats(vxp_ties ties, bool later)
+{
+    return ties == VXP_TIES_NONE || (ties == VXP_TIES_LAST && later);
+}
+
+/* The highest key that a neighbour may have without beating `key`, which is not 0. */
+VXP_INLINE uint64_t vxp_tolerated_key(uint64_t key, vxp_ties ties, bool later)
+{
+    return key - vxp_tie_beats(ties, later);
+}
+
+/* Whether voxel `a` has a higher index than `b`. */
+VXP_INLINE bool vxp_is_later(vxp_int3 a, vxp_int3 b)
+{
+    if (a.z != b.z)
+        return a.z > b.z;
+    return a.y != b.y ? a.y > b.y : a.x > b.x;
+}
+
+VXP_INLINE uint64_t vxp_voxel_bits(const vxp_volume *volume, int size, int64_t item, vxp_int3 voxel)
+{
+    return vxp_load_bits(vxp_row(&volume->voxels, item, voxel.z, voxel.y) + voxel.x * size, size);
+}
+
+VXP_INLINE bool vxp_is_masked_out(const vxp_volume *volume, int64_t item, vxp_int3 voxel)
+{
+    return volume->mask.data != NULL &&
+           vxp_row(&volume->mask, item, voxel.z, voxel.y)[voxel.x] == 0;
+}
+
+/* The key of a voxel inside the volume. `size` is keys.size, given apart to be a constant. */
+VXP_INLINE uint64_t vxp_voxel_key(const vxp_volume *volume, int size, int64_t item, vxp_int3 voxel)
+{
+    const uint64_t bits = vxp_voxel_bits(volume, size, item, voxel);
+    const uint64_t key = size == 8 ? vxp_key64(&volume->keys, size, bits)
+                                   : vxp_key32(&volume->keys, size, (uint32_t)bits);
+    return vxp_is_masked_out(volume, item, voxel) ? 0 : key;
+}
+
+/* The voxels from `first` to `last` on every axis, both included. */
+typedef struct vxp_box {
+    vxp_int3 first, last;
+} vxp_box;
+
+VXP_INLINE vxp_int3 vxp_box_shape(vxp_box box)
+{
+    return vxp_int3_of(box.last.z - box.first.z + 1, box.last.y - box.first.y + 1,
+                       box.last.x - box.first.x + 1);
+}
+
+VXP_INLINE bool vxp_box_contains(vxp_box box, vxp_int3 voxel)
+{
+    return voxel.z >= box.first.z && voxel.z <= box.last.z && voxel.y >= box.first.y &&
+           voxel.y <= box.last.y && voxel.x >= box.first.x && voxel.x <= box.last.x;
+}
+
+VXP_INLINE vxp_box vxp_box_intersect(vxp_box a, vxp_box b)
+{
+    const vxp_box box = {
+        {vxp_max(a.first.z, b.first.z), vxp_max(a.first.y, b.first.y),
+         vxp_max(a.first.x, b.first.x)},
+        {vxp_min(a.last.z, b.last.z), vxp_min(a.last.y, b.last.y), vxp_min(a.last.x, b.last.x)}};
+    return box;
+}
+
+/* `box` grown by `radius`, as far as an array of this shape goes. */
+VXP_INLINE vxp_box vxp_box_grow(vxp_box box, vxp_int3 radius, vxp_int3 shape)
+{
+    const vxp_box grown = {{box.first.z - radius.z, box.first.y - radius.y, box.first.x - radius.x},
+                           {box.last.z + radius.z, box.last.y + radius.y, box.last.x + radius.x}};
+    const vxp_box whole = {{0, 0, 0}, {shape.z - 1, shape.y - 1, shape.x - 1}};
+    return vxp_box_intersect(grown, whole);
+}
+
+/* A voxel and its window. */
+VXP_INLINE vxp_box vxp_window(vxp_int3 voxel, vxp_int3 radius, vxp_int3 shape)
+{
+    const vxp_box alone = {voxel, voxel};
+    return vxp_box_grow(alone, radius, shape);
+}
+
+#endif

@@ -1,0 +1,58 @@
+dnl VXP_IF_COMPILES(FLAGS, PROLOGUE, BODY, [IF-YES], [IF-NO])
+AC_DEFUN([VXP_IF_COMPILES], [
+vxp_saved_CFLAGS=$CFLAGS
+CFLAGS="$CFLAGS $1"
+AC_MSG_CHECKING([whether $CC takes $1])
+AC_COMPILE_IFELSE([AC_LANG_PROGRAM([$2], [$3])], [vxp_compiles=yes], [vxp_compiles=no])
+AC_MSG_RESULT([$vxp_compiles])
+CFLAGS=$vxp_saved_CFLAGS
+AS_IF([test $vxp_compiles = yes], [$4], [$5])
+])
+
+dnl The flags that all C code gets. Contraction is off because a fused multiply-add that only
+dnl some compilers or processors make would change a result's bits.
+AC_DEFUN([VXP_COMPILER], [
+AC_ARG_ENABLE([werror],
+    [AS_HELP_STRING([--enable-werror], [treat compiler warnings as errors])],
+    [], [enable_werror=no])
+BASE_CFLAGS="-std=c11 -ffp-contract=off"
+VXP_IF_COMPILES([$BASE_CFLAGS], [_Thread_local int local;], [], [],
+    [AC_MSG_ERROR([a C11 compiler that takes GCC's flags is needed, such as gcc or clang])])
+BASE_CFLAGS="$BASE_CFLAGS -Wall -Wextra -Wpedantic -Wshadow -Wstrict-prototypes"
+BASE_CFLAGS="$BASE_CFLAGS -Wmissing-prototypes -Wvla"
+AS_IF([test "x$enable_werror" = xyes], [BASE_CFLAGS="$BASE_CFLAGS -Werror"])
+AC_SUBST([BASE_CFLAGS])
+])
+
+dnl OPENMP_CFLAGS. Without OpenMP's threads, its SIMD pragmas still apply.
+AC_DEFUN([VXP_OPENMP], [
+AC_OPENMP
+AS_IF([test -n "$OPENMP_CFLAGS"], [vxp_openmp=yes],
+    [test "x$enable_openmp" = xyes],
+    [AC_MSG_ERROR([--enable-openmp was given, but $CC has no OpenMP (clang needs libomp-dev)])],
+    [vxp_openmp="no: the CPU back end has one thread"
+     OPENMP_CFLAGS=-fopenmp-simd])
+])
+
+dnl Kernels are compiled once for each instruction set found here, and chosen at run time.
+AC_DEFUN([VXP_INSTRUCTION_SETS], [
+vxp_instruction_sets=portable
+vxp_have_avx2=no
+vxp_have_avx512=no
+AC_SUBST([AVX2_CFLAGS], ["-mavx2 -mfma -mf16c -mbmi -mbmi2 -mpopcnt"])
+AC_SUBST([AVX512_CFLAGS], ["$AVX2_CFLAGS -mavx512f -mavx512bw -mavx512dq -mavx512vl"])
+AS_IF([test "x$host_cpu" = xx86_64], [
+    VXP_IF_COMPILES([$AVX2_CFLAGS], [@%:@include <immintrin.h>],
+        [return _mm256_movemask_epi8(_mm256_setzero_si256());],
+        [vxp_have_avx2=yes
+         vxp_instruction_sets="$vxp_instruction_sets avx2"
+         AC_DEFINE([VXP_HAVE_AVX2], [1], [Define if the AVX2 kernels are built.])])
+    VXP_IF_COMPILES([$AVX512_CFLAGS], [@%:@include <immintrin.h>],
+        [return (int)_mm512_movepi8_mask(_mm512_setzero_si512());],
+        [vxp_have_avx512=yes
+         vxp_instruction_sets="$vxp_instruction_sets avx512"
+         AC_DEFINE([VXP_HAVE_AVX512], [1], [Define if the AVX-512 kernels are built.])])
+])
+AM_CONDITIONAL([HAVE_AVX2], [test $vxp_have_avx2 = yes])
+AM_CONDITIONAL([HAVE_AVX512], [test $vxp_have_avx512 = yes])
+])
