@@ -165,4 +165,8 @@ const vxp_backend vxp_cpu_backend = {
     .release = release,
     .transfer = transfer,
     .copy = vxp_cpu_copy,
+    .extremes = vxp_cpu_extremes,
+    .collect = vxp_cpu_collect,
+    .mark = vxp_cpu_mark,
+    .sort = vxp_cpu_sort,
 };

@@ -35,4 +35,11 @@ int vxp_cpu_thread_number(void);
 
 vxp_status vxp_cpu_copy(vxp_engine *engine, const vxp_walk *walk);
 
+vxp_status vxp_cpu_extremes(vxp_engine *engine, const vxp_volume *volume, vxp_key_range within,
+                            vxp_key_range *extremes);
+vxp_status vxp_cpu_collect(vxp_engine *engine, const vxp_search *search, vxp_list *list);
+vxp_status vxp_cpu_mark(vxp_engine *engine, const vxp_search *search, bool clear, void *dense);
+vxp_status vxp_cpu_sort(vxp_engine *engine, const vxp_ordering *ordering, vxp_list *from,
+                        vxp_list *to);
+
 #endif
