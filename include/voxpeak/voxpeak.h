@@ -5,6 +5,7 @@
 #include <voxpeak/array.h>
 #include <voxpeak/base.h>
 #include <voxpeak/context.h>
+#include <voxpeak/edge.h>
 #include <voxpeak/find.h>
 #include <voxpeak/peaks.h>
 

@@ -1,0 +1,198 @@
+/* Opening a GPU, its memory, and the table that the module exports. */
+#include "cuda/engine.cuh"
+
+#include <stdlib.h>
+
+extern "C" VXP_API const vxp_backend vxp_cuda_backend;
+
+namespace vxp::gpu
+{
+namespace
+{
+
+/* Makes a GPU current for a while, and leaves the caller's as it was. */
+class DeviceScope
+{
+public:
+    explicit DeviceScope(int device) : device_(device)
+    {
+        result_ = cudaGetDevice(&previous_);
+        if (result_ == cudaSuccess)
+            result_ = cudaSetDevice(device);
+    }
+    DeviceScope(const DeviceScope &) = delete;
+    ~DeviceScope()
+    {
+        if (result_ == cudaSuccess && previous_ != device_)
+            (void)cudaSetDevice(previous_);
+    }
+    cudaError_t result() const { return result_; }
+
+private:
+    int device_;
+    int previous_ = 0;
+    cudaError_t result_;
+};
+
+/* A function of an Engine, as the table's function of a vxp_engine. */
+template <auto Function>
+struct Entry;
+
+template <class... Arguments, vxp_status (*Function)(Engine &, Arguments...)>
+struct Entry<Function> {
+    static vxp_status call(vxp_engine *base, Arguments... arguments)
+    {
+        Engine &engine = *static_cast<Engine *>(base);
+        const DeviceScope scope(engine.device);
+        VXP_TRY(engine.check(scope.result(), "selecting the GPU"));
+        return Function(engine, arguments...);
+    }
+};
+
+/* Loads only if the module has code that the card can run. */
+__global__ void probe() {}
+
+vxp_status check_device(const Engine &engine)
+{
+    int count = 0;
+    int driver = 0;
+    const cudaError_t result = cudaGetDeviceCount(&count);
+    if (result != cudaSuccess && cudaDriverGetVersion(&driver) == cudaSuccess && driver == 0)
+        return VXP_FAIL(engine.error, VXP_ERROR_UNAVAILABLE,
+                        "CUDA does not start: no NVIDIA driver is installed");
+    VXP_TRY(engine.check(result, "CUDA does not start"));
+    if (engine.device >= count)
+        return VXP_FAIL(engine.error, VXP_ERROR_UNAVAILABLE, "there is no GPU %d: CUDA sees %d",
+                        engine.device, count);
+    return VXP_OK;
+}
+
+vxp_status start(Engine &engine)
+{
+    cudaFuncAttributes attributes;
+    VXP_TRY(engine.check(cudaFuncGetAttributes(&attributes, probe),
+                         "the CUDA module cannot run on this GPU"));
+    VXP_TRY(engine.check(cudaStreamCreate(&engine.own_stream), "creating a stream"));
+    return engine.check(cudaMallocHost(&engine.mailbox, Engine::mailbox_size),
+                        "allocating pinned memory");
+}
+
+void close(vxp_engine *base)
+{
+    Engine *engine = static_cast<Engine *>(base);
+    if (engine->own_stream != nullptr) {
+        const DeviceScope scope(engine->device);
+        (void)cudaStreamDestroy(engine->own_stream);
+        (void)cudaFreeHost(engine->mailbox);
+    }
+    free(engine);
+}
+
+vxp_status open(int device, vxp_error *error, vxp_engine **opened)
+{
+    Engine *engine = static_cast<Engine *>(calloc(1, sizeof(Engine)));
+    if (engine == nullptr)
+        return VXP_FAIL(error, VXP_ERROR_MEMORY, "out of host memory");
+    *static_cast<vxp_engine *>(engine) = {
+        &vxp_cuda_backend, error, VXP_MEMORY_DEVICE, device, 0, nullptr};
+    vxp_status status = check_device(*engine);
+    if (status == VXP_OK)
+        status = Entry<start>::call(engine);
+    if (status != VXP_OK) {
+        close(engine);
+        return VXP_ERROR_UNAVAILABLE;
+    }
+    *opened = engine;
+    return VXP_OK;
+}
+
+void describe(vxp_engine *engine, char *text, size_t size)
+{
+    cudaDeviceProp card;
+    const cudaError_t result = cudaGetDeviceProperties(&card, engine->device);
+    if (status_of(result, "describing the GPU", text, size) == VXP_OK)
+        (void)snprintf(text, size, "%.128s, %zu MiB, compute capability %d.%d", card.name,
+                       card.totalGlobalMem >> 20, card.major, card.minor);
+}
+
+void trim(vxp_engine *engine)
+{
+    for (vxp_buffer &buffer : static_cast<Engine *>(engine)->scratch)
+        vxp_buffer_release(&buffer);
+}
+
+vxp_status finish(Engine &engine)
+{
+    return engine.check(cudaStreamSynchronize(engine.queue()), "running on the GPU");
+}
+
+vxp_status allocate(Engine &engine, vxp_memory memory, size_t size, void **data)
+{
+    const bool pinned = memory == VXP_MEMORY_PINNED;
+    char doing[96];
+    (void)snprintf(doing, sizeof doing, "allocating %zu bytes of %s memory", size,
+                   pinned ? "pinned" : "device");
+    return engine.check(
+        pinned ? cudaHostAlloc(data, size, cudaHostAllocPortable) : cudaMalloc(data, size), doing);
+}
+
+void release(const vxp_buffer *buffer)
+{
+    const DeviceScope scope(buffer->device);
+    (void)(buffer->memory == VXP_MEMORY_PINNED ? cudaFreeHost(buffer->data)
+                                               : cudaFree(buffer->data));
+}
+
+int locate(vxp_engine *engine, const void *address)
+{
+    const DeviceScope scope(engine->device);
+    cudaPointerAttributes attributes;
+    /* A broken CUDA, as in a forked child, must not stop work on host memory. */
+    if (cudaPointerGetAttributes(&attributes, address) != cudaSuccess) {
+        (void)cudaGetLastError();
+        return VXP_ANYWHERE;
+    }
+    if (attributes.type == cudaMemoryTypeManaged)
+        return VXP_ANYWHERE;
+    return attributes.type == cudaMemoryTypeDevice ? attributes.device : VXP_ON_HOST;
+}
+
+constexpr vxp_backend make_table()
+{
+    vxp_backend table = {};
+    table.version = VXP_BACKEND_VERSION;
+    table.open = open;
+    table.close = close;
+    table.describe = describe;
+    table.trim = trim;
+    table.finish = Entry<finish>::call;
+    table.allocate = Entry<allocate>::call;
+    table.release = release;
+    table.locate = locate;
+    table.transfer = Entry<transfer>::call;
+    table.copy = Entry<copy>::call;
+    return table;
+}
+
+} // namespace
+
+vxp_status transfer(Engine &engine, const void *source, size_t size, void *destination)
+{
+    VXP_TRY(
+        engine.check(cudaMemcpyAsync(destination, source, size, cudaMemcpyDefault, engine.queue()),
+                     "copying to or from the GPU"));
+    return finish(engine);
+}
+
+vxp_status Engine::download(const void *source, size_t size, void *destination)
+{
+    if (size > mailbox_size)
+        return transfer(*this, source, size, destination);
+    VXP_TRY(transfer(*this, source, size, mailbox));
+    memcpy(destination, mailbox, size);
+    return VXP_OK;
+}
+
+} // namespace vxp::gpu
+
+const vxp_backend vxp_cuda_backend = vxp::gpu::make_table();

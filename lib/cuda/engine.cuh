@@ -1,0 +1,90 @@
+/* The CUDA back end's state, and what every file that launches kernels needs. */
+#ifndef VXP_CUDA_ENGINE_CUH
+#define VXP_CUDA_ENGINE_CUH
+
+#include <voxpeak/cuda/block.cuh>
+#include <voxpeak/cuda/launch.cuh>
+
+#include "shared/buffer.h"
+
+namespace vxp::gpu
+{
+
+/* No contents last from call to call. */
+enum class Scratch {
+    Tally,
+    Bars,
+    Work,
+    Count
+};
+
+struct Engine : vxp_engine {
+    cudaStream_t own_stream;
+    void *mailbox; /* pinned, so that small results come back quickly */
+    vxp_buffer scratch[int(Scratch::Count)];
+
+    static constexpr size_t mailbox_size = 4096;
+
+    cudaStream_t queue() const { return stream != nullptr ? cudaStream_t(stream) : own_stream; }
+
+    vxp_status check(cudaError_t result, const char *doing) const
+    {
+        if (result != cudaSuccess)
+            (void)cudaGetLastError(); /* or the next launch would report it again */
+        return status_of(result, doing, error->text, sizeof error->text);
+    }
+
+    /* Follows every launch. */
+    vxp_status launched(const char *doing) const { return check(cudaGetLastError(), doing); }
+
+    template <class T>
+    vxp_status reserve(Scratch slot, int64_t count, T **data)
+    {
+        VXP_TRY(vxp_buffer_reserve(this, &scratch[int(slot)], count, sizeof(T)));
+        *data = static_cast<T *>(scratch[int(slot)].data);
+        return VXP_OK;
+    }
+
+    /* Queues setting `size` bytes of device memory to `byte`. */
+    vxp_status set(void *data, int byte, size_t size) const
+    {
+        return check(cudaMemsetAsync(data, byte, size, queue()), "clearing device memory");
+    }
+
+    /* Copies from device to host, once queued work is done. */
+    vxp_status download(const void *source, size_t size, void *destination);
+};
+
+/* The table's functions. The engine's device is current while they run. */
+vxp_status transfer(Engine &engine, const void *source, size_t size, void *destination);
+vxp_status copy(Engine &engine, const vxp_walk *walk);
+vxp_status extremes(Engine &engine, const vxp_volume *volume, vxp_key_range within,
+                    vxp_key_range *extremes);
+vxp_status collect(Engine &engine, const vxp_search *search, vxp_list *list);
+vxp_status mark(Engine &engine, const vxp_search *search, bool clear, void *dense);
+vxp_status sort(Engine &engine, const vxp_ordering *ordering, vxp_list *from, vxp_list *to);
+
+constexpr int warp_size = 32;
+constexpr unsigned all_lanes = 0xffffffff;
+
+/* This thread's id in the whole grid. */
+__device__ inline int64_t global_id()
+{
+    return block_id() * block_size() + thread_id();
+}
+
+/* This thread's id in its warp, in a block of one dimension. */
+__device__ inline int lane_id()
+{
+    return int(threadIdx.x % warp_size);
+}
+
+/* A grid with a thread for each of `count` things. */
+inline dim3 grid_of_threads(int64_t count, int block_threads)
+{
+    return grid_for(vxp_divide_up(count, block_threads));
+}
+
+} // namespace vxp::gpu
+
+#endif
