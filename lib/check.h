@@ -1,4 +1,4 @@
-/* Checks of callers' arrays. `name` is the argument's, for the message. */
+/* Checks of callers' arrays and options. `name` is the argument's, for the message. */
 #ifndef VXP_LIB_CHECK_H
 #define VXP_LIB_CHECK_H
 
@@ -20,5 +20,11 @@ vxp_status vxp_check_same_form(vxp_context *context, const char *name, const vxp
                                const char *model_name, const vxp_array *model);
 
 vxp_status vxp_check_memory_kind(vxp_context *context, const char *name, vxp_memory memory);
+
+/* Lays a caller's options over `options`, which holds the defaults from the macro named
+ * `initializer`. Both start with their size as a uint64_t, since `given` may be NULL, or come from
+ * an older or a newer header. `smallest` is the struct's size in its first release. */
+vxp_status vxp_read_options(vxp_context *context, const char *initializer, const void *given,
+                            size_t smallest, void *options);
 
 #endif

@@ -6,27 +6,8 @@
 
 /* The first release's struct ended with this field. */
 #define SMALLEST_OPTIONS (offsetof(vxp_find_options, mask) + sizeof(const vxp_array *))
-#define LARGEST_OPTIONS 4096
 
 #define REFUSE(...) VXP_FAIL(&context->error, VXP_ERROR_ARGUMENT, __VA_ARGS__)
-
-/* The caller's struct may come from an older header, or from a newer one. */
-static vxp_status read_options(vxp_context *context, const vxp_find_options *given,
-                               vxp_find_options *options)
-{
-    *options = (vxp_find_options)VXP_FIND_OPTIONS_INIT;
-    if (given == NULL)
-        return VXP_OK;
-    if (given->size < SMALLEST_OPTIONS || given->size > LARGEST_OPTIONS)
-        return REFUSE("options.size is %llu: start the options from VXP_FIND_OPTIONS_INIT",
-                      (unsigned long long)given->size);
-    for (size_t byte = sizeof *options; byte < given->size; byte++)
-        if (((const char *)given)[byte] != 0)
-            return REFUSE("the options set a field that is newer than this library, version %s",
-                          vxp_version());
-    memcpy(options, given, given->size < sizeof *options ? (size_t)given->size : sizeof *options);
-    return VXP_OK;
-}
 
 static vxp_int3 on_axes(vxp_int3 values, int axes, int64_t elsewhere)
 {
@@ -75,7 +56,9 @@ vxp_status vxp_check_request(vxp_context *context, const vxp_array *input,
                              const vxp_find_options *options, vxp_request *request)
 {
     VXP_TRY(vxp_check_input(context, "input", input));
-    VXP_TRY(read_options(context, options, &request->options));
+    request->options = (vxp_find_options)VXP_FIND_OPTIONS_INIT;
+    VXP_TRY(vxp_read_options(context, "VXP_FIND_OPTIONS_INIT", options, SMALLEST_OPTIONS,
+                             &request->options));
     const bool batch = request->options.batch != 0;
     const int axes = input->axes - batch;
     if (axes < 1 || axes > 3)
