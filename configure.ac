@@ -33,6 +33,7 @@ VXP_CUDA
 VXP_OPTIONAL_LIBRARY([tiff], [TIFF], [libtiff-4], [libtiff-dev], [TIFF files in the command])
 VXP_OPTIONAL_LIBRARY([check], [CHECK], [check >= 0.11], [check], [the test suite])
 
+AC_REQUIRE_AUX_FILE([tap-driver.sh])
 AC_CONFIG_FILES([Makefile voxpeak.pc])
 AC_OUTPUT
 

@@ -1,0 +1,192 @@
+/* The state of the test that is running. */
+#include <inttypes.h>
+#include <math.h>
+#include <stdarg.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/mman.h>
+
+#include "harness/runner.h"
+
+#define MOST_FAILED_CASES 4
+
+/* In shared memory, so that it outlives a child that crashes. */
+typedef struct case_record {
+    char description[2048];
+    uint64_t seed;
+    bool has_seed;
+    bool printed;
+} case_record;
+
+static struct {
+    const target *where;
+    const char *name;
+    vxp_context *context;
+    vxp_context *cpu;
+    int failures;
+    int failed_cases;
+    case_record *record;
+} current;
+
+const char *setting(const char *name, const char *fallback)
+{
+    const char *value = getenv(name);
+    return value != NULL && value[0] != '\0' ? value : fallback;
+}
+
+void prepare_test(const target *where, const char *name)
+{
+    if (current.record == NULL)
+        current.record = mmap(NULL, sizeof *current.record, PROT_READ | PROT_WRITE,
+                              MAP_SHARED | MAP_ANONYMOUS, -1, 0);
+    if (current.record == MAP_FAILED) {
+        perror("mmap");
+        exit(EXIT_FAILURE);
+    }
+    current.where = where;
+    current.name = name;
+    current.failures = current.failed_cases = 0;
+    begin_case();
+}
+
+void close_contexts(void)
+{
+    vxp_context_destroy(current.context);
+    vxp_context_destroy(current.cpu);
+    current.context = current.cpu = NULL;
+}
+
+void run_prepared_test(const test *what)
+{
+    what->run();
+    begin_case();
+    close_contexts();
+    ck_assert_msg(current.failures == 0, "%d failed checks, shown above", current.failures);
+}
+
+bool on_cuda(void)
+{
+    return current.where->bit == ON_CUDA;
+}
+
+int memory_kinds(void)
+{
+    return on_cuda() ? VXP_MEMORY_DEVICE + 1 : 1;
+}
+
+vxp_context *test_context(void)
+{
+    if (current.context == NULL)
+        ASSERT_OK(NULL, vxp_context_create(on_cuda() ? "cuda" : "cpu", &current.context));
+    return current.context;
+}
+
+vxp_context *cpu_context(void)
+{
+    if (current.cpu == NULL)
+        ASSERT_OK(NULL, vxp_context_create("cpu", &current.cpu));
+    return current.cpu;
+}
+
+void *allocate(int64_t count, size_t size)
+{
+    void *memory = calloc(count > 0 ? (size_t)count : 1, size);
+    if (memory == NULL)
+        ck_abort_msg("the test itself is out of memory");
+    return memory;
+}
+
+void skip_test(const char *reason)
+{
+    ck_assert_msg(current.failures == 0, "%d failed checks, shown above", current.failures);
+    ck_abort_msg(SKIP_MARK "%s", reason);
+    abort();
+}
+
+void begin_case(void)
+{
+    memset(current.record, 0, sizeof *current.record);
+}
+
+void describe_case(const char *format, ...)
+{
+    char *text = current.record->description;
+    const size_t length = strlen(text);
+    va_list arguments;
+    va_start(arguments, format);
+    (void)vsnprintf(text + length, sizeof current.record->description - length, format, arguments);
+    va_end(arguments);
+}
+
+void print_case(void)
+{
+    case_record *record = current.record;
+    if (record->printed)
+        return;
+    record->printed = true;
+    current.failed_cases++;
+    if (record->description[0] != '\0')
+        printf("# case: %s\n", record->description);
+    printf("# repeat: VOXPEAK_TEST_TARGET=%s VOXPEAK_TEST_SUITE=%s", current.where->name,
+           current.name);
+    if (record->has_seed)
+        printf(" VOXPEAK_TEST_SEED=%" PRIu64 " VOXPEAK_TEST_SCALE=0", record->seed);
+    printf("\n");
+}
+
+bool report_failure(const char *format, ...)
+{
+    current.failures++;
+    print_case();
+    va_list arguments;
+    va_start(arguments, format);
+    printf("#   ");
+    vprintf(format, arguments);
+    printf("\n");
+    va_end(arguments);
+    return false;
+}
+
+cases random_cases(int64_t count)
+{
+    const double scale = strtod(setting("VOXPEAK_TEST_SCALE", "1"), NULL);
+    return (cases){.seed = strtoull(setting("VOXPEAK_TEST_SEED", "1"), NULL, 10),
+                   .left = (int64_t)fmax(1, (double)count * scale)};
+}
+
+bool next_case(cases *run)
+{
+    begin_case();
+    if (run->left-- == 0 || current.failed_cases >= MOST_FAILED_CASES)
+        return false;
+    current.record->has_seed = true;
+    current.record->seed = run->seed;
+    /* The name goes in too, so that tests that draw alike still get different cases. */
+    run->random.state = scramble(run->seed++);
+    for (const char *letter = current.name; *letter != '\0'; letter++)
+        run->random.state = scramble(run->random.state + (unsigned char)*letter);
+    return true;
+}
+
+static bool has_words(const char *message, const char *words)
+{
+    while (*words != '\0') {
+        const size_t length = strcspn(words, "|");
+        if (memmem(message, strlen(message), words, length) == NULL)
+            return false;
+        words += length + (words[length] == '|');
+    }
+    return true;
+}
+
+bool expect_status(const vxp_context *context, vxp_status status, vxp_status expected,
+                   const char *words, const char *call)
+{
+    const char *message = status == VXP_OK ? "" : vxp_context_error(context);
+    if (status != expected)
+        return report_failure("%s gave status %d, not %d: \"%s\"", call, status, expected, message);
+    if (!has_words(message, words) || strchr(message, '\n') != NULL)
+        return report_failure("%s said \"%s\", not one line with \"%s\"", call, message, words);
+    return true;
+}

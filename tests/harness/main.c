@@ -1,0 +1,181 @@
+/* Runs every suite on every target, and reports in the Test Anything Protocol. */
+#include <fnmatch.h>
+#include <signal.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <time.h>
+
+#include "harness/runner.h"
+
+#define SUITE(name) extern const test name##_suite[];
+#include "suites/list.h"
+#undef SUITE
+
+static const struct suite {
+    const char *name;
+    const test *tests;
+} suites[] = {
+#define SUITE(name) {#name, name##_suite},
+#include "suites/list.h"
+#undef SUITE
+};
+
+/* CUDA comes last, because a process that has started it cannot fork. */
+static const target targets[] = {
+    {"portable", ON_PORTABLE}, {"avx2", ON_AVX2}, {"avx512", ON_AVX512}, {"cuda", ON_CUDA}};
+
+/* Only there to end a test that hangs. CK_TIMEOUT_MULTIPLIER stretches it. */
+#define TIMEOUT_SECONDS 600
+
+typedef enum outcome {
+    PASSED,
+    FAILED,
+    SKIPPED
+} outcome;
+
+static int totals[SKIPPED + 1];
+static const test *running;
+
+/* The variable holds patterns between commas. One that starts with '-' excludes. A pattern for a
+ * suite takes in its tests. */
+static bool is_selected(const char *variable, const char *name)
+{
+    char patterns[1024];
+    (void)snprintf(patterns, sizeof patterns, "%s", setting(variable, "*"));
+    bool selected = patterns[0] == '-';
+    char *rest = patterns;
+    for (const char *pattern; (pattern = strsep(&rest, ",")) != NULL;) {
+        const bool excludes = pattern[0] == '-';
+        if (fnmatch(pattern + excludes, name, FNM_LEADING_DIR) == 0)
+            selected = !excludes;
+    }
+    return selected;
+}
+
+static void report(outcome result, const target *where, const char *name, const char *remark)
+{
+    totals[result]++;
+    printf("%s %d - %s %s %s%s\n", result == FAILED ? "not ok" : "ok",
+           totals[PASSED] + totals[FAILED] + totals[SKIPPED], where->name, name,
+           result == SKIPPED ? "# SKIP " : "", remark);
+}
+
+static double seconds_now(void)
+{
+    struct timespec now;
+    clock_gettime(CLOCK_MONOTONIC, &now);
+    return (double)now.tv_sec + 1e-9 * (double)now.tv_nsec;
+}
+
+static void report_result(TestResult *result, const target *where, const char *name, double seconds)
+{
+    const char *message = tr_msg(result);
+    char remark[32];
+    (void)snprintf(remark, sizeof remark, "(%.2f s)", seconds);
+    if (tr_rtype(result) == CK_PASS) {
+        report(PASSED, where, name, remark);
+    } else if (strncmp(message, SKIP_MARK, strlen(SKIP_MARK)) == 0) {
+        report(SKIPPED, where, name, message + strlen(SKIP_MARK));
+    } else {
+        print_case();
+        printf("# %s:%d: %s\n", tr_lfile(result), tr_lno(result), message);
+        report(FAILED, where, name, remark);
+    }
+}
+
+START_TEST(run_in_check)
+{
+    run_prepared_test(running);
+}
+END_TEST
+
+/* A runner for each test lets results appear as they come. */
+static void run_test(const target *where, const test *what, const char *name)
+{
+    TCase *group = tcase_create(name);
+    tcase_add_test(group, run_in_check);
+    tcase_set_timeout(group, TIMEOUT_SECONDS);
+    Suite *suite = suite_create(where->name);
+    suite_add_tcase(suite, group);
+    SRunner *runner = srunner_create(suite);
+    if (where->bit == ON_CUDA)
+        srunner_set_fork_status(runner, CK_NOFORK);
+
+    running = what;
+    prepare_test(where, name);
+    const double start = seconds_now();
+    srunner_run(runner, where->name, name, CK_SILENT);
+    close_contexts();
+    TestResult **results = srunner_results(runner);
+    report_result(results[0], where, name, seconds_now() - start);
+    free((void *)results);
+    srunner_free(runner);
+}
+
+/* With no parent to report it, a crash would lose its seed. The process is past saving, so it does
+ * not matter that printing is unsafe here. */
+static void report_crash(int number)
+{
+    print_case(); /* NOLINT(bugprone-signal-handler,cert-sig30-c) */
+    (void)signal(number, SIG_DFL);
+    (void)raise(number);
+}
+
+/* Sets the process up for a target. `obstacle` says why it cannot run, or is left empty. */
+static void enter_target(const target *where, char *obstacle, size_t size)
+{
+    const bool cuda = where->bit == ON_CUDA;
+    setenv("VOXPEAK_CPU_ISA", cuda ? "" : where->name, 1);
+    vxp_context *context = NULL;
+    if (vxp_context_create(cuda ? "cuda" : "cpu", &context) != VXP_OK)
+        (void)snprintf(obstacle, size, "%s", vxp_context_error(NULL));
+    else if (!cuda && strstr(vxp_context_describe(context), where->name) == NULL)
+        (void)snprintf(obstacle, size, "this processor or build has no %s", where->name);
+    else
+        printf("# %s: %s\n", where->name, vxp_context_describe(context));
+    vxp_context_destroy(context);
+}
+
+static bool is_required(const target *where)
+{
+    return where->bit == ON_PORTABLE ||
+           (where->bit == ON_CUDA && strcmp(setting("VOXPEAK_REQUIRE_CUDA", "0"), "0") != 0);
+}
+
+static void run_target(const target *where)
+{
+    char obstacle[1024] = "";
+    enter_target(where, obstacle, sizeof obstacle);
+    for (int i = 0; i < COUNT_OF(suites); i++) {
+        for (const test *what = suites[i].tests; what->name != NULL; what++) {
+            char name[256];
+            (void)snprintf(name, sizeof name, "%s/%s", suites[i].name, what->name);
+            if ((what->targets & where->bit) == 0 || !is_selected("VOXPEAK_TEST_SUITE", name))
+                continue;
+            if (obstacle[0] != '\0') {
+                report(is_required(where) ? FAILED : SKIPPED, where, name, obstacle);
+                continue;
+            }
+            if (where->bit == ON_CUDA)
+                (void)signal(SIGSEGV, report_crash);
+            run_test(where, what, name);
+        }
+    }
+}
+
+int main(void)
+{
+    (void)setvbuf(stdout, NULL, _IOLBF, 0);
+    for (int i = 0; i < COUNT_OF(targets); i++)
+        if (is_selected("VOXPEAK_TEST_TARGET", targets[i].name))
+            run_target(&targets[i]);
+    const int total = totals[PASSED] + totals[FAILED] + totals[SKIPPED];
+    if (total == 0) {
+        printf("Bail out! VOXPEAK_TEST_TARGET and VOXPEAK_TEST_SUITE select no test\n");
+        return EXIT_FAILURE;
+    }
+    printf("1..%d\n%d passed, %d failed, %d skipped\n", total, totals[PASSED], totals[FAILED],
+           totals[SKIPPED]);
+    return totals[FAILED] == 0 ? EXIT_SUCCESS : EXIT_FAILURE;
+}

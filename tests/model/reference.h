@@ -1,0 +1,16 @@
+/* What a search must give, by brute force. Every array here is packed and in host memory. */
+#ifndef TESTS_REFERENCE_H
+#define TESTS_REFERENCE_H
+
+#include "model/result.h"
+
+VXP_BEGIN_DECLS
+
+result reference_find(const vxp_array *input, const vxp_find_options *options);
+
+/* The dense form of a result with one item, as an array whose data is for free(). */
+vxp_array reference_dense(const vxp_array *input, const result *found);
+
+VXP_END_DECLS
+
+#endif

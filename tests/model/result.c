@@ -1,0 +1,113 @@
+#include "model/result.h"
+
+#include <inttypes.h>
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "harness/harness.h"
+#include "model/element.h"
+
+result read_result(vxp_context *context, const vxp_peaks *peaks)
+{
+    result read = {.count = vxp_peaks_count(peaks), .items = vxp_peaks_items(peaks)};
+    read.peaks = allocate(read.count, sizeof *read.peaks);
+    read.thresholds = allocate(read.items, sizeof *read.thresholds);
+    EXPECT_OK(context, vxp_peaks_read(context, peaks, 0, read.count, read.peaks));
+    for (int64_t item = 0; item < read.items; item++)
+        read.thresholds[item] = vxp_peaks_threshold(peaks, item);
+    return read;
+}
+
+void release_result(result *outcome)
+{
+    free(outcome->peaks);
+    free(outcome->thresholds);
+    *outcome = (result){0};
+}
+
+static bool same_peak(const vxp_peak *a, const vxp_peak *b)
+{
+    /* NOLINTNEXTLINE(bugprone-suspicious-memory-comparison,cert-*): the bits are the point */
+    return memcmp(a, b, sizeof *a) == 0;
+}
+
+static void report_peak(const char *label, const vxp_peak *peak)
+{
+    report_failure("  %s: item %" PRId64 ", index %" PRId64 ", voxel (%" PRId64 ",%" PRId64
+                   ",%" PRId64 "), position (%.17g,%.17g,%.17g), value %.17g",
+                   label, peak->item, peak->index, peak->voxel.z, peak->voxel.y, peak->voxel.x,
+                   peak->position.z, peak->position.y, peak->position.x, peak->value);
+}
+
+static int by_place(const void *first, const void *second)
+{
+    const vxp_peak *a = first;
+    const vxp_peak *b = second;
+    if (a->item != b->item)
+        return a->item < b->item ? -1 : 1;
+    return (a->index > b->index) - (a->index < b->index);
+}
+
+/* Tells a wrong set of peaks from a wrong order, and shows where the set is wrong. */
+static void report_absentees(const char *label, const result *from, const result *among)
+{
+    vxp_peak *sorted = allocate(among->count, sizeof *sorted);
+    if (among->count > 0)
+        memcpy(sorted, among->peaks, (size_t)among->count * sizeof *sorted);
+    qsort(sorted, (size_t)among->count, sizeof *sorted, by_place);
+    int64_t absent = 0;
+    for (int64_t i = 0; i < from->count; i++)
+        if (!bsearch(&from->peaks[i], sorted, (size_t)among->count, sizeof *sorted, by_place) &&
+            ++absent <= 3)
+            report_peak(label, &from->peaks[i]);
+    report_failure("  %" PRId64 " %s in all", absent, label);
+    free(sorted);
+}
+
+static bool expect_same_peaks(const char *what, const result *found, const result *expected)
+{
+    const int64_t common = smaller(found->count, expected->count);
+    int64_t at = 0;
+    while (at < common && same_peak(&found->peaks[at], &expected->peaks[at]))
+        at++;
+    if (at == found->count && at == expected->count)
+        return true;
+    report_failure("%s: %" PRId64 " peaks, %" PRId64 " expected; they part at number %" PRId64,
+                   what, found->count, expected->count, at);
+    if (at < common) {
+        report_peak("found", &found->peaks[at]);
+        report_peak("expected", &expected->peaks[at]);
+    }
+    report_absentees("missing", expected, found);
+    report_absentees("extra", found, expected);
+    return false;
+}
+
+bool expect_same_result(const char *what, const result *found, const result *expected)
+{
+    if (found->items != expected->items)
+        return report_failure("%s: %" PRId64 " items, not %" PRId64, what, found->items,
+                              expected->items);
+    for (int64_t item = 0; item < found->items; item++) {
+        const double used = found->thresholds[item];
+        const double right = expected->thresholds[item];
+        if (used != right && !(isnan(used) && isnan(right)))
+            return report_failure("%s: item %" PRId64 " has threshold %.17g, not %.17g", what, item,
+                                  used, right);
+    }
+    return expect_same_peaks(what, found, expected);
+}
+
+bool expect_search(vxp_context *context, const vxp_array *input, const vxp_find_options *options,
+                   const result *expected)
+{
+    vxp_peaks *peaks = NULL;
+    if (!EXPECT_OK(context, vxp_find_peaks(context, input, options, &peaks)))
+        return false;
+    result found = read_result(context, peaks);
+    const bool same = expect_same_result(vxp_peaks_backend(peaks), &found, expected);
+    release_result(&found);
+    vxp_peaks_destroy(peaks);
+    return same;
+}

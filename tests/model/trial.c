@@ -1,0 +1,98 @@
+#include "model/trial.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+#include "model/element.h"
+#include "model/reference.h"
+
+static void draw_threads(generator *random, vxp_context *context)
+{
+    static const int counts[] = {0, 0, 1, 2, 3, 5, 16};
+    const int threads = DRAW_FROM(random, counts);
+    describe_case("; threads %d", threads);
+    ASSERT_OK(context, vxp_context_set_threads(context, threads));
+}
+
+/* Searches into *list, which is left from an earlier case, or makes a new one. */
+static bool search(generator *random, vxp_context *context, const search_case *drawn,
+                   vxp_peaks **list)
+{
+    const vxp_array *input = &drawn->placed_input.view;
+    draw_threads(random, context);
+    if (draw_chance(random, 70) && *list != NULL)
+        return EXPECT_OK(context,
+                         vxp_find_peaks_into(context, input, &drawn->placed_options, *list));
+    vxp_peaks_destroy(*list);
+    return EXPECT_OK(context, vxp_find_peaks(context, input, &drawn->placed_options, list));
+}
+
+static void compare_with_cpu(generator *random, const search_case *drawn, const result *on_gpu,
+                             vxp_peaks **list)
+{
+    /* Now and then the GPU's list is reused, and so passes between the back ends. */
+    vxp_peaks *own = NULL;
+    vxp_peaks **used = draw_chance(random, 20) ? list : &own;
+    if (search(random, cpu_context(), drawn, used)) {
+        result on_cpu = read_result(cpu_context(), *used);
+        if (expect_same_result("the CPU against CUDA", &on_cpu, on_gpu) &&
+            memcmp(on_cpu.thresholds, on_gpu->thresholds, (size_t)on_cpu.items * sizeof(double)) !=
+                0)
+            report_failure("the thresholds of the CPU and of CUDA differ in their bits");
+        release_result(&on_cpu);
+    }
+    vxp_peaks_destroy(own);
+}
+
+static void try_list(generator *random, const search_case *drawn, const result *expected,
+                     vxp_peaks **list)
+{
+    if (!search(random, test_context(), drawn, list))
+        return;
+    result found = read_result(test_context(), *list);
+    if (expect_same_result(vxp_peaks_backend(*list), &found, expected) && on_cuda())
+        compare_with_cpu(random, drawn, &found, list);
+    release_result(&found);
+}
+
+static void try_dense(generator *random, vxp_context *context, const search_case *drawn,
+                      const result *expected)
+{
+    const vxp_array dense = reference_dense(&drawn->input, expected);
+    const vxp_array stale = new_array(dense.type, dense.axes, dense.shape);
+    memset(stale.data, 0xa5, (size_t)element_count(&stale) * vxp_type_size(stale.type));
+    const char *name = context == test_context() ? "output" : "the CPU's output";
+    placement output = place(name, &stale, draw_layout(random, &stale, AS_OUTPUT));
+    draw_threads(random, context);
+    if (EXPECT_OK(context, vxp_local_max3(context, &drawn->placed_input.view, drawn->options.radius,
+                                          drawn->options.threshold, &output.view)))
+        expect_contents(name, &output, &dense);
+    release_placement(&output);
+    free(stale.data);
+    free(dense.data);
+}
+
+void try_random_cases(int64_t count, recipe wanted)
+{
+    vxp_peaks *list = NULL;
+    for (cases run = random_cases(count); next_case(&run);) {
+        search_case drawn;
+        draw_search_case(&run.random, &wanted, &drawn);
+        result expected = reference_find(&drawn.input, &drawn.options);
+        if (wanted.dense)
+            try_dense(&run.random, test_context(), &drawn, &expected);
+        else
+            try_list(&run.random, &drawn, &expected, &list);
+        if (wanted.dense && on_cuda())
+            try_dense(&run.random, cpu_context(), &drawn, &expected);
+
+        expect_unchanged("input", &drawn.placed_input);
+        if (drawn.options.mask != NULL)
+            expect_unchanged("mask", &drawn.placed_mask);
+        if (draw_chance(&run.random, 3))
+            vxp_context_trim(test_context());
+        release_result(&expected);
+        release_search_case(&drawn);
+    }
+    vxp_peaks_destroy(list);
+}
