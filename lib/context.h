@@ -12,6 +12,7 @@ typedef enum vxp_scratch {
     VXP_SCRATCH_MASK,    /* likewise */
     VXP_SCRATCH_OUTPUT,  /* an output on its way to the caller's array */
     VXP_SCRATCH_TRANSIT, /* a strided array, packed to cross between memories */
+    VXP_SCRATCH_TAPS,    /* a filter's taps; only the CPU's worker has them */
     VXP_SCRATCH_COUNT
 } vxp_scratch;
 

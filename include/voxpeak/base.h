@@ -39,6 +39,10 @@ typedef enum vxp_status {
     VXP_ERROR_LIMIT = 5        /* the request is past a documented limit */
 } vxp_status;
 
+/* Marks a real option as not given. Infinities have a meaning and NaN is an error, so this is a
+ * finite number that nobody means. */
+#define VXP_UNSET ((double)-1.2345678987654321e308)
+
 /* A value for each axis. x is an array's last axis, y the one before it and z the one before that.
  * An option ignores the members for axes that the array lacks, and a result has 0 in them. */
 typedef struct vxp_int3 {

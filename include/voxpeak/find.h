@@ -12,10 +12,6 @@
 
 VXP_BEGIN_DECLS
 
-/* Marks a real option as not given. Infinities have a meaning and NaN is an error, so this is a
- * finite number that nobody means. */
-#define VXP_UNSET ((double)-1.2345678987654321e308)
-
 /* What an equal voxel in the window does. */
 typedef enum vxp_ties {
     VXP_TIES_LAST = 0, /* it wins if its index is higher */

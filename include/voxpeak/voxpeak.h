@@ -6,6 +6,7 @@
 #include <voxpeak/base.h>
 #include <voxpeak/context.h>
 #include <voxpeak/edge.h>
+#include <voxpeak/filter.h>
 #include <voxpeak/find.h>
 #include <voxpeak/peaks.h>
 

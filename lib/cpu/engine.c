@@ -165,6 +165,7 @@ const vxp_backend vxp_cpu_backend = {
     .release = release,
     .transfer = transfer,
     .copy = vxp_cpu_copy,
+    .filter = vxp_cpu_filter,
     .extremes = vxp_cpu_extremes,
     .collect = vxp_cpu_collect,
     .mark = vxp_cpu_mark,

@@ -34,6 +34,7 @@ int vxp_cpu_threads_for(const vxp_engine *engine, int64_t bytes);
 int vxp_cpu_thread_number(void);
 
 vxp_status vxp_cpu_copy(vxp_engine *engine, const vxp_walk *walk);
+vxp_status vxp_cpu_filter(vxp_engine *engine, const vxp_filtering *job, float *response);
 
 vxp_status vxp_cpu_extremes(vxp_engine *engine, const vxp_volume *volume, vxp_key_range within,
                             vxp_key_range *extremes);

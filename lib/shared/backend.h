@@ -7,6 +7,7 @@
 #define VXP_SHARED_BACKEND_H
 
 #include "shared/error.h"
+#include "shared/filtering.h"
 #include "shared/search.h"
 #include "shared/walk.h"
 
@@ -74,6 +75,9 @@ struct vxp_backend {
     vxp_status (*transfer)(vxp_engine *engine, const void *source, size_t size, void *destination);
     /* Copies operand 1 to operand 0. They do not overlap. */
     vxp_status (*copy)(vxp_engine *engine, const vxp_walk *walk);
+
+    /* Writes the response, in C order with no gaps. It does not overlap the input. */
+    vxp_status (*filter)(vxp_engine *engine, const vxp_filtering *job, float *response);
 
     /* For each item, the lowest and highest key `within` a range among the voxels that the mask
      * admits; an empty range if there is none. Key 0 is a key like any other here. `extremes` is in

@@ -1,0 +1,181 @@
+/* Filters on the CPU: cutting the work into tiles, and giving them to threads. */
+#include <stdatomic.h>
+
+#include "cpu/engine.h"
+#include "cpu/filter_tile.h"
+#include "cpu/float_mode.h"
+
+#define RING_BYTES (INT64_C(768) << 10) /* the rings of planes aim to stay in the L2 cache */
+#define WIDE_ROW 256                    /* long enough to stream, and short enough for L1 */
+#define LONG_SIDE 1024
+#define HALO_RATIO 4 /* a side is at least this many radii, so that halos cost little */
+#define TILES_PER_THREAD 4
+#define CACHE_LINE 64
+
+typedef struct tiling {
+    vxp_int3 tile;  /* the sides of a whole tile */
+    vxp_int3 count; /* of tiles in an item */
+    int threads;
+    int64_t space_size; /* in bytes, for each thread */
+    char *spaces;
+} tiling;
+
+static vxp_int3 reach_of(const vxp_filtering *job)
+{
+    return vxp_int3_of(job->z.second.radius, job->y.second.radius, job->x.second.radius);
+}
+
+static int fields_of(const vxp_filtering *job)
+{
+    return job->recipe == VXP_RECIPE_GAUSSIAN ? 1 : 2;
+}
+
+static int64_t plane_slots_of(const vxp_filtering *job)
+{
+    return vxp_min(2 * reach_of(job).z + VXP_FILTER_PLANES, job->shape.z);
+}
+
+static int64_t round_up(int64_t count, int64_t unit)
+{
+    return vxp_divide_up(count, unit) * unit;
+}
+
+/* The side of equal tiles, each at most `most`, that cover `length`. */
+static int64_t even_side(int64_t length, int64_t most)
+{
+    return vxp_divide_up(length, vxp_divide_up(length, most));
+}
+
+static vxp_int3 count_tiles(vxp_int3 shape, vxp_int3 tile)
+{
+    return vxp_int3_of(vxp_divide_up(shape.z, tile.z), vxp_divide_up(shape.y, tile.y),
+                       vxp_divide_up(shape.x, tile.x));
+}
+
+static vxp_int3 choose_tile(const vxp_filtering *job, int threads)
+{
+    const vxp_int3 shape = job->shape;
+    const vxp_int3 reach = reach_of(job);
+    const int64_t least_z = vxp_max(HALO_RATIO * reach.z, 1);
+    const int64_t least_y = vxp_min(vxp_max(HALO_RATIO * reach.y, 1), shape.y);
+    const int64_t area = RING_BYTES / (int64_t)sizeof(float) / fields_of(job) / plane_slots_of(job);
+    vxp_int3 tile;
+    tile.x = vxp_max(vxp_min(area / least_y, WIDE_ROW), 1);
+    tile.x = round_up(even_side(shape.x, round_up(tile.x, VXP_FILTER_BLOCK)), VXP_FILTER_BLOCK);
+    tile.y = even_side(shape.y, vxp_max(vxp_min(area / tile.x, LONG_SIDE), least_y));
+    tile.z = even_side(shape.z, vxp_max(LONG_SIDE, least_z));
+    const int64_t wanted = threads > 1 ? TILES_PER_THREAD * threads : 1;
+    while (job->items * vxp_voxel_count(count_tiles(shape, tile)) < wanted) {
+        if (tile.y >= 2 * least_y)
+            tile.y = vxp_divide_up(tile.y, 2);
+        else if (tile.z >= 2 * least_z)
+            tile.z = vxp_divide_up(tile.z, 2);
+        else
+            break;
+    }
+    return tile;
+}
+
+/* Hands out pieces of a thread's memory. With no memory, it only adds up their sizes. */
+typedef struct carver {
+    char *memory;
+    int64_t used;
+} carver;
+
+static void *carve(carver *from, int64_t count, size_t size)
+{
+    void *piece = from->memory != NULL ? from->memory + from->used : NULL;
+    from->used += round_up(count * (int64_t)size, CACHE_LINE);
+    return piece;
+}
+
+static vxp_filter_space carve_space(const vxp_filtering *job, vxp_int3 tile, carver *from)
+{
+    const vxp_int3 reach = reach_of(job);
+    const int64_t line = tile.x + 2 * reach.x;
+    vxp_filter_space space = {.width = tile.x,
+                              .row_slots = vxp_min(2 * reach.y + 1, job->shape.y),
+                              .plane_slots = plane_slots_of(job),
+                              /* With a row to spare, planes fall in different sets of the cache. */
+                              .plane_size = (tile.y | 1) * tile.x};
+    for (int field = 0; field < fields_of(job); field++) {
+        space.line[field] = carve(from, line, sizeof(float));
+        space.rows[field] = carve(from, space.row_slots * tile.x, sizeof(float));
+        space.planes[field] = carve(from, space.plane_slots * space.plane_size, sizeof(float));
+        space.sums[field] = carve(from, tile.x, sizeof(float));
+    }
+    space.x_places = carve(from, 2 * reach.x + 1, sizeof(int64_t));
+    space.y_places = carve(from, tile.y + 2 * reach.y, sizeof(int64_t));
+    space.z_places = carve(from, tile.z + 2 * reach.z, sizeof(int64_t));
+    space.holes = carve(from, line, sizeof(int64_t));
+    return space;
+}
+
+static vxp_status plan_tiles(vxp_engine *engine, const vxp_filtering *job, tiling *plan)
+{
+    const vxp_int3 reach = reach_of(job);
+    const int64_t voxels = job->items * vxp_voxel_count(job->shape);
+    /* A voxel takes about as long as reading a few bytes, and one more for each tap. */
+    const int64_t cost = (int64_t)sizeof(float) + vxp_min(reach.z + reach.y + reach.x, 64);
+    plan->threads = vxp_cpu_threads_for(engine, voxels * cost);
+    plan->tile = choose_tile(job, plan->threads);
+    plan->count = count_tiles(job->shape, plan->tile);
+    plan->threads = (int)vxp_min(plan->threads, job->items * vxp_voxel_count(plan->count));
+    carver measure = {NULL, 0};
+    (void)carve_space(job, plan->tile, &measure);
+    plan->space_size = measure.used;
+    vxp_buffer *work = &vxp_cpu_engine_of(engine)->scratch[VXP_CPU_SCRATCH_WORK];
+    VXP_TRY(vxp_buffer_reserve(engine, work, plan->threads, (size_t)plan->space_size));
+    plan->spaces = work->data;
+    return VXP_OK;
+}
+
+static void place_tile(const tiling *plan, int64_t number, vxp_filter_tile *tile)
+{
+    const vxp_int3 shape = tile->job->shape;
+    const vxp_int3 sides = plan->tile;
+    const vxp_int3 at = vxp_voxel_of(plan->count, number % vxp_voxel_count(plan->count));
+    tile->item = number / vxp_voxel_count(plan->count);
+    tile->first = vxp_int3_of(at.z * sides.z, at.y * sides.y, at.x * sides.x);
+    tile->size = vxp_int3_of(vxp_min(sides.z, shape.z - tile->first.z),
+                             vxp_min(sides.y, shape.y - tile->first.y),
+                             vxp_min(sides.x, shape.x - tile->first.x));
+}
+
+static vxp_status sweep_tiles(vxp_engine *engine, const vxp_filtering *job, vxp_filter_sweep sweep,
+                              float *response, bool *finished)
+{
+    tiling plan;
+    VXP_TRY(plan_tiles(engine, job, &plan));
+    const int64_t tiles = job->items * vxp_voxel_count(plan.count);
+    atomic_bool gave_up = false;
+#pragma omp parallel num_threads(plan.threads)
+    {
+        const vxp_float_mode callers = vxp_float_mode_enter();
+        carver own = {plan.spaces + vxp_cpu_thread_number() * plan.space_size, 0};
+        vxp_filter_tile tile = {.job = job, .sweep = sweep};
+        tile.response = response;
+        tile.space = carve_space(job, plan.tile, &own);
+#pragma omp for schedule(guided)
+        for (int64_t number = 0; number < tiles; number++) {
+            place_tile(&plan, number, &tile);
+            if (!gave_up && !vxp_filter_tile_portable(&tile))
+                gave_up = true;
+        }
+        vxp_float_mode_leave(&callers);
+    }
+    *finished = !gave_up;
+    return VXP_OK;
+}
+
+vxp_status vxp_cpu_filter(vxp_engine *engine, const vxp_filtering *job, float *response)
+{
+    bool finished = false;
+    VXP_TRY(sweep_tiles(engine, job, VXP_SWEEP_CLEAN, response, &finished));
+    if (finished)
+        return VXP_OK;
+    const vxp_filtering mean = vxp_hole_filtering(job);
+    VXP_TRY(sweep_tiles(engine, &mean, VXP_SWEEP_FILL, response, &finished));
+    VXP_TRY(sweep_tiles(engine, job, VXP_SWEEP_FILLED, response, &finished));
+    return sweep_tiles(engine, job, VXP_SWEEP_RESTORE, response, &finished);
+}

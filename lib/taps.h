@@ -1,0 +1,13 @@
+/* The filters' taps, computed on the host for every back end. */
+#ifndef VXP_LIB_TAPS_H
+#define VXP_LIB_TAPS_H
+
+#include "context.h"
+
+/* Sets the recipe and taps of a job that has its shape. `sigma` is in voxels, for z, y and x. The
+ * taps lie in the CPU worker's scratch memory, until the next call. It needs the mode of
+ * cpu/float_mode.h. */
+vxp_status vxp_set_taps(vxp_worker *cpu, vxp_filter filter, const double sigma[3],
+                        vxp_filtering *job);
+
+#endif
