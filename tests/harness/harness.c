@@ -10,6 +10,7 @@
 #include "harness/runner.h"
 
 #define MOST_FAILED_CASES 4
+#define MOST_CHANGES 32
 
 /* In shared memory, so that it outlives a child that crashes. */
 typedef struct case_record {
@@ -27,6 +28,11 @@ static struct {
     int failures;
     int failed_cases;
     case_record *record;
+    int changes;
+    struct change {
+        const char *name;
+        char *old_value;
+    } changed[MOST_CHANGES];
 } current;
 
 const char *setting(const char *name, const char *fallback)
@@ -50,8 +56,29 @@ void prepare_test(const target *where, const char *name)
     begin_case();
 }
 
-void close_contexts(void)
+static void put_variable(const char *name, const char *value)
 {
+    if (value != NULL)
+        setenv(name, value, 1);
+    else
+        unsetenv(name);
+}
+
+void set_variable(const char *name, const char *value)
+{
+    ck_assert_int_lt(current.changes, MOST_CHANGES);
+    const char *old = getenv(name);
+    current.changed[current.changes++] = (struct change){name, old != NULL ? strdup(old) : NULL};
+    put_variable(name, value);
+}
+
+void clean_up_test(void)
+{
+    while (current.changes > 0) {
+        const struct change undone = current.changed[--current.changes];
+        put_variable(undone.name, undone.old_value);
+        free(undone.old_value);
+    }
     vxp_context_destroy(current.context);
     vxp_context_destroy(current.cpu);
     current.context = current.cpu = NULL;
@@ -61,7 +88,7 @@ void run_prepared_test(const test *what)
 {
     what->run();
     begin_case();
-    close_contexts();
+    clean_up_test();
     ck_assert_msg(current.failures == 0, "%d failed checks, shown above", current.failures);
 }
 

@@ -45,6 +45,9 @@ int memory_kinds(void);
 /* The value of an environment variable, or `fallback` if it is unset or empty. */
 const char *setting(const char *name, const char *fallback);
 
+/* Sets an environment variable, or unsets it for NULL, until the test ends. */
+void set_variable(const char *name, const char *value);
+
 /* Zeroed memory for free(). The test fails if there is none. */
 void *allocate(int64_t count, size_t size);
 

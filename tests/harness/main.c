@@ -106,7 +106,7 @@ static void run_test(const target *where, const test *what, const char *name)
     prepare_test(where, name);
     const double start = seconds_now();
     srunner_run(runner, where->name, name, CK_SILENT);
-    close_contexts();
+    clean_up_test();
     TestResult **results = srunner_results(runner);
     report_result(results[0], where, name, seconds_now() - start);
     free((void *)results);

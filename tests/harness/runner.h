@@ -18,8 +18,8 @@ void prepare_test(const target *where, const char *name);
 /* Runs inside Check, and so perhaps in a child process. */
 void run_prepared_test(const test *what);
 
-/* Frees what a test that ended early left behind. */
-void close_contexts(void);
+/* Closes the test's contexts and restores its variables, also after it has ended early. */
+void clean_up_test(void);
 
 /* Prints the current case and how to repeat it, unless that has been done. */
 void print_case(void);

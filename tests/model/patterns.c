@@ -192,3 +192,12 @@ void draw_mask(generator *random, const vxp_array *packed)
         set_element(packed, i, on.heights[i] < share ? 0 : DRAW_FROM(random, admitting));
     free(on.heights);
 }
+
+vxp_array new_noise(uint64_t seed, vxp_type type, vxp_int3 shape)
+{
+    const vxp_array noise = new_array(type, 3, (const int64_t[]){shape.z, shape.y, shape.x});
+    generator random = {scramble(seed)};
+    for (int64_t i = element_count(&noise) - 1; i >= 0; i--)
+        set_element(&noise, i, element_of_rank(type, draw_up_to(&random, highest_rank(type))));
+    return noise;
+}

@@ -1,4 +1,4 @@
-/* Random contents for packed host arrays. Both calls add to the case's description. */
+/* Random contents for packed host arrays. The draws add to the case's description. */
 #ifndef TESTS_PATTERNS_H
 #define TESTS_PATTERNS_H
 
@@ -12,6 +12,9 @@ void draw_voxels(generator *random, const vxp_array *packed, bool dark);
 
 /* Bytes that are 0 in scattered voxels, in blocks, nowhere or everywhere. */
 void draw_mask(generator *random, const vxp_array *packed);
+
+/* A new array of uniformly random values, none of them NaN, whose data is for free(). */
+vxp_array new_noise(uint64_t seed, vxp_type type, vxp_int3 shape);
 
 VXP_END_DECLS
 

@@ -96,3 +96,25 @@ void try_random_cases(int64_t count, recipe wanted)
     }
     vxp_peaks_destroy(list);
 }
+
+bool try_search(vxp_context *context, const vxp_array *packed, vxp_memory memory,
+                const vxp_find_options *options)
+{
+    placement input = place("input", packed, packed_layout(packed, memory));
+    result expected = reference_find(packed, options);
+    const bool same = expect_search(context, &input.view, options, &expected);
+    release_result(&expected);
+    release_placement(&input);
+    return same;
+}
+
+bool expect_working(vxp_context *context)
+{
+    static const int16_t row[] = {1, 8, 2, 2, 9, 1};
+    const vxp_array input = vxp_array_1d(row, VXP_I16, COUNT_OF(row));
+    vxp_peak peaks[] = {{.index = 4, .voxel.x = 4, .position.x = 4, .value = 9},
+                        {.index = 1, .voxel.x = 1, .position.x = 1, .value = 8}};
+    double threshold = 1;
+    const result expected = {.peaks = peaks, .count = 2, .thresholds = &threshold, .items = 1};
+    return expect_search(context, &input, NULL, &expected);
+}

@@ -1,0 +1,37 @@
+#!/bin/sh
+# What the shared library and the CUDA module offer to, and take from, the dynamic linker.
+library=$VOXPEAK_LIBRARY_DIR/libvoxpeak.so
+module=$VOXPEAK_LIBRARY_DIR/voxpeak-cuda.so
+
+# symbols FILE OPTION
+symbols() {
+    $NM -D "$2" "$1" | awk '{ sub(/@.*/, "", $NF); print $NF }' | sort
+}
+
+declared() {
+    cat "${srcdir:?}"/include/voxpeak/*.h | tr '\n' ' ' |
+        grep -o 'VXP_API [a-z][^(;]*(' | grep -o 'vxp_[a-z0-9_]*($' | tr -d '(' | sort
+}
+
+# expect FILE NAME FOUND EXPECTED
+expect() {
+    if [ ! -f "$1" ]; then
+        echo "ok - $2 # SKIP ${1##*/} is not built"
+    elif [ "$3" = "$4" ]; then
+        echo "ok - $2"
+    else
+        printf '%s\n%s\n' "$3" "$4" | sort | uniq -u | sed 's/^/# differs in: /'
+        echo "not ok - $2"
+    fi
+}
+
+echo "1..4"
+expect "$library" "the library exports the vxp_ functions of its headers and nothing else" \
+    "$(symbols "$library" --defined-only)" "$(declared)"
+expect "$library" "the library calls nothing that prints, exits or aborts" \
+    "$(symbols "$library" --undefined-only |
+        grep -Ex '_*(v?f?printf(_chk)?|f?puts|perror|std(out|err)|exit|abort|assert_fail)')" ""
+expect "$module" "the module exports one symbol" \
+    "$(symbols "$module" --defined-only)" vxp_cuda_backend
+expect "$module" "the module needs no symbol of the library" \
+    "$(symbols "$module" --undefined-only | grep '^vxp_')" ""

@@ -1,0 +1,155 @@
+/* The state of the calling process: its floating-point mode, its threads and its children. */
+#include <pthread.h>
+#include <signal.h>
+#include <stdlib.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#ifdef __x86_64__
+#include <xmmintrin.h>
+#endif
+
+#include "model/element.h"
+#include "model/patterns.h"
+#include "model/reference.h"
+#include "model/trial.h"
+
+static const vxp_find_options defaults = VXP_FIND_OPTIONS_INIT;
+
+static void set_flush_to_zero(bool on)
+{
+#if defined(__x86_64__)
+    const unsigned results_and_operands = 0x8040;
+    _mm_setcsr(on ? _mm_getcsr() | results_and_operands : _mm_getcsr() & ~results_and_operands);
+#elif defined(__aarch64__)
+    const uint64_t flush = UINT64_C(1) << 24;
+    uint64_t mode;
+    __asm__ volatile("mrs %0, fpcr" : "=r"(mode));
+    __asm__ volatile("msr fpcr, %0" : : "r"(on ? mode | flush : mode & ~flush));
+#else
+    (void)on;
+    skip_test("no flush-to-zero mode is known for this processor");
+#endif
+}
+
+static result search_flushing(const vxp_array *input, const vxp_find_options *options)
+{
+    vxp_context *context = test_context();
+    vxp_peaks *peaks = NULL;
+    volatile float denormal = 0x1p-140F;
+    set_flush_to_zero(true);
+    EXPECT_OK(context, vxp_find_peaks(context, input, options, &peaks));
+    const result found = read_result(context, peaks);
+    const volatile float doubled = denormal * 2;
+    set_flush_to_zero(false);
+    ck_assert_msg(doubled == 0, "the mode was not set, or the library did not keep it");
+    vxp_peaks_destroy(peaks);
+    return found;
+}
+
+static void flush_to_zero_has_no_effect(void)
+{
+    for (cases run = random_cases(60); next_case(&run);) {
+        generator *random = &run.random;
+        const vxp_type type = (vxp_type)draw_between(random, VXP_F16, VXP_F64);
+        const int64_t shape[] = {draw_chance(random, 10) ? 80 : 3, 20, 70};
+        const vxp_array denormals = new_array(type, 3, shape);
+        const uint64_t lowest = highest_rank(type) / 2 - 50;
+        for (int64_t i = 0; i < element_count(&denormals); i++)
+            set_element(&denormals, i, element_of_rank(type, lowest + draw_up_to(random, 100)));
+        vxp_find_options options = defaults;
+        options.radius = vxp_int3_all(draw_between(random, 0, 5));
+        options.minima = draw_chance(random, 30);
+        if (draw_chance(random, 60))
+            options.threshold = (double)get_value(&denormals, 0);
+        describe_case("%s, radius %d", vxp_type_name(type), (int)options.radius.x);
+
+        result expected = reference_find(&denormals, &options);
+        result found = search_flushing(&denormals, &options);
+        expect_same_result("flushing to zero", &found, &expected);
+        release_result(&found);
+        release_result(&expected);
+        free(denormals.data);
+    }
+}
+
+/* Uses none of the harness, which is not for other threads or processes. Returns the number of
+ * peaks if every search found that many, and otherwise -1. */
+static int64_t count_peaks(vxp_context *context, const vxp_array *input, int searches)
+{
+    int64_t count = 0;
+    for (int i = 0; i < searches && count >= 0; i++) {
+        vxp_peaks *peaks = NULL;
+        const bool done = vxp_find_peaks(context, input, NULL, &peaks) == VXP_OK;
+        count = done && (i == 0 || count == vxp_peaks_count(peaks)) ? vxp_peaks_count(peaks) : -1;
+        vxp_peaks_destroy(peaks);
+    }
+    return count;
+}
+
+static void child_searches_after_a_parallel_call(void)
+{
+    vxp_context *context = test_context();
+    const vxp_array input = new_noise(1, VXP_F32, vxp_int3_of(32, 128, 128));
+    ASSERT_OK(context, vxp_context_set_threads(context, 4));
+    const int64_t count = count_peaks(context, &input, 1);
+    ck_assert_int_gt(count, 0);
+    const pid_t child = fork();
+    if (child == 0) {
+        (void)signal(SIGALRM, SIG_DFL);
+        alarm(60);
+        _exit(count_peaks(context, &input, 1) == count ? EXIT_SUCCESS : EXIT_FAILURE);
+    }
+    int status = -1;
+    ck_assert(child > 0 && waitpid(child, &status, 0) == child);
+    ck_assert_msg(status == 0, "the child hung or failed, with wait status %d", status);
+    ck_assert_int_eq(count_peaks(context, &input, 1), count);
+    free(input.data);
+}
+
+typedef struct job {
+    pthread_t thread;
+    const char *backend;
+    vxp_array input;
+    vxp_peaks *peaks;
+} job;
+
+static void *run_job(void *argument)
+{
+    job *mine = argument;
+    vxp_context *context = NULL;
+    if (vxp_context_create(mine->backend, &context) == VXP_OK &&
+        count_peaks(context, &mine->input, 10) >= 0)
+        (void)vxp_find_peaks(context, &mine->input, NULL, &mine->peaks);
+    vxp_context_destroy(context);
+    return NULL;
+}
+
+static void contexts_work_from_threads_at_once(void)
+{
+    static const vxp_type types[] = {VXP_U8, VXP_I16, VXP_F32, VXP_F32};
+    job jobs[COUNT_OF(types)];
+    for (int i = 0; i < COUNT_OF(jobs); i++)
+        jobs[i] = (job){.backend = on_cuda() ? "cuda" : "cpu",
+                        .input = new_noise((uint64_t)i, types[i], vxp_int3_of(10 + i, 70, 130))};
+    for (int i = 0; i < COUNT_OF(jobs); i++)
+        ck_assert_int_eq(pthread_create(&jobs[i].thread, NULL, run_job, &jobs[i]), 0);
+    for (int i = 0; i < COUNT_OF(jobs); i++)
+        ck_assert_int_eq(pthread_join(jobs[i].thread, NULL), 0);
+    for (int i = 0; i < COUNT_OF(jobs); i++) {
+        result expected = reference_find(&jobs[i].input, &defaults);
+        result found = read_result(test_context(), jobs[i].peaks);
+        expect_same_result("a thread", &found, &expected);
+        release_result(&found);
+        release_result(&expected);
+        vxp_peaks_destroy(jobs[i].peaks);
+        free(jobs[i].input.data);
+    }
+}
+
+const test process_suite[] = {
+    TEST(flush_to_zero_has_no_effect, ON_ALL),
+    TEST(child_searches_after_a_parallel_call, ON_PORTABLE),
+    TEST(contexts_work_from_threads_at_once, ON_BACKENDS),
+    END_OF_SUITE,
+};
