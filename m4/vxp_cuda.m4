@@ -15,6 +15,16 @@ AC_PATH_PROG([NVCC], [nvcc], [], [$vxp_cuda_path])
 AS_IF([test -z "$NVCC"], [VXP_CUDA_MISSING([there is no nvcc $vxp_cuda_where])])
 ])
 
+dnl For each GPU here, the newest architecture that nvcc knows and the card runs. With no such GPU,
+dnl the oldest from Turing on, whose PTX runs on every later card.
+AC_DEFUN([VXP_CUDA_NATIVE], [
+vxp_cuda_archs=`for vxp_card in \`nvidia-smi --query-gpu=compute_cap --format=csv,noheader 2>/dev/null | tr -d . | grep -x '@<:@0-9@:>@*'\`; do
+    printf '%s\n' $vxp_cuda_known | $AWK -v card=$vxp_card '$[]1 <= card' | tail -n 1
+done | sort -nu`
+AS_IF([test -z "$vxp_cuda_archs"],
+    [vxp_cuda_archs=`printf '%s\n' $vxp_cuda_known | $AWK '$[]1 >= 75' | head -n 1`])
+])
+
 dnl Machine code for each architecture, and PTX of the newest for cards that come later. Code for
 dnl sm_X0 runs on every sm_XY, so the default is the oldest of each generation that nvcc knows.
 AC_DEFUN([VXP_CUDA_ARCHITECTURES], [
@@ -22,6 +32,7 @@ vxp_cuda_known=`"$NVCC" --list-gpu-code | sed -n 's/^sm_\(@<:@0-9@:>@*\)$/\1/p' 
 vxp_cuda_known=`echo $vxp_cuda_known`
 AS_IF([test "x$with_cuda_arch" = xauto],
     [vxp_cuda_archs=`printf '%s\n' $vxp_cuda_known | $AWK '$[]1 >= 60 && !seen@<:@int($[]1 / 10)@:>@++'`],
+    [test "x$with_cuda_arch" = xnative], [VXP_CUDA_NATIVE],
     [vxp_cuda_archs=`echo "$with_cuda_arch" | sed 's/sm_//g; s/\.//g' | tr ', ' '\n\n' | sort -nu`])
 vxp_cuda_archs=`echo $vxp_cuda_archs`
 AS_IF([test -z "$vxp_cuda_archs"], [VXP_CUDA_MISSING([there is no GPU architecture to build for])])
@@ -63,13 +74,13 @@ AC_ARG_WITH([cuda],
     [AS_HELP_STRING([--with-cuda@<:@=DIR@:>@],
         [require the CUDA module, built with the toolkit in DIR (default: build it if there is an nvcc)])
 AS_HELP_STRING([--without-cuda], [leave the CUDA module out])],
-    [], [with_cuda=auto])
+    [], [with_cuda=])
 AC_ARG_WITH([cuda-arch],
     [AS_HELP_STRING([--with-cuda-arch=LIST],
-        [GPU architectures, such as 90 or 80,90 (default: every generation that nvcc knows)])],
+        [GPU architectures, such as 90 or 80,90, or native for this machine's; requires CUDA unless --with-cuda=auto is given (default: every generation that nvcc knows)])],
     [], [with_cuda_arch=auto])
 
-AS_IF([test "x$with_cuda" = xauto && test "x$with_cuda_arch" != xauto], [with_cuda=yes])
+AS_IF([test -n "$with_cuda"], [], [test "x$with_cuda_arch" = xauto], [with_cuda=auto], [with_cuda=yes])
 vxp_have_cuda=yes
 AS_IF([test "x$with_cuda" = xno], [vxp_cuda=no vxp_have_cuda=no],
     [test "x$enable_shared" = xno], [VXP_CUDA_MISSING([--disable-shared rules out a module])])
