@@ -30,7 +30,9 @@ LIBS=$vxp_saved_LIBS
 
 VXP_CUDA
 
-VXP_OPTIONAL_LIBRARY([tiff], [TIFF], [libtiff-4], [libtiff-dev], [TIFF files in the command])
+VXP_OPTIONAL_LIBRARY([tiff], [TIFF], [libtiff-4 >= 4.1], [libtiff-dev], [TIFF files in the command])
+VXP_OPTIONAL_LIBRARY([expat], [EXPAT], [expat], [libexpat1-dev], [OME-TIFF files in the command])
+VXP_OPTIONAL_LIBRARY([zlib], [ZLIB], [zlib >= 1.2.9], [zlib1g-dev], [gzipped files in the command])
 VXP_OPTIONAL_LIBRARY([check], [CHECK], [check >= 0.11], [check], [the test suite])
 
 AC_REQUIRE_AUX_FILE([tap-driver.sh])
@@ -47,6 +49,8 @@ $PACKAGE_STRING is configured:
   instruction sets  $vxp_instruction_sets
   CUDA module       $vxp_cuda
   libtiff           $vxp_have_tiff
+  Expat             $vxp_have_expat
+  zlib              $vxp_have_zlib
   Check             $vxp_have_check
 
 SUMMARY

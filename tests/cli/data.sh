@@ -1,0 +1,51 @@
+#!/usr/bin/env bash
+# Files that other software wrote, against what tifffile and mrcfile read from them.
+# shellcheck source=common.bash
+. "$(dirname "$0")/common.bash"
+
+# near A,B,... C,D,...: equal to within the digits that the table gives.
+near() {
+    awk -v got="$1" -v expected="$2" 'BEGIN {
+        count = split(got, a, ",")
+        if (count != split(expected, b, ",")) exit 1
+        for (i = 1; i <= count; i++) if ((a[i] - b[i])^2 > (1e-4 * b[i])^2) exit 1 }' ||
+        fail "got $1, not $2"
+}
+
+# gives_its_row FILE FRAMES CHANNELS SHAPE TYPE SPACING PEAKS FIRST_PEAK FIRST_VALUE
+gives_its_row() {
+    local file=$data/$1 name axes
+    needs_libraries_for "$1"
+    same "$(for name in frames channels shape type; do property "$file" $name; done | xargs)" \
+        "$2 $3 $4 $5"
+    [ "$6" = - ] || near "$(property "$file" spacing)" "$6"
+    "$VOXPEAK" find "$file" --frame 0 --channel $(($3 - 1)) >list
+    same $(($(wc -l <list) - 1)) "$7"
+    axes=$(tr , '\n' <<<"$4" | wc -l)
+    same "$(sed -n 2p list | cut -d, -f$((1 + ($2 > 1)))-$((axes + 1 + ($2 > 1))))" "$8,${9%.0}"
+}
+
+test_the_four_beads() {
+    needs_data
+    needs tiff
+    "$VOXPEAK" find "$data/beads.tif" --radius 3,8,8 --threshold 60 >list
+    same "$(cut -d, -f1-4 list | xargs)" \
+        "z,y,x,value 24,80,75,156 24,73,29,87 24,112,42,76 24,35,125,73"
+}
+
+test_a_nonsensical_resolution_is_no_spacing() {
+    needs_data
+    needs tiff
+    same "$(property "$data/smfish2d.tif" spacing)" unknown
+}
+
+if [ -z "$data" ]; then
+    check "the rows of expected.tsv" needs_data
+else
+    check "expected.tsv has rows" grep -q '\.mrc' "$data/expected.tsv"
+    while read -r -a row; do
+        check "${row[0]}" gives_its_row "${row[@]}"
+    done < <(tail -n +2 "$data/expected.tsv")
+fi
+
+run_tests

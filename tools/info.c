@@ -1,0 +1,68 @@
+#include "commands.h"
+#include "options.h"
+#include "read/reader.h"
+#include "text.h"
+
+static void print_spacing(const image_reader *reader)
+{
+    const vxp_double3 spacing = reader->spacing;
+    printf("spacing   ");
+    if (spacing.x == 0) {
+        puts("unknown");
+        return;
+    }
+    if (reader_axes(reader) == 3 && spacing.z == 0)
+        printf("unknown,");
+    else if (reader_axes(reader) == 3)
+        printf("%g,", spacing.z);
+    printf("%g,%g um (from %s)\n", spacing.y, spacing.x, reader->spacing_source);
+}
+
+static outcome describe_file(const char *path)
+{
+    image_reader reader;
+    TRY(reader_open(path, &reader));
+    const int axes = reader_axes(&reader);
+    printf("format    %s\n", reader.format);
+    printf("shape     %s (%s)\n", format_shape(reader.shape, axes).text,
+           axes == 3 ? "z,y,x" : "y,x");
+    printf("type      %s\n", vxp_type_name(reader.type));
+    printf("channels  %lld\n", (long long)reader.channels);
+    printf("frames    %lld\n", (long long)reader.frames);
+    print_spacing(&reader);
+    reader_close(&reader);
+    return DONE;
+}
+
+static bool describe_backend(const char *name, bool even_if_unavailable)
+{
+    vxp_context *context = NULL;
+    const bool available = vxp_context_create(name, &context) == VXP_OK;
+    if (available)
+        printf("%-8s%s\n", name, vxp_context_describe(context));
+    else if (even_if_unavailable)
+        printf("%-8sunavailable: %s\n", name, vxp_context_error(NULL));
+    vxp_context_destroy(context);
+    return available;
+}
+
+/* One GPU may be unusable and the next one fine, so only two failures in a row end the list. */
+static void describe_backends(void)
+{
+    describe_backend("cpu", true);
+    for (int device = 0, failures = 0; failures < 2; device++) {
+        char name[32];
+        snprintf(name, sizeof name, "cuda:%d", device);
+        failures = describe_backend(name, failures == 0) ? 0 : failures + 1;
+    }
+}
+
+outcome command_info(int argc, char **argv)
+{
+    const char *path = NULL;
+    TRY(options_parse(&(command_option){0}, argc, argv, NULL, &path));
+    if (path != NULL)
+        return describe_file(path);
+    describe_backends();
+    return DONE;
+}

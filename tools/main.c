@@ -1,0 +1,70 @@
+#include <signal.h>
+#include <string.h>
+
+#include "commands.h"
+#include "output.h"
+#include "settings.h"
+
+static void print_help(void)
+{
+    puts("Finds local maxima in images and volumes, from TIFF and MRC files.\n"
+         "\n"
+         "Usage:\n"
+         "  voxpeak find FILE [OPTION...]  list the file's peaks as CSV\n"
+         "  voxpeak info FILE              show its shape, type, channels and spacing\n"
+         "  voxpeak info                   show the back ends\n"
+         "  voxpeak demo [DIR]             find simulated spots, and score the result\n"
+         "  voxpeak --help | --version\n"
+         "\n"
+         "Options of find, with their defaults in brackets:");
+    options_explain(find_options, stdout);
+    puts("\n"
+         "A radius or spacing is one number, or z,y,x (y,x for images and with --slices).\n"
+         "Exit status: 0 done, 1 failed, 2 wrong usage.\n"
+         "\n"
+         "Examples:\n"
+         "  voxpeak find beads.tif --radius 3,8,8 --threshold 60 -o beads.csv\n"
+         "  voxpeak find cells.ome.tif --channel 1 --slices --mask nuclei.tif\n"
+         "  voxpeak find tomogram.mrc --minima --radius 5 --threshold -0.2");
+}
+
+static bool asks_for_help(int argc, char **argv)
+{
+    for (int i = 1; i < argc && strcmp(argv[i], "--") != 0; i++)
+        if (strcmp(argv[i], "--help") == 0 || strcmp(argv[i], "-h") == 0)
+            return true;
+    return false;
+}
+
+static outcome run(int argc, char **argv)
+{
+    static const struct {
+        const char *name;
+        outcome (*run)(int argc, char **argv);
+    } commands[] = {{"find", command_find}, {"info", command_info}, {"demo", command_demo}};
+
+    if (argc < 2)
+        return MISUSE(NULL, "give a command: find, info or demo (see voxpeak --help)");
+    if (asks_for_help(argc, argv)) {
+        print_help();
+        return DONE;
+    }
+    if (strcmp(argv[1], "--version") == 0) {
+        printf("voxpeak %s\n", vxp_version());
+        return DONE;
+    }
+    for (size_t i = 0; i < sizeof commands / sizeof *commands; i++)
+        if (strcmp(argv[1], commands[i].name) == 0)
+            return commands[i].run(argc - 1, argv + 1);
+    return MISUSE(NULL, "\"%s\" is not a command: use find, info or demo (see voxpeak --help)",
+                  argv[1]);
+}
+
+int main(int argc, char **argv)
+{
+    setvbuf(stderr, NULL, _IOLBF, BUFSIZ);
+    /* A limit on file size is then a write error like any other. */
+    signal(SIGXFSZ, SIG_IGN);
+    const outcome result = run(argc, argv);
+    return (int)(result == DONE ? output_flush(stdout, "standard output") : result);
+}

@@ -1,0 +1,26 @@
+/* Uncompressed voxels at regular steps in a file, whatever its header. */
+#ifndef TOOLS_READ_RAW_H
+#define TOOLS_READ_RAW_H
+
+#include "reader.h"
+
+/* Steps count elements. Along one of z, y and x, at least, the elements are close together. */
+typedef struct raw_layout {
+    int64_t offset; /* of the first element, in bytes */
+    int64_t frame_step, channel_step;
+    vxp_int3 steps;
+    bool big_endian;
+} raw_layout;
+
+/* Fails unless the file holds, from `offset` on, all the voxels that `reader` describes. Call it
+ * before multiplying a header's sizes: once it passes, their product cannot overflow. */
+outcome raw_check_size(const image_reader *reader, int64_t offset);
+
+/* Makes `reader` read from this layout, in place of any state that it had. */
+outcome raw_attach(image_reader *reader, const raw_layout *layout);
+
+/* Copies `count` elements of `size` bytes, with the given steps in elements. */
+void copy_elements(void *to, int64_t to_step, const void *from, int64_t from_step, int64_t count,
+                   size_t size);
+
+#endif

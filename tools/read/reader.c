@@ -1,0 +1,90 @@
+#include "reader.h"
+
+#include <string.h>
+
+#include "formats.h"
+
+/* In micrometres: a tenth of an angstrom, and a centimetre. */
+#define SMALLEST_SPACING 1e-5
+#define LARGEST_SPACING 1e4
+
+static bool tiff_recognise(const uint8_t *head)
+{
+    static const char marks[][4] = {"II*", "II+", {'M', 'M', 0, '*'}, {'M', 'M', 0, '+'}};
+    for (size_t i = 0; i < sizeof marks / sizeof *marks; i++)
+        if (memcmp(head, marks[i], sizeof *marks) == 0)
+            return true;
+    return false;
+}
+
+#ifndef HAVE_TIFF
+outcome tiff_open(image_reader *reader, const uint8_t *head)
+{
+    (void)head;
+    return FAIL(reader->path, "this is a TIFF file, but voxpeak was built without libtiff");
+}
+#endif
+
+/* MRC is last, because old files have no mark and are known only by a header that makes sense. */
+static const struct {
+    bool (*recognise)(const uint8_t *head);
+    outcome (*open)(image_reader *reader, const uint8_t *head);
+} formats[] = {{tiff_recognise, tiff_open}, {mrc_recognise, mrc_open}};
+
+static outcome open_by_content(image_reader *reader)
+{
+    TRY(bytes_open(reader->path, &reader->bytes));
+    const int64_t size = reader->bytes.size;
+    if (size == 0)
+        return FAIL(reader->path, "the file is empty");
+    uint8_t head[HEAD_SIZE] = {0};
+    TRY(bytes_read(&reader->bytes, 0, size < HEAD_SIZE ? size : HEAD_SIZE, head));
+    for (size_t i = 0; i < sizeof formats / sizeof *formats; i++)
+        if (formats[i].recognise(head))
+            return formats[i].open(reader, head);
+    return FAIL(reader->path, "this is neither a TIFF nor an MRC file");
+}
+
+static bool is_plausible(double spacing)
+{
+    return spacing >= SMALLEST_SPACING && spacing <= LARGEST_SPACING;
+}
+
+outcome reader_open(const char *path, image_reader *reader)
+{
+    *reader = (image_reader){.path = path, .channels = 1, .frames = 1};
+    const outcome result = open_by_content(reader);
+    if (!is_plausible(reader->spacing.y) || !is_plausible(reader->spacing.x))
+        reader->spacing = vxp_double3_all(0);
+    if (!is_plausible(reader->spacing.z))
+        reader->spacing.z = 0;
+    if (result != DONE)
+        reader_close(reader);
+    return result;
+}
+
+void reader_close(image_reader *reader)
+{
+    if (reader->release != NULL)
+        reader->release(reader->state);
+    bytes_close(&reader->bytes);
+    *reader = (image_reader){0};
+}
+
+void *reader_allocate_frame(const image_reader *reader)
+{
+    return allocate(reader_voxels(reader), vxp_type_size(reader->type));
+}
+
+outcome reader_read_frame(image_reader *reader, int64_t frame, int64_t channel, void *voxels)
+{
+    const image_region whole = {frame, channel, 0, reader->shape.z, 0, reader->shape.y};
+    return reader->read(reader, &whole, voxels);
+}
+
+vxp_array reader_view(const image_reader *reader, const void *voxels, vxp_type type)
+{
+    const int64_t shape[] = {reader->shape.z, reader->shape.y, reader->shape.x};
+    const int axes = reader_axes(reader);
+    return vxp_array_nd(voxels, type, axes, shape + 3 - axes);
+}

@@ -1,0 +1,65 @@
+/* Image files: frames of channels of volumes, read a range of planes and rows at a time. */
+#ifndef TOOLS_READ_READER_H
+#define TOOLS_READ_READER_H
+
+#include "../report.h"
+#include "bytes.h"
+
+#define MACHINE_IS_BIG_ENDIAN (__BYTE_ORDER__ == __ORDER_BIG_ENDIAN__)
+
+/* Whole rows of one frame and channel. */
+typedef struct image_region {
+    int64_t frame, channel;
+    int64_t first_plane, planes;
+    int64_t first_row, rows;
+} image_region;
+
+typedef struct image_reader image_reader;
+
+struct image_reader {
+    const char *path;
+    const char *format; /* for people to read */
+    vxp_type type;
+    vxp_int3 shape; /* z is 1 for an image */
+    int64_t channels;
+    int64_t frames;
+    vxp_double3 spacing; /* in micrometres; 0 where it is not known, and never for y or x alone */
+    const char *spacing_source;
+
+    /* Fills `voxels` with a region that lies inside the image: in C order, with no gaps, and in the
+     * machine's byte order. */
+    outcome (*read)(image_reader *reader, const image_region *region, void *voxels);
+
+    /* The format's own. reader_close() calls `release` on `state`, if it is set. */
+    byte_source bytes;
+    void *state;
+    void (*release)(void *state);
+};
+
+/* Tells the format from the file's content, and checks that the file can hold what its header
+ * claims. After a failure there is nothing to close. */
+outcome reader_open(const char *path, image_reader *reader);
+
+/* Takes a zeroed or closed reader too. */
+void reader_close(image_reader *reader);
+
+static inline int reader_axes(const image_reader *reader)
+{
+    return reader->shape.z > 1 ? 3 : 2;
+}
+
+/* The voxels in one frame of one channel. */
+static inline int64_t reader_voxels(const image_reader *reader)
+{
+    return reader->shape.z * reader->shape.y * reader->shape.x;
+}
+
+/* Room for them, for free(); or NULL after a report. */
+void *reader_allocate_frame(const image_reader *reader);
+
+outcome reader_read_frame(image_reader *reader, int64_t frame, int64_t channel, void *voxels);
+
+/* A view of `voxels` with the shape of one frame. */
+vxp_array reader_view(const image_reader *reader, const void *voxels, vxp_type type);
+
+#endif

@@ -1,0 +1,96 @@
+/* tifffile's description of the array that it saved: {"shape": [2, 5, 64, 64], "axes": "TZYX"}, or
+ * shape=(5, 64, 64) in old files. The last axes make a page, and the others run across pages. */
+#include <string.h>
+
+#include "../text.h"
+#include "stack.h"
+
+#define MOST_AXES 64
+#define UNNAMED 'Q'
+
+/* Without the axes of length 1. */
+typedef struct saved_array {
+    int axes;
+    int64_t lengths[MOST_AXES];
+    char letters[MOST_AXES + 1];
+} saved_array;
+
+/* The text after `key` and the punctuation that opens its value, or "". */
+static const char *value_after(const char *description, const char *key)
+{
+    const char *found = strstr(description, key);
+    return found != NULL ? found + strlen(key) + strspn(found + strlen(key), " :[(\"") : "";
+}
+
+static saved_array parse_array(const char *description)
+{
+    const char *shape = value_after(description, description[0] == '{' ? "\"shape\"" : "shape=");
+    const char *letters = value_after(description, "\"axes\"");
+    const size_t named = strcspn(letters, "\"");
+    saved_array array = {0};
+    int64_t length = 0;
+    for (size_t i = 0; array.axes < MOST_AXES && scan_count(&shape, &length); i++) {
+        shape += strspn(shape, "L, ");
+        if (length > 1) {
+            array.letters[array.axes] = (char)(i < named ? letters[i] & ~('a' - 'A') : UNNAMED);
+            array.lengths[array.axes++] = length;
+        }
+    }
+    return array;
+}
+
+/* How many axes run across pages, or -1 if the shape is not that of these pages. */
+static int count_outer_axes(const page_stack *stack, const saved_array *array)
+{
+    const double page = (double)stack->width * (double)stack->height * (double)stack->samples;
+    double elements = 1;
+    int outer = array->axes;
+    while (outer > 0 && elements < page)
+        elements *= (double)array->lengths[--outer];
+    return elements == page ? outer : -1;
+}
+
+static bool page_is_an_image(const page_stack *stack, const char *letters)
+{
+    return strspn(letters, stack->samples > 1 ? "YXQSC" : "YXQ") == strlen(letters) &&
+           strstr(letters, "XY") == NULL;
+}
+
+/* An axis with no telling name is z, as in a plain stack. Two for one role are ambiguous. */
+static bool assign_axes(page_stack *stack, const saved_array *array, int outer)
+{
+    static const char letters[] = STACK_AXES;
+    char order[STACK_AXIS_COUNT + 1] = "";
+    stack->counts[STACK_Z] = 1;
+    for (int i = outer - 1; i >= 0; i--) {
+        const char *named = strchr(letters, array->letters[i] == 'S' ? 'C' : array->letters[i]);
+        const ptrdiff_t axis = named != NULL && *named != '\0' ? named - letters : STACK_Z;
+        if (strchr("YX", array->letters[i]) != NULL || stack->counts[axis] != 1)
+            return false;
+        stack->counts[axis] = array->lengths[i];
+        order[strlen(order)] = letters[axis];
+    }
+    for (int axis = 0; axis < STACK_AXIS_COUNT; axis++)
+        if (stack->counts[axis] == 1)
+            order[strlen(order)] = letters[axis];
+    return stack_set_order(stack, order);
+}
+
+outcome shaped_describe(page_stack *stack, const char *description)
+{
+    const saved_array array = parse_array(description);
+    const int outer = count_outer_axes(stack, &array);
+    /* Other software keeps the description when it crops a stack. */
+    if (outer < 0 && array.axes <= 3 && strpbrk(array.letters, "TC") == NULL)
+        return DONE;
+    if (outer < 0)
+        return FAIL(stack->path, "the shape in its description does not fit its pages");
+    /* A stack that was saved a page at a time describes only the first. */
+    if (!page_is_an_image(stack, array.letters + outer) ||
+        (outer > 0 && !assign_axes(stack, &array, outer)))
+        return FAIL(stack->path,
+                    "cannot tell planes, channels and frames from the axes %s of the saved array "
+                    "(%c has no name): save it with axes such as TZCYX",
+                    array.letters, UNNAMED);
+    return DONE;
+}

@@ -1,0 +1,49 @@
+#include "stack.h"
+
+#include <ctype.h>
+#include <string.h>
+
+bool stack_set_order(page_stack *stack, const char *letters)
+{
+    if (strlen(letters) != STACK_AXIS_COUNT)
+        return false;
+    for (int i = 0; i < STACK_AXIS_COUNT; i++)
+        stack->order[i] = (char)toupper((unsigned char)letters[i]);
+    return strspn(STACK_AXES, stack->order) == STACK_AXIS_COUNT;
+}
+
+int64_t stack_place(const page_stack *stack, int64_t z, int64_t channel, int64_t frame)
+{
+    static const char letters[] = STACK_AXES;
+    const int64_t along[] = {[STACK_Z] = z, [STACK_C] = channel, [STACK_T] = frame};
+    int64_t place = 0;
+    for (int i = STACK_AXIS_COUNT - 1; i >= 0; i--) {
+        const ptrdiff_t axis = strchr(letters, stack->order[i]) - letters;
+        place = place * stack->counts[axis] + along[axis];
+    }
+    return place;
+}
+
+#ifndef HAVE_EXPAT
+outcome ome_describe(page_stack *stack, const char *description)
+{
+    (void)description;
+    return FAIL(stack->path, "this is an OME-TIFF file, but voxpeak was built without Expat");
+}
+#endif
+
+static bool starts_with(const char *text, const char *start)
+{
+    return strncmp(text, start, strlen(start)) == 0;
+}
+
+outcome stack_describe(page_stack *stack, const char *description)
+{
+    if (starts_with(description, "ImageJ=") || starts_with(description, "SCIFIO="))
+        return imagej_describe(stack, description);
+    if (strstr(description, "<OME") != NULL || strstr(description, ":OME ") != NULL)
+        return ome_describe(stack, description);
+    if (starts_with(description, "{") || starts_with(description, "shape="))
+        return shaped_describe(stack, description);
+    return DONE;
+}

@@ -1,0 +1,53 @@
+/* What the pages of a TIFF file stand for, as its description tells. */
+#ifndef TOOLS_READ_STACK_H
+#define TOOLS_READ_STACK_H
+
+#include "../report.h"
+
+/* The axes that run across pages. STACK_AXES has their letters. */
+enum {
+    STACK_Z,
+    STACK_C,
+    STACK_T,
+    STACK_AXIS_COUNT
+};
+#define STACK_AXES "ZCT"
+
+typedef struct page_stack {
+    /* What the file itself says. */
+    const char *path;
+    int64_t width, height, samples; /* of its first full-size page */
+    int64_t pages;                  /* without thumbnails */
+    int64_t directories;            /* with them */
+    vxp_double3 pixel_size;         /* from the resolution tags, in no unit; or 0 */
+
+    /* What a description changes. It starts as a plain stack of all the pages. */
+    const char *format;
+    int64_t counts[STACK_AXIS_COUNT]; /* each channel here has `samples` of the reader's */
+    char order[STACK_AXIS_COUNT + 1]; /* the axes' letters, fastest first */
+    int64_t *directory_of;            /* for each place in that order; NULL for the pages in turn */
+    vxp_double3 spacing;              /* in micrometres */
+    const char *spacing_source;
+} page_stack;
+
+/* A double, since a description can claim anything. */
+static inline double stack_size(const page_stack *stack)
+{
+    return (double)stack->counts[STACK_Z] * (double)stack->counts[STACK_C] *
+           (double)stack->counts[STACK_T];
+}
+
+/* Takes an order of the letters Z, C and T, in either case, and says whether it was one. */
+bool stack_set_order(page_stack *stack, const char *letters);
+
+/* Where a plane comes in the stack's order. */
+int64_t stack_place(const page_stack *stack, int64_t z, int64_t channel, int64_t frame);
+
+/* Applies a description by ImageJ, OME or tifffile. Any other leaves the stack as it is. */
+outcome stack_describe(page_stack *stack, const char *description);
+
+outcome imagej_describe(page_stack *stack, const char *description);
+outcome ome_describe(page_stack *stack, const char *description);
+outcome shaped_describe(page_stack *stack, const char *description);
+
+#endif

@@ -1,0 +1,248 @@
+/* TIFF files: from a chain of directories to frames, channels and planes. */
+#include <stdlib.h>
+#include <string.h>
+
+#include "formats.h"
+#include "page.h"
+#include "raw.h"
+#include "stack.h"
+
+/* In micrometres. Coarser resolutions, such as 72 or 300 dpi, are meant for screens and paper. */
+#define COARSEST_PLAIN_PIXEL 10
+
+typedef struct tiff_file {
+    TIFF *tiff;
+    tiff_page *directories;
+    page_stack stack;
+} tiff_file;
+
+static void release(void *state)
+{
+    tiff_file *file = state;
+    if (file->tiff != NULL)
+        TIFFClose(file->tiff);
+    free(file->directories);
+    free(file->stack.directory_of);
+    free(file);
+}
+
+static outcome list_directories(const image_reader *reader, tiff_file *file)
+{
+    page_stack *stack = &file->stack;
+    for (int64_t room = 0;;) {
+        if (stack->directories == room) {
+            room = 2 * room + 64;
+            tiff_page *grown = realloc(file->directories, (size_t)room * sizeof *grown);
+            if (grown == NULL)
+                return FAIL(NULL, "out of memory");
+            file->directories = grown;
+        }
+        const tiff_page page = page_inspect(file->tiff, reader->bytes.size);
+        file->directories[stack->directories++] = page;
+        stack->pages += !page.is_thumbnail;
+        if (TIFFLastDirectory(file->tiff))
+            return DONE;
+        TRY(libtiff_outcome(reader->path, TIFFReadDirectory(file->tiff)));
+    }
+}
+
+static const char *text_field(TIFF *tiff, uint32_t tag)
+{
+    const char *text = NULL;
+    return TIFFGetField(tiff, tag, &text) && text != NULL ? text : "";
+}
+
+/* These keep their axes in private tags, and would pass for a plain stack or a single image. */
+static const char *private_dialect(TIFF *tiff)
+{
+    static const struct {
+        uint32_t tag;
+        const char *name;
+    } dialects[] = {{33629, "MetaMorph STK"}, {34361, "FluoView"}, {34412, "Zeiss LSM"}};
+    for (int i = 0; i < TIFFGetTagListCount(tiff); i++)
+        for (size_t j = 0; j < sizeof dialects / sizeof *dialects; j++)
+            if (TIFFGetTagListEntry(tiff, i) == dialects[j].tag)
+                return dialects[j].name;
+    const char *description = text_field(tiff, TIFFTAG_IMAGEDESCRIPTION);
+    if (strncmp(text_field(tiff, TIFFTAG_SOFTWARE), "SI.", 3) == 0 ||
+        strncmp(description, "state.", 6) == 0 || strstr(description, "scanimage.SI") != NULL)
+        return "ScanImage";
+    return NULL;
+}
+
+static double pixel_size(TIFF *tiff, uint32_t tag)
+{
+    float resolution = 0;
+    return TIFFGetField(tiff, tag, &resolution) && resolution > 0 ? 1.0 / resolution : 0;
+}
+
+static void read_resolution(TIFF *tiff, page_stack *stack)
+{
+    const double y = pixel_size(tiff, TIFFTAG_YRESOLUTION);
+    const double x = pixel_size(tiff, TIFFTAG_XRESOLUTION);
+    stack->pixel_size = vxp_double3_of(0, y, x);
+    uint16_t unit = RESUNIT_NONE;
+    TIFFGetField(tiff, TIFFTAG_RESOLUTIONUNIT, &unit);
+    const double micrometres = unit == RESUNIT_INCH ? 25400 : 10000;
+    if (unit != RESUNIT_NONE && x * micrometres <= COARSEST_PLAIN_PIXEL) {
+        stack->spacing = vxp_double3_of(0, y * micrometres, x * micrometres);
+        stack->spacing_source = "the TIFF resolution tags";
+    }
+}
+
+static outcome check_page(const char *path, const tiff_file *file, const tiff_page *page,
+                          const tiff_page *first)
+{
+    const long long number = page - file->directories;
+    if (page->width != first->width || page->height != first->height)
+        return FAIL(path, "the planes differ in size: page %lld has %u,%u, but the first has %u,%u",
+                    number, page->height, page->width, first->height, first->width);
+    if (page->samples != first->samples || page_type(page) != page_type(first))
+        return FAIL(path, "the planes differ in type: page %lld is unlike the first", number);
+    if (page_type(page) == 0)
+        return FAIL(path, "cannot read TIFF samples of %u bits in sample format %u", page->bits,
+                    page->sample_format);
+    return page->problem == NULL ? DONE : FAIL(path, "page %lld %s", number, page->problem);
+}
+
+/* Leaves `first` as the current directory. */
+static outcome describe_stack(tiff_file *file, const tiff_page *first)
+{
+    page_stack *stack = &file->stack;
+    TRY(check_page(stack->path, file, first, first));
+    TRY(libtiff_outcome(stack->path, TIFFSetSubDirectory(file->tiff, first->offset)));
+    const char *dialect = private_dialect(file->tiff);
+    if (dialect != NULL)
+        return FAIL(stack->path,
+                    "cannot tell planes, channels and frames apart in a %s file: save "
+                    "it as OME-TIFF or from ImageJ",
+                    dialect);
+    stack->width = first->width;
+    stack->height = first->height;
+    stack->samples = first->samples;
+    stack->counts[STACK_Z] = stack->pages;
+    read_resolution(file->tiff, stack);
+    return stack_describe(stack, text_field(file->tiff, TIFFTAG_IMAGEDESCRIPTION));
+}
+
+static outcome read_region(image_reader *reader, const image_region *region, void *voxels)
+{
+    const tiff_file *file = reader->state;
+    const page_stack *stack = &file->stack;
+    const size_t plane_size = region->rows * stack->width * vxp_type_size(reader->type);
+    for (int64_t i = 0; i < region->planes; i++) {
+        const int64_t place = stack_place(stack, region->first_plane + i,
+                                          region->channel / stack->samples, region->frame);
+        TRY(page_read(file->tiff, &file->directories[stack->directory_of[place]],
+                      (int)(region->channel % stack->samples), region->first_row, region->rows,
+                      (char *)voxels + i * plane_size));
+    }
+    return DONE;
+}
+
+static outcome take_pages_in_turn(tiff_file *file)
+{
+    page_stack *stack = &file->stack;
+    if (stack_size(stack) != (double)stack->pages)
+        return FAIL(stack->path, "its description lists %.0f planes, but the file has %lld",
+                    stack_size(stack), (long long)stack->pages);
+    stack->directory_of = allocate(stack->pages, sizeof *stack->directory_of);
+    if (stack->directory_of == NULL)
+        return FAILED;
+    for (int64_t directory = 0, place = 0; directory < stack->directories; directory++)
+        if (!file->directories[directory].is_thumbnail)
+            stack->directory_of[place++] = directory;
+    return DONE;
+}
+
+static outcome attach_pages(image_reader *reader, tiff_file *file, const tiff_page *first)
+{
+    page_stack *stack = &file->stack;
+    if (stack->directory_of == NULL)
+        TRY(take_pages_in_turn(file));
+    for (int64_t place = 0; place < (int64_t)stack_size(stack); place++)
+        TRY(check_page(reader->path, file, &file->directories[stack->directory_of[place]], first));
+    reader->read = read_region;
+    return DONE;
+}
+
+/* Whether the current page is one run of whole elements, which more planes could follow. */
+static bool is_contiguous(TIFF *tiff, const tiff_page *page)
+{
+    uint16_t method = 0;
+    TIFFGetFieldDefaulted(tiff, TIFFTAG_COMPRESSION, &method);
+    if (method != COMPRESSION_NONE || TIFFIsTiled(tiff) || page->bits % 8 != 0)
+        return false;
+    for (uint32_t i = 1; i < TIFFNumberOfStrips(tiff); i++)
+        if (TIFFGetStrileOffset(tiff, i) !=
+            TIFFGetStrileOffset(tiff, i - 1) + TIFFGetStrileByteCount(tiff, i - 1))
+            return false;
+    uint16_t planar = 0;
+    TIFFGetFieldDefaulted(tiff, TIFFTAG_PLANARCONFIG, &planar);
+    /* Where the directory follows the pixels, no planes do. */
+    return (page->samples == 1 || planar == PLANARCONFIG_CONTIG) &&
+           page->offset < TIFFGetStrileOffset(tiff, 0);
+}
+
+/* Past 4 GB, ImageJ writes one directory and then all the planes. */
+static outcome attach_contiguous(image_reader *reader, const tiff_file *file)
+{
+    const page_stack *stack = &file->stack;
+    const int64_t offset = (int64_t)TIFFGetStrileOffset(file->tiff, 0);
+    if (stack->samples > 1 && stack->counts[STACK_C] > 1)
+        return FAIL(reader->path, "cannot read channels of colour planes from one TIFF directory");
+    TRY(raw_check_size(reader, offset));
+    const int64_t row = stack->width * stack->samples;
+    const int64_t plane = stack->height * row;
+    const raw_layout layout = {.offset = offset,
+                               .frame_step = stack_place(stack, 0, 0, 1) * plane,
+                               .channel_step =
+                                   stack->samples > 1 ? 1 : stack_place(stack, 0, 1, 0) * plane,
+                               .steps = {stack_place(stack, 1, 0, 0) * plane, row, stack->samples},
+                               .big_endian = TIFFIsBigEndian(file->tiff)};
+    return raw_attach(reader, &layout);
+}
+
+static outcome open_stack(image_reader *reader, tiff_file *file)
+{
+    const page_stack *stack = &file->stack;
+    TRY(list_directories(reader, file));
+    if (stack->pages == 0)
+        return FAIL(reader->path, "all its pages are marked as thumbnails");
+    const tiff_page *first = file->directories;
+    while (first->is_thumbnail)
+        first++;
+    TRY(describe_stack(file, first));
+    if (stack_size(stack) > (double)reader->bytes.size)
+        return FAIL(reader->path, "its description lists %.0f planes, more than the file can hold",
+                    stack_size(stack));
+    reader->format = stack->format;
+    reader->type = page_type(first);
+    reader->shape = vxp_int3_of(stack->counts[STACK_Z], stack->height, stack->width);
+    reader->channels = stack->counts[STACK_C] * stack->samples;
+    reader->frames = stack->counts[STACK_T];
+    reader->spacing = stack->spacing;
+    reader->spacing_source = stack->spacing_source;
+    if (stack->directories == 1 && stack_size(stack) > 1 && is_contiguous(file->tiff, first))
+        return attach_contiguous(reader, file);
+    return attach_pages(reader, file, first);
+}
+
+outcome tiff_open(image_reader *reader, const uint8_t *head)
+{
+    (void)head;
+    if (reader->bytes.gzip != NULL)
+        return FAIL(reader->path, "cannot read a gzipped TIFF file: unpack it first");
+    tiff_file *file = allocate(1, sizeof *file);
+    if (file == NULL)
+        return FAILED;
+    reader->state = file;
+    reader->release = release;
+    file->stack = (page_stack){
+        .path = reader->path, .format = "TIFF", .counts = {1, 1, 1}, .order = STACK_AXES};
+    libtiff_listen();
+    /* Not mapped: a mapped file counts as resident memory, and a read error in it is a crash. */
+    file->tiff = TIFFOpen(reader->path, "rm");
+    TRY(libtiff_outcome(reader->path, file->tiff != NULL));
+    return open_stack(reader, file);
+}

@@ -1,0 +1,22 @@
+/* A simulated stack of fluorescent spots, the same on every run. */
+#ifndef TOOLS_SIMULATE_H
+#define TOOLS_SIMULATE_H
+
+#include "report.h"
+
+#define SPOT_COUNT 300
+#define SPOT_SIGMA 1.5 /* voxels */
+#define BACKGROUND 200.0
+#define NOISE_SIGMA 10.0
+#define FAINTEST_SPOT (5 * NOISE_SIGMA)
+#define BRIGHTEST_SPOT (30 * NOISE_SIGMA)
+
+typedef struct simulation {
+    vxp_array volume; /* uint16; the caller frees its data */
+    vxp_double3 spots[SPOT_COUNT];
+} simulation;
+
+/* Gaussian spots at random places, which may overlap, on a background with Gaussian noise. */
+outcome simulate(vxp_int3 shape, simulation *made);
+
+#endif

@@ -1,0 +1,88 @@
+#include "text.h"
+
+#include <ctype.h>
+#include <errno.h>
+#include <float.h>
+#include <math.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+#define LARGEST_COUNT (INT64_C(1) << DBL_MANT_DIG)
+
+bool scan_count(const char **text, int64_t *count)
+{
+    if (!isdigit((unsigned char)**text))
+        return false;
+    char *end = NULL;
+    *count = strtoll(*text, &end, 10);
+    *text = end;
+    return *count <= LARGEST_COUNT;
+}
+
+bool scan_real(const char **text, double *real)
+{
+    const char *start = *text;
+    char *end = NULL;
+    errno = 0;
+    *real = strtod(start, &end);
+    *text = end;
+    const bool hexadecimal = strcspn(start, "xX") < (size_t)(end - start);
+    const bool overflowed = errno == ERANGE && isinf(*real);
+    return end != start && !hexadecimal && !overflowed && !isnan(*real);
+}
+
+bool parse_count(const char *text, int64_t *count)
+{
+    return scan_count(&text, count) && *text == '\0';
+}
+
+bool parse_real(const char *text, double *real)
+{
+    return scan_real(&text, real) && *text == '\0';
+}
+
+double to_micrometres(double length, const char *unit)
+{
+    /* Micro and angstrom each have two code points. ImageJ writes them escaped, or in Latin-1. */
+    static const struct {
+        double in_one_micrometre;
+        const char *names[10];
+    } units[] = {
+        {1e6, {"pm"}},
+        {1e4, {"A", "\u00C5", "\u212B", "\\u00C5", "\\u212B", "\xC5", "angstrom"}},
+        {1e3, {"nm", "nanometer"}},
+        {1,
+         {"um", "\u00B5m", "\u03BCm", "\\u00B5m", "\\u03BCm", "\xB5m", "micron", "microns",
+          "micrometer"}},
+        {1e-3, {"mm"}},
+        {1e-4, {"cm"}},
+        {1e-6, {"m"}},
+    };
+    for (size_t i = 0; i < sizeof units / sizeof *units; i++)
+        for (const char *const *name = units[i].names; *name != NULL; name++)
+            if (strcmp(*name, unit) == 0)
+                return length / units[i].in_one_micrometre;
+    return 0;
+}
+
+number_text format_number(double number)
+{
+    number_text result;
+    for (int digits = DBL_DIG; digits <= DBL_DECIMAL_DIG; digits++) {
+        snprintf(result.text, sizeof result.text, "%.*g", digits, number);
+        if (digits == DBL_DECIMAL_DIG || strtod(result.text, NULL) == number)
+            break;
+    }
+    return result;
+}
+
+axes_text format_shape(vxp_int3 shape, int axes)
+{
+    axes_text result;
+    const int used =
+        axes == 3 ? snprintf(result.text, sizeof result.text, "%lld,", (long long)shape.z) : 0;
+    snprintf(result.text + used, sizeof result.text - (size_t)used, "%lld,%lld", (long long)shape.y,
+             (long long)shape.x);
+    return result;
+}
