@@ -13,7 +13,6 @@
 
 /* Less than this is done before another thread has woken. */
 #define BYTES_PER_THREAD (INT64_C(128) << 10)
-#define CACHE_LINE 64
 #define HUGE_PAGE ((size_t)2 << 20)
 
 static const char *const isa_names[VXP_ISA_COUNT] = {"portable", "avx2", "avx512"};
@@ -120,6 +119,8 @@ static void trim(vxp_engine *engine)
 {
     for (int i = 0; i < VXP_CPU_SCRATCH_COUNT; i++)
         vxp_buffer_release(&vxp_cpu_engine_of(engine)->scratch[i]);
+    for (int i = 0; i < VXP_CPU_LIST_COUNT; i++)
+        vxp_list_release(&vxp_cpu_engine_of(engine)->lists[i]);
 }
 
 static vxp_status finish(vxp_engine *engine)
@@ -132,7 +133,7 @@ static vxp_status allocate(vxp_engine *engine, vxp_memory memory, size_t size, v
 {
     (void)memory;
     const bool large = size >= 2 * HUGE_PAGE;
-    if (posix_memalign(data, large ? HUGE_PAGE : CACHE_LINE, size) != 0)
+    if (posix_memalign(data, large ? HUGE_PAGE : VXP_CACHE_LINE, size) != 0)
         return out_of_memory(engine->error, size);
 #ifdef MADV_HUGEPAGE
     /* Fewer page faults and TLB misses. It is only a hint, so a refusal does not matter. */

@@ -4,6 +4,8 @@
 
 #include "shared/buffer.h"
 
+#define VXP_CACHE_LINE 64
+
 typedef enum vxp_isa {
     VXP_ISA_PORTABLE,
     VXP_ISA_AVX2,   /* with FMA, F16C and BMI2 */
@@ -13,13 +15,22 @@ typedef enum vxp_isa {
 
 typedef enum vxp_cpu_scratch {
     VXP_CPU_SCRATCH_WORK,
+    VXP_CPU_SCRATCH_CELLS,
     VXP_CPU_SCRATCH_COUNT
 } vxp_cpu_scratch;
+
+typedef enum vxp_cpu_list {
+    VXP_CPU_LIST_PEAKS,
+    VXP_CPU_LIST_RUNS,
+    VXP_CPU_LIST_SORTED_RUNS,
+    VXP_CPU_LIST_COUNT
+} vxp_cpu_list;
 
 typedef struct vxp_cpu_engine {
     vxp_engine base;
     vxp_isa isa;
     vxp_buffer scratch[VXP_CPU_SCRATCH_COUNT]; /* no contents last from call to call */
+    vxp_list lists[VXP_CPU_LIST_COUNT];        /* scratch too */
 } vxp_cpu_engine;
 
 static inline vxp_cpu_engine *vxp_cpu_engine_of(vxp_engine *engine)

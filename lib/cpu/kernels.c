@@ -1,0 +1,20 @@
+#include "cpu/kernels.h"
+
+#include "cpu/engine.h"
+
+const vxp_kernels *vxp_cpu_kernels(vxp_engine *engine, int size)
+{
+    static const vxp_kernels *const tables[VXP_ISA_COUNT][4] = {
+        [VXP_ISA_PORTABLE] = {&vxp_kernels_portable_8, &vxp_kernels_portable_16,
+                              &vxp_kernels_portable_32, &vxp_kernels_portable_64},
+#ifdef VXP_HAVE_AVX2
+        [VXP_ISA_AVX2] = {&vxp_kernels_avx2_8, &vxp_kernels_avx2_16, &vxp_kernels_avx2_32,
+                          &vxp_kernels_avx2_64},
+#endif
+#ifdef VXP_HAVE_AVX512
+        [VXP_ISA_AVX512] = {&vxp_kernels_avx512_8, &vxp_kernels_avx512_16, &vxp_kernels_avx512_32,
+                            &vxp_kernels_avx512_64},
+#endif
+    };
+    return tables[vxp_cpu_engine_of(engine)->isa][__builtin_ctz((unsigned)size)];
+}

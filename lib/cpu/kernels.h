@@ -1,0 +1,75 @@
+/* The kernels in kernels/, as the rest of the back end sees them. Each runs on one thread, and its
+ * `scratch` is that thread's own, aligned to 64 bytes. Items with no eligible key never get there.
+ */
+#ifndef VXP_CPU_KERNELS_H
+#define VXP_CPU_KERNELS_H
+
+#include "cpu/sink.h"
+#include "cpu/tiles.h"
+
+struct vxp_cells;
+
+typedef struct vxp_kernels {
+    /* As in the back end's table, for a range that is not empty. */
+    vxp_key_range (*extremes)(const vxp_volume *volume, const vxp_tile *tile, vxp_key_range within);
+    /* Finds a tile's peaks up to the start of the row that it returns, which is past the tile's
+     * last plane unless it gave up. It needs VXP_SIFT_BYTES of scratch. */
+    vxp_int3 (*sift)(const vxp_search *search, const vxp_tile *tile, void *scratch, vxp_sink *sink);
+    /* Finds a tile's peaks, except those before row `first_y` in its first plane. */
+    void (*slide)(const vxp_search *search, const vxp_tile *tile, int64_t first_y, void *scratch,
+                  vxp_sink *sink);
+    /* The cell method's two passes. A strip is a tile of the grid, one cell high and deep. */
+    void (*summarise)(const struct vxp_cells *cells, const vxp_tile *strip, void *scratch);
+    void (*judge)(const struct vxp_cells *cells, const vxp_tile *strip, void *scratch,
+                  vxp_sink *sink);
+    /* Which of the 64 voxels from `first` on, but not past x = `last`, are above `key`. */
+    uint64_t (*above)(const vxp_volume *volume, int64_t item, vxp_int3 first, int64_t last,
+                      uint64_t key);
+} vxp_kernels;
+
+extern const vxp_kernels vxp_kernels_portable_8, vxp_kernels_portable_16, vxp_kernels_portable_32,
+    vxp_kernels_portable_64;
+extern const vxp_kernels vxp_kernels_avx2_8, vxp_kernels_avx2_16, vxp_kernels_avx2_32,
+    vxp_kernels_avx2_64;
+extern const vxp_kernels vxp_kernels_avx512_8, vxp_kernels_avx512_16, vxp_kernels_avx512_32,
+    vxp_kernels_avx512_64;
+
+/* The kernels of the engine's instruction set, for keys of this size. */
+const vxp_kernels *vxp_cpu_kernels(vxp_engine *engine, int size);
+
+/* The keys that an item's peaks can have. */
+static inline vxp_key_range vxp_eligible_keys(const vxp_search *search, int64_t item)
+{
+    return (vxp_key_range){search->bars[item] + 1, vxp_peak_ceiling(&search->volume.keys)};
+}
+
+static inline bool vxp_has_eligible_keys(const vxp_search *search, int64_t item)
+{
+    return search->bars[item] < vxp_peak_ceiling(&search->volume.keys);
+}
+
+#define VXP_SIFT_BYTES 32768
+#define VXP_SLIDE_MAX_RADIUS 31
+#define VXP_SLIDE_WORD 64 /* voxels whose bits share a word */
+
+/* Where `slide` keeps things, in bytes from the start of its scratch. First comes one row of keys,
+ * with a word of room before it and two after. */
+typedef struct vxp_slide_layout {
+    int64_t words; /* in a row */
+    int64_t lines, planes, alive, end;
+} vxp_slide_layout;
+
+static inline vxp_slide_layout vxp_slide_layout_of(vxp_int3 tile, vxp_int3 radius, int64_t size)
+{
+    vxp_slide_layout layout;
+    layout.words = vxp_divide_up(tile.x, VXP_SLIDE_WORD);
+    const int64_t line = layout.words * VXP_SLIDE_WORD * size;
+    layout.lines = line + 3 * size * VXP_SLIDE_WORD;
+    layout.planes = layout.lines + (2 * radius.y + 1) * line;
+    layout.alive = layout.planes + (2 * radius.z + 1) * tile.y * line;
+    layout.end = layout.alive + (radius.z + 1) * (tile.y + 2 * radius.y) * layout.words *
+                                    (int64_t)sizeof(uint64_t);
+    return layout;
+}
+
+#endif

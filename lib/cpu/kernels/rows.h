@@ -1,0 +1,104 @@
+/* Reading an item's rows as vectors of keys, and never past a row's end. */
+#ifndef VXP_CPU_KERNELS_ROWS_H
+#define VXP_CPU_KERNELS_ROWS_H
+
+#include "cpu/engine.h"
+#include "cpu/kernels/vector.h"
+#include "shared/search.h"
+
+#define LOOKAHEAD 4096 /* bytes that must be on their way to keep memory busy */
+
+typedef struct reader {
+    vec flip, infinity;
+    bool is_float, weakest_pass;
+    vxp_rows voxels, mask; /* starting at the item */
+    int64_t length;        /* of a row */
+} reader;
+
+typedef struct row {
+    const lane *voxels;
+    const char *mask; /* or NULL */
+} row;
+
+ALWAYS_INLINE reader reader_of(const vxp_volume *volume, int64_t item)
+{
+    const vxp_key_rule *rule = &volume->keys;
+    const bool is_float = rule->infinity != 0;
+    reader in = {vec_all((lane)(is_float ? (lane)rule->flip : lane_of_key(rule->flip))),
+                 vec_all((lane)rule->infinity),
+                 is_float,
+                 rule->weakest_pass,
+                 volume->voxels,
+                 volume->mask,
+                 volume->shape.x};
+    in.voxels.data = vxp_row(&volume->voxels, item, 0, 0);
+    if (in.mask.data != NULL)
+        in.mask.data = vxp_row(&volume->mask, item, 0, 0);
+    return in;
+}
+
+ALWAYS_INLINE row row_at(const reader *in, int64_t z, int64_t y)
+{
+    return (row){(const lane *)vxp_row(&in->voxels, 0, z, y),
+                 in->mask.data != NULL ? vxp_row(&in->mask, 0, z, y) : NULL};
+}
+
+/* vxp_key(), for a vector. */
+ALWAYS_INLINE vec keys_of(const reader *in, vec bits)
+{
+    const vec flipped = bits ^ in->flip;
+    if (KEY_BITS > 8 && in->is_float) {
+        const vec magnitude = bits & HIGHEST;
+        const vec keys = vec_select(vec_greater(vec_all(0), flipped), -magnitude, magnitude);
+        return vec_select(vec_greater(magnitude, in->infinity), vec_all(ABSENT), keys);
+    }
+    return in->weakest_pass ? vec_min(flipped, vec_all(ABSENT + 1)) + 1 : flipped;
+}
+
+/* The keys of a row's last voxels, from `x` on, and which lanes are masked out or past its end. */
+ALWAYS_INLINE vec last_keys(const reader *in, row from, int64_t x, test *missing)
+{
+    const int64_t count = in->length - x;
+    const vec ones = vec_all(-1);
+    const vec present =
+        vec_load_first(from.mask != NULL ? from.mask + x : (const char *)&ones, count);
+    *missing = test_zeros((const char *)&present);
+    return keys_of(in, vec_load_first(from.voxels + x, count * KEY_SIZE));
+}
+
+/* The keys of LANES voxels that all lie in the row. */
+ALWAYS_INLINE vec inner_keys(const reader *in, row from, int64_t x)
+{
+    const vec keys = keys_of(in, vec_load(from.voxels + x));
+    return from.mask == NULL ? keys : vec_select(test_zeros(from.mask + x), vec_all(ABSENT), keys);
+}
+
+/* The keys from `x` on, which lies in the row. Lanes past its end are absent. */
+ALWAYS_INLINE vec row_keys(const reader *in, row from, int64_t x)
+{
+    if (__builtin_expect(x + LANES <= in->length, 1))
+        return inner_keys(in, from, x);
+    test missing;
+    const vec keys = last_keys(in, from, x, &missing);
+    return vec_select(missing, vec_all(ABSENT), keys);
+}
+
+/* How many bytes ahead to prefetch, when reading `width` voxels of one row after another. */
+static inline int64_t lookahead(const reader *in, int64_t width)
+{
+    const int64_t bytes = width * KEY_SIZE;
+    if (bytes >= LOOKAHEAD || in->voxels.y_stride == 0)
+        return LOOKAHEAD;
+    return vxp_divide_up(LOOKAHEAD, bytes) * in->voxels.y_stride;
+}
+
+/* A prefetch cannot fault, so it may point anywhere; a pointer sum may not. */
+ALWAYS_INLINE void prefetch(const lane *voxels, int64_t ahead, int64_t count)
+{
+#pragma GCC unroll 8
+    for (int64_t byte = 0; byte < count * KEY_SIZE; byte += VXP_CACHE_LINE)
+        /* NOLINTNEXTLINE(performance-no-int-to-ptr) */
+        __builtin_prefetch((const void *)((uintptr_t)voxels + (uintptr_t)(ahead + byte)), 0, 3);
+}
+
+#endif

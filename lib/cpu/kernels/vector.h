@@ -1,0 +1,47 @@
+/* All that the kernels know of an instruction set. Each one defines:
+ *
+ *   test                         a truth for each lane; `|` combines two
+ *   vec_greater(a, b)            the test a > b
+ *   vec_select(test, yes, no)
+ *   vec_max(a, b), vec_min(a, b)
+ *   vec_load_first(from, bytes)  reads only that many bytes, and has 0 for the rest
+ *   test_bits(test)              bit i for lane i
+ *   test_zeros(bytes)            which of LANES bytes are 0 */
+#ifndef VXP_CPU_KERNELS_VECTOR_H
+#define VXP_CPU_KERNELS_VECTOR_H
+
+#if VECTOR_BYTES == 64
+#include "cpu/kernels/vector_avx512.h"
+#define ISA_NAME avx512
+#elif VECTOR_BYTES == 32
+#include "cpu/kernels/vector_avx2.h"
+#define ISA_NAME avx2
+#else
+#include "cpu/kernels/vector_portable.h"
+#define ISA_NAME portable
+#endif
+
+#include "shared/key.h"
+
+/* A range of keys that is not empty, in a form that takes one comparison. */
+typedef struct vec_range {
+    vec first, span;
+} vec_range;
+
+ALWAYS_INLINE vec_range vec_range_of(vxp_key_range keys)
+{
+    return (vec_range){vec_all((lane)keys.first), vec_all(lane_of_key(keys.last - keys.first))};
+}
+
+ALWAYS_INLINE test vec_outside(vec keys, vec_range range)
+{
+    return vec_greater(keys - range.first, range.span);
+}
+
+/* The bits of the lanes that lie within the next `count` voxels. */
+ALWAYS_INLINE uint64_t first_lanes(int64_t count)
+{
+    return vxp_low_bits((int)vxp_min(count, LANES));
+}
+
+#endif

@@ -1,0 +1,55 @@
+/* The operations of vector.h in AVX-512, where a test is a mask register. */
+#ifndef VXP_CPU_KERNELS_VECTOR_AVX512_H
+#define VXP_CPU_KERNELS_VECTOR_AVX512_H
+
+#include <immintrin.h>
+
+#include "cpu/kernels/lanes.h"
+
+#if KEY_BITS == 8
+typedef __mmask64 test;
+#elif KEY_BITS == 16
+typedef __mmask32 test;
+#elif KEY_BITS == 32
+typedef __mmask16 test;
+#else
+typedef __mmask8 test;
+#endif
+
+ALWAYS_INLINE test vec_greater(vec a, vec b)
+{
+    return JOIN(_mm512_cmpgt_epi, KEY_BITS, _mask)((__m512i)a, (__m512i)b);
+}
+
+ALWAYS_INLINE vec vec_select(test which, vec yes, vec no)
+{
+    return (vec)JOIN(_mm512_mask_blend_epi, KEY_BITS, )(which, (__m512i)no, (__m512i)yes);
+}
+
+ALWAYS_INLINE vec vec_max(vec a, vec b)
+{
+    return (vec)JOIN(_mm512_max_epi, KEY_BITS, )((__m512i)a, (__m512i)b);
+}
+
+ALWAYS_INLINE vec vec_min(vec a, vec b)
+{
+    return (vec)JOIN(_mm512_min_epi, KEY_BITS, )((__m512i)a, (__m512i)b);
+}
+
+ALWAYS_INLINE vec vec_load_first(const void *from, int64_t bytes)
+{
+    return (vec)_mm512_maskz_loadu_epi8(vxp_low_bits((int)bytes), from);
+}
+
+ALWAYS_INLINE uint64_t test_bits(test which)
+{
+    return which;
+}
+
+ALWAYS_INLINE test test_zeros(const char *bytes)
+{
+    const __m512i loaded = (__m512i)vec_load_first(bytes, LANES);
+    return (test)_mm512_testn_epi8_mask(loaded, loaded);
+}
+
+#endif

@@ -1,0 +1,180 @@
+/* Sorting a list: by index unless it is so already, and then each item by value, which keeps equal
+ * values in index order. Threads split a long pile by its top digit, and share out the buckets. */
+#include "cpu/radix.h"
+
+#define PIECES_PER_THREAD 4
+
+/* What a thread's part of a pile needs while that is split. */
+typedef struct tally {
+    vxp_survey survey;
+    int64_t positions[VXP_DIGITS];
+} tally;
+
+typedef struct sorter {
+    int threads;
+    int64_t share; /* the most peaks that one thread sorts alone */
+    tally *tallies;
+} sorter;
+
+/* One of `parts` equal parts, and `overlap` peaks before it. */
+static vxp_pile part_of(const vxp_pile *pile, int part, int parts, int64_t overlap)
+{
+    return vxp_pile_part(pile, vxp_max(0, pile->count * part / parts - overlap),
+                         pile->count * (part + 1) / parts);
+}
+
+static void deliver(const sorter *team, const vxp_pile *pile)
+{
+#pragma omp parallel for num_threads(team->threads)
+    for (int part = 0; part < team->threads; part++) {
+        const vxp_pile own = part_of(pile, part, team->threads, 0);
+        vxp_radix_deliver(&own);
+    }
+}
+
+static vxp_survey survey(const sorter *team, const vxp_pile *pile)
+{
+#pragma omp parallel for num_threads(team->threads)
+    for (int part = 0; part < team->threads; part++) {
+        const vxp_pile own = part_of(pile, part, team->threads, 1);
+        team->tallies[part].survey = vxp_radix_survey(&own);
+    }
+    vxp_survey whole = team->tallies[0].survey;
+    for (int part = 1; part < team->threads; part++) {
+        const vxp_survey own = team->tallies[part].survey;
+        whole.lowest = own.lowest < whole.lowest ? own.lowest : whole.lowest;
+        whole.highest = own.highest > whole.highest ? own.highest : whole.highest;
+        whole.is_sorted &= own.is_sorted;
+    }
+    return whole;
+}
+
+/* Sorts by one digit, and writes where each of its buckets starts, and the last one ends. */
+static vxp_pile distribute(const sorter *team, const vxp_pile *pile, vxp_digit digit,
+                           int64_t *starts)
+{
+#pragma omp parallel for num_threads(team->threads)
+    for (int part = 0; part < team->threads; part++) {
+        const vxp_pile own = part_of(pile, part, team->threads, 0);
+        vxp_radix_count(&own, digit, team->tallies[part].positions);
+    }
+    int64_t position = 0;
+    starts[0] = 0;
+    for (int bucket = 0; bucket < 1 << digit.bits; bucket++) {
+        for (int part = 0; part < team->threads; part++) {
+            const int64_t count = team->tallies[part].positions[bucket];
+            team->tallies[part].positions[bucket] = position;
+            position += count;
+        }
+        starts[bucket + 1] = position;
+    }
+#pragma omp parallel for num_threads(team->threads)
+    for (int part = 0; part < team->threads; part++) {
+        const vxp_pile own = part_of(pile, part, team->threads, 0);
+        vxp_radix_scatter(&own, digit, team->tallies[part].positions, pile->spare);
+    }
+    return vxp_pile_moved(pile);
+}
+
+/* Each level takes a digit of 64 bits. NOLINTNEXTLINE(misc-no-recursion) */
+static void sort_pile(const sorter *team, const vxp_pile *pile)
+{
+    if (pile->count <= team->share) {
+        vxp_radix_sort(pile);
+        return;
+    }
+    const vxp_survey whole = survey(team, pile);
+    if (whole.is_sorted) {
+        deliver(team, pile);
+        return;
+    }
+    const vxp_digit digit = vxp_radix_top_digit(whole, pile->count);
+    int64_t starts[VXP_DIGITS + 1];
+    const vxp_pile split = distribute(team, pile, digit, starts);
+#pragma omp parallel for num_threads(team->threads) schedule(dynamic)
+    for (int bucket = 0; bucket < 1 << digit.bits; bucket++) {
+        const vxp_pile part = vxp_pile_part(&split, starts[bucket], starts[bucket + 1]);
+        if (part.count <= team->share)
+            vxp_radix_sort(&part);
+    }
+    for (int bucket = 0; bucket < 1 << digit.bits; bucket++) {
+        const vxp_pile part = vxp_pile_part(&split, starts[bucket], starts[bucket + 1]);
+        if (part.count > team->share)
+            sort_pile(team, &part);
+    }
+}
+
+/* Where the item after that of peak `at` starts, in a pile whose items rise. */
+static int64_t next_item(const vxp_pile *pile, int64_t at, int64_t item_voxels)
+{
+    const int64_t *indices = pile->data.indices;
+    const int64_t limit = (indices[at] / item_voxels + 1) * item_voxels;
+    int64_t end = vxp_min(pile->count, at + (limit - indices[at]));
+    for (at++; at < end;) {
+        const int64_t middle = at + (end - at) / 2;
+        if (indices[middle] < limit)
+            at = middle + 1;
+        else
+            end = middle;
+    }
+    return at;
+}
+
+/* Sorts each item of a piece that one thread can, and returns where the others start. A piece is
+ * cut so that only its last item can be too long. */
+static int64_t sort_short_items(const sorter *team, const vxp_pile *piece, int64_t item_voxels)
+{
+    int64_t first = 0;
+    while (first < piece->count) {
+        const vxp_pile item = vxp_pile_part(piece, first, next_item(piece, first, item_voxels));
+        if (item.count > team->share)
+            break;
+        vxp_radix_sort(&item);
+        first += item.count;
+    }
+    return first;
+}
+
+/* Works through the items in pieces of whole ones, found before any peak moves. */
+static void sort_items(const sorter *team, const vxp_pile *pile, int64_t item_voxels, int64_t *cuts)
+{
+    int64_t *rests = cuts + (int64_t)team->threads * PIECES_PER_THREAD + 1;
+    int pieces = 0;
+    for (cuts[0] = 0; cuts[pieces] < pile->count; pieces++)
+        cuts[pieces + 1] =
+            next_item(pile, vxp_min(cuts[pieces] + team->share, pile->count) - 1, item_voxels);
+#pragma omp parallel for num_threads(team->threads) schedule(dynamic)
+    for (int i = 0; i < pieces; i++) {
+        const vxp_pile piece = vxp_pile_part(pile, cuts[i], cuts[i + 1]);
+        rests[i] = cuts[i] + sort_short_items(team, &piece, item_voxels);
+    }
+    for (int i = 0; i < pieces; i++) {
+        const vxp_pile rest = vxp_pile_part(pile, rests[i], cuts[i + 1]);
+        sort_pile(team, &rest);
+    }
+}
+
+vxp_status vxp_cpu_sort(vxp_engine *engine, const vxp_ordering *ordering, vxp_list *from,
+                        vxp_list *to)
+{
+    const int threads = vxp_cpu_threads_for_peaks(engine, from->count);
+    const int64_t pieces = threads == 1 ? 1 : (int64_t)threads * PIECES_PER_THREAD;
+    /* A tally for each thread, and room for two numbers for each piece. */
+    vxp_buffer *scratch = &vxp_cpu_engine_of(engine)->scratch[VXP_CPU_SCRATCH_WORK];
+    VXP_TRY(vxp_buffer_reserve(engine, scratch, threads,
+                               sizeof(tally) + sizeof(int64_t) * 2 * (PIECES_PER_THREAD + 1)));
+    const sorter team = {threads, vxp_divide_up(from->count, pieces), scratch->data};
+    const bool by_value = ordering->order == VXP_ORDER_VALUE;
+    vxp_pile pile = {NULL, vxp_span_of(from), vxp_span_of(to), from->count, !by_value};
+    if (!from->in_index_order)
+        sort_pile(&team, &pile);
+    else if (!by_value)
+        deliver(&team, &pile);
+    if (by_value) {
+        pile.keys = &ordering->keys;
+        pile.to_spare = true;
+        sort_items(&team, &pile, ordering->item_voxels, (int64_t *)(team.tallies + threads));
+    }
+    to->in_index_order = !by_value;
+    return VXP_OK;
+}

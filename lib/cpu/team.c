@@ -1,0 +1,29 @@
+#include "cpu/team.h"
+
+#include "cpu/engine.h"
+
+static int64_t whole_lines(int64_t bytes)
+{
+    return vxp_divide_up(bytes, VXP_CACHE_LINE) * VXP_CACHE_LINE;
+}
+
+vxp_status vxp_team_run(const vxp_team *team, const vxp_tiling *tiling, int64_t scratch_bytes,
+                        vxp_tile_work *work, const void *plan)
+{
+    const int threads = (int)vxp_min(team->threads, tiling->jobs);
+    const int64_t sink_bytes = whole_lines(sizeof(vxp_sink));
+    const int64_t share = sink_bytes + whole_lines(scratch_bytes);
+    vxp_buffer *memory = &vxp_cpu_engine_of(team->engine)->scratch[VXP_CPU_SCRATCH_WORK];
+    VXP_TRY(vxp_buffer_reserve(team->engine, memory, threads, (size_t)share));
+#pragma omp parallel for num_threads(threads) schedule(dynamic)
+    for (int64_t number = 0; number < tiling->jobs; number++) {
+        char *own = (char *)memory->data + vxp_cpu_thread_number() * share;
+        vxp_sink *sink = (vxp_sink *)own;
+        vxp_sink_open(sink, team->outlet);
+        for (vxp_job job = vxp_job_of(tiling, number); vxp_job_next(&job);)
+            if (vxp_has_eligible_keys(team->search, job.tile.item))
+                work(plan, &job.tile, own + sink_bytes, sink);
+        vxp_sink_flush(sink);
+    }
+    return VXP_OK;
+}
