@@ -171,6 +171,10 @@ constexpr vxp_backend make_table()
     table.locate = locate;
     table.transfer = Entry<transfer>::call;
     table.copy = Entry<copy>::call;
+    table.extremes = Entry<extremes>::call;
+    table.collect = Entry<collect>::call;
+    table.mark = Entry<mark>::call;
+    table.sort = Entry<sort>::call;
     return table;
 }
 

@@ -48,6 +48,11 @@ VXP_DEFINE_KEY(vxp_key32, uint32_t)
 VXP_DEFINE_KEY(vxp_key64, uint64_t)
 #undef VXP_DEFINE_KEY
 
+VXP_INLINE uint64_t vxp_sized_key(const vxp_key_rule *rule, int size, uint64_t bits)
+{
+    return size == 8 ? vxp_key64(rule, size, bits) : vxp_key32(rule, size, (uint32_t)bits);
+}
+
 VXP_INLINE uint64_t vxp_key(const vxp_key_rule *rule, uint64_t bits)
 {
     return vxp_key64(rule, rule->size, bits);

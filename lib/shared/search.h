@@ -53,6 +53,11 @@ VXP_INLINE uint64_t vxp_tolerated_key(uint64_t key, vxp_ties ties, bool later)
     return key - vxp_tie_beats(ties, later);
 }
 
+VXP_INLINE bool vxp_is_same_voxel(vxp_int3 a, vxp_int3 b)
+{
+    return a.z == b.z && a.y == b.y && a.x == b.x;
+}
+
 /* Whether voxel `a` has a higher index than `b`. */
 VXP_INLINE bool vxp_is_later(vxp_int3 a, vxp_int3 b)
 {
@@ -75,9 +80,8 @@ VXP_INLINE bool vxp_is_masked_out(const vxp_volume *volume, int64_t item, vxp_in
 /* The key of a voxel inside the volume. `size` is keys.size, given apart to be a constant. */
 VXP_INLINE uint64_t vxp_voxel_key(const vxp_volume *volume, int size, int64_t item, vxp_int3 voxel)
 {
-    const uint64_t bits = vxp_voxel_bits(volume, size, item, voxel);
-    const uint64_t key = size == 8 ? vxp_key64(&volume->keys, size, bits)
-                                   : vxp_key32(&volume->keys, size, (uint32_t)bits);
+    const uint64_t key =
+        vxp_sized_key(&volume->keys, size, vxp_voxel_bits(volume, size, item, voxel));
     return vxp_is_masked_out(volume, item, voxel) ? 0 : key;
 }
 

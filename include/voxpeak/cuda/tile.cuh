@@ -37,31 +37,110 @@ namespace detail
 constexpr int tile_run = 4;   /* elements that a thread moves at once */
 constexpr int tile_batch = 4; /* runs that it asks for before it waits for one */
 
-/* Reads `count` elements from `at` on, and returns a bit for each that is not the constant. */
-template <class T>
-__device__ inline unsigned fetch_run(const pitched<T> &source, vxp_int3 at, int count,
-                                     vxp_edge edge, run<T, tile_run> &elements)
-{
-    const int64_t z = vxp_edge_index(edge, at.z, source.shape.z);
-    const int64_t y = vxp_edge_index(edge, at.y, source.shape.y);
-    if (z < 0 || y < 0)
-        return 0;
-    const T *row = source.row(z, y);
-    if (at.x >= 0 && at.x + count <= source.shape.x) {
-        elements = load_run<tile_run>(row + at.x, count);
-        return (1U << tile_run) - 1;
+/* Along one axis of a tile, the part that lies inside the source. */
+struct tile_span {
+    int first, end;
+
+    __device__ tile_span(int64_t origin, int side, int64_t length)
+        : first(clip(-origin, side)), end(clip(length - origin, side))
+    {
     }
-    unsigned fetched = 0;
-#pragma unroll
-    for (int i = 0; i < tile_run; i++) {
-        const int64_t x = vxp_edge_index(edge, at.x + i, source.shape.x);
-        if (i < count && x >= 0) {
-            elements.at[i] = row[x];
-            fetched |= 1U << i;
+    static __device__ int clip(int64_t at, int side)
+    {
+        return int(at < 0 ? 0 : at > side ? side : at);
+    }
+    __device__ bool holds(int at, int count) const { return at >= first && at + count <= end; }
+    __device__ bool misses(int at, int count) const { return at + count <= first || at >= end; }
+};
+
+template <class U, class T, class Convert>
+struct tile_copy {
+    U *tile;
+    tile_shape shape;
+    const pitched<T> &source;
+    vxp_int3 origin;
+    vxp_edge edge;
+    U outside;
+    Convert convert;
+    tile_span z_span, y_span, x_span;
+
+    __device__ unsigned row_runs() const { return (shape.x + tile_run - 1) / tile_run; }
+
+    /* Where in the tile a run starts. */
+    __device__ tile_shape start(unsigned number) const
+    {
+        const unsigned row = number / row_runs();
+        const unsigned z = shape.z == 1 ? 0 : row / shape.y;
+        return {int(z), int(row - z * shape.y), int(number % row_runs()) * tile_run};
+    }
+
+    __device__ int length(tile_shape at) const
+    {
+        return shape.x % tile_run == 0 ? tile_run : min(shape.x - at.x, tile_run);
+    }
+
+    __device__ bool is_inside(tile_shape at) const
+    {
+        return z_span.holds(at.z, 1) & y_span.holds(at.y, 1) & x_span.holds(at.x, tile_run);
+    }
+
+    /* A run that is cut short, or not wholly inside the source. */
+    __device__ void copy_rim(tile_shape at, U *to) const
+    {
+        if (edge == VXP_EDGE_CONSTANT &&
+            (z_span.misses(at.z, 1) | y_span.misses(at.y, 1) | x_span.misses(at.x, tile_run))) {
+            store_run<tile_run>(to, {{outside, outside, outside, outside}}, length(at));
+            return;
+        }
+        const T *row = source.row(vxp_edge_index(edge, origin.z + at.z, source.shape.z),
+                                  vxp_edge_index(edge, origin.y + at.y, source.shape.y));
+#pragma unroll 1
+        for (int i = 0; i < length(at); i++) {
+            const int64_t x = vxp_edge_index(edge, origin.x + at.x + i, source.shape.x);
+            to[i] = x >= 0 ? convert(row[x]) : outside;
         }
     }
-    return fetched;
-}
+
+    /* `load` reads a run at an address. */
+    template <class Load>
+    __device__ __forceinline__ void copy(Load load) const
+    {
+        const unsigned runs = shape.z * shape.y * row_runs();
+        const pitched<T> region = {source.row(origin.z, origin.y) + origin.x, source.shape,
+                                   source.z_stride, source.y_stride};
+        for (unsigned first = thread_id(); first < runs; first += tile_batch * block_size()) {
+            decltype(load(nullptr)) elements[tile_batch];
+#pragma unroll
+            for (int k = 0; k < tile_batch; k++) {
+                const unsigned number = first + k * block_size();
+                const tile_shape at = start(number);
+                if (number < runs && is_inside(at))
+                    elements[k] = load(region.row(at.z, at.y) + at.x);
+            }
+#pragma unroll
+            for (int k = 0; k < tile_batch; k++) {
+                const unsigned number = first + k * block_size();
+                if (number < runs)
+                    store(start(number), elements[k]);
+            }
+        }
+    }
+
+    template <class Run>
+    __device__ __forceinline__ void store(tile_shape at, const Run &elements) const
+    {
+        U *to = tile + ((at.z * shape.y + at.y) * shape.x + at.x);
+        if (!is_inside(at)) {
+            copy_rim(at, to);
+            return;
+        }
+        run<U, tile_run> converted;
+#pragma unroll
+        for (int i = 0; i < tile_run; i++)
+            converted.at[i] = convert(elements[i]);
+        store_run(to, converted);
+    }
+};
 
 } // namespace detail
 
@@ -74,38 +153,22 @@ __device__ __forceinline__ void load_tile(U *tile, tile_shape shape, const pitch
                                           vxp_int3 origin, vxp_edge edge, U outside,
                                           Convert convert)
 {
-    using detail::tile_batch;
     using detail::tile_run;
-    const unsigned row_runs = (shape.x + tile_run - 1) / tile_run;
-    const unsigned runs = shape.z * shape.y * row_runs;
-    const auto count_from = [&](int x) {
-        return shape.x % tile_run == 0 ? tile_run : min(shape.x - x, tile_run);
-    };
-    for (unsigned first = thread_id(); first < runs; first += tile_batch * block_size()) {
-        run<T, tile_run> elements[tile_batch] = {};
-        unsigned fetched[tile_batch] = {};
-#pragma unroll
-        for (int k = 0; k < tile_batch; k++) {
-            const unsigned number = first + k * block_size();
-            const unsigned row = number / row_runs;
-            const int x = int(number % row_runs) * tile_run;
-            const unsigned z = shape.z == 1 ? 0 : row / shape.y;
-            const vxp_int3 at = {origin.z + z, origin.y + (row - z * shape.y), origin.x + x};
-            if (number < runs)
-                fetched[k] = detail::fetch_run(source, at, count_from(x), edge, elements[k]);
-        }
-#pragma unroll
-        for (int k = 0; k < tile_batch; k++) {
-            const unsigned number = first + k * block_size();
-            const int x = int(number % row_runs) * tile_run;
-            run<U, tile_run> converted;
-#pragma unroll
-            for (int i = 0; i < tile_run; i++)
-                converted.at[i] = (fetched[k] >> i & 1) != 0 ? convert(elements[k].at[i]) : outside;
-            if (number < runs)
-                store_run(tile + number / row_runs * shape.x + x, converted, count_from(x));
-        }
-    }
+    const detail::tile_copy<U, T, Convert> copy = {tile,
+                                                   shape,
+                                                   source,
+                                                   origin,
+                                                   edge,
+                                                   outside,
+                                                   convert,
+                                                   {origin.z, shape.z, source.shape.z},
+                                                   {origin.y, shape.y, source.shape.y},
+                                                   {origin.x, shape.x, source.shape.x}};
+    if (is_run_aligned<tile_run>(source.data + origin.x) &&
+        (source.z_stride | source.y_stride) % int64_t(alignof(run<T, tile_run>)) == 0)
+        copy.copy([](const T *first) { return load_packed_run<tile_run>(first); });
+    else
+        copy.copy([](const T *first) { return load_narrow_run<tile_run>(first); });
 }
 
 /* The same, with the elements as they are. */

@@ -1,0 +1,266 @@
+/* Sliding: a block marches along z with a tile of keys and its halo in shared memory.
+ *
+ * A window splits into the voxels before and after its centre in the row, the rows before and after
+ * in the plane, and the planes before and after. The maxima of rows and planes are shared between
+ * neighbouring voxels, and telling before from after settles ties at no further cost. */
+#include <voxpeak/cuda/tile.cuh>
+
+#include "cuda/job.cuh"
+#include "cuda/kind.cuh"
+
+namespace vxp::gpu
+{
+namespace
+{
+
+constexpr int most_radius = 2;
+
+/* A thread has a patch of voxels in each plane, and a warp's patches lie side by side. */
+constexpr int patch_width = 4;
+constexpr int patch_height = 3;
+constexpr int patch_voxels = patch_width * patch_height;
+constexpr int threads = 256;
+constexpr int tile_width = patch_width * warp_size;
+constexpr int tile_height = patch_height * threads / warp_size;
+constexpr int margin = patch_width; /* the halo along x, widened to keep loads aligned */
+constexpr int tile_pitch = tile_width + 2 * margin;
+
+/* A thread keeps a bit for each of its voxels over this many planes, then lists the peaks. */
+constexpr int planes_per_listing = 64 / patch_voxels;
+
+struct Tiling {
+    vxp_int3 count; /* of blocks in an item */
+    int depth;      /* planes of a block */
+};
+
+/* One thread's march, for radii of at most R. A set of its voxels is a bit for each. */
+template <class Key, int R>
+class March
+{
+public:
+    __device__ March(const Job &job, uint64_t bar)
+        : rz_(int(job.radius.z)), ry_(int(job.radius.y)), rx_(int(job.radius.x)),
+          earlier_tie_(vxp_tie_beats(job.ties, false)), later_tie_(vxp_tie_beats(job.ties, true)),
+          lowest_(Key(bar + 1)), span_(Key(vxp_peak_ceiling(&job.volume.keys) - bar - 1))
+    {
+    }
+
+    /* Takes the next plane, and returns the peaks of the one that lies radius.z before it. */
+    __device__ unsigned step(const Key *patch)
+    {
+        Key row_maxima[patch_height + 2 * R][patch_width];
+#pragma unroll
+        for (int y = -R; y < patch_height + R; y++)
+#pragma unroll
+            for (int x = 0; x < patch_width; x++)
+                row_maxima[y + R][x] = read_row(patch, y, x).all();
+
+        unsigned hopeful = 0;
+#pragma unroll
+        for (int y = 0; y < patch_height; y++) {
+#pragma unroll
+            for (int x = 0; x < patch_width; x++) {
+                Sides sides = read_row(patch, y, x);
+#pragma unroll
+                for (int d = 1; d <= R; d++)
+                    if (d <= ry_)
+                        sides.take(row_maxima[y + R - d][x], row_maxima[y + R + d][x]);
+                if (advance(y * patch_width + x, sides))
+                    hopeful |= 1U << (y * patch_width + x);
+            }
+        }
+        return retire(hopeful);
+    }
+
+private:
+    /* A key, and the highest before and after it in the part of its window seen so far. */
+    struct Sides {
+        Key before, centre, after;
+
+        __device__ void take(Key earlier, Key later)
+        {
+            before = max(before, earlier);
+            after = max(after, later);
+        }
+        __device__ Key all() const { return max(max(before, centre), after); }
+    };
+
+    __device__ Sides read_row(const Key *patch, int y, int x) const
+    {
+        const auto key = [&](int at) {
+            const Key *row = patch + y * tile_pitch;
+            if (at < 0)
+                return load_aligned_run<R>(row - R).at[at + R];
+            if (at >= patch_width)
+                return load_aligned_run<R>(row + patch_width).at[at - patch_width];
+            return load_aligned_run<patch_width>(row).at[at];
+        };
+        Sides sides = {0, key(x), 0};
+#pragma unroll
+        for (int d = 1; d <= R; d++)
+            if (d <= rx_)
+                sides.take(key(x - d), key(x + d));
+        return sides;
+    }
+
+    /* Weighs a voxel's plane against those before. True if nothing so far beats the voxel. */
+    __device__ bool advance(int voxel, Sides sides)
+    {
+        const Key plane_maximum = sides.all();
+#pragma unroll
+        for (int d = R - 1; d >= 0; d--) {
+            /* A voxel that is still waiting has its plane's maximum for a key. */
+            if (d < rz_) {
+                sides.before = max(sides.before, plane_maxima_[d][voxel]);
+                if (plane_maximum > plane_maxima_[d][voxel] - later_tie_)
+                    waiting_[d] &= ~(1U << voxel);
+            }
+            plane_maxima_[d][voxel] =
+                d > 0 ? plane_maxima_[d > 0 ? d - 1 : 0][voxel] : plane_maximum;
+        }
+        return sides.centre - lowest_ <= span_ && sides.before <= sides.centre - earlier_tie_ &&
+               sides.after <= sides.centre - later_tie_;
+    }
+
+    __device__ unsigned retire(unsigned hopeful)
+    {
+        unsigned peaks = hopeful;
+#pragma unroll
+        for (int d = R - 1; d >= 0; d--) {
+            if (d + 1 == rz_)
+                peaks = waiting_[d];
+            waiting_[d] = d > 0 ? waiting_[d > 0 ? d - 1 : 0] : hopeful;
+        }
+        return peaks;
+    }
+
+    const int rz_, ry_, rx_;
+    const Key earlier_tie_, later_tie_;      /* 1 where an equal key wins */
+    const Key lowest_, span_;                /* of the keys that can be peaks */
+    Key plane_maxima_[R][patch_voxels] = {}; /* of the planes before, nearest first */
+    unsigned waiting_[R] = {};               /* their voxels that nothing has beaten yet */
+};
+
+/* Fills the tile with keys, 0 for absent voxels, and waits until all of it is there. */
+template <class Kind, int Height>
+__device__ void load_keys(typename Kind::Key *tile, const vxp_volume &volume, int64_t item,
+                          vxp_int3 origin)
+{
+    using Bits = typename Kind::Bits;
+    const pitched<Bits> source = {
+        reinterpret_cast<const Bits *>(vxp_row(&volume.voxels, item, 0, 0)), volume.shape,
+        volume.voxels.z_stride, volume.voxels.y_stride};
+    load_tile(tile, {1, Height, tile_pitch}, source, origin, VXP_EDGE_CONSTANT,
+              typename Kind::Key(0), [&](Bits bits) { return Kind::key(volume.keys, bits); });
+    __syncthreads();
+    if (volume.mask.data == nullptr)
+        return;
+#pragma unroll 1
+    for (int i = threadIdx.x; i < Height * tile_pitch; i += threads) {
+        const vxp_int3 voxel = {origin.z, origin.y + i / tile_pitch, origin.x + i % tile_pitch};
+        /* A key that is not 0 is inside the volume. */
+        if (tile[i] != 0 && vxp_is_masked_out(&volume, item, voxel))
+            tile[i] = 0;
+    }
+    __syncthreads();
+}
+
+/* The whole block lists its peaks with one claim. `corner` is the voxel of a thread's first bit. */
+template <int Size>
+__device__ void list_peaks(const Job &job, int64_t item, vxp_int3 corner, uint64_t peaks)
+{
+    __shared__ unsigned count;
+    __shared__ int64_t first;
+    if (threadIdx.x == 0)
+        count = 0;
+    if (!__syncthreads_or(peaks != 0))
+        return;
+    const unsigned offset = atomicAdd(&count, unsigned(__popcll(peaks)));
+    __syncthreads();
+    if (threadIdx.x == 0)
+        first = job.claim(count);
+    __syncthreads();
+    for (int64_t place = first + offset; peaks != 0; peaks &= peaks - 1) {
+        const unsigned bit = __ffsll(peaks) - 1;
+        job.put<Size>(place++, item,
+                      {corner.z + bit / patch_voxels, corner.y + bit % patch_voxels / patch_width,
+                       corner.x + bit % patch_width});
+    }
+}
+
+template <class Kind, int R>
+__global__ void __launch_bounds__(threads, sizeof(typename Kind::Key) == 8 ? 2 : 3)
+    slide_tile(const Job job, const Tiling tiling)
+{
+    using Key = typename Kind::Key;
+    constexpr int height = tile_height + 2 * R;
+    __shared__ __align__(16) Key tile[height * tile_pitch];
+
+    const int64_t item = block_id() / vxp_voxel_count(tiling.count);
+    if (item >= job.volume.items || job.bar(item) >= vxp_peak_ceiling(&job.volume.keys))
+        return;
+    const vxp_int3 at = vxp_voxel_of(tiling.count, block_id() % vxp_voxel_count(tiling.count));
+    const vxp_int3 origin = {at.z * tiling.depth, at.y * tile_height, at.x * tile_width};
+    const int depth = int(vxp_min(tiling.depth, job.volume.shape.z - origin.z));
+    const int y = threadIdx.x / warp_size * patch_height;
+    const int x = lane_id() * patch_width;
+
+    March<Key, R> march(job, job.bar(item));
+    uint64_t peaks = 0;
+    /* `z` is the plane whose peaks are settled, radius.z behind the one that is read. */
+    for (int z = -2 * int(job.radius.z); z < depth; z++) {
+        load_keys<Kind, height>(tile, job.volume, item,
+                                {origin.z + z + job.radius.z, origin.y - R, origin.x - margin});
+        const uint64_t found = march.step(tile + (y + R) * tile_pitch + margin + x);
+        __syncthreads();
+        if (z < 0)
+            continue;
+        const int unlisted = z % planes_per_listing;
+        peaks |= found << (unlisted * patch_voxels);
+        if (unlisted == planes_per_listing - 1 || z == depth - 1) {
+            list_peaks<sizeof(typename Kind::Bits)>(
+                job, item, {origin.z + z - unlisted, origin.y + y, origin.x + x}, peaks);
+            peaks = 0;
+        }
+    }
+}
+
+int64_t widest_radius(const Job &job)
+{
+    return vxp_max(vxp_max(job.radius.z, job.radius.y), job.radius.x);
+}
+
+/* Deep blocks read fewer planes twice, and shallow ones are enough to keep a large GPU busy. */
+Tiling tile_volume(const Job &job)
+{
+    constexpr int64_t enough_blocks = 2048;
+    constexpr int64_t most_depth = 12 * planes_per_listing;
+    const vxp_int3 shape = job.volume.shape;
+    vxp_int3 count = {shape.z, vxp_divide_up(shape.y, tile_height),
+                      vxp_divide_up(shape.x, tile_width)};
+    const int64_t tiles = job.volume.items * vxp_voxel_count(count);
+    const int64_t depth = vxp_min(vxp_max(tiles / enough_blocks, 4 * job.radius.z + 1), most_depth);
+    count.z = vxp_divide_up(shape.z, depth);
+    return {count, int(vxp_divide_up(shape.z, count.z))};
+}
+
+} // namespace
+
+bool suits_slide(const Job &job)
+{
+    return widest_radius(job) <= most_radius;
+}
+
+vxp_status slide(Engine &engine, const Job &job)
+{
+    const Tiling tiling = tile_volume(job);
+    const dim3 grid = grid_for(job.volume.items * vxp_voxel_count(tiling.count));
+    with_kind(job.volume.keys, [&](auto kind) {
+        const auto kernel = widest_radius(job) <= 1 ? slide_tile<decltype(kind), 1>
+                                                    : slide_tile<decltype(kind), most_radius>;
+        kernel<<<grid, threads, 0, engine.queue()>>>(job, tiling);
+    });
+    return engine.launched("sliding the window");
+}
+
+} // namespace vxp::gpu

@@ -1,0 +1,126 @@
+/* One read of a volume in 16-byte runs, each block taking a stretch of it. */
+#ifndef VXP_CUDA_SWEEP_CUH
+#define VXP_CUDA_SWEEP_CUH
+
+#include <voxpeak/cuda/run.cuh>
+
+#include "cuda/engine.cuh"
+
+namespace vxp::gpu
+{
+
+/* An item is cut into sheets of lines. With gaps, those are its planes and rows. Without, it is one
+ * long line, so that the length of its rows does not matter. */
+struct Sweep {
+    static constexpr int threads = 256;
+    static constexpr int block_runs = 16 * threads;
+    static constexpr int run_bytes = 16;
+
+    int64_t item_sheets, sheet_lines, line_length;
+    int64_t line_runs, sheet_blocks, blocks;
+
+    explicit Sweep(const vxp_volume &volume)
+    {
+        const vxp_int3 shape = volume.shape;
+        const auto has_gaps = [&](const vxp_rows &rows, int size) {
+            return rows.data != nullptr &&
+                   ((shape.y > 1 && rows.y_stride != shape.x * size) ||
+                    (shape.z > 1 && rows.z_stride != shape.y * shape.x * size));
+        };
+        const bool gaps = has_gaps(volume.voxels, volume.keys.size) || has_gaps(volume.mask, 1);
+        item_sheets = gaps ? shape.z : 1;
+        sheet_lines = gaps ? shape.y : 1;
+        line_length = gaps ? shape.x : vxp_voxel_count(shape);
+        line_runs = vxp_divide_up(line_length, run_bytes / volume.keys.size);
+        sheet_blocks = vxp_divide_up(sheet_lines * line_runs, block_runs);
+        blocks = volume.items * item_sheets * sheet_blocks;
+    }
+};
+
+/* This block's runs of elements of type T, numbered from 0. */
+template <class T>
+class Stretch
+{
+public:
+    static constexpr int run_length = Sweep::run_bytes / sizeof(T);
+
+    __device__ Stretch(const Sweep &sweep, const vxp_volume &volume)
+        : sweep_(sweep), volume_(volume)
+    {
+        const int64_t sheet = block_id() / sweep.sheet_blocks;
+        item_ = sheet / sweep.item_sheets;
+        z_ = sheet % sweep.item_sheets;
+        first_ = block_id() % sweep.sheet_blocks * Sweep::block_runs;
+    }
+
+    __device__ int64_t item() const { return item_; }
+
+    /* Where a run starts, as sheet, line and place in the line. That serves as a voxel's
+     * coordinates for addressing it, but not for finding its neighbours. */
+    __device__ vxp_int3 start(int number) const
+    {
+        const int64_t in_sheet = first_ + number;
+        const int64_t line = sweep_.sheet_lines == 1 ? 0 : in_sheet / sweep_.line_runs;
+        return {z_, line, (in_sheet - line * sweep_.line_runs) * run_length};
+    }
+
+    /* Calls visit(number, run) on each run. A line's last is filled up with its first element. */
+    template <class Visit>
+    __device__ void for_each_run(Visit visit) const
+    {
+        if (is_straight())
+            visit_straight(visit);
+        else
+            visit_bent(visit);
+    }
+
+private:
+    __device__ const T *address(vxp_int3 at) const
+    {
+        return reinterpret_cast<const T *>(vxp_row(&volume_.voxels, item_, at.z, at.y)) + at.x;
+    }
+
+    __device__ bool is_straight() const
+    {
+        return sweep_.sheet_lines == 1 && is_run_aligned<run_length>(address({z_, 0, 0})) &&
+               (first_ + Sweep::block_runs) * run_length <= sweep_.line_length;
+    }
+
+    template <class Visit>
+    __device__ void visit_straight(Visit visit) const
+    {
+        constexpr int batch = 8; /* loads in flight for each thread */
+        const T *data = address({z_, 0, first_ * run_length});
+#pragma unroll 1
+        for (int first = threadIdx.x; first < Sweep::block_runs; first += batch * Sweep::threads) {
+            decltype(load_packed_run<run_length>(data)) runs[batch];
+#pragma unroll
+            for (int k = 0; k < batch; k++)
+                runs[k] =
+                    load_packed_run<run_length>(data + (first + k * Sweep::threads) * run_length);
+#pragma unroll
+            for (int k = 0; k < batch; k++)
+                visit(first + k * Sweep::threads, runs[k]);
+        }
+    }
+
+    template <class Visit>
+    __device__ void visit_bent(Visit visit) const
+    {
+        const int count =
+            int(vxp_min(sweep_.sheet_lines * sweep_.line_runs - first_, Sweep::block_runs));
+        for (int number = threadIdx.x; number < count; number += Sweep::threads) {
+            const vxp_int3 at = start(number);
+            const int length = int(vxp_min(sweep_.line_length - at.x, run_length));
+            visit(number, load_run<run_length>(address(at), length));
+        }
+    }
+
+    const Sweep &sweep_;
+    const vxp_volume &volume_;
+    int64_t item_, z_, first_;
+};
+
+} // namespace vxp::gpu
+
+#endif
