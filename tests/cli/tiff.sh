@@ -215,6 +215,9 @@ test_arrays_saved_by_tifffile() {
     has_axes "1 1 3,19,21"
     tiff pages=3 'description={"shape": [19, 21]}'
     has_axes "1 1 3,19,21"
+    tiff pages=2 samples=3 planar=1 'description={"shape": [2, 3, 19, 21], "axes": "CZYX"}'
+    has_axes "1 2 3,19,21"
+    has_pages "1 1.4 1.8" --channel 1
     tiff pages=6 'description={"shape": [2, 3, 19, 21]}'
     refuses 1 "axes QQQQ" find in.tif
     tiff pages=3 'description={"shape": [3, 19, 21], "axes": "YXC"}'

@@ -1,5 +1,6 @@
 /* tifffile's description of the array that it saved: {"shape": [2, 5, 64, 64], "axes": "TZYX"}, or
  * shape=(5, 64, 64) in old files. The last axes make a page, and the others run across pages. */
+#include <ctype.h>
 #include <string.h>
 
 #include "../text.h"
@@ -32,7 +33,8 @@ static saved_array parse_array(const char *description)
     for (size_t i = 0; array.axes < MOST_AXES && scan_count(&shape, &length); i++) {
         shape += strspn(shape, "L, ");
         if (length > 1) {
-            array.letters[array.axes] = (char)(i < named ? letters[i] & ~('a' - 'A') : UNNAMED);
+            array.letters[array.axes] =
+                (char)(i < named ? toupper((unsigned char)letters[i]) : UNNAMED);
             array.lengths[array.axes++] = length;
         }
     }
@@ -50,29 +52,43 @@ static int count_outer_axes(const page_stack *stack, const saved_array *array)
     return elements == page ? outer : -1;
 }
 
-static bool page_is_an_image(const page_stack *stack, const char *letters)
+static int axis_of(char letter, int if_unnamed)
 {
-    return strspn(letters, stack->samples > 1 ? "YXQSC" : "YXQ") == strlen(letters) &&
-           strstr(letters, "XY") == NULL;
+    if (letter == 'Y' || letter == 'X')
+        return -1;
+    if (letter == 'S')
+        return STACK_C;
+    return stack_axis(letter) >= 0 ? stack_axis(letter) : if_unnamed;
+}
+
+/* A page is rows and columns, and perhaps samples before or after them. tifffile takes any axis of
+ * length 3 or 4 there for colours, so a name such as Z counts for more. */
+static bool assign_page_axes(page_stack *stack, const char *letters)
+{
+    int others = 0;
+    for (const char *letter = letters; *letter != '\0'; letter++)
+        if (strchr("YXQ", *letter) == NULL) {
+            stack->sample_axis = axis_of(*letter, STACK_C);
+            others++;
+        }
+    return others <= (stack->samples > 1) && strstr(letters, "XY") == NULL;
 }
 
 /* An axis with no telling name is z, as in a plain stack. Two for one role are ambiguous. */
-static bool assign_axes(page_stack *stack, const saved_array *array, int outer)
+static bool assign_outer_axes(page_stack *stack, const saved_array *array, int outer)
 {
-    static const char letters[] = STACK_AXES;
     char order[STACK_AXIS_COUNT + 1] = "";
     stack->counts[STACK_Z] = 1;
     for (int i = outer - 1; i >= 0; i--) {
-        const char *named = strchr(letters, array->letters[i] == 'S' ? 'C' : array->letters[i]);
-        const ptrdiff_t axis = named != NULL && *named != '\0' ? named - letters : STACK_Z;
-        if (strchr("YX", array->letters[i]) != NULL || stack->counts[axis] != 1)
+        const int axis = axis_of(array->letters[i], STACK_Z);
+        if (axis < 0 || stack->counts[axis] != 1 || (axis == stack->sample_axis && axis != STACK_C))
             return false;
         stack->counts[axis] = array->lengths[i];
-        order[strlen(order)] = letters[axis];
+        order[strlen(order)] = STACK_AXES[axis];
     }
     for (int axis = 0; axis < STACK_AXIS_COUNT; axis++)
         if (stack->counts[axis] == 1)
-            order[strlen(order)] = letters[axis];
+            order[strlen(order)] = STACK_AXES[axis];
     return stack_set_order(stack, order);
 }
 
@@ -86,8 +102,8 @@ outcome shaped_describe(page_stack *stack, const char *description)
     if (outer < 0)
         return FAIL(stack->path, "the shape in its description does not fit its pages");
     /* A stack that was saved a page at a time describes only the first. */
-    if (!page_is_an_image(stack, array.letters + outer) ||
-        (outer > 0 && !assign_axes(stack, &array, outer)))
+    if (!assign_page_axes(stack, array.letters + outer) ||
+        (outer > 0 && !assign_outer_axes(stack, &array, outer)))
         return FAIL(stack->path,
                     "cannot tell planes, channels and frames from the axes %s of the saved array "
                     "(%c has no name): save it with axes such as TZCYX",

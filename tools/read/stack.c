@@ -12,13 +12,20 @@ bool stack_set_order(page_stack *stack, const char *letters)
     return strspn(STACK_AXES, stack->order) == STACK_AXIS_COUNT;
 }
 
+int stack_axis(char letter)
+{
+    for (int axis = 0; axis < STACK_AXIS_COUNT; axis++)
+        if (STACK_AXES[axis] == letter)
+            return axis;
+    return -1;
+}
+
 int64_t stack_place(const page_stack *stack, int64_t z, int64_t channel, int64_t frame)
 {
-    static const char letters[] = STACK_AXES;
     const int64_t along[] = {[STACK_Z] = z, [STACK_C] = channel, [STACK_T] = frame};
     int64_t place = 0;
     for (int i = STACK_AXIS_COUNT - 1; i >= 0; i--) {
-        const ptrdiff_t axis = strchr(letters, stack->order[i]) - letters;
+        const int axis = stack_axis(stack->order[i]);
         place = place * stack->counts[axis] + along[axis];
     }
     return place;

@@ -23,7 +23,8 @@ typedef struct page_stack {
 
     /* What a description changes. It starts as a plain stack of all the pages. */
     const char *format;
-    int64_t counts[STACK_AXIS_COUNT]; /* each channel here has `samples` of the reader's */
+    int64_t counts[STACK_AXIS_COUNT]; /* of pages */
+    int sample_axis;                  /* the axis along which each page has `samples` places */
     char order[STACK_AXIS_COUNT + 1]; /* the axes' letters, fastest first */
     int64_t *directory_of;            /* for each place in that order; NULL for the pages in turn */
     vxp_double3 spacing;              /* in micrometres */
@@ -40,7 +41,10 @@ static inline double stack_size(const page_stack *stack)
 /* Takes an order of the letters Z, C and T, in either case, and says whether it was one. */
 bool stack_set_order(page_stack *stack, const char *letters);
 
-/* Where a plane comes in the stack's order. */
+/* The axis with this upper-case letter, or -1. */
+int stack_axis(char letter);
+
+/* Where a page comes in the stack's order. */
 int64_t stack_place(const page_stack *stack, int64_t z, int64_t channel, int64_t frame);
 
 /* Applies a description by ImageJ, OME or tifffile. Any other leaves the stack as it is. */

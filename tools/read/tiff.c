@@ -131,11 +131,14 @@ static outcome read_region(image_reader *reader, const image_region *region, voi
     const page_stack *stack = &file->stack;
     const size_t plane_size = region->rows * stack->width * vxp_type_size(reader->type);
     for (int64_t i = 0; i < region->planes; i++) {
-        const int64_t place = stack_place(stack, region->first_plane + i,
-                                          region->channel / stack->samples, region->frame);
-        TRY(page_read(file->tiff, &file->directories[stack->directory_of[place]],
-                      (int)(region->channel % stack->samples), region->first_row, region->rows,
-                      (char *)voxels + i * plane_size));
+        int64_t along[] = {[STACK_Z] = region->first_plane + i,
+                           [STACK_C] = region->channel,
+                           [STACK_T] = region->frame};
+        const int sample = (int)(along[stack->sample_axis] % stack->samples);
+        along[stack->sample_axis] /= stack->samples;
+        const int64_t place = stack_place(stack, along[STACK_Z], along[STACK_C], along[STACK_T]);
+        TRY(page_read(file->tiff, &file->directories[stack->directory_of[place]], sample,
+                      region->first_row, region->rows, (char *)voxels + i * plane_size));
     }
     return DONE;
 }
@@ -189,8 +192,8 @@ static outcome attach_contiguous(image_reader *reader, const tiff_file *file)
 {
     const page_stack *stack = &file->stack;
     const int64_t offset = (int64_t)TIFFGetStrileOffset(file->tiff, 0);
-    if (stack->samples > 1 && stack->counts[STACK_C] > 1)
-        return FAIL(reader->path, "cannot read channels of colour planes from one TIFF directory");
+    if (stack->samples > 1 && (stack->counts[STACK_C] > 1 || stack->sample_axis != STACK_C))
+        return FAIL(reader->path, "cannot read this layout of samples from one TIFF directory");
     TRY(raw_check_size(reader, offset));
     const int64_t row = stack->width * stack->samples;
     const int64_t plane = stack->height * row;
@@ -201,6 +204,11 @@ static outcome attach_contiguous(image_reader *reader, const tiff_file *file)
                                .steps = {stack_place(stack, 1, 0, 0) * plane, row, stack->samples},
                                .big_endian = TIFFIsBigEndian(file->tiff)};
     return raw_attach(reader, &layout);
+}
+
+static int64_t length_along(const page_stack *stack, int axis)
+{
+    return stack->counts[axis] * (axis == stack->sample_axis ? stack->samples : 1);
 }
 
 static outcome open_stack(image_reader *reader, tiff_file *file)
@@ -218,9 +226,9 @@ static outcome open_stack(image_reader *reader, tiff_file *file)
                     stack_size(stack));
     reader->format = stack->format;
     reader->type = page_type(first);
-    reader->shape = vxp_int3_of(stack->counts[STACK_Z], stack->height, stack->width);
-    reader->channels = stack->counts[STACK_C] * stack->samples;
-    reader->frames = stack->counts[STACK_T];
+    reader->shape = vxp_int3_of(length_along(stack, STACK_Z), stack->height, stack->width);
+    reader->channels = length_along(stack, STACK_C);
+    reader->frames = length_along(stack, STACK_T);
     reader->spacing = stack->spacing;
     reader->spacing_source = stack->spacing_source;
     if (stack->directories == 1 && stack_size(stack) > 1 && is_contiguous(file->tiff, first))
@@ -238,8 +246,11 @@ outcome tiff_open(image_reader *reader, const uint8_t *head)
         return FAILED;
     reader->state = file;
     reader->release = release;
-    file->stack = (page_stack){
-        .path = reader->path, .format = "TIFF", .counts = {1, 1, 1}, .order = STACK_AXES};
+    file->stack = (page_stack){.path = reader->path,
+                               .format = "TIFF",
+                               .counts = {1, 1, 1},
+                               .sample_axis = STACK_C,
+                               .order = STACK_AXES};
     libtiff_listen();
     /* Not mapped: a mapped file counts as resident memory, and a read error in it is a crash. */
     file->tiff = TIFFOpen(reader->path, "rm");
