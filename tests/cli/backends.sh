@@ -50,7 +50,7 @@ test_cpu_and_cuda_agree_on_noise() {
     noise 0 1 >int8.mrc
     noise 6 2 >uint16.mrc
     noise 2 4 >float32.mrc
-    tr '\001-\100' '\000' <int8.mrc | tail -c +1025 | cat <(mrc_header 131 67 21 0) - >mask.mrc
+    { head -c 1024 int8.mrc && tail -c +1025 int8.mrc | tr '\001-\100' '\000'; } >mask.mrc
     local file
     for file in int8.mrc uint16.mrc float32.mrc; do
         agree $file
@@ -67,7 +67,7 @@ test_cpu_and_cuda_agree_on_real_files() {
     local file channels
     while read -r file _ channels _; do
         agree "$data/$file" --channel $((channels - 1))
-    done < <(tail -n +2 "$data/expected.tsv")
+    done <<<"$(tail -n +2 "$data/expected.tsv")"
 }
 
 run_tests

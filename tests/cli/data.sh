@@ -45,7 +45,7 @@ else
     check "expected.tsv has rows" grep -q '\.mrc' "$data/expected.tsv"
     while read -r -a row; do
         check "${row[0]}" gives_its_row "${row[@]}"
-    done < <(tail -n +2 "$data/expected.tsv")
+    done <<<"$(tail -n +2 "$data/expected.tsv")"
 fi
 
 run_tests

@@ -35,6 +35,7 @@ test_replacing_keeps_mode_and_links() {
 }
 
 test_pipes_and_standard_output_by_name() {
+    [ -e /dev/fd/1 ] || skip "there is no /dev/fd"
     prepare
     "$VOXPEAK" find in.mrc --radius 0 -o - | cmp - expected
     "$VOXPEAK" find in.mrc --radius 0 -o /dev/fd/3 3>&1 >stdout | cmp - expected
