@@ -6,6 +6,8 @@
 
 #include <voxpeak/voxpeak.h>
 
+#include "model/grid.h"
+
 VXP_BEGIN_DECLS
 
 /* Holds every element of every type exactly, 64-bit integers too. */
@@ -42,26 +44,6 @@ exact get_value(const vxp_array *packed, int64_t index);
 
 /* The last `axes` sides of an array, with 1 for the others. */
 vxp_int3 last_sides(const vxp_array *array, int axes);
-
-VXP_INLINE vxp_int3 voxel_at(vxp_int3 shape, int64_t index)
-{
-    return vxp_int3_of(index / shape.x / shape.y, index / shape.x % shape.y, index % shape.x);
-}
-
-VXP_INLINE int64_t index_at(vxp_int3 shape, vxp_int3 voxel)
-{
-    return (voxel.z * shape.y + voxel.y) * shape.x + voxel.x;
-}
-
-VXP_INLINE int64_t smaller(int64_t a, int64_t b)
-{
-    return a < b ? a : b;
-}
-
-VXP_INLINE int64_t larger(int64_t a, int64_t b)
-{
-    return a > b ? a : b;
-}
 
 VXP_END_DECLS
 

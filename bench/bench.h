@@ -1,0 +1,48 @@
+/* What a group of benchmarks can use. docs/testing.md tells how to add one. */
+#ifndef BENCH_BENCH_H
+#define BENCH_BENCH_H
+
+#include <voxpeak/voxpeak.h>
+
+#include "harness/random.h"
+
+/* The back end being measured. */
+typedef struct backend {
+    const char *name; /* "cpu" or "cuda" */
+    bool is_cuda;
+    vxp_context *context;
+    vxp_memory memory; /* where its data lies */
+} backend;
+
+/* The value of the argument `key=value`, or `fallback`. */
+const char *argument(const char *key, const char *fallback);
+
+/* Whether `key=a,b,...` names `value`, or is not given. */
+bool is_selected(const char *key, const char *value);
+
+/* Ends the program with a message. */
+__attribute__((noreturn, format(printf, 1, 2))) void fail(const char *format, ...);
+
+/* Ends the program, with the context's message, unless the status is VXP_OK. */
+void require(const vxp_context *context, vxp_status status);
+
+/* Zeroed memory for free(). */
+void *allocate(int64_t count, size_t size);
+
+/* An array like `like` in `memory`, for vxp_array_release(). */
+vxp_array allocate_array(const backend *on, const vxp_array *like, vxp_memory memory);
+
+double now_ms(void);
+
+/* Calls `sample`, which returns milliseconds, once to warm up and then `runs` times. Returns the
+ * median of the latter. */
+double median_ms(double (*sample)(void *state), void *state);
+
+/* The median time of `run`. After each run, off the clock, `is_right` checks its result; a wrong
+ * one gives NaN here, "WRONG" in the table, and a failing exit status. */
+double time_checked(void (*run)(void *state), bool (*is_right)(void *state), void *state);
+
+/* The time of the fastest plain read of a packed array in the back end's memory. */
+double floor_ms(const backend *on, const vxp_array *array);
+
+#endif

@@ -1,0 +1,12 @@
+/* Every group, in the order that they run. GROUP(name) stands for bench_name(const backend *). */
+#ifndef GROUP
+#define GROUP(name) void bench_##name(const backend *on);
+#endif
+
+GROUP(spots)
+GROUP(unthresholded)
+GROUP(dense)
+GROUP(defaults)
+GROUP(shapes)
+
+#undef GROUP

@@ -1,0 +1,25 @@
+/* The right peaks of an input, with VXP_TIES_LAST, found without the library. It is brute force,
+ * made affordable by one fact: a peak of a window is a peak of every window inside it. */
+#ifndef BENCH_ORACLE_H
+#define BENCH_ORACLE_H
+
+#include "digest.h"
+
+/* The peaks of one radius, as a bit a voxel. */
+typedef struct survivors {
+    vxp_int3 radius;
+    uint64_t *bits;
+} survivors;
+
+/* Start from {.of = input}. */
+typedef struct oracle {
+    const input *of;
+    survivors nearest; /* of a radius of at most 1 */
+    survivors latest;
+} oracle;
+
+/* Quickest when radii come in rising order. */
+digest expected_digest(oracle *known, vxp_int3 radius);
+void release_oracle(oracle *known);
+
+#endif

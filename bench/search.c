@@ -1,0 +1,219 @@
+/* The groups that time a plain search at several radii. */
+#include <stdio.h>
+#include <stdlib.h>
+
+#include "bench.h"
+#include "groups.h"
+#include "oracle.h"
+#include "table.h"
+
+#define STANDARD_RADII "1,2,3,5,8,16,32,1x4x4"
+
+typedef enum form {
+    LIST,
+    DENSE,
+    DEFAULTS /* a list, with no option set but the radius */
+} form;
+
+typedef struct work {
+    pattern kind;
+    vxp_type type;
+    form output;
+    vxp_int3 shape; /* 0 for the standard one */
+} work;
+
+typedef struct search {
+    const backend *on;
+    input volume;
+    vxp_find_options options;
+    digest expected;
+    vxp_peaks *peaks;
+    vxp_array dense, fetched;
+} search;
+
+static void run_list(void *state)
+{
+    search *timed = state;
+    vxp_context *context = timed->on->context;
+    const vxp_array *volume = &timed->volume.placed;
+    require(context, timed->peaks == NULL
+                         ? vxp_find_peaks(context, volume, &timed->options, &timed->peaks)
+                         : vxp_find_peaks_into(context, volume, &timed->options, timed->peaks));
+}
+
+static bool list_is_right(void *state)
+{
+    const search *timed = state;
+    return same_digest(digest_list(timed->peaks, timed->options.order), timed->expected);
+}
+
+static void run_dense(void *state)
+{
+    const search *timed = state;
+    vxp_context *context = timed->on->context;
+    require(context, vxp_local_max3(context, &timed->volume.placed, timed->options.radius,
+                                    timed->options.threshold, &timed->dense));
+}
+
+static bool dense_is_right(void *state)
+{
+    const search *timed = state;
+    vxp_context *context = timed->on->context;
+    const vxp_array *host = timed->on->is_cuda ? &timed->fetched : &timed->dense;
+    if (timed->on->is_cuda)
+        require(context, vxp_array_copy(context, &timed->dense, host));
+    return same_digest(digest_dense(host, voxel_count(timed->volume.shape)), timed->expected);
+}
+
+static search start_search(const backend *on, work what)
+{
+    const vxp_int3 shape = what.shape.x != 0 ? what.shape : standard_shape(what.type);
+    search timed = {.on = on,
+                    .volume = make_input(on, what.kind, what.type, shape),
+                    .options = VXP_FIND_OPTIONS_INIT};
+    if (what.output != DEFAULTS) {
+        timed.options.threshold = timed.volume.threshold;
+        timed.options.order = what.kind == SPOTS ? VXP_ORDER_VALUE : VXP_ORDER_INDEX;
+    }
+    if (what.output == DENSE)
+        timed.dense = allocate_array(on, &timed.volume.host, on->memory);
+    if (what.output == DENSE && on->is_cuda)
+        timed.fetched = allocate_array(on, &timed.volume.host, VXP_MEMORY_PINNED);
+    return timed;
+}
+
+static void end_search(search *timed)
+{
+    vxp_peaks_destroy(timed->peaks);
+    vxp_array_release(&timed->dense);
+    vxp_array_release(&timed->fetched);
+    release_input(&timed->volume);
+}
+
+/* Reads R or ZxYxX, and moves past it and its comma. */
+static vxp_int3 read_radius(const char **text, cell *column)
+{
+    const char *start = *text;
+    int64_t sides[3];
+    int count = 0;
+    char *end = NULL;
+    do {
+        sides[count++] = strtoll(*text, &end, 10);
+        if (end == *text || sides[count - 1] < 0 || sides[count - 1] > INT32_MAX)
+            fail("a radius is R or ZxYxX, not \"%s\"", start);
+        *text = end + (*end != '\0');
+    } while (*end == 'x' && count < 3);
+    if (count == 2 || (*end != ',' && *end != '\0'))
+        fail("a radius is R or ZxYxX, not \"%s\"", start);
+    (void)snprintf(column->heading, sizeof column->heading, "%.*s", (int)(end - start), start);
+    return count == 1 ? vxp_int3_all(sides[0]) : vxp_int3_of(sides[0], sides[1], sides[2]);
+}
+
+static void name_work(work what, row *measured)
+{
+    static const char *const forms[] = {"", ", dense", ", defaults"};
+    const int length =
+        snprintf(measured->work, sizeof measured->work, "%s %s%s", pattern_name(what.kind),
+                 vxp_type_name(what.type), forms[what.output]);
+    if (what.shape.x != 0)
+        (void)snprintf(measured->work + length, sizeof measured->work - (size_t)length, " %dx%dx%d",
+                       (int)what.shape.z, (int)what.shape.y, (int)what.shape.x);
+}
+
+static bool is_wanted(work what)
+{
+    return is_selected("input", pattern_name(what.kind)) &&
+           is_selected("type", vxp_type_name(what.type));
+}
+
+static row measure(const backend *on, work what)
+{
+    row measured = {.headings_name = "radius", .baseline_name = "floor"};
+    name_work(what, &measured);
+    search timed = start_search(on, what);
+    oracle known = {.of = &timed.volume};
+    measured.floor_ms = floor_ms(on, &timed.volume.placed);
+    const char *radii = argument("radius", what.output == DEFAULTS ? "1" : STANDARD_RADII);
+    while (*radii != '\0') {
+        if (measured.count == MOST_COLUMNS)
+            fail("a table holds %d radii", MOST_COLUMNS);
+        cell *column = &measured.cells[measured.count++];
+        timed.options.radius = read_radius(&radii, column);
+        timed.expected = expected_digest(&known, timed.options.radius);
+        column->baseline = measured.floor_ms;
+        column->ms = what.output == DENSE ? time_checked(run_dense, dense_is_right, &timed)
+                                          : time_checked(run_list, list_is_right, &timed);
+    }
+    release_oracle(&known);
+    end_search(&timed);
+    return measured;
+}
+
+static void report(const backend *on, work what, targets on_cpu, targets on_cuda)
+{
+    if (!is_wanted(what))
+        return;
+    row measured = measure(on, what);
+    measured.wanted = on->is_cuda ? on_cuda : on_cpu;
+    print_row(on, &measured);
+}
+
+void bench_spots(const backend *on)
+{
+    const targets on_cpu = {2, 1.3};
+    report(on, (work){.kind = SPOTS, .type = VXP_F32}, on_cpu, (targets){2, 1.35});
+    report(on, (work){.kind = SPOTS, .type = VXP_U16}, on_cpu, (targets){2, 1.35});
+    report(on, (work){.kind = SPOTS, .type = VXP_U8}, on_cpu, (targets){4, 2});
+}
+
+void bench_unthresholded(const backend *on)
+{
+    for (pattern kind = NOISE; kind <= FLAT; kind++)
+        report(on, (work){.kind = kind, .type = VXP_F32}, (targets){12, 6}, (targets){6, 3});
+}
+
+void bench_dense(const backend *on)
+{
+    report(on, (work){.kind = SPOTS, .type = VXP_F32, .output = DENSE}, (targets){0, 0},
+           (targets){3.5, 2.5});
+}
+
+/* The oracle's threshold of -infinity does as well as the default: no peak of noise is its lowest.
+ */
+void bench_defaults(const backend *on)
+{
+    report(on, (work){.kind = NOISE, .type = VXP_F32, .output = DEFAULTS}, (targets){25, 12},
+           (targets){12, 7});
+}
+
+static void compare_shapes(const backend *on, work what)
+{
+    static const struct {
+        const char *name;
+        vxp_int3 sides;
+    } shapes[] = {
+        {"odd", {509, 515, 511}}, {"thin", {8, 4096, 4096}}, {"image", {1, 11585, 11585}}};
+    what.shape = standard_shape(what.type);
+    const row cube = measure(on, what);
+    print_row(on, &cube);
+    for (int i = 0; i < COUNT_OF(shapes); i++) {
+        if (!is_selected("shape", shapes[i].name))
+            continue;
+        what.shape = shapes[i].sides;
+        row measured = measure(on, what);
+        measured.baseline_name = "cube";
+        measured.wanted.first = 1.5;
+        for (int column = 0; column < measured.count; column++)
+            measured.cells[column].baseline = cube.cells[column].ms;
+        print_row(on, &measured);
+    }
+}
+
+void bench_shapes(const backend *on)
+{
+    for (pattern kind = SPOTS; kind <= NOISE; kind++) {
+        const work what = {.kind = kind, .type = VXP_F32};
+        if (is_wanted(what))
+            compare_shapes(on, what);
+    }
+}

@@ -1,0 +1,58 @@
+#include <math.h>
+#include <stdlib.h>
+#include <time.h>
+
+#include "bench.h"
+
+double now_ms(void)
+{
+    struct timespec now;
+    clock_gettime(CLOCK_MONOTONIC, &now);
+    return 1e3 * (double)now.tv_sec + 1e-6 * (double)now.tv_nsec;
+}
+
+static int rising(const void *first, const void *second)
+{
+    const double a = *(const double *)first;
+    const double b = *(const double *)second;
+    return (a > b) - (a < b);
+}
+
+double median_ms(double (*sample)(void *state), void *state)
+{
+    const long runs = strtol(argument("runs", "9"), NULL, 10);
+    if (runs < 1)
+        fail("runs must be at least 1");
+    double *times = allocate(runs, sizeof *times);
+    (void)sample(state);
+    for (long i = 0; i < runs; i++)
+        times[i] = sample(state);
+    qsort(times, (size_t)runs, sizeof *times, rising);
+    const double median = (times[(runs - 1) / 2] + times[runs / 2]) / 2;
+    free(times);
+    return median;
+}
+
+typedef struct checked_work {
+    void (*run)(void *state);
+    bool (*is_right)(void *state);
+    void *state;
+    bool wrong;
+} checked_work;
+
+static double sample_checked(void *state)
+{
+    checked_work *work = state;
+    const double start = now_ms();
+    work->run(work->state);
+    const double time = now_ms() - start;
+    work->wrong |= !work->is_right(work->state);
+    return time;
+}
+
+double time_checked(void (*run)(void *state), bool (*is_right)(void *state), void *state)
+{
+    checked_work work = {run, is_right, state, false};
+    const double time = median_ms(sample_checked, &work);
+    return work.wrong ? NAN : time;
+}
