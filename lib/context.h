@@ -13,6 +13,10 @@ typedef enum vxp_scratch {
     VXP_SCRATCH_OUTPUT,  /* an output on its way to the caller's array */
     VXP_SCRATCH_TRANSIT, /* a strided array, packed to cross between memories */
     VXP_SCRATCH_TAPS,    /* a filter's taps; only the CPU's worker has them */
+    /* For keeping peaks apart; only the CPU's worker has them. */
+    VXP_SCRATCH_SLICE,    /* candidates fetched from a GPU */
+    VXP_SCRATCH_NEARNESS, /* a cover's bits, or a grid's buckets */
+    VXP_SCRATCH_APART,    /* a grid's entries */
     VXP_SCRATCH_COUNT
 } vxp_scratch;
 

@@ -1,52 +1,124 @@
+/* Takes candidates in order, and asks of each whether a kept peak is near. A cover or a grid
+ * answers, both by the one ball, so the choice between them bears only on time and memory. */
 #include "distance.h"
 
-#include <math.h>
+#include "distance/cover.h"
+#include "distance/feed.h"
+#include "distance/grid.h"
 
-/* What one voxel along an axis counts for, where 1 is far enough. */
-static double step_of(double spacing, double least)
+/* Candidates whose bits are fetched together, so that their cache misses overlap. */
+#define RUN 64
+
+typedef struct greedy {
+    const vxp_distance *distance;
+    bool uses_cover;
+    vxp_cover cover;
+    vxp_grid grid;
+    int64_t item_start; /* the list indices of the current item */
+    int64_t item_end;
+    int64_t room; /* how many more of its peaks may be kept */
+    vxp_list *kept;
+    int64_t too_near;
+} greedy;
+
+static vxp_status choose_method(greedy *state, const vxp_feed *feed)
 {
-    return fmin(spacing / least / (1 - 0x1p-40), 1);
+    const vxp_int3 shape = state->distance->shape;
+    const vxp_ball ball = vxp_ball_of(state->distance);
+    const int64_t candidates = feed->list->count;
+    int64_t last = 0;
+    VXP_TRY(vxp_feed_peek(feed, candidates - 1, &last));
+    const int64_t items = vxp_min(candidates, last / vxp_voxel_count(shape) + 1);
+    state->uses_cover = vxp_cover_suits(shape, &ball, candidates, items);
+    return state->uses_cover ? vxp_cover_make(feed->cpu, shape, &ball, &state->cover)
+                             : vxp_grid_make(feed->cpu, shape, &ball, &state->grid);
 }
 
-static bool is_near(const vxp_distance *distance, vxp_int3 a, vxp_int3 b)
+static void start_item(greedy *state, int64_t index)
 {
-    const double z = (double)vxp_abs(a.z - b.z) * step_of(distance->spacing.z, distance->least);
-    const double y = (double)vxp_abs(a.y - b.y) * step_of(distance->spacing.y, distance->least);
-    const double x = (double)vxp_abs(a.x - b.x) * step_of(distance->spacing.x, distance->least);
-    if (z >= 1 || y >= 1 || x >= 1)
-        return false;
-    return pow(z, distance->norm) + pow(y, distance->norm) + pow(x, distance->norm) < 1;
+    const int64_t voxels = vxp_voxel_count(state->distance->shape);
+    state->item_start = index - index % voxels;
+    state->item_end = state->item_start + voxels;
+    state->room = state->distance->top;
+    if (state->uses_cover)
+        vxp_cover_clear(&state->cover);
+    else
+        vxp_grid_clear(&state->grid);
+}
+
+static bool is_near(const greedy *state, vxp_int3 voxel)
+{
+    return state->uses_cover ? vxp_cover_is_near(&state->cover, voxel)
+                             : vxp_grid_is_near(&state->grid, voxel);
+}
+
+static vxp_status keep(greedy *state, vxp_int3 voxel, int64_t index, uint64_t value)
+{
+    vxp_list *kept = state->kept;
+    ((int64_t *)kept->indices.data)[kept->count] = index;
+    ((uint64_t *)kept->values.data)[kept->count++] = value;
+    state->room--;
+    if (!state->uses_cover)
+        return vxp_grid_add(&state->grid, voxel);
+    vxp_cover_add(&state->cover, voxel);
+    return VXP_OK;
+}
+
+/* At most RUN candidates, all of the current item. */
+static vxp_status take_run(greedy *state, const int64_t *indices, const uint64_t *values, int count)
+{
+    vxp_int3 voxels[RUN];
+    for (int i = 0; i < count; i++) {
+        voxels[i] = vxp_voxel_of(state->distance->shape, indices[i] - state->item_start);
+        if (state->uses_cover)
+            vxp_cover_prefetch(&state->cover, voxels[i]);
+    }
+    for (int i = 0; i < count && state->room > 0; i++) {
+        if (is_near(state, voxels[i]))
+            state->too_near++;
+        else
+            VXP_TRY(keep(state, voxels[i], indices[i], values[i]));
+    }
+    return VXP_OK;
+}
+
+static vxp_status take_slice(greedy *state, const vxp_feed *feed)
+{
+    for (int64_t first = 0, end = 0; first < feed->count; first = end) {
+        if (feed->indices[first] >= state->item_end)
+            start_item(state, feed->indices[first]);
+        const int64_t limit = vxp_min(first + RUN, feed->count);
+        while (end < limit && feed->indices[end] < state->item_end)
+            end++;
+        if (state->room > 0)
+            VXP_TRY(
+                take_run(state, feed->indices + first, feed->values + first, (int)(end - first)));
+    }
+    return VXP_OK;
+}
+
+/* Makes room to keep the whole slice. */
+static vxp_status grow_list(const vxp_feed *feed, vxp_list *kept)
+{
+    const int64_t capacity = vxp_list_capacity(kept);
+    const int64_t needed = kept->count + feed->count;
+    const int64_t ample = vxp_min(2 * needed, feed->list->count);
+    return vxp_list_reserve(feed->cpu->engine, kept, needed <= capacity ? needed : ample);
 }
 
 vxp_status vxp_keep_apart(vxp_context *context, vxp_worker *worker, const vxp_distance *distance,
                           const vxp_list *sorted, vxp_list *kept, int64_t *too_near)
 {
-    vxp_engine *engine = worker->engine;
-    const size_t size = (size_t)sorted->count * sizeof(int64_t);
+    vxp_feed feed = {.engine = worker->engine, .list = sorted, .cpu = context->cpu};
+    greedy state = {.distance = distance, .kept = kept};
     kept->count = 0;
     kept->in_index_order = false;
-    *too_near = 0;
-    VXP_TRY(vxp_list_reserve(context->cpu->engine, kept, sorted->count));
-    int64_t *indices = kept->indices.data;
-    uint64_t *values = kept->values.data;
-    VXP_TRY(engine->backend->transfer(engine, sorted->indices.data, size, indices));
-    VXP_TRY(engine->backend->transfer(engine, sorted->values.data, size, values));
-    const int64_t voxels = vxp_voxel_count(distance->shape);
-    int64_t first = 0;
-    for (int64_t i = 0; i < sorted->count; i++) {
-        if (indices[i] / voxels != indices[first] / voxels)
-            first = kept->count;
-        if (kept->count - first == distance->top)
-            continue;
-        const vxp_int3 voxel = vxp_voxel_of(distance->shape, indices[i] % voxels);
-        bool near = false;
-        for (int64_t k = first; k < kept->count && !near; k++)
-            near = is_near(distance, voxel, vxp_voxel_of(distance->shape, indices[k] % voxels));
-        *too_near += near;
-        if (!near) {
-            indices[kept->count] = indices[i];
-            values[kept->count++] = values[i];
-        }
+    VXP_TRY(choose_method(&state, &feed));
+    while (feed.position < sorted->count) {
+        VXP_TRY(vxp_feed_advance(&feed, state.room > 0 ? state.item_start : state.item_end));
+        VXP_TRY(grow_list(&feed, kept));
+        VXP_TRY(take_slice(&state, &feed));
     }
+    *too_near = state.too_near;
     return VXP_OK;
 }

@@ -1,0 +1,53 @@
+/* For crowded candidates: a bit for each voxel of an item, set once a kept peak's ball covers it.
+ */
+#ifndef VXP_DISTANCE_COVER_H
+#define VXP_DISTANCE_COVER_H
+
+#include "distance/ball.h"
+
+#define VXP_STRIP_WIDTH 64
+
+/* A box of bits, cut along x into strips a word wide. In a strip the words run along y and then z,
+ * so that a plane of a ball takes a few cache lines, and not one for each row. */
+typedef struct vxp_bitmap {
+    vxp_int3 shape;
+    uint64_t *words;
+} vxp_bitmap;
+
+typedef struct vxp_cover {
+    vxp_bitmap covered;
+    vxp_bitmap stamp; /* the ball, drawn once */
+} vxp_cover;
+
+/* Whether a cover is the better way to judge so many candidates, spread over `items`. If so, its
+ * time and memory are within a constant of their number. */
+bool vxp_cover_suits(vxp_int3 shape, const vxp_ball *ball, int64_t candidates, int64_t items);
+
+/* Takes its memory from the CPU's worker. It must be cleared before each item. */
+vxp_status vxp_cover_make(vxp_worker *cpu, vxp_int3 shape, const vxp_ball *ball, vxp_cover *cover);
+
+void vxp_cover_clear(const vxp_cover *cover);
+void vxp_cover_add(const vxp_cover *cover, vxp_int3 peak);
+
+static inline uint64_t *vxp_bitmap_word(const vxp_bitmap *bitmap, vxp_int3 voxel)
+{
+    const int64_t strip = (int64_t)((uint64_t)voxel.x / VXP_STRIP_WIDTH);
+    return bitmap->words + (strip * bitmap->shape.z + voxel.z) * bitmap->shape.y + voxel.y;
+}
+
+static inline uint64_t vxp_bitmap_bit(vxp_int3 voxel)
+{
+    return UINT64_C(1) << ((uint64_t)voxel.x % VXP_STRIP_WIDTH);
+}
+
+static inline void vxp_cover_prefetch(const vxp_cover *cover, vxp_int3 voxel)
+{
+    __builtin_prefetch(vxp_bitmap_word(&cover->covered, voxel));
+}
+
+static inline bool vxp_cover_is_near(const vxp_cover *cover, vxp_int3 voxel)
+{
+    return (*vxp_bitmap_word(&cover->covered, voxel) & vxp_bitmap_bit(voxel)) != 0;
+}
+
+#endif

@@ -1,0 +1,27 @@
+/* For scattered candidates: an item's kept peaks, hashed by the cell that they lie in. Cells are as
+ * wide as the ball, so each holds a bounded number of peaks and a ball meets at most eight. */
+#ifndef VXP_DISTANCE_GRID_H
+#define VXP_DISTANCE_GRID_H
+
+#include "distance/ball.h"
+
+typedef struct vxp_grid {
+    vxp_worker *cpu; /* whose memory it uses */
+    vxp_int3 shape;
+    vxp_ball ball;
+    struct vxp_grid_entry *entries;
+    int64_t count;
+    int64_t capacity;
+    /* Each bucket's latest entry, numbered through all items. Numbers under `first` belong to
+     * earlier items and end a chain, so that clearing need not touch the buckets. */
+    int64_t *buckets;
+    int64_t first;
+    int bucket_bits;
+} vxp_grid;
+
+vxp_status vxp_grid_make(vxp_worker *cpu, vxp_int3 shape, const vxp_ball *ball, vxp_grid *grid);
+void vxp_grid_clear(vxp_grid *grid);
+vxp_status vxp_grid_add(vxp_grid *grid, vxp_int3 peak);
+bool vxp_grid_is_near(const vxp_grid *grid, vxp_int3 voxel);
+
+#endif
