@@ -175,6 +175,7 @@ constexpr vxp_backend make_table()
     table.collect = Entry<collect>::call;
     table.mark = Entry<mark>::call;
     table.sort = Entry<sort>::call;
+    table.filter = Entry<filter>::call;
     return table;
 }
 

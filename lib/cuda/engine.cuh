@@ -15,6 +15,9 @@ enum class Scratch {
     Tally,
     Bars,
     Work,
+    Taps,
+    Voxels,
+    Fields,
     Count
 };
 
@@ -58,6 +61,7 @@ struct Engine : vxp_engine {
 /* The table's functions. The engine's device is current while they run. */
 vxp_status transfer(Engine &engine, const void *source, size_t size, void *destination);
 vxp_status copy(Engine &engine, const vxp_walk *walk);
+vxp_status filter(Engine &engine, const vxp_filtering *job, float *response);
 vxp_status extremes(Engine &engine, const vxp_volume *volume, vxp_key_range within,
                     vxp_key_range *extremes);
 vxp_status collect(Engine &engine, const vxp_search *search, vxp_list *list);

@@ -1,0 +1,228 @@
+/* A filter's passes along x and y, fused. A block walks down a strip of a plane. At each step a
+ * tile of voxels goes through the pass along x into a ring of rows, which the pass along y then
+ * reads. */
+#include <voxpeak/cuda/tile.cuh>
+
+#include "cuda/filter.cuh"
+
+namespace vxp::gpu::filters
+{
+namespace
+{
+
+constexpr int width = 64;     /* of a strip */
+constexpr int run_size = 8;   /* the sums that a thread makes at a time */
+constexpr int least_side = 8; /* a smaller plane would leave nearly all of a tile empty */
+
+/* Longer strips read less halo, as long as they leave enough blocks to fill the card. */
+constexpr int64_t wanted_blocks = 4096;
+constexpr int strip_unit = 64;
+constexpr int longest_strip = 4096;
+
+struct Planes {
+    vxp_rows voxels;
+    bool is_uint16; /* or else float32 */
+    vxp_int3 shape;
+    int height; /* of a whole strip */
+    int64_t strips_x, strips_y, strips;
+    ShortAxis y, x;
+};
+
+/* Rows count from `top`, so those of the halo above are negative. */
+struct Strip {
+    int64_t plane, top, left;
+    const char *voxels; /* of the plane */
+    int height;
+    int first_row, end_row; /* those that the taps reach and that lie inside the plane */
+};
+
+__device__ Strip take_strip(const Planes &job)
+{
+    Strip strip;
+    strip.plane = block_id() / job.strips_x / job.strips_y;
+    strip.top = block_id() / job.strips_x % job.strips_y * job.height;
+    strip.left = block_id() % job.strips_x * width;
+    strip.voxels = vxp_row(&job.voxels, strip.plane / job.shape.z, strip.plane % job.shape.z, 0);
+    strip.height = int(vxp_min(job.shape.y - strip.top, job.height));
+    strip.first_row = strip.top == 0 ? 0 : -job.y.second.radius;
+    strip.end_row = int(vxp_min(job.shape.y - strip.top, job.height + job.y.second.radius));
+    return strip;
+}
+
+/* A block's shared memory, of at most 48 KiB, and the phases of a step. A step takes in the rows
+ * from `start` on, and gives out those that start Reach rows higher. */
+template <vxp_recipe Recipe, int Reach>
+struct Stage {
+    static constexpr int fields = has_b<Recipe> ? 2 : 1;
+    static constexpr int step = fields == 1 && Reach <= small_reach ? 64 : 32;
+    static constexpr int columns = width + 2 * Reach;
+    static constexpr int ring_rows = step + 2 * Reach;
+
+    /* Each pitch is an odd number of 16-byte words, so that 8 rows use different banks. */
+    alignas(16) float voxels[step][columns + 4];
+    alignas(16) float ring[fields][ring_rows][width + 4];
+
+    static __device__ int slot(int row) { return int(unsigned(row + Reach) % ring_rows); }
+
+    /* Returns whether this thread met a hole. Mirror images are cheaper to make afterwards. */
+    template <class T>
+    __device__ __forceinline__ bool load(const Planes &job, const Strip &strip, int start)
+    {
+        const pitched<T> source = {reinterpret_cast<const T *>(strip.voxels),
+                                   {1, job.shape.y, job.shape.x},
+                                   0,
+                                   job.voxels.y_stride};
+        const int first = max(start, strip.first_row);
+        const int count = min(start + step, strip.end_row) - first;
+        bool met_hole = false;
+        if (count > 0)
+            load_tile(voxels[first - start], {1, count, columns + 4}, source,
+                      {0, strip.top + first, strip.left - Reach}, VXP_EDGE_CONSTANT, 0.0F,
+                      [&](T voxel) {
+                          met_hole |= !(fabsf(float(voxel)) <= FLT_MAX);
+                          return vxp_filter_start(float(voxel));
+                      });
+        return met_hole;
+    }
+
+    __device__ __forceinline__ void mirror_columns(const Planes &job, const Strip &strip)
+    {
+        const int end = int(vxp_min(Reach + job.shape.x - strip.left, columns));
+        if (strip.left != 0 && end == columns)
+            return;
+        const int k = int(threadIdx.x % Reach);
+#pragma unroll 1
+        for (int row = int(threadIdx.x / Reach); row < step && k < job.x.second.radius;
+             row += threads / Reach) {
+            if (strip.left == 0)
+                voxels[row][Reach - 1 - k] = voxels[row][Reach + k];
+            if (end + k < columns)
+                voxels[row][end + k] = voxels[row][end - 1 - k];
+        }
+        __syncthreads();
+    }
+
+    __device__ __forceinline__ void pass_along_x(const Planes &job, const Strip &strip, int start)
+    {
+        constexpr unsigned runs = width / run_size;
+        const int x = int(threadIdx.x / 8 % runs) * run_size;
+        const int end = min(start + step, strip.end_row);
+        for (int row =
+                 max(start, strip.first_row) + int(threadIdx.x / (8 * runs) * 8 + threadIdx.x % 8);
+             row < end; row += threads / runs) {
+            const auto read = load_aligned_run<run_size + 2 * Reach>(&voxels[row - start][x]);
+#pragma unroll
+            for (int field = 0; field < fields; field++) {
+                float window[run_size + 2 * Reach];
+#pragma unroll
+                for (int i = 0; i < run_size + 2 * Reach; i++)
+                    window[i] = start_field<Recipe>(field, read.at[i]);
+                run<float, run_size> sums;
+                convolve(field == 0 ? job.x.first : job.x.second, window, sums.at);
+                *reinterpret_cast<run<float, run_size> *>(&ring[field][slot(row)][x]) = sums;
+            }
+        }
+    }
+
+    __device__ __forceinline__ void mirror_rows(const Planes &job, const Strip &strip, int start)
+    {
+        const int radius = job.y.second.radius;
+        const int first = max(start, -radius);
+        const int end = min(start + step, strip.height + radius);
+        if (first >= strip.first_row && end <= strip.end_row)
+            return;
+        const int x = int(threadIdx.x % width);
+#pragma unroll 1
+        for (int row = first + int(threadIdx.x / width); row < end; row += threads / width) {
+            if (row >= strip.first_row && row < strip.end_row)
+                continue;
+            const int image = row < 0 ? -1 - row : 2 * strip.end_row - 1 - row;
+            for (int field = 0; field < fields; field++)
+                ring[field][slot(row)][x] = ring[field][slot(image)][x];
+        }
+        __syncthreads();
+    }
+
+    __device__ __forceinline__ void pass_along_y(const Planes &job, const Strip &strip, int y,
+                                                 const Target &to)
+    {
+        const int x = int(threadIdx.x % width);
+        if (y < 0 || y >= strip.height || strip.left + x >= job.shape.x)
+            return;
+        float sums[2][run_size];
+        follow<Recipe>(
+            job.y, sums, [&](int field, const ShortTaps &taps, float(&result)[run_size]) {
+                float window[run_size + 2 * Reach];
+            /* The ring wraps only between runs. */
+#pragma unroll
+                for (int i = 0; i < run_size + 2 * Reach; i++)
+                    window[i] =
+                        ring[field][slot(y - Reach + i / run_size * run_size) + i % run_size][x];
+                convolve(taps, window, result);
+            });
+        const int64_t row = strip.plane * job.shape.y + strip.top + y;
+        to.store<Recipe>(row * job.shape.x + strip.left + x, job.shape.x, strip.height - y, sums);
+    }
+};
+
+template <vxp_recipe Recipe, int Reach>
+__global__ void __launch_bounds__(threads, 3) filter_planes(const Planes job, Target to, int *holes)
+{
+    __shared__ Stage<Recipe, Reach> stage;
+    constexpr int step = Stage<Recipe, Reach>::step;
+    if (block_id() >= job.strips)
+        return;
+    const Strip strip = take_strip(job);
+    for (int start = Reach - step; start < strip.height + Reach; start += step) {
+        const bool met_hole = job.is_uint16 ? stage.template load<uint16_t>(job, strip, start)
+                                            : stage.template load<float>(job, strip, start);
+        if (__syncthreads_or(met_hole && Recipe != VXP_RECIPE_MEAN)) {
+            if (threadIdx.x == 0)
+                *holes = 1;
+            return;
+        }
+        stage.mirror_columns(job, strip);
+        stage.pass_along_x(job, strip, start);
+        __syncthreads();
+        stage.mirror_rows(job, strip, start);
+#pragma unroll 1
+        for (int y = int(threadIdx.x / width) * run_size; y < step; y += threads / width * run_size)
+            stage.pass_along_y(job, strip, start - Reach + y, to);
+    }
+}
+
+Planes cut_into_strips(const vxp_filtering &job)
+{
+    const int64_t strips_x = vxp_divide_up(job.shape.x, width);
+    const int64_t columns = job.items * job.shape.z * strips_x;
+    const int64_t units = vxp_divide_up(columns * job.shape.y, wanted_blocks * strip_unit);
+    const int height = int(vxp_min(units * strip_unit, longest_strip));
+    const int64_t strips_y = vxp_divide_up(job.shape.y, height);
+    return {job.voxels, job.type == VXP_U16, job.shape,      height,        strips_x,
+            strips_y,   columns * strips_y,  shorten(job.y), shorten(job.x)};
+}
+
+int reach_in_plane(const vxp_filtering &job)
+{
+    return int(vxp_max(job.y.second.radius, job.x.second.radius));
+}
+
+} // namespace
+
+bool planes_suit(const vxp_filtering &job)
+{
+    return reach_in_plane(job) <= short_reach && vxp_min(job.shape.y, job.shape.x) >= least_side;
+}
+
+vxp_status pass_over_planes(Engine &engine, const vxp_filtering &job, Target to, int *holes)
+{
+    const Planes planes = cut_into_strips(job);
+    with_recipe(job.recipe, [&](auto recipe) {
+        const auto kernel = reach_in_plane(job) <= small_reach ? filter_planes<recipe, small_reach>
+                                                               : filter_planes<recipe, short_reach>;
+        kernel<<<grid_for(planes.strips), threads, 0, engine.queue()>>>(planes, to, holes);
+    });
+    return engine.launched("filtering planes");
+}
+
+} // namespace vxp::gpu::filters
