@@ -109,7 +109,7 @@ struct tile_copy {
         const pitched<T> region = {source.row(origin.z, origin.y) + origin.x, source.shape,
                                    source.z_stride, source.y_stride};
         for (unsigned first = thread_id(); first < runs; first += tile_batch * block_size()) {
-            decltype(load(nullptr)) elements[tile_batch];
+            decltype(load(nullptr)) elements[tile_batch] = {};
 #pragma unroll
             for (int k = 0; k < tile_batch; k++) {
                 const unsigned number = first + k * block_size();
