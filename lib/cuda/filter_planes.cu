@@ -166,7 +166,7 @@ struct Stage {
 };
 
 template <vxp_recipe Recipe, int Reach>
-__global__ void __launch_bounds__(threads, 3) filter_planes(const Planes job, Target to, int *holes)
+__global__ void __launch_bounds__(threads, 4) filter_planes(const Planes job, Target to, int *holes)
 {
     __shared__ Stage<Recipe, Reach> stage;
     constexpr int step = Stage<Recipe, Reach>::step;
