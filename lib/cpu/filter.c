@@ -1,20 +1,29 @@
 /* Filters on the CPU: cutting the work into tiles, and giving them to threads. */
 #include <stdatomic.h>
 
-#include "cpu/engine.h"
 #include "cpu/filter_tile.h"
 #include "cpu/float_mode.h"
+#include "shared/cells.h"
 
 #define RING_BYTES (INT64_C(768) << 10) /* the rings of planes aim to stay in the L2 cache */
 #define WIDE_ROW 256                    /* long enough to stream, and short enough for L1 */
 #define LONG_SIDE 1024
 #define HALO_RATIO 4 /* a side is at least this many radii, so that halos cost little */
 #define TILES_PER_THREAD 4
-#define CACHE_LINE 64
+
+static vxp_filter_kernel *const kernels[VXP_ISA_COUNT] = {
+    [VXP_ISA_PORTABLE] = vxp_filter_tile_portable,
+#ifdef VXP_HAVE_AVX2
+    [VXP_ISA_AVX2] = vxp_filter_tile_avx2,
+#endif
+#ifdef VXP_HAVE_AVX512
+    [VXP_ISA_AVX512] = vxp_filter_tile_avx512,
+#endif
+};
 
 typedef struct tiling {
-    vxp_int3 tile;  /* the sides of a whole tile */
-    vxp_int3 count; /* of tiles in an item */
+    vxp_cell_grid grid; /* of the tiles in an item */
+    int64_t tiles;
     int threads;
     int64_t space_size; /* in bytes, for each thread */
     char *spaces;
@@ -46,10 +55,9 @@ static int64_t even_side(int64_t length, int64_t most)
     return vxp_divide_up(length, vxp_divide_up(length, most));
 }
 
-static vxp_int3 count_tiles(vxp_int3 shape, vxp_int3 tile)
+static int64_t count_tiles(const vxp_filtering *job, vxp_int3 tile)
 {
-    return vxp_int3_of(vxp_divide_up(shape.z, tile.z), vxp_divide_up(shape.y, tile.y),
-                       vxp_divide_up(shape.x, tile.x));
+    return job->items * vxp_voxel_count(vxp_cell_grid_of(job->shape, tile).count);
 }
 
 static vxp_int3 choose_tile(const vxp_filtering *job, int threads)
@@ -65,7 +73,7 @@ static vxp_int3 choose_tile(const vxp_filtering *job, int threads)
     tile.y = even_side(shape.y, vxp_max(vxp_min(area / tile.x, LONG_SIDE), least_y));
     tile.z = even_side(shape.z, vxp_max(LONG_SIDE, least_z));
     const int64_t wanted = threads > 1 ? TILES_PER_THREAD * threads : 1;
-    while (job->items * vxp_voxel_count(count_tiles(shape, tile)) < wanted) {
+    while (count_tiles(job, tile) < wanted) {
         if (tile.y >= 2 * least_y)
             tile.y = vxp_divide_up(tile.y, 2);
         else if (tile.z >= 2 * least_z)
@@ -85,7 +93,7 @@ typedef struct carver {
 static void *carve(carver *from, int64_t count, size_t size)
 {
     void *piece = from->memory != NULL ? from->memory + from->used : NULL;
-    from->used += round_up(count * (int64_t)size, CACHE_LINE);
+    from->used += round_up(count * (int64_t)size, VXP_CACHE_LINE);
     return piece;
 }
 
@@ -118,11 +126,11 @@ static vxp_status plan_tiles(vxp_engine *engine, const vxp_filtering *job, tilin
     /* A voxel takes about as long as reading a few bytes, and one more for each tap. */
     const int64_t cost = (int64_t)sizeof(float) + vxp_min(reach.z + reach.y + reach.x, 64);
     plan->threads = vxp_cpu_threads_for(engine, voxels * cost);
-    plan->tile = choose_tile(job, plan->threads);
-    plan->count = count_tiles(job->shape, plan->tile);
-    plan->threads = (int)vxp_min(plan->threads, job->items * vxp_voxel_count(plan->count));
+    plan->grid = vxp_cell_grid_of(job->shape, choose_tile(job, plan->threads));
+    plan->tiles = count_tiles(job, plan->grid.cell);
+    plan->threads = (int)vxp_min(plan->threads, plan->tiles);
     carver measure = {NULL, 0};
-    (void)carve_space(job, plan->tile, &measure);
+    (void)carve_space(job, plan->grid.cell, &measure);
     plan->space_size = measure.used;
     vxp_buffer *work = &vxp_cpu_engine_of(engine)->scratch[VXP_CPU_SCRATCH_WORK];
     VXP_TRY(vxp_buffer_reserve(engine, work, plan->threads, (size_t)plan->space_size));
@@ -132,14 +140,13 @@ static vxp_status plan_tiles(vxp_engine *engine, const vxp_filtering *job, tilin
 
 static void place_tile(const tiling *plan, int64_t number, vxp_filter_tile *tile)
 {
-    const vxp_int3 shape = tile->job->shape;
-    const vxp_int3 sides = plan->tile;
-    const vxp_int3 at = vxp_voxel_of(plan->count, number % vxp_voxel_count(plan->count));
-    tile->item = number / vxp_voxel_count(plan->count);
-    tile->first = vxp_int3_of(at.z * sides.z, at.y * sides.y, at.x * sides.x);
-    tile->size = vxp_int3_of(vxp_min(sides.z, shape.z - tile->first.z),
-                             vxp_min(sides.y, shape.y - tile->first.y),
-                             vxp_min(sides.x, shape.x - tile->first.x));
+    const int64_t per_item = vxp_voxel_count(plan->grid.count);
+    const vxp_box box = vxp_cell_box(&plan->grid, tile->job->shape,
+                                     vxp_voxel_of(plan->grid.count, number % per_item));
+    tile->item = number / per_item;
+    tile->first = box.first;
+    tile->size = vxp_int3_of(box.last.z - box.first.z + 1, box.last.y - box.first.y + 1,
+                             box.last.x - box.first.x + 1);
 }
 
 static vxp_status sweep_tiles(vxp_engine *engine, const vxp_filtering *job, vxp_filter_sweep sweep,
@@ -147,7 +154,6 @@ static vxp_status sweep_tiles(vxp_engine *engine, const vxp_filtering *job, vxp_
 {
     tiling plan;
     VXP_TRY(plan_tiles(engine, job, &plan));
-    const int64_t tiles = job->items * vxp_voxel_count(plan.count);
     atomic_bool gave_up = false;
 #pragma omp parallel num_threads(plan.threads)
     {
@@ -155,11 +161,11 @@ static vxp_status sweep_tiles(vxp_engine *engine, const vxp_filtering *job, vxp_
         carver own = {plan.spaces + vxp_cpu_thread_number() * plan.space_size, 0};
         vxp_filter_tile tile = {.job = job, .sweep = sweep};
         tile.response = response;
-        tile.space = carve_space(job, plan.tile, &own);
+        tile.space = carve_space(job, plan.grid.cell, &own);
 #pragma omp for schedule(guided)
-        for (int64_t number = 0; number < tiles; number++) {
+        for (int64_t number = 0; number < plan.tiles; number++) {
             place_tile(&plan, number, &tile);
-            if (!gave_up && !vxp_filter_tile_portable(&tile))
+            if (!gave_up && !kernels[vxp_cpu_engine_of(engine)->isa](&tile))
                 gave_up = true;
         }
         vxp_float_mode_leave(&callers);

@@ -2,7 +2,7 @@
 #ifndef VXP_CPU_FILTER_TILE_H
 #define VXP_CPU_FILTER_TILE_H
 
-#include "shared/filtering.h"
+#include "cpu/engine.h"
 
 #define VXP_FILTER_BLOCK 64 /* voxels of a row whose sums stay in registers */
 #define VXP_FILTER_PLANES 4 /* planes finished together, which share their reads of the fields */
@@ -39,6 +39,7 @@ typedef struct vxp_filter_tile {
 } vxp_filter_tile;
 
 /* Returns false if the sweep gave up. */
-bool vxp_filter_tile_portable(const vxp_filter_tile *tile);
+typedef bool vxp_filter_kernel(const vxp_filter_tile *tile);
+vxp_filter_kernel vxp_filter_tile_portable, vxp_filter_tile_avx2, vxp_filter_tile_avx512;
 
 #endif

@@ -5,13 +5,8 @@
 #ifndef VXP_CPU_KERNELS_LANES_H
 #define VXP_CPU_KERNELS_LANES_H
 
+#include "cpu/kernels/isa.h"
 #include "shared/element.h"
-
-#define PASTE(a, b, c) a##b##c
-#define JOIN(a, b, c) PASTE(a, b, c)
-
-/* For the bodies of inner loops, whose vectors must stay in registers. */
-#define ALWAYS_INLINE static inline __attribute__((always_inline))
 
 typedef JOIN(int, KEY_BITS, _t) lane;
 typedef JOIN(uint, KEY_BITS, _t) unsigned_lane;

@@ -12,13 +12,10 @@
 
 #if VECTOR_BYTES == 64
 #include "cpu/kernels/vector_avx512.h"
-#define ISA_NAME avx512
 #elif VECTOR_BYTES == 32
 #include "cpu/kernels/vector_avx2.h"
-#define ISA_NAME avx2
 #else
 #include "cpu/kernels/vector_portable.h"
-#define ISA_NAME portable
 #endif
 
 #include "shared/key.h"

@@ -1,13 +1,11 @@
-/* Filters a tile. Compiled once for each instruction set. */
+/* Filters a tile. */
 #include "cpu/filter_tile.h"
 
 #include <voxpeak/edge.h>
 
-#define LANES 16     /* voxels that are tested for holes at once */
-#define ROWS_AHEAD 4 /* a tile's rows are too short for the processor to fetch ahead by itself */
-#define CACHE_LINE 64
+#include "cpu/kernels/filter_rows.h"
 
-#define ALWAYS_INLINE static inline __attribute__((always_inline))
+#define ROWS_AHEAD 4 /* a tile's rows are too short for the processor to fetch ahead by itself */
 
 /* Coordinates from `first` up to `end`. */
 typedef struct span {
@@ -21,101 +19,6 @@ static span span_with_halo(int64_t first, int64_t size, const vxp_axis_taps *tap
     return (span){vxp_max(first - reach, 0), vxp_min(first + size + reach, length)};
 }
 
-/* Sums rows of `width` voxels. The one at distance k from the centre is at field + places[k]. */
-ALWAYS_INLINE void sum_rows(vxp_taps taps, const float *field, const int64_t *places, int64_t width,
-                            bool add, float *restrict result)
-{
-    for (int64_t x = 0; x < width; x += VXP_FILTER_BLOCK) {
-        float sums[VXP_FILTER_BLOCK] = {0};
-        for (int k = taps.radius; k >= 0; k--) {
-            const float *before = field + places[-k] + x;
-            const float *after = field + places[k] + x;
-#pragma GCC unroll 64
-            for (int i = 0; i < VXP_FILTER_BLOCK; i++)
-                sums[i] = vxp_add_tap(sums[i], taps.weights[k], before[i], after[i]);
-        }
-#pragma GCC unroll 64
-        for (int i = 0; i < VXP_FILTER_BLOCK; i++)
-            result[x + i] = add ? result[x + i] + sums[i] : sums[i];
-    }
-}
-
-static void convolve(vxp_taps taps, const float *field, const int64_t *places, int64_t width,
-                     float *result)
-{
-    sum_rows(taps, field, places, width, false, result);
-}
-
-static void convolve_onto(vxp_taps taps, const float *field, const int64_t *places, int64_t width,
-                          float *result)
-{
-    sum_rows(taps, field, places, width, true, result);
-}
-
-/* Returns whether there is a hole. */
-ALWAYS_INLINE bool start_as(vxp_type type, const char *row, int64_t count, float *restrict line)
-{
-    const int size = vxp_format_of(type).size;
-    int holes = 0;
-#pragma omp simd reduction(| : holes)
-    for (int64_t x = 0; x < count; x++) {
-        line[x] = vxp_filter_start(vxp_element_to_float(type, vxp_load_bits(row + x * size, size)));
-        holes |= vxp_is_hole(line[x]);
-    }
-    return holes != 0;
-}
-
-static bool start_row(vxp_type type, const char *row, int64_t count, float *line)
-{
-    switch (type) {
-    case VXP_U8:
-        return start_as(VXP_U8, row, count, line);
-    case VXP_I8:
-        return start_as(VXP_I8, row, count, line);
-    case VXP_U16:
-        return start_as(VXP_U16, row, count, line);
-    case VXP_I16:
-        return start_as(VXP_I16, row, count, line);
-    case VXP_U32:
-        return start_as(VXP_U32, row, count, line);
-    case VXP_I32:
-        return start_as(VXP_I32, row, count, line);
-    case VXP_U64:
-        return start_as(VXP_U64, row, count, line);
-    case VXP_I64:
-        return start_as(VXP_I64, row, count, line);
-    case VXP_F16:
-        return start_as(VXP_F16, row, count, line);
-    case VXP_BF16:
-        return start_as(VXP_BF16, row, count, line);
-    case VXP_F32:
-        return start_as(VXP_F32, row, count, line);
-    default:
-        return start_as(VXP_F64, row, count, line);
-    }
-}
-
-static int64_t list_holes(const float *line, int64_t count, int64_t *holes)
-{
-    int64_t found = 0;
-    for (int64_t first = 0; first < count; first += LANES) {
-        const int64_t end = vxp_min(first + LANES, count);
-        if (end - first == LANES) {
-            int any = 0;
-#pragma omp simd reduction(| : any)
-            for (int i = 0; i < LANES; i++)
-                any |= vxp_is_hole(line[first + i]);
-            if (any == 0)
-                continue;
-        }
-        for (int64_t x = first; x < end; x++) {
-            holes[found] = x;
-            found += vxp_is_hole(line[x]);
-        }
-    }
-    return found;
-}
-
 /* Reads `count` voxels from `at` on into `line`. Lists the holes, and returns their number. */
 static int64_t read_row(const vxp_filter_tile *tile, vxp_int3 at, int64_t count, float *line)
 {
@@ -123,7 +26,7 @@ static int64_t read_row(const vxp_filter_tile *tile, vxp_int3 at, int64_t count,
     const int64_t size = vxp_format_of(job->type).size;
     const char *row = vxp_row(&job->voxels, tile->item, at.z, at.y) + at.x * size;
     if (at.y + ROWS_AHEAD < job->shape.y)
-        for (int64_t byte = 0; byte < count * size; byte += CACHE_LINE)
+        for (int64_t byte = 0; byte < count * size; byte += VXP_CACHE_LINE)
             __builtin_prefetch(row + ROWS_AHEAD * job->voxels.y_stride + byte);
     return start_row(job->type, row, count, line) ? list_holes(line, count, tile->space.holes) : 0;
 }
@@ -304,7 +207,7 @@ static void prepare_space(const vxp_filter_tile *tile)
                space->plane_size, space->z_places);
 }
 
-bool vxp_filter_tile_portable(const vxp_filter_tile *tile)
+bool JOIN(vxp_filter_tile_, ISA_NAME, )(const vxp_filter_tile *tile)
 {
     const vxp_filtering *job = tile->job;
     const span planes = span_with_halo(tile->first.z, tile->size.z, &job->z, job->shape.z);
