@@ -34,14 +34,15 @@ static float scale_of(pattern kind, vxp_type type, vxp_int3 shape)
     return (type == VXP_U8 ? (float)UINT8_MAX : (float)UINT16_MAX) / highest[kind];
 }
 
+/* Integers are rounded down, and saturate. */
 static inline void store(const vxp_array *host, int64_t index, float value)
 {
     if (host->type == VXP_F32)
         ((float *)host->data)[index] = value;
     else if (host->type == VXP_U16)
-        ((uint16_t *)host->data)[index] = (uint16_t)smaller((int)(value + 0.5F), UINT16_MAX);
+        ((uint16_t *)host->data)[index] = (uint16_t)smaller((int)value, UINT16_MAX);
     else
-        ((uint8_t *)host->data)[index] = (uint8_t)smaller((int)(value + 0.5F), UINT8_MAX);
+        ((uint8_t *)host->data)[index] = (uint8_t)smaller((int)value, UINT8_MAX);
 }
 
 static void fill_row(const input *made, pattern kind, float scale, int64_t row)

@@ -53,9 +53,9 @@ static uint64_t candidates_in(const input *of, int64_t word, bool along_row)
         const bool ends_row = x + 1 == of->shape.x;
         if (value_at(&host, index) > of->threshold) {
             const uint32_t own = bits_at(&host, index);
-            const bool beaten = (x > 0 && bits_at(&host, index - 1) > own) |
-                                (!ends_row && bits_at(&host, index + 1) >= own);
-            bits |= (uint64_t) !(along_row && beaten) << (index - first);
+            const int rivals = (x > 0 && bits_at(&host, index - 1) > own) +
+                               (!ends_row && bits_at(&host, index + 1) >= own);
+            bits |= (uint64_t)(rivals == 0 || !along_row) << (index - first);
         }
         x = ends_row ? 0 : x + 1;
     }

@@ -157,7 +157,7 @@ def agree(name: str, found: list[float], expected: list[float]) -> bool:
     """Coordinates and values agree in every bit, and computed numbers to their rounding."""
     if name in ("coords", "values") or len(found) != len(expected):
         return repr(found) == repr(expected)
-    return all(math.isclose(a, b, rel_tol=1e-12) for a, b in zip(found, expected))
+    return all(math.isclose(a, b, rel_tol=1e-12) for a, b in zip(found, expected, strict=True))
 
 
 def run_example(context: Context, example: dict[str, Any], title: str) -> str:

@@ -193,12 +193,6 @@ static void try_dense(const volume *searched, vxp_find_options options)
     release_huge_array(&output);
 }
 
-static void require_opt_in_on_cpu(const char *reason)
-{
-    if (!on_cuda() && strcmp(setting("VOXPEAK_TEST_HUGE", ""), "1") != 0)
-        skip_test(reason);
-}
-
 static void sparse_lists(void)
 {
     volume searched = new_volume(false);
@@ -216,7 +210,6 @@ static void long_list(void)
 
 static void every_voxel_above_threshold(void)
 {
-    require_opt_in_on_cpu("slow on the CPU: set VOXPEAK_TEST_HUGE=1");
     volume searched = new_volume(true);
     try_list(&searched, options_of(1, -1, VXP_ORDER_INDEX));
     try_list(&searched, options_of(3, -1, VXP_ORDER_INDEX));
@@ -226,7 +219,8 @@ static void every_voxel_above_threshold(void)
 
 static void dense(void)
 {
-    require_opt_in_on_cpu("needs 5 GB of memory: set VOXPEAK_TEST_HUGE=1");
+    if (!on_cuda() && strcmp(setting("VOXPEAK_TEST_HUGE", ""), "1") != 0)
+        skip_test("needs 5 GB of memory: set VOXPEAK_TEST_HUGE=1");
     volume searched = new_volume(true);
     try_dense(&searched, options_of(1, 0, VXP_ORDER_INDEX));
     try_dense(&searched, options_of(12, 100, VXP_ORDER_INDEX));

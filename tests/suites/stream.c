@@ -46,17 +46,20 @@ static void search_behind_producer(vxp_context *context, void *stream)
     free(late.data);
 }
 
+static void search_on_callers_stream(vxp_context *context)
+{
+    void *stream = NULL;
+    ASSERT_CUDA(create_stream(&stream));
+    ASSERT_OK(context, vxp_context_set_stream(context, 0, stream));
+    search_behind_producer(context, stream);
+    ASSERT_OK(context, vxp_context_set_stream(context, 0, NULL));
+    ASSERT_CUDA(destroy_stream(stream));
+}
+
 static void callers_stream_orders_the_search(void)
 {
-    vxp_context *contexts[] = {test_context(), cpu_context()};
-    for (int i = 0; i < COUNT_OF(contexts); i++) {
-        void *stream = NULL;
-        ASSERT_CUDA(create_stream(&stream));
-        ASSERT_OK(contexts[i], vxp_context_set_stream(contexts[i], 0, stream));
-        search_behind_producer(contexts[i], stream);
-        ASSERT_OK(contexts[i], vxp_context_set_stream(contexts[i], 0, NULL));
-        ASSERT_CUDA(destroy_stream(stream));
-    }
+    search_on_callers_stream(test_context());
+    search_on_callers_stream(cpu_context());
 }
 
 static void own_stream_waits_for_the_default_stream(void)
