@@ -9,6 +9,9 @@
 /* Candidates whose bits are fetched together, so that their cache misses overlap. */
 #define RUN 64
 
+/* A generous guess at how many candidates are taken for each that is kept, before `top` is full. */
+#define TAKEN_PER_KEPT 32
+
 typedef struct greedy {
     const vxp_distance *distance;
     bool uses_cover;
@@ -29,7 +32,10 @@ static vxp_status choose_method(greedy *state, const vxp_feed *feed)
     int64_t last = 0;
     VXP_TRY(vxp_feed_peek(feed, candidates - 1, &last));
     const int64_t items = vxp_min(candidates, last / vxp_voxel_count(shape) + 1);
-    state->uses_cover = vxp_cover_suits(shape, &ball, candidates, items);
+    const int64_t top = state->distance->top;
+    const bool ends_early = top < candidates / items / TAKEN_PER_KEPT;
+    const int64_t taken = ends_early ? top * items * TAKEN_PER_KEPT : candidates;
+    state->uses_cover = vxp_cover_suits(shape, &ball, taken, items);
     return state->uses_cover ? vxp_cover_make(feed->cpu, shape, &ball, &state->cover)
                              : vxp_grid_make(feed->cpu, shape, &ball, &state->grid);
 }
