@@ -56,6 +56,7 @@ static void trim_worker(vxp_worker *worker)
     for (int i = 0; i < VXP_SCRATCH_COUNT; i++)
         vxp_buffer_release(&worker->scratch[i]);
     vxp_list_release(&worker->candidates);
+    vxp_list_release(&worker->spare);
     worker->engine->backend->trim(worker->engine);
 }
 
@@ -63,7 +64,6 @@ static void close_worker(vxp_worker *worker)
 {
     if (worker == NULL)
         return;
-    trim_worker(worker);
     worker->engine->backend->close(worker->engine);
     free(worker);
 }
@@ -194,12 +194,15 @@ static void for_each_worker(vxp_context *context, void (*visit)(vxp_worker *))
 
 void vxp_context_destroy(vxp_context *context)
 {
+    vxp_context_trim(context);
     for_each_worker(context, close_worker);
     free(context);
 }
 
 void vxp_context_trim(vxp_context *context)
 {
+    if (context != NULL)
+        vxp_list_release(&context->on_host);
     for_each_worker(context, trim_worker);
 }
 

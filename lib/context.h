@@ -8,13 +8,21 @@
 
 /* What the core keeps in a worker's memory. */
 typedef enum vxp_scratch {
-    VXP_SCRATCH_INPUT,   /* an input that the back end cannot use where it lies */
-    VXP_SCRATCH_MASK,    /* likewise */
-    VXP_SCRATCH_OUTPUT,  /* an output on its way to the caller's array */
-    VXP_SCRATCH_TRANSIT, /* a strided array, packed to cross between memories */
-    VXP_SCRATCH_TAPS,    /* a filter's taps; only the CPU's worker has them */
-    /* For keeping peaks apart; only the CPU's worker has them. */
-    VXP_SCRATCH_SLICE,    /* candidates fetched from a GPU */
+    VXP_SCRATCH_INPUT,     /* an input that the back end cannot use where it lies */
+    VXP_SCRATCH_MASK,      /* likewise */
+    VXP_SCRATCH_OUTPUT,    /* an output on its way to the caller's array */
+    VXP_SCRATCH_TRANSIT,   /* a strided array, packed to cross between memories */
+    VXP_SCRATCH_TAPS,      /* a filter's taps; only the CPU's worker has them */
+    VXP_SCRATCH_RESPONSE,  /* the filtered input of a search */
+    VXP_SCRATCH_FOOTPRINT, /* packed, on the host */
+    VXP_SCRATCH_OFFSETS,   /* its members */
+    VXP_SCRATCH_PER_ITEM,  /* numbers that one step needs for each item */
+    VXP_SCRATCH_EQUALS,    /* this and the next four serve to merge plateaus */
+    VXP_SCRATCH_LABELS,
+    VXP_SCRATCH_GROUPS,
+    VXP_SCRATCH_MERGED,
+    VXP_SCRATCH_MEANS,
+    VXP_SCRATCH_SLICE,    /* this and the next two keep peaks apart: candidates from a GPU */
     VXP_SCRATCH_NEARNESS, /* a cover's bits, or a grid's buckets */
     VXP_SCRATCH_APART,    /* a grid's entries */
     VXP_SCRATCH_COUNT
@@ -27,6 +35,7 @@ typedef struct vxp_worker {
     bool busy;     /* used since the last vxp_finish() */
     vxp_buffer scratch[VXP_SCRATCH_COUNT];
     vxp_list candidates;
+    vxp_list spare; /* where a step writes the next candidates */
 } vxp_worker;
 
 typedef enum vxp_choice {
@@ -43,6 +52,7 @@ struct vxp_context {
     vxp_worker *cpu;
     vxp_worker *gpus[VXP_MAX_DEVICES]; /* NULL until first needed */
     void *streams[VXP_MAX_DEVICES];
+    vxp_list on_host; /* candidates, for the steps that run on the host */
     char description[256];
 };
 

@@ -1,5 +1,6 @@
 /* The search that returns an array. */
 #include "check.h"
+#include "cpu/float_mode.h"
 #include "move.h"
 #include "plan.h"
 #include "view.h"
@@ -32,7 +33,9 @@ vxp_status vxp_local_max3(vxp_context *context, const vxp_array *input, vxp_int3
         return VXP_FAIL(&context->error, VXP_ERROR_ARGUMENT, "output overlaps input");
 
     vxp_plan plan = {0};
+    const vxp_float_mode callers = vxp_float_mode_enter();
     vxp_status status = vxp_plan_make(context, &request, &plan);
+    vxp_float_mode_leave(&callers);
     if (status == VXP_OK)
         status = mark_peaks(context, &plan, output);
     status = vxp_finish(context, status);

@@ -73,3 +73,16 @@ vxp_status vxp_move_to_scratch(vxp_context *context, vxp_worker *worker, vxp_scr
     VXP_TRY(vxp_scratch_array(worker, slot, &original, array));
     return vxp_move(context, &original, array);
 }
+
+vxp_status vxp_upload(vxp_worker *worker, vxp_scratch slot, const void *source, int64_t count,
+                      size_t size, const void **uploaded)
+{
+    vxp_engine *engine = worker->engine;
+    vxp_buffer *buffer = &worker->scratch[slot];
+    if (count > 0 && source != buffer->data) {
+        VXP_TRY(vxp_buffer_reserve(engine, buffer, count, size));
+        VXP_TRY(engine->backend->transfer(engine, source, (size_t)count * size, buffer->data));
+    }
+    *uploaded = buffer->data;
+    return VXP_OK;
+}

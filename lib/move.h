@@ -18,4 +18,8 @@ vxp_status vxp_scratch_array(vxp_worker *worker, vxp_scratch slot, const vxp_arr
 vxp_status vxp_move_to_scratch(vxp_context *context, vxp_worker *worker, vxp_scratch slot,
                                vxp_array *array);
 
+/* Puts elements from host memory into the worker's scratch memory, where they may be already. */
+vxp_status vxp_upload(vxp_worker *worker, vxp_scratch slot, const void *source, int64_t count,
+                      size_t size, const void **uploaded);
+
 #endif

@@ -2,17 +2,24 @@
 #ifndef VXP_LIB_OPTIONS_H
 #define VXP_LIB_OPTIONS_H
 
-#include "context.h"
+#include "filter.h"
 
 /* A search whose arguments are right. */
 typedef struct vxp_request {
     vxp_array input;
     vxp_find_options options; /* whole, and neutral on the axes that the input lacks */
+    vxp_checked_filter filter;
+    vxp_type response_type;
     int64_t items;
     vxp_int3 shape; /* of an item, with 1 for the axes that it lacks */
 } vxp_request;
 
 vxp_status vxp_check_request(vxp_context *context, const vxp_array *input,
                              const vxp_find_options *options, vxp_request *request);
+
+static inline vxp_sense vxp_sense_of(const vxp_request *request)
+{
+    return (vxp_sense){vxp_format_of(request->response_type), request->options.minima != 0};
+}
 
 #endif

@@ -5,26 +5,13 @@
 #include "move.h"
 #include "view.h"
 
-/* Per-axis values with those of the axes of length 1 dropped, and `filler` put in front in their
- * place. No index changes by that, and kernels get their longest rows. */
-static vxp_int3 squeeze(vxp_int3 values, vxp_int3 shape, int64_t filler)
-{
-    if (shape.z == 1)
-        values.z = filler;
-    if (shape.y == 1)
-        values = vxp_int3_of(filler, values.z, values.x);
-    if (shape.x == 1)
-        values = vxp_int3_of(filler, values.z, values.y);
-    return values;
-}
-
 /* The strides within an item, squeezed. */
 static vxp_int3 item_strides(const vxp_request *request, const vxp_array *array)
 {
     const int64_t *end = array->strides + array->axes;
     const vxp_int3 strides = vxp_int3_of(request->shape.z > 1 ? end[-3] : 0,
                                          request->shape.y > 1 ? end[-2] : 0, end[-1]);
-    return squeeze(strides, request->shape, 0);
+    return vxp_squeeze(strides, request->shape, 0);
 }
 
 /* The input or the mask, as rows in the worker's memory. */
@@ -41,41 +28,39 @@ static vxp_status stage_rows(vxp_context *context, vxp_worker *worker, const vxp
     return VXP_OK;
 }
 
-static vxp_status stage_search(vxp_context *context, vxp_worker *worker, const vxp_request *request,
-                               vxp_search *search)
+static vxp_status stage_volume(vxp_context *context, vxp_worker *worker, const vxp_request *request,
+                               vxp_volume *volume)
 {
     const vxp_find_options *options = &request->options;
-    vxp_volume *volume = &search->volume;
-    VXP_TRY(
-        stage_rows(context, worker, request, request->input, VXP_SCRATCH_INPUT, &volume->voxels));
+    vxp_array response = request->input;
+    if (options->filter != VXP_FILTER_NONE)
+        VXP_TRY(vxp_filter_to_scratch(context, worker, &request->filter, options->batch != 0,
+                                      VXP_SCRATCH_RESPONSE, &response));
+    VXP_TRY(stage_rows(context, worker, request, response, VXP_SCRATCH_INPUT, &volume->voxels));
     if (options->mask != NULL)
         VXP_TRY(
             stage_rows(context, worker, request, *options->mask, VXP_SCRATCH_MASK, &volume->mask));
     volume->items = request->items;
-    volume->shape = squeeze(request->shape, request->shape, 1);
-    volume->keys = vxp_key_rule_of(request->input.type, options->minima != 0);
-    const vxp_int3 radius = squeeze(options->radius, request->shape, 0);
-    search->radius =
-        vxp_int3_of(vxp_min(radius.z, volume->shape.z - 1), vxp_min(radius.y, volume->shape.y - 1),
-                    vxp_min(radius.x, volume->shape.x - 1));
-    search->ties = options->ties;
+    volume->shape = vxp_squeeze(request->shape, request->shape, 1);
+    volume->keys = vxp_key_rule_of(request->response_type, options->minima != 0);
     return VXP_OK;
 }
 
-static void set_passes(vxp_plan *plan, int64_t items)
+static void set_passes(vxp_plan *plan, vxp_ties ties)
 {
+    const int64_t items = plan->volume.items;
+    plan->passes[0] = (vxp_search){plan->volume, plan->window.neighbours.box,
+                                   ties == VXP_TIES_CENTER ? VXP_TIES_ALL : ties, plan->bars};
     vxp_search *weakest = &plan->passes[1];
     *weakest = plan->passes[0];
     weakest->volume.keys.weakest_pass = true;
-    plan->passes[0].bars = plan->bars;
     weakest->bars = plan->bars + items;
     plan->pass_count = 1;
     for (int64_t item = 0; item < items; item++) {
-        const vxp_threshold *threshold = &plan->thresholds[item];
-        plan->bars[item] = threshold->bar;
-        plan->bars[items + item] =
-            threshold->admits_weakest ? 0 : vxp_peak_ceiling(&weakest->volume.keys);
-        if (threshold->admits_weakest)
+        const vxp_bar bar = plan->thresholds[item].bar;
+        plan->bars[item] = bar.key;
+        plan->bars[items + item] = bar.admits_weakest ? 0 : vxp_peak_ceiling(&weakest->volume.keys);
+        if (bar.admits_weakest)
             plan->pass_count = 2;
     }
 }
@@ -84,16 +69,17 @@ vxp_status vxp_plan_make(vxp_context *context, const vxp_request *request, vxp_p
 {
     const vxp_array *input = &request->input;
     VXP_TRY(vxp_choose_worker(context, input->memory, input->device, &plan->worker));
-    vxp_engine *engine = plan->worker->engine;
-    plan->thresholds = vxp_allocate_zeroed(engine->error, request->items, sizeof *plan->thresholds);
-    plan->bars = vxp_allocate_zeroed(engine->error, 2 * request->items, sizeof *plan->bars);
+    VXP_TRY(vxp_make_window(context, plan->worker, request, &plan->window));
+    plan->thresholds =
+        vxp_allocate_zeroed(&context->error, request->items, sizeof *plan->thresholds);
+    plan->bars = vxp_allocate_zeroed(&context->error, 2 * request->items, sizeof *plan->bars);
     if (plan->thresholds == NULL || plan->bars == NULL)
         return VXP_ERROR_MEMORY;
     if (vxp_view_count(input) == 0)
-        return vxp_settle_thresholds(engine, request, NULL, plan->thresholds);
-    VXP_TRY(stage_search(context, plan->worker, request, &plan->passes[0]));
-    VXP_TRY(vxp_settle_thresholds(engine, request, &plan->passes[0].volume, plan->thresholds));
-    set_passes(plan, request->items);
+        return vxp_settle_thresholds(plan->worker, request, NULL, plan->thresholds);
+    VXP_TRY(stage_volume(context, plan->worker, request, &plan->volume));
+    VXP_TRY(vxp_settle_thresholds(plan->worker, request, &plan->volume, plan->thresholds));
+    set_passes(plan, request->options.ties);
     return VXP_OK;
 }
 

@@ -3,89 +3,127 @@
 #include <math.h>
 #include <stdlib.h>
 
-#define COMPARE(a, b) (((a) > (b)) - ((a) < (b)))
+#include "statistics.h"
 
-/* The sign of element - number, exactly. Doubles are compared by their keys, because the caller's
- * flush-to-zero mode would change a comparison of tiny ones. */
-static int compare_exactly(vxp_format format, uint64_t bits, double number)
+/* A normal distribution's standard deviation, over its median and its mean absolute deviation. */
+#define MEDIAN_TO_STANDARD 1.4826
+#define MEAN_TO_STANDARD 1.2533
+
+/* From a strength to a value, or back. Subtracting keeps a zero positive. */
+static double in_sense(const vxp_request *request, double number)
 {
-    const vxp_key_rule doubles = vxp_key_rule_of(VXP_F64, false);
-    const uint64_t rounded =
-        vxp_key(&doubles, vxp_double_to_bits(vxp_element_to_double(format, bits)));
-    const int sign = COMPARE(rounded, vxp_key(&doubles, vxp_double_to_bits(number)));
-    if (sign != 0 || format.mantissa_bits != 0 || format.size < 8)
-        return sign;
-    /* A 64-bit integer that rounds to `number`, which is therefore whole. */
-    if (number >= (format.is_signed ? 0x1p63 : 0x1p64))
-        return -1;
-    return format.is_signed ? COMPARE((int64_t)bits, (int64_t)number)
-                            : COMPARE(bits, (uint64_t)number);
+    return request->options.minima && !isnan(number) ? 0 - number : number;
 }
 
-static bool passes(const vxp_request *request, const vxp_key_rule *rule, uint64_t key, double value)
+/* Makes a threshold at least this strong. NaN, for a statistic with no voxels, stays. */
+static void raise_to(const vxp_request *request, vxp_threshold *threshold, double strength)
 {
-    const int sign =
-        compare_exactly(vxp_format_of(request->input.type), vxp_key_element(rule, key), value);
-    return request->options.minima ? sign < 0 : sign > 0;
+    if (threshold->value == VXP_UNSET || isnan(strength) ||
+        strength > in_sense(request, threshold->value))
+        threshold->value = in_sense(request, strength);
 }
 
-static vxp_threshold threshold_at_value(const vxp_request *request, const vxp_key_rule *rule,
-                                        double value)
+/* No times an infinite span is nothing, and so is any number of times no span. */
+static double beyond(double base, double times, double span)
 {
-    vxp_key_range keys = vxp_value_keys(rule);
-    /* No float gets here, since no threshold lies beyond infinity. */
-    if (passes(request, rule, keys.first, value))
-        return (vxp_threshold){value, 0, true};
-    while (keys.first < keys.last) {
-        const uint64_t middle = keys.last - (keys.last - keys.first) / 2;
-        if (passes(request, rule, middle, value))
-            keys.last = middle - 1;
-        else
-            keys.first = middle;
-    }
-    return (vxp_threshold){value, keys.first, false};
+    return times == 0 || span == 0 ? base : base + times * span;
 }
 
-static vxp_threshold threshold_at_key(const vxp_request *request, const vxp_key_rule *rule,
-                                      uint64_t key)
+static double relative_strength(const vxp_request *request, const vxp_key_rule *rule,
+                                vxp_key_range extremes)
 {
-    const vxp_format format = vxp_format_of(request->input.type);
-    return (vxp_threshold){vxp_element_to_double(format, vxp_key_element(rule, key)), key, false};
+    if (extremes.first > extremes.last)
+        return NAN;
+    const double share = request->options.relative;
+    const double low = vxp_strength(vxp_sense_of(request), vxp_key_element(rule, extremes.first));
+    const double high = vxp_strength(vxp_sense_of(request), vxp_key_element(rule, extremes.last));
+    return isinf(high - low) ? (1 - share) * low + share * high : beyond(low, share, high - low);
 }
 
-static vxp_threshold threshold_without_voxels(const vxp_key_rule *rule)
+static vxp_status apply_relative(vxp_worker *worker, const vxp_request *request,
+                                 const vxp_volume *volume, vxp_threshold *thresholds)
 {
-    return (vxp_threshold){NAN, vxp_peak_ceiling(rule), false};
-}
-
-static vxp_status use_weakest_values(vxp_engine *engine, const vxp_request *request,
-                                     const vxp_volume *volume, vxp_threshold *thresholds)
-{
-    const vxp_key_rule *rule = &volume->keys;
-    vxp_key_range *extremes = vxp_allocate_zeroed(engine->error, volume->items, sizeof *extremes);
-    if (extremes == NULL)
-        return VXP_ERROR_MEMORY;
+    vxp_key_range *extremes = NULL;
     const vxp_status status =
-        engine->backend->extremes(engine, volume, vxp_value_keys(rule), extremes);
+        vxp_find_extremes(worker, volume, vxp_finite_keys(&volume->keys), &extremes);
     for (int64_t item = 0; status == VXP_OK && item < volume->items; item++)
-        thresholds[item] = extremes[item].first <= extremes[item].last
-                               ? threshold_at_key(request, rule, extremes[item].first)
-                               : threshold_without_voxels(rule);
+        raise_to(request, &thresholds[item],
+                 relative_strength(request, &volume->keys, extremes[item]));
     free(extremes);
     return status;
 }
 
-vxp_status vxp_settle_thresholds(vxp_engine *engine, const vxp_request *request,
+static void raise_over_noise(const vxp_request *request, vxp_threshold *threshold,
+                             vxp_spread spread)
+{
+    if (spread.count == 0) {
+        threshold->value = NAN;
+        return;
+    }
+    threshold->median =
+        in_sense(request, spread.median + 0); /* either zero may be the middle one */
+    threshold->noise = spread.median_deviation != 0 ? MEDIAN_TO_STANDARD * spread.median_deviation
+                                                    : MEAN_TO_STANDARD * spread.mean_deviation;
+    raise_to(request, threshold, beyond(spread.median + 0, request->options.snr, threshold->noise));
+}
+
+static vxp_status apply_snr(vxp_worker *worker, const vxp_request *request,
+                            const vxp_volume *volume, vxp_threshold *thresholds)
+{
+    vxp_spread *spreads = NULL;
+    const vxp_status status = vxp_find_spreads(worker, volume, vxp_sense_of(request), &spreads);
+    for (int64_t item = 0; status == VXP_OK && item < volume->items; item++)
+        raise_over_noise(request, &thresholds[item], spreads[item]);
+    free(spreads);
+    return status;
+}
+
+/* The bar comes straight from the key, since a double cannot hold every 64-bit integer. */
+static vxp_status use_weakest_values(vxp_worker *worker, const vxp_request *request,
+                                     const vxp_volume *volume, vxp_threshold *thresholds)
+{
+    const vxp_key_rule *rule = &volume->keys;
+    vxp_key_range *extremes = NULL;
+    const vxp_status status = vxp_find_extremes(worker, volume, vxp_value_keys(rule), &extremes);
+    for (int64_t item = 0; status == VXP_OK && item < volume->items; item++) {
+        const uint64_t weakest = extremes[item].first;
+        const bool any = weakest <= extremes[item].last;
+        thresholds[item].bar = (vxp_bar){any ? weakest : vxp_value_keys(rule).last, false};
+        thresholds[item].value = any ? vxp_element_to_double(vxp_sense_of(request).format,
+                                                             vxp_key_element(rule, weakest))
+                                     : NAN;
+    }
+    free(extremes);
+    return status;
+}
+
+static void set_bars(const vxp_request *request, vxp_threshold *thresholds)
+{
+    for (int64_t item = 0; item < request->items; item++) {
+        vxp_threshold *own = &thresholds[item];
+        own->bar = item > 0 && own->value == own[-1].value
+                       ? own[-1].bar
+                       : vxp_bar_of(request->response_type, request->options.minima, own->value);
+    }
+}
+
+vxp_status vxp_settle_thresholds(vxp_worker *worker, const vxp_request *request,
                                  const vxp_volume *volume, vxp_threshold *thresholds)
 {
-    const bool given = request->options.threshold != VXP_UNSET;
-    if (!given && volume != NULL)
-        return use_weakest_values(engine, request, volume, thresholds);
-    const vxp_key_rule rule = vxp_key_rule_of(request->input.type, request->options.minima != 0);
-    const vxp_threshold common =
-        given ? threshold_at_value(request, &rule, request->options.threshold)
-              : threshold_without_voxels(&rule);
+    const vxp_find_options *options = &request->options;
+    const bool only_absolute = options->relative == VXP_UNSET && options->snr == VXP_UNSET;
+    const bool needs_voxels = !only_absolute || options->threshold == VXP_UNSET;
+    const double given = volume == NULL && needs_voxels ? NAN : options->threshold;
     for (int64_t item = 0; item < request->items; item++)
-        thresholds[item] = common;
+        thresholds[item] = (vxp_threshold){.value = given, .median = NAN, .noise = NAN};
+    if (volume == NULL)
+        return VXP_OK;
+    if (only_absolute && given == VXP_UNSET)
+        return use_weakest_values(worker, request, volume, thresholds);
+    if (options->relative != VXP_UNSET)
+        VXP_TRY(apply_relative(worker, request, volume, thresholds));
+    if (options->snr != VXP_UNSET)
+        VXP_TRY(apply_snr(worker, request, volume, thresholds));
+    set_bars(request, thresholds);
     return VXP_OK;
 }

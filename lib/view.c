@@ -59,6 +59,12 @@ int64_t vxp_view_count(const vxp_array *array)
     return count;
 }
 
+vxp_int3 vxp_last_sides(const vxp_array *array, int axes)
+{
+    const int64_t *end = array->shape + array->axes;
+    return vxp_int3_of(axes >= 3 ? end[-3] : 1, axes >= 2 ? end[-2] : 1, end[-1]);
+}
+
 bool vxp_view_is_packed(const vxp_array *array)
 {
     vxp_array packed = *array;

@@ -9,6 +9,9 @@ void vxp_view_pack(vxp_array *array);
 
 int64_t vxp_view_count(const vxp_array *array);
 
+/* The last 1 to 3 sides as a shape, with 1 for the axes that it then lacks. */
+vxp_int3 vxp_last_sides(const vxp_array *array, int axes);
+
 /* Whether it is in C order with no gaps. */
 bool vxp_view_is_packed(const vxp_array *array);
 

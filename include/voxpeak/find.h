@@ -1,13 +1,13 @@
 /* Finding local maxima in arrays of 1, 2 or 3 axes.
  *
- * A voxel is a peak if it is strictly above the threshold and nothing in its window beats it. The
- * window is the other voxels within `radius` on every axis. A voxel that is NaN, masked out or
- * outside the array is absent: it is never a peak and never beats one. Voxels are compared exactly,
- * in their own type, and -0 equals +0. */
+ * A voxel is a peak if it is strictly above the threshold and nothing in its window beats it. A
+ * voxel that is NaN, masked out or outside the array is absent: it is never a peak, never beats one
+ * and counts in no statistic. Voxels are compared exactly, in their own type, and -0 equals +0. */
 #ifndef VOXPEAK_FIND_H
 #define VOXPEAK_FIND_H
 
 #include <voxpeak/array.h>
+#include <voxpeak/filter.h>
 #include <voxpeak/peaks.h>
 
 VXP_BEGIN_DECLS
@@ -16,7 +16,10 @@ VXP_BEGIN_DECLS
 typedef enum vxp_ties {
     VXP_TIES_LAST = 0, /* it wins if its index is higher */
     VXP_TIES_ALL = 1,  /* nothing: both can be peaks */
-    VXP_TIES_NONE = 2  /* it wins: neither is a peak */
+    VXP_TIES_NONE = 2, /* it wins: neither is a peak */
+    /* Nothing, but equal peaks that touch become one, at their mean position. They are dropped if
+     * they touch an equal voxel that is no peak, as a flat step on a slope does. */
+    VXP_TIES_CENTER = 3
 } vxp_ties;
 
 typedef enum vxp_order {
@@ -24,45 +27,89 @@ typedef enum vxp_order {
     VXP_ORDER_INDEX = 1  /* by rising index */
 } vxp_order;
 
-/* Start from VXP_FIND_OPTIONS_INIT, which sets the defaults given here. */
+/* How a position is placed between voxels. */
+typedef enum vxp_refine {
+    VXP_REFINE_NONE = 0,
+    VXP_REFINE_PARABOLA = 1, /* on each axis, the top of a parabola through three voxels */
+    VXP_REFINE_CENTROID = 2  /* the window's mean position, weighted by height over its lowest */
+} vxp_refine;
+
+/* The most elements in a footprint: 161^3, or 2047^2. More is VXP_ERROR_LIMIT. */
+#define VXP_MAX_FOOTPRINT (INT64_C(1) << 22)
+
+/* Start from VXP_FIND_OPTIONS_INIT, which sets the defaults given here. The options are in the
+ * order of the steps that use them. */
 typedef struct vxp_find_options {
     /* The size of the struct that the caller was compiled with, so that it can grow. */
     uint64_t size;
-
-    /* The window's reach on each axis; 0 or more, and it may exceed the array. Default 1. */
-    vxp_int3 radius;
-
-    /* Peaks are strictly above this; -INFINITY admits every finite value. The default, VXP_UNSET,
-     * is the lowest value present, so that a blank background has no peaks. */
-    double threshold;
-
-    vxp_ties ties;   /* default VXP_TIES_LAST */
-    vxp_order order; /* default VXP_ORDER_VALUE */
-
-    /* Non-zero finds minima, strictly below the threshold, lowest first. Default 0. */
-    int32_t minima;
 
     /* Non-zero makes the first axis count items, ahead of the 1 to 3 others. The result is that of
      * one search an item, joined in item order. Default 0. */
     int32_t batch;
 
+    /* With a filter, the steps after it see its float32 response. Default VXP_FILTER_NONE. */
+    vxp_filter filter;
+    vxp_double3 sigma; /* needed with a filter, and an error without; default VXP_UNSET */
+
+    /* A voxel's size, in the unit of `sigma` and `min_distance`. Default 1. */
+    vxp_double3 spacing;
+
     /* Voxels are absent where this array of VXP_U8 or VXP_I8 is 0. It has the shape of the input
-     * or, in a batch, of one item. Default NULL. */
+     * or, in a batch, of one item. The filter ignores it. Default NULL. */
     const vxp_array *mask;
+
+    /* Non-zero finds minima, strictly below the threshold, lowest first. Default 0. */
+    int32_t minima;
+
+    vxp_ties ties; /* default VXP_TIES_LAST */
+
+    /* Peaks are strictly above the highest of these three that is not VXP_UNSET, their default.
+     * With none, they are above the lowest value present, so that a blank background has none. */
+    double threshold; /* this value; -INFINITY admits every finite one */
+    double relative;  /* this share of the way from the lowest finite value to the highest */
+    double snr;       /* this many times a robust estimate of the noise above the median */
+
+    /* The window is the other voxels within this many on every axis; 0 or more, and it may exceed
+     * the array. Default 1. */
+    vxp_int3 radius;
+
+    /* A window of any form, in place of `radius`: where this array of VXP_U8 or VXP_I8, centred on
+     * the voxel, is not 0. It has an item's number of axes, and odd sides. Default NULL. */
+    const vxp_array *footprint;
+
+    /* Drops the peaks in this many outer voxels, on each axis longer than 1. Default 0. */
+    vxp_int3 border;
+
+    /* Takes the peaks strongest first, and drops those nearer than this to one that was kept.
+     * Default 0. */
+    double min_distance;
+    double norm; /* the p of that distance's p-norm, from 1 to INFINITY; default 2 */
+
+    /* Keeps the strongest this many of an item. Default INT64_MAX. */
+    int64_t top;
+
+    vxp_refine refine; /* default VXP_REFINE_NONE */
+    vxp_order order;   /* default VXP_ORDER_VALUE */
 } vxp_find_options;
 
-#define VXP_FIND_OPTIONS_INIT                                                                      \
-    {                                                                                              \
-        sizeof(vxp_find_options), {1, 1, 1}, VXP_UNSET, VXP_TIES_LAST, VXP_ORDER_VALUE, 0, 0, NULL \
-    }
+/* clang-format off */
+#define VXP_FIND_OPTIONS_INIT {                                                                    \
+    sizeof(vxp_find_options), 0,                                                                   \
+    VXP_FILTER_NONE, {VXP_UNSET, VXP_UNSET, VXP_UNSET}, {1, 1, 1},                                 \
+    NULL, 0, VXP_TIES_LAST,                                                                        \
+    VXP_UNSET, VXP_UNSET, VXP_UNSET,                                                               \
+    {1, 1, 1}, NULL, {0, 0, 0},                                                                    \
+    0, 2, INT64_MAX,                                                                               \
+    VXP_REFINE_NONE, VXP_ORDER_VALUE}
+/* clang-format on */
 
 /* Finds the peaks of `input`, as a new list for vxp_peaks_destroy(). NULL `options` means the
  * defaults. After a failure *peaks is NULL. */
 VXP_API vxp_status vxp_find_peaks(vxp_context *context, const vxp_array *input,
                                   const vxp_find_options *options, vxp_peaks **peaks);
 
-/* The same, into a list from an earlier search, whose memory is reused. A bad argument leaves the
- * list as it was, and any other failure leaves it empty. */
+/* The same, into a list from an earlier search, whose memory is reused. Arguments that are refused
+ * leave the list as it was, and any other failure leaves it empty. */
 VXP_API vxp_status vxp_find_peaks_into(vxp_context *context, const vxp_array *input,
                                        const vxp_find_options *options, vxp_peaks *peaks);
 

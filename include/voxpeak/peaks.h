@@ -15,7 +15,7 @@ typedef struct vxp_peak {
     int64_t index;        /* the voxel's place in C order, within its item */
     vxp_int3 voxel;       /* its coordinates */
     vxp_double3 position; /* in voxels, with 0 at the centre of the first */
-    double value;
+    double value;         /* of the response, if there was a filter */
 } vxp_peak;
 
 /* Takes NULL too. */
@@ -30,6 +30,25 @@ VXP_API int64_t vxp_peaks_items(const vxp_peaks *peaks);
 /* The threshold used on an item. It is NaN if there were no voxels to draw it from, or if there is
  * no such item. */
 VXP_API double vxp_peaks_threshold(const vxp_peaks *peaks, int64_t item);
+
+/* The median and the noise that `snr` drew an item's threshold from; NaN without it. */
+VXP_API double vxp_peaks_median(const vxp_peaks *peaks, int64_t item);
+VXP_API double vxp_peaks_noise(const vxp_peaks *peaks, int64_t item);
+
+/* The steps that drop peaks once the threshold and the window have found them, in order. */
+typedef enum vxp_step {
+    VXP_STEP_PLATEAU = 0, /* VXP_TIES_CENTER, which also merges them */
+    VXP_STEP_BORDER = 1,
+    VXP_STEP_DISTANCE = 2, /* it looks no further than an item's last peak of `top` */
+    VXP_STEP_TOP = 3
+} vxp_step;
+
+/* How many voxels passed the threshold and stood in their window, in all items. It is the list's
+ * length plus all that the steps dropped. */
+VXP_API int64_t vxp_peaks_found(const vxp_peaks *peaks);
+
+/* How many of those a step dropped; 0 if `step` is no step. */
+VXP_API int64_t vxp_peaks_dropped(const vxp_peaks *peaks, vxp_step step);
 
 /* The back end that made the list: "cpu" or "cuda:N". */
 VXP_API const char *vxp_peaks_backend(const vxp_peaks *peaks);

@@ -171,4 +171,10 @@ const vxp_backend vxp_cpu_backend = {
     .collect = vxp_cpu_collect,
     .mark = vxp_cpu_mark,
     .sort = vxp_cpu_sort,
+    .pick = vxp_cpu_pick,
+    .cutoffs = vxp_cpu_cutoffs,
+    .count_equals = vxp_cpu_count_equals,
+    .refine = vxp_cpu_refine,
+    .count_admitted = vxp_cpu_count_admitted,
+    .spread = vxp_cpu_spread,
 };

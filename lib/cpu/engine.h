@@ -54,4 +54,12 @@ vxp_status vxp_cpu_mark(vxp_engine *engine, const vxp_search *search, bool clear
 vxp_status vxp_cpu_sort(vxp_engine *engine, const vxp_ordering *ordering, vxp_list *from,
                         vxp_list *to);
 
+vxp_status vxp_cpu_pick(vxp_engine *engine, const vxp_picking *job, vxp_list *list);
+vxp_status vxp_cpu_cutoffs(vxp_engine *engine, const vxp_thinning *job, uint64_t *buckets,
+                           uint64_t *cutoffs);
+vxp_status vxp_cpu_count_equals(vxp_engine *engine, const vxp_touching *job, uint8_t *counts);
+vxp_status vxp_cpu_refine(vxp_engine *engine, const vxp_refining *job, vxp_double3 *positions);
+vxp_status vxp_cpu_count_admitted(vxp_engine *engine, const vxp_volume *volume, uint64_t *counts);
+vxp_status vxp_cpu_spread(vxp_engine *engine, const vxp_spreading *job, vxp_spread *spreads);
+
 #endif

@@ -176,6 +176,12 @@ constexpr vxp_backend make_table()
     table.mark = Entry<mark>::call;
     table.sort = Entry<sort>::call;
     table.filter = Entry<filter>::call;
+    table.pick = Entry<pick>::call;
+    table.cutoffs = Entry<cutoffs>::call;
+    table.count_equals = Entry<count_equals>::call;
+    table.refine = Entry<refine>::call;
+    table.count_admitted = Entry<count_admitted>::call;
+    table.spread = Entry<spread>::call;
     return table;
 }
 

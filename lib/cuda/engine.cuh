@@ -67,6 +67,12 @@ vxp_status extremes(Engine &engine, const vxp_volume *volume, vxp_key_range with
 vxp_status collect(Engine &engine, const vxp_search *search, vxp_list *list);
 vxp_status mark(Engine &engine, const vxp_search *search, bool clear, void *dense);
 vxp_status sort(Engine &engine, const vxp_ordering *ordering, vxp_list *from, vxp_list *to);
+vxp_status pick(Engine &engine, const vxp_picking *job, vxp_list *list);
+vxp_status cutoffs(Engine &engine, const vxp_thinning *job, uint64_t *buckets, uint64_t *cutoffs);
+vxp_status count_equals(Engine &engine, const vxp_touching *job, uint8_t *counts);
+vxp_status refine(Engine &engine, const vxp_refining *job, vxp_double3 *positions);
+vxp_status count_admitted(Engine &engine, const vxp_volume *volume, uint64_t *counts);
+vxp_status spread(Engine &engine, const vxp_spreading *job, vxp_spread *spreads);
 
 constexpr int warp_size = 32;
 constexpr unsigned all_lanes = 0xffffffff;
@@ -81,6 +87,25 @@ __device__ inline int64_t global_id()
 __device__ inline int lane_id()
 {
     return int(threadIdx.x % warp_size);
+}
+
+/* The whole block adds up its threads' counts, and one thread calls claim(total) unless that is 0.
+ * Returns the result of that, plus the counts of the threads that came before this one. */
+template <class Claim>
+__device__ int64_t claim_in_block(unsigned count, Claim claim)
+{
+    __shared__ unsigned total;
+    __shared__ int64_t first;
+    if (threadIdx.x == 0)
+        total = 0;
+    if (!__syncthreads_or(count != 0))
+        return 0;
+    const unsigned before = count != 0 ? atomicAdd(&total, count) : 0;
+    __syncthreads();
+    if (threadIdx.x == 0)
+        first = int64_t(claim(total));
+    __syncthreads();
+    return first + before;
 }
 
 /* A grid with a thread for each of `count` things. */

@@ -22,7 +22,7 @@ __device__ void raise(unsigned long long *shared, unsigned long long value)
 }
 
 template <class Kind, bool Masked>
-__device__ Extremes thread_extremes(const Stretch<typename Kind::Bits> &stretch, const Sweep &sweep,
+__device__ Extremes thread_extremes(const Stretch<typename Kind::Bits> &stretch,
                                     const vxp_volume &volume, vxp_key_range within)
 {
     using Key = typename Kind::Key;
@@ -34,7 +34,7 @@ __device__ Extremes thread_extremes(const Stretch<typename Kind::Bits> &stretch,
         if constexpr (Masked) {
             const vxp_int3 at = stretch.start(number);
             mask = load_run<length>(vxp_row(&volume.mask, stretch.item(), at.z, at.y) + at.x,
-                                    int(vxp_min(sweep.line_length - at.x, length)));
+                                    stretch.length(at));
         }
 #pragma unroll
         for (int i = 0; i < length; i++) {
@@ -60,8 +60,8 @@ __global__ void __launch_bounds__(Sweep::threads, 4)
     __syncthreads();
     const Stretch<typename Kind::Bits> stretch(sweep, volume);
     const Extremes own = volume.mask.data != nullptr
-                             ? thread_extremes<Kind, true>(stretch, sweep, volume, within)
-                             : thread_extremes<Kind, false>(stretch, sweep, volume, within);
+                             ? thread_extremes<Kind, true>(stretch, volume, within)
+                             : thread_extremes<Kind, false>(stretch, volume, within);
     raise(&block.lowest_inverted, own.lowest_inverted);
     raise(&block.highest, own.highest);
     __syncthreads();

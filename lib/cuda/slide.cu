@@ -169,18 +169,9 @@ __device__ void load_keys(typename Kind::Key *tile, const vxp_volume &volume, in
 template <int Size>
 __device__ void list_peaks(const Job &job, int64_t item, vxp_int3 corner, uint64_t peaks)
 {
-    __shared__ unsigned count;
-    __shared__ int64_t first;
-    if (threadIdx.x == 0)
-        count = 0;
-    if (!__syncthreads_or(peaks != 0))
-        return;
-    const unsigned offset = atomicAdd(&count, unsigned(__popcll(peaks)));
-    __syncthreads();
-    if (threadIdx.x == 0)
-        first = job.claim(count);
-    __syncthreads();
-    for (int64_t place = first + offset; peaks != 0; peaks &= peaks - 1) {
+    int64_t place =
+        claim_in_block(__popcll(peaks), [&](unsigned total) { return job.claim(total); });
+    for (; peaks != 0; peaks &= peaks - 1) {
         const unsigned bit = __ffsll(peaks) - 1;
         job.put<Size>(place++, item,
                       {corner.z + bit / patch_voxels, corner.y + bit % patch_voxels / patch_width,

@@ -64,6 +64,12 @@ public:
         return {z_, line, (in_sheet - line * sweep_.line_runs) * run_length};
     }
 
+    /* How many elements of the run that starts there lie in the line. */
+    __device__ int length(vxp_int3 start) const
+    {
+        return int(vxp_min(sweep_.line_length - start.x, run_length));
+    }
+
     /* Calls visit(number, run) on each run. A line's last is filled up with its first element. */
     template <class Visit>
     __device__ void for_each_run(Visit visit) const
@@ -111,8 +117,7 @@ private:
             int(vxp_min(sweep_.sheet_lines * sweep_.line_runs - first_, Sweep::block_runs));
         for (int number = threadIdx.x; number < count; number += Sweep::threads) {
             const vxp_int3 at = start(number);
-            const int length = int(vxp_min(sweep_.line_length - at.x, run_length));
-            visit(number, load_run<run_length>(address(at), length));
+            visit(number, load_run<run_length>(address(at), length(at)));
         }
     }
 

@@ -8,7 +8,9 @@
 
 #include "shared/error.h"
 #include "shared/filtering.h"
-#include "shared/search.h"
+#include "shared/pick.h"
+#include "shared/refine.h"
+#include "shared/spread.h"
 #include "shared/walk.h"
 
 VXP_BEGIN_DECLS
@@ -92,6 +94,21 @@ struct vxp_backend {
      * set. `from` may be left as rubbish. */
     vxp_status (*sort)(vxp_engine *engine, const vxp_ordering *ordering, vxp_list *from,
                        vxp_list *to);
+
+    /* The jobs from here on have at least one peak or choice. */
+
+    /* Replaces the contents of `list`, which has room, with what is picked, in any order. */
+    vxp_status (*pick)(vxp_engine *engine, const vxp_picking *job, vxp_list *list);
+    /* Writes each item's cutoff. `buckets` is room for those of all items. */
+    vxp_status (*cutoffs)(vxp_engine *engine, const vxp_thinning *job, uint64_t *buckets,
+                          uint64_t *cutoffs);
+    /* These two write a result for each peak. */
+    vxp_status (*count_equals)(vxp_engine *engine, const vxp_touching *job, uint8_t *counts);
+    vxp_status (*refine)(vxp_engine *engine, const vxp_refining *job, vxp_double3 *positions);
+    /* These two write a result for each item, to host memory. The first counts the voxels that the
+     * volume's mask admits. */
+    vxp_status (*count_admitted)(vxp_engine *engine, const vxp_volume *volume, uint64_t *counts);
+    vxp_status (*spread)(vxp_engine *engine, const vxp_spreading *job, vxp_spread *spreads);
 };
 
 #define VXP_ON_HOST (-1)

@@ -83,4 +83,29 @@ VXP_INLINE vxp_key_range vxp_value_keys(const vxp_key_rule *rule)
     return rule->infinity == 0 ? integers : floats;
 }
 
+VXP_INLINE vxp_key_range vxp_finite_keys(const vxp_key_rule *rule)
+{
+    const vxp_key_range values = vxp_value_keys(rule);
+    const vxp_key_range floats = {values.first + 1, values.last - 1};
+    return rule->infinity == 0 ? values : floats;
+}
+
+VXP_INLINE bool vxp_is_finite(const vxp_key_rule *rule, uint64_t bits)
+{
+    return rule->infinity == 0 || (bits & rule->infinity) != rule->infinity;
+}
+
+/* What arithmetic on elements needs, so that minima are the maxima of the negated values. */
+typedef struct vxp_sense {
+    vxp_format format;
+    bool minima;
+} vxp_sense;
+
+/* An element as a double that rises with its key. */
+VXP_INLINE double vxp_strength(vxp_sense sense, uint64_t bits)
+{
+    const double value = vxp_element_to_double(sense.format, bits);
+    return sense.minima ? -value : value;
+}
+
 #endif

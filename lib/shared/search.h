@@ -30,8 +30,8 @@ typedef struct vxp_volume {
  * at or under the bar beats no such voxel, so a kernel may treat it as absent. */
 typedef struct vxp_search {
     vxp_volume volume;
-    vxp_int3 radius; /* less than the shape on every axis */
-    vxp_ties ties;
+    vxp_int3 radius;      /* less than the shape on every axis */
+    vxp_ties ties;        /* not VXP_TIES_CENTER */
     const uint64_t *bars; /* a key for each item, in host memory */
 } vxp_search;
 
@@ -111,13 +111,27 @@ VXP_INLINE vxp_box vxp_box_intersect(vxp_box a, vxp_box b)
     return box;
 }
 
+VXP_INLINE vxp_box vxp_whole_box(vxp_int3 shape)
+{
+    const vxp_box whole = {{0, 0, 0}, {shape.z - 1, shape.y - 1, shape.x - 1}};
+    return whole;
+}
+
+/* The next voxel in C order. After the box's last, its z is past the box. */
+VXP_INLINE vxp_int3 vxp_next_in_box(vxp_box box, vxp_int3 at)
+{
+    if (at.x < box.last.x)
+        return vxp_int3_of(at.z, at.y, at.x + 1);
+    return at.y < box.last.y ? vxp_int3_of(at.z, at.y + 1, box.first.x)
+                             : vxp_int3_of(at.z + 1, box.first.y, box.first.x);
+}
+
 /* `box` grown by `radius`, as far as an array of this shape goes. */
 VXP_INLINE vxp_box vxp_box_grow(vxp_box box, vxp_int3 radius, vxp_int3 shape)
 {
     const vxp_box grown = {{box.first.z - radius.z, box.first.y - radius.y, box.first.x - radius.x},
                            {box.last.z + radius.z, box.last.y + radius.y, box.last.x + radius.x}};
-    const vxp_box whole = {{0, 0, 0}, {shape.z - 1, shape.y - 1, shape.x - 1}};
-    return vxp_box_intersect(grown, whole);
+    return vxp_box_intersect(grown, vxp_whole_box(shape));
 }
 
 /* A voxel and its window. */

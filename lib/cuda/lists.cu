@@ -1,0 +1,112 @@
+/* The steps that go through a list with a thread for each peak. Their rules are in shared/. */
+#include "cuda/engine.cuh"
+
+namespace vxp::gpu
+{
+namespace
+{
+
+constexpr int threads = 256;
+/* Where a thread walks a whole window, small blocks spread a short list over the GPU. */
+constexpr int walking_threads = 64;
+
+__global__ void pick_choices(const vxp_picking job, unsigned long long *count, int64_t *indices,
+                             uint64_t *values)
+{
+    int64_t index = 0;
+    uint64_t bits = 0;
+    const bool picked =
+        global_id() < vxp_pick_choices(&job) && vxp_pick(&job, global_id(), &index, &bits);
+    const int64_t place = claim_in_block(
+        picked, [&](unsigned total) { return atomicAdd(count, (unsigned long long)total); });
+    if (picked) {
+        indices[place] = index;
+        values[place] = bits;
+    }
+}
+
+__global__ void fill_buckets(const vxp_thinning job, unsigned long long *buckets)
+{
+    const int64_t peak = global_id();
+    if (peak >= job.peaks.count)
+        return;
+    unsigned long long *bucket = &buckets[vxp_bucket_of(&job, job.peaks.indices[peak])];
+    const unsigned long long key = vxp_key(&job.volume.keys, job.peaks.values[peak]);
+    if (key > *bucket)
+        atomicMax(bucket, key);
+}
+
+/* A block settles one item's cutoff, a bit at a time. */
+__global__ void rank_buckets(const vxp_thinning job, const uint64_t *buckets, uint64_t *cutoffs)
+{
+    const int64_t item = block_id();
+    if (item >= job.volume.items)
+        return;
+    const int count = 1 << job.bucket_bits;
+    const uint64_t *keys = buckets + item * count;
+    uint64_t cutoff = 0;
+    for (int bit = 8 * job.volume.keys.size - 1; bit >= 0; bit--) {
+        const uint64_t tried = cutoff | uint64_t(1) << bit;
+        int reaching = 0;
+        for (int first = 0; first < count; first += block_size())
+            reaching += __syncthreads_count(first + thread_id() < count &&
+                                            keys[first + thread_id()] >= tried);
+        cutoff = reaching >= job.top ? tried : cutoff;
+    }
+    if (thread_id() == 0)
+        cutoffs[item] = cutoff;
+}
+
+__global__ void count_peaks_equals(const vxp_touching job, uint8_t *counts)
+{
+    if (global_id() < job.peaks.count)
+        counts[global_id()] = vxp_count_equals(&job, global_id());
+}
+
+__global__ void refine_peaks(const vxp_refining job, vxp_double3 *positions)
+{
+    if (global_id() < job.peaks.count)
+        positions[global_id()] = vxp_position_of(&job, global_id());
+}
+
+} // namespace
+
+vxp_status pick(Engine &engine, const vxp_picking *job, vxp_list *list)
+{
+    unsigned long long *count = nullptr;
+    VXP_TRY(engine.reserve(Scratch::Tally, 1, &count));
+    VXP_TRY(engine.set(count, 0, sizeof *count));
+    const int block = job->rule == VXP_PICK_FOOTPRINT ? walking_threads : threads;
+    pick_choices<<<grid_of_threads(vxp_pick_choices(job), block), block, 0, engine.queue()>>>(
+        *job, count, static_cast<int64_t *>(list->indices.data),
+        static_cast<uint64_t *>(list->values.data));
+    VXP_TRY(engine.launched("picking from a list"));
+    list->in_index_order = false;
+    return engine.download(count, sizeof list->count, &list->count);
+}
+
+vxp_status cutoffs(Engine &engine, const vxp_thinning *job, uint64_t *buckets, uint64_t *cutoffs)
+{
+    VXP_TRY(engine.set(buckets, 0, (job->volume.items << job->bucket_bits) * sizeof *buckets));
+    fill_buckets<<<grid_of_threads(job->peaks.count, threads), threads, 0, engine.queue()>>>(
+        *job, reinterpret_cast<unsigned long long *>(buckets));
+    rank_buckets<<<grid_for(job->volume.items), 2 * threads, 0, engine.queue()>>>(*job, buckets,
+                                                                                  cutoffs);
+    return engine.launched("finding the strongest peaks");
+}
+
+vxp_status count_equals(Engine &engine, const vxp_touching *job, uint8_t *counts)
+{
+    count_peaks_equals<<<grid_of_threads(job->peaks.count, walking_threads), walking_threads, 0,
+                         engine.queue()>>>(*job, counts);
+    return engine.launched("looking for plateaus");
+}
+
+vxp_status refine(Engine &engine, const vxp_refining *job, vxp_double3 *positions)
+{
+    refine_peaks<<<grid_of_threads(job->peaks.count, walking_threads), walking_threads, 0,
+                   engine.queue()>>>(*job, positions);
+    return engine.launched("refining positions");
+}
+
+} // namespace vxp::gpu

@@ -1,0 +1,18 @@
+/* Merging the voxels of each plateau into one peak, on the host for every back end. */
+#ifndef VXP_LIB_PLATEAU_H
+#define VXP_LIB_PLATEAU_H
+
+#include "context.h"
+
+/* All in host memory. */
+typedef struct vxp_plateaus {
+    vxp_volume volume; /* its voxels are not read */
+    vxp_int3 extends;
+    vxp_list *peaks; /* in index order; thinned to one for each plateau that stands */
+    uint8_t *equals; /* for each peak, as vxp_count_equals() gives them; left as rubbish */
+} vxp_plateaus;
+
+/* `merged` points into the CPU worker's scratch memory. */
+vxp_status vxp_merge_plateaus(vxp_worker *cpu, const vxp_plateaus *job, vxp_merged *merged);
+
+#endif

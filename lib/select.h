@@ -1,0 +1,18 @@
+/* From the voxels that stand in their window to the peaks that are reported. */
+#ifndef VXP_LIB_SELECT_H
+#define VXP_LIB_SELECT_H
+
+#include "plan.h"
+
+#define VXP_STEP_COUNT (VXP_STEP_TOP + 1)
+
+typedef struct vxp_selection {
+    int64_t dropped[VXP_STEP_COUNT];
+    vxp_merged merged; /* in the worker's scratch memory */
+} vxp_selection;
+
+/* Thins the worker's candidates, and leaves them in no order. `selection` starts zeroed. */
+vxp_status vxp_select(vxp_context *context, const vxp_request *request, const vxp_plan *plan,
+                      vxp_selection *selection);
+
+#endif

@@ -1,0 +1,142 @@
+/* A peak's position between voxels. */
+#ifndef VXP_SHARED_REFINE_H
+#define VXP_SHARED_REFINE_H
+
+#include "shared/neighbours.h"
+#include "shared/squeeze.h"
+
+/* The peaks that stand for several voxels of a plateau, by rising index. */
+typedef struct vxp_merged {
+    const int64_t *indices;
+    const vxp_double3 *means;
+    int64_t count;
+} vxp_merged;
+
+/* Pointers are to the back end's memory. */
+typedef struct vxp_refining {
+    vxp_refine method;
+    vxp_volume volume;
+    vxp_sense sense;
+    vxp_int3 item_shape; /* before squeezing */
+    vxp_neighbours window;
+    vxp_int3 parabola_axes; /* 1 on those along which a parabola moves a peak */
+    vxp_columns peaks;
+    vxp_merged merged;
+} vxp_refining;
+
+/* A quotient, or 0 if it or one of its terms is not finite. */
+VXP_INLINE double vxp_finite_move(double dividend, double divisor)
+{
+    const double move = dividend / divisor;
+    return divisor - divisor == 0 && move - move == 0 ? move : 0;
+}
+
+VXP_INLINE double vxp_parabola_move(const vxp_refining *job, vxp_site site, double at,
+                                    vxp_int3 step)
+{
+    uint64_t before_bits = 0;
+    uint64_t after_bits = 0;
+    if (!vxp_read_beside(&job->volume, site, vxp_int3_of(-step.z, -step.y, -step.x),
+                         &before_bits) ||
+        !vxp_read_beside(&job->volume, site, step, &after_bits))
+        return 0;
+    const double before = vxp_strength(job->sense, before_bits);
+    const double after = vxp_strength(job->sense, after_bits);
+    const double curvature = before - 2 * at + after;
+    const double move = curvature < 0 ? vxp_finite_move(0.5 * (before - after), curvature) : 0;
+    return move < -0.5 ? -0.5 : move > 0.5 ? 0.5 : move;
+}
+
+VXP_INLINE vxp_double3 vxp_parabola_moves(const vxp_refining *job, vxp_site site, uint64_t bits)
+{
+    const double at = vxp_strength(job->sense, bits);
+    const vxp_int3 axes = job->parabola_axes;
+    return vxp_double3_of(axes.z != 0 ? vxp_parabola_move(job, site, at, vxp_int3_of(1, 0, 0)) : 0,
+                          axes.y != 0 ? vxp_parabola_move(job, site, at, vxp_int3_of(0, 1, 0)) : 0,
+                          axes.x != 0 ? vxp_parabola_move(job, site, at, vxp_int3_of(0, 0, 1)) : 0);
+}
+
+/* A walk through the finite values in a peak's window, its own too, in C order. */
+typedef struct vxp_window_walk {
+    vxp_box box; /* of offsets, where the window has no list of them */
+    int64_t left;
+    vxp_int3 next;
+    vxp_int3 offset; /* this and `strength` are where the walk has got to */
+    double strength;
+} vxp_window_walk;
+
+VXP_INLINE vxp_window_walk vxp_window_walk_start(const vxp_refining *job, vxp_site site)
+{
+    const vxp_int3 at = site.voxel;
+    const vxp_box voxels = vxp_window(at, job->window.box, job->volume.shape);
+    const vxp_box box = {{voxels.first.z - at.z, voxels.first.y - at.y, voxels.first.x - at.x},
+                         {voxels.last.z - at.z, voxels.last.y - at.y, voxels.last.x - at.x}};
+    const int64_t count = job->window.offsets != NULL ? job->window.offset_count
+                                                      : vxp_voxel_count(vxp_box_shape(box));
+    const vxp_window_walk walk = {box, count, box.first, box.first, 0};
+    return walk;
+}
+
+VXP_INLINE bool vxp_window_walk_on(const vxp_refining *job, vxp_site site, vxp_window_walk *walk)
+{
+    while (walk->left > 0) {
+        if (job->window.offsets != NULL) {
+            walk->offset =
+                vxp_neighbour_offset(&job->window, job->window.offset_count - walk->left);
+        } else {
+            walk->offset = walk->next;
+            walk->next = vxp_next_in_box(walk->box, walk->next);
+        }
+        walk->left--;
+        uint64_t bits = 0;
+        if (vxp_read_beside(&job->volume, site, walk->offset, &bits) &&
+            vxp_is_finite(&job->volume.keys, bits)) {
+            walk->strength = vxp_strength(job->sense, bits);
+            return true;
+        }
+    }
+    return false;
+}
+
+VXP_INLINE vxp_double3 vxp_centroid_moves(const vxp_refining *job, vxp_site site, uint64_t bits)
+{
+    vxp_double3 moments = {0, 0, 0};
+    if (!vxp_is_finite(&job->volume.keys, bits))
+        return moments;
+    double lowest = vxp_strength(job->sense, bits);
+    for (vxp_window_walk walk = vxp_window_walk_start(job, site);
+         vxp_window_walk_on(job, site, &walk);)
+        lowest = walk.strength < lowest ? walk.strength : lowest;
+    double mass = 0;
+    for (vxp_window_walk walk = vxp_window_walk_start(job, site);
+         vxp_window_walk_on(job, site, &walk);) {
+        const double weight = walk.strength - lowest;
+        mass += weight;
+        moments.z += weight * (double)walk.offset.z;
+        moments.y += weight * (double)walk.offset.y;
+        moments.x += weight * (double)walk.offset.x;
+    }
+    return vxp_double3_of(vxp_finite_move(moments.z, mass), vxp_finite_move(moments.y, mass),
+                          vxp_finite_move(moments.x, mass));
+}
+
+/* In the item's own axes. */
+VXP_INLINE vxp_double3 vxp_position_of(const vxp_refining *job, int64_t peak)
+{
+    const int64_t index = job->peaks.indices[peak];
+    const int64_t plateau = vxp_count_below(job->merged.indices, job->merged.count, index);
+    if (plateau < job->merged.count && job->merged.indices[plateau] == index)
+        return vxp_unsqueeze(job->merged.means[plateau], job->item_shape);
+    const vxp_site site = vxp_site_of(&job->volume, index);
+    vxp_double3 move = {0, 0, 0};
+    if (job->method == VXP_REFINE_PARABOLA)
+        move = vxp_parabola_moves(job, site, job->peaks.values[peak]);
+    else if (job->method == VXP_REFINE_CENTROID)
+        move = vxp_centroid_moves(job, site, job->peaks.values[peak]);
+    return vxp_unsqueeze(vxp_double3_of((double)site.voxel.z + move.z,
+                                        (double)site.voxel.y + move.y,
+                                        (double)site.voxel.x + move.x),
+                         job->item_shape);
+}
+
+#endif

@@ -1,0 +1,80 @@
+#include "statistics.h"
+
+#include <stdlib.h>
+
+#include "candidates.h"
+#include "move.h"
+
+#define SAMPLE_SIZE (INT64_C(1) << 20)
+
+vxp_status vxp_find_extremes(vxp_worker *worker, const vxp_volume *volume, vxp_key_range within,
+                             vxp_key_range **extremes)
+{
+    vxp_engine *engine = worker->engine;
+    *extremes = vxp_allocate_zeroed(engine->error, volume->items, sizeof **extremes);
+    if (*extremes == NULL)
+        return VXP_ERROR_MEMORY;
+    return engine->backend->extremes(engine, volume, within, *extremes);
+}
+
+static int64_t common_divisor(int64_t a, int64_t b)
+{
+    while (b != 0) {
+        const int64_t rest = a % b;
+        a = b;
+        b = rest;
+    }
+    return a;
+}
+
+/* With no factor in common with the voxel count, the step cannot keep to some columns or rows. */
+static int64_t sample_step(int64_t admitted, int64_t voxels)
+{
+    int64_t step = vxp_max(vxp_divide_up(admitted, SAMPLE_SIZE), 1);
+    while (common_divisor(step, voxels) != 1)
+        step++;
+    return step;
+}
+
+/* Makes the sample the worker's candidates. `steps` has room for each item's. */
+static vxp_status take_sample(vxp_worker *worker, const vxp_volume *volume, uint64_t *steps)
+{
+    vxp_engine *engine = worker->engine;
+    const int64_t voxels = vxp_voxel_count(volume->shape);
+    const bool masked = volume->mask.data != NULL;
+    if (masked)
+        VXP_TRY(engine->backend->count_admitted(engine, volume, steps));
+    vxp_picking job = {.rule = VXP_PICK_SAMPLE, .volume = *volume};
+    int64_t capacity = 0;
+    for (int64_t item = 0; item < volume->items; item++) {
+        const int64_t admitted = masked ? (int64_t)steps[item] : voxels;
+        const int64_t step = sample_step(admitted, voxels);
+        steps[item] = (uint64_t)step;
+        job.length = vxp_max(job.length, vxp_divide_up(voxels, step));
+        capacity += vxp_min(admitted, vxp_divide_up(voxels, step));
+    }
+    const void *uploaded = NULL;
+    VXP_TRY(
+        vxp_upload(worker, VXP_SCRATCH_PER_ITEM, steps, volume->items, sizeof *steps, &uploaded));
+    job.per_item = uploaded;
+    worker->candidates.count = 0;
+    VXP_TRY(vxp_list_reserve(engine, &worker->candidates, capacity));
+    return engine->backend->pick(engine, &job, &worker->candidates);
+}
+
+vxp_status vxp_find_spreads(vxp_worker *worker, const vxp_volume *volume, vxp_sense sense,
+                            vxp_spread **spreads)
+{
+    vxp_engine *engine = worker->engine;
+    *spreads = vxp_allocate_zeroed(engine->error, volume->items, sizeof **spreads);
+    uint64_t *steps = vxp_allocate_zeroed(engine->error, volume->items, sizeof *steps);
+    const vxp_status status =
+        *spreads != NULL && steps != NULL ? take_sample(worker, volume, steps) : VXP_ERROR_MEMORY;
+    free(steps);
+    if (status != VXP_OK || worker->candidates.count == 0)
+        return status;
+    VXP_TRY(vxp_sort_candidates(worker, volume, VXP_ORDER_VALUE));
+    const vxp_spreading job = {vxp_columns_of(&worker->candidates), sense, volume->items,
+                               vxp_voxel_count(volume->shape)};
+    return engine->backend->spread(engine, &job, *spreads);
+}
