@@ -38,13 +38,24 @@ class Array(c.Structure):
 class Options(c.Structure):
     _fields_ = (
         ("size", c.c_uint64),
-        ("radius", c.c_int64 * 3),
-        ("threshold", c.c_double),
-        ("ties", c.c_int),
-        ("order", c.c_int),
-        ("minima", c.c_int32),
         ("batch", c.c_int32),
+        ("filter", c.c_int),
+        ("sigma", c.c_double * 3),
+        ("spacing", c.c_double * 3),
         ("mask", c.POINTER(Array)),
+        ("minima", c.c_int32),
+        ("ties", c.c_int),
+        ("threshold", c.c_double),
+        ("relative", c.c_double),
+        ("snr", c.c_double),
+        ("radius", c.c_int64 * 3),
+        ("footprint", c.POINTER(Array)),
+        ("border", c.c_int64 * 3),
+        ("min_distance", c.c_double),
+        ("norm", c.c_double),
+        ("top", c.c_int64),
+        ("refine", c.c_int),
+        ("order", c.c_int),
     )
 
 
@@ -105,7 +116,16 @@ def one_of(*names: str) -> Callable[[str], int]:
 CONVERSIONS: dict[str, Callable[[Any], Any]] = {
     "radius": per_axis,
     "threshold": float,
-    "ties": one_of("last", "all", "none"),
+    "ties": one_of("last", "all", "none", "center"),
+    "refine": one_of("none", "parabola", "centroid"),
+    "relative": float,
+    "snr": float,
+    "border": per_axis,
+    "spacing": per_axis,
+    "min_distance": float,
+    "norm": float,
+    "top": int,
+    "footprint": lambda footprint: c.pointer(array_of(footprint, U8)),
     "order": one_of("value", "index"),
     "minima": int,
     "mask": lambda mask: c.pointer(array_of(mask, U8)),
@@ -113,7 +133,17 @@ CONVERSIONS: dict[str, Callable[[Any], Any]] = {
 
 
 def options_of(given: dict[str, Any]) -> Options:
-    options = Options(size=c.sizeof(Options), radius=(1, 1, 1), threshold=UNSET)
+    options = Options(
+        size=c.sizeof(Options),
+        sigma=(UNSET,) * 3,
+        spacing=(1, 1, 1),
+        threshold=UNSET,
+        relative=UNSET,
+        snr=UNSET,
+        radius=(1, 1, 1),
+        norm=2,
+        top=2**63 - 1,
+    )
     for name, value in given.items():
         if name not in CONVERSIONS:
             raise UnsupportedError(name)
