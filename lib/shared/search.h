@@ -96,10 +96,11 @@ VXP_INLINE vxp_int3 vxp_box_shape(vxp_box box)
                        box.last.x - box.first.x + 1);
 }
 
+/* One test of the sign of all six margins, since a branch for each would be hard to predict. */
 VXP_INLINE bool vxp_box_contains(vxp_box box, vxp_int3 voxel)
 {
-    return voxel.z >= box.first.z && voxel.z <= box.last.z && voxel.y >= box.first.y &&
-           voxel.y <= box.last.y && voxel.x >= box.first.x && voxel.x <= box.last.x;
+    return ((voxel.z - box.first.z) | (box.last.z - voxel.z) | (voxel.y - box.first.y) |
+            (box.last.y - voxel.y) | (voxel.x - box.first.x) | (box.last.x - voxel.x)) >= 0;
 }
 
 VXP_INLINE vxp_box vxp_box_intersect(vxp_box a, vxp_box b)
