@@ -4,6 +4,9 @@
 
 #include "cpu/kernels.h"
 
+/* As many rows as the narrowest key can number. A strip of higher cells has one line of them. */
+#define VXP_FOLD_ROWS 256
+
 typedef struct vxp_cells {
     const vxp_search *search;
     const vxp_kernels *kernels;
@@ -15,7 +18,7 @@ typedef struct vxp_cells {
     uint32_t *places;     /* the voxel's z, y and x within the cell, as bit fields */
     int y_shift, z_shift; /* of those fields */
     int64_t columns;      /* how many `summarise` takes at a time */
-    int64_t column_pitch; /* keys in each of the three rows of its scratch */
+    int64_t column_pitch; /* keys in each row of its scratch, which has three for a line of cells */
 } vxp_cells;
 
 static inline int64_t vxp_cell_number(const vxp_cells *cells, int64_t item, vxp_int3 at)

@@ -18,7 +18,7 @@ typedef struct vxp_kernels {
     /* Finds a tile's peaks, except those before row `first_y` in its first plane. */
     void (*slide)(const vxp_search *search, const vxp_tile *tile, int64_t first_y, void *scratch,
                   vxp_sink *sink);
-    /* The cell method's two passes. A strip is a tile of the grid, one cell high and deep. */
+    /* The cell method's two passes. A strip is a tile of the grid, one cell deep. */
     void (*summarise)(const struct vxp_cells *cells, const vxp_tile *strip, void *scratch);
     void (*judge)(const struct vxp_cells *cells, const vxp_tile *strip, void *scratch,
                   vxp_sink *sink);

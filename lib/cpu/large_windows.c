@@ -5,7 +5,7 @@
 
 #define MAX_CELL_VOXELS (INT64_C(1) << 28) /* a place's three fields then fit in 32 bits */
 #define MIN_CUT_VOXELS 4096                /* a smaller cell is not cut for the threads' sake */
-#define COLUMN_BYTES 8192                  /* three such rows stay in the L1 cache */
+#define COLUMN_BYTES 16384                 /* of a row that is summarised at a time */
 
 static int64_t tied_bytes(const vxp_search *search, vxp_int3 cell)
 {
@@ -18,11 +18,11 @@ static vxp_int3 choose_cell(const vxp_team *team, int64_t columns)
     const vxp_search *search = team->search;
     const vxp_volume *volume = &search->volume;
     const int64_t job_voxels = vxp_min(vxp_job_voxels(volume, team->threads), MAX_CELL_VOXELS);
-    const int64_t spare_bytes = vxp_volume_bytes(volume) / team->threads / 8;
     vxp_int3 cell = {search->radius.z + 1, search->radius.y + 1, search->radius.x + 1};
     while (vxp_voxel_count(cell) > MIN_CUT_VOXELS) {
         const int64_t strip_width = vxp_max(cell.x, vxp_min(columns, volume->shape.x));
-        if (cell.z * cell.y * strip_width <= job_voxels && tied_bytes(search, cell) <= spare_bytes)
+        if (cell.z * cell.y * strip_width <= job_voxels &&
+            tied_bytes(search, cell) <= vxp_team_spare_bytes(team))
             break;
         int64_t *side = cell.z >= cell.y ? &cell.z : &cell.y;
         if (*side == 1 || cell.x > vxp_max(columns, *side))
@@ -66,6 +66,29 @@ static vxp_cells plan_cells(const vxp_team *team)
                        .column_pitch = (columns / VXP_CACHE_LINE + 2) * VXP_CACHE_LINE};
 }
 
+/* The scratch that it takes to summarise a line of cells. */
+static int64_t line_bytes(const vxp_cells *cells)
+{
+    return 3 * cells->column_pitch * cells->search->volume.keys.size;
+}
+
+/* Whole rows where they fit, and then enough lines of cells for each plane to be read in a burst.
+ */
+static vxp_int3 choose_strip(const vxp_team *team, const vxp_cells *cells)
+{
+    const vxp_volume *volume = &team->search->volume;
+    const vxp_int3 cell = cells->grid.cell;
+    if (cells->columns < volume->shape.x)
+        return vxp_int3_of(1, 1, vxp_max(1, cells->columns / cell.x));
+    const int64_t voxels = vxp_min(VXP_BURST_BYTES / volume->keys.size,
+                                   vxp_job_voxels(volume, team->threads) / cell.z);
+    const int64_t lines =
+        vxp_min(voxels / (cell.y * volume->shape.x),
+                vxp_min(vxp_team_spare_bytes(team), VXP_BURST_BYTES) / line_bytes(cells));
+    const bool one_line = cell.z == 1 || cell.y > VXP_FOLD_ROWS || lines == 0;
+    return vxp_int3_of(1, one_line ? 1 : vxp_min(lines, cells->grid.count.y), cells->grid.count.x);
+}
+
 static void summarise(const void *plan, const vxp_tile *strip, void *scratch, vxp_sink *sink)
 {
     const vxp_cells *cells = plan;
@@ -85,13 +108,12 @@ vxp_status vxp_cpu_search_cells(const vxp_team *team)
     vxp_cells cells = plan_cells(team);
     VXP_TRY(reserve_table(team->engine, &cells));
     const vxp_int3 cell = cells.grid.cell;
-    const int64_t strip_cells =
-        cells.columns == volume->shape.x ? cells.grid.count.x : vxp_max(1, cells.columns / cell.x);
+    const vxp_int3 strip = choose_strip(team, &cells);
     const vxp_tiling strips =
-        vxp_tiling_of(volume->items, cells.grid.count, vxp_int3_of(1, 1, strip_cells),
-                      vxp_job_voxels(volume, team->threads) / vxp_voxel_count(cell) / 2);
+        vxp_tiling_of(volume->items, cells.grid.count, strip,
+                      vxp_job_voxels(volume, team->threads) / vxp_voxel_count(cell));
     const int64_t scratch_bytes =
-        vxp_max(3 * cells.column_pitch * volume->keys.size, tied_bytes(team->search, cell));
+        vxp_max(strip.y * line_bytes(&cells), tied_bytes(team->search, cell));
     VXP_TRY(vxp_team_run(team, &strips, scratch_bytes, summarise, &cells));
     return vxp_team_run(team, &strips, scratch_bytes, judge, &cells);
 }

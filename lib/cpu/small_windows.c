@@ -20,7 +20,7 @@ static int64_t slide_bytes(const vxp_search *search, vxp_int3 piece)
 static vxp_int3 choose_piece(const vxp_team *team, vxp_int3 piece)
 {
     const vxp_search *search = team->search;
-    const int64_t share = vxp_volume_bytes(&search->volume) / team->threads / 8;
+    const int64_t share = vxp_team_spare_bytes(team);
     const int64_t budget = vxp_max(MIN_SLIDE_BYTES, vxp_min(share, MAX_SLIDE_BYTES));
     while (slide_bytes(search, piece) > budget) {
         if (piece.y > vxp_max(1, 12 * search->radius.y))

@@ -12,6 +12,12 @@ typedef struct vxp_team {
     int threads;
 } vxp_team;
 
+/* The scratch that each thread can have, for all of it to stay small beside the input. */
+static inline int64_t vxp_team_spare_bytes(const vxp_team *team)
+{
+    return vxp_volume_bytes(&team->search->volume) / team->threads / 8;
+}
+
 typedef void vxp_tile_work(const void *plan, const vxp_tile *tile, void *scratch, vxp_sink *sink);
 
 /* Does `work` on every tile of the items that can have peaks. */

@@ -2,7 +2,6 @@
 
 #define JOBS_PER_THREAD 8 /* so that threads finish close together */
 #define MAX_JOB_BYTES (INT64_C(16) << 20)
-#define MAX_ROW_BYTES (INT64_C(64) << 10)
 
 vxp_tiling vxp_tiling_of(int64_t items, vxp_int3 shape, vxp_int3 tile, int64_t job_size)
 {
@@ -20,10 +19,12 @@ int64_t vxp_job_voxels(const vxp_volume *volume, int threads)
                          volume->keys.size);
 }
 
-/* Halves z or y, whichever adds less halo; z's costs more, since it goes through two stages. */
-static vxp_int3 halve(vxp_int3 tile, vxp_int3 radius)
+/* Halves z while that keeps planes long to read and adds little halo; then z or y, whichever adds
+ * less. That of z costs more, since it goes through two stages. */
+static vxp_int3 halve(vxp_int3 tile, vxp_int3 radius, int64_t size)
 {
-    if (tile.z > 1 && (tile.y == 1 || tile.z * radius.y >= 4 * tile.y * radius.z))
+    const bool spares_planes = tile.y * tile.x * size <= VXP_BURST_BYTES && tile.z >= 32 * radius.z;
+    if (tile.z > 1 && (tile.y == 1 || spares_planes || tile.z * radius.y >= 4 * tile.y * radius.z))
         tile.z = vxp_divide_up(tile.z, 2);
     else if (tile.y > 1)
         tile.y = vxp_divide_up(tile.y, 2);
@@ -36,9 +37,9 @@ vxp_tiling vxp_tiling_for(const vxp_volume *volume, vxp_int3 radius, int threads
 {
     const int64_t job_voxels = vxp_job_voxels(volume, threads);
     vxp_int3 tile = volume->shape;
-    tile.x = vxp_min(tile.x, MAX_ROW_BYTES / volume->keys.size);
+    tile.x = vxp_min(tile.x, VXP_MAX_ROW_BYTES / volume->keys.size);
     while (vxp_voxel_count(tile) > job_voxels)
-        tile = halve(tile, radius);
+        tile = halve(tile, radius, volume->keys.size);
     return vxp_tiling_of(volume->items, volume->shape, tile, job_voxels);
 }
 

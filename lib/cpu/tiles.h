@@ -4,6 +4,10 @@
 
 #include "shared/cells.h"
 
+#define VXP_MAX_ROW_BYTES (INT64_C(64) << 10) /* of a tile of voxels */
+/* Memory is read at its full speed only in unbroken pieces about this long. */
+#define VXP_BURST_BYTES (INT64_C(256) << 10)
+
 typedef struct vxp_tile {
     int64_t item;
     vxp_box box;

@@ -3,7 +3,7 @@
 #define VXP_CPU_KERNELS_EXTREMES_H
 
 #include "cpu/kernels.h"
-#include "cpu/kernels/rows.h"
+#include "cpu/kernels/prefetch.h"
 
 typedef struct vec_extremes {
     vec lowest, highest;
@@ -23,12 +23,13 @@ ALWAYS_INLINE void widen_by_row(vec_extremes *found, const reader *in, row from,
         prefetch(from.voxels + x, ahead, LANES);
         const vec keys = keys_of(in, vec_load(from.voxels + x));
         const test outside = vec_outside(keys, within);
-        widen(found, keys, from.mask == NULL ? outside : outside | test_zeros(from.mask + x));
+        widen(found, keys,
+              from.mask == NULL ? outside : test_either(outside, test_zeros(from.mask + x)));
     }
     if (x <= last) {
         test missing;
         const vec keys = last_keys(in, from, x, &missing);
-        widen(found, keys, vec_outside(keys, within) | missing);
+        widen(found, keys, test_either(vec_outside(keys, within), missing));
     }
 }
 
@@ -37,11 +38,12 @@ static vxp_key_range extremes(const vxp_volume *volume, const vxp_tile *tile, vx
     const reader in = reader_of(volume, tile->item);
     const vxp_box box = tile->box;
     const vec_range range = vec_range_of(within);
-    const int64_t ahead = lookahead(&in, vxp_box_shape(box).x);
+    const lookahead ahead = lookahead_in(&in, box);
     vec_extremes found = {vec_all(HIGHEST), vec_all(ABSENT)};
     for (int64_t z = box.first.z; z <= box.last.z; z++)
         for (int64_t y = box.first.y; y <= box.last.y; y++)
-            widen_by_row(&found, &in, row_at(&in, z, y), box.first.x, box.last.x, range, ahead);
+            widen_by_row(&found, &in, row_at(&in, z, y), box.first.x, box.last.x, range,
+                         bytes_ahead(&ahead, z, y));
     lane lowest[LANES];
     lane highest[LANES];
     vec_store(lowest, found.lowest);

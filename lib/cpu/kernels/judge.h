@@ -6,6 +6,8 @@
 #include "cpu/kernels/direct.h"
 #include "cpu/kernels/summarise.h"
 
+#define BLOCK 4 /* cells a side whose bits share a word, in C order */
+
 typedef struct trial {
     const vxp_cells *cells;
     const reader *in;
@@ -13,63 +15,80 @@ typedef struct trial {
     vxp_int3 at; /* in the grid */
     vxp_cell own;
     vxp_box window;
-    vxp_box near; /* the cells that the window may touch */
 } trial;
 
-static bool open_cell_beats(const trial *state, vxp_int3 at)
+ALWAYS_INLINE vxp_int3 cell_of_bit(vxp_int3 first, uint64_t bits)
 {
-    const vxp_search *search = state->cells->search;
-    const candidate own = {state->own.voxel, state->own.best};
-    const vxp_box box = vxp_cell_box(&state->cells->grid, search->volume.shape, at);
-    return box_beats(state->in, search->ties, &own, vxp_box_intersect(box, state->window));
+    const unsigned bit = (unsigned)__builtin_ctzll(bits);
+    return vxp_int3_of(first.z + bit / (BLOCK * BLOCK), first.y + bit / BLOCK % BLOCK,
+                       first.x + bit % BLOCK);
 }
 
-/* The verdict of one line of cells. With `settle`, their voxels decide what is open. */
-ALWAYS_INLINE vxp_verdict line_verdict(const trial *state, int64_t z, int64_t y, bool settle)
+/* The other cells of a block that have something as high as could beat the candidate. */
+ALWAYS_INLINE uint64_t rivals_in(const trial *state, vxp_box block)
 {
     const vxp_cells *cells = state->cells;
-    const vxp_ties ties = cells->search->ties;
-    const lane harmless = lane_of_key(vxp_tolerated_key(state->own.best, ties, true));
-    const lane *bests =
-        (const lane *)cells->best + vxp_cell_number(cells, state->item, vxp_int3_of(z, y, 0));
-    vxp_verdict worst = VXP_VERDICT_CLEAR;
-    for (vxp_int3 at = {z, y, state->near.first.x}; at.x <= state->near.last.x; at.x++) {
-        if (bests[at.x] <= harmless ||
-            (at.x == state->at.x && y == state->at.y && z == state->at.z))
-            continue;
-        const vxp_cell other = vxp_cell_read(cells, KEY_SIZE, state->item, at);
-        const vxp_verdict verdict = vxp_cell_verdict(&state->own, state->window, ties, &other);
-        if (verdict == VXP_VERDICT_BEATEN ||
-            (verdict == VXP_VERDICT_OPEN && settle && open_cell_beats(state, at)))
-            return VXP_VERDICT_BEATEN;
-        if (verdict == VXP_VERDICT_OPEN && !settle)
-            worst = VXP_VERDICT_OPEN;
+    const vec harmless =
+        vec_all(lane_of_key(vxp_tolerated_key(state->own.best, cells->search->ties, true)));
+    const vxp_int3 shape = vxp_box_shape(block);
+    const lane *first =
+        (const lane *)cells->best + vxp_cell_number(cells, state->item, block.first);
+    uint64_t rivals = 0;
+    for (int64_t z = 0; z < shape.z; z++) {
+        for (int64_t y = 0; y < shape.y; y++) {
+            const lane *bests = first + (z * cells->grid.count.y + y) * cells->grid.count.x;
+            uint64_t line = 0;
+            for (int64_t x = 0; x < BLOCK; x += LANES)
+                line |= test_bits(vec_greater(vec_load(bests + x), harmless)) << x;
+            rivals |= (line & ((1U << shape.x) - 1)) << (z * BLOCK + y) * BLOCK;
+        }
     }
-    return worst;
+    if (vxp_box_contains(block, state->at)) {
+        const vxp_int3 own = vxp_box_shape((vxp_box){block.first, state->at});
+        rivals &= ~(UINT64_C(1) << (((own.z - 1) * BLOCK + own.y - 1) * BLOCK + own.x - 1));
+    }
+    return rivals;
 }
 
-ALWAYS_INLINE int64_t next_in_cycle(int64_t at, int64_t first, int64_t last)
+/* Voxels have left the cache, so they are read only once every summary has had its say. */
+static bool block_beats(const trial *state, vxp_box block)
 {
-    return at == last ? first : at + 1;
+    const vxp_cells *cells = state->cells;
+    const vxp_search *search = cells->search;
+    uint64_t open = 0;
+    for (uint64_t rivals = rivals_in(state, block); rivals != 0; rivals &= rivals - 1) {
+        const vxp_cell other =
+            vxp_cell_read(cells, KEY_SIZE, state->item, cell_of_bit(block.first, rivals));
+        const vxp_verdict verdict =
+            vxp_cell_verdict(&state->own, state->window, search->ties, &other);
+        if (verdict == VXP_VERDICT_BEATEN)
+            return true;
+        open |= (uint64_t)(verdict == VXP_VERDICT_OPEN) << __builtin_ctzll(rivals);
+    }
+    const candidate own = {state->own.voxel, state->own.best};
+    for (; open != 0; open &= open - 1) {
+        const vxp_box box =
+            vxp_cell_box(&cells->grid, search->volume.shape, cell_of_bit(block.first, open));
+        if (box_beats(state->in, search->ties, &own, vxp_box_intersect(box, state->window)))
+            return true;
+    }
+    return false;
 }
 
-/* Starts from the cell's own line, where a higher voxel most likely lies within the window. */
-static vxp_verdict verdict_of_cells(const trial *state, bool settle)
+/* One block holds all the cells near, unless they were cut smaller than the radius allows. */
+static bool cells_beat(const trial *state)
 {
-    const vxp_box near = state->near;
-    vxp_verdict worst = VXP_VERDICT_CLEAR;
-    int64_t z = state->at.z;
-    do {
-        int64_t y = state->at.y;
-        do {
-            const vxp_verdict verdict = line_verdict(state, z, y, settle);
-            if (verdict == VXP_VERDICT_BEATEN)
-                return verdict;
-            if (verdict == VXP_VERDICT_OPEN)
-                worst = verdict;
-        } while ((y = next_in_cycle(y, near.first.y, near.last.y)) != state->at.y);
-    } while ((z = next_in_cycle(z, near.first.z, near.last.z)) != state->at.z);
-    return worst;
+    const vxp_box near = vxp_cells_near(state->cells, state->at);
+    for (int64_t z = near.first.z; z <= near.last.z; z += BLOCK) {
+        for (int64_t y = near.first.y; y <= near.last.y; y += BLOCK) {
+            for (int64_t x = near.first.x; x <= near.last.x; x += BLOCK) {
+                const vxp_box block = {{z, y, x}, {z + BLOCK - 1, y + BLOCK - 1, x + BLOCK - 1}};
+                if (block_beats(state, vxp_box_intersect(block, near)))
+                    return true;
+            }
+        }
+    }
+    return false;
 }
 
 static bool is_corner(vxp_box box, vxp_int3 voxel)
@@ -79,8 +98,7 @@ static bool is_corner(vxp_box box, vxp_int3 voxel)
            ((voxel.x == box.first.x) | (voxel.x == box.last.x));
 }
 
-/* Voxels have left the cache, so they are the last resort, except that a best in a corner suggests
- * a slope or a plateau, which summaries always leave open. */
+/* A best in a corner suggests a slope or a plateau, which summaries always leave open. */
 static bool is_peak(trial *state)
 {
     const vxp_search *search = state->cells->search;
@@ -90,34 +108,48 @@ static bool is_peak(trial *state)
     if (in_corner && neighbour_beats(search, state->item, &own))
         return false;
     state->window = vxp_window(own.voxel, search->radius, search->volume.shape);
-    state->near = vxp_cells_near(state->cells, state->at);
-    const vxp_verdict verdict = verdict_of_cells(state, false);
-    if (verdict != VXP_VERDICT_OPEN)
-        return verdict == VXP_VERDICT_CLEAR;
-    return verdict_of_cells(state, true) == VXP_VERDICT_CLEAR;
+    return !cells_beat(state);
+}
+
+/* From the key where that tells, which spares a miss in the cache. It does not for -0. */
+ALWAYS_INLINE uint64_t bits_of_best(const trial *state)
+{
+    const vxp_volume *volume = &state->cells->search->volume;
+    if (volume->keys.weakest_pass || state->own.best == vxp_sign_bit(KEY_SIZE))
+        return vxp_voxel_bits(volume, KEY_SIZE, state->item, state->own.voxel);
+    return vxp_key_element(&volume->keys, state->own.best);
+}
+
+ALWAYS_INLINE void judge_cell(trial *state, void *scratch, vxp_sink *sink)
+{
+    const vxp_search *search = state->cells->search;
+    const vxp_volume *volume = &search->volume;
+    state->own = vxp_cell_read(state->cells, KEY_SIZE, state->item, state->at);
+    const bool is_tied = state->own.second == state->own.best;
+    if (state->own.best > vxp_peak_ceiling(&volume->keys) ||
+        (is_tied && search->ties == VXP_TIES_NONE))
+        return;
+    if (is_tied && search->ties == VXP_TIES_ALL)
+        vxp_cpu_judge_tied(state->cells, state->item, state->at, scratch, sink);
+    else if (is_peak(state))
+        vxp_sink_put(sink, vxp_batch_index(volume, state->item, state->own.voxel),
+                     bits_of_best(state));
 }
 
 static void judge(const vxp_cells *cells, const vxp_tile *strip, void *scratch, vxp_sink *sink)
 {
-    const vxp_search *search = cells->search;
-    const vxp_volume *volume = &search->volume;
-    const reader in = reader_of(volume, strip->item);
-    const lane bar = lane_of_key(search->bars[strip->item]);
-    const int64_t last = strip->box.last.x;
-    trial state = {.cells = cells, .in = &in, .item = strip->item, .at = strip->box.first};
-    const lane *bests =
-        (const lane *)cells->best + vxp_cell_number(cells, state.item, state.at) - state.at.x;
-    for (; (state.at.x = next_above(bests, state.at.x, last, bar)) <= last; state.at.x++) {
-        state.own = vxp_cell_read(cells, KEY_SIZE, state.item, state.at);
-        const bool is_tied = state.own.second == state.own.best;
-        if (state.own.best > vxp_peak_ceiling(&volume->keys) ||
-            (is_tied && search->ties == VXP_TIES_NONE))
-            continue;
-        if (is_tied && search->ties == VXP_TIES_ALL)
-            vxp_cpu_judge_tied(cells, state.item, state.at, scratch, sink);
-        else if (is_peak(&state))
-            vxp_sink_put(sink, vxp_batch_index(volume, state.item, state.own.voxel),
-                         vxp_voxel_bits(volume, KEY_SIZE, state.item, state.own.voxel));
+    const reader in = reader_of(&cells->search->volume, strip->item);
+    const lane bar = lane_of_key(cells->search->bars[strip->item]);
+    const vxp_box box = strip->box;
+    trial state = {.cells = cells, .in = &in, .item = strip->item};
+    for (int64_t y = box.first.y; y <= box.last.y; y++) {
+        const lane *bests = (const lane *)cells->best +
+                            vxp_cell_number(cells, strip->item, vxp_int3_of(box.first.z, y, 0));
+        for (int64_t x = box.first.x; (x = next_above(bests, x, box.last.x, bar)) <= box.last.x;
+             x++) {
+            state.at = vxp_int3_of(box.first.z, y, x);
+            judge_cell(&state, scratch, sink);
+        }
     }
 }
 

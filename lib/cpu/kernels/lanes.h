@@ -1,7 +1,7 @@
 /* Vectors of keys, for the includer's KEY_BITS and the build's VECTOR_BYTES.
  *
  * A lane holds a key less half the keys' range, as a signed number, because x86 before AVX-512
- * compares only those. A `vec` is unsigned so that its sums may wrap, but is compared as signed. */
+ * compares only those. */
 #ifndef VXP_CPU_KERNELS_LANES_H
 #define VXP_CPU_KERNELS_LANES_H
 
@@ -10,8 +10,8 @@
 
 typedef JOIN(int, KEY_BITS, _t) lane;
 typedef JOIN(uint, KEY_BITS, _t) unsigned_lane;
-typedef unsigned_lane vec __attribute__((vector_size(VECTOR_BYTES)));
-typedef lane signed_vec __attribute__((vector_size(VECTOR_BYTES)));
+typedef lane vec __attribute__((vector_size(VECTOR_BYTES)));
+typedef unsigned_lane unsigned_vec __attribute__((vector_size(VECTOR_BYTES)));
 
 #define KEY_SIZE ((int64_t)sizeof(lane))
 #define LANES (VECTOR_BYTES / KEY_SIZE)
@@ -40,7 +40,13 @@ ALWAYS_INLINE lane lane_min(lane a, lane b)
 
 ALWAYS_INLINE vec vec_all(lane value)
 {
-    return (vec){0} + (unsigned_lane)value;
+    return (vec){0} + value;
+}
+
+/* The difference, wrapping round. */
+ALWAYS_INLINE vec vec_minus(vec a, vec b)
+{
+    return (vec)((unsigned_vec)a - (unsigned_vec)b);
 }
 
 ALWAYS_INLINE vec vec_load(const lane *from)

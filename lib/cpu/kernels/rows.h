@@ -2,11 +2,8 @@
 #ifndef VXP_CPU_KERNELS_ROWS_H
 #define VXP_CPU_KERNELS_ROWS_H
 
-#include "cpu/engine.h"
 #include "cpu/kernels/vector.h"
 #include "shared/search.h"
-
-#define LOOKAHEAD 4096 /* bytes that must be on their way to keep memory busy */
 
 typedef struct reader {
     vec flip, infinity;
@@ -81,24 +78,6 @@ ALWAYS_INLINE vec row_keys(const reader *in, row from, int64_t x)
     test missing;
     const vec keys = last_keys(in, from, x, &missing);
     return vec_select(missing, vec_all(ABSENT), keys);
-}
-
-/* How many bytes ahead to prefetch, when reading `width` voxels of one row after another. */
-static inline int64_t lookahead(const reader *in, int64_t width)
-{
-    const int64_t bytes = width * KEY_SIZE;
-    if (bytes >= LOOKAHEAD || in->voxels.y_stride == 0)
-        return LOOKAHEAD;
-    return vxp_divide_up(LOOKAHEAD, bytes) * in->voxels.y_stride;
-}
-
-/* A prefetch cannot fault, so it may point anywhere; a pointer sum may not. */
-ALWAYS_INLINE void prefetch(const lane *voxels, int64_t ahead, int64_t count)
-{
-#pragma GCC unroll 8
-    for (int64_t byte = 0; byte < count * KEY_SIZE; byte += VXP_CACHE_LINE)
-        /* NOLINTNEXTLINE(performance-no-int-to-ptr) */
-        __builtin_prefetch((const void *)((uintptr_t)voxels + (uintptr_t)(ahead + byte)), 0, 3);
 }
 
 #endif

@@ -5,10 +5,12 @@
 #ifndef VXP_CPU_KERNELS_SCREEN_H
 #define VXP_CPU_KERNELS_SCREEN_H
 
-#include "cpu/kernels/rows.h"
+#include "cpu/kernels/prefetch.h"
+#include "cpu/tiles.h"
 
-#define STRETCH_VECTORS 4
-#define STRETCH (STRETCH_VECTORS * LANES) /* voxels that share one branch */
+#define STRETCH (256 / KEY_SIZE) /* voxels that are screened as one */
+#define BATCH_STRETCHES 64       /* as many are still in the L1 cache afterwards */
+#define MAX_STRETCHES (VXP_MAX_ROW_BYTES / KEY_SIZE / STRETCH)
 
 typedef struct screen {
     vec flip, least;
@@ -28,42 +30,69 @@ static inline screen screen_of(const vxp_key_rule *rule, uint64_t bar)
     return (screen){vec_all((lane)(rule->flip ^ HIGHEST)), vec_all((lane)(least - 1))};
 }
 
-ALWAYS_INLINE bool screen_stops(const screen *filter, vec flipped)
-{
-    return test_bits(vec_greater(filter->least, flipped)) == vxp_low_bits(LANES);
-}
-
-/* Whether the screen surely stops `vectors` vectors of the row, from `x` on. */
-ALWAYS_INLINE bool is_quiet(const screen *filter, const reader *in, row from, int64_t x,
-                            int vectors)
+/* Whether the screen lets through any of `count` voxels from `x` on, or maybe of those nearby. */
+ALWAYS_INLINE bool is_hot(screen filter, const lane *voxels, int64_t length, int64_t x,
+                          int64_t count)
 {
     vec highest = vec_all(ABSENT);
-    if (__builtin_expect(x + vectors * LANES <= in->length, 1)) {
-#pragma GCC unroll 4
-        for (int i = 0; i < vectors; i++)
-            highest = vec_max(highest, vec_load(from.voxels + x + i * LANES) ^ filter->flip);
-        return screen_stops(filter, highest);
+    if (__builtin_expect(x + count <= length, 1)) {
+#pragma GCC unroll 16
+        for (int64_t i = 0; i < count; i += LANES)
+            highest = vec_max(highest, vec_load(voxels + x + i) ^ filter.flip);
+    } else if (length >= LANES) {
+        for (; x < length; x += LANES)
+            highest = vec_max(highest, vec_load(voxels + vxp_min(x, length - LANES)) ^ filter.flip);
+    } else {
+        highest = vec_load_first(voxels, length * KEY_SIZE) ^ filter.flip;
+        return (~test_bits(vec_greater(filter.least, highest)) & first_lanes(length)) != 0;
     }
-    if (in->length < LANES)
-        return false;
-#pragma GCC unroll 4
-    for (int i = 0; i < vectors; i++) {
-        const lane *voxels = from.voxels + vxp_min(x + i * LANES, in->length - LANES);
-        highest = vec_max(highest, vec_load(voxels) ^ filter->flip);
-    }
-    return screen_stops(filter, highest);
+    return test_bits(vec_greater(filter.least, highest)) != vxp_low_bits(LANES);
 }
 
-/* The first stretch from `x` on that the screen lets through, or one past `last`. */
-ALWAYS_INLINE int64_t skip_quiet(const screen *filter, const reader *in, row from, int64_t x,
-                                 int64_t last, int64_t ahead)
+/* Screens a box, a batch of rows at a time. */
+typedef struct scout {
+    reader in;
+    screen filter;
+    lookahead ahead;
+    vxp_box box; /* no wider than VXP_MAX_ROW_BYTES */
+    int64_t batch_rows;
+} scout;
+
+/* Where a stretch starts: its row in the batch, then 16 bits of x from the box's side. */
+typedef uint32_t spot;
+
+ALWAYS_INLINE vxp_int3 spot_voxel(const scout *walk, int64_t z, int64_t first_y, spot where)
 {
-    for (; x <= last; x += STRETCH) {
-        prefetch(from.voxels + x, ahead, STRETCH);
-        if (!is_quiet(filter, in, from, x, STRETCH_VECTORS))
-            break;
+    return vxp_int3_of(z, first_y + (where >> 16), walk->box.first.x + (where & UINT16_MAX));
+}
+
+static inline void scout_enter(scout *walk, vxp_box box)
+{
+    walk->ahead = lookahead_in(&walk->in, box);
+    walk->box = box;
+    walk->batch_rows = vxp_max(1, BATCH_STRETCHES / vxp_divide_up(vxp_box_shape(box).x, STRETCH));
+}
+
+/* Lists the hot stretches of a batch. It does not branch on them, since each wrong guess would
+ * leave memory idle. */
+static int64_t scout_rows(const scout *walk, int64_t z, int64_t first_y, int64_t last_y,
+                          spot hot[MAX_STRETCHES])
+{
+    const screen filter = walk->filter;
+    const int64_t length = walk->in.length;
+    const vxp_box box = walk->box;
+    int64_t count = 0;
+    for (int64_t y = first_y; y <= last_y; y++) {
+        const lane *voxels = row_at(&walk->in, z, y).voxels;
+        const int64_t ahead = bytes_ahead(&walk->ahead, z, y);
+        spot where = (spot)(y - first_y) << 16;
+        for (int64_t x = box.first.x; x <= box.last.x; x += STRETCH, where += STRETCH) {
+            prefetch(voxels + x, ahead, STRETCH);
+            hot[count] = where;
+            count += is_hot(filter, voxels, length, x, STRETCH);
+        }
     }
-    return x;
+    return count;
 }
 
 #endif

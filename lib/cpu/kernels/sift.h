@@ -16,11 +16,10 @@
 #define QUEUE_LENGTH ((int64_t)(VXP_SIFT_BYTES / sizeof(candidate)))
 
 typedef struct sifter {
-    reader in;
-    screen filter;
+    scout walk;
     vec_range eligible;
     const vxp_search *search;
-    int64_t item, ahead;
+    int64_t item;
     int64_t credit; /* cycles left before giving up */
     vxp_sink *sink;
     candidate *queue; /* in index order, waiting for the rest of their window to reach the cache */
@@ -30,7 +29,7 @@ typedef struct sifter {
 /* The lanes that are eligible, and not lower than a neighbour that is cheap to look at. */
 ALWAYS_INLINE uint64_t likely_peaks(const sifter *state, vxp_int3 at, row from, vec keys)
 {
-    const reader *in = &state->in;
+    const reader *in = &state->walk.in;
     const vxp_int3 radius = state->search->radius;
     vec around = keys;
     if (radius.x > 0 && at.x > 0)
@@ -41,40 +40,58 @@ ALWAYS_INLINE uint64_t likely_peaks(const sifter *state, vxp_int3 at, row from, 
         around = vec_max(around, row_keys(in, row_at(in, at.z, at.y - 1), at.x));
     if (radius.y > 0 && at.y + 1 < state->search->volume.shape.y)
         around = vec_max(around, row_keys(in, row_at(in, at.z, at.y + 1), at.x));
-    return ~test_bits(vec_greater(around, keys) | vec_outside(keys, state->eligible));
+    return ~test_bits(test_either(vec_greater(around, keys), vec_outside(keys, state->eligible)));
 }
 
-/* Queues the candidates among a vector's voxels up to `last`. False means give up. */
-static bool sift_vector(sifter *state, vxp_int3 at, row from, int64_t last)
+/* Queues the candidates of a vector. False means give up. */
+ALWAYS_INLINE bool sift_vector(sifter *state, vxp_int3 at)
 {
     state->credit -= COST_OF_VECTOR;
     if (state->credit < 0 || state->queued + LANES > QUEUE_LENGTH)
         return false;
-    const vec keys = row_keys(&state->in, from, at.x);
-    uint64_t lanes = likely_peaks(state, at, from, keys) & first_lanes(last - at.x + 1);
+    const row from = row_at(&state->walk.in, at.z, at.y);
+    const vec keys = row_keys(&state->walk.in, from, at.x);
+    uint64_t lanes =
+        likely_peaks(state, at, from, keys) & first_lanes(state->walk.box.last.x - at.x + 1);
     for (; lanes != 0; lanes &= lanes - 1) {
         const int i = __builtin_ctzll(lanes);
-        state->queue[state->queued++] =
-            (candidate){{at.z, at.y, at.x + i}, key_of_lane((lane)keys[i])};
+        state->queue[state->queued++] = (candidate){{at.z, at.y, at.x + i}, key_of_lane(keys[i])};
         state->credit -= COST_OF_CANDIDATE;
     }
     return true;
 }
 
-/* Queues the candidates of a row from `at` to `last`: all of them, or none if it gives up. */
-ALWAYS_INLINE bool sift_row(sifter *state, vxp_int3 at, int64_t last)
+/* Lists the hot vectors of a batch, as scout_rows() does its stretches. */
+ALWAYS_INLINE int64_t scout_vectors(const scout *walk, int64_t z, int64_t first_y, int64_t last_y,
+                                    spot *hot)
 {
-    const reader *in = &state->in;
-    const row from = row_at(in, at.z, at.y);
+    spot stretches[MAX_STRETCHES];
+    const int64_t stretch_count = scout_rows(walk, z, first_y, last_y, stretches);
+    int64_t count = 0;
+    for (int64_t i = 0; i < stretch_count; i++) {
+        const vxp_int3 at = spot_voxel(walk, z, first_y, stretches[i]);
+        const lane *voxels = row_at(&walk->in, z, at.y).voxels;
+        for (int64_t x = 0; x < STRETCH && at.x + x <= walk->box.last.x; x += LANES) {
+            hot[count] = stretches[i] + (spot)x;
+            count += is_hot(walk->filter, voxels, walk->in.length, at.x + x, LANES);
+        }
+    }
+    return count;
+}
+
+/* Queues the candidates of a batch of rows: all of them, or none if it gives up. */
+static bool sift_batch(sifter *state, int64_t z, int64_t first_y)
+{
+    const scout *walk = &state->walk;
+    const int64_t rows = vxp_min(walk->batch_rows, walk->box.last.y - first_y + 1);
     const int64_t queued = state->queued;
-    state->credit += (last - at.x + 1) * SAVED_BY_VECTOR / LANES;
-    while ((at.x = skip_quiet(&state->filter, in, from, at.x, last, state->ahead)) <= last) {
-        for (const int64_t end = vxp_min(at.x + STRETCH, last + 1); at.x < end; at.x += LANES) {
-            if (!is_quiet(&state->filter, in, from, at.x, 1) &&
-                !sift_vector(state, at, from, last)) {
-                state->queued = queued;
-                return false;
-            }
+    state->credit += rows * vxp_divide_up(vxp_box_shape(walk->box).x, LANES) * SAVED_BY_VECTOR;
+    spot hot[MAX_STRETCHES * STRETCH / LANES];
+    const int64_t count = scout_vectors(walk, z, first_y, first_y + rows - 1, hot);
+    for (int64_t i = 0; i < count; i++) {
+        if (!sift_vector(state, spot_voxel(walk, z, first_y, hot[i]))) {
+            state->queued = queued;
+            return false;
         }
     }
     return true;
@@ -88,7 +105,7 @@ static void check_candidate(sifter *state, const candidate *own)
     const vxp_box window = vxp_window(own->voxel, search->radius, search->volume.shape);
     const vxp_int3 shape = vxp_box_shape(window);
     state->credit -= shape.z * shape.y * vxp_divide_up(shape.x, LANES) * COST_OF_WINDOW_ROW;
-    if (box_beats(&state->in, search->ties, own, window))
+    if (box_beats(&state->walk.in, search->ties, own, window))
         return;
     const int64_t index = vxp_batch_index(&search->volume, state->item, own->voxel);
     vxp_sink_cover(state->sink, index, 1);
@@ -111,8 +128,8 @@ static vxp_int3 sift_rows(sifter *state, vxp_box box)
 {
     vxp_int3 at = box.first;
     for (; at.z <= box.last.z; at.z++, at.y = box.first.y) {
-        for (; at.y <= box.last.y; at.y++) {
-            if (!sift_row(state, at, box.last.x))
+        for (; at.y <= box.last.y; at.y += state->walk.batch_rows) {
+            if (!sift_batch(state, at.z, at.y))
                 return at;
             if (state->queued > QUEUE_LENGTH / 2)
                 check_queue(state, at.z);
@@ -125,8 +142,8 @@ static vxp_int3 sift_rows(sifter *state, vxp_box box)
 static vxp_int3 sift(const vxp_search *search, const vxp_tile *tile, void *scratch, vxp_sink *sink)
 {
     const vxp_int3 shape = vxp_box_shape(tile->box);
-    sifter state = {.in = reader_of(&search->volume, tile->item),
-                    .filter = screen_of(&search->volume.keys, search->bars[tile->item]),
+    sifter state = {.walk = {.in = reader_of(&search->volume, tile->item),
+                             .filter = screen_of(&search->volume.keys, search->bars[tile->item])},
                     .eligible = vec_range_of(vxp_eligible_keys(search, tile->item)),
                     .search = search,
                     .item = tile->item,
@@ -134,7 +151,7 @@ static vxp_int3 sift(const vxp_search *search, const vxp_tile *tile, void *scrat
                     .credit = vxp_voxel_count(shape) / LANES / 2,
                     .sink = sink,
                     .queue = scratch};
-    state.ahead = lookahead(&state.in, shape.x);
+    scout_enter(&state.walk, tile->box);
     const vxp_int3 left = sift_rows(&state, tile->box);
     check_queue(&state, tile->box.last.z);
     return left;

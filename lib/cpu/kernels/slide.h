@@ -8,7 +8,7 @@
 #define VXP_CPU_KERNELS_SLIDE_H
 
 #include "cpu/kernels.h"
-#include "cpu/kernels/rows.h"
+#include "cpu/kernels/prefetch.h"
 
 #define WORD VXP_SLIDE_WORD
 #define GROUP (WORD / LANES < 4 ? WORD / LANES : 4) /* vectors in an inner loop */
@@ -31,7 +31,8 @@ typedef struct slider {
     vec_range eligible;
     vec earlier_tie, later_tie; /* 1 if an equal neighbour on that side wins */
     const vxp_search *search;
-    int64_t item, ahead;
+    int64_t item;
+    lookahead ahead;
     vxp_box box, halo;
     int64_t words; /* in a line */
     ring shifts;   /* the row's keys, from each x in a window */
@@ -74,6 +75,8 @@ ALWAYS_INLINE void contest(const slider *state, neighbours around, uint64_t *ali
     const vec later_tie = state->later_tie;
     const lane *own = *around.own + around.offset;
     for (int64_t word = 0, words = state->words; word < words; word++) {
+        if (maxima == NULL && alive[word] == 0)
+            continue;
         uint64_t beaten = 0;
         for (int64_t bit = 0; bit < WORD; bit += GROUP * LANES) {
             const int64_t x = word * WORD + bit;
@@ -85,8 +88,8 @@ ALWAYS_INLINE void contest(const slider *state, neighbours around, uint64_t *ali
 #pragma GCC unroll 4
             for (int i = 0; i < GROUP; i++) {
                 const vec keys = vec_load(own + x + i * LANES);
-                lost |= test_bits(vec_greater(before[i], keys - earlier_tie) |
-                                  vec_greater(after[i], keys - later_tie))
+                lost |= test_bits(test_either(vec_greater(before[i], vec_minus(keys, earlier_tie)),
+                                              vec_greater(after[i], vec_minus(keys, later_tie))))
                         << i * LANES;
                 if (maxima != NULL)
                     vec_store(maxima + x + i * LANES, vec_max(keys, vec_max(before[i], after[i])));
@@ -105,12 +108,13 @@ static void read_row(const slider *state, int64_t z, int64_t y, uint64_t *alive)
     const row from = row_at(&in, z, y);
     const int64_t first = state->box.first.x;
     const int64_t width = state->box.last.x - first + 1;
+    const int64_t ahead = bytes_ahead(&state->ahead, z, y);
     lane *keys = state->shifts.slots[state->search->radius.x];
     for (int64_t x = state->halo.first.x; x < first; x += LANES)
         vec_store(keys + (x - first), row_keys(&in, from, x));
     int64_t x = 0;
     for (; x + WORD <= width; x += WORD) {
-        prefetch(from.voxels + first + x, state->ahead, WORD);
+        prefetch(from.voxels + first + x, ahead, WORD);
         uint64_t outside = 0;
 #pragma GCC unroll 4
         for (int64_t bit = 0; bit < WORD; bit += LANES) {
@@ -121,7 +125,7 @@ static void read_row(const slider *state, int64_t z, int64_t y, uint64_t *alive)
         alive[x / WORD] = ~outside;
     }
     if (x < width) {
-        prefetch(from.voxels + first + x, state->ahead, WORD);
+        prefetch(from.voxels + first + x, ahead, WORD);
         alive[x / WORD] = 0;
     }
     for (; first + x <= state->halo.last.x; x += LANES) {
@@ -215,9 +219,9 @@ static void slide(const vxp_search *search, const vxp_tile *tile, int64_t first_
     state.later_tie = vec_all((lane)vxp_tie_beats(search->ties, true));
     state.search = search;
     state.item = tile->item;
-    state.ahead = lookahead(&state.in, vxp_box_shape(tile->box).x);
     state.box = tile->box;
     state.halo = vxp_box_grow(tile->box, search->radius, search->volume.shape);
+    state.ahead = lookahead_in(&state.in, state.halo);
     state.sink = sink;
     lay_out(&state, scratch);
     const vxp_int3 first = tile->box.first;

@@ -1,88 +1,113 @@
 /* The cell method's pass over the voxels.
  *
- * The rows of a line of cells are first reduced to one, in vectors, whatever the cells' width. Only
- * that row's columns are then folded into cells. */
+ * The rows of each line of cells are first reduced to one, in vectors, whatever the cells' width.
+ * Only that row's columns are then folded into cells. */
 #ifndef VXP_CPU_KERNELS_SUMMARISE_H
 #define VXP_CPU_KERNELS_SUMMARISE_H
 
 #include "cpu/cells.h"
 #include "cpu/kernels/screen.h"
 
-#define FOLD_ROWS 256 /* as many as the narrowest lane can number */
-
-/* A summary of each column over the rows since the last fold. */
+/* A summary of each column of a line of cells, over its rows since the last fold. */
 typedef struct columns {
     lane *best, *second;
-    lane *row;                  /* the number of the last that has the best */
-    uint32_t places[FOLD_ROWS]; /* where each row starts in its cell */
-    int rows;
-    int64_t first, last; /* the x that they span */
+    lane *row; /* the number of the last that has the best */
 } columns;
 
 typedef struct summariser {
-    reader in;
-    screen filter;
+    scout walk;
     const vxp_cells *cells;
+    const vxp_tile *strip;
     lane bar;
-    int64_t line; /* the number of the cell at x = 0 */
-    int64_t ahead;
-    columns sums;
+    lane *scratch;
+    uint32_t places[VXP_FOLD_ROWS]; /* where each numbered row starts in its cell */
+    int64_t rows;
 } summariser;
 
-static void clear_columns(columns *sums)
+ALWAYS_INLINE columns columns_of(const summariser *state, int64_t line)
 {
-    lane *best = sums->best;
-    lane *second = sums->second;
-    for (int64_t x = 0, last = sums->last - sums->first; x <= last; x += LANES) {
-        vec_store(best + x, vec_all(ABSENT));
-        vec_store(second + x, vec_all(ABSENT));
-        vec_store(sums->row + x, vec_all(0));
-    }
-    sums->rows = 0;
+    const int64_t pitch = state->cells->column_pitch;
+    lane *first = state->scratch + 3 * line * pitch;
+    return (columns){first, first + pitch, first + 2 * pitch};
 }
 
-ALWAYS_INLINE void add_row(summariser *state, int64_t z, int64_t y)
+static void clear_columns(summariser *state)
 {
-    const reader in = state->in;
-    const screen filter = state->filter;
-    const row from = row_at(&in, z, y);
-    const int64_t first = state->sums.first;
-    const int64_t last = state->sums.last;
-    lane *const bests = state->sums.best;
-    lane *const seconds = state->sums.second;
-    lane *const rows = state->sums.row;
-    const vec number = vec_all((lane)state->sums.rows);
-    for (int64_t x = first; (x = skip_quiet(&filter, &in, from, x, last, state->ahead)) <= last;) {
-        for (const int64_t end = vxp_min(x + STRETCH, last + 1); x < end; x += LANES) {
-            const int64_t i = x - first;
-            const vec keys = row_keys(&in, from, x);
-            const vec best = vec_load(bests + i);
-            vec_store(seconds + i, vec_max(vec_load(seconds + i), vec_min(best, keys)));
-            vec_store(rows + i, vec_select(vec_greater(best, keys), vec_load(rows + i), number));
-            vec_store(bests + i, vec_max(best, keys));
+    const int64_t width = vxp_box_shape(state->walk.box).x;
+    for (int64_t line = 0; line < vxp_box_shape(state->strip->box).y; line++) {
+        const columns sums = columns_of(state, line);
+        for (int64_t x = 0; x < width; x += LANES) {
+            vec_store(sums.best + x, vec_all(ABSENT));
+            vec_store(sums.second + x, vec_all(ABSENT));
+            vec_store(sums.row + x, vec_all(0));
+        }
+    }
+    state->rows = 0;
+}
+
+ALWAYS_INLINE void add_vector(columns sums, int64_t i, vec keys, vec number)
+{
+    const vec best = vec_load(sums.best + i);
+    vec_store(sums.second + i, vec_max(vec_load(sums.second + i), vec_min(best, keys)));
+    vec_store(sums.row + i, vec_select(vec_greater(best, keys), vec_load(sums.row + i), number));
+    vec_store(sums.best + i, vec_max(best, keys));
+}
+
+ALWAYS_INLINE void add_stretch(const reader *in, vxp_box box, vxp_int3 at, columns sums, vec number)
+{
+    const row from = row_at(in, at.z, at.y);
+    const int64_t i = at.x - box.first.x;
+    if (at.x + STRETCH - 1 <= box.last.x) {
+#pragma GCC unroll 4
+        for (int64_t x = 0; x < STRETCH; x += LANES)
+            add_vector(sums, i + x, inner_keys(in, from, at.x + x), number);
+    } else {
+        for (int64_t x = 0; at.x + x <= box.last.x; x += LANES)
+            add_vector(sums, i + x, row_keys(in, from, at.x + x), number);
+    }
+}
+
+/* Adds rows of one plane. The first of each line of cells has the number `state->rows`. */
+static void add_band(const summariser *state, int64_t z, int64_t first_y, int64_t last_y)
+{
+    const scout *walk = &state->walk;
+    const reader in = walk->in;
+    const vxp_box box = walk->box;
+    const uint32_t height = (uint32_t)state->cells->grid.cell.y;
+    for (int64_t y = first_y; y <= last_y; y += walk->batch_rows) {
+        spot hot[MAX_STRETCHES];
+        const int64_t count =
+            scout_rows(walk, z, y, vxp_min(y + walk->batch_rows - 1, last_y), hot);
+        for (int64_t i = 0; i < count; i++) {
+            const vxp_int3 at = spot_voxel(walk, z, y, hot[i]);
+            const uint32_t down = (uint32_t)(at.y - first_y);
+            add_stretch(&in, box, at, columns_of(state, down / height),
+                        vec_all((lane)(state->rows + down % height)));
         }
     }
 }
 
 /* Adds the columns from `x` to `last` to the cell that they lie in, which starts at `origin`. */
-ALWAYS_INLINE void fold_cell(const summariser *state, int64_t cell, int64_t origin, int64_t x,
-                             int64_t last)
+ALWAYS_INLINE void fold_cell(const summariser *state, columns sums, int64_t cell, int64_t origin,
+                             int64_t x, int64_t last)
 {
-    const columns *sums = &state->sums;
     lane *const bests = state->cells->best;
     lane *const seconds = state->cells->second;
-    const bool is_new = bests[cell] == ABSENT;
     lane best = bests[cell];
-    lane second = (lane)(is_new ? ABSENT : seconds[cell]);
-    uint32_t place = is_new ? 0 : state->cells->places[cell];
+    lane second = ABSENT;
+    uint32_t place = 0;
+    if (best != ABSENT) {
+        second = seconds[cell];
+        place = state->cells->places[cell];
+    }
     for (; x <= last; x++) {
-        const int64_t i = x - sums->first;
-        const lane key = sums->best[i];
-        const uint32_t at = sums->places[(uint8_t)sums->row[i]] + (uint32_t)(x - origin);
+        const int64_t i = x - state->walk.box.first.x;
+        const lane key = sums.best[i];
+        const uint32_t at = state->places[(uint8_t)sums.row[i]] + (uint32_t)(x - origin);
         /* Without branches, which noise would defeat. */
         const uint32_t wins = (key > best) | ((key == best) & (at > place));
         place ^= (place ^ at) & -wins;
-        second = lane_max(second, lane_max(sums->second[i], lane_min(best, key)));
+        second = lane_max(second, lane_max(sums.second[i], lane_min(best, key)));
         best = lane_max(best, key);
     }
     bests[cell] = best;
@@ -104,36 +129,55 @@ ALWAYS_INLINE int64_t next_above(const lane *keys, int64_t i, int64_t last, lane
     return i;
 }
 
-static void fold(summariser *state)
+ALWAYS_INLINE int64_t first_cell(const summariser *state, int64_t line)
 {
-    const columns *sums = &state->sums;
+    const vxp_int3 first = state->strip->box.first;
+    return vxp_cell_number(state->cells, state->strip->item,
+                           vxp_int3_of(first.z, first.y + line, 0));
+}
+
+static void fold_line(const summariser *state, int64_t line)
+{
+    const columns sums = columns_of(state, line);
     const int64_t width = state->cells->grid.cell.x;
-    const int64_t last = sums->last - sums->first;
-    int64_t cell = sums->first / width;
-    for (int64_t i = 0; (i = next_above(sums->best, i, last, state->bar)) <= last; cell++) {
-        const int64_t x = sums->first + i;
-        if (x >= (cell + 1) * width)
-            cell = x / width;
-        const int64_t end = vxp_min((cell + 1) * width, sums->last + 1);
-        fold_cell(state, state->line + cell, cell * width, x, end - 1);
-        i = end - sums->first;
+    const int64_t first = state->walk.box.first.x;
+    const int64_t last = state->walk.box.last.x - first;
+    const int64_t number = first_cell(state, line);
+    int64_t cell = state->strip->box.first.x;
+    for (int64_t i = 0; (i = next_above(sums.best, i, last, state->bar)) <= last; cell++) {
+        if (first + i >= (cell + 1) * width)
+            cell = (first + i) / width;
+        const int64_t end = vxp_min((cell + 1) * width - first, last + 1);
+        fold_cell(state, sums, number + cell, cell * width, first + i, first + end - 1);
+        i = end;
     }
 }
 
-static void add_rows(summariser *state, vxp_box box)
+static void fold(const summariser *state)
 {
-    columns *sums = &state->sums;
-    clear_columns(sums);
+    for (int64_t line = 0; line < vxp_box_shape(state->strip->box).y; line++)
+        fold_line(state, line);
+}
+
+/* A band is a whole plane of the box or, if one cell is too high to number its rows, a part. */
+static void add_box(summariser *state, vxp_box box)
+{
+    const int64_t height = state->cells->grid.cell.y;
+    const int64_t band = height > VXP_FOLD_ROWS ? VXP_FOLD_ROWS : vxp_box_shape(box).y;
+    const int64_t numbers = vxp_min(height, band);
+    scout_enter(&state->walk, box);
+    clear_columns(state);
     for (int64_t z = box.first.z; z <= box.last.z; z++) {
-        for (int64_t y = box.first.y; y <= box.last.y; y++) {
-            if (sums->rows == FOLD_ROWS) {
+        for (int64_t y = box.first.y; y <= box.last.y; y += band) {
+            if (state->rows + numbers > VXP_FOLD_ROWS) {
                 fold(state);
-                clear_columns(sums);
+                clear_columns(state);
             }
-            sums->places[sums->rows] =
-                vxp_cell_place(state->cells, z - box.first.z, y - box.first.y);
-            add_row(state, z, y);
-            sums->rows++;
+            for (int64_t i = 0; i < numbers; i++)
+                state->places[state->rows + i] =
+                    vxp_cell_place(state->cells, z - box.first.z, y - box.first.y + i);
+            add_band(state, z, y, vxp_min(y + band - 1, box.last.y));
+            state->rows += numbers;
         }
     }
     fold(state);
@@ -142,29 +186,28 @@ static void add_rows(summariser *state, vxp_box box)
 static void summarise(const vxp_cells *cells, const vxp_tile *strip, void *scratch)
 {
     const vxp_search *search = cells->search;
-    const vxp_box box = {vxp_cell_box(&cells->grid, search->volume.shape, strip->box.first).first,
-                         vxp_cell_box(&cells->grid, search->volume.shape, strip->box.last).last};
-    const int64_t first_cell = vxp_cell_number(cells, strip->item, strip->box.first);
     summariser state; /* no initialiser, since clearing the places would outlast a tiny item */
-    state.in = reader_of(&search->volume, strip->item);
+    state.walk.in = reader_of(&search->volume, strip->item);
     /* Keys over the ceiling cannot be peaks, but the cells must know of them. */
-    state.filter = search->volume.keys.weakest_pass
-                       ? (screen){vec_all(0), vec_all(ABSENT)}
-                       : screen_of(&search->volume.keys, search->bars[strip->item]);
+    state.walk.filter = search->volume.keys.weakest_pass
+                            ? (screen){vec_all(0), vec_all(ABSENT)}
+                            : screen_of(&search->volume.keys, search->bars[strip->item]);
     state.cells = cells;
+    state.strip = strip;
     state.bar = lane_of_key(search->bars[strip->item]);
-    state.line = first_cell - strip->box.first.x;
-    state.ahead = lookahead(&state.in, vxp_box_shape(box).x);
-    state.sums.best = scratch;
-    state.sums.second = state.sums.best + cells->column_pitch;
-    state.sums.row = state.sums.second + cells->column_pitch;
-    lane *const bests = (lane *)cells->best + first_cell;
-    for (int64_t i = 0, count = vxp_box_shape(strip->box).x; i < count; i++)
-        bests[i] = ABSENT;
-    for (int64_t x = box.first.x; x <= box.last.x; x += cells->columns) {
-        state.sums.first = x;
-        state.sums.last = vxp_min(x + cells->columns - 1, box.last.x);
-        add_rows(&state, box);
+    state.scratch = scratch;
+    for (int64_t line = 0; line < vxp_box_shape(strip->box).y; line++) {
+        lane *bests = (lane *)cells->best + first_cell(&state, line) + strip->box.first.x;
+        const int64_t count = vxp_box_shape(strip->box).x;
+#pragma omp simd
+        for (int64_t i = 0; i < count; i++)
+            bests[i] = ABSENT;
+    }
+    vxp_box box = {vxp_cell_box(&cells->grid, search->volume.shape, strip->box.first).first,
+                   vxp_cell_box(&cells->grid, search->volume.shape, strip->box.last).last};
+    for (const int64_t last = box.last.x; box.first.x <= last; box.first.x += cells->columns) {
+        box.last.x = vxp_min(box.first.x + cells->columns - 1, last);
+        add_box(&state, box);
     }
 }
 

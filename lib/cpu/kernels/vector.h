@@ -1,10 +1,11 @@
 /* All that the kernels know of an instruction set. Each one defines:
  *
- *   test                         a truth for each lane; `|` combines two
+ *   test                         a truth for each lane
  *   vec_greater(a, b)            the test a > b
  *   vec_select(test, yes, no)
  *   vec_max(a, b), vec_min(a, b)
  *   vec_load_first(from, bytes)  reads only that many bytes, and has 0 for the rest
+ *   test_either(a, b)
  *   test_bits(test)              bit i for lane i
  *   test_zeros(bytes)            which of LANES bytes are 0 */
 #ifndef VXP_CPU_KERNELS_VECTOR_H
@@ -32,7 +33,7 @@ ALWAYS_INLINE vec_range vec_range_of(vxp_key_range keys)
 
 ALWAYS_INLINE test vec_outside(vec keys, vec_range range)
 {
-    return vec_greater(keys - range.first, range.span);
+    return vec_greater(vec_minus(keys, range.first), range.span);
 }
 
 /* The bits of the lanes that lie within the next `count` voxels. */

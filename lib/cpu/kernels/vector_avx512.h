@@ -7,14 +7,16 @@
 #include "cpu/kernels/lanes.h"
 
 #if KEY_BITS == 8
-typedef __mmask64 test;
+#define TEST_BITS 64
 #elif KEY_BITS == 16
-typedef __mmask32 test;
+#define TEST_BITS 32
 #elif KEY_BITS == 32
-typedef __mmask16 test;
+#define TEST_BITS 16
 #else
-typedef __mmask8 test;
+#define TEST_BITS 8
 #endif
+
+typedef JOIN(__mmask, TEST_BITS, ) test;
 
 ALWAYS_INLINE test vec_greater(vec a, vec b)
 {
@@ -39,6 +41,11 @@ ALWAYS_INLINE vec vec_min(vec a, vec b)
 ALWAYS_INLINE vec vec_load_first(const void *from, int64_t bytes)
 {
     return (vec)_mm512_maskz_loadu_epi8(vxp_low_bits((int)bytes), from);
+}
+
+ALWAYS_INLINE test test_either(test a, test b)
+{
+    return JOIN(_kor_mask, TEST_BITS, )(a, b);
 }
 
 ALWAYS_INLINE uint64_t test_bits(test which)

@@ -8,7 +8,12 @@ typedef vec test;
 
 ALWAYS_INLINE test vec_greater(vec a, vec b)
 {
-    return (test)((signed_vec)a > (signed_vec)b);
+    return (test)(a > b);
+}
+
+ALWAYS_INLINE test test_either(test a, test b)
+{
+    return a | b;
 }
 
 ALWAYS_INLINE vec vec_select(test which, vec yes, vec no)
