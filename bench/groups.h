@@ -8,5 +8,6 @@ GROUP(unthresholded)
 GROUP(dense)
 GROUP(defaults)
 GROUP(shapes)
+GROUP(distance)
 
 #undef GROUP
