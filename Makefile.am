@@ -20,7 +20,7 @@ pkgconfig_DATA = voxpeak.pc
 SUFFIXES = .cu
 CUDA_COMPILE = $(NVCC) --forward-unknown-to-host-compiler --objdir-as-tempdir $(CUDA_FLAGS) \
 	--compiler-options=-fvisibility=hidden -I$(top_builddir) -I$(top_srcdir)/include \
-	-I$(top_srcdir)/lib $(NVCCFLAGS) -MMD -MP -MT $@ -MF $(basename $@).cu.d
+	$(NVCCFLAGS) -MMD -MP -MT $@ -MF $(basename $@).cu.d
 cuda_verbose = $(cuda_verbose_@AM_V@)
 cuda_verbose_ = $(cuda_verbose_@AM_DEFAULT_V@)
 cuda_verbose_0 = @echo "  NVCC    " $@;
@@ -28,10 +28,10 @@ cuda_dependencies = $(wildcard */*.cu.d */*/*.cu.d)
 
 .cu.lo:
 	$(cuda_verbose)$(LIBTOOL) $(AM_V_lt) --tag=CC --tag=disable-static --mode=compile \
-		$(CUDA_COMPILE) -c -o $@ $<
+		$(CUDA_COMPILE) -I$(top_srcdir)/lib -c -o $@ $<
 
 .cu.o:
-	$(cuda_verbose)$(CUDA_COMPILE) -c -o $@ $<
+	$(cuda_verbose)$(CUDA_COMPILE) -I$(top_srcdir)/tests $(filter -I%,$(CHECK_CFLAGS)) -c -o $@ $<
 
 -include $(cuda_dependencies)
 CLEANFILES += $(cuda_dependencies)
@@ -43,3 +43,4 @@ include lib/cuda/local.am
 include tools/local.am
 include tests/local.am
 include bench/local.am
+include examples/local.am

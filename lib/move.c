@@ -23,7 +23,7 @@ vxp_status vxp_scratch_array(vxp_worker *worker, vxp_scratch slot, const vxp_arr
 static vxp_status copy_within(vxp_worker *worker, const vxp_array *source,
                               const vxp_array *destination)
 {
-    const vxp_walk walk = vxp_walk_of((const vxp_array *[]){destination, source}, 2);
+    const vxp_walk walk = vxp_walk_in_memory_order((const vxp_array *[]){destination, source}, 2);
     return worker->engine->backend->copy(worker->engine, &walk);
 }
 

@@ -138,3 +138,34 @@ vxp_walk vxp_walk_of(const vxp_array *const *arrays, int count)
     walk.axes = (int)vxp_max(walk.axes, 1);
     return walk;
 }
+
+/* Where an axis comes among those of `model`, when they are sorted by falling stride. */
+static int rank_by_stride(const vxp_array *model, const int64_t *steps, int axis)
+{
+    int rank = 0;
+    for (int other = 0; other < model->axes; other++)
+        rank += steps[other] > steps[axis] || (steps[other] == steps[axis] && other < axis);
+    return rank;
+}
+
+vxp_walk vxp_walk_in_memory_order(const vxp_array *const *arrays, int count)
+{
+    const vxp_array *model = arrays[0];
+    int64_t steps[VXP_MAX_AXES] = {0};
+    for (int axis = 0; axis < model->axes; axis++)
+        steps[axis] = model->shape[axis] > 1 ? vxp_abs(model->strides[axis]) : 0;
+    vxp_array sorted[VXP_WALK_OPERANDS] = {*model};
+    for (int i = 0; i < count; i++) {
+        sorted[i] = *arrays[i];
+        for (int axis = 0; axis < model->axes; axis++) {
+            const int rank = rank_by_stride(model, steps, axis);
+            const int64_t stride = arrays[i]->strides[axis];
+            const bool backwards = steps[axis] != 0 && model->strides[axis] < 0;
+            sorted[i].shape[rank] = model->shape[axis];
+            sorted[i].strides[rank] = backwards ? -stride : stride;
+            if (backwards)
+                sorted[i].data = (char *)sorted[i].data + (model->shape[axis] - 1) * stride;
+        }
+    }
+    return vxp_walk_of((const vxp_array *[]){&sorted[0], &sorted[1], &sorted[2]}, count);
+}

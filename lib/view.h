@@ -39,4 +39,7 @@ bool vxp_view_overlaps_itself(const vxp_array *array);
 /* A walk over `count` arrays of one shape that are not empty. */
 vxp_walk vxp_walk_of(const vxp_array *const *arrays, int count);
 
+/* The same, in the order in which the first lies in memory, for work that ignores indices. */
+vxp_walk vxp_walk_in_memory_order(const vxp_array *const *arrays, int count);
+
 #endif

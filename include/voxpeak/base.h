@@ -22,10 +22,11 @@
 
 /* A function that C, C++ and CUDA device code can all call. */
 #ifdef __CUDACC__
-#define VXP_INLINE static inline __host__ __device__
+#define VXP_HOST_DEVICE __host__ __device__
 #else
-#define VXP_INLINE static inline
+#define VXP_HOST_DEVICE
 #endif
+#define VXP_INLINE static inline VXP_HOST_DEVICE
 
 VXP_BEGIN_DECLS
 
@@ -79,6 +80,13 @@ VXP_INLINE vxp_double3 vxp_double3_all(double value)
 VXP_INLINE int64_t vxp_divide_up(int64_t count, int64_t divisor)
 {
     return count / divisor + (count % divisor != 0);
+}
+
+/* The first multiple of step > 0 that is at least count >= 0, or -1 if int64_t cannot hold it. */
+VXP_INLINE int64_t vxp_round_up(int64_t count, int64_t step)
+{
+    const int64_t steps = vxp_divide_up(count, step);
+    return steps > INT64_MAX / step ? -1 : steps * step;
 }
 
 /* The version of the library in use, such as "0.1.0". */

@@ -5,9 +5,14 @@
 #include <voxpeak/array.h>
 #include <voxpeak/base.h>
 #include <voxpeak/context.h>
+#include <voxpeak/cursor.h>
 #include <voxpeak/edge.h>
+#include <voxpeak/export.h>
 #include <voxpeak/filter.h>
 #include <voxpeak/find.h>
+#include <voxpeak/layout.h>
+#include <voxpeak/operations.h>
 #include <voxpeak/peaks.h>
+#include <voxpeak/sample.h>
 
 #endif

@@ -9,6 +9,7 @@
 #include <omp.h>
 #endif
 
+#include "cpu/bulk.h"
 #include "cpu/cpu.h"
 
 /* Less than this is done before another thread has woken. */
@@ -166,6 +167,11 @@ const vxp_backend vxp_cpu_backend = {
     .release = release,
     .transfer = transfer,
     .copy = vxp_cpu_copy,
+    .map = vxp_cpu_map,
+    .rearrange = vxp_cpu_rearrange,
+    .export_peaks = vxp_cpu_export_peaks,
+    .find_unusable = vxp_cpu_find_unusable,
+    .sample = vxp_cpu_sample,
     .filter = vxp_cpu_filter,
     .extremes = vxp_cpu_extremes,
     .collect = vxp_cpu_collect,

@@ -3,6 +3,8 @@
 
 #include <stdlib.h>
 
+#include "cuda/bulk.cuh"
+
 extern "C" VXP_API const vxp_backend vxp_cuda_backend;
 
 namespace vxp::gpu
@@ -143,6 +145,14 @@ void release(const vxp_buffer *buffer)
                                                : cudaFree(buffer->data));
 }
 
+void release_texels(const vxp_texels *texels)
+{
+    const DeviceScope scope(texels->device);
+    if (texels->handle != 0)
+        (void)cudaDestroyTextureObject(texels->handle);
+    (void)cudaFreeArray(static_cast<cudaArray_t>(texels->storage));
+}
+
 int locate(vxp_engine *engine, const void *address)
 {
     const DeviceScope scope(engine->device);
@@ -171,6 +181,14 @@ constexpr vxp_backend make_table()
     table.locate = locate;
     table.transfer = Entry<transfer>::call;
     table.copy = Entry<copy>::call;
+    table.map = Entry<map>::call;
+    table.rearrange = Entry<rearrange>::call;
+    table.export_peaks = Entry<export_peaks>::call;
+    table.find_unusable = Entry<find_unusable>::call;
+    table.sample = Entry<sample>::call;
+    table.allocate_texels = Entry<allocate_texels>::call;
+    table.write_texels = Entry<write_texels>::call;
+    table.release_texels = release_texels;
     table.extremes = Entry<extremes>::call;
     table.collect = Entry<collect>::call;
     table.mark = Entry<mark>::call;

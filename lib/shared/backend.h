@@ -8,8 +8,12 @@
 
 #include "shared/error.h"
 #include "shared/filtering.h"
+#include "shared/mapping.h"
 #include "shared/pick.h"
+#include "shared/records.h"
 #include "shared/refine.h"
+#include "shared/sampling.h"
+#include "shared/search.h"
 #include "shared/spread.h"
 #include "shared/walk.h"
 
@@ -39,6 +43,14 @@ typedef struct vxp_buffer {
     vxp_memory memory;
     int device;
 } vxp_buffer;
+
+/* A GPU's texture, which likewise knows how to free itself. */
+typedef struct vxp_texels {
+    void *storage;
+    uint64_t handle; /* 0 until it is made */
+    const vxp_backend *backend;
+    int device;
+} vxp_texels;
 
 /* Peaks, as columns. */
 typedef struct vxp_list {
@@ -77,6 +89,22 @@ struct vxp_backend {
     vxp_status (*transfer)(vxp_engine *engine, const void *source, size_t size, void *destination);
     /* Copies operand 1 to operand 0. They do not overlap. */
     vxp_status (*copy)(vxp_engine *engine, const vxp_walk *walk);
+    /* Writes operand 0 from the others. Each lies apart from it, or exactly on it. */
+    vxp_status (*map)(vxp_engine *engine, const vxp_mapping *mapping, const vxp_walk *walk);
+    vxp_status (*rearrange)(vxp_engine *engine, const vxp_rearrangement *job);
+    vxp_status (*export_peaks)(vxp_engine *engine, const vxp_export *job);
+
+    /* The number of the first coordinate that is not usable, or one past the last or higher. */
+    vxp_status (*find_unusable)(vxp_engine *engine, const vxp_positions *positions,
+                                int64_t *number);
+    vxp_status (*sample)(vxp_engine *engine, const vxp_sampling *job);
+    /* These three are NULL in the CPU's table. Texels that have storage need releasing, even after
+     * a failure. `elements` are packed and aligned. */
+    vxp_status (*allocate_texels)(vxp_engine *engine, const vxp_texture_view *view,
+                                  vxp_texels *texels);
+    vxp_status (*write_texels)(vxp_engine *engine, const vxp_texture_view *view,
+                               const void *elements, const vxp_texels *texels);
+    void (*release_texels)(const vxp_texels *texels);
 
     /* Writes the response, in C order with no gaps. It does not overlap the input. */
     vxp_status (*filter)(vxp_engine *engine, const vxp_filtering *job, float *response);

@@ -2,7 +2,7 @@
 #ifndef VXP_SHARED_WALK_H
 #define VXP_SHARED_WALK_H
 
-#include <voxpeak/array.h>
+#include "shared/element.h"
 
 #define VXP_WALK_OPERANDS 3
 
@@ -21,16 +21,24 @@ typedef struct vxp_walk {
     vxp_operand operands[VXP_WALK_OPERANDS]; /* the output first */
 } vxp_walk;
 
-/* Where the element with this C-order index lies in one operand. */
-VXP_INLINE char *vxp_walk_address(const vxp_walk *walk, int operand, int64_t index)
+/* Whether it is one run of elements with no gaps, in every operand. */
+static inline bool vxp_walk_is_packed(const vxp_walk *walk)
 {
-    const vxp_operand *array = &walk->operands[operand];
-    int64_t offset = 0;
-    for (int axis = walk->axes - 1; axis > 0; axis--) {
-        offset += index % walk->shape[axis] * array->strides[axis];
-        index /= walk->shape[axis];
-    }
-    return array->data + (offset + index * array->strides[0]);
+    for (int i = 0; i < walk->operand_count; i++)
+        if (walk->operands[i].strides[0] != vxp_format_of(walk->operands[i].type).size)
+            return false;
+    return walk->axes == 1;
+}
+
+/* The axis on which the first input has its shortest stride, if that is not the last; or -1. */
+static inline int vxp_walk_transposed_axis(const vxp_walk *walk)
+{
+    const int64_t *strides = walk->operands[1].strides;
+    int shortest = walk->axes - 1;
+    for (int axis = 0; walk->operand_count > 1 && axis < walk->axes; axis++)
+        if (strides[axis] != 0 && vxp_abs(strides[axis]) < vxp_abs(strides[shortest]))
+            shortest = axis;
+    return shortest != walk->axes - 1 ? shortest : -1;
 }
 
 #endif

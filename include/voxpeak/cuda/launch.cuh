@@ -34,6 +34,21 @@ inline vxp_status status_of(cudaError_t result, const char *doing, char *message
     return result == cudaErrorMemoryAllocation ? VXP_ERROR_MEMORY : VXP_ERROR_DEVICE;
 }
 
+/* A status with its message, which is empty for VXP_OK. */
+struct [[nodiscard]] result {
+    vxp_status status;
+    char message[252];
+
+    bool ok() const { return status == VXP_OK; }
+};
+
+inline result result_of(cudaError_t error, const char *doing)
+{
+    result made = {VXP_OK, ""};
+    made.status = status_of(error, doing, made.message, sizeof made.message);
+    return made;
+}
+
 } // namespace vxp
 
 #endif

@@ -1,0 +1,38 @@
+#!/bin/sh
+# Usage: check.sh SOURCE_FOLDER
+#
+# Builds the examples in the current folder, against the voxpeak that pkg-config finds, and checks
+# what they print. CC and NVCC are the compilers, with their flags; NVCC may be empty.
+set -eu
+sources=$1
+flags="$(${PKG_CONFIG:-pkg-config} --cflags --libs --static voxpeak)"
+LD_LIBRARY_PATH=$(${PKG_CONFIG:-pkg-config} --variable=libdir voxpeak)${LD_LIBRARY_PATH:+:$LD_LIBRARY_PATH}
+export LD_LIBRARY_PATH
+
+# expect PROGRAM OUTPUT
+expect() {
+    status=0
+    output=$("./$1" 2>&1) || status=$?
+    if [ $status -eq 77 ] && [ "${VOXPEAK_REQUIRE_CUDA:-0}" = 0 ]; then
+        echo "SKIP: $1 was built but not run: $output"
+    elif [ $status -eq 0 ] && [ "$output" = "$2" ]; then
+        echo "PASS: $1"
+    else
+        printf 'FAIL: %s exited with %d and printed:\n%s\n' "$1" $status "$output"
+        exit 1
+    fi
+}
+
+# shellcheck disable=SC2086 # these hold several words
+${CC:-cc} -o walk_peaks "$sources/walk_peaks.c" $flags
+expect walk_peaks "structs: 900 at (40, 5) 500 at (10, 20)
+groups: 900 at (40, 5) 500 at (10, 20)"
+
+if [ -z "${NVCC:-}" ]; then
+    echo "SKIP: smooth_and_find: built without CUDA"
+    exit
+fi
+# shellcheck disable=SC2086
+$NVCC --forward-unknown-to-host-compiler -std=c++17 -o smooth_and_find \
+    "$sources/smooth_and_find.cu" $flags
+expect smooth_and_find "smoothed: 200 at (15, 16) 100 at (40, 60)"
