@@ -11,28 +11,15 @@ from __future__ import annotations
 import ctypes as c
 import json
 import math
-import os
 import sys
 from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
+from binding import Array, Context, LibraryError, report_backends
+
 U8, F64 = 1, 12
 UNSET = -1.2345678987654321e308
-
-
-class Array(c.Structure):
-    _fields_ = (
-        ("data", c.c_void_p),
-        ("type", c.c_int),
-        ("memory", c.c_int),
-        ("device", c.c_int32),
-        ("axes", c.c_int32),
-        ("shape", c.c_int64 * 8),
-        ("strides", c.c_int64 * 8),
-        ("owner", c.c_void_p),
-        ("reserved", c.c_uint64 * 4),
-    )
 
 
 class Options(c.Structure):
@@ -71,10 +58,6 @@ class Peak(c.Structure):
 
 class UnsupportedError(Exception):
     """The example needs an option that the API lacks."""
-
-
-class LibraryError(Exception):
-    """A call failed."""
 
 
 def flatten(nested: Any) -> list[float]:
@@ -151,36 +134,25 @@ def options_of(given: dict[str, Any]) -> Options:
     return options
 
 
-class Context:
-    def __init__(self, library: c.CDLL, backend: str) -> None:
-        self.library = library
-        self.handle = c.c_void_p()
-        library.vxp_context_error.restype = c.c_char_p
-        library.vxp_peaks_count.restype = c.c_int64
-        library.vxp_peaks_threshold.restype = c.c_double
-        self.check(library.vxp_context_create(backend.encode(), c.byref(self.handle)))
-
-    def check(self, status: int) -> None:
-        if status != 0:
-            raise LibraryError(self.library.vxp_context_error(self.handle).decode())
-
-    def find(self, image: Array, options: Options) -> dict[str, list[float]]:
-        """The result, flattened, under the names that the file uses."""
-        library, peaks, first = self.library, c.c_void_p(), c.c_int64(0)
-        self.check(
-            library.vxp_find_peaks(self.handle, c.byref(image), c.byref(options), c.byref(peaks))
-        )
-        records = (Peak * library.vxp_peaks_count(peaks))()
-        threshold = library.vxp_peaks_threshold(peaks, first)
-        status = library.vxp_peaks_read(self.handle, peaks, first, c.c_int64(len(records)), records)
-        library.vxp_peaks_destroy(peaks)
-        self.check(status)
-        return {
-            "coords": [float(at) for peak in records for at in peak.voxel[3 - image.axes :]],
-            "positions": [at for peak in records for at in peak.position[3 - image.axes :]],
-            "values": [peak.value for peak in records],
-            "threshold": [threshold],
-        }
+def find(context: Context, image: Array, options: Options) -> dict[str, list[float]]:
+    """The result, flattened, under the names that the file uses."""
+    library, peaks, first = context.library, c.c_void_p(), c.c_int64(0)
+    library.vxp_peaks_count.restype = c.c_int64
+    library.vxp_peaks_threshold.restype = c.c_double
+    context.check(
+        library.vxp_find_peaks(context.handle, c.byref(image), c.byref(options), c.byref(peaks))
+    )
+    records = (Peak * library.vxp_peaks_count(peaks))()
+    threshold = library.vxp_peaks_threshold(peaks, first)
+    status = library.vxp_peaks_read(context.handle, peaks, first, c.c_int64(len(records)), records)
+    library.vxp_peaks_destroy(peaks)
+    context.check(status)
+    return {
+        "coords": [float(at) for peak in records for at in peak.voxel[3 - image.axes :]],
+        "positions": [at for peak in records for at in peak.position[3 - image.axes :]],
+        "values": [peak.value for peak in records],
+        "threshold": [threshold],
+    }
 
 
 def agree(name: str, found: list[float], expected: list[float]) -> bool:
@@ -192,7 +164,7 @@ def agree(name: str, found: list[float], expected: list[float]) -> bool:
 
 def run_example(context: Context, example: dict[str, Any], title: str) -> str:
     try:
-        found = context.find(array_of(example["input"], F64), options_of(example["options"]))
+        found = find(context, array_of(example["input"], F64), options_of(example["options"]))
     except UnsupportedError as missing:
         return f"ok - {title} # SKIP the API has no {missing}"
     except LibraryError as error:
@@ -203,24 +175,13 @@ def run_example(context: Context, example: dict[str, Any], title: str) -> str:
     return f"ok - {title}"
 
 
-def run_backend(library: c.CDLL, backend: str, examples: list[dict[str, Any]]) -> list[str]:
-    try:
-        context = Context(library, backend)
-    except LibraryError as error:
-        if backend == "cuda" and os.environ.get("VOXPEAK_REQUIRE_CUDA", "") in ("", "0"):
-            return [f"ok - {backend} # SKIP {error}"]
-        return [f"not ok - {backend}: {error}"]
-    lines = [run_example(context, each, f"{backend}: {each['name']}") for each in examples]
-    library.vxp_context_destroy(context.handle)
-    return lines
-
-
 def main(library_path: str, examples_path: str) -> int:
-    library = c.CDLL(library_path)
     examples = json.loads(Path(examples_path).read_text(encoding="utf-8"))
-    lines = run_backend(library, "cpu", examples) + run_backend(library, "cuda", examples)
-    print(f"1..{len(lines)}", *lines, sep="\n")
-    return int(any(line.startswith("not ok") for line in lines))
+
+    def run_all(context: Context, backend: str) -> list[str]:
+        return [run_example(context, each, f"{backend}: {each['name']}") for each in examples]
+
+    return report_backends(library_path, run_all)
 
 
 if __name__ == "__main__":

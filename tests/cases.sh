@@ -10,4 +10,4 @@ skip() {
 [ -n "${VOXPEAK_TEST_CASES:-}" ] || skip "VOXPEAK_TEST_CASES is not set"
 [ -f "$library" ] || skip "the shared library is not built"
 command -v python3 >/dev/null || skip "there is no python3"
-exec python3 "${srcdir:?}/tests/cases.py" "$library" "$VOXPEAK_TEST_CASES"
+exec python3 -B "${srcdir:?}/tests/cases.py" "$library" "$VOXPEAK_TEST_CASES"
