@@ -62,7 +62,7 @@ static uint64_t read_widely(const line *lines, int64_t count, int variant)
     return read_lines(lines, count, variant);
 }
 
-static int thread_count(void)
+int thread_count(void)
 {
 #ifdef _OPENMP
     const int chosen = (int)strtol(argument("threads", "0"), NULL, 10);

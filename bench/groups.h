@@ -6,8 +6,12 @@
 GROUP(spots)
 GROUP(unthresholded)
 GROUP(dense)
+GROUP(plain)
 GROUP(defaults)
 GROUP(shapes)
 GROUP(distance)
+GROUP(operations)
+GROUP(layouts)
+GROUP(accessors)
 
 #undef GROUP

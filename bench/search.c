@@ -4,14 +4,17 @@
 
 #include "bench.h"
 #include "groups.h"
+#include "model/plain_max3.h"
 #include "oracle.h"
 #include "table.h"
 
 #define STANDARD_RADII "1,2,3,5,8,16,32,1x4x4"
+#define PLAIN_RADII "1,3,8" /* its tile must fit in shared memory */
 
 typedef enum form {
     LIST,
     DENSE,
+    PLAIN,   /* dense, by the plain CUDA kernel */
     DEFAULTS /* a list, with no option set but the radius */
 } form;
 
@@ -29,6 +32,7 @@ typedef struct search {
     digest expected;
     vxp_peaks *peaks;
     vxp_array dense, fetched;
+    vxp_texture *texture; /* for the plain kernel */
 } search;
 
 static void run_list(void *state)
@@ -51,6 +55,15 @@ static void run_dense(void *state)
 {
     const search *timed = state;
     vxp_context *context = timed->on->context;
+#ifdef HAVE_CUDA
+    if (timed->texture != NULL) {
+        const char *failure = plain_local_max3(timed->texture, timed->options.radius,
+                                               timed->options.threshold, timed->dense.data);
+        if (failure != NULL)
+            fail("the plain kernel: %s", failure);
+        return;
+    }
+#endif
     require(context, vxp_local_max3(context, &timed->volume.placed, timed->options.radius,
                                     timed->options.threshold, &timed->dense));
 }
@@ -65,6 +78,11 @@ static bool dense_is_right(void *state)
     return same_digest(digest_dense(host, voxel_count(timed->volume.shape)), timed->expected);
 }
 
+static bool is_dense(work what)
+{
+    return what.output == DENSE || what.output == PLAIN;
+}
+
 static search start_search(const backend *on, work what)
 {
     const vxp_int3 shape = what.shape.x != 0 ? what.shape : standard_shape(what.type);
@@ -75,9 +93,12 @@ static search start_search(const backend *on, work what)
         timed.options.threshold = timed.volume.threshold;
         timed.options.order = what.kind == SPOTS ? VXP_ORDER_VALUE : VXP_ORDER_INDEX;
     }
-    if (what.output == DENSE)
+    if (what.output == PLAIN)
+        require(on->context, vxp_texture_create(on->context, &timed.volume.placed, VXP_EDGE_CLAMP,
+                                                0, &timed.texture));
+    if (is_dense(what))
         timed.dense = allocate_array(on, &timed.volume.host, on->memory);
-    if (what.output == DENSE && on->is_cuda)
+    if (is_dense(what) && on->is_cuda)
         timed.fetched = allocate_array(on, &timed.volume.host, VXP_MEMORY_PINNED);
     return timed;
 }
@@ -85,6 +106,7 @@ static search start_search(const backend *on, work what)
 static void end_search(search *timed)
 {
     vxp_peaks_destroy(timed->peaks);
+    vxp_texture_destroy(timed->texture);
     vxp_array_release(&timed->dense);
     vxp_array_release(&timed->fetched);
     release_input(&timed->volume);
@@ -111,7 +133,7 @@ static vxp_int3 read_radius(const char **text, cell *column)
 
 static void name_work(work what, row *measured)
 {
-    static const char *const forms[] = {"", ", dense", ", defaults"};
+    static const char *const forms[] = {"", ", dense", ", plain kernel", ", defaults"};
     const int length =
         snprintf(measured->work, sizeof measured->work, "%s %s%s", pattern_name(what.kind),
                  vxp_type_name(what.type), forms[what.output]);
@@ -133,7 +155,8 @@ static row measure(const backend *on, work what)
     search timed = start_search(on, what);
     oracle known = {.of = &timed.volume};
     measured.floor_ms = floor_ms(on, &timed.volume.placed);
-    const char *radii = argument("radius", what.output == DEFAULTS ? "1" : STANDARD_RADII);
+    const char *usual = what.output == PLAIN ? PLAIN_RADII : STANDARD_RADII;
+    const char *radii = argument("radius", what.output == DEFAULTS ? "1" : usual);
     while (*radii != '\0') {
         if (measured.count == MOST_COLUMNS)
             fail("a table holds %d radii", MOST_COLUMNS);
@@ -141,8 +164,8 @@ static row measure(const backend *on, work what)
         timed.options.radius = read_radius(&radii, column);
         timed.expected = expected_digest(&known, timed.options.radius);
         column->baseline = measured.floor_ms;
-        column->ms = what.output == DENSE ? time_checked(run_dense, dense_is_right, &timed)
-                                          : time_checked(run_list, list_is_right, &timed);
+        column->ms = is_dense(what) ? time_checked(run_dense, dense_is_right, &timed)
+                                    : time_checked(run_list, list_is_right, &timed);
     }
     release_oracle(&known);
     end_search(&timed);
@@ -176,6 +199,13 @@ void bench_dense(const backend *on)
 {
     report(on, (work){.kind = SPOTS, .type = VXP_F32, .output = DENSE}, (targets){0, 0},
            (targets){3.5, 2.5});
+}
+
+void bench_plain(const backend *on)
+{
+    const targets none = {0, 0};
+    if (on->is_cuda)
+        report(on, (work){.kind = SPOTS, .type = VXP_F32, .output = PLAIN}, none, none);
 }
 
 /* The oracle's threshold of -infinity does as well as the default: no peak of noise is its lowest.
