@@ -44,17 +44,8 @@ static vxp_key_range extremes(const vxp_volume *volume, const vxp_tile *tile, vx
         for (int64_t y = box.first.y; y <= box.last.y; y++)
             widen_by_row(&found, &in, row_at(&in, z, y), box.first.x, box.last.x, range,
                          bytes_ahead(&ahead, z, y));
-    lane lowest[LANES];
-    lane highest[LANES];
-    vec_store(lowest, found.lowest);
-    vec_store(highest, found.highest);
-    lane first = HIGHEST;
-    lane last = ABSENT;
-    for (int i = 0; i < LANES; i++) {
-        first = lane_min(first, lowest[i]);
-        last = lane_max(last, highest[i]);
-    }
-    return (vxp_key_range){key_of_lane(first), key_of_lane(last)};
+    return (vxp_key_range){key_of_lane((lane)~vec_highest(~found.lowest)),
+                           key_of_lane(vec_highest(found.highest))};
 }
 
 #endif

@@ -8,6 +8,8 @@
 #include "cpu/cells.h"
 #include "cpu/kernels/screen.h"
 
+#define WIDE_CELL 16 /* columns that are worth folding in vectors */
+
 /* A summary of each column of a line of cells, over its rows since the last fold. */
 typedef struct columns {
     lane *best, *second;
@@ -87,34 +89,6 @@ static void add_band(const summariser *state, int64_t z, int64_t first_y, int64_
     }
 }
 
-/* Adds the columns from `x` to `last` to the cell that they lie in, which starts at `origin`. */
-ALWAYS_INLINE void fold_cell(const summariser *state, columns sums, int64_t cell, int64_t origin,
-                             int64_t x, int64_t last)
-{
-    lane *const bests = state->cells->best;
-    lane *const seconds = state->cells->second;
-    lane best = bests[cell];
-    lane second = ABSENT;
-    uint32_t place = 0;
-    if (best != ABSENT) {
-        second = seconds[cell];
-        place = state->cells->places[cell];
-    }
-    for (; x <= last; x++) {
-        const int64_t i = x - state->walk.box.first.x;
-        const lane key = sums.best[i];
-        const uint32_t at = state->places[(uint8_t)sums.row[i]] + (uint32_t)(x - origin);
-        /* Without branches, which noise would defeat. */
-        const uint32_t wins = (key > best) | ((key == best) & (at > place));
-        place ^= (place ^ at) & -wins;
-        second = lane_max(second, lane_max(sums.second[i], lane_min(best, key)));
-        best = lane_max(best, key);
-    }
-    bests[cell] = best;
-    seconds[cell] = second;
-    state->cells->places[cell] = place;
-}
-
 /* The first of the keys from `i` to `last` that is above the bar, or one past `last`. It reads up
  * to a vector further. */
 ALWAYS_INLINE int64_t next_above(const lane *keys, int64_t i, int64_t last, lane bar)
@@ -127,6 +101,58 @@ ALWAYS_INLINE int64_t next_above(const lane *keys, int64_t i, int64_t last, lane
             return i + __builtin_ctzll(above);
     }
     return i;
+}
+
+/* The highest of at least LANES keys, leaving out those above `limit`. */
+ALWAYS_INLINE lane highest_up_to(const lane *keys, int64_t first, int64_t last, lane limit)
+{
+    vec highest = vec_all(ABSENT);
+    for (int64_t i = first; i <= last; i += LANES) {
+        const vec some = vec_load(keys + vxp_min(i, last + 1 - LANES));
+        highest = vec_max(highest, vec_select(vec_greater(some, vec_all(limit)), highest, some));
+    }
+    return vec_highest(highest);
+}
+
+typedef struct summary {
+    lane best, second;
+    uint32_t place;
+} summary;
+
+/* Adds column `i` to a cell that starts at column `origin`. No branch, which noise would defeat. */
+ALWAYS_INLINE void add_column(const summariser *state, columns sums, int64_t i, int64_t origin,
+                              summary *cell)
+{
+    const lane key = sums.best[i];
+    const uint32_t place = state->places[(uint8_t)sums.row[i]] + (uint32_t)(i - origin);
+    const uint32_t wins = (key > cell->best) | ((key == cell->best) & (place > cell->place));
+    cell->place ^= (cell->place ^ place) & -wins;
+    cell->second = lane_max(cell->second, lane_max(sums.second[i], lane_min(cell->best, key)));
+    cell->best = lane_max(cell->best, key);
+}
+
+/* Adds the columns from `i`, which is above the bar, to `last`. Of many, only the highest have to
+ * go one by one. */
+ALWAYS_INLINE void fold_cell(const summariser *state, columns sums, int64_t number, int64_t origin,
+                             int64_t i, int64_t last)
+{
+    lane *const bests = state->cells->best;
+    lane *const seconds = state->cells->second;
+    summary cell = {bests[number], ABSENT, 0};
+    if (cell.best != ABSENT)
+        cell = (summary){cell.best, seconds[number], state->cells->places[number]};
+    if (last - i + 1 < vxp_max(LANES, WIDE_CELL)) {
+        for (; i <= last; i++)
+            add_column(state, sums, i, origin, &cell);
+    } else {
+        const lane under_top = (lane)(highest_up_to(sums.best, i, last, HIGHEST) - 1);
+        cell.second = lane_max(cell.second, highest_up_to(sums.best, i, last, under_top));
+        for (; (i = next_above(sums.best, i, last, under_top)) <= last; i++)
+            add_column(state, sums, i, origin, &cell);
+    }
+    bests[number] = cell.best;
+    seconds[number] = cell.second;
+    state->cells->places[number] = cell.place;
 }
 
 ALWAYS_INLINE int64_t first_cell(const summariser *state, int64_t line)
@@ -148,7 +174,7 @@ static void fold_line(const summariser *state, int64_t line)
         if (first + i >= (cell + 1) * width)
             cell = (first + i) / width;
         const int64_t end = vxp_min((cell + 1) * width - first, last + 1);
-        fold_cell(state, sums, number + cell, cell * width, first + i, first + end - 1);
+        fold_cell(state, sums, number + cell, cell * width - first, i, end - 1);
         i = end;
     }
 }

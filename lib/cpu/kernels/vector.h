@@ -36,6 +36,17 @@ ALWAYS_INLINE test vec_outside(vec keys, vec_range range)
     return vec_greater(vec_minus(keys, range.first), range.span);
 }
 
+ALWAYS_INLINE lane vec_highest(vec keys)
+{
+    lane lanes[LANES];
+    vec_store(lanes, keys);
+    lane highest = ABSENT;
+#pragma omp simd reduction(max : highest)
+    for (int i = 0; i < LANES; i++)
+        highest = lane_max(highest, lanes[i]);
+    return highest;
+}
+
 /* The bits of the lanes that lie within the next `count` voxels. */
 ALWAYS_INLINE uint64_t first_lanes(int64_t count)
 {
