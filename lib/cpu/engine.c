@@ -86,6 +86,15 @@ int vxp_cpu_thread_number(void)
 #endif
 }
 
+vxp_status vxp_cpu_reserve(vxp_engine *engine, vxp_cpu_scratch slot, int64_t count, size_t size,
+                           void **data)
+{
+    vxp_buffer *buffer = &vxp_cpu_engine_of(engine)->scratch[slot];
+    const vxp_status status = vxp_buffer_reserve(engine, buffer, count, size);
+    *data = buffer->data;
+    return status;
+}
+
 static vxp_status out_of_memory(vxp_error *error, size_t size)
 {
     return VXP_FAIL(error, VXP_ERROR_MEMORY, "out of host memory, asking for %zu bytes", size);

@@ -41,6 +41,10 @@ static inline vxp_cpu_engine *vxp_cpu_engine_of(vxp_engine *engine)
 /* How many threads a job that touches this many bytes is worth. OpenMP may grant fewer. */
 int vxp_cpu_threads_for(const vxp_engine *engine, int64_t bytes);
 
+/* Makes room for `count` elements of `size` bytes in a scratch buffer, whose contents are lost. */
+vxp_status vxp_cpu_reserve(vxp_engine *engine, vxp_cpu_scratch slot, int64_t count, size_t size,
+                           void **data);
+
 /* This thread's number within its parallel region. */
 int vxp_cpu_thread_number(void);
 

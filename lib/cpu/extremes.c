@@ -3,6 +3,7 @@
 #include "cpu/kernels.h"
 
 /* Moves a bound out to `key`. Other threads may have tiles of the same item. */
+/* NOLINTNEXTLINE(readability-non-const-parameter): the builtin writes to it */
 static void extend(uint64_t *bound, uint64_t key, bool upwards)
 {
     uint64_t seen = __atomic_load_n(bound, __ATOMIC_RELAXED);

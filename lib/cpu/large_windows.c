@@ -39,11 +39,10 @@ static vxp_status reserve_table(vxp_engine *engine, vxp_cells *cells)
     /* In whole vectors, and with one to spare for the last that `judge` reads. */
     const int64_t count =
         (volume->items * vxp_voxel_count(cells->grid.count) / VXP_CACHE_LINE + 2) * VXP_CACHE_LINE;
-    vxp_buffer *table = &vxp_cpu_engine_of(engine)->scratch[VXP_CPU_SCRATCH_CELLS];
-    VXP_TRY(vxp_buffer_reserve(engine, table, count, 2 * (size_t)size + sizeof *cells->places));
-    cells->best = table->data;
-    cells->second = (char *)table->data + count * size;
-    cells->places = (uint32_t *)((char *)table->data + 2 * count * size);
+    VXP_TRY(vxp_cpu_reserve(engine, VXP_CPU_SCRATCH_CELLS, count,
+                            2 * (size_t)size + sizeof *cells->places, &cells->best));
+    cells->second = (char *)cells->best + count * size;
+    cells->places = (uint32_t *)((char *)cells->second + count * size);
     return VXP_OK;
 }
 

@@ -160,10 +160,11 @@ vxp_status vxp_cpu_sort(vxp_engine *engine, const vxp_ordering *ordering, vxp_li
     const int threads = vxp_cpu_threads_for_peaks(engine, from->count);
     const int64_t pieces = threads == 1 ? 1 : (int64_t)threads * PIECES_PER_THREAD;
     /* A tally for each thread, and room for two numbers for each piece. */
-    vxp_buffer *scratch = &vxp_cpu_engine_of(engine)->scratch[VXP_CPU_SCRATCH_WORK];
-    VXP_TRY(vxp_buffer_reserve(engine, scratch, threads,
-                               sizeof(tally) + sizeof(int64_t) * 2 * (PIECES_PER_THREAD + 1)));
-    const sorter team = {threads, vxp_divide_up(from->count, pieces), scratch->data};
+    void *scratch = NULL;
+    VXP_TRY(vxp_cpu_reserve(engine, VXP_CPU_SCRATCH_WORK, threads,
+                            sizeof(tally) + sizeof(int64_t) * 2 * (PIECES_PER_THREAD + 1),
+                            &scratch));
+    const sorter team = {threads, vxp_divide_up(from->count, pieces), scratch};
     const bool by_value = ordering->order == VXP_ORDER_VALUE;
     vxp_pile pile = {NULL, vxp_span_of(from), vxp_span_of(to), from->count, !by_value};
     if (!from->in_index_order)

@@ -13,11 +13,11 @@ vxp_status vxp_team_run(const vxp_team *team, const vxp_tiling *tiling, int64_t 
     const int threads = (int)vxp_min(team->threads, tiling->jobs);
     const int64_t sink_bytes = whole_lines(sizeof(vxp_sink));
     const int64_t share = sink_bytes + whole_lines(scratch_bytes);
-    vxp_buffer *memory = &vxp_cpu_engine_of(team->engine)->scratch[VXP_CPU_SCRATCH_WORK];
-    VXP_TRY(vxp_buffer_reserve(team->engine, memory, threads, (size_t)share));
+    void *memory = NULL;
+    VXP_TRY(vxp_cpu_reserve(team->engine, VXP_CPU_SCRATCH_WORK, threads, (size_t)share, &memory));
 #pragma omp parallel for num_threads(threads) schedule(dynamic)
     for (int64_t number = 0; number < tiling->jobs; number++) {
-        char *own = (char *)memory->data + vxp_cpu_thread_number() * share;
+        char *own = (char *)memory + vxp_cpu_thread_number() * share;
         vxp_sink *sink = (vxp_sink *)own;
         vxp_sink_open(sink, team->outlet);
         for (vxp_job job = vxp_job_of(tiling, number); vxp_job_next(&job);)
