@@ -31,6 +31,7 @@ bool vxp_cover_suits(vxp_int3 shape, const vxp_ball *ball, int64_t candidates, i
 
 static void clear(const vxp_bitmap *bitmap)
 {
+    /* NOLINTNEXTLINE(clang-analyzer-core.NonNullParamChecker): no shape is empty */
     memset(bitmap->words, 0, (size_t)word_count(bitmap->shape) * sizeof *bitmap->words);
 }
 
