@@ -5,10 +5,10 @@
 #include "cpu/float_mode.h"
 #include "shared/cells.h"
 
-#define RING_BYTES (INT64_C(768) << 10) /* the rings of planes aim to stay in the L2 cache */
-#define WIDE_ROW 256                    /* long enough to stream, and short enough for L1 */
+#define RING_BYTES (INT64_C(3) << 20) /* the rings of planes aim to stay in the cache */
+#define WIDE_ROW 256                  /* long enough to stream, and short enough for L1 */
 #define LONG_SIDE 1024
-#define HALO_RATIO 4 /* a side is at least this many radii, so that halos cost little */
+#define HALO_RATIO 8 /* halos cost little on a side of this many radii */
 #define TILES_PER_THREAD 4
 
 static vxp_filter_kernel *const kernels[VXP_ISA_COUNT] = {
@@ -60,6 +60,22 @@ static int64_t count_tiles(const vxp_filtering *job, vxp_int3 tile)
     return job->items * vxp_voxel_count(vxp_cell_grid_of(job->shape, tile).count);
 }
 
+/* Halves z or y, whichever adds less halo, until there are enough tiles or halos would take over.
+ */
+static vxp_int3 share_out(const vxp_filtering *job, vxp_int3 tile, int64_t wanted)
+{
+    const vxp_int3 reach = reach_of(job);
+    while (count_tiles(job, tile) < wanted) {
+        const int64_t z_room = tile.z / (2 * reach.z + 1);
+        const int64_t y_room = tile.y / (2 * reach.y + 1);
+        if (vxp_max(z_room, y_room) < 2)
+            break;
+        int64_t *side = z_room > y_room ? &tile.z : &tile.y;
+        *side = vxp_divide_up(*side, 2);
+    }
+    return tile;
+}
+
 static vxp_int3 choose_tile(const vxp_filtering *job, int threads)
 {
     const vxp_int3 shape = job->shape;
@@ -72,16 +88,7 @@ static vxp_int3 choose_tile(const vxp_filtering *job, int threads)
     tile.x = round_up(even_side(shape.x, round_up(tile.x, VXP_FILTER_BLOCK)), VXP_FILTER_BLOCK);
     tile.y = even_side(shape.y, vxp_max(vxp_min(area / tile.x, LONG_SIDE), least_y));
     tile.z = even_side(shape.z, vxp_max(LONG_SIDE, least_z));
-    const int64_t wanted = threads > 1 ? TILES_PER_THREAD * threads : 1;
-    while (count_tiles(job, tile) < wanted) {
-        if (tile.y >= 2 * least_y)
-            tile.y = vxp_divide_up(tile.y, 2);
-        else if (tile.z >= 2 * least_z)
-            tile.z = vxp_divide_up(tile.z, 2);
-        else
-            break;
-    }
-    return tile;
+    return share_out(job, tile, threads > 1 ? TILES_PER_THREAD * threads : 1);
 }
 
 /* Hands out pieces of a thread's memory. With no memory, it only adds up their sizes. */
@@ -112,6 +119,8 @@ static vxp_filter_space carve_space(const vxp_filtering *job, vxp_int3 tile, car
         space.planes[field] = carve(from, space.plane_slots * space.plane_size, sizeof(float));
         space.sums[field] = carve(from, tile.x, sizeof(float));
     }
+    if (fields_of(job) == 1)
+        space.planes[1] = space.planes[0]; /* never used, but offsets are added to it */
     space.x_places = carve(from, 2 * reach.x + 1, sizeof(int64_t));
     space.y_places = carve(from, tile.y + 2 * reach.y, sizeof(int64_t));
     space.z_places = carve(from, tile.z + 2 * reach.z, sizeof(int64_t));

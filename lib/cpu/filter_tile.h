@@ -4,8 +4,8 @@
 
 #include "cpu/engine.h"
 
-#define VXP_FILTER_BLOCK 64 /* voxels of a row whose sums stay in registers */
-#define VXP_FILTER_PLANES 4 /* planes finished together, which share their reads of the fields */
+#define VXP_FILTER_BLOCK 64 /* rows are summed in whole blocks of this many voxels */
+#define VXP_FILTER_PLANES 8 /* planes finished together, which share their reads of the fields */
 
 /* The values of holes wait in the response, at the holes' own places, and so take no memory. */
 typedef enum vxp_filter_sweep {

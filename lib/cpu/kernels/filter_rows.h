@@ -5,37 +5,33 @@
 #include "cpu/filter_tile.h"
 #include "cpu/kernels/isa.h"
 
-#define HOLE_GROUP 16 /* voxels that are tested for holes at once */
+#define RUN VECTOR_BYTES /* voxels whose sums stay in registers: four vectors of floats */
+#define HOLE_GROUP 16    /* voxels that are tested for holes at once */
 
 /* Sums rows of `width` voxels. The one at distance k from the centre is at field + places[k]. */
-ALWAYS_INLINE void sum_rows(vxp_taps taps, const float *field, const int64_t *places, int64_t width,
-                            bool add, float *restrict result)
+static inline void convolve(vxp_taps taps, const float *field, const int64_t *places, int64_t width,
+                            float *restrict result)
 {
-    for (int64_t x = 0; x < width; x += VXP_FILTER_BLOCK) {
-        float sums[VXP_FILTER_BLOCK] = {0};
-        for (int k = taps.radius; k >= 0; k--) {
-            const float *before = field + places[-k] + x;
-            const float *after = field + places[k] + x;
+    for (const float *end = field + width; field < end; field += RUN, result += RUN) {
+        float sums[RUN] = {0};
+        for (int64_t k = taps.radius; k >= 0; k--) {
+            const float *before = field + places[-k];
+            const float *after = field + places[k];
 #pragma GCC unroll 64
-            for (int i = 0; i < VXP_FILTER_BLOCK; i++)
+            for (int i = 0; i < RUN; i++)
                 sums[i] = vxp_add_tap(sums[i], taps.weights[k], before[i], after[i]);
         }
 #pragma GCC unroll 64
-        for (int i = 0; i < VXP_FILTER_BLOCK; i++)
-            result[x + i] = add ? result[x + i] + sums[i] : sums[i];
+        for (int i = 0; i < RUN; i++)
+            result[i] = sums[i];
     }
 }
 
-static inline void convolve(vxp_taps taps, const float *field, const int64_t *places, int64_t width,
-                            float *result)
+static inline void add_row(const float *row, int64_t width, float *restrict sums)
 {
-    sum_rows(taps, field, places, width, false, result);
-}
-
-static inline void convolve_onto(vxp_taps taps, const float *field, const int64_t *places,
-                                 int64_t width, float *result)
-{
-    sum_rows(taps, field, places, width, true, result);
+#pragma omp simd
+    for (int64_t x = 0; x < width; x++)
+        sums[x] += row[x];
 }
 
 /* Returns whether there is a hole. */
@@ -81,24 +77,28 @@ static inline bool start_row(vxp_type type, const char *row, int64_t count, floa
     }
 }
 
+/* Gives a bit for each hole among HOLE_GROUP voxels. */
+static inline uint32_t hole_bits(const float *group)
+{
+    static const uint32_t bit[HOLE_GROUP] = {1,   2,   4,    8,    16,   32,   64,    128,
+                                             256, 512, 1024, 2048, 4096, 8192, 16384, 32768};
+    uint32_t bits = 0;
+#pragma omp simd reduction(| : bits)
+    for (int i = 0; i < HOLE_GROUP; i++)
+        bits |= bit[i] & -(uint32_t)vxp_is_hole(group[i]);
+    return bits;
+}
+
 static inline int64_t list_holes(const float *line, int64_t count, int64_t *holes)
 {
     int64_t found = 0;
-    for (int64_t first = 0; first < count; first += HOLE_GROUP) {
-        const int64_t end = vxp_min(first + HOLE_GROUP, count);
-        if (end - first == HOLE_GROUP) {
-            int any = 0;
-#pragma omp simd reduction(| : any)
-            for (int i = 0; i < HOLE_GROUP; i++)
-                any |= vxp_is_hole(line[first + i]);
-            if (any == 0)
-                continue;
-        }
-        for (int64_t x = first; x < end; x++) {
-            holes[found] = x;
-            found += vxp_is_hole(line[x]);
-        }
-    }
+    int64_t x = 0;
+    for (; x + HOLE_GROUP <= count; x += HOLE_GROUP)
+        for (uint32_t bits = hole_bits(line + x); bits != 0; bits &= bits - 1)
+            holes[found++] = x + __builtin_ctz(bits);
+    for (; x < count; x++)
+        if (vxp_is_hole(line[x]))
+            holes[found++] = x;
     return found;
 }
 

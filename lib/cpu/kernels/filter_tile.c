@@ -19,6 +19,12 @@ static span span_with_halo(int64_t first, int64_t size, const vxp_axis_taps *tap
     return (span){vxp_max(first - reach, 0), vxp_min(first + size + reach, length)};
 }
 
+ALWAYS_INLINE void prefetch(const void *first, int64_t bytes)
+{
+    for (int64_t byte = 0; byte < bytes; byte += VXP_CACHE_LINE)
+        __builtin_prefetch((const char *)first + byte);
+}
+
 /* Reads `count` voxels from `at` on into `line`. Lists the holes, and returns their number. */
 static int64_t read_row(const vxp_filter_tile *tile, vxp_int3 at, int64_t count, float *line)
 {
@@ -26,8 +32,7 @@ static int64_t read_row(const vxp_filter_tile *tile, vxp_int3 at, int64_t count,
     const int64_t size = vxp_format_of(job->type).size;
     const char *row = vxp_row(&job->voxels, tile->item, at.z, at.y) + at.x * size;
     if (at.y + ROWS_AHEAD < job->shape.y)
-        for (int64_t byte = 0; byte < count * size; byte += VXP_CACHE_LINE)
-            __builtin_prefetch(row + ROWS_AHEAD * job->voxels.y_stride + byte);
+        prefetch(row + ROWS_AHEAD * job->voxels.y_stride, count * size);
     return start_row(job->type, row, count, line) ? list_holes(line, count, tile->space.holes) : 0;
 }
 
@@ -82,36 +87,38 @@ static void pass_along_x(const vxp_filter_tile *tile, int64_t to)
         convolve(job->x.second, b, space->x_places + reach, space->width, space->rows[1] + to);
 }
 
-static void pass_along_y(const vxp_filter_tile *tile, int64_t y, int64_t plane)
+/* A pass along y or z, from a row of the fields `from` to the rows `a` and `b`. The response of the
+ * Laplacian has no use for the last field a, and then `a` is NULL. */
+static void pass_across(const vxp_filter_tile *tile, const vxp_axis_taps *taps,
+                        float *const from[2], int64_t row, const int64_t *places, float *a,
+                        float *b)
 {
-    const vxp_filter_space *space = &tile->space;
-    const vxp_axis_taps *taps = &tile->job->y;
-    const int64_t *places = space->y_places + taps->second.radius + y;
-    const int64_t to = plane + y * space->width;
-    convolve(taps->first, space->rows[0], places, space->width, space->planes[0] + to);
+    const int64_t width = tile->space.width;
+    places += taps->second.radius;
+    if (a != NULL)
+        convolve(taps->first, from[0] + row, places, width, a);
     if (tile->job->recipe == VXP_RECIPE_LOG) {
-        convolve(taps->second, space->rows[0], places, space->width, space->planes[1] + to);
-        convolve_onto(taps->first, space->rows[1], places, space->width, space->planes[1] + to);
+        convolve(taps->second, from[0] + row, places, width, tile->space.sums[0]);
+        convolve(taps->first, from[1] + row, places, width, b);
+        add_row(tile->space.sums[0], width, b);
     } else if (tile->job->recipe != VXP_RECIPE_GAUSSIAN) {
-        convolve(taps->second, space->rows[1], places, space->width, space->planes[1] + to);
+        convolve(taps->second, from[1] + row, places, width, b);
     }
 }
 
-/* Leaves out field a where the response has no use for it. */
+static void pass_along_y(const vxp_filter_tile *tile, int64_t y, int64_t plane)
+{
+    const vxp_filter_space *space = &tile->space;
+    const int64_t to = plane + y * space->width;
+    pass_across(tile, &tile->job->y, space->rows, 0, space->y_places + y, space->planes[0] + to,
+                space->planes[1] + to);
+}
+
 static void pass_along_z(const vxp_filter_tile *tile, int64_t z, int64_t y)
 {
     const vxp_filter_space *space = &tile->space;
-    const vxp_axis_taps *taps = &tile->job->z;
-    const int64_t *places = space->z_places + taps->second.radius + z;
-    const int64_t row = y * space->width;
-    if (tile->job->recipe == VXP_RECIPE_LOG) {
-        convolve(taps->second, space->planes[0] + row, places, space->width, space->sums[1]);
-        convolve_onto(taps->first, space->planes[1] + row, places, space->width, space->sums[1]);
-        return;
-    }
-    convolve(taps->first, space->planes[0] + row, places, space->width, space->sums[0]);
-    if (tile->job->recipe != VXP_RECIPE_GAUSSIAN)
-        convolve(taps->second, space->planes[1] + row, places, space->width, space->sums[1]);
+    pass_across(tile, &tile->job->z, space->planes, y * space->width, space->z_places + z,
+                tile->job->recipe == VXP_RECIPE_LOG ? NULL : space->sums[0], space->sums[1]);
 }
 
 /* Takes plane `z` of the input through the passes along x and y, into the ring of planes. */
@@ -159,6 +166,8 @@ static void write_row(const vxp_filter_tile *tile, int64_t z, int64_t y)
     const vxp_filter_space *space = &tile->space;
     const vxp_int3 at = vxp_int3_of(tile->first.z + z, tile->first.y + y, tile->first.x);
     float *response = response_at(tile, at);
+    if (y + 1 < tile->size.y)
+        prefetch(response + tile->job->shape.x, tile->size.x * (int64_t)sizeof *response);
     const int64_t holes =
         tile->sweep == VXP_SWEEP_CLEAN ? 0 : read_row(tile, at, tile->size.x, space->line[0]);
     if (tile->sweep == VXP_SWEEP_RESTORE) {
