@@ -13,5 +13,6 @@ GROUP(distance)
 GROUP(operations)
 GROUP(layouts)
 GROUP(accessors)
+GROUP(filters)
 
 #undef GROUP

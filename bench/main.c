@@ -26,6 +26,7 @@ static const struct key {
     {"type", "float32,uint16,uint8"},
     {"shape", "odd,thin,image, beside the cube"},
     {"radius", "any, each as R or ZxYxX"},
+    {"voxels", "finite leaves out the filters' cases with NaN"},
     {"runs", "timed runs of each case (9)"},
     {"threads", "on the CPU (OpenMP's choice)"},
     {"format", "tsv, for a line a case"},

@@ -5,32 +5,13 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-#ifdef __x86_64__
-#include <xmmintrin.h>
-#endif
-
+#include "harness/float_mode.h"
 #include "model/element.h"
 #include "model/patterns.h"
 #include "model/reference.h"
 #include "model/trial.h"
 
 static const vxp_find_options defaults = VXP_FIND_OPTIONS_INIT;
-
-static void set_flush_to_zero(bool on)
-{
-#if defined(__x86_64__)
-    const unsigned results_and_operands = 0x8040;
-    _mm_setcsr(on ? _mm_getcsr() | results_and_operands : _mm_getcsr() & ~results_and_operands);
-#elif defined(__aarch64__)
-    const uint64_t flush = UINT64_C(1) << 24;
-    uint64_t mode;
-    __asm__ volatile("mrs %0, fpcr" : "=r"(mode));
-    __asm__ volatile("msr fpcr, %0" : : "r"(on ? mode | flush : mode & ~flush));
-#else
-    (void)on;
-    skip_test("no flush-to-zero mode is known for this processor");
-#endif
-}
 
 static result search_flushing(const vxp_array *input, const vxp_find_options *options)
 {

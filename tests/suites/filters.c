@@ -1,0 +1,235 @@
+/* The filters' responses: near the reference, and the same bits however they are computed. */
+#include <fenv.h>
+#include <math.h>
+#include <stdlib.h>
+
+#include "harness/float_mode.h"
+#include "model/element.h"
+#include "model/filter_case.h"
+#include "model/search_case.h"
+
+/* `plain` gives the bits that the target must match. */
+static void try_placed(generator *random, int64_t most_voxels, vxp_context *plain)
+{
+    vxp_context *context = test_context();
+    const vxp_type type = draw_chance(random, 40) ? VXP_F32 : draw_type(random);
+    const filter_case drawn = draw_filter_case(random, type, most_voxels);
+    const bool in_place = type == VXP_F32 && draw_chance(random, 25);
+    const vxp_array blank = new_array(VXP_F32, drawn.input.axes, drawn.input.shape);
+    placement input = place("input", &drawn.input,
+                            draw_layout(random, &drawn.input, in_place ? AS_OUTPUT : AS_INPUT));
+    placement apart = place("output", &blank, draw_layout(random, &blank, AS_OUTPUT));
+    placement *output = in_place ? &input : &apart;
+    const int threads = (int)draw_between(random, 1, 7);
+    describe_case(", %d threads%s", threads, in_place ? ", in place" : "");
+    ASSERT_OK(context, vxp_context_set_threads(context, threads));
+
+    const vxp_array expected = response_of(plain, &drawn);
+    expect_accurate(&drawn, &expected);
+    if (EXPECT_OK(context, vxp_apply_filter(context, &input.view, &drawn.options, &output->view)))
+        expect_contents("output", output, &expected);
+    expect_unchanged("input", &input);
+    release_placement(&apart);
+    release_placement(&input);
+    free(expected.data);
+    free(blank.data);
+    free(drawn.input.data);
+}
+
+/* CUDA is compared with the CPU, and the CPU with its portable kernels on one thread. */
+static void try_cases(int64_t count, int64_t most_voxels)
+{
+    vxp_context *plain = NULL;
+    (void)test_context(); /* opened before the variable changes */
+    set_variable("VOXPEAK_CPU_ISA", on_cuda() ? NULL : "portable");
+    ASSERT_OK(NULL, vxp_context_create("cpu", &plain));
+    ASSERT_OK(plain, vxp_context_set_threads(plain, 1));
+    for (cases run = random_cases(count); next_case(&run);)
+        try_placed(&run.random, most_voxels, plain);
+    vxp_context_destroy(plain);
+}
+
+static void small_cases(void)
+{
+    try_cases(300, 1500);
+}
+
+static void cases_of_many_tiles(void)
+{
+    try_cases(24, 100000);
+}
+
+static void try_fixed(const filter_case *given)
+{
+    const vxp_array found = response_of(test_context(), given);
+    expect_accurate(given, &found);
+    free(found.data);
+}
+
+/* Wrong edges, short taps and long sums all show most here. */
+static void full_scale_step_near_an_edge(void)
+{
+    static const double sigmas[] = {0.4, 1, 2, 3.3, 25, 700, VXP_MAX_SIGMA};
+    static const float heights[] = {1, FLT_MAX};
+    const int64_t shapes[][3] = {{1, 1, 900}, {12, 11, 13}};
+    for (int number = 0; number < 4 * COUNT_OF(sigmas); number++) {
+        const double sigma = sigmas[number / 4];
+        const int64_t *shape = shapes[number % 2];
+        const float height = heights[number / 2 % 2];
+        filter_case step = {.input = new_array(VXP_F32, 3, shape)};
+        const vxp_int3 sides = last_sides(&step.input, 3);
+        for (int64_t i = 0; i < element_count(&step.input); i++) {
+            const vxp_int3 at = voxel_at(sides, i);
+            ((float *)step.input.data)[i] = at.z < 1 && at.y < 3 && at.x < 2 ? -height : height;
+        }
+        for (vxp_filter filter = VXP_FILTER_GAUSSIAN; filter <= VXP_FILTER_LOG; filter++) {
+            begin_case();
+            describe_case("filter %d, sigma %g, height %g, %d planes", (int)filter, sigma, height,
+                          (int)sides.z);
+            step.options =
+                filter_of(filter, vxp_double3_of(fmin(sigma, 25), fmin(sigma, 25), sigma));
+            try_fixed(&step);
+        }
+        free(step.input.data);
+    }
+}
+
+/* Large enough for a GPU's strips and pieces to be longer than their shortest. */
+static void large_volume_is_the_same_as_on_the_cpu(void)
+{
+    const int64_t shape[] = {200, 530, 421};
+    filter_case large = {.input = new_array(VXP_F32, 3, shape)};
+    generator random = {1};
+    for (int64_t i = 0; i < element_count(&large.input); i++)
+        ((float *)large.input.data)[i] = (float)draw_fraction(&random);
+    for (vxp_filter filter = VXP_FILTER_GAUSSIAN; filter <= VXP_FILTER_LOG; filter++) {
+        large.options = filter_of(filter, vxp_double3_all(2));
+        const vxp_array found = response_of(test_context(), &large);
+        const vxp_array expected = response_of(cpu_context(), &large);
+        expect_same_floats("on the GPU", found.data, expected.data, element_count(&found));
+        ((float *)large.input.data)[element_count(&found) - 1] = NAN; /* for the later filters */
+        free(expected.data);
+        free(found.data);
+    }
+    free(large.input.data);
+}
+
+static void constant_stays_constant_around_holes(void)
+{
+    for (cases run = random_cases(80); next_case(&run);) {
+        const filter_case flat = draw_filter_case(&run.random, VXP_F32, 8000);
+        const int64_t count = element_count(&flat.input);
+        const float level = (float)(2000 * draw_fraction(&run.random) - 1000);
+        float *voxels = flat.input.data;
+        for (int64_t i = 0; i < count; i++)
+            voxels[i] = level;
+        const vxp_array whole = response_of(test_context(), &flat);
+        float *expected = whole.data;
+        const float response = expected[0];
+        for (int64_t i = 1; i < count; i++)
+            ck_assert_msg(expected[i] == response, "%a differs from %a", expected[i], response);
+        /* Each hole has a finite voxel beside it on every axis, where the axis has room. */
+        const vxp_int3 sides = last_sides(&flat.input, flat.input.axes - flat.options.batch);
+        for (int64_t i = 0; i < count; i++) {
+            const vxp_int3 at = voxel_at(sides, i % (sides.z * sides.y * sides.x));
+            if ((at.z + at.y + at.x) % 2 == 1 && draw_chance(&run.random, 10))
+                voxels[i] = expected[i] = NAN;
+        }
+        const vxp_array holed = response_of(test_context(), &flat);
+        expect_same_floats("with holes", holed.data, expected, count);
+        free(holed.data);
+        free(whole.data);
+        free(voxels);
+    }
+}
+
+static void negation_is_exact(void)
+{
+    for (cases run = random_cases(60); next_case(&run);) {
+        const filter_case drawn = draw_filter_case(&run.random, VXP_F32, 5000);
+        const vxp_array upright = response_of(test_context(), &drawn);
+        float *voxels = drawn.input.data;
+        float *expected = upright.data;
+        for (int64_t i = 0; i < element_count(&upright); i++) {
+            voxels[i] = -voxels[i];
+            expected[i] = expected[i] == 0 || isnan(expected[i]) ? expected[i] : -expected[i];
+        }
+        const vxp_array negated = response_of(test_context(), &drawn);
+        expect_same_floats("negated", negated.data, expected, element_count(&upright));
+        free(negated.data);
+        free(upright.data);
+        free(voxels);
+    }
+}
+
+/* The halo that a cut across the first axis needs: twice the taps' reach, because of holes. */
+static int64_t halo_of(const filter_case *given)
+{
+    const vxp_filter_options *options = &given->options;
+    const double sigmas[] = {options->sigma.x / options->spacing.x,
+                             options->sigma.y / options->spacing.y,
+                             options->sigma.z / options->spacing.z};
+    if (options->batch)
+        return 0;
+    const double scale = options->filter == VXP_FILTER_DOG ? 1.6 : 1;
+    return 2 * (int64_t)(4 * scale * sigmas[given->input.axes - 1] + 0.5);
+}
+
+/* In a batch the block is a few items, and otherwise a slab. */
+static void block_with_halo_equals_the_whole(void)
+{
+    for (cases run = random_cases(120); next_case(&run);) {
+        const filter_case whole = draw_filter_case(&run.random, VXP_F32, 10000);
+        const int64_t length = whole.input.shape[0];
+        const int64_t slice = length == 0 ? 0 : element_count(&whole.input) / length;
+        const int64_t first = draw_between(&run.random, 0, larger(length - 1, 0));
+        const int64_t end = smaller(first + draw_between(&run.random, 1, 3), length);
+        const int64_t start = larger(first - halo_of(&whole), 0);
+        filter_case block = whole;
+        block.input.data = (float *)whole.input.data + start * slice;
+        block.input.shape[0] = smaller(end + halo_of(&whole), length) - start;
+        const vxp_array expected = response_of(test_context(), &whole);
+        const vxp_array found = response_of(test_context(), &block);
+        expect_same_floats("in a block", (float *)found.data + (first - start) * slice,
+                           (float *)expected.data + first * slice, (end - first) * slice);
+        free(found.data);
+        free(expected.data);
+        free(whole.input.data);
+    }
+}
+
+static void callers_float_mode_has_no_effect(void)
+{
+    for (cases run = random_cases(12); next_case(&run);) {
+        const filter_case drawn = draw_filter_case(&run.random, VXP_F32, 60000);
+        for (int64_t i = 0; i < element_count(&drawn.input); i++)
+            ((float *)drawn.input.data)[i] = (float)(draw_fraction(&run.random) * 0x1p-123);
+        const vxp_array expected = response_of(test_context(), &drawn);
+        set_flush_to_zero(true); /* first alone, since it may skip the test */
+#pragma omp parallel
+        set_flush_to_zero(true);
+        ck_assert_int_eq(fesetround(FE_UPWARD), 0);
+        const vxp_array found = response_of(test_context(), &drawn);
+        const int rounding = fegetround();
+        ck_assert_int_eq(fesetround(FE_TONEAREST), 0);
+#pragma omp parallel
+        set_flush_to_zero(false);
+        ck_assert_int_eq(rounding, FE_UPWARD);
+        expect_same_floats("in another mode", found.data, expected.data, element_count(&found));
+        free(found.data);
+        free(expected.data);
+        free(drawn.input.data);
+    }
+}
+
+const test filters_suite[] = {
+    TEST(small_cases, ON_ALL),
+    TEST(cases_of_many_tiles, ON_ALL),
+    TEST(full_scale_step_near_an_edge, ON_BACKENDS),
+    TEST(large_volume_is_the_same_as_on_the_cpu, ON_CUDA),
+    TEST(constant_stays_constant_around_holes, ON_BACKENDS),
+    TEST(negation_is_exact, ON_BACKENDS),
+    TEST(block_with_halo_equals_the_whole, ON_BACKENDS),
+    TEST(callers_float_mode_has_no_effect, ON_BACKENDS),
+    END_OF_SUITE,
+};
