@@ -1,6 +1,7 @@
 #include "taps.h"
 
 #define DOG_RATIO 1.6
+#define MOST_REACH (7 * VXP_MAX_SIGMA) /* above 4 x DOG_RATIO x sigma */
 
 /* e^-x for x from 0 to 32, to 13 digits. libm's last bit differs from machine to machine, and that
  * of plain arithmetic does not. */
@@ -93,7 +94,7 @@ static vxp_axis_taps make_axis(vxp_filter filter, double sigma, int64_t length, 
 vxp_status vxp_set_taps(vxp_worker *cpu, vxp_filter filter, const double sigma[3],
                         vxp_filtering *job)
 {
-    const int64_t room = 2 * (reach_of(DOG_RATIO * fmax(sigma[0], fmax(sigma[1], sigma[2]))) + 1);
+    const int64_t room = 2 * (MOST_REACH + 1);
     vxp_buffer *buffer = &cpu->scratch[VXP_SCRATCH_TAPS];
     VXP_TRY(vxp_buffer_reserve(cpu->engine, buffer, 3 * room, sizeof(float)));
     float *weights = buffer->data;
