@@ -20,8 +20,11 @@ vxp_status vxp_cpu_find_unusable(vxp_engine *engine, const vxp_positions *positi
 vxp_status vxp_cpu_sample(vxp_engine *engine, const vxp_sampling *job);
 
 /* Maps `count` aligned elements with no gaps, the first with this index. `to` may be an input. */
-void vxp_cpu_map_row(const vxp_mapping *mapping, vxp_signature signature, int64_t index,
-                     int64_t count, const char *a, const char *b, char *to);
+typedef void vxp_row_mapper(const vxp_mapping *mapping, vxp_signature signature, int64_t index,
+                            int64_t count, const char *a, const char *b, char *to);
+
+/* One for each instruction set. */
+vxp_row_mapper vxp_map_row_portable, vxp_map_row_avx2, vxp_map_row_avx512;
 
 VXP_SPECIALISED void vxp_copy_sized(char *to, int64_t to_stride, const char *from,
                                     int64_t from_stride, int64_t count, size_t size)
@@ -66,6 +69,15 @@ static inline void vxp_stream_bytes(char *to, const char *from, int64_t size)
 #endif
     if (done < size)
         memcpy(to + done, from + done, (size_t)(size - done));
+}
+
+/* Asks for bytes that are wanted soon, so that they arrive while the last ones are written. They
+ * may lie past the end of the array. */
+static inline void vxp_prefetch_bytes(const char *data, int64_t offset, int64_t size)
+{
+    for (int64_t i = 0; i < size; i += VXP_CACHE_LINE)
+        /* NOLINTNEXTLINE(performance-no-int-to-ptr): a pointer may not be stepped out there */
+        __builtin_prefetch((const void *)((uintptr_t)data + (uintptr_t)(offset + i)));
 }
 
 static inline void vxp_end_streaming(void)

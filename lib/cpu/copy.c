@@ -8,11 +8,13 @@
 #define BUFFER_BYTES 16384
 #define TRANSPOSE_COLUMNS 64
 #define STREAM_PIECE 512 /* bytes made between streaming stores, so that reads overlap them */
-#define SHORT_ROW 8      /* elements that are not worth a loop of their own */
+#define READ_AHEAD 2048
+#define SHORT_ROW 8 /* elements that are not worth a loop of their own */
 
 typedef struct plan {
     const vxp_mapping *mapping;
     vxp_signature signature;
+    vxp_row_mapper *map_row;
     vxp_walk corners; /* over the first element of each block */
     int row_axis;     /* the columns run along the last axis */
     int64_t rows, columns;
@@ -29,12 +31,23 @@ typedef struct block {
     int64_t row_stride, column_stride;
 } block;
 
-static plan plan_blocks(const vxp_mapping *mapping, const vxp_walk *walk)
+static vxp_row_mapper *const row_mappers[VXP_ISA_COUNT] = {
+    [VXP_ISA_PORTABLE] = vxp_map_row_portable,
+#ifdef VXP_HAVE_AVX2
+    [VXP_ISA_AVX2] = vxp_map_row_avx2,
+#endif
+#ifdef VXP_HAVE_AVX512
+    [VXP_ISA_AVX512] = vxp_map_row_avx512,
+#endif
+};
+
+static plan plan_blocks(vxp_isa isa, const vxp_mapping *mapping, const vxp_walk *walk)
 {
     const int last = walk->axes - 1;
     const int across = vxp_walk_transposed_axis(walk);
     plan made = {.mapping = mapping,
                  .signature = vxp_signature_of(mapping, walk),
+                 .map_row = row_mappers[isa],
                  .corners = *walk,
                  .row_axis = across >= 0 ? across : last - 1,
                  .all_columns = walk->shape[last]};
@@ -147,8 +160,10 @@ static void map_streaming(const plan *work, int64_t index, const block *to, cons
     const int64_t piece = STREAM_PIECE / to->size;
     for (int64_t done = 0; done < count; done += piece) {
         const int64_t some = vxp_min(piece, count - done);
-        vxp_cpu_map_row(work->mapping, work->signature, index + done, some, a + done * from_size,
-                        b + done * from_size, buffer);
+        for (int i = 1; i < work->corners.operand_count; i++)
+            vxp_prefetch_bytes(i == 1 ? a : b, done * from_size + READ_AHEAD, some * from_size);
+        work->map_row(work->mapping, work->signature, index + done, some, a + done * from_size,
+                      b + done * from_size, buffer);
         vxp_stream_bytes(to->data + done * to->size, buffer, some * to->size);
     }
 }
@@ -167,8 +182,8 @@ static void map_block(const plan *work, int64_t number)
     } else if (is_packed(to) && work->streaming) {
         map_streaming(work, index, to, a, b, buffers[0]);
     } else {
-        vxp_cpu_map_row(work->mapping, work->signature, index, to->rows * to->columns, a, b,
-                        is_packed(to) ? to->data : buffers[0]);
+        work->map_row(work->mapping, work->signature, index, to->rows * to->columns, a, b,
+                      is_packed(to) ? to->data : buffers[0]);
         if (!is_packed(to))
             scatter(work, to, buffers[0]);
     }
@@ -176,7 +191,7 @@ static void map_block(const plan *work, int64_t number)
 
 vxp_status vxp_cpu_map(vxp_engine *engine, const vxp_mapping *mapping, const vxp_walk *walk)
 {
-    const plan work = plan_blocks(mapping, walk);
+    const plan work = plan_blocks(vxp_cpu_engine_of(engine)->isa, mapping, walk);
     const int64_t bytes = walk->count * vxp_format_of(work.signature.to).size;
 #pragma omp parallel num_threads(vxp_cpu_threads_for(engine, bytes))
     {

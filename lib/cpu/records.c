@@ -2,6 +2,8 @@
 #include "cpu/bulk.h"
 #include "cpu/float_mode.h"
 
+#define READ_AHEAD (2 * VXP_GROUP)
+
 static char *field_address(const vxp_rearrangement *job, vxp_cursor cursor, int64_t i, int field)
 {
     return vxp_cursor_address(cursor, i, job->record_size, job->fields[field].offset,
@@ -13,10 +15,25 @@ static int64_t field_stride(const vxp_rearrangement *job, vxp_cursor cursor, int
     return cursor.layout == VXP_LAYOUT_AOS ? job->record_size : job->fields[field].size;
 }
 
+/* Asks for one field's share of the source, READ_AHEAD records on. */
+static void read_ahead(const vxp_rearrangement *job, int field, int64_t first)
+{
+    const int64_t size = job->fields[field].size;
+    if (job->from.layout == VXP_LAYOUT_SOA)
+        vxp_prefetch_bytes(field_address(job, job->from, first, field), READ_AHEAD * size,
+                           VXP_GROUP * size);
+    else
+        vxp_prefetch_bytes(job->from.data,
+                           (job->from.index + first + READ_AHEAD) * job->record_size +
+                               VXP_GROUP * job->fields[field].offset,
+                           VXP_GROUP * size);
+}
+
 /* Copies one field of the records from `first` to before `end`, which meet at most two groups. */
 static void gather_field(const vxp_rearrangement *job, int field, int64_t first, int64_t end,
                          char *to, int64_t to_stride)
 {
+    read_ahead(job, field, first);
     while (first < end) {
         const int64_t in_group = VXP_GROUP - (job->from.index + first) % VXP_GROUP;
         const int64_t count =

@@ -276,10 +276,10 @@ static void bad_arguments_change_nothing(void)
 }
 
 const test operations_suite[] = {
-    TEST(random_small_calls, ON_BACKENDS),
-    TEST(random_large_calls, ON_BACKENDS),
+    TEST(random_small_calls, ON_ALL),
+    TEST(random_large_calls, ON_ALL),
     TEST(shifted_overlap_reads_first, ON_BACKENDS),
-    TEST(large_arrays_go_there_and_back, ON_BACKENDS),
+    TEST(large_arrays_go_there_and_back, ON_ALL),
     TEST(bad_arguments_change_nothing, ON_BACKENDS),
     END_OF_SUITE,
 };

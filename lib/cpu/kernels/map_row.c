@@ -1,6 +1,14 @@
 /* The inner loops of whole-array operations: one for each operation and type. */
 #include "cpu/bulk.h"
 
+#if VECTOR_BYTES == 64
+#define MAP_ROW vxp_map_row_avx512
+#elif VECTOR_BYTES == 32
+#define MAP_ROW vxp_map_row_avx2
+#else
+#define MAP_ROW vxp_map_row_portable
+#endif
+
 typedef struct row {
     vxp_mapping mapping;
     int64_t index, count;
@@ -78,8 +86,8 @@ static void map_any_type(row job, vxp_signature signature)
     }
 }
 
-void vxp_cpu_map_row(const vxp_mapping *mapping, vxp_signature signature, int64_t index,
-                     int64_t count, const char *a, const char *b, char *to)
+void MAP_ROW(const vxp_mapping *mapping, vxp_signature signature, int64_t index, int64_t count,
+             const char *a, const char *b, char *to)
 {
     row job = {*mapping, index, count, a, b, NULL};
     job.to = to;
