@@ -15,12 +15,18 @@ struct Summary {
     Key best, second;
     unsigned place;
 
-    /* Takes voxels in index order. */
-    __device__ void add(Key key, unsigned at)
+    /* Takes runs in index order. `present` has a bit for each voxel that counts. */
+    template <class Kind, int Width, class Run>
+    __device__ void add_run(const vxp_key_rule &rule, const Run &elements, unsigned present,
+                            unsigned first_place)
     {
-        second = max(second, min(best, key));
-        place = key >= best ? at : place;
-        best = max(best, key);
+#pragma unroll
+        for (int i = 0; i < Width; i++) {
+            const Key key = (present >> i & 1) != 0 ? Kind::key(rule, elements[i]) : 0;
+            second = max(second, min(best, key));
+            place = key >= best ? first_place + i : place;
+            best = max(best, key);
+        }
     }
 
     /* Gives each of `lanes` neighbouring lanes the summary of them all. */
@@ -38,17 +44,38 @@ struct Summary {
     }
 };
 
+/* The rows of a whole cell in C order, worked out once for all threads. Some spare ones repeat the
+ * last, so that a batch may run over the end. */
+struct RowTable {
+    static constexpr int spare = 8;
+    int64_t offsets[most_cell_rows + spare]; /* in bytes, from the first */
+    uint16_t places[most_cell_rows + spare];
+
+    RowTable(const vxp_rows &voxels, vxp_int3 cell)
+    {
+        for (int row = 0; row < most_cell_rows + spare; row++) {
+            const int64_t inside = vxp_min(row, cell.z * cell.y - 1);
+            const unsigned z = unsigned(inside / cell.y);
+            const unsigned y = unsigned(inside % cell.y);
+            offsets[row] = z * voxels.z_stride + y * voxels.y_stride;
+            places[row] = uint16_t(place_of(z, y, 0));
+        }
+    }
+};
+
 /* The part of a cell that one thread reads: all its rows, and a few voxels of each. */
 struct Column {
     int64_t item;
     vxp_int3 first;
-    int rows, height, width;
+    int depth, height, width;
     int x; /* within the cell */
 };
 
-/* A bit for each voxel that the mask admits, in the column's row at `place`. */
+/* A bit for each voxel of the column's row at `place` that is in the volume and in any mask. */
 __device__ unsigned admitted(const vxp_volume &volume, const Column &column, unsigned place)
 {
+    if (volume.mask.data == nullptr)
+        return (1U << column.width) - 1;
     const vxp_int3 offset = offset_of(place);
     const char *mask =
         vxp_row(&volume.mask, column.item, column.first.z + offset.z, column.first.y + offset.y);
@@ -59,51 +86,55 @@ __device__ unsigned admitted(const vxp_volume &volume, const Column &column, uns
     return bits;
 }
 
-/* `load` reads a run at an address. */
-template <class Kind, int Width, class Load>
-__device__ Summary<typename Kind::Key> sum_up(const Job &job, const Column &column, Load load)
+/* A `Whole` column has every row of the table, the full width and aligned runs. */
+template <class Kind, int Width, bool Whole>
+__device__ Summary<typename Kind::Key> sum_up(const Job &job, const RowTable &table, int rows,
+                                              const Column &column)
 {
     using Bits = typename Kind::Bits;
-    using Key = typename Kind::Key;
-    using Run = decltype(load(nullptr));
-    constexpr int batch = sizeof(Bits) == 8 ? 2 : std::is_same_v<Run, run<Bits, Width>> ? 4 : 8;
     const vxp_volume &volume = job.volume;
-    const Key bar = Key(job.bar(column.item));
-    const int64_t next_plane =
-        volume.voxels.z_stride - (column.height - 1) * volume.voxels.y_stride;
-    const char *address = vxp_row(&volume.voxels, column.item, column.first.z, column.first.y) +
-                          column.first.x * sizeof(Bits);
-    Summary<Key> summary = {};
-    int z = 0;
-    int y = 0;
-    for (int row = 0; row < column.rows; row += batch) {
+    const auto bar = typename Kind::Key(job.bar(column.item));
+    const char *first = vxp_row(&volume.voxels, column.item, column.first.z, column.first.y) +
+                        column.first.x * sizeof(Bits);
+    const auto has_row = [&](int row) {
+        const vxp_int3 offset = offset_of(table.places[row]);
+        return Whole || (int(offset.z) < column.depth && int(offset.y) < column.height);
+    };
+    const auto load = [&](int row) {
+        const Bits *at =
+            reinterpret_cast<const Bits *>(first + (has_row(row) ? table.offsets[row] : 0));
+        if constexpr (Whole)
+            return load_packed_run<Width>(at);
+        else
+            return load_narrow_run<Width>(at, column.width);
+    };
+    using Run = decltype(load(0));
+    constexpr int batch = sizeof(Bits) == 8                       ? 2
+                          : std::is_same_v<Run, run<Bits, Width>> ? 4
+                                                                  : RowTable::spare;
+
+    Summary<typename Kind::Key> summary = {};
+    for (int row = 0; row < rows; row += batch) {
         Run runs[batch];
-        unsigned places[batch];
+        Highest<Kind> highest(volume.keys);
+#pragma unroll
+        for (int k = 0; k < batch; k++)
+            runs[k] = load(row + k);
+#pragma unroll
+        for (int k = 0; k < batch; k++)
+            highest.take(runs[k]);
+        if (highest.key() <= bar && !volume.keys.weakest_pass)
+            continue;
 #pragma unroll
         for (int k = 0; k < batch; k++) {
-            runs[k] = load(reinterpret_cast<const Bits *>(address));
-            places[k] = place_of(z, y, column.x);
-            /* Past the end, the last row is read again: that keeps branches from between loads. */
-            if (row + k + 1 < column.rows) {
-                const bool wraps = ++y == column.height;
-                address += wraps ? next_plane : volume.voxels.y_stride;
-                z += wraps;
-                y = wraps ? 0 : y;
-            }
-        }
-#pragma unroll
-        for (int k = 0; k < batch; k++) {
-            const bool hot = Kind::template highest_plain_key<Width>(volume.keys, runs[k]) > bar ||
-                             volume.keys.weakest_pass;
-            if (!hot || row + k >= column.rows)
+            if (row + k >= rows || !has_row(row + k))
                 continue;
-            unsigned present = (1U << column.width) - 1;
-            if (volume.mask.data != nullptr)
-                present = admitted(volume, column, places[k]);
-#pragma unroll
-            for (int i = 0; i < Width; i++)
-                summary.add((present >> i & 1) != 0 ? Kind::key(volume.keys, runs[k][i]) : 0,
-                            places[k] + i);
+            const unsigned place = table.places[row + k] + column.x;
+            if (Whole && volume.mask.data == nullptr)
+                summary.template add_run<Kind, Width>(volume.keys, runs[k], ~0U, place);
+            else
+                summary.template add_run<Kind, Width>(volume.keys, runs[k],
+                                                      admitted(volume, column, place), place);
         }
     }
     return summary;
@@ -111,36 +142,34 @@ __device__ Summary<typename Kind::Key> sum_up(const Job &job, const Column &colu
 
 template <class Kind, int Width>
 __global__ void __launch_bounds__(threads, 4)
-    sum_up_cells(const Job job, const Cells<typename Kind::Bits> cells)
+    sum_up_cells(const Job job, const Cells<typename Kind::Bits> cells, const RowTable table)
 {
     using Bits = typename Kind::Bits;
-    const int lanes = int(cells.grid.cell.x) / Width; /* of a cell; a power of 2 */
+    const vxp_int3 cell = cells.grid.cell;
+    const int lanes = int(cell.x) / Width; /* of a cell; a power of 2 */
     const int64_t slot = global_id() >> (__ffs(lanes) - 1);
     const int x = (lane_id() & (lanes - 1)) * Width;
-    const int64_t item = slot / vxp_voxel_count(cells.grid.count);
-    const vxp_box box =
-        vxp_cell_box(&cells.grid, job.volume.shape,
-                     vxp_voxel_of(cells.grid.count, slot % vxp_voxel_count(cells.grid.count)));
+    const int64_t item = cells.item_of(slot, job.volume.items);
+    const vxp_box box = vxp_cell_box(&cells.grid, job.volume.shape, cells.coordinates(slot, item));
     const vxp_int3 sides = vxp_box_shape(box);
     const Column column = {item,
                            {box.first.z, box.first.y, box.first.x + x},
-                           int(sides.z * sides.y),
+                           int(sides.z),
                            int(sides.y),
                            min(int(sides.x) - x, Width),
                            x};
 
     Summary<typename Kind::Key> summary = {};
     if (slot < cells.count && column.width > 0) {
-        const vxp_rows &rows = job.volume.voxels;
+        const vxp_rows &voxels = job.volume.voxels;
         const int64_t offsets =
-            int64_t(rows.data) | rows.item_stride | rows.z_stride | rows.y_stride;
-        if (column.width == Width && offsets % alignof(run<Bits, Width>) == 0)
-            summary = sum_up<Kind, Width>(
-                job, column, [](const Bits *first) { return load_packed_run<Width>(first); });
-        else if constexpr (Width > 1)
-            summary = sum_up<Kind, Width>(job, column, [&](const Bits *first) {
-                return load_narrow_run<Width>(first, column.width);
-            });
+            int64_t(voxels.data) | voxels.item_stride | voxels.z_stride | voxels.y_stride;
+        const int rows = int(cell.z * cell.y);
+        if (column.width == Width && column.depth * column.height == rows &&
+            offsets % alignof(run<Bits, Width>) == 0)
+            summary = sum_up<Kind, Width, true>(job, table, rows, column);
+        else
+            summary = sum_up<Kind, Width, false>(job, table, column.depth * int(cell.y), column);
     }
     summary.share(lanes);
 
@@ -173,11 +202,13 @@ vxp_status reserve_cells(Engine &engine, const Job &job, Cells<T> &cells)
     cells.count = job.volume.items * vxp_voxel_count(cells.grid.count);
     const size_t summits_size = job.volume.items * sizeof *cells.summits;
     char *memory = nullptr;
-    VXP_TRY(engine.reserve(Scratch::Work,
-                           summits_size + cells.count * (2 * sizeof(T) + sizeof *cells.place),
-                           &memory));
+    VXP_TRY(engine.reserve(
+        Scratch::Work,
+        summits_size + cells.count * (sizeof *cells.open + 2 * sizeof(T) + sizeof *cells.place),
+        &memory));
     cells.summits = reinterpret_cast<unsigned long long *>(memory);
-    cells.best = reinterpret_cast<T *>(memory + summits_size);
+    cells.open = reinterpret_cast<int64_t *>(memory + summits_size);
+    cells.best = reinterpret_cast<T *>(cells.open + cells.count);
     cells.second = cells.best + cells.count;
     cells.place = reinterpret_cast<uint16_t *>(cells.second + cells.count);
     return job.ties == VXP_TIES_ALL ? engine.set(cells.summits, 0, summits_size) : VXP_OK;
@@ -194,7 +225,8 @@ vxp_status search_cells(Engine &engine, const Job &job)
         const bool wide = cells.grid.cell.x >= wide_column;
         const auto kernel = wide ? sum_up_cells<Kind, wide_column> : sum_up_cells<Kind, 1>;
         const int64_t columns = cells.count * cells.grid.cell.x / (wide ? wide_column : 1);
-        kernel<<<grid_of_threads(columns, threads), threads, 0, engine.queue()>>>(job, cells);
+        kernel<<<grid_of_threads(columns, threads), threads, 0, engine.queue()>>>(
+            job, cells, RowTable(job.volume.voxels, cells.grid.cell));
         VXP_TRY(engine.launched("summing up cells"));
         return judge_cells(engine, job, cells);
     });

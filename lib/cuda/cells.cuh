@@ -15,7 +15,7 @@ constexpr int most_cell_depth = 32;
 constexpr int most_cell_rows = 64;
 
 /* Places within a cell rise with the index. */
-__device__ inline unsigned place_of(unsigned z, unsigned y, unsigned x)
+__host__ __device__ inline unsigned place_of(unsigned z, unsigned y, unsigned x)
 {
     return (z * most_cell_rows + y) * most_cell_width + x;
 }
@@ -34,11 +34,22 @@ struct Cells {
     T *best;
     T *second; /* this and `place` are set only where `best` is above the bar */
     uint16_t *place;
+    int64_t *open;               /* room to queue every slot */
     unsigned long long *summits; /* each item's highest key; only for VXP_TIES_ALL */
 
     __device__ int64_t slot(int64_t item, vxp_int3 at) const
     {
         return item * vxp_voxel_count(grid.count) + vxp_index_of(grid.count, at);
+    }
+
+    __device__ int64_t item_of(int64_t slot, int64_t items) const
+    {
+        return items > 1 ? slot / vxp_voxel_count(grid.count) : 0;
+    }
+
+    __device__ vxp_int3 coordinates(int64_t slot, int64_t item) const
+    {
+        return vxp_voxel_of(grid.count, slot - item * vxp_voxel_count(grid.count));
     }
 
     /* The cell in `slot`, which has the coordinates `at`. */

@@ -14,6 +14,7 @@ namespace vxp::gpu
 enum class Scratch {
     Tally,
     Bars,
+    Census,
     Work,
     Taps,
     Voxels,

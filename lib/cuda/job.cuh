@@ -2,6 +2,8 @@
 #ifndef VXP_CUDA_JOB_CUH
 #define VXP_CUDA_JOB_CUH
 
+#include <type_traits>
+
 #include "cuda/engine.cuh"
 
 namespace vxp::gpu
@@ -9,8 +11,9 @@ namespace vxp::gpu
 
 /* What the kernels tell the host. */
 struct Tally {
-    unsigned long long peaks; /* found, even if the list had no room for them */
-    int crowded;              /* sifting gave up, and its peaks do not count */
+    unsigned long long peaks;      /* found, even if the list had no room for them */
+    unsigned long long open_cells; /* that the cell method has queued for a closer look */
+    int crowded;                   /* sifting gave up, and its peaks do not count */
 };
 
 struct Job {
@@ -49,49 +52,57 @@ struct Job {
         }
     }
 
-    /* Whether one of some voxels in the window of `voxel` beats the `key` there. They may include
-     * `voxel` itself. All are loaded before any is looked at, so the waits overlap. */
-    template <int Size, int Count>
-    __device__ bool any_beats(int64_t item, const vxp_int3 (&others)[Count], vxp_int3 voxel,
-                              uint64_t key) const
+    /* Whether a voxel in the window of `voxel`, which holds `bits`, beats the `key` there. */
+    template <int Size>
+    __device__ bool beats(int64_t item, vxp_int3 other, uint64_t bits, vxp_int3 voxel,
+                          uint64_t key) const
     {
-        uint64_t bits[Count];
-#pragma unroll
-        for (int i = 0; i < Count; i++)
-            bits[i] = vxp_voxel_bits(&volume, Size, item, others[i]);
-        bool beaten = false;
-#pragma unroll
-        for (int i = 0; i < Count; i++) {
-            const uint64_t other = vxp_sized_key(&volume.keys, Size, bits[i]);
-            if (other >= key && !vxp_is_same_voxel(others[i], voxel) &&
-                other > vxp_tolerated_key(key, ties, vxp_is_later(others[i], voxel)))
-                beaten |= !vxp_is_masked_out(&volume, item, others[i]);
-        }
-        return beaten;
+        const uint64_t others = vxp_sized_key(&volume.keys, Size, bits);
+        return others >= key && !vxp_is_same_voxel(other, voxel) &&
+               others > vxp_tolerated_key(key, ties, vxp_is_later(other, voxel)) &&
+               !vxp_is_masked_out(&volume, item, other);
     }
 
-    /* The same for a box, by a whole warp with the same arguments. The box is a small window or a
-     * part of a cell, so 32 bits count it. */
+    /* Whether one of `width` voxels along x from `first` does. */
     template <int Size>
-    __device__ bool any_in_box_beats(int64_t item, vxp_box box, vxp_int3 voxel, uint64_t key) const
+    __device__ bool row_beats(int64_t item, vxp_int3 first, int width, vxp_int3 voxel,
+                              uint64_t key) const
     {
-        constexpr unsigned batch = 2;
-        const vxp_int3 sides = vxp_box_shape(box);
-        const unsigned count = unsigned(vxp_voxel_count(sides));
-        for (unsigned first = 0; first < count; first += batch * warp_size) {
-            vxp_int3 others[batch];
+        using Bits = std::conditional_t<Size == 8, uint64_t, uint32_t>;
+        constexpr int batch = 4; /* loads in flight */
+        const char *row = vxp_row(&volume.voxels, item, first.z, first.y) + first.x * Size;
+        for (int x = 0; x < width; x += batch) {
+            Bits bits[batch];
+            bool reached = false;
 #pragma unroll
-            for (unsigned k = 0; k < batch; k++) {
-                const unsigned number = min(first + k * warp_size + lane_id(), count - 1);
-                const unsigned row = number / unsigned(sides.x);
-                others[k] = {box.first.z + row / unsigned(sides.y),
-                             box.first.y + row % unsigned(sides.y),
-                             box.first.x + number % unsigned(sides.x)};
-            }
-            if (__any_sync(all_lanes, any_beats<Size>(item, others, voxel, key)))
-                return true;
+            for (int i = 0; i < batch; i++)
+                bits[i] = Bits(vxp_load_bits(row + min(x + i, width - 1) * Size, Size));
+#pragma unroll
+            for (int i = 0; i < batch; i++)
+                reached |= vxp_sized_key(&volume.keys, Size, bits[i]) >= key;
+#pragma unroll 1
+            for (int at = x; reached && at < min(x + batch, width); at++)
+                if (beats<Size>(item, {first.z, first.y, first.x + at},
+                                vxp_load_bits(row + at * Size, Size), voxel, key))
+                    return true;
         }
         return false;
+    }
+
+    /* Whether one in a box does: a whole warp, with the same arguments, takes a row a lane. The box
+     * is a small window or a part of a cell, so 32 bits count it. */
+    template <int Size>
+    __device__ bool box_beats(int64_t item, vxp_box box, vxp_int3 voxel, uint64_t key) const
+    {
+        const vxp_int3 sides = vxp_box_shape(box);
+        const unsigned height = unsigned(sides.y);
+        bool beaten = false;
+        for (unsigned row = lane_id(); row < unsigned(sides.z) * height && !beaten;
+             row += warp_size)
+            beaten = row_beats<Size>(
+                item, {box.first.z + row / height, box.first.y + row % height, box.first.x},
+                int(sides.x), voxel, key);
+        return __any_sync(all_lanes, beaten);
     }
 };
 

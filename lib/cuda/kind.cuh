@@ -2,6 +2,7 @@
 #ifndef VXP_CUDA_KIND_CUH
 #define VXP_CUDA_KIND_CUH
 
+#include <math.h>
 #include <type_traits>
 
 #include <voxpeak/cuda/run.cuh>
@@ -13,6 +14,7 @@ namespace vxp::gpu
 
 template <class T, bool Floating>
 struct Kind {
+    static constexpr bool floating = Floating;
     using Bits = T;
     using Key = std::conditional_t<sizeof(T) == 8, uint64_t, uint32_t>;
 
@@ -31,26 +33,70 @@ struct Kind {
         rule.weakest_pass = false;
         return key(rule, bits);
     }
+};
 
-    template <int N, class Run>
-    static __device__ Key highest_plain_key(const vxp_key_rule &rule, const Run &elements)
+/* The highest plain key in some runs, by the cheapest instructions that each kind has. */
+template <class Kind>
+class Highest
+{
+public:
+    using Bits = typename Kind::Bits;
+    using Key = typename Kind::Key;
+
+    __device__ explicit Highest(const vxp_key_rule &rule) : rule_(rule), flip_(Bits(rule.flip)) {}
+
+    template <int N>
+    __device__ void take(const run<Bits, N> &elements)
     {
-        if constexpr (Floating && sizeof(T) == 4) {
-            /* The hardware's maximum passes over NaN too, in a quarter of the instructions. */
-            const Bits flip = Bits(rule.flip);
-            float highest = __uint_as_float(elements[0] ^ flip);
-#pragma unroll
-            for (int i = 1; i < N; i++)
-                highest = fmaxf(highest, __uint_as_float(elements[i] ^ flip));
-            return plain_key(rule, __float_as_uint(highest) ^ flip);
+        take_each<N>(elements);
+    }
+
+    /* Integers are compared two at a time. A byte's turn comes as the high half of 16 bits. */
+    template <int N>
+    __device__ void take(const packed_run<Bits, N> &elements)
+    {
+        if constexpr (Kind::floating) {
+            take_each<N>(elements);
         } else {
-            Key highest = 0;
 #pragma unroll
-            for (int i = 0; i < N; i++)
-                highest = max(highest, plain_key(rule, elements[i]));
-            return highest;
+            for (const uint32_t word : elements.words.at) {
+                const uint32_t keys = word ^ flip_ * (UINT32_MAX / Bits(~0));
+                pairs_ = __vmaxu2(pairs_, sizeof(Bits) == 1 ? __vmaxu2(keys, keys << 8) : keys);
+            }
         }
     }
+
+    __device__ Key key() const
+    {
+        if constexpr (is_float32)
+            return Kind::plain_key(rule_, __float_as_uint(float_) ^ flip_);
+        else if constexpr (sizeof(Bits) <= 2)
+            return max(key_, max(pairs_, pairs_ << 16) >> (32 - 8 * sizeof(Bits)));
+        else
+            return key_;
+    }
+
+private:
+    /* The hardware's maximum passes over NaN too, in a quarter of the instructions. */
+    static constexpr bool is_float32 = Kind::floating && sizeof(Bits) == 4;
+
+    template <int N, class Run>
+    __device__ void take_each(const Run &elements)
+    {
+#pragma unroll
+        for (int i = 0; i < N; i++) {
+            if constexpr (is_float32)
+                float_ = fmaxf(float_, __uint_as_float(elements[i] ^ flip_));
+            else
+                key_ = max(key_, Kind::plain_key(rule_, elements[i]));
+        }
+    }
+
+    const vxp_key_rule &rule_;
+    const Bits flip_;
+    Key key_ = 0;
+    uint32_t pairs_ = 0;
+    float float_ = NAN;
 };
 
 /* Returns function(Kind<...>()) for the kind that the rule is for. */

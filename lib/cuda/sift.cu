@@ -34,6 +34,22 @@ struct Finalist {
     uint64_t key;
 };
 
+/* All are loaded before any is looked at, so that the waits overlap. */
+template <int Size, int Count>
+__device__ bool any_beats(const Job &job, int64_t item, const vxp_int3 (&others)[Count],
+                          vxp_int3 voxel, uint64_t key)
+{
+    uint64_t bits[Count];
+#pragma unroll
+    for (int i = 0; i < Count; i++)
+        bits[i] = vxp_voxel_bits(&job.volume, Size, item, others[i]);
+    bool beaten = false;
+#pragma unroll
+    for (int i = 0; i < Count; i++)
+        beaten |= job.beats<Size>(item, others[i], bits[i], voxel, key);
+    return beaten;
+}
+
 /* Whether one of the six nearest voxels wins. Along a slope one does, so few get past this. */
 template <int Size>
 __device__ bool loses_nearby(const Job &job, int64_t item, vxp_int3 voxel, uint64_t key)
@@ -50,8 +66,8 @@ __device__ bool loses_nearby(const Job &job, int64_t item, vxp_int3 voxel, uint6
                                       {voxel.z, after.y, voxel.x},
                                       {before.z, voxel.y, voxel.x},
                                       {after.z, voxel.y, voxel.x}};
-    return job.any_beats<Size>(item, in_row, voxel, key) ||
-           job.any_beats<Size>(item, in_other_rows, voxel, key);
+    return any_beats<Size>(job, item, in_row, voxel, key) ||
+           any_beats<Size>(job, item, in_other_rows, voxel, key);
 }
 
 template <class Kind>
@@ -72,7 +88,9 @@ __global__ void __launch_bounds__(Sweep::threads, 4) sift_stretch(const Job job,
     const int64_t item = stretch.item();
     const auto bar = typename Kind::Key(job.bar(item));
     stretch.for_each_run([&](int number, const auto &elements) {
-        if (Kind::template highest_plain_key<Stretch::run_length>(job.volume.keys, elements) > bar)
+        Highest<Kind> highest(job.volume.keys);
+        highest.take(elements);
+        if (highest.key() > bar)
             hot.push(uint16_t(number));
     });
     __syncthreads();
@@ -99,8 +117,7 @@ __global__ void __launch_bounds__(Sweep::threads, 4) sift_stretch(const Job job,
     for (int i = threadIdx.x / warp_size; i < finalists.count; i += Sweep::threads / warp_size) {
         const Finalist finalist = finalists.entries[i];
         const vxp_box window = vxp_window(finalist.voxel, job.radius, job.volume.shape);
-        if (!job.any_in_box_beats<size>(item, window, finalist.voxel, finalist.key) &&
-            lane_id() == 0)
+        if (!job.box_beats<size>(item, window, finalist.voxel, finalist.key) && lane_id() == 0)
             job.put<size>(job.claim(1), item, finalist.voxel);
     }
 }

@@ -41,104 +41,113 @@ public:
     __device__ March(const Job &job, uint64_t bar)
         : rz_(int(job.radius.z)), ry_(int(job.radius.y)), rx_(int(job.radius.x)),
           earlier_tie_(vxp_tie_beats(job.ties, false)), later_tie_(vxp_tie_beats(job.ties, true)),
-          lowest_(Key(bar + 1)), span_(Key(vxp_peak_ceiling(&job.volume.keys) - bar - 1))
+          bar_(Key(bar)), weakest_pass_(job.volume.keys.weakest_pass)
     {
     }
 
     /* Takes the next plane, and returns the peaks of the one that lies radius.z before it. */
     __device__ unsigned step(const Key *patch)
     {
-        Key row_maxima[patch_height + 2 * R][patch_width];
-#pragma unroll
-        for (int y = -R; y < patch_height + R; y++)
-#pragma unroll
-            for (int x = 0; x < patch_width; x++)
-                row_maxima[y + R][x] = read_row(patch, y, x).all();
-
-        unsigned hopeful = 0;
-#pragma unroll
-        for (int y = 0; y < patch_height; y++) {
-#pragma unroll
-            for (int x = 0; x < patch_width; x++) {
-                Sides sides = read_row(patch, y, x);
-#pragma unroll
-                for (int d = 1; d <= R; d++)
-                    if (d <= ry_)
-                        sides.take(row_maxima[y + R - d][x], row_maxima[y + R + d][x]);
-                if (advance(y * patch_width + x, sides))
-                    hopeful |= 1U << (y * patch_width + x);
-            }
-        }
-        return retire(hopeful);
+        Key maxima[patch_voxels];
+        /* Constant radii save a third of the instructions, and these are the common ones. */
+        unsigned hopeful = ry_ == R && rx_ == R ? weigh_plane(patch, R, R, maxima)
+                                                : weigh_plane(patch, ry_, rx_, maxima);
+        if (weakest_pass_)
+            hopeful &= where([&](int voxel) { return maxima[voxel] == VXP_WEAKEST_KEY; });
+        return rz_ == 0 ? hopeful : weigh_planes(hopeful, maxima);
     }
 
 private:
-    /* A key, and the highest before and after it in the part of its window seen so far. */
-    struct Sides {
-        Key before, centre, after;
-
-        __device__ void take(Key earlier, Key later)
-        {
-            before = max(before, earlier);
-            after = max(after, later);
-        }
-        __device__ Key all() const { return max(max(before, centre), after); }
-    };
-
-    __device__ Sides read_row(const Key *patch, int y, int x) const
+    template <class Test>
+    static __device__ __forceinline__ unsigned where(Test test)
     {
-        const auto key = [&](int at) {
-            const Key *row = patch + y * tile_pitch;
-            if (at < 0)
-                return load_aligned_run<R>(row - R).at[at + R];
-            if (at >= patch_width)
-                return load_aligned_run<R>(row + patch_width).at[at - patch_width];
-            return load_aligned_run<patch_width>(row).at[at];
-        };
-        Sides sides = {0, key(x), 0};
+        unsigned voxels = 0;
+#pragma unroll
+        for (int voxel = 0; voxel < patch_voxels; voxel++)
+            if (test(voxel))
+                voxels |= 1U << voxel;
+        return voxels;
+    }
+
+    /* The highest of the `radius` keys from at(step) on, away from at(0); 0 if there are none. */
+    template <class At>
+    static __device__ __forceinline__ Key highest_beside(int radius, int step, At at)
+    {
+        Key highest = 0;
 #pragma unroll
         for (int d = 1; d <= R; d++)
-            if (d <= rx_)
-                sides.take(key(x - d), key(x + d));
-        return sides;
+            highest = max(highest, d <= radius ? at(d * step) : Key(0));
+        return highest;
     }
 
-    /* Weighs a voxel's plane against those before. True if nothing so far beats the voxel. */
-    __device__ bool advance(int voxel, Sides sides)
+    /* Returns the voxels that nothing in their plane beats, and writes each window's maximum. */
+    __device__ __forceinline__ unsigned weigh_plane(const Key *patch, int ry, int rx,
+                                                    Key (&maxima)[patch_voxels]) const
     {
-        const Key plane_maximum = sides.all();
+        struct {
+            Key left, centre, right, all;
+        } rows[patch_height + 2 * R][patch_width];
 #pragma unroll
-        for (int d = R - 1; d >= 0; d--) {
-            /* A voxel that is still waiting has its plane's maximum for a key. */
-            if (d < rz_) {
-                sides.before = max(sides.before, plane_maxima_[d][voxel]);
-                if (plane_maximum > plane_maxima_[d][voxel] - later_tie_)
-                    waiting_[d] &= ~(1U << voxel);
+        for (int y = 0; y < patch_height + 2 * R; y++) {
+            const Key *row = patch + (y - R) * tile_pitch;
+            const auto left = load_aligned_run<R>(row - R);
+            const auto own = load_aligned_run<patch_width>(row);
+            const auto right = load_aligned_run<R>(row + patch_width);
+#pragma unroll
+            for (int x = 0; x < patch_width; x++) {
+                const auto at = [&](int d) {
+                    return x + d < 0             ? left[x + d + R]
+                           : x + d < patch_width ? own[x + d]
+                                                 : right[x + d - patch_width];
+                };
+                auto &sides = rows[y][x];
+                sides = {highest_beside(rx, -1, at), own[x], highest_beside(rx, 1, at), 0};
+                sides.all = max(max(sides.left, sides.right), sides.centre);
             }
-            plane_maxima_[d][voxel] =
-                d > 0 ? plane_maxima_[d > 0 ? d - 1 : 0][voxel] : plane_maximum;
         }
-        return sides.centre - lowest_ <= span_ && sides.before <= sides.centre - earlier_tie_ &&
-               sides.after <= sides.centre - later_tie_;
+        return where([&](int voxel) {
+            const int y = voxel / patch_width + R;
+            const auto at = [&](int d) { return rows[y + d][voxel % patch_width].all; };
+            const auto &own = rows[y][voxel % patch_width];
+            const Key before = max(own.left, highest_beside(ry, -1, at));
+            const Key after = max(own.right, highest_beside(ry, 1, at));
+            maxima[voxel] = max(max(before, after), own.centre);
+            return (own.centre > bar_) & (before <= own.centre - earlier_tie_) &
+                   (after <= own.centre - later_tie_);
+        });
     }
 
-    __device__ unsigned retire(unsigned hopeful)
+    /* A voxel that nothing in its plane beats has its window's maximum there for a key. */
+    __device__ __forceinline__ unsigned weigh_planes(unsigned hopeful,
+                                                     const Key (&maxima)[patch_voxels])
     {
-        unsigned peaks = hopeful;
+        unsigned peaks = 0;
 #pragma unroll
         for (int d = R - 1; d >= 0; d--) {
-            if (d + 1 == rz_)
-                peaks = waiting_[d];
-            waiting_[d] = d > 0 ? waiting_[d > 0 ? d - 1 : 0] : hopeful;
+            if (d < rz_) {
+                const Key(&earlier)[patch_voxels] = earlier_maxima_[d];
+                hopeful &= where([&](int at) { return earlier[at] <= maxima[at] - earlier_tie_; });
+                waiting_[d] &=
+                    where([&](int at) { return maxima[at] <= earlier[at] - later_tie_; });
+                peaks = d + 1 == rz_ ? waiting_[d] : peaks;
+            }
+        }
+#pragma unroll
+        for (int d = R - 1; d >= 0; d--) {
+            waiting_[d] = d > 0 ? waiting_[max(d - 1, 0)] : hopeful;
+#pragma unroll
+            for (int at = 0; at < patch_voxels; at++)
+                earlier_maxima_[d][at] = d > 0 ? earlier_maxima_[max(d - 1, 0)][at] : maxima[at];
         }
         return peaks;
     }
 
     const int rz_, ry_, rx_;
-    const Key earlier_tie_, later_tie_;      /* 1 where an equal key wins */
-    const Key lowest_, span_;                /* of the keys that can be peaks */
-    Key plane_maxima_[R][patch_voxels] = {}; /* of the planes before, nearest first */
-    unsigned waiting_[R] = {};               /* their voxels that nothing has beaten yet */
+    const Key earlier_tie_, later_tie_; /* 1 where an equal key wins */
+    const Key bar_;
+    const bool weakest_pass_;
+    Key earlier_maxima_[R][patch_voxels] = {}; /* of the planes before, nearest first */
+    unsigned waiting_[R] = {};                 /* their voxels that nothing has beaten yet */
 };
 
 /* Fills the tile with keys, 0 for absent voxels, and waits until all of it is there. */
@@ -187,6 +196,7 @@ __global__ void __launch_bounds__(threads, sizeof(typename Kind::Key) == 8 ? 2 :
     constexpr int height = tile_height + 2 * R;
     __shared__ __align__(16) Key tile[height * tile_pitch];
 
+    __builtin_assume(blockDim.x == threads && blockDim.y == 1 && blockDim.z == 1);
     const int64_t item = block_id() / vxp_voxel_count(tiling.count);
     if (item >= job.volume.items || job.bar(item) >= vxp_peak_ceiling(&job.volume.keys))
         return;

@@ -1,6 +1,10 @@
 /* Sorting a list. A peak's item, weakness and index make one number, its rank, and no two peaks
- * share one. Short lists count the lower ranks; long ones get a radix sort. */
+ * share one. Short lists count the lower ranks, and long ones get a radix sort. Where peaks are
+ * dense, a bit for each voxel puts them in index order faster than that can. */
 #include <cub/device/device_radix_sort.cuh>
+#include <cub/device/device_scan.cuh>
+
+#include <voxpeak/cuda/run.cuh>
 
 #include "cuda/engine.cuh"
 
@@ -9,12 +13,15 @@ namespace vxp::gpu
 namespace
 {
 
+constexpr char doing[] = "sorting peaks";
+
 using Rank = unsigned __int128;
 
 /* Counting takes one launch but quadratic work, and loses to a radix sort past this. */
 constexpr int64_t most_to_count = 12288;
 constexpr int counting_threads = 512;
 constexpr int threads = 256;
+constexpr int64_t most_voxels_per_dense_peak = 512;
 
 struct Sorting {
     vxp_ordering ordering;
@@ -71,15 +78,78 @@ __global__ void __launch_bounds__(counting_threads) sort_by_counting(const Sorti
         sorting.move(peak, places[threadIdx.x]);
 }
 
+/* A bit for each voxel, set where there is a peak, and how many come before each group of bits. */
+struct Census {
+    static constexpr int group_words = 8;
+    static constexpr int group_voxels = 32 * group_words;
+    using Group = run<uint32_t, group_words>;
+
+    Group *groups;
+    int64_t *before;
+    int64_t group_count;
+
+    /* How many bits are set among the first `voxels` of a group. */
+    __device__ int count(int64_t group, int voxels) const
+    {
+        const Group words = groups[group];
+        int count = 0;
+#pragma unroll
+        for (int i = 0; i < group_words; i++)
+            count += __popc(words[i] & uint32_t(vxp_low_bits(min(max(voxels - 32 * i, 0), 32))));
+        return count;
+    }
+
+    /* A peak's place in index order. */
+    __device__ int64_t place(int64_t index) const
+    {
+        const uint64_t group = uint64_t(index) / group_voxels;
+        return before[group] + count(group, int(uint64_t(index) % group_voxels));
+    }
+};
+
+__global__ void set_bits(const Sorting sorting, const Census census)
+{
+    if (global_id() >= sorting.count)
+        return;
+    const uint64_t index = sorting.indices[global_id()];
+    atomicOr(reinterpret_cast<uint32_t *>(census.groups) + index / 32, 1U << index % 32);
+}
+
+__global__ void count_bits(const Census census)
+{
+    if (global_id() < census.group_count)
+        census.before[global_id()] = census.count(global_id(), Census::group_voxels);
+}
+
+__global__ void follow_census(const Sorting sorting, const Census census)
+{
+    if (global_id() < sorting.count)
+        sorting.move(global_id(), census.place(sorting.indices[global_id()]));
+}
+
 /* A word is a peak's number, under as many bits of its rank as fit. Sorting words once for each
  * such digit, lowest first, serves every width of key with one kind of sort. */
-__global__ void make_words(const Sorting sorting, int number_bits, int shift, uint64_t *words)
+__device__ uint64_t word_of(const Sorting &sorting, int number_bits, int shift, uint64_t peak)
+{
+    return uint64_t(sorting.rank(peak) >> shift) << number_bits | peak;
+}
+
+/* The first digit's words. With a census, they start out in index order and above the index. */
+__global__ void make_words(const Sorting sorting, const Census census, int number_bits, int shift,
+                           uint64_t *words)
+{
+    const int64_t peak = global_id();
+    if (peak < sorting.count)
+        words[census.groups != nullptr ? census.place(sorting.indices[peak]) : peak] =
+            word_of(sorting, number_bits, shift, peak);
+}
+
+__global__ void renew_words(const Sorting sorting, int number_bits, int shift, uint64_t *words)
 {
     const int64_t place = global_id();
-    if (place >= sorting.count)
-        return;
-    const uint64_t peak = shift == 0 ? uint64_t(place) : words[place] & vxp_low_bits(number_bits);
-    words[place] = uint64_t(sorting.rank(peak) >> shift) << number_bits | peak;
+    if (place < sorting.count)
+        words[place] =
+            word_of(sorting, number_bits, shift, words[place] & vxp_low_bits(number_bits));
 }
 
 __global__ void follow_words(const Sorting sorting, int number_bits, const uint64_t *words)
@@ -89,40 +159,80 @@ __global__ void follow_words(const Sorting sorting, int number_bits, const uint6
         sorting.move(words[place] & vxp_low_bits(number_bits), place);
 }
 
-vxp_status sort_words(Engine &engine, cub::DoubleBuffer<uint64_t> &words, int64_t count,
-                      int first_bit, int end_bit)
+/* CUB's calls first say how much scratch they need, and work when they are given it. */
+template <class Call>
+vxp_status call_cub(Engine &engine, Call call)
 {
     size_t size = 0;
     char *work = nullptr;
-    const auto call = [&] {
-        return engine.check(cub::DeviceRadixSort::SortKeys(work, size, words, count, first_bit,
-                                                           end_bit, engine.queue()),
-                            "sorting peaks");
-    };
-    VXP_TRY(call());
+    VXP_TRY(engine.check(call(work, size), doing));
     VXP_TRY(engine.reserve(Scratch::Work, int64_t(size), &work));
-    return call();
+    return engine.check(call(work, size), doing);
+}
+
+vxp_status take_census(Engine &engine, const Sorting &sorting, int64_t voxels, Census &census)
+{
+    census.group_count = vxp_divide_up(voxels, Census::group_voxels);
+    char *memory = nullptr;
+    VXP_TRY(engine.reserve(Scratch::Census,
+                           census.group_count * (sizeof *census.groups + sizeof *census.before),
+                           &memory));
+    census.groups = reinterpret_cast<Census::Group *>(memory);
+    census.before = reinterpret_cast<int64_t *>(census.groups + census.group_count);
+    VXP_TRY(engine.set(census.groups, 0, census.group_count * sizeof *census.groups));
+    set_bits<<<grid_of_threads(sorting.count, threads), threads, 0, engine.queue()>>>(sorting,
+                                                                                      census);
+    count_bits<<<grid_of_threads(census.group_count, threads), threads, 0, engine.queue()>>>(
+        census);
+    VXP_TRY(engine.launched(doing));
+    return call_cub(engine, [&](void *work, size_t &size) {
+        return cub::DeviceScan::ExclusiveSum(work, size, census.before, census.before,
+                                             int(census.group_count), engine.queue());
+    });
 }
 
 /* The words live in the sorted list's own columns. The last step reads each before it writes it. */
-vxp_status sort_by_radix(Engine &engine, const Sorting &sorting)
+vxp_status sort_by_radix(Engine &engine, const Sorting &sorting, const Census &census)
 {
     const int number_bits = vxp_bit_width(sorting.count - 1);
     const int digit_bits = (64 - number_bits) / 8 * 8;
+    const int first_bit = census.groups != nullptr ? sorting.index_bits : 0;
     const int rank_bits =
         vxp_bit_width(sorting.ordering.items - 1) + sorting.key_bits + sorting.index_bits;
     const dim3 grid = grid_of_threads(sorting.count, threads);
     cub::DoubleBuffer<uint64_t> words(reinterpret_cast<uint64_t *>(sorting.sorted_indices),
                                       sorting.sorted_values);
-    for (int shift = 0; shift < rank_bits; shift += digit_bits) {
-        make_words<<<grid, threads, 0, engine.queue()>>>(sorting, number_bits, shift,
-                                                         words.Current());
-        VXP_TRY(engine.launched("sorting peaks"));
-        VXP_TRY(sort_words(engine, words, sorting.count, number_bits,
-                           number_bits + int(vxp_min(digit_bits, rank_bits - shift))));
+    for (int shift = first_bit; shift < rank_bits; shift += digit_bits) {
+        if (shift == first_bit)
+            make_words<<<grid, threads, 0, engine.queue()>>>(sorting, census, number_bits, shift,
+                                                             words.Current());
+        else
+            renew_words<<<grid, threads, 0, engine.queue()>>>(sorting, number_bits, shift,
+                                                              words.Current());
+        VXP_TRY(engine.launched(doing));
+        const int end_bit = number_bits + int(vxp_min(digit_bits, rank_bits - shift));
+        VXP_TRY(call_cub(engine, [&](void *work, size_t &size) {
+            return cub::DeviceRadixSort::SortKeys(work, size, words, sorting.count, number_bits,
+                                                  end_bit, engine.queue());
+        }));
     }
     follow_words<<<grid, threads, 0, engine.queue()>>>(sorting, number_bits, words.Current());
-    return engine.launched("sorting peaks");
+    return engine.launched(doing);
+}
+
+vxp_status sort_long_list(Engine &engine, const Sorting &sorting)
+{
+    const int64_t voxels = sorting.ordering.items * sorting.ordering.item_voxels;
+    Census census = {};
+    if (voxels / most_voxels_per_dense_peak > sorting.count ||
+        voxels / Census::group_voxels >= INT32_MAX)
+        return sort_by_radix(engine, sorting, census);
+    VXP_TRY(take_census(engine, sorting, voxels, census));
+    if (sorting.ordering.order == VXP_ORDER_VALUE)
+        return sort_by_radix(engine, sorting, census);
+    follow_census<<<grid_of_threads(sorting.count, threads), threads, 0, engine.queue()>>>(sorting,
+                                                                                           census);
+    return engine.launched(doing);
 }
 
 } // namespace
@@ -138,10 +248,10 @@ vxp_status sort(Engine &engine, const vxp_ordering *ordering, vxp_list *from, vx
                              static_cast<int64_t *>(to->indices.data),
                              static_cast<uint64_t *>(to->values.data)};
     if (sorting.count > most_to_count)
-        return sort_by_radix(engine, sorting);
+        return sort_long_list(engine, sorting);
     sort_by_counting<<<grid_of_threads(sorting.count, warp_size), counting_threads, 0,
                        engine.queue()>>>(sorting);
-    return engine.launched("sorting peaks");
+    return engine.launched(doing);
 }
 
 } // namespace vxp::gpu

@@ -10,6 +10,8 @@
 
 #include "shared/element.h"
 
+#define VXP_WEAKEST_KEY 1 /* of the weakest integer, in its own pass */
+
 typedef struct vxp_key_rule {
     int size;          /* of an element and of a key, in bytes */
     bool weakest_pass; /* the weakest integer has key 1, all others 2, and only 1 can be a peak */
@@ -38,7 +40,7 @@ VXP_INLINE vxp_key_rule vxp_key_rule_of(vxp_type type, bool minima)
     {                                                                                              \
         const word flipped = bits ^ (word)rule->flip;                                              \
         if (size == 1 || rule->infinity == 0)                                                      \
-            return rule->weakest_pass ? (word)(flipped != 0) + 1 : flipped;                        \
+            return rule->weakest_pass ? (word)(flipped != 0) + VXP_WEAKEST_KEY : flipped;          \
         const word sign = (word)vxp_sign_bit(size);                                                \
         const word magnitude = bits & (sign - 1);                                                  \
         const word key = flipped >= sign ? sign - magnitude : sign + magnitude;                    \

@@ -38,7 +38,7 @@ typedef struct vxp_search {
 /* The highest key that can be a peak. Higher ones still beat their neighbours. */
 VXP_INLINE uint64_t vxp_peak_ceiling(const vxp_key_rule *rule)
 {
-    return rule->weakest_pass ? 1 : vxp_low_bits(8 * rule->size);
+    return rule->weakest_pass ? VXP_WEAKEST_KEY : vxp_low_bits(8 * rule->size);
 }
 
 /* Whether a neighbour with an equal key wins; `later` says that its index is higher. */

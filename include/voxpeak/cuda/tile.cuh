@@ -64,14 +64,16 @@ struct tile_copy {
     Convert convert;
     tile_span z_span, y_span, x_span;
 
-    __device__ unsigned row_runs() const { return (shape.x + tile_run - 1) / tile_run; }
-
-    /* Where in the tile a run starts. */
-    __device__ tile_shape start(unsigned number) const
+    /* The run that starts at `x` in a row, with rows counted through all planes. */
+    __device__ tile_shape start(unsigned row, int x) const
     {
-        const unsigned row = number / row_runs();
         const unsigned z = shape.z == 1 ? 0 : row / shape.y;
-        return {int(z), int(row - z * shape.y), int(number % row_runs()) * tile_run};
+        return {int(z), int(row - z * shape.y), x};
+    }
+
+    __device__ U *target(tile_shape at) const
+    {
+        return tile + ((at.z * shape.y + at.y) * shape.x + at.x);
     }
 
     __device__ int length(tile_shape at) const
@@ -85,8 +87,9 @@ struct tile_copy {
     }
 
     /* A run that is cut short, or not wholly inside the source. */
-    __device__ void copy_rim(tile_shape at, U *to) const
+    __device__ void copy_rim(tile_shape at) const
     {
+        U *to = target(at);
         if (edge == VXP_EDGE_CONSTANT &&
             (z_span.misses(at.z, 1) | y_span.misses(at.y, 1) | x_span.misses(at.x, tile_run))) {
             store_run<tile_run>(to, {{outside, outside, outside, outside}}, length(at));
@@ -101,44 +104,54 @@ struct tile_copy {
         }
     }
 
-    /* `load` reads a run at an address. */
+    /* The runs at `x` in every `step`-th row from `first` on. `load` reads a run at an address. */
     template <class Load>
-    __device__ __forceinline__ void copy(Load load) const
+    __device__ __forceinline__ void copy_column(int x, int first, int step, Load load) const
     {
-        const unsigned runs = shape.z * shape.y * row_runs();
-        const pitched<T> region = {source.row(origin.z, origin.y) + origin.x, source.shape,
+        const int rows = shape.z * shape.y;
+        const pitched<T> column = {source.row(origin.z, origin.y) + origin.x + x, source.shape,
                                    source.z_stride, source.y_stride};
-        for (unsigned first = thread_id(); first < runs; first += tile_batch * block_size()) {
+        for (int row = first; row < rows; row += tile_batch * step) {
             decltype(load(nullptr)) elements[tile_batch] = {};
 #pragma unroll
             for (int k = 0; k < tile_batch; k++) {
-                const unsigned number = first + k * block_size();
-                const tile_shape at = start(number);
-                if (number < runs && is_inside(at))
-                    elements[k] = load(region.row(at.z, at.y) + at.x);
+                const tile_shape at = start(row + k * step, x);
+                if (is_inside(at))
+                    elements[k] = load(column.row(at.z, at.y));
             }
 #pragma unroll
-            for (int k = 0; k < tile_batch; k++) {
-                const unsigned number = first + k * block_size();
-                if (number < runs)
-                    store(start(number), elements[k]);
-            }
+            for (int k = 0; k < tile_batch; k++)
+                if (is_inside(start(row + k * step, x)))
+                    store(start(row + k * step, x), elements[k]);
         }
+        if (is_inside({0, 0, x}) & is_inside({shape.z - 1, shape.y - 1, x}))
+            return;
+#pragma unroll 1
+        for (int row = first; row < rows; row += step)
+            if (!is_inside(start(row, x)))
+                copy_rim(start(row, x));
     }
 
     template <class Run>
     __device__ __forceinline__ void store(tile_shape at, const Run &elements) const
     {
-        U *to = tile + ((at.z * shape.y + at.y) * shape.x + at.x);
-        if (!is_inside(at)) {
-            copy_rim(at, to);
-            return;
-        }
         run<U, tile_run> converted;
 #pragma unroll
         for (int i = 0; i < tile_run; i++)
             converted.at[i] = convert(elements[i]);
-        store_run(to, converted);
+        store_run(target(at), converted);
+    }
+
+    /* A thread keeps to one column of runs, which spares it most of the index arithmetic. */
+    template <class Load>
+    __device__ __forceinline__ void copy(Load load) const
+    {
+        const unsigned across = min((shape.x + tile_run - 1) / tile_run, block_size());
+        const unsigned down = block_size() / max(across, 1U);
+        const unsigned thread = thread_id();
+        if (thread < across * down)
+            for (int x = thread % across * tile_run; x < shape.x; x += across * tile_run)
+                copy_column(x, thread / across, down, load);
     }
 };
 
