@@ -38,12 +38,20 @@ struct Job {
         return dense != nullptr ? 0 : int64_t(atomicAdd(&tally->peaks, (unsigned long long)count));
     }
 
+    __device__ int64_t index_of(int64_t item, vxp_int3 voxel) const
+    {
+        return item * vxp_voxel_count(volume.shape) + vxp_index_of(volume.shape, voxel);
+    }
+
     template <int Size>
     __device__ void put(int64_t place, int64_t item, vxp_int3 voxel) const
     {
-        const uint64_t bits = vxp_voxel_bits(&volume, Size, item, voxel);
-        const int64_t index =
-            item * vxp_voxel_count(volume.shape) + vxp_index_of(volume.shape, voxel);
+        put<Size>(place, index_of(item, voxel), vxp_voxel_bits(&volume, Size, item, voxel));
+    }
+
+    template <int Size>
+    __device__ void put(int64_t place, int64_t index, uint64_t bits) const
+    {
         if (dense != nullptr) {
             vxp_store_bits(dense + index * Size, Size, bits);
         } else if (place < capacity) {

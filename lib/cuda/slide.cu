@@ -3,7 +3,7 @@
  * A window splits into the voxels before and after its centre in the row, the rows before and after
  * in the plane, and the planes before and after. The maxima of rows and planes are shared between
  * neighbouring voxels, and telling before from after settles ties at no further cost. */
-#include <voxpeak/cuda/tile.cuh>
+#include <voxpeak/cuda/march.cuh>
 
 #include "cuda/job.cuh"
 #include "cuda/kind.cuh"
@@ -150,20 +150,10 @@ private:
     unsigned waiting_[R] = {};                 /* their voxels that nothing has beaten yet */
 };
 
-/* Fills the tile with keys, 0 for absent voxels, and waits until all of it is there. */
-template <class Kind, int Height>
-__device__ void load_keys(typename Kind::Key *tile, const vxp_volume &volume, int64_t item,
-                          vxp_int3 origin)
+/* Zeroes the keys of a loaded tile where the mask says so, and waits until that is done. */
+template <int Height, class Key>
+__device__ void apply_mask(Key *tile, const vxp_volume &volume, int64_t item, vxp_int3 origin)
 {
-    using Bits = typename Kind::Bits;
-    const pitched<Bits> source = {
-        reinterpret_cast<const Bits *>(vxp_row(&volume.voxels, item, 0, 0)), volume.shape,
-        volume.voxels.z_stride, volume.voxels.y_stride};
-    load_tile(tile, {1, Height, tile_pitch}, source, origin, VXP_EDGE_CONSTANT,
-              typename Kind::Key(0), [&](Bits bits) { return Kind::key(volume.keys, bits); });
-    __syncthreads();
-    if (volume.mask.data == nullptr)
-        return;
 #pragma unroll 1
     for (int i = threadIdx.x; i < Height * tile_pitch; i += threads) {
         const vxp_int3 voxel = {origin.z, origin.y + i / tile_pitch, origin.x + i % tile_pitch};
@@ -180,18 +170,27 @@ __device__ void list_peaks(const Job &job, int64_t item, vxp_int3 corner, uint64
 {
     int64_t place =
         claim_in_block(__popcll(peaks), [&](unsigned total) { return job.claim(total); });
+    const vxp_rows &rows = job.volume.voxels;
+    const char *first = vxp_row(&rows, item, corner.z, corner.y) + corner.x * Size;
+    const int64_t first_index = job.index_of(item, corner);
+    const int64_t row_voxels = job.volume.shape.x;
+    const int64_t plane_voxels = job.volume.shape.y * row_voxels;
     for (; peaks != 0; peaks &= peaks - 1) {
         const unsigned bit = __ffsll(peaks) - 1;
-        job.put<Size>(place++, item,
-                      {corner.z + bit / patch_voxels, corner.y + bit % patch_voxels / patch_width,
-                       corner.x + bit % patch_width});
+        const unsigned z = bit / patch_voxels;
+        const unsigned y = bit % patch_voxels / patch_width;
+        const unsigned x = bit % patch_width;
+        job.put<Size>(
+            place++, first_index + z * plane_voxels + y * row_voxels + x,
+            vxp_load_bits(first + z * rows.z_stride + y * rows.y_stride + x * Size, Size));
     }
 }
 
 template <class Kind, int R>
-__global__ void __launch_bounds__(threads, sizeof(typename Kind::Key) == 8 ? 2 : 3)
+__global__ void __launch_bounds__(threads, sizeof(typename Kind::Key) == 8 || R == 2 ? 2 : 3)
     slide_tile(const Job job, const Tiling tiling)
 {
+    using Bits = typename Kind::Bits;
     using Key = typename Kind::Key;
     constexpr int height = tile_height + 2 * R;
     __shared__ __align__(16) Key tile[height * tile_pitch];
@@ -206,12 +205,22 @@ __global__ void __launch_bounds__(threads, sizeof(typename Kind::Key) == 8 ? 2 :
     const int y = threadIdx.x / warp_size * patch_height;
     const int x = lane_id() * patch_width;
 
+    const vxp_volume &volume = job.volume;
+    marching_tile<Bits, height, tile_pitch, threads> planes(
+        {reinterpret_cast<const Bits *>(vxp_row(&volume.voxels, item, 0, 0)), volume.shape,
+         volume.voxels.z_stride, volume.voxels.y_stride},
+        origin.y - R, origin.x - margin);
     March<Key, R> march(job, job.bar(item));
     uint64_t peaks = 0;
+    planes.fetch(origin.z - job.radius.z);
     /* `z` is the plane whose peaks are settled, radius.z behind the one that is read. */
     for (int z = -2 * int(job.radius.z); z < depth; z++) {
-        load_keys<Kind, height>(tile, job.volume, item,
-                                {origin.z + z + job.radius.z, origin.y - R, origin.x - margin});
+        const int64_t read = origin.z + z + job.radius.z;
+        planes.store(tile, Key(0), [&](Bits bits) { return Kind::key(volume.keys, bits); });
+        __syncthreads();
+        planes.fetch(z + 1 < depth ? read + 1 : -1);
+        if (volume.mask.data != nullptr)
+            apply_mask<height>(tile, volume, item, {read, origin.y - R, origin.x - margin});
         const uint64_t found = march.step(tile + (y + R) * tile_pitch + margin + x);
         __syncthreads();
         if (z < 0)
@@ -219,8 +228,8 @@ __global__ void __launch_bounds__(threads, sizeof(typename Kind::Key) == 8 ? 2 :
         const int unlisted = z % planes_per_listing;
         peaks |= found << (unlisted * patch_voxels);
         if (unlisted == planes_per_listing - 1 || z == depth - 1) {
-            list_peaks<sizeof(typename Kind::Bits)>(
-                job, item, {origin.z + z - unlisted, origin.y + y, origin.x + x}, peaks);
+            list_peaks<sizeof(Bits)>(job, item,
+                                     {origin.z + z - unlisted, origin.y + y, origin.x + x}, peaks);
             peaks = 0;
         }
     }

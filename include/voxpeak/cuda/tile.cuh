@@ -24,6 +24,13 @@ struct pitched {
         return reinterpret_cast<const T *>(reinterpret_cast<const char *>(data) +
                                            (z * z_stride + y * y_stride));
     }
+
+    /* Whether the run of 4 elements from `x` on is aligned in every row. */
+    __host__ __device__ bool has_aligned_runs(int64_t x) const
+    {
+        return is_run_aligned<4>(data + x) &&
+               (z_stride | y_stride) % int64_t(alignof(run<T, 4>)) == 0;
+    }
 };
 
 /* A tile's sides. Its elements are in C order with no gaps. */
@@ -177,8 +184,7 @@ __device__ __forceinline__ void load_tile(U *tile, tile_shape shape, const pitch
                                                    {origin.z, shape.z, source.shape.z},
                                                    {origin.y, shape.y, source.shape.y},
                                                    {origin.x, shape.x, source.shape.x}};
-    if (is_run_aligned<tile_run>(source.data + origin.x) &&
-        (source.z_stride | source.y_stride) % int64_t(alignof(run<T, tile_run>)) == 0)
+    if (source.has_aligned_runs(origin.x))
         copy.copy([](const T *first) { return load_packed_run<tile_run>(first); });
     else
         copy.copy([](const T *first) { return load_narrow_run<tile_run>(first); });
