@@ -24,7 +24,10 @@ agree() {
 noise() {
     mrc_header 131 67 21 "$1"
     awk -v count=$((131 * 67 * 21 * $2)) 'BEGIN {
-        for (seed = 1; count-- > 0; printf "%c", seed % 255 + 1) seed = seed * 16807 % 2147483647 }'
+        for (seed = 1; count-- > 0;) {
+            seed = seed * 16807 % 2147483647
+            printf "%c", seed % 255 + 1
+        } }'
 }
 
 test_info_lists_the_cpu_and_the_first_gpu() {
