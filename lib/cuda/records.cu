@@ -15,6 +15,14 @@ constexpr int threads = 256;
 constexpr int shared_budget = 24 << 10; /* lets eight blocks share a multiprocessor */
 constexpr int chunk = sizeof(uint4);
 
+/* Two tiles have half the records of one, and get half the threads. Finding its place and walking
+ * the fields costs a warp more than moving a record, so with fewer records a thread the kernel
+ * would be bound by instructions and not by memory. */
+template <vxp_layout To>
+constexpr int tiles_of = To == VXP_LAYOUT_AOS ? 2 : 1;
+template <vxp_layout To>
+constexpr int threads_of = threads / tiles_of<To>;
+
 static_assert(VXP_COLUMN_ALIGNMENT % chunk == 0, "columns are read in whole chunks");
 
 struct Tiling {
@@ -63,14 +71,21 @@ __device__ __forceinline__ void read_columns(const Tiling &tiling, Span span, ch
                    });
 }
 
+/* Structs go to structs as plain bytes, and never come here. */
+template <vxp_layout To>
+__device__ __forceinline__ bool reads_structs(const vxp_rearrangement &job)
+{
+    return To != VXP_LAYOUT_AOS && job.from.layout == VXP_LAYOUT_AOS;
+}
+
 /* Copies each field of the span's records from the tile, where the first of them is number 0 if it
  * has structs, to the place that address(i, offset, size) gives. */
-template <class Address>
+template <vxp_layout To, class Address>
 __device__ __forceinline__ void write_fields(const Tiling &tiling, Span span, const char *tile,
                                              Address address)
 {
     const vxp_rearrangement &job = tiling.job;
-    const bool structs = job.from.layout == VXP_LAYOUT_AOS;
+    const bool structs = reads_structs<To>(job);
 #pragma unroll 1
     for (int field = 0; field < job.field_count; field++) {
         const int offset = job.fields[field].offset;
@@ -80,7 +95,7 @@ __device__ __forceinline__ void write_fields(const Tiling &tiling, Span span, co
         with_word(size, [&](auto word) {
             using Word = decltype(word);
 #pragma unroll 1
-            for (int i = span.first + threadIdx.x; i < span.end; i += threads)
+            for (int i = span.first + threadIdx.x; i < span.end; i += threads_of<To>)
                 *static_cast<Word *>(address(i, offset, int(sizeof word))) =
                     *reinterpret_cast<const Word *>(tile + (base + i * stride));
         });
@@ -88,7 +103,7 @@ __device__ __forceinline__ void write_fields(const Tiling &tiling, Span span, co
 }
 
 template <vxp_layout To>
-__global__ void __launch_bounds__(threads) rearrange_tiles(const Tiling tiling)
+__global__ void __launch_bounds__(threads_of<To>) rearrange_tiles(const Tiling tiling)
 {
     extern __shared__ uint4 shared[];
     const vxp_rearrangement &job = tiling.job;
@@ -100,7 +115,7 @@ __global__ void __launch_bounds__(threads) rearrange_tiles(const Tiling tiling)
     const int span_bytes = (span.end - span.first) * job.record_size;
 
     char *tile = reinterpret_cast<char *>(shared);
-    if (To != VXP_LAYOUT_AOS && job.from.layout == VXP_LAYOUT_AOS) {
+    if (reads_structs<To>(job)) {
         const char *from = struct_at(job, job.from, start + span.first);
         tile = matching(tile, from);
         block_copy_bytes(tile, span_bytes, from);
@@ -111,14 +126,14 @@ __global__ void __launch_bounds__(threads) rearrange_tiles(const Tiling tiling)
     if constexpr (To == VXP_LAYOUT_AOS) {
         char *to = struct_at(job, job.to, start + span.first);
         char *structs = matching(tile + tiling.tile_bytes, to);
-        write_fields(tiling, span, tile, [&](int i, int offset, int) -> void * {
+        write_fields<To>(tiling, span, tile, [&](int i, int offset, int) -> void * {
             return structs + ((i - span.first) * job.record_size + offset);
         });
         __syncthreads();
         block_copy_bytes(to, span_bytes, structs);
     } else {
         const vxp_cursor to = {job.to.data, job.to.column_length, job.to.index + start, To};
-        write_fields(tiling, span, tile, [&](int i, int offset, int size) {
+        write_fields<To>(tiling, span, tile, [&](int i, int offset, int size) {
             return vxp_cursor_address(to, i, job.record_size, offset, size);
         });
     }
@@ -130,26 +145,33 @@ __global__ void __launch_bounds__(threads) export_each(const vxp_export job)
         vxp_export_peak(&job, global_id());
 }
 
+template <vxp_layout To>
+void launch_tiles(Engine &engine, const vxp_rearrangement &job)
+{
+    Tiling tiling = {};
+    tiling.job = job;
+    tiling.shift = vxp_bit_width(shared_budget / tiles_of<To> / job.record_size) - 1;
+    tiling.tile_bytes = (job.record_size << tiling.shift) + chunk;
+    const int64_t length = int64_t(1) << tiling.shift;
+    tiling.tiles = vxp_divide_up(job.from.index % length + job.count, length);
+    for (int field = 0; field < job.field_count; field++)
+        memset(tiling.field_at + job.fields[field].offset, field,
+               job.record_size - job.fields[field].offset);
+    const int shared_bytes = tiles_of<To> * tiling.tile_bytes;
+    rearrange_tiles<To>
+        <<<grid_for(tiling.tiles), threads_of<To>, shared_bytes, engine.queue()>>>(tiling);
+}
+
 } // namespace
 
 vxp_status rearrange(Engine &engine, const vxp_rearrangement *job)
 {
-    const int tile_count = job->to.layout == VXP_LAYOUT_AOS ? 2 : 1;
-    Tiling tiling = {};
-    tiling.job = *job;
-    tiling.shift = vxp_bit_width(shared_budget / tile_count / job->record_size) - 1;
-    tiling.tile_bytes = (job->record_size << tiling.shift) + chunk;
-    const int64_t length = int64_t(1) << tiling.shift;
-    tiling.tiles = vxp_divide_up(job->from.index % length + job->count, length);
-    for (int field = 0; field < job->field_count; field++)
-        memset(tiling.field_at + job->fields[field].offset, field,
-               job->record_size - job->fields[field].offset);
-    auto kernel = rearrange_tiles<VXP_LAYOUT_AOS>;
-    if (job->to.layout != VXP_LAYOUT_AOS)
-        kernel = job->to.layout == VXP_LAYOUT_SOA ? rearrange_tiles<VXP_LAYOUT_SOA>
-                                                  : rearrange_tiles<VXP_LAYOUT_GROUPS>;
-    kernel<<<grid_for(tiling.tiles), threads, tile_count * tiling.tile_bytes, engine.queue()>>>(
-        tiling);
+    if (job->to.layout == VXP_LAYOUT_AOS)
+        launch_tiles<VXP_LAYOUT_AOS>(engine, *job);
+    else if (job->to.layout == VXP_LAYOUT_SOA)
+        launch_tiles<VXP_LAYOUT_SOA>(engine, *job);
+    else
+        launch_tiles<VXP_LAYOUT_GROUPS>(engine, *job);
     return engine.launched("copying records");
 }
 
