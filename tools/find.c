@@ -84,7 +84,7 @@ static outcome prepare(search *job)
     TRY(library_outcome(NULL, vxp_context_create(settings->backend, &job->context)));
     TRY(library_outcome(job->context,
                         vxp_context_set_threads(job->context, (int)settings->threads)));
-    TRY(reader_open(settings->input, &job->image));
+    TRY(reader_open_as(settings->input, &settings->raw, &job->image));
     TRY(choose_channel_and_frames(job));
     TRY(choose_options(job));
     if (settings->mask != NULL) {

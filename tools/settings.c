@@ -1,5 +1,7 @@
 #include "settings.h"
 
+#include "read/raw_options.h"
+
 #define FIELD(name) offsetof(find_settings, name)
 
 /* The words of a choice are in the order of the library's enumeration. */
@@ -19,6 +21,8 @@ const command_option find_options[] = {
     {"channel", 0, "C", option_count, FIELD(channel), "the channel to search, counted from 0"},
     {"frame", 0, "T", option_count, FIELD(frame), "one time point, counted from 0 (each in turn)"},
     {"slices", 0, NULL, option_flag, FIELD(slices), "search each plane as an image of its own"},
+    {"shape", 0, "Z,Y,X", option_raw_shape, FIELD(raw), "a raw file's shape"},
+    {"type", 0, "TYPE", option_raw_type, FIELD(raw), "a raw file's type, as uint16 or float32be"},
     {"backend", 0, "NAME", option_text, FIELD(backend),
      "auto, cpu, cuda or cuda:N ($VOXPEAK_BACKEND, auto)"},
     {"threads", 0, "N", option_count, FIELD(threads), "the most CPU threads to use (all)"},

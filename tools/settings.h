@@ -3,6 +3,7 @@
 #define TOOLS_SETTINGS_H
 
 #include "options.h"
+#include "read/reader.h"
 
 #define NOT_GIVEN (-1)
 
@@ -11,6 +12,7 @@ typedef struct find_settings {
     const char *output; /* NULL for standard output */
     const char *mask;
     const char *backend;
+    raw_format raw;
     per_axis radius;
     per_axis spacing;
     double threshold;

@@ -198,15 +198,17 @@ static uint16_t unpack(const uint8_t *row, int64_t place, int bits)
     return (uint16_t)(window >> (-end & 7) & ((1U << bits) - 1));
 }
 
-static void copy_row(const chunk *part, int64_t y, int64_t count, int bits, void *pixels)
+static void copy_row(const chunk *part, int64_t y, int64_t left, int64_t count, int bits,
+                     void *pixels)
 {
     const uint8_t *row = part->bytes + y * part->row_size;
+    const int64_t first = part->first + left * part->step;
     if (bits % 8 == 0) {
-        copy_elements(pixels, 1, row + part->first * bits / 8, part->step, count, (size_t)bits / 8);
+        copy_elements(pixels, 1, row + first * bits / 8, part->step, count, (size_t)bits / 8);
         return;
     }
     for (int64_t x = 0; x < count; x++) {
-        const uint16_t value = unpack(row, part->first + x * part->step, bits);
+        const uint16_t value = unpack(row, first + x * part->step, bits);
         if (bits < 8)
             ((uint8_t *)pixels)[x] = (uint8_t)value;
         else
@@ -214,27 +216,25 @@ static void copy_row(const chunk *part, int64_t y, int64_t count, int bits, void
     }
 }
 
-static int64_t smaller(int64_t a, int64_t b)
-{
-    return a < b ? a : b;
-}
-
-static outcome read_chunks(TIFF *tiff, const tiff_page *page, const chunk *part, int64_t first_row,
-                           int64_t end_row, char *pixels)
+static outcome read_chunks(TIFF *tiff, const tiff_page *page, const chunk *part,
+                           const image_region *region, char *pixels)
 {
     const size_t size = vxp_type_size(page_type(page));
-    for (int64_t top = first_row - first_row % part->height; top < end_row; top += part->height)
-        for (int64_t left = 0; left < page->width; left += part->width) {
+    const vxp_int3 first = region->origin;
+    const vxp_int3 end = {0, first.y + region->shape.y, first.x + region->shape.x};
+    for (int64_t top = first.y - first.y % part->height; top < end.y; top += part->height)
+        for (int64_t left = first.x - first.x % part->width; left < end.x; left += part->width) {
             TRY(decode_chunk(tiff, part, top, left, smaller(part->height, page->height - top)));
-            const int64_t bottom = smaller(top + part->height, end_row);
-            for (int64_t y = top > first_row ? top : first_row; y < bottom; y++)
-                copy_row(part, y - top, smaller(part->width, page->width - left), page->bits,
-                         pixels + ((y - first_row) * page->width + left) * size);
+            const int64_t x = larger(left, first.x);
+            for (int64_t y = larger(top, first.y); y < smaller(top + part->height, end.y); y++)
+                copy_row(part, y - top, x - left, smaller(left + part->width, end.x) - x,
+                         page->bits,
+                         pixels + ((y - first.y) * region->shape.x + x - first.x) * size);
         }
     return DONE;
 }
 
-outcome page_read(TIFF *tiff, const tiff_page *page, int sample, int64_t first_row, int64_t rows,
+outcome page_read(TIFF *tiff, const tiff_page *page, int sample, const image_region *region,
                   void *pixels)
 {
     TRY(libtiff_outcome(TIFFFileName(tiff),
@@ -243,7 +243,7 @@ outcome page_read(TIFF *tiff, const tiff_page *page, int sample, int64_t first_r
     part.bytes = allocate(part.height, (size_t)part.row_size);
     if (part.bytes == NULL)
         return FAILED;
-    const outcome result = read_chunks(tiff, page, &part, first_row, first_row + rows, pixels);
+    const outcome result = read_chunks(tiff, page, &part, region, pixels);
     free(part.bytes);
     return result;
 }

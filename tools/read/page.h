@@ -4,7 +4,7 @@
 
 #include <tiffio.h>
 
-#include "../report.h"
+#include "reader.h"
 
 typedef struct tiff_page {
     uint64_t offset; /* of its directory */
@@ -27,8 +27,8 @@ tiff_page page_inspect(TIFF *tiff, int64_t file_size);
 /* 0 if voxpeak has no type for the page's samples. */
 vxp_type page_type(const tiff_page *page);
 
-/* Reads one sample of each pixel in a range of rows. */
-outcome page_read(TIFF *tiff, const tiff_page *page, int sample, int64_t first_row, int64_t rows,
+/* Reads one sample of each pixel in the rows and columns of a region. */
+outcome page_read(TIFF *tiff, const tiff_page *page, int sample, const image_region *region,
                   void *pixels);
 
 #endif

@@ -4,7 +4,7 @@
 
 #include "reader.h"
 
-/* Steps count elements. Along one of z, y and x, at least, the elements are close together. */
+/* Steps count elements. */
 typedef struct raw_layout {
     int64_t offset; /* of the first element, in bytes */
     int64_t frame_step, channel_step;
@@ -12,9 +12,16 @@ typedef struct raw_layout {
     bool big_endian;
 } raw_layout;
 
+/* The bytes that all the voxels of `reader` take. A double, since a header can claim anything. */
+double raw_size(const image_reader *reader);
+
 /* Fails unless the file holds, from `offset` on, all the voxels that `reader` describes. Call it
  * before multiplying a header's sizes: once it passes, their product cannot overflow. */
 outcome raw_check_size(const image_reader *reader, int64_t offset);
+
+/* Reads a region of elements of `size` bytes, going only forwards in the file. */
+outcome raw_read(byte_source *source, const raw_layout *layout, size_t size,
+                 const image_region *region, void *voxels);
 
 /* Makes `reader` read from this layout, in place of any state that it had. */
 outcome raw_attach(image_reader *reader, const raw_layout *layout);
@@ -22,5 +29,15 @@ outcome raw_attach(image_reader *reader, const raw_layout *layout);
 /* Copies `count` elements of `size` bytes, with the given steps in elements. */
 void copy_elements(void *to, int64_t to_step, const void *from, int64_t from_step, int64_t count,
                    size_t size);
+
+static inline int64_t smaller(int64_t a, int64_t b)
+{
+    return a < b ? a : b;
+}
+
+static inline int64_t larger(int64_t a, int64_t b)
+{
+    return a > b ? a : b;
+}
 
 #endif

@@ -2,7 +2,9 @@
 
 #include <string.h>
 
+#include "../text.h"
 #include "formats.h"
+#include "raw.h"
 
 /* In micrometres: a tenth of an angstrom, and a centimetre. */
 #define SMALLEST_SPACING 1e-5
@@ -45,15 +47,33 @@ static outcome open_by_content(image_reader *reader)
     return FAIL(reader->path, "this is neither a TIFF nor an MRC file");
 }
 
+/* The size is the only check on what the user said, so it has to be exact. */
+static outcome open_raw(image_reader *reader, const raw_format *raw)
+{
+    const vxp_int3 shape = raw->shape;
+    reader->format = "raw";
+    reader->type = raw->type;
+    reader->shape = shape;
+    TRY(bytes_open(reader->path, &reader->bytes));
+    if (raw_size(reader) != (double)reader->bytes.size)
+        return FAIL(reader->path, "--shape %s and --type %s make %.0f bytes, but the file has %lld",
+                    format_shape(shape, raw->axes).text, vxp_type_name(raw->type), raw_size(reader),
+                    (long long)reader->bytes.size);
+    return raw_attach(reader, &(raw_layout){.steps = {shape.y * shape.x, shape.x, 1},
+                                            .big_endian = raw->big_endian});
+}
+
 static bool is_plausible(double spacing)
 {
     return spacing >= SMALLEST_SPACING && spacing <= LARGEST_SPACING;
 }
 
-outcome reader_open(const char *path, image_reader *reader)
+outcome reader_open_as(const char *path, const raw_format *raw, image_reader *reader)
 {
     *reader = (image_reader){.path = path, .channels = 1, .frames = 1};
-    const outcome result = open_by_content(reader);
+    if ((raw->axes != 0) != (raw->type != 0))
+        return MISUSE(path, "a raw file needs both --shape and --type");
+    const outcome result = raw->type != 0 ? open_raw(reader, raw) : open_by_content(reader);
     if (!is_plausible(reader->spacing.y) || !is_plausible(reader->spacing.x))
         reader->spacing = vxp_double3_all(0);
     if (!is_plausible(reader->spacing.z))
@@ -61,6 +81,11 @@ outcome reader_open(const char *path, image_reader *reader)
     if (result != DONE)
         reader_close(reader);
     return result;
+}
+
+outcome reader_open(const char *path, image_reader *reader)
+{
+    return reader_open_as(path, &(raw_format){0}, reader);
 }
 
 void reader_close(image_reader *reader)
@@ -78,7 +103,7 @@ void *reader_allocate_frame(const image_reader *reader)
 
 outcome reader_read_frame(image_reader *reader, int64_t frame, int64_t channel, void *voxels)
 {
-    const image_region whole = {frame, channel, 0, reader->shape.z, 0, reader->shape.y};
+    const image_region whole = {frame, channel, vxp_int3_all(0), reader->shape};
     return reader->read(reader, &whole, voxels);
 }
 

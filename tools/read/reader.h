@@ -1,4 +1,4 @@
-/* Image files: frames of channels of volumes, read a range of planes and rows at a time. */
+/* Image files: frames of channels of volumes, read a box at a time. */
 #ifndef TOOLS_READ_READER_H
 #define TOOLS_READ_READER_H
 
@@ -7,12 +7,24 @@
 
 #define MACHINE_IS_BIG_ENDIAN (__BYTE_ORDER__ == __ORDER_BIG_ENDIAN__)
 
-/* Whole rows of one frame and channel. */
+/* A box of voxels, not empty, in one frame and channel. */
 typedef struct image_region {
     int64_t frame, channel;
-    int64_t first_plane, planes;
-    int64_t first_row, rows;
+    vxp_int3 origin, shape;
 } image_region;
+
+static inline int64_t region_voxels(const image_region *region)
+{
+    return region->shape.z * region->shape.y * region->shape.x;
+}
+
+/* What the user says of a file that has no header. All is 0 for any other. */
+typedef struct raw_format {
+    int axes;
+    vxp_int3 shape;
+    vxp_type type;
+    bool big_endian;
+} raw_format;
 
 typedef struct image_reader image_reader;
 
@@ -27,7 +39,8 @@ struct image_reader {
     const char *spacing_source;
 
     /* Fills `voxels` with a region that lies inside the image: in C order, with no gaps, and in the
-     * machine's byte order. */
+     * machine's byte order. Any thread may call it, but only one at a time. Regions may come in any
+     * order, though compressed files are quickest when they move forwards. */
     outcome (*read)(image_reader *reader, const image_region *region, void *voxels);
 
     /* The format's own. reader_close() calls `release` on `state`, if it is set. */
@@ -39,6 +52,9 @@ struct image_reader {
 /* Tells the format from the file's content, and checks that the file can hold what its header
  * claims. After a failure there is nothing to close. */
 outcome reader_open(const char *path, image_reader *reader);
+
+/* The same, but as a raw file if `raw` has a type. */
+outcome reader_open_as(const char *path, const raw_format *raw, image_reader *reader);
 
 /* Takes a zeroed or closed reader too. */
 void reader_close(image_reader *reader);

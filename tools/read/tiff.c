@@ -129,16 +129,16 @@ static outcome read_region(image_reader *reader, const image_region *region, voi
 {
     const tiff_file *file = reader->state;
     const page_stack *stack = &file->stack;
-    const size_t plane_size = region->rows * stack->width * vxp_type_size(reader->type);
-    for (int64_t i = 0; i < region->planes; i++) {
-        int64_t along[] = {[STACK_Z] = region->first_plane + i,
+    const size_t plane_size = region->shape.y * region->shape.x * vxp_type_size(reader->type);
+    for (int64_t i = 0; i < region->shape.z; i++) {
+        int64_t along[] = {[STACK_Z] = region->origin.z + i,
                            [STACK_C] = region->channel,
                            [STACK_T] = region->frame};
         const int sample = (int)(along[stack->sample_axis] % stack->samples);
         along[stack->sample_axis] /= stack->samples;
         const int64_t place = stack_place(stack, along[STACK_Z], along[STACK_C], along[STACK_T]);
-        TRY(page_read(file->tiff, &file->directories[stack->directory_of[place]], sample,
-                      region->first_row, region->rows, (char *)voxels + i * plane_size));
+        TRY(page_read(file->tiff, &file->directories[stack->directory_of[place]], sample, region,
+                      (char *)voxels + i * plane_size));
     }
     return DONE;
 }
