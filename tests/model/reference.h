@@ -6,7 +6,12 @@
 
 VXP_BEGIN_DECLS
 
+/* It does not filter: where the options have a filter, `input` is the response. */
 result reference_find(const vxp_array *input, const vxp_find_options *options);
+
+/* Compares all that a search reported with that. Only sums may differ, and only by rounding. */
+bool expect_reference(const char *what, const result *found, const vxp_array *input,
+                      const vxp_find_options *options);
 
 /* The dense form of a result with one item, as an array whose data is for free(). */
 vxp_array reference_dense(const vxp_array *input, const result *found);

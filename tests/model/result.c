@@ -8,14 +8,28 @@
 #include "harness/harness.h"
 #include "model/element.h"
 
+result new_result(int64_t items, int64_t room)
+{
+    return (result){.peaks = allocate(room, sizeof(vxp_peak)),
+                    .thresholds = allocate(items, sizeof(double)),
+                    .medians = allocate(items, sizeof(double)),
+                    .noises = allocate(items, sizeof(double)),
+                    .items = items};
+}
+
 result read_result(vxp_context *context, const vxp_peaks *peaks)
 {
-    result read = {.count = vxp_peaks_count(peaks), .items = vxp_peaks_items(peaks)};
-    read.peaks = allocate(read.count, sizeof *read.peaks);
-    read.thresholds = allocate(read.items, sizeof *read.thresholds);
+    result read = new_result(vxp_peaks_items(peaks), vxp_peaks_count(peaks));
+    read.count = vxp_peaks_count(peaks);
     EXPECT_OK(context, vxp_peaks_read(context, peaks, 0, read.count, read.peaks));
-    for (int64_t item = 0; item < read.items; item++)
+    for (int64_t item = 0; item < read.items; item++) {
         read.thresholds[item] = vxp_peaks_threshold(peaks, item);
+        read.medians[item] = vxp_peaks_median(peaks, item);
+        read.noises[item] = vxp_peaks_noise(peaks, item);
+    }
+    read.found = vxp_peaks_found(peaks);
+    for (int step = 0; step < COUNT_OF(read.dropped); step++)
+        read.dropped[step] = vxp_peaks_dropped(peaks, (vxp_step)step);
     return read;
 }
 
@@ -23,6 +37,8 @@ void release_result(result *outcome)
 {
     free(outcome->peaks);
     free(outcome->thresholds);
+    free(outcome->medians);
+    free(outcome->noises);
     *outcome = (result){0};
 }
 
@@ -84,19 +100,62 @@ static bool expect_same_peaks(const char *what, const result *found, const resul
     return false;
 }
 
+static bool expect_same_numbers(const char *what, const char *name, const double *found,
+                                const double *expected, int64_t items)
+{
+    for (int64_t item = 0; item < items; item++)
+        if (found[item] != expected[item] && !(isnan(found[item]) && isnan(expected[item])))
+            return report_failure("%s: item %" PRId64 " has %s %.17g, not %.17g", what, item, name,
+                                  found[item], expected[item]);
+    return true;
+}
+
 bool expect_same_result(const char *what, const result *found, const result *expected)
 {
     if (found->items != expected->items)
         return report_failure("%s: %" PRId64 " items, not %" PRId64, what, found->items,
                               expected->items);
-    for (int64_t item = 0; item < found->items; item++) {
-        const double used = found->thresholds[item];
-        const double right = expected->thresholds[item];
-        if (used != right && !(isnan(used) && isnan(right)))
-            return report_failure("%s: item %" PRId64 " has threshold %.17g, not %.17g", what, item,
-                                  used, right);
-    }
-    return expect_same_peaks(what, found, expected);
+    return expect_same_numbers(what, "threshold", found->thresholds, expected->thresholds,
+                               found->items) &&
+           expect_same_peaks(what, found, expected);
+}
+
+bool expect_same_account(const char *what, const result *found, const result *expected)
+{
+    static const char *const steps[] = {"ties", "border", "min_distance", "top"};
+    if (!expect_same_result(what, found, expected) ||
+        !expect_same_numbers(what, "median", found->medians, expected->medians, found->items) ||
+        !expect_same_numbers(what, "noise", found->noises, expected->noises, found->items))
+        return false;
+    if (found->found != expected->found)
+        return report_failure("%s: %" PRId64 " voxels passed, not %" PRId64, what, found->found,
+                              expected->found);
+    for (int step = 0; step < COUNT_OF(steps); step++)
+        if (found->dropped[step] != expected->dropped[step])
+            return report_failure("%s: %s dropped %" PRId64 ", not %" PRId64, what, steps[step],
+                                  found->dropped[step], expected->dropped[step]);
+    return true;
+}
+
+bool expect_identical(const char *what, const result *found, const result *expected)
+{
+    if (!expect_same_account(what, found, expected))
+        return false;
+    const size_t size = (size_t)found->items * sizeof(double);
+    return (memcmp(found->thresholds, expected->thresholds, size) == 0 &&
+            memcmp(found->medians, expected->medians, size) == 0 &&
+            memcmp(found->noises, expected->noises, size) == 0) ||
+           report_failure("%s: the thresholds, medians or noises differ in their bits", what);
+}
+
+result search_for_result(vxp_context *context, const vxp_array *input,
+                         const vxp_find_options *options)
+{
+    vxp_peaks *peaks = NULL;
+    ASSERT_OK(context, vxp_find_peaks(context, input, options, &peaks));
+    const result found = read_result(context, peaks);
+    vxp_peaks_destroy(peaks);
+    return found;
 }
 
 bool expect_search(vxp_context *context, const vxp_array *input, const vxp_find_options *options,

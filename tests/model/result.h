@@ -9,16 +9,31 @@ VXP_BEGIN_DECLS
 typedef struct result {
     vxp_peak *peaks;
     int64_t count;
-    double *thresholds; /* one an item */
+    double *thresholds, *medians, *noises; /* one an item */
     int64_t items;
+    int64_t found;
+    int64_t dropped[VXP_STEP_TOP + 1];
 } result;
+
+/* With no peaks, but room for that many. */
+result new_result(int64_t items, int64_t room);
 
 result read_result(vxp_context *context, const vxp_peaks *peaks);
 void release_result(result *outcome);
 
-/* Reports where two results differ in any bit, under the heading `what`. Only a threshold of zero
- * may have either sign, since an array can hold both. */
+/* Reports where the peaks or thresholds of two results differ in any bit, under the heading `what`.
+ * Only a threshold of zero may have either sign, since an array can hold both. */
 bool expect_same_result(const char *what, const result *found, const result *expected);
+
+/* The same, and for the statistics and counts too. */
+bool expect_same_account(const char *what, const result *found, const result *expected);
+
+/* The same, down to the sign of a zero and the bits of a NaN. */
+bool expect_identical(const char *what, const result *found, const result *expected);
+
+/* The test ends if the search fails. */
+result search_for_result(vxp_context *context, const vxp_array *input,
+                         const vxp_find_options *options);
 
 /* Searches, and compares with `expected`. */
 bool expect_search(vxp_context *context, const vxp_array *input, const vxp_find_options *options,

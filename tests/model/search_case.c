@@ -4,11 +4,9 @@
 #include <stdlib.h>
 
 #include "model/element.h"
+#include "model/further_options.h"
 #include "model/patterns.h"
 #include "model/reference.h"
-
-/* The comparisons that the reference may spend on plateaus whose every voxel passes. */
-#define REFERENCE_BUDGET 4e7
 
 vxp_type draw_type(generator *random)
 {
@@ -137,13 +135,15 @@ static void limit_radius(const vxp_array *input, vxp_find_options *options)
     const vxp_int3 shape = last_sides(input, input->axes - options->batch);
     vxp_int3 *radius = &options->radius;
     if (options->ties == VXP_TIES_LAST || options->ties == VXP_TIES_NONE ||
+        options->footprint != NULL ||
         window_voxels(*radius, shape) * (double)element_count(input) <= REFERENCE_BUDGET)
         return;
     vxp_find_options small = *options;
     small.radius = vxp_int3_of(radius->z > 0, radius->y > 0, radius->x > 0);
-    small.order = VXP_ORDER_INDEX;
+    small.ties = VXP_TIES_ALL;
+    small.border = vxp_int3_all(INT64_MAX);
     result bound = reference_find(input, &small);
-    while (window_voxels(*radius, shape) * (double)bound.count > REFERENCE_BUDGET &&
+    while (window_voxels(*radius, shape) * (double)bound.found > REFERENCE_BUDGET &&
            larger(radius->z, larger(radius->y, radius->x)) > 1)
         *radius = vxp_int3_of(radius->z - radius->z / 2, radius->y - radius->y / 2,
                               radius->x - radius->x / 2);
@@ -151,12 +151,12 @@ static void limit_radius(const vxp_array *input, vxp_find_options *options)
 }
 
 /* The options that only a list has, apart from those that shape the input. */
-static void draw_list_options(generator *random, search_case *drawn)
+static void draw_list_options(generator *random, const recipe *wanted, search_case *drawn)
 {
     vxp_find_options *options = &drawn->options;
     options->ties = (vxp_ties)draw_between(random, VXP_TIES_LAST, VXP_TIES_NONE);
     options->order = (vxp_order)draw_between(random, VXP_ORDER_VALUE, VXP_ORDER_INDEX);
-    if (draw_chance(random, 25)) {
+    if (draw_chance(random, 25) || wanted->masked) {
         const int shared = options->batch && draw_chance(random, 50);
         const vxp_type type = draw_chance(random, 80) ? VXP_U8 : VXP_I8;
         drawn->mask = new_array(type, drawn->input.axes - shared, drawn->input.shape + shared);
@@ -169,7 +169,7 @@ static void draw_list_options(generator *random, search_case *drawn)
 
 static void describe_options(const vxp_find_options *options)
 {
-    static const char *const ties[] = {"last", "all", "none"};
+    static const char *const ties[] = {"last", "all", "none", "center"};
     describe_case("; radius ");
     describe_numbers((const int64_t[]){options->radius.z, options->radius.y, options->radius.x}, 3);
     if (options->threshold != VXP_UNSET)
@@ -177,6 +177,18 @@ static void describe_options(const vxp_find_options *options)
     describe_case(", ties %s, by %s%s%s", ties[options->ties],
                   options->order == VXP_ORDER_VALUE ? "value" : "index",
                   options->minima ? ", minima" : "", options->batch ? ", batch" : "");
+    describe_further_options(options);
+}
+
+static vxp_array response_of(const vxp_array *input, const vxp_find_options *options)
+{
+    if (options->filter == VXP_FILTER_NONE)
+        return *input;
+    const vxp_filter_options filter = {sizeof filter, options->filter, options->batch,
+                                       options->sigma, options->spacing};
+    const vxp_array response = new_array(VXP_F32, input->axes, input->shape);
+    ASSERT_OK(cpu_context(), vxp_apply_filter(cpu_context(), input, &filter, &response));
+    return response;
 }
 
 void draw_search_case(generator *random, const recipe *wanted, search_case *drawn)
@@ -193,22 +205,34 @@ void draw_search_case(generator *random, const recipe *wanted, search_case *draw
     draw_voxels(random, input, options->minima);
     drawn->placed_input = place("input", input, draw_layout(random, input, AS_INPUT));
 
+    const bool further = !wanted->dense && (draw_chance(random, 50) || wanted->intricate);
+    if (further)
+        draw_filter(random, options);
+    drawn->response = response_of(input, options);
     options->radius = draw_radius(random);
-    options->threshold = draw_threshold(random, input, options->minima);
+    options->threshold = draw_threshold(random, &drawn->response, options->minima);
     if (!wanted->dense)
-        draw_list_options(random, drawn);
-    limit_radius(input, options);
+        draw_list_options(random, wanted, drawn);
+    if (further)
+        draw_further_options(random, wanted, drawn);
+    limit_radius(&drawn->response, options);
     describe_options(options);
 
     drawn->placed_options = *options;
     if (options->mask != NULL)
         drawn->placed_options.mask = &drawn->placed_mask.view;
+    if (options->footprint != NULL)
+        drawn->placed_options.footprint = &drawn->placed_footprint.view;
 }
 
 void release_search_case(search_case *drawn)
 {
     release_placement(&drawn->placed_input);
     release_placement(&drawn->placed_mask);
+    release_placement(&drawn->placed_footprint);
+    if (drawn->response.data != drawn->input.data)
+        free(drawn->response.data);
     free(drawn->input.data);
     free(drawn->mask.data);
+    free(drawn->footprint.data);
 }

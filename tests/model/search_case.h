@@ -15,12 +15,16 @@ typedef struct recipe {
     int64_t shape[4];
     bool batch;
     bool dense; /* only the options that vxp_local_max3() has */
+    bool masked;
+    bool intricate; /* every case, not half of them, may have the options in further_options.h */
+    void (*adjust)(generator *random, vxp_find_options *options); /* has the last word on these */
 } recipe;
 
 typedef struct search_case {
-    vxp_array input, mask;    /* packed, on the host: what the reference reads */
-    vxp_find_options options; /* for the reference; its mask is the one above */
-    placement placed_input, placed_mask;
+    vxp_array input, mask, footprint; /* packed, on the host */
+    vxp_array response;               /* what the reference searches: the input, or that filtered */
+    vxp_find_options options;         /* for the reference, with the arrays above */
+    placement placed_input, placed_mask, placed_footprint;
     vxp_find_options placed_options; /* for the library, with placed_input.view */
 } search_case;
 

@@ -35,30 +35,28 @@ static void compare_with_cpu(generator *random, const search_case *drawn, const 
     vxp_peaks **used = draw_chance(random, 20) ? list : &own;
     if (search(random, cpu_context(), drawn, used)) {
         result on_cpu = read_result(cpu_context(), *used);
-        if (expect_same_result("the CPU against CUDA", &on_cpu, on_gpu) &&
-            memcmp(on_cpu.thresholds, on_gpu->thresholds, (size_t)on_cpu.items * sizeof(double)) !=
-                0)
-            report_failure("the thresholds of the CPU and of CUDA differ in their bits");
+        expect_identical("the CPU against CUDA", &on_cpu, on_gpu);
         release_result(&on_cpu);
     }
     vxp_peaks_destroy(own);
 }
 
-static void try_list(generator *random, const search_case *drawn, const result *expected,
-                     vxp_peaks **list)
+static void try_list(generator *random, const search_case *drawn, vxp_peaks **list)
 {
     if (!search(random, test_context(), drawn, list))
         return;
     result found = read_result(test_context(), *list);
-    if (expect_same_result(vxp_peaks_backend(*list), &found, expected) && on_cuda())
+    if (expect_reference(vxp_peaks_backend(*list), &found, &drawn->response, &drawn->options) &&
+        on_cuda())
         compare_with_cpu(random, drawn, &found, list);
     release_result(&found);
 }
 
-static void try_dense(generator *random, vxp_context *context, const search_case *drawn,
-                      const result *expected)
+static void try_dense(generator *random, vxp_context *context, const search_case *drawn)
 {
-    const vxp_array dense = reference_dense(&drawn->input, expected);
+    result expected = reference_find(&drawn->input, &drawn->options);
+    const vxp_array dense = reference_dense(&drawn->input, &expected);
+    release_result(&expected);
     const vxp_array stale = new_array(dense.type, dense.axes, dense.shape);
     memset(stale.data, 0xa5, (size_t)element_count(&stale) * vxp_type_size(stale.type));
     const char *name = context == test_context() ? "output" : "the CPU's output";
@@ -78,20 +76,20 @@ void try_random_cases(int64_t count, recipe wanted)
     for (cases run = random_cases(count); next_case(&run);) {
         search_case drawn;
         draw_search_case(&run.random, &wanted, &drawn);
-        result expected = reference_find(&drawn.input, &drawn.options);
         if (wanted.dense)
-            try_dense(&run.random, test_context(), &drawn, &expected);
+            try_dense(&run.random, test_context(), &drawn);
         else
-            try_list(&run.random, &drawn, &expected, &list);
+            try_list(&run.random, &drawn, &list);
         if (wanted.dense && on_cuda())
-            try_dense(&run.random, cpu_context(), &drawn, &expected);
+            try_dense(&run.random, cpu_context(), &drawn);
 
         expect_unchanged("input", &drawn.placed_input);
         if (drawn.options.mask != NULL)
             expect_unchanged("mask", &drawn.placed_mask);
+        if (drawn.options.footprint != NULL)
+            expect_unchanged("footprint", &drawn.placed_footprint);
         if (draw_chance(&run.random, 3))
             vxp_context_trim(test_context());
-        release_result(&expected);
         release_search_case(&drawn);
     }
     vxp_peaks_destroy(list);
@@ -101,9 +99,14 @@ bool try_search(vxp_context *context, const vxp_array *packed, vxp_memory memory
                 const vxp_find_options *options)
 {
     placement input = place("input", packed, packed_layout(packed, memory));
-    result expected = reference_find(packed, options);
-    const bool same = expect_search(context, &input.view, options, &expected);
-    release_result(&expected);
+    vxp_peaks *peaks = NULL;
+    bool same = EXPECT_OK(context, vxp_find_peaks(context, &input.view, options, &peaks));
+    if (same) {
+        result found = read_result(context, peaks);
+        same = expect_reference(vxp_peaks_backend(peaks), &found, packed, options);
+        release_result(&found);
+    }
+    vxp_peaks_destroy(peaks);
     release_placement(&input);
     return same;
 }

@@ -1,5 +1,7 @@
 /* Random searches against the reference. Small arrays are quick and all edge; large ones span
  * several tiles and threads, and reach the methods that kernels keep for long lists. */
+#include <math.h>
+
 #include "model/trial.h"
 
 static void small_lists(void)
@@ -15,6 +17,45 @@ static void medium_lists(void)
 static void large_lists(void)
 {
     try_random_cases(60, (recipe){.least_voxels = 100000, .most_voxels = 2000000});
+}
+
+static void options_in_combination(void)
+{
+    try_random_cases(1500, (recipe){.least_voxels = 20, .most_voxels = 5000, .intricate = true});
+}
+
+static void ask_for_top_of_many(generator *random, vxp_find_options *options)
+{
+    options->threshold = options->minima ? INFINITY : -INFINITY;
+    options->relative = options->snr = VXP_UNSET;
+    options->radius = vxp_int3_of(0, 0, draw_between(random, 0, 1));
+    options->min_distance = 0;
+    options->top = (int64_t)pow(6000, draw_fraction(random));
+}
+
+/* A long list is thinned out before it is sorted. */
+static void top_of_long_lists(void)
+{
+    try_random_cases(40, (recipe){.least_voxels = 25000,
+                                  .most_voxels = 150000,
+                                  .intricate = true,
+                                  .adjust = ask_for_top_of_many});
+}
+
+static void ask_for_snr(generator *random, vxp_find_options *options)
+{
+    options->snr = (double)draw_between(random, 2, 6);
+    options->radius = vxp_int3_all(1);
+}
+
+/* Past 2^20 voxels that the mask admits, `snr` takes a sample. */
+static void snr_of_large_arrays(void)
+{
+    recipe large = {
+        .least_voxels = 1100000, .most_voxels = 2600000, .intricate = true, .adjust = ask_for_snr};
+    try_random_cases(2, large);
+    large.masked = true;
+    try_random_cases(3, large);
 }
 
 static void small_dense(void)
@@ -33,11 +74,9 @@ static void large_dense(void)
 }
 
 const test random_suite[] = {
-    TEST(small_lists, ON_ALL),
-    TEST(medium_lists, ON_ALL),
-    TEST(large_lists, ON_ALL),
-    TEST(small_dense, ON_ALL),
-    TEST(medium_dense, ON_ALL),
-    TEST(large_dense, ON_ALL),
-    END_OF_SUITE,
+    TEST(small_lists, ON_ALL),       TEST(medium_lists, ON_ALL),
+    TEST(large_lists, ON_ALL),       TEST(options_in_combination, ON_ALL),
+    TEST(top_of_long_lists, ON_ALL), TEST(snr_of_large_arrays, ON_BACKENDS),
+    TEST(small_dense, ON_ALL),       TEST(medium_dense, ON_ALL),
+    TEST(large_dense, ON_ALL),       END_OF_SUITE,
 };

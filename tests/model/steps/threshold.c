@@ -1,0 +1,102 @@
+#include <math.h>
+#include <stdlib.h>
+
+#include "model/steps/steps.h"
+
+/* The lowest value present if `sign` is -1, and the highest if it is 1. NaN if there is none. */
+static exact extreme_of(const image *item, int sign, bool only_finite)
+{
+    exact best = NAN;
+    for (int64_t i = 0; i < item->count; i++)
+        if (item->present[i] && !(only_finite && isinf(item->values[i])) &&
+            !(sign * item->values[i] <= sign * best))
+            best = item->values[i];
+    return best;
+}
+
+/* 0 times infinity is 0 here. */
+static double times(double a, double b)
+{
+    return a == 0 || b == 0 ? 0 : a * b;
+}
+
+static double relative_threshold(const image *item)
+{
+    const double share = item->options->relative;
+    const double low = (double)extreme_of(item, -1, true);
+    const double high = (double)extreme_of(item, 1, true);
+    return isinf(high - low) ? (1 - share) * low + share * high : low + times(share, high - low);
+}
+
+static bool share_a_factor(int64_t small, int64_t large)
+{
+    for (int64_t factor = 2; factor <= small; factor++)
+        if (small % factor == 0 && large % factor == 0)
+            return true;
+    return false;
+}
+
+static int64_t sample_step(const image *item)
+{
+    int64_t step = 1;
+    while (step << 20 < item->admitted || share_a_factor(step, item->count))
+        step++;
+    return step;
+}
+
+static int rising(const void *first, const void *second)
+{
+    const double a = *(const double *)first;
+    const double b = *(const double *)second;
+    return (a > b) - (a < b);
+}
+
+static double median_of(double *numbers, int64_t count)
+{
+    qsort(numbers, (size_t)count, sizeof *numbers, rising);
+    return count > 0 ? (double)(((exact)numbers[(count - 1) / 2] + numbers[count / 2]) / 2) : NAN;
+}
+
+static void measure_noise(const image *item, level *found)
+{
+    double *sample = allocate(item->count, sizeof *sample);
+    int64_t count = 0;
+    for (int64_t i = 0, step = sample_step(item); i < item->count; i += step)
+        if (item->present[i] && isfinite(item->values[i]))
+            sample[count++] = (double)item->values[i];
+    found->median = median_of(sample, count);
+    exact sum = 0;
+    for (int64_t i = 0; i < count; i++) {
+        sample[i] = fabs(sample[i] - found->median);
+        sum += sample[i];
+    }
+    found->noise = 1.4826 * median_of(sample, count);
+    if (found->noise == 0)
+        found->noise = 1.2533 * ((double)sum / (double)count);
+    free(sample);
+}
+
+/* NaN, for a statistic with no voxels, wins. */
+static exact higher(exact a, exact b)
+{
+    return isnan(a) || a > b ? a : b;
+}
+
+level level_of(const image *item)
+{
+    const vxp_find_options *options = item->options;
+    level found = {-INFINITY, NAN, NAN, 0};
+    if (options->threshold != VXP_UNSET)
+        found.threshold = item->sense * (exact)options->threshold;
+    else if (options->relative == VXP_UNSET && options->snr == VXP_UNSET)
+        found.threshold = extreme_of(item, -1, false);
+    if (options->relative != VXP_UNSET)
+        found.threshold = higher(found.threshold, relative_threshold(item));
+    if (options->snr != VXP_UNSET) {
+        measure_noise(item, &found);
+        const double rise = times(options->snr, found.noise);
+        found.threshold = higher(found.threshold, found.median + rise);
+        found.slack = isfinite(rise) ? 1e-12 * fabs(rise) + 0x1p-52 * fabs(found.median) : 0;
+    }
+    return found;
+}
