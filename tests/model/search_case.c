@@ -197,7 +197,8 @@ void draw_search_case(generator *random, const recipe *wanted, search_case *draw
     vxp_find_options *options = &drawn->options;
     vxp_array *input = &drawn->input;
     options->minima = !wanted->dense && draw_chance(random, 30);
-    options->batch = wanted->axes != 0 ? wanted->batch : !wanted->dense && draw_chance(random, 20);
+    options->batch =
+        wanted->batch || (wanted->axes == 0 && !wanted->dense && draw_chance(random, 20));
 
     *input = draw_blank_input(random, wanted, options->batch);
     describe_case("%s ", vxp_type_name(input->type));

@@ -11,11 +11,9 @@ static const vxp_find_options defaults = VXP_FIND_OPTIONS_INIT;
 
 static void expect_list(vxp_context *reader, const vxp_peaks *peaks, const vxp_array *input)
 {
-    result expected = reference_find(input, &defaults);
     result found = read_result(reader, peaks);
-    expect_same_result("the list", &found, &expected);
+    expect_reference("the list", &found, input, &defaults);
     release_result(&found);
-    release_result(&expected);
 }
 
 static void outlives_its_context(void)
@@ -55,6 +53,26 @@ static void survives_other_searches_and_bad_calls(void)
     vxp_peaks_destroy(other);
     free(first.data);
     free(second.data);
+}
+
+static void keeps_nothing_of_an_earlier_search(void)
+{
+    vxp_context *context = test_context();
+    const vxp_array input = new_noise(1, VXP_U8, vxp_int3_of(5, 20, 30));
+    vxp_find_options earlier = defaults;
+    earlier.snr = 0.5;
+    earlier.ties = VXP_TIES_CENTER;
+    earlier.border = vxp_int3_all(1);
+    earlier.min_distance = 4;
+    earlier.top = 10;
+    earlier.refine = VXP_REFINE_CENTROID;
+    vxp_peaks *peaks = NULL;
+    ASSERT_OK(context, vxp_find_peaks(context, &input, &earlier, &peaks));
+    ck_assert_int_eq(vxp_peaks_count(peaks), earlier.top);
+    ASSERT_OK(context, vxp_find_peaks_into(context, &input, NULL, peaks));
+    expect_list(context, peaks, &input);
+    vxp_peaks_destroy(peaks);
+    free(input.data);
 }
 
 static void reads_any_range(void)
@@ -110,6 +128,7 @@ static void null_is_an_empty_list(void)
 const test lists_suite[] = {
     TEST(outlives_its_context, ON_BACKENDS),
     TEST(survives_other_searches_and_bad_calls, ON_BACKENDS),
+    TEST(keeps_nothing_of_an_earlier_search, ON_BACKENDS),
     TEST(reads_any_range, ON_BACKENDS),
     TEST(refuses_ranges_outside_it, ON_BACKENDS),
     TEST(null_is_an_empty_list, ON_PORTABLE),

@@ -1,4 +1,5 @@
 /* The state of the calling process: its floating-point mode, its threads and its children. */
+#include <fenv.h>
 #include <pthread.h>
 #include <signal.h>
 #include <stdlib.h>
@@ -51,6 +52,39 @@ static void flush_to_zero_has_no_effect(void)
         release_result(&found);
         release_result(&expected);
         free(denormals.data);
+    }
+}
+
+/* In OpenMP's other threads too, which the library shares with its caller. */
+static void set_modes(int rounding, bool flush)
+{
+#pragma omp parallel
+    {
+        (void)fesetround(rounding);
+        set_flush_to_zero(flush);
+    }
+}
+
+static void rounding_and_flushing_change_no_option(void)
+{
+    static const int roundings[] = {FE_UPWARD, FE_DOWNWARD, FE_TOWARDZERO, FE_TONEAREST};
+    const recipe wanted = {.least_voxels = 100, .most_voxels = 100000, .intricate = true};
+    set_flush_to_zero(false); /* if it skips the test, it must do so on this thread */
+    for (cases run = random_cases(150); next_case(&run);) {
+        search_case drawn;
+        draw_search_case(&run.random, &wanted, &drawn);
+        const int rounding = DRAW_FROM(&run.random, roundings);
+        describe_case("; rounding mode %d", rounding);
+        set_modes(rounding, true);
+        result found = search_for_result(test_context(), &drawn.input, &drawn.options);
+        const int kept = fegetround();
+        set_modes(FE_TONEAREST, false);
+        ck_assert_int_eq(kept, rounding);
+        result usual = search_for_result(test_context(), &drawn.input, &drawn.options);
+        expect_identical("against the usual mode", &found, &usual);
+        release_result(&found);
+        release_result(&usual);
+        release_search_case(&drawn);
     }
 }
 
@@ -130,6 +164,7 @@ static void contexts_work_from_threads_at_once(void)
 
 const test process_suite[] = {
     TEST(flush_to_zero_has_no_effect, ON_ALL),
+    TEST(rounding_and_flushing_change_no_option, ON_ALL),
     TEST(child_searches_after_a_parallel_call, ON_PORTABLE),
     TEST(contexts_work_from_threads_at_once, ON_BACKENDS),
     END_OF_SUITE,
