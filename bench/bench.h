@@ -37,6 +37,9 @@ int thread_count(void);
 
 double now_ms(void);
 
+/* Sorts the numbers. */
+double median_of(double *numbers, int64_t count);
+
 /* Calls `sample`, which returns milliseconds, once to warm up and then `runs` times. Returns the
  * median of the latter. */
 double median_ms(double (*sample)(void *state), void *state);

@@ -23,6 +23,8 @@ from typing import Any
 
 SHAPE = (512, 512, 512)
 THRESHOLD = 0.3
+HEAT_MAPS = (32, 80, 128, 128)
+TOP = 100
 
 # Searches at a radius, and returns the number of peaks once the work is complete.
 Search = Callable[[int], int]
@@ -92,6 +94,21 @@ def pytorch(volume: Any) -> list[Search]:
     return [separable, direct]
 
 
+def pytorch_top(heat_maps: Any, device: str) -> list[Search]:
+    """The strongest peaks of each image, over all of its maps."""
+    torch = importlib.import_module("torch")
+    maps = torch.from_numpy(heat_maps).to(device)
+
+    def search(radius: int) -> int:
+        highest = torch.nn.functional.max_pool2d(maps, 2 * radius + 1, 1, radius)
+        values, _ = torch.topk((maps * (maps == highest)).flatten(1), TOP)
+        if maps.is_cuda:
+            torch.cuda.synchronize()
+        return int(values.numel())
+
+    return [search]
+
+
 @dataclass(frozen=True)
 class Peer:
     name: str
@@ -142,32 +159,43 @@ def report_peer(peer: Peer, volume: Any, ours: dict[int, float], options: Any) -
     print_line("", "peaks", [count for _, count in results.values()], "d")
 
 
-def run_voxpeak(backend: str, options: Any, saved: Path) -> dict[int, float]:
-    """Our times by radius. The program also saves its input."""
-    selection = [f"backend={backend}", "group=spots", "type=float32", f"radius={options.radius}"]
-    command = [options.program, *selection, f"runs={options.runs}", "format=tsv", f"save={saved}"]
-    output = subprocess.run(command, capture_output=True, text=True, check=True).stdout
+def run_voxpeak(selection: list[str], options: Any) -> tuple[dict[str, float], Any]:
+    """Our times by column, and the program's input as a flat array."""
+    with tempfile.TemporaryDirectory() as folder:
+        saved = Path(folder, "input")
+        settings = ["type=float32", f"runs={options.runs}", "format=tsv", f"save={saved}"]
+        command = [options.program, *selection, *settings]
+        output = subprocess.run(command, capture_output=True, text=True, check=True).stdout
+        voxels = importlib.import_module("numpy").fromfile(saved, "float32")
     rows = [line.split("\t") for line in output.splitlines() if not line.startswith("#")]
-    return {int(row[2]): float(row[3]) for row in rows}
+    return {row[2]: float(row[3]) for row in rows}, voxels
+
+
+def report_heat_maps(backend: str, options: Any) -> None:
+    times, voxels = run_voxpeak([f"backend={backend}", "group=heat_maps"], options)
+    print(f"\npeers on {backend}, heat maps")
+    print_line("voxpeak", "ms", list(times.values()), ".3f")
+    peer = Peer("PyTorch", backend, lambda maps: pytorch_top(maps, backend))
+    report_peer(peer, voxels.reshape(HEAT_MAPS), {1: times[f"top {TOP}"]}, options)
 
 
 def report_backend(backend: str, options: Any) -> bool:
     """Returns whether voxpeak could run."""
     peers = [peer for peer in PEERS if peer.backend == backend]
     print(f"\npeers on {backend}, spots float32")
-    with tempfile.TemporaryDirectory() as folder:
-        saved = Path(folder, "spots")
-        try:
-            ours = run_voxpeak(backend, options, saved)
-        except subprocess.CalledProcessError as error:
-            reason = error.stderr.strip() or "voxpeak gave a wrong result"
-            print(f"{', '.join(peer.name for peer in peers)} left out: {reason}")
-            return False
-        volume = importlib.import_module("numpy").fromfile(saved, "float32").reshape(SHAPE)
+    selection = [f"backend={backend}", "group=spots", f"radius={options.radius}"]
+    try:
+        times, voxels = run_voxpeak(selection, options)
+    except subprocess.CalledProcessError as error:
+        reason = error.stderr.strip() or "voxpeak gave a wrong result"
+        print(f"{', '.join(peer.name for peer in peers)} left out: {reason}")
+        return False
+    ours = {int(radius): ms for radius, ms in times.items()}
     print_line("", "radius", list(ours), "d")
     print_line("voxpeak", "ms", list(ours.values()), ".3f")
     for peer in peers:
-        report_peer(peer, volume, ours, options)
+        report_peer(peer, voxels.reshape(SHAPE), ours, options)
+    report_heat_maps(backend, options)
     return True
 
 

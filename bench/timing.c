@@ -18,6 +18,12 @@ static int rising(const void *first, const void *second)
     return (a > b) - (a < b);
 }
 
+double median_of(double *numbers, int64_t count)
+{
+    qsort(numbers, (size_t)count, sizeof *numbers, rising);
+    return (numbers[(count - 1) / 2] + numbers[count / 2]) / 2;
+}
+
 double median_ms(double (*sample)(void *state), void *state)
 {
     const long runs = strtol(argument("runs", "9"), NULL, 10);
@@ -27,8 +33,7 @@ double median_ms(double (*sample)(void *state), void *state)
     (void)sample(state);
     for (long i = 0; i < runs; i++)
         times[i] = sample(state);
-    qsort(times, (size_t)runs, sizeof *times, rising);
-    const double median = (times[(runs - 1) / 2] + times[runs / 2]) / 2;
+    const double median = median_of(times, runs);
     free(times);
     return median;
 }
