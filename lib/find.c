@@ -1,57 +1,52 @@
 /* The search that returns a list. */
-#include <stdlib.h>
-
 #include "candidates.h"
 #include "cpu/float_mode.h"
 #include "move.h"
 #include "peaks.h"
-#include "statistics.h"
 
-/* Each item's highest key, in the worker's memory. */
-static vxp_status find_summits(const vxp_plan *plan, const uint64_t **summits)
-{
-    vxp_worker *worker = plan->worker;
-    const int64_t items = plan->volume.items;
-    const void *uploaded = NULL;
-    uint64_t *keys = vxp_allocate_zeroed(worker->engine->error, items, sizeof *keys);
-    vxp_key_range *extremes = NULL;
-    vxp_status status = VXP_ERROR_MEMORY;
-    if (keys != NULL)
-        status =
-            vxp_find_extremes(worker, &plan->volume, vxp_value_keys(&plan->volume.keys), &extremes);
-    for (int64_t item = 0; status == VXP_OK && item < items; item++)
-        keys[item] = extremes[item].last;
-    if (status == VXP_OK)
-        status = vxp_upload(worker, VXP_SCRATCH_PER_ITEM, keys, items, sizeof *keys, &uploaded);
-    *summits = uploaded;
-    free(extremes);
-    free(keys);
-    return status;
-}
+/* Looks through a footprint may come to this many for each voxel before a second search pays. */
+#define LOOKS_A_VOXEL 2
 
-/* The kernels searched with a box inside the footprint; this looks at the rest. */
-static vxp_status apply_footprint(const vxp_plan *plan)
-{
-    vxp_picking job = {.rule = VXP_PICK_FOOTPRINT,
-                       .volume = plan->volume,
-                       .window = plan->window.neighbours,
-                       .ties = plan->passes[0].ties};
-    /* Every voxel of a flat or saturated region would walk its whole window. */
-    const int64_t voxels = job.volume.items * vxp_voxel_count(job.volume.shape);
-    if (job.ties == VXP_TIES_ALL &&
-        plan->worker->candidates.count > voxels / job.window.offset_count)
-        VXP_TRY(find_summits(plan, &job.per_item));
-    return vxp_pick_candidates(plan->worker, job);
-}
-
-static vxp_status collect(const vxp_plan *plan)
+static vxp_status collect_in_box(const vxp_plan *plan, vxp_int3 radius)
 {
     vxp_engine *engine = plan->worker->engine;
     vxp_list *candidates = &plan->worker->candidates;
     candidates->count = 0;
-    for (int pass = 0; pass < plan->pass_count; pass++)
-        VXP_TRY(engine->backend->collect(engine, &plan->passes[pass], candidates));
-    return plan->window.neighbours.offsets != NULL ? apply_footprint(plan) : VXP_OK;
+    for (int pass = 0; pass < plan->pass_count; pass++) {
+        vxp_search search = plan->passes[pass];
+        search.radius = radius;
+        VXP_TRY(engine->backend->collect(engine, &search, candidates));
+    }
+    return VXP_OK;
+}
+
+/* The candidates are the peaks of a box inside the footprint; this looks at the rest of it. */
+static vxp_status apply_footprint(const vxp_plan *plan, vxp_list *scratch)
+{
+    vxp_worker *worker = plan->worker;
+    vxp_picking job = {.rule = VXP_PICK_FOOTPRINT,
+                       .volume = plan->volume,
+                       .window = plan->window.neighbours,
+                       .ties = plan->passes[0].ties};
+    /* Every voxel of a flat region would walk its whole window, but most stand in a box round the
+     * footprint too, and the kernels find those quickly. */
+    const int64_t count = worker->candidates.count;
+    const int64_t voxels = job.volume.items * vxp_voxel_count(job.volume.shape);
+    if (job.ties == VXP_TIES_ALL && count / LOOKS_A_VOXEL > voxels / job.window.offset_count) {
+        VXP_TRY(collect_in_box(plan, plan->window.outer_box));
+        if (worker->candidates.count == count)
+            return VXP_OK;
+        VXP_TRY(vxp_sort_candidates_into(worker, &plan->volume, VXP_ORDER_INDEX, scratch));
+        job.certain = vxp_columns_of(scratch);
+        VXP_TRY(collect_in_box(plan, job.window.box));
+    }
+    return vxp_pick_candidates(worker, job);
+}
+
+static vxp_status collect(const vxp_plan *plan, vxp_list *scratch)
+{
+    VXP_TRY(collect_in_box(plan, plan->window.neighbours.box));
+    return plan->window.neighbours.offsets != NULL ? apply_footprint(plan, scratch) : VXP_OK;
 }
 
 static vxp_status set_positions(const vxp_request *request, const vxp_plan *plan, vxp_merged merged,
@@ -79,7 +74,7 @@ static vxp_status list_peaks(vxp_context *context, const vxp_request *request, c
                              vxp_peaks *peaks)
 {
     vxp_selection selection = {0};
-    VXP_TRY(collect(plan));
+    VXP_TRY(collect(plan, &peaks->list));
     VXP_TRY(vxp_select(context, request, plan, &selection));
     memcpy(peaks->dropped, selection.dropped, sizeof peaks->dropped);
     VXP_TRY(vxp_sort_candidates_into(plan->worker, &plan->volume, request->options.order,

@@ -99,9 +99,10 @@ static int64_t list_members(const footprint *given, vxp_box box, vxp_int3 item_s
     return count;
 }
 
-/* Leaves the box and the extent in the item's own axes. */
+/* Leaves the inner box and the extent in the item's own axes. */
 static vxp_status read_footprint(vxp_context *context, vxp_worker *worker,
-                                 const vxp_request *request, vxp_neighbours *window)
+                                 const vxp_request *request, vxp_neighbours *window,
+                                 vxp_int3 *outer_box)
 {
     vxp_array packed = *request->options.footprint;
     VXP_TRY(vxp_move_to_scratch(context, context->cpu, VXP_SCRATCH_FOOTPRINT, &packed));
@@ -112,6 +113,7 @@ static vxp_status read_footprint(vxp_context *context, vxp_worker *worker,
         return VXP_OK;
 
     const vxp_int3 reach = within_reach(given.radius, request->shape);
+    *outer_box = vxp_squeeze(reach, request->shape, 0);
     vxp_buffer *offsets = &context->cpu->scratch[VXP_SCRATCH_OFFSETS];
     VXP_TRY(vxp_buffer_reserve(context->cpu->engine, offsets, vxp_view_count(&packed),
                                sizeof(vxp_offset)));
@@ -134,7 +136,7 @@ vxp_status vxp_make_window(vxp_context *context, vxp_worker *worker, const vxp_r
     vxp_neighbours neighbours = {.box = within_reach(radius, request->shape),
                                  .extends = {radius.z > 0, radius.y > 0, radius.x > 0}};
     if (request->options.footprint != NULL)
-        VXP_TRY(read_footprint(context, worker, request, &neighbours));
+        VXP_TRY(read_footprint(context, worker, request, &neighbours, &window->outer_box));
     window->is_empty = is_zero(neighbours.extends);
     if (window->is_empty && request->options.refine == VXP_REFINE_CENTROID)
         return VXP_FAIL(&context->error, VXP_ERROR_ARGUMENT,

@@ -6,6 +6,7 @@
 
 typedef struct vxp_search_window {
     vxp_neighbours neighbours; /* squeezed, and cut to what the array can reach */
+    vxp_int3 outer_box;        /* the radius of a box that holds a footprint, likewise */
     bool is_empty;             /* as the caller gave it, whatever the array's shape */
 } vxp_search_window;
 

@@ -25,6 +25,13 @@ VXP_INLINE int64_t vxp_count_below(const int64_t *indices, int64_t count, int64_
     return first;
 }
 
+/* Where `index` is among rising indices, or -1. */
+VXP_INLINE int64_t vxp_place_of(const int64_t *indices, int64_t count, int64_t index)
+{
+    const int64_t place = vxp_count_below(indices, count, index);
+    return place < count && indices[place] == index ? place : -1;
+}
+
 /* The peaks of one item, in a list whose items rise. */
 VXP_INLINE vxp_columns vxp_item_columns(vxp_columns peaks, int64_t item, int64_t item_voxels)
 {

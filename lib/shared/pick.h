@@ -5,12 +5,10 @@
 #include "shared/neighbours.h"
 
 typedef enum vxp_pick_rule {
-    /* Peaks that stand in the whole window. With VXP_TIES_ALL, `per_item` may hold each item's
-     * highest key, which needs no look. */
-    VXP_PICK_FOOTPRINT,
-    VXP_PICK_INSIDE, /* peaks inside the border */
-    VXP_PICK_STRONG, /* peaks whose key is at least `per_item` */
-    VXP_PICK_FIRST,  /* the first `length` of each item, in a list whose items rise */
+    VXP_PICK_FOOTPRINT, /* peaks that stand in the whole window */
+    VXP_PICK_INSIDE,    /* peaks inside the border */
+    VXP_PICK_STRONG,    /* peaks whose key is at least `per_item` */
+    VXP_PICK_FIRST,     /* the first `length` of each item, in a list whose items rise */
     /* The finite present voxels among the first `length` multiples of `per_item`, as indices. */
     VXP_PICK_SAMPLE
 } vxp_pick_rule;
@@ -25,6 +23,7 @@ typedef struct vxp_picking {
     vxp_int3 border;
     vxp_neighbours window;
     vxp_ties ties;
+    vxp_columns certain; /* peaks known to stand in the window, by rising index */
 } vxp_picking;
 
 /* How many things there are to pick from. */
@@ -67,7 +66,7 @@ VXP_INLINE bool vxp_pick(const vxp_picking *job, int64_t choice, int64_t *index,
     const uint64_t key = vxp_key(&volume->keys, *bits);
     switch (job->rule) {
     case VXP_PICK_FOOTPRINT:
-        return (job->per_item != NULL && key == job->per_item[item]) ||
+        return vxp_place_of(job->certain.indices, job->certain.count, *index) >= 0 ||
                vxp_stands_among_offsets(volume, &job->window, job->ties,
                                         vxp_site_of(volume, *index), key);
     case VXP_PICK_INSIDE:

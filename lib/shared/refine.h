@@ -124,8 +124,8 @@ VXP_INLINE vxp_double3 vxp_centroid_moves(const vxp_refining *job, vxp_site site
 VXP_INLINE vxp_double3 vxp_position_of(const vxp_refining *job, int64_t peak)
 {
     const int64_t index = job->peaks.indices[peak];
-    const int64_t plateau = vxp_count_below(job->merged.indices, job->merged.count, index);
-    if (plateau < job->merged.count && job->merged.indices[plateau] == index)
+    const int64_t plateau = vxp_place_of(job->merged.indices, job->merged.count, index);
+    if (plateau >= 0)
         return vxp_unsqueeze(job->merged.means[plateau], job->item_shape);
     const vxp_site site = vxp_site_of(&job->volume, index);
     vxp_double3 move = {0, 0, 0};
