@@ -74,6 +74,9 @@ vxp_status start(Engine &engine)
     cudaFuncAttributes attributes;
     VXP_TRY(engine.check(cudaFuncGetAttributes(&attributes, probe),
                          "the CUDA module cannot run on this GPU"));
+    VXP_TRY(engine.check(cudaDeviceGetAttribute(&engine.multiprocessors,
+                                                cudaDevAttrMultiProcessorCount, engine.device),
+                         "asking for the GPU's size"));
     VXP_TRY(engine.check(cudaStreamCreate(&engine.own_stream), "creating a stream"));
     return engine.check(cudaMallocHost(&engine.mailbox, Engine::mailbox_size),
                         "allocating pinned memory");

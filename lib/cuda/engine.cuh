@@ -23,6 +23,7 @@ enum class Scratch {
 };
 
 struct Engine : vxp_engine {
+    int multiprocessors;
     cudaStream_t own_stream;
     void *mailbox; /* pinned, so that small results come back quickly */
     vxp_buffer scratch[int(Scratch::Count)];

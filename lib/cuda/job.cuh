@@ -2,9 +2,8 @@
 #ifndef VXP_CUDA_JOB_CUH
 #define VXP_CUDA_JOB_CUH
 
-#include <type_traits>
-
 #include "cuda/engine.cuh"
+#include "cuda/kind.cuh"
 
 namespace vxp::gpu
 {
@@ -76,22 +75,18 @@ struct Job {
     __device__ bool row_beats(int64_t item, vxp_int3 first, int width, vxp_int3 voxel,
                               uint64_t key) const
     {
-        using Bits = std::conditional_t<Size == 8, uint64_t, uint32_t>;
+        using Bits = Unsigned<Size>;
         constexpr int batch = 4; /* loads in flight */
-        const char *row = vxp_row(&volume.voxels, item, first.z, first.y) + first.x * Size;
+        const Bits *row =
+            reinterpret_cast<const Bits *>(vxp_row(&volume.voxels, item, first.z, first.y)) +
+            first.x;
         for (int x = 0; x < width; x += batch) {
-            Bits bits[batch];
-            bool reached = false;
-#pragma unroll
-            for (int i = 0; i < batch; i++)
-                bits[i] = Bits(vxp_load_bits(row + min(x + i, width - 1) * Size, Size));
-#pragma unroll
-            for (int i = 0; i < batch; i++)
-                reached |= vxp_sized_key(&volume.keys, Size, bits[i]) >= key;
+            const auto elements = load_narrow_run<batch>(row + x, width - x);
+            const bool reached =
+                volume.keys.weakest_pass || highest_plain_key(volume.keys, elements) >= key;
 #pragma unroll 1
             for (int at = x; reached && at < min(x + batch, width); at++)
-                if (beats<Size>(item, {first.z, first.y, first.x + at},
-                                vxp_load_bits(row + at * Size, Size), voxel, key))
+                if (beats<Size>(item, {first.z, first.y, first.x + at}, row[at], voxel, key))
                     return true;
         }
         return false;

@@ -99,6 +99,23 @@ private:
     float float_ = NAN;
 };
 
+/* For kernels that are compiled by size alone. */
+template <int Size>
+using Unsigned = std::conditional_t<Size <= 2, std::conditional_t<Size == 1, uint8_t, uint16_t>,
+                                    std::conditional_t<Size == 4, uint32_t, uint64_t>>;
+
+template <class T, int N>
+__device__ uint64_t highest_plain_key(const vxp_key_rule &rule, const run<T, N> &elements)
+{
+    const auto highest_of = [&](auto kind) {
+        Highest<decltype(kind)> highest(rule);
+        highest.take(elements);
+        return highest.key();
+    };
+    return sizeof(T) > 1 && rule.infinity != 0 ? highest_of(Kind<T, true>())
+                                               : highest_of(Kind<T, false>());
+}
+
 /* Returns function(Kind<...>()) for the kind that the rule is for. */
 template <class Function>
 auto with_kind(const vxp_key_rule &rule, Function function)

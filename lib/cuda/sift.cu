@@ -127,9 +127,9 @@ __global__ void __launch_bounds__(Sweep::threads, 4) sift_stretch(const Job job,
 bool suits_sift(const Job &job)
 {
     const vxp_int3 window = {2 * job.radius.z + 1, 2 * job.radius.y + 1, 2 * job.radius.x + 1};
-    const bool admits_all = job.volume.keys.weakest_pass ||
-                            (job.volume.keys.infinity != 0 && job.bars == nullptr &&
-                             job.only_bar <= vxp_value_keys(&job.volume.keys).first);
+    const bool admits_all =
+        job.volume.keys.weakest_pass || (job.volume.keys.infinity != 0 && job.bars == nullptr &&
+                                         job.only_bar <= vxp_value_keys(&job.volume.keys).first);
     return !admits_all && vxp_voxel_count(window) <= most_window_voxels;
 }
 

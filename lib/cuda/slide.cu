@@ -28,6 +28,12 @@ constexpr int tile_pitch = tile_width + 2 * margin;
 /* A thread keeps a bit for each of its voxels over this many planes, then lists the peaks. */
 constexpr int planes_per_listing = 64 / patch_voxels;
 
+/* On one multiprocessor: as many as leave a thread the registers that it needs. */
+constexpr int resident_blocks(size_t element_size, int64_t radius)
+{
+    return element_size == 8 || radius > 1 ? 2 : 3;
+}
+
 struct Tiling {
     vxp_int3 count; /* of blocks in an item */
     int depth;      /* planes of a block */
@@ -187,7 +193,7 @@ __device__ void list_peaks(const Job &job, int64_t item, vxp_int3 corner, uint64
 }
 
 template <class Kind, int R>
-__global__ void __launch_bounds__(threads, sizeof(typename Kind::Key) == 8 || R == 2 ? 2 : 3)
+__global__ void __launch_bounds__(threads, resident_blocks(sizeof(typename Kind::Bits), R))
     slide_tile(const Job job, const Tiling tiling)
 {
     using Bits = typename Kind::Bits;
@@ -240,18 +246,24 @@ int64_t widest_radius(const Job &job)
     return vxp_max(vxp_max(job.radius.z, job.radius.y), job.radius.x);
 }
 
-/* Deep blocks read fewer planes twice, and shallow ones are enough to keep a large GPU busy. */
-Tiling tile_volume(const Job &job)
+/* Deep blocks read fewer planes twice, but a last wave of them can leave most of the GPU idle. */
+Tiling tile_volume(const Engine &engine, const Job &job)
 {
-    constexpr int64_t enough_blocks = 2048;
-    constexpr int64_t most_depth = 12 * planes_per_listing;
+    constexpr int most_depth = 64;
     const vxp_int3 shape = job.volume.shape;
-    vxp_int3 count = {shape.z, vxp_divide_up(shape.y, tile_height),
-                      vxp_divide_up(shape.x, tile_width)};
-    const int64_t tiles = job.volume.items * vxp_voxel_count(count);
-    const int64_t depth = vxp_min(vxp_max(tiles / enough_blocks, 4 * job.radius.z + 1), most_depth);
-    count.z = vxp_divide_up(shape.z, depth);
-    return {count, int(vxp_divide_up(shape.z, count.z))};
+    const vxp_int3 plane = {1, vxp_divide_up(shape.y, tile_height),
+                            vxp_divide_up(shape.x, tile_width)};
+    const int64_t wave =
+        engine.multiprocessors * resident_blocks(job.volume.keys.size, widest_radius(job));
+    const auto steps = [&](int depth) {
+        const int64_t blocks =
+            job.volume.items * vxp_voxel_count(plane) * vxp_divide_up(shape.z, depth);
+        return vxp_divide_up(blocks, wave) * (depth + 2 * job.radius.z + 1);
+    };
+    int best = 1;
+    for (int depth = 2; depth <= vxp_min(most_depth, shape.z); depth++)
+        best = steps(depth) < steps(best) ? depth : best;
+    return {{vxp_divide_up(shape.z, best), plane.y, plane.x}, best};
 }
 
 } // namespace
@@ -263,7 +275,7 @@ bool suits_slide(const Job &job)
 
 vxp_status slide(Engine &engine, const Job &job)
 {
-    const Tiling tiling = tile_volume(job);
+    const Tiling tiling = tile_volume(engine, job);
     const dim3 grid = grid_for(job.volume.items * vxp_voxel_count(tiling.count));
     with_kind(job.volume.keys, [&](auto kind) {
         const auto kernel = widest_radius(job) <= 1 ? slide_tile<decltype(kind), 1>
