@@ -7,14 +7,29 @@
 #include "commands.h"
 #include "csv.h"
 #include "options.h"
+#include "peaks.h"
+#include "progress.h"
 #include "simulate.h"
 #include "text.h"
 
 #define SHAPE vxp_int3_of(64, 256, 256)
-#define RADIUS 2
-#define THRESHOLD_SIGMAS 5
+#define SNR 5
+#define MIN_DISTANCE 3     /* voxels */
 #define MATCH_DISTANCE 3.0 /* voxels */
-#define TIMED_RUNS 9
+#define TIMED_RUNS 5
+
+typedef struct score {
+    int peaks, matches;
+    double error; /* the sum of the matches' distances */
+} score;
+
+/* Peaks take spots one to one, strongest first. */
+typedef struct matching {
+    const vxp_double3 *spots;
+    bool taken[SPOT_COUNT];
+    score whole;
+    score best; /* of the start of the list that has the highest F1 score */
+} matching;
 
 typedef struct demo {
     const char *folder;
@@ -22,7 +37,7 @@ typedef struct demo {
     vxp_context *context;
     vxp_peaks *peaks;
     double seconds;
-    int matches;
+    score raw, filtered;
 } demo;
 
 static int compare_doubles(const void *a, const void *b)
@@ -32,53 +47,70 @@ static int compare_doubles(const void *a, const void *b)
     return (left > right) - (left < right);
 }
 
-static outcome find_spots(demo *job)
+static double f1_score(score scored)
 {
-    vxp_context *context = job->context;
-    const vxp_array *volume = &job->simulated.volume;
-    vxp_find_options options = VXP_FIND_OPTIONS_INIT;
-    options.radius = vxp_int3_all(RADIUS);
-    options.threshold = BACKGROUND + THRESHOLD_SIGMAS * NOISE_SIGMA;
-    TRY(library_outcome(context, vxp_find_peaks(context, volume, &options, &job->peaks)));
-    double seconds[TIMED_RUNS];
-    for (int run = 0; run < TIMED_RUNS; run++) {
-        const double start = seconds_now();
-        TRY(library_outcome(context, vxp_find_peaks_into(context, volume, &options, job->peaks)));
-        seconds[run] = seconds_now() - start;
-    }
-    qsort(seconds, TIMED_RUNS, sizeof *seconds, compare_doubles);
-    job->seconds = seconds[TIMED_RUNS / 2];
-    return DONE;
+    return 2.0 * scored.matches / (scored.peaks + SPOT_COUNT);
 }
 
-/* The nearest spot within MATCH_DISTANCE that is not yet taken, or -1. */
-static int nearest_spot(const vxp_double3 *spots, const bool *taken, vxp_double3 place)
+static void match_peak(const vxp_peak *peak, void *state)
 {
+    matching *match = state;
     int nearest = -1;
     double least = MATCH_DISTANCE;
     for (int i = 0; i < SPOT_COUNT; i++) {
+        const vxp_double3 spot = match->spots[i];
         const double distance =
-            hypot(spots[i].z - place.z, hypot(spots[i].y - place.y, spots[i].x - place.x));
-        if (!taken[i] && distance <= least) {
+            sqrt(pow(spot.z - peak->position.z, 2) + pow(spot.y - peak->position.y, 2) +
+                 pow(spot.x - peak->position.x, 2));
+        if (!match->taken[i] && distance <= least) {
             least = distance;
             nearest = i;
         }
     }
-    return nearest;
+    match->whole.peaks++;
+    if (nearest < 0)
+        return;
+    match->taken[nearest] = true;
+    match->whole.matches++;
+    match->whole.error += least;
+    if (f1_score(match->whole) > f1_score(match->best))
+        match->best = match->whole;
 }
 
-static outcome match_spots(demo *job)
+static outcome match_spots(const demo *job, matching *match)
 {
-    bool taken[SPOT_COUNT] = {false};
-    for (int64_t i = 0; i < vxp_peaks_count(job->peaks); i++) {
-        vxp_peak peak;
-        TRY(library_outcome(job->context, vxp_peaks_read(job->context, job->peaks, i, 1, &peak)));
-        const int spot = nearest_spot(job->simulated.spots, taken, peak.position);
-        if (spot >= 0) {
-            taken[spot] = true;
-            job->matches++;
-        }
+    *match = (matching){.spots = job->simulated.spots};
+    return peaks_visit(job->context, job->peaks, match_peak, match);
+}
+
+/* The search of find_spots() without its filter, and with the truth to choose the threshold. */
+static outcome try_raw_maxima(demo *job, vxp_find_options options)
+{
+    TRY(library_outcome(
+        job->context, vxp_find_peaks(job->context, &job->simulated.volume, &options, &job->peaks)));
+    matching match;
+    TRY(match_spots(job, &match));
+    job->raw = match.best;
+    return DONE;
+}
+
+static outcome find_spots(demo *job, vxp_find_options options)
+{
+    options.filter = VXP_FILTER_DOG;
+    options.sigma = vxp_double3_all(SPOT_SIGMA);
+    options.snr = SNR;
+    double seconds[TIMED_RUNS];
+    for (int run = 0; run < TIMED_RUNS; run++) {
+        const double start = seconds_now();
+        TRY(library_outcome(job->context, vxp_find_peaks_into(job->context, &job->simulated.volume,
+                                                              &options, job->peaks)));
+        seconds[run] = seconds_now() - start;
     }
+    qsort(seconds, TIMED_RUNS, sizeof *seconds, compare_doubles);
+    job->seconds = seconds[TIMED_RUNS / 2];
+    matching match;
+    TRY(match_spots(job, &match));
+    job->filtered = match.whole;
     return DONE;
 }
 
@@ -116,17 +148,22 @@ static outcome write_file(const demo *job, const char *name,
 static void print_results(const demo *job)
 {
     const vxp_int3 shape = SHAPE;
-    const long long count = vxp_peaks_count(job->peaks);
-    printf("simulated  %d spots in %s uint16 voxels, %g to %g times as high as the noise\n",
-           SPOT_COUNT, format_shape(shape, 3).text, FAINTEST_SPOT / NOISE_SIGMA,
-           BRIGHTEST_SPOT / NOISE_SIGMA);
-    printf("searched   radius %d, threshold %g (the known background + %d times the noise)\n",
-           RADIUS, vxp_peaks_threshold(job->peaks, 0), THRESHOLD_SIGMAS);
-    printf("found      %lld peaks, of which %d are within %g voxels of a spot of their own\n",
-           count, job->matches, MATCH_DISTANCE);
-    printf("precision  %.3f\n", job->matches / (double)count);
-    printf("recall     %.3f\n", job->matches / (double)SPOT_COUNT);
-    printf("speed      %.2f ms, %.0f million voxels a second (the median of %d warm runs)\n",
+    const score raw = job->raw;
+    const score found = job->filtered;
+    printf(
+        "simulated  %d spots in %s uint16 voxels, %g to %g times as high as the noise, on haze\n",
+        SPOT_COUNT, format_shape(shape, 3).text, FAINTEST_SPOT / NOISE_SIGMA,
+        BRIGHTEST_SPOT / NOISE_SIGMA);
+    printf("unfiltered precision %.3f and recall %.3f, at the threshold that fits the truth best\n",
+           raw.matches / (double)raw.peaks, raw.matches / (double)SPOT_COUNT);
+    printf("searched   --dog %g --snr %d --border 1 --min-distance %d --refine parabola\n",
+           SPOT_SIGMA, SNR, MIN_DISTANCE);
+    printf("found      %d peaks, of which %d are within %g voxels of a spot of their own\n",
+           found.peaks, found.matches, MATCH_DISTANCE);
+    printf("precision  %.3f\n", found.matches / (double)found.peaks);
+    printf("recall     %.3f\n", found.matches / (double)SPOT_COUNT);
+    printf("error      %.3f voxels from the spot, on average\n", found.error / found.matches);
+    printf("speed      %.2f ms, %.0f million voxels a second (the median of %d runs)\n",
            1e3 * job->seconds, 1e-6 * (double)(shape.z * shape.y * shape.x) / job->seconds,
            TIMED_RUNS);
     printf("back end   %s: %s\n", vxp_peaks_backend(job->peaks),
@@ -139,8 +176,12 @@ static outcome run(demo *job)
     if (mkdir(job->folder, 0777) != 0 && errno != EEXIST)
         return FAIL(job->folder, "cannot make the folder: %s", strerror(errno));
     TRY(simulate(SHAPE, &job->simulated));
-    TRY(find_spots(job));
-    TRY(match_spots(job));
+    vxp_find_options options = VXP_FIND_OPTIONS_INIT;
+    options.border = vxp_int3_all(1);
+    options.min_distance = MIN_DISTANCE;
+    options.refine = VXP_REFINE_PARABOLA;
+    TRY(try_raw_maxima(job, options));
+    TRY(find_spots(job, options));
     print_results(job);
     TRY(write_file(job, "peaks.csv", write_peaks));
     return write_file(job, "truth.csv", write_truth);

@@ -19,13 +19,15 @@ static void print_help(void)
          "Options of find, with their defaults in brackets:");
     options_explain(find_options, stdout);
     puts("\n"
-         "A radius or spacing is one number, or z,y,x (y,x for images and with --slices).\n"
+         "R, B, S and a spacing are one number, or z,y,x (y,x for images and with --slices).\n"
+         "S and D count voxels, unless they have a unit: 0.4um, 150nm, 250A.\n"
          "Exit status: 0 done, 1 failed, 2 wrong usage.\n"
          "\n"
          "Examples:\n"
          "  voxpeak find beads.tif --radius 3,8,8 --threshold 60 -o beads.csv\n"
-         "  voxpeak find cells.ome.tif --channel 1 --slices --mask nuclei.tif\n"
-         "  voxpeak find tomogram.mrc --minima --radius 5 --threshold -0.2");
+         "  voxpeak find spots.tif --dog 2,1.5,1.5 --snr 5 --refine parabola\n"
+         "  voxpeak find cells.ome.tif --channel 1 --log 150nm --snr 6 --mask nuclei.tif\n"
+         "  voxpeak find scores.mrc --snr 4 --min-distance 110A");
 }
 
 static bool asks_for_help(int argc, char **argv)

@@ -30,8 +30,8 @@ outcome mask_open(const char *path, const image_reader *image, bool slices, mask
     return mask->voxels != NULL ? DONE : FAILED;
 }
 
-/* Leaves a byte for each element, in place. A float's sign bit is ignored, since -0 is 0. */
-static void reduce_to_bytes(uint8_t *bytes, int64_t count, vxp_type type)
+/* A float's sign bit is ignored, since -0 is 0. */
+void mask_reduce_to_bytes(uint8_t *bytes, int64_t count, vxp_type type)
 {
     const bool is_float = type == VXP_F16 || type == VXP_BF16 || type == VXP_F32 || type == VXP_F64;
     const size_t size = vxp_type_size(type);
@@ -50,7 +50,7 @@ outcome mask_load(mask_file *mask, int64_t frame)
     if (wanted == mask->frame)
         return DONE;
     TRY(reader_read_frame(&mask->reader, wanted, 0, mask->voxels));
-    reduce_to_bytes(mask->voxels, reader_voxels(&mask->reader), mask->reader.type);
+    mask_reduce_to_bytes(mask->voxels, reader_voxels(&mask->reader), mask->reader.type);
     mask->frame = wanted;
     return DONE;
 }

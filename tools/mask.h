@@ -20,4 +20,7 @@ outcome mask_load(mask_file *mask, int64_t frame);
 
 void mask_close(mask_file *mask);
 
+/* Leaves a byte for each element, in place, which is 0 where the element was. */
+void mask_reduce_to_bytes(uint8_t *bytes, int64_t count, vxp_type type);
+
 #endif

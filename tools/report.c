@@ -5,6 +5,8 @@
 #include <stdio.h>
 #include <stdlib.h>
 
+#include "progress.h"
+
 /* Names and metadata come from anywhere, and must neither break the line nor steer a terminal. */
 static void put_text(const char *text)
 {
@@ -19,6 +21,7 @@ void report(const char *subject, const char *format, ...)
     va_start(arguments, format);
     vsnprintf(message, sizeof message, format, arguments);
     va_end(arguments);
+    progress_erase();
     fputs("voxpeak: ", stderr);
     if (subject != NULL) {
         put_text(subject);

@@ -1,19 +1,50 @@
 #include "settings.h"
 
+#include <string.h>
+#include <strings.h>
+
 #include "read/raw_options.h"
 
 #define FIELD(name) offsetof(find_settings, name)
+#define BALL "ball:"
+
+static outcome option_footprint(const command_option *option, const char *text, void *field)
+{
+    footprint_setting *footprint = field;
+    *footprint = (footprint_setting){0};
+    if (strncasecmp(text, BALL, strlen(BALL)) == 0)
+        return option_lengths(option, text + strlen(BALL), &footprint->ball);
+    return option_text(option, text, &footprint->path);
+}
 
 /* The words of a choice are in the order of the library's enumeration. */
 const command_option find_options[] = {
     {"output", 'o', "OUT.csv", option_text, FIELD(output),
      "write the list here, not to standard output"},
-    {"radius", 0, "R", option_counts, FIELD(radius), "a peak beats all within R voxels (1)"},
-    {"threshold", 0, "T", option_real, FIELD(threshold), "peaks are above T (the lowest value)"},
-    {"minima", 0, NULL, option_flag, FIELD(minima), "find minima, below the threshold"},
-    {"ties", 0, "last|all|none", option_choice, FIELD(ties),
-     "which of equal neighbours are peaks (last)"},
+    {"gaussian", 0, "S", option_lengths, FIELD(sigmas[VXP_FILTER_GAUSSIAN]),
+     "smooth first, with a Gaussian of sigma S"},
+    {"dog", 0, "S", option_lengths, FIELD(sigmas[VXP_FILTER_DOG]),
+     "or bring out spots of sigma S: difference of Gaussians"},
+    {"log", 0, "S", option_lengths, FIELD(sigmas[VXP_FILTER_LOG]),
+     "or the same with a Laplacian of Gaussian"},
     {"mask", 0, "FILE", option_text, FIELD(mask), "look only where this image is not 0"},
+    {"minima", 0, NULL, option_flag, FIELD(minima), "find minima, below the threshold"},
+    {"threshold", 0, "T", option_real, FIELD(threshold), "peaks are above T (the lowest value)"},
+    {"relative", 0, "F", option_finite, FIELD(relative),
+     "and above share F of the way from lowest to highest"},
+    {"snr", 0, "K", option_finite, FIELD(snr), "and K times the noise above the median"},
+    {"radius", 0, "R", option_counts, FIELD(radius), "a peak beats all within R voxels (1)"},
+    {"footprint", 0, "ball:S|FILE", option_footprint, FIELD(footprint),
+     "or all in a ball, or where this image is not 0"},
+    {"ties", 0, "last|all|none|center", option_choice, FIELD(ties),
+     "which of equal neighbours are peaks (last)"},
+    {"border", 0, "B", option_counts, FIELD(border), "drop peaks in the outer B voxels (0)"},
+    {"min-distance", 0, "D", option_length, FIELD(min_distance),
+     "drop peaks nearer than D to a stronger one that stays"},
+    {"norm", 0, "P", option_real, FIELD(norm), "measure D in this norm, from 1 to inf (2)"},
+    {"top", 0, "N", option_count, FIELD(top), "keep the N strongest (all)"},
+    {"refine", 0, "none|parabola|centroid", option_choice, FIELD(refine),
+     "place peaks between voxels (none)"},
     {"order", 0, "value|index", option_choice, FIELD(order),
      "strongest first, or by place (value)"},
     {"spacing", 0, "Z,Y,X", option_lengths, FIELD(spacing),
@@ -30,34 +61,52 @@ const command_option find_options[] = {
     {0},
 };
 
-outcome settings_parse(int argc, char **argv, find_settings *settings)
+const char *filter_name(vxp_filter filter)
 {
-    *settings = (find_settings){.threshold = VXP_UNSET, .channel = NOT_GIVEN, .frame = NOT_GIVEN};
-    TRY(options_parse(find_options, argc, argv, settings, &settings->input));
+    static const char *const names[] = {NULL, "gaussian", "dog", "log"};
+    return names[filter];
+}
+
+static outcome choose_filter(find_settings *settings)
+{
+    for (vxp_filter filter = VXP_FILTER_GAUSSIAN; filter <= VXP_FILTER_LOG; filter++) {
+        if (settings->sigmas[filter].count == 0)
+            continue;
+        if (settings->filter != VXP_FILTER_NONE)
+            return MISUSE(NULL, "--%s and --%s are both filters: choose one",
+                          filter_name(settings->filter), filter_name(filter));
+        settings->filter = filter;
+    }
+    return DONE;
+}
+
+static outcome check_settings(const find_settings *settings)
+{
     if (settings->input == NULL)
         return MISUSE(NULL, "find needs a file to search (see voxpeak --help)");
     if (settings->threads > VXP_MAX_THREADS)
         return MISUSE(NULL, "--threads takes at most %d", VXP_MAX_THREADS);
+    if (settings->norm < 1)
+        return MISUSE(NULL, "--norm takes 1 or more, or inf, not %g", settings->norm);
+    if (settings->radius.count > 0 &&
+        (settings->footprint.path != NULL || settings->footprint.ball.count > 0))
+        return MISUSE(NULL, "--radius and --footprint both set the window: choose one");
     for (int i = 0; i < settings->spacing.count; i++)
         if (settings->spacing.values[i] == 0)
             return MISUSE(NULL, "--spacing takes lengths above 0");
     return DONE;
 }
 
-static outcome spread_counts(const char *name, const per_axis *given, int axes, vxp_int3 *counts)
+outcome settings_parse(int argc, char **argv, find_settings *settings)
 {
-    vxp_double3 values = vxp_double3_of((double)counts->z, (double)counts->y, (double)counts->x);
-    TRY(per_axis_spread(name, given, axes, &values));
-    *counts = vxp_int3_of((int64_t)values.z, (int64_t)values.y, (int64_t)values.x);
-    return DONE;
-}
-
-outcome settings_to_options(const find_settings *settings, int axes, vxp_find_options *options)
-{
-    *options = (vxp_find_options)VXP_FIND_OPTIONS_INIT;
-    options->threshold = settings->threshold;
-    options->ties = (vxp_ties)settings->ties;
-    options->order = (vxp_order)settings->order;
-    options->minima = settings->minima;
-    return spread_counts("radius", &settings->radius, axes, &options->radius);
+    *settings = (find_settings){.threshold = VXP_UNSET,
+                                .relative = VXP_UNSET,
+                                .snr = VXP_UNSET,
+                                .norm = 2,
+                                .top = INT64_MAX,
+                                .channel = NOT_GIVEN,
+                                .frame = NOT_GIVEN};
+    TRY(options_parse(find_options, argc, argv, settings, &settings->input));
+    TRY(check_settings(settings));
+    return choose_filter(settings);
 }

@@ -2,10 +2,16 @@
 #ifndef TOOLS_SETTINGS_H
 #define TOOLS_SETTINGS_H
 
-#include "options.h"
 #include "read/reader.h"
+#include "values.h"
 
 #define NOT_GIVEN (-1)
+
+/* A file or a ball, or neither. */
+typedef struct footprint_setting {
+    const char *path;
+    per_axis ball;
+} footprint_setting;
 
 typedef struct find_settings {
     const char *input;
@@ -13,10 +19,18 @@ typedef struct find_settings {
     const char *mask;
     const char *backend;
     raw_format raw;
+    per_axis sigmas[VXP_FILTER_LOG + 1]; /* by vxp_filter */
+    vxp_filter filter;                   /* the one whose sigma was given */
     per_axis radius;
+    footprint_setting footprint;
+    per_axis border;
+    per_axis min_distance;
     per_axis spacing;
-    double threshold;
+    double threshold, relative, snr; /* or VXP_UNSET */
+    double norm;
+    int64_t top;
     int ties;
+    int refine;
     int order;
     int64_t channel; /* or NOT_GIVEN */
     int64_t frame;   /* or NOT_GIVEN */
@@ -30,7 +44,7 @@ extern const command_option find_options[];
 
 outcome settings_parse(int argc, char **argv, find_settings *settings);
 
-/* The library's options for a search over `axes` axes, without the mask. */
-outcome settings_to_options(const find_settings *settings, int axes, vxp_find_options *options);
+/* The option that asks for a filter, without its dashes. */
+const char *filter_name(vxp_filter filter);
 
 #endif

@@ -11,6 +11,13 @@ static double gaussian_noise(unsigned short *state)
     return radius * cos(2 * M_PI * erand48(state));
 }
 
+static double background_at(vxp_int3 shape, int64_t index)
+{
+    const double y = sin(M_PI * (double)(index / shape.x % shape.y) / (double)shape.y);
+    const double x = sin(M_PI * (double)(index % shape.x) / (double)shape.x);
+    return BACKGROUND + HAZE * y * x;
+}
+
 /* Far enough from both ends for the whole spot to fit. */
 static double random_place(unsigned short *state, int64_t length)
 {
@@ -39,7 +46,7 @@ outcome simulate(vxp_int3 shape, simulation *made)
     made->volume = vxp_array_3d(voxels, VXP_U16, shape.z, shape.y, shape.x);
     unsigned short state[3] = {1, 2, 3};
     for (int64_t i = 0; i < count; i++)
-        voxels[i] = (uint16_t)lround(BACKGROUND + NOISE_SIGMA * gaussian_noise(state));
+        voxels[i] = (uint16_t)lround(background_at(shape, i) + NOISE_SIGMA * gaussian_noise(state));
     for (int i = 0; i < SPOT_COUNT; i++) {
         vxp_double3 *spot = &made->spots[i];
         spot->z = random_place(state, shape.z);

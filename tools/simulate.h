@@ -8,15 +8,17 @@
 #define SPOT_SIGMA 1.5 /* voxels */
 #define BACKGROUND 200.0
 #define NOISE_SIGMA 10.0
-#define FAINTEST_SPOT (5 * NOISE_SIGMA)
-#define BRIGHTEST_SPOT (30 * NOISE_SIGMA)
+#define HAZE (5 * NOISE_SIGMA) /* how much brighter the background is in the middle */
+#define FAINTEST_SPOT (2 * NOISE_SIGMA)
+#define BRIGHTEST_SPOT (7 * NOISE_SIGMA)
 
 typedef struct simulation {
     vxp_array volume; /* uint16; the caller frees its data */
     vxp_double3 spots[SPOT_COUNT];
 } simulation;
 
-/* Gaussian spots at random places, which may overlap, on a background with Gaussian noise. */
+/* Gaussian spots at random places, which may overlap, on an uneven background with Gaussian noise.
+ */
 outcome simulate(vxp_int3 shape, simulation *made);
 
 #endif

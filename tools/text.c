@@ -7,6 +7,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <strings.h>
 
 #define LARGEST_COUNT (INT64_C(1) << DBL_MANT_DIG)
 
@@ -42,7 +43,7 @@ bool parse_real(const char *text, double *real)
     return scan_real(&text, real) && *text == '\0';
 }
 
-double to_micrometres(double length, const char *unit)
+static double convert(double length, const char *unit, int (*compare)(const char *, const char *))
 {
     /* Micro and angstrom each have two code points. ImageJ writes them escaped, or in Latin-1. */
     static const struct {
@@ -50,7 +51,7 @@ double to_micrometres(double length, const char *unit)
         const char *names[10];
     } units[] = {
         {1e6, {"pm"}},
-        {1e4, {"A", "\u00C5", "\u212B", "\\u00C5", "\\u212B", "\xC5", "angstrom"}},
+        {1e4, {"A", "\u00C5", "\u212B", "\\u00C5", "\\u212B", "\xC5", "\u00E5", "angstrom"}},
         {1e3, {"nm", "nanometer"}},
         {1,
          {"um", "\u00B5m", "\u03BCm", "\\u00B5m", "\\u03BCm", "\xB5m", "micron", "microns",
@@ -61,9 +62,19 @@ double to_micrometres(double length, const char *unit)
     };
     for (size_t i = 0; i < sizeof units / sizeof *units; i++)
         for (const char *const *name = units[i].names; *name != NULL; name++)
-            if (strcmp(*name, unit) == 0)
+            if (compare(*name, unit) == 0)
                 return length / units[i].in_one_micrometre;
     return 0;
+}
+
+double to_micrometres(double length, const char *unit)
+{
+    return convert(length, unit, strcmp);
+}
+
+double typed_to_micrometres(double length, const char *unit)
+{
+    return convert(length, unit, strcasecmp);
 }
 
 number_text format_number(double number)

@@ -16,6 +16,9 @@ bool parse_real(const char *text, double *real);
 /* The length in micrometres, or 0 if `unit` is not a known unit of length. */
 double to_micrometres(double length, const char *unit);
 
+/* The same in either letter case, for what people type. In a file, Mm is a megametre. */
+double typed_to_micrometres(double length, const char *unit);
+
 typedef struct number_text {
     char text[32];
 } number_text;

@@ -20,16 +20,6 @@ agree() {
     cmp cpu.csv cuda.csv || fail "$*: the lists differ"
 }
 
-# noise MODE SIZE: 21 planes of 67 rows of 131 voxels of SIZE seeded random bytes, none of them 0.
-noise() {
-    mrc_header 131 67 21 "$1"
-    awk -v count=$((131 * 67 * 21 * $2)) 'BEGIN {
-        for (seed = 1; count-- > 0;) {
-            seed = seed * 16807 % 2147483647
-            printf "%c", seed % 255 + 1
-        } }'
-}
-
 test_info_lists_the_cpu_and_the_first_gpu() {
     "$VOXPEAK" info >listed
     grep -q '^cpu  *[^ ]' listed
@@ -59,7 +49,9 @@ test_cpu_and_cuda_agree_on_noise() {
         agree $file
         agree $file --radius 3,8,8 --threshold 60 --ties all
         agree $file --radius 0,2 --minima --slices --order index --ties none --mask mask.mrc
+        agree $file --footprint ball:2 --ties center --border 1 --top 500 --refine centroid
     done
+    agree uint16.mrc --log 1,2,2 --relative 0.6 --min-distance 6 --norm 1 --refine parabola
 }
 
 test_cpu_and_cuda_agree_on_real_files() {
@@ -67,6 +59,9 @@ test_cpu_and_cuda_agree_on_real_files() {
     needs tiff expat zlib
     needs_cuda
     agree "$data/beads.tif" --radius 3,8,8 --threshold 60
+    agree "$data/sim_spots300.tif" --dog 2,1.5,1.5 --snr 5 --refine parabola
+    agree "$data/sim_scores150.mrc" --snr 4 --min-distance 11
+    agree "$data/nuclei2d_dsb.tif" --dog 5 --threshold 1 --min-distance 12
     local file channels
     while read -r file _ channels _; do
         agree "$data/$file" --channel $((channels - 1))

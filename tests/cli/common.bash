@@ -133,3 +133,11 @@ mrc() {
     mrc_header "$1" "$2" "$3" 1
     integers 2 "${@:4}"
 }
+
+# noise MODE SIZE: 21 planes of 67 rows of 131 voxels of SIZE seeded random bytes, none of them 0.
+noise() {
+    mrc_header 131 67 21 "$1"
+    awk -v count=$((131 * 67 * 21 * $2)) 'BEGIN {
+        for (seed = 1; count-- > 0;) { seed = seed * 16807 % 2147483647; printf "%c", seed % 255 + 1 }
+    }'
+}

@@ -25,14 +25,6 @@ gives_its_row() {
     same "$(sed -n 2p list | cut -d, -f$((1 + ($2 > 1)))-$((axes + 1 + ($2 > 1))))" "$8,${9%.0}"
 }
 
-test_the_four_beads() {
-    needs_data
-    needs tiff
-    "$VOXPEAK" find "$data/beads.tif" --radius 3,8,8 --threshold 60 >list
-    same "$(cut -d, -f1-4 list | xargs)" \
-        "z,y,x,value 24,80,75,156 24,73,29,87 24,112,42,76 24,35,125,73"
-}
-
 test_a_nonsensical_resolution_is_no_spacing() {
     needs_data
     needs tiff

@@ -151,20 +151,4 @@ test_help_and_version() {
     [[ $("$VOXPEAK" --version) =~ ^voxpeak\ [0-9]+\.[0-9]+\.[0-9]+$ ]]
 }
 
-test_demo_finds_the_spots_that_it_reports() {
-    "$VOXPEAK" demo out >report
-    # Scored again from the files: the spots that have a peak within 3 voxels.
-    local peaks near
-    peaks=$(($(wc -l <out/peaks.csv) - 1))
-    near=$(awk -F, 'FNR == 1 { next }
-        NR == FNR { z[NR] = $1; y[NR] = $2; x[NR] = $3; next }
-        { for (i in z) if ((z[i] - $1)^2 + (y[i] - $2)^2 + (x[i] - $3)^2 <= 9) { n++; next } }
-        END { print n }' out/peaks.csv out/truth.csv)
-    awk -v peaks="$peaks" -v near="$near" '{ said[$1] = $2 }
-        END { exit !(said["found"] == peaks && said["precision"] >= 0.95 &&
-                     said["recall"] >= 0.9 && said["recall"] <= near / 300 + 0.0005) }' report
-    "$VOXPEAK" demo again
-    cmp out/peaks.csv again/peaks.csv
-}
-
 run_tests

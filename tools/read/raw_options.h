@@ -2,7 +2,7 @@
 #ifndef TOOLS_READ_RAW_OPTIONS_H
 #define TOOLS_READ_RAW_OPTIONS_H
 
-#include "../options.h"
+#include "../values.h"
 
 option_parser option_raw_shape;
 option_parser option_raw_type;

@@ -1,0 +1,148 @@
+#!/usr/bin/env bash
+# The options for each step of a search, their units, and what the summary says of them.
+# shellcheck source=common.bash
+. "$(dirname "$0")/common.bash"
+
+# One row, whose median is 2 and whose median deviation is 1.
+row() {
+    mrc 11 1 1 9 1 2 6 2 1 4 8 8 1 2 >row.mrc
+}
+
+# says WORDS ARGUMENT...: the summary of `voxpeak find` holds WORDS.
+says() {
+    "$VOXPEAK" find "${@:2}" >list 2>summary
+    grep -qF -- "$1" summary || fail "${*:2}: $(cat summary)"
+}
+
+# alike "ARGUMENT..." ARGUMENT...: both give the same peaks of noise.mrc, and there are some.
+alike() {
+    # shellcheck disable=SC2086
+    "$VOXPEAK" find noise.mrc -q $1 | cut -d, -f1-4 >first.csv
+    "$VOXPEAK" find noise.mrc -q "${@:2}" | cut -d, -f1-4 >second.csv
+    [ "$(wc -l <first.csv)" -gt 1 ] || fail "$1: no peaks"
+    cmp first.csv second.csv || fail "${*:2} differs from $1"
+}
+
+test_thresholds() {
+    row
+    lists "y,x,value 0,0,9 0,8,8" row.mrc --relative 0.625
+    lists "y,x,value 0,0,9 0,8,8 0,3,6" row.mrc --snr 2
+    lists "y,x,value 0,0,9" row.mrc --snr 2 --relative 0.1 --threshold 8
+    says "threshold 4.9652" row.mrc --snr 2
+    says "(median 2, noise 1.4826); " row.mrc --snr 2
+}
+
+test_filters() {
+    # An impulse of 1000 at sigma 1: the middle taps are 0.39894, and 0.24935 at sigma 1.6.
+    mrc 15 1 1 0 0 0 0 0 0 0 1000 0 0 0 0 0 0 0 >impulse.mrc
+    local pair
+    for pair in gaussian=398.9 dog=149.6 log=398.9; do
+        "$VOXPEAK" find impulse.mrc "--${pair%=*}" 1 --top 1 >list
+        same "$(awk -F, 'NR == 2 { printf "%d %.1f", $2, $3 }' list)" "7 ${pair#*=}"
+    done
+    # Only the Gaussian keeps a background.
+    mrc 3 1 1 50 50 50 >flat.mrc
+    lists "y,x,value" flat.mrc --log 1 --threshold 1
+    says "--dog sigma in voxels: y 1, x 5" impulse.mrc --dog 1,5
+}
+
+test_border_distance_and_top() {
+    row
+    lists "y,x,value 0,8,8 0,3,6" row.mrc --border 1
+    lists "y,x,value 0,0,9 0,8,8" row.mrc --min-distance 3.5
+    lists "y,x,value 0,0,9" row.mrc --top 1
+    mrc 3 3 1 9 0 0 0 0 0 0 0 5 >corners.mrc
+    lists "y,x,value 0,0,9" corners.mrc --min-distance 3
+    lists "y,x,value 0,0,9 2,2,5" corners.mrc --min-distance 3 --norm 1
+    lists "y,x,value 0,0,9" corners.mrc --min-distance 2.5 --norm inf
+}
+
+test_positions_between_voxels() {
+    row
+    lists "y,x,value 0,0,9 0,7.5,8" row.mrc --ties center --threshold 7
+    mrc 3 1 1 0 6 4 >slope.mrc
+    lists "y,x,value,y_um,x_um 0,1.25,6,0,2.5" slope.mrc --refine parabola --spacing 2
+    lists "y,x,value 0,1.4,6" slope.mrc --refine centroid
+}
+
+test_footprints() {
+    mrc 2 2 1 9 0 0 5 >diagonal.mrc
+    lists "y,x,value 0,0,9 1,1,5" diagonal.mrc --footprint ball:1
+    lists "y,x,value 0,0,9" diagonal.mrc --footprint ball:1.5
+    mrc 3 3 1 0 0 0 0 1 0 0 0 256 >onward.mrc
+    lists "y,x,value 0,0,9 1,1,5" diagonal.mrc --footprint onward.mrc
+    mrc 3 3 1 256 0 0 0 1 0 0 0 0 >back.mrc
+    lists "y,x,value 0,0,9" diagonal.mrc --footprint back.mrc
+    noise 0 1 >noise.mrc
+    alike "--radius 0,0,3" --footprint ball:0,0,3
+    alike "--footprint ball:1,3,3" --footprint ball:0.3um --spacing 0.3,0.1,0.1
+    mrc 3 1 1 1 1 1 >line.mrc
+    alike "--radius 0,0,1" --footprint line.mrc
+}
+
+test_bare_numbers_count_voxels_whatever_else_has_a_unit() {
+    noise 0 1 >noise.mrc
+    alike "--dog 1,2,2 --min-distance 5" --dog 0.5um --min-distance 5 --spacing 0.5,0.25,0.25
+    alike "--dog 1,2,2 --min-distance 5" --dog 1,2,2 --min-distance 5 --spacing 0.5,0.25,0.25
+    alike "--dog 1,2,2 --min-distance 5" --dog 1,2,2 --min-distance 500nm --spacing 0.1
+    # At this sigma, the least rounding down would cost a tap.
+    alike "--gaussian 0.375 --min-distance 4" --gaussian 0.375 --min-distance 2.8um --spacing 0.7
+    mrc 1 1 3 9 0 5 >column.mrc
+    lists "z,y,x,value,z_um,y_um,x_um 0,0,0,9,0,0,0 2,0,0,5,4,0,0" column.mrc \
+        --min-distance 3um --spacing 2,1,1
+}
+
+test_values_as_people_type_them() {
+    noise 0 1 >noise.mrc
+    local value
+    for value in "1, 2, 2" " 1 ,2,2 " "(1, 2, 2)" "[1,2,2]" $'1,2,2\r'; do
+        alike "--radius 1,2,2" --radius "$value"
+    done
+    for value in "0.5 um" .5UM 0.5µm 0.5μm $'0.5\xc2\xa0µm' "500 NM" 5000a 5000Å 5e-1micron \
+        "0.5, 0.5, 0.5 um" 0.5um,500nm,5000A; do
+        alike "--gaussian 2" --gaussian "$value" --spacing 0.25
+    done
+    alike "--minima --threshold -100 --ties all" --minima --threshold "−100 " --ties ALL
+}
+
+test_an_empty_list_explains_itself() {
+    row
+    says "5 passed the threshold and the window; --ties center dropped 1, --border dropped 2, \
+--top dropped 2" row.mrc --ties center --border 1 --top 0
+    says "--min-distance dropped 3" row.mrc --min-distance 99
+    says "no local maximum is above the threshold" row.mrc --threshold 9
+    mrc 11 1 1 0 0 0 0 0 0 0 0 0 0 0 >mask.mrc
+    says "masked out" row.mrc --mask mask.mrc --snr 3
+}
+
+test_a_flood_gets_advice_unless_there_is_a_threshold() {
+    noise 0 1 >noise.mrc
+    says "try --snr 5 and a filter" noise.mrc
+    says peaks noise.mrc --threshold 0
+    same "$(wc -l <summary)" 1
+}
+
+test_bad_values_name_their_option() {
+    row
+    local value
+    for value in -1 nan inf 1,1,1 1um 4097 1um,1 "1 1" 1x1 "(1,1"; do
+        refuses 2 --log find row.mrc --log "$value"
+    done
+    for value in -1 nan 1,5 2um 1e308m; do
+        refuses 2 --min-distance find row.mrc --min-distance "$value"
+    done
+    mrc 2 1 1 1 1 >even.mrc
+    mrc 1 1 3 1 1 1 >volume.mrc
+    for value in ball: ball:-1 ball:1,1,1 ball:1um ball:1e300 ball:1024 even.mrc volume.mrc; do
+        refuses 2 --footprint find row.mrc --footprint "$value"
+    done
+    for value in snr=inf snr=2,5 relative=50% norm=0.5 top=-1 top=1,000 border=1.5 refine=yes; do
+        refuses 2 "--${value%=*}" find row.mrc "--$value"
+    done
+    refuses 2 "--gaussian and --dog" find row.mrc --dog 1 --gaussian 1
+    refuses 2 "--radius and --footprint" find row.mrc --footprint ball:1 --radius 1
+    refuses 2 "but --radius leaves none" find row.mrc --refine centroid --radius 0
+    refuses 2 "but --footprint leaves none" find row.mrc --refine centroid --footprint ball:0.5
+}
+
+run_tests

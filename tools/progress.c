@@ -1,0 +1,74 @@
+#include "progress.h"
+
+#include <math.h>
+#include <stdbool.h>
+#include <stdio.h>
+#include <time.h>
+#include <unistd.h>
+
+#define SECONDS_BETWEEN_DRAWINGS 0.1
+
+static const char full[] = "########################";
+
+static struct {
+    bool enabled;
+    int64_t step, steps;
+    double started, drawn; /* times */
+    int width;             /* of what is on the screen */
+} bar;
+
+double seconds_now(void)
+{
+    struct timespec now;
+    clock_gettime(CLOCK_MONOTONIC, &now);
+    return (double)now.tv_sec + 1e-9 * (double)now.tv_nsec;
+}
+
+void progress_start(void)
+{
+    bar.enabled = isatty(STDERR_FILENO);
+    bar.started = seconds_now();
+    bar.drawn = -INFINITY;
+    progress_step(0, 1);
+}
+
+void progress_step(int64_t step, int64_t steps)
+{
+    bar.step = step;
+    bar.steps = steps;
+}
+
+/* With spaces, which every terminal has. */
+static void blank(void)
+{
+    fprintf(stderr, "\r%*s\r", bar.width, "");
+    bar.width = 0;
+}
+
+void progress_show(double fraction)
+{
+    if (!bar.enabled)
+        return;
+    const double now = seconds_now();
+    if (now - bar.drawn < SECONDS_BETWEEN_DRAWINGS)
+        return;
+    bar.drawn = now;
+    const double done = ((double)bar.step + fraction) / (double)bar.steps;
+    const int length = sizeof full - 1;
+    blank();
+    bar.width =
+        fprintf(stderr, "[%-*.*s] %3d%%", length, (int)(done * length), full, (int)(100 * done));
+    if (done > 0) {
+        const double left = ceil((now - bar.started) * (1 - done) / done);
+        bar.width += fprintf(stderr, ", %.0f:%02.0f left", floor(left / 60), fmod(left, 60));
+    }
+    fflush(stderr);
+}
+
+void progress_erase(void)
+{
+    if (bar.width <= 0)
+        return;
+    blank();
+    fflush(stderr);
+}

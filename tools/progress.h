@@ -1,0 +1,22 @@
+/* The clock, and a progress bar on standard error. There is one bar, as there is one terminal. */
+#ifndef TOOLS_PROGRESS_H
+#define TOOLS_PROGRESS_H
+
+#include <stdint.h>
+
+double seconds_now(void);
+
+/* Turns the bar on, if standard error is a terminal. Until then the other calls do nothing. */
+void progress_start(void);
+
+/* Says that what follows is step `step`, from 0, of `steps` that take about equally long. */
+void progress_step(int64_t step, int64_t steps);
+
+/* Says that `fraction` of the step is done, from 0 to 1. Call it as often as you like, from one
+ * thread at a time. */
+void progress_show(double fraction);
+
+/* Takes the bar off the screen, until the next progress_show(). */
+void progress_erase(void);
+
+#endif

@@ -1,0 +1,129 @@
+/* The library checks its options too, but under its own names and in its own units. */
+#include "request.h"
+
+#include <math.h>
+#include <stdlib.h>
+
+#include "footprint.h"
+
+static outcome check_place(const char *path, const char *name, int64_t place, int64_t count)
+{
+    if (place >= count)
+        return MISUSE(path, "--%s is %lld, but the file has %lld, counted from 0", name,
+                      (long long)place, (long long)count);
+    return DONE;
+}
+
+static outcome choose_channel_and_frames(const find_settings *settings, const image_reader *image,
+                                         search_request *request)
+{
+    if (settings->channel == NOT_GIVEN && image->channels > 1)
+        return MISUSE(image->path, "there are %lld channels: choose one with --channel 0 to %lld",
+                      (long long)image->channels, (long long)image->channels - 1);
+    request->channel = settings->channel == NOT_GIVEN ? 0 : settings->channel;
+    request->first_frame = settings->frame == NOT_GIVEN ? 0 : settings->frame;
+    request->frame_count = settings->frame == NOT_GIVEN ? image->frames : 1;
+    TRY(check_place(image->path, "channel", request->channel, image->channels));
+    return check_place(image->path, "frame", request->first_frame, image->frames);
+}
+
+static outcome spread_counts(const char *name, const per_axis *given, int axes, vxp_int3 *counts)
+{
+    vxp_double3 values = vxp_double3_of((double)counts->z, (double)counts->y, (double)counts->x);
+    TRY(per_axis_spread(name, given, axes, &values));
+    *counts = vxp_int3_of((int64_t)values.z, (int64_t)values.y, (int64_t)values.x);
+    return DONE;
+}
+
+static outcome choose_window(const find_settings *settings, search_request *request)
+{
+    vxp_find_options *options = &request->options;
+    TRY(spread_counts("radius", &settings->radius, request->axes, &options->radius));
+    TRY(footprint_make(&settings->footprint, request->axes, request->spacing, &request->footprint));
+    const vxp_int3 radius = options->radius;
+    bool has_neighbours = radius.x > 0 || radius.y > 0 || (request->axes == 3 && radius.z > 0);
+    if (request->footprint.data != NULL) {
+        options->footprint = &request->footprint;
+        has_neighbours = footprint_has_neighbours(&request->footprint);
+    }
+    if (options->refine == VXP_REFINE_CENTROID && !has_neighbours)
+        return MISUSE(NULL, "--refine centroid needs a window, but --%s leaves none",
+                      options->footprint != NULL ? "footprint" : "radius");
+    return DONE;
+}
+
+/* The library has one unit for sigma and the distance. The distance decides which. */
+static outcome choose_distance(const per_axis *distance, search_request *request)
+{
+    request->options.min_distance = distance->values[0];
+    if (!distance->in_micrometres || distance->values[0] == 0)
+        return DONE;
+    vxp_double3 reach; /* unused, but it takes a spacing on every axis */
+    TRY(per_axis_in_voxels("min-distance", distance, request->axes, request->spacing, &reach));
+    request->options.spacing = request->spacing;
+    return DONE;
+}
+
+/* The library divides by the spacing again. Coming out just short could cost the filter a tap. */
+static double in_unit(double voxels, double spacing)
+{
+    const double length = voxels * spacing;
+    return length / spacing < voxels ? nextafter(length, INFINITY) : length;
+}
+
+static outcome choose_filter(const find_settings *settings, search_request *request)
+{
+    if (settings->filter == VXP_FILTER_NONE)
+        return DONE;
+    const char *name = filter_name(settings->filter);
+    TRY(per_axis_in_voxels(name, &settings->sigmas[settings->filter], request->axes,
+                           request->spacing, &request->sigma));
+    const vxp_double3 sigma = request->sigma;
+    const double widest = fmax(sigma.z, fmax(sigma.y, sigma.x));
+    if (widest > VXP_MAX_SIGMA)
+        return MISUSE(NULL, "--%s comes to %g voxels, but the limit is %d", name, widest,
+                      VXP_MAX_SIGMA);
+    const vxp_double3 unit = request->options.spacing;
+    request->options.filter = settings->filter;
+    request->options.sigma = vxp_double3_of(in_unit(sigma.z, unit.z), in_unit(sigma.y, unit.y),
+                                            in_unit(sigma.x, unit.x));
+    return DONE;
+}
+
+static vxp_find_options plain_options(const find_settings *settings)
+{
+    vxp_find_options options = VXP_FIND_OPTIONS_INIT;
+    options.minima = settings->minima;
+    options.threshold = settings->threshold;
+    options.relative = settings->relative;
+    options.snr = settings->snr;
+    options.ties = (vxp_ties)settings->ties;
+    options.norm = settings->norm;
+    options.top = settings->top;
+    options.refine = (vxp_refine)settings->refine;
+    options.order = (vxp_order)settings->order;
+    return options;
+}
+
+outcome request_make(const find_settings *settings, const image_reader *image,
+                     search_request *request)
+{
+    const int file_axes = reader_axes(image);
+    const int axes = settings->slices ? 2 : file_axes;
+    *request = (search_request){
+        .axes = axes, .spacing = image->spacing, .options = plain_options(settings)};
+    request->options.batch = axes < file_axes;
+    TRY(choose_channel_and_frames(settings, image, request));
+    /* A volume's spacing is still z,y,x when its planes are searched one by one. */
+    const int spacing_axes = settings->spacing.count == file_axes ? file_axes : axes;
+    TRY(per_axis_spread("spacing", &settings->spacing, spacing_axes, &request->spacing));
+    TRY(spread_counts("border", &settings->border, axes, &request->options.border));
+    TRY(choose_distance(&settings->min_distance, request));
+    TRY(choose_filter(settings, request));
+    return choose_window(settings, request);
+}
+
+void request_release(search_request *request)
+{
+    free(request->footprint.data);
+}

@@ -1,0 +1,25 @@
+/* What the user's settings come to on one file, in the library's terms. */
+#ifndef TOOLS_REQUEST_H
+#define TOOLS_REQUEST_H
+
+#include "read/reader.h"
+#include "settings.h"
+
+/* It points into itself, so it must not be copied. */
+typedef struct search_request {
+    int64_t channel;
+    int64_t first_frame, frame_count;
+    int axes;                 /* of one search: 2 with --slices */
+    vxp_double3 spacing;      /* in micrometres; 0 where it is not known */
+    vxp_double3 sigma;        /* in voxels */
+    vxp_find_options options; /* all but the mask */
+    vxp_array footprint;
+} search_request;
+
+/* Reads nothing from the image. Release the request after a failure too. */
+outcome request_make(const find_settings *settings, const image_reader *image,
+                     search_request *request);
+
+void request_release(search_request *request);
+
+#endif

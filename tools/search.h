@@ -1,0 +1,27 @@
+/* The search of a file's frames: the one place where voxels go from the file to the library. */
+#ifndef TOOLS_SEARCH_H
+#define TOOLS_SEARCH_H
+
+#include "mask.h"
+#include "settings.h"
+
+typedef struct file_search {
+    vxp_context *context;
+    vxp_peaks *peaks; /* of the latest frame */
+    image_reader *image;
+    int64_t channel;
+    mask_file mask;
+    void *voxels;
+} file_search;
+
+/* Close it after a failure too. */
+outcome search_open(const find_settings *settings, image_reader *image, int64_t channel,
+                    file_search *search);
+
+/* Sets search->peaks, adding the mask to `options`. It reports to progress_show(). */
+outcome search_frame(file_search *search, int64_t frame, const vxp_find_options *options);
+
+/* Takes a zeroed search too. */
+void search_close(file_search *search);
+
+#endif

@@ -1,0 +1,122 @@
+#include "summary.h"
+
+#include <math.h>
+#include <string.h>
+
+#include "progress.h"
+#include "text.h"
+
+/* With no threshold, a list this long is likely to be noise. */
+#define FLOOD 1000
+
+typedef struct phrase {
+    char text[200];
+} phrase;
+
+search_summary summary_start(void)
+{
+    const value_range none = {NAN, NAN};
+    return (search_summary){
+        .started = seconds_now(), .threshold = none, .median = none, .noise = none};
+}
+
+static void widen(value_range *range, double value)
+{
+    *range = (value_range){fmin(range->lowest, value), fmax(range->highest, value)};
+}
+
+void summary_add(search_summary *summary, const vxp_peaks *peaks)
+{
+    summary->found += vxp_peaks_found(peaks);
+    summary->kept += vxp_peaks_count(peaks);
+    for (vxp_step step = VXP_STEP_PLATEAU; step <= VXP_STEP_TOP; step++)
+        summary->dropped[step] += vxp_peaks_dropped(peaks, step);
+    for (int64_t item = 0; item < vxp_peaks_items(peaks); item++) {
+        widen(&summary->threshold, vxp_peaks_threshold(peaks, item));
+        widen(&summary->median, vxp_peaks_median(peaks, item));
+        widen(&summary->noise, vxp_peaks_noise(peaks, item));
+    }
+    snprintf(summary->backend, sizeof summary->backend, "%s", vxp_peaks_backend(peaks));
+}
+
+/* `in_full` is for a value that is exact, as an estimate of the noise is not. */
+static phrase describe_range(value_range range, bool in_full)
+{
+    phrase said;
+    if (range.lowest < range.highest)
+        snprintf(said.text, sizeof said.text, "%g to %g", range.lowest, range.highest);
+    else if (in_full)
+        snprintf(said.text, sizeof said.text, "%s", format_number(range.lowest).text);
+    else
+        snprintf(said.text, sizeof said.text, "%g", range.lowest);
+    return said;
+}
+
+static void print_result(const search_summary *summary, const image_reader *image,
+                         const search_request *request)
+{
+    phrase frames = {""};
+    if (request->frame_count > 1)
+        snprintf(frames.text, sizeof frames.text, "%lld frames of ",
+                 (long long)request->frame_count);
+    phrase noise = {""};
+    if (!isnan(summary->noise.lowest))
+        snprintf(noise.text, sizeof noise.text, " (median %.40s, noise %.40s)",
+                 describe_range(summary->median, false).text,
+                 describe_range(summary->noise, false).text);
+    report(image->path, "%lld %s in %s%s %s, threshold %s%s; %.3f s on %s",
+           (long long)summary->kept, summary->kept == 1 ? "peak" : "peaks", frames.text,
+           format_shape(image->shape, reader_axes(image)).text, vxp_type_name(image->type),
+           describe_range(summary->threshold, request->options.snr == VXP_UNSET).text, noise.text,
+           seconds_now() - summary->started, summary->backend);
+}
+
+/* It shows what a unit came to, and that a decimal comma was taken for two axes. */
+static void print_sigma(const search_request *request)
+{
+    phrase z = {""};
+    if (request->axes == 3)
+        snprintf(z.text, sizeof z.text, "z %g, ", request->sigma.z);
+    report(NULL, "--%s sigma in voxels: %sy %g, x %g", filter_name(request->options.filter), z.text,
+           request->sigma.y, request->sigma.x);
+}
+
+static void print_steps(const search_summary *summary)
+{
+    static const char *const names[] = {"--ties center", "--border", "--min-distance", "--top"};
+    phrase steps = {""};
+    for (vxp_step step = VXP_STEP_PLATEAU; step <= VXP_STEP_TOP; step++) {
+        const size_t used = strlen(steps.text);
+        if (summary->dropped[step] > 0)
+            snprintf(steps.text + used, sizeof steps.text - used, "%s %s dropped %lld",
+                     used == 0 ? ";" : ",", names[step], (long long)summary->dropped[step]);
+    }
+    report(NULL, "%lld passed the threshold and the window%s", (long long)summary->found,
+           steps.text);
+}
+
+static void print_advice(const search_summary *summary, const vxp_find_options *options)
+{
+    const bool has_threshold = options->threshold != VXP_UNSET || options->relative != VXP_UNSET ||
+                               options->snr != VXP_UNSET;
+    if (isnan(summary->threshold.lowest))
+        report(NULL, "no voxel is left to set a threshold by: each is masked out or not finite");
+    else if (summary->found == 0)
+        report(NULL, "no local %s the threshold%s",
+               options->minima ? "minimum is below" : "maximum is above",
+               has_threshold ? "; --sweep in its place shows which would leave some" : "");
+    else if (!has_threshold && summary->kept >= FLOOD)
+        report(NULL, "with no threshold, most of these may be noise: try --snr 5%s, or --sweep",
+               options->filter == VXP_FILTER_NONE ? " and a filter such as --dog 1.5" : "");
+}
+
+void summary_print(const search_summary *summary, const image_reader *image,
+                   const search_request *request)
+{
+    print_result(summary, image, request);
+    if (request->options.filter != VXP_FILTER_NONE)
+        print_sigma(request);
+    if (summary->found > summary->kept)
+        print_steps(summary);
+    print_advice(summary, &request->options);
+}

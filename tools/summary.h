@@ -1,0 +1,27 @@
+/* What a run did, over all its frames, for standard error. */
+#ifndef TOOLS_SUMMARY_H
+#define TOOLS_SUMMARY_H
+
+#include "request.h"
+
+/* Over frames and slices; NaN until one has a value. */
+typedef struct value_range {
+    double lowest, highest;
+} value_range;
+
+typedef struct search_summary {
+    double started;
+    int64_t found, kept;
+    int64_t dropped[VXP_STEP_TOP + 1];
+    value_range threshold, median, noise;
+    char backend[16];
+} search_summary;
+
+search_summary summary_start(void);
+
+void summary_add(search_summary *summary, const vxp_peaks *peaks);
+
+void summary_print(const search_summary *summary, const image_reader *image,
+                   const search_request *request);
+
+#endif

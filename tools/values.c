@@ -1,0 +1,219 @@
+#include "values.h"
+
+#include <ctype.h>
+#include <math.h>
+#include <string.h>
+#include <strings.h>
+
+#include "text.h"
+
+/* A value in plain characters, cut at its commas. */
+typedef struct value_parts {
+    char text[256];
+    int count; /* 0 if there is too much text, or more than three parts */
+    const char *parts[3];
+} value_parts;
+
+static outcome refuse(const command_option *option, const char *text, const char *expected)
+{
+    return MISUSE(NULL, "--%s takes %s, not \"%.100s\"", option->name, expected, text);
+}
+
+/* Documents have minus signs and spaces of their own, which get pasted. */
+static char take_plain_character(const char **text)
+{
+    static const struct {
+        const char *typeset;
+        char plain;
+    } twins[] = {{"\u2212", '-'}, {"\u00A0", ' '}, {"\u2009", ' '}, {"\u202F", ' '}};
+    for (size_t i = 0; i < sizeof twins / sizeof *twins; i++)
+        if (strncmp(*text, twins[i].typeset, strlen(twins[i].typeset)) == 0) {
+            *text += strlen(twins[i].typeset);
+            return twins[i].plain;
+        }
+    return *(*text)++;
+}
+
+static char *trim(char *text)
+{
+    while (isspace((unsigned char)*text))
+        text++;
+    for (size_t end = strlen(text); end > 0 && isspace((unsigned char)text[end - 1]); end--)
+        text[end - 1] = '\0';
+    return text;
+}
+
+/* As Python prints a tuple or a list. */
+static char *strip_brackets(char *text)
+{
+    if (text[0] != '(' && text[0] != '[')
+        return text;
+    char *last = text + strlen(text) - 1;
+    if (*last != (text[0] == '(' ? ')' : ']'))
+        return text;
+    *last = '\0';
+    return text + 1;
+}
+
+static void split(const char *text, value_parts *value)
+{
+    *value = (value_parts){0};
+    if (strlen(text) >= sizeof value->text)
+        return;
+    for (char *end = value->text; *text != '\0'; end++)
+        *end = take_plain_character(&text);
+    char *rest = strip_brackets(trim(value->text));
+    while (rest != NULL && value->count < 3)
+        value->parts[value->count++] = trim(strsep(&rest, ","));
+    if (rest != NULL)
+        value->count = 0;
+}
+
+outcome option_flag(const command_option *option, const char *text, void *field)
+{
+    (void)option;
+    (void)text;
+    *(bool *)field = true;
+    return DONE;
+}
+
+outcome option_text(const command_option *option, const char *text, void *field)
+{
+    *(const char **)field = text;
+    return text[0] != '\0' ? DONE : refuse(option, text, "a name");
+}
+
+int find_choice(const char *choices, const char *word)
+{
+    for (int place = 0; *choices != '\0'; place++) {
+        const size_t length = strcspn(choices, "|");
+        if (strlen(word) == length && strncasecmp(choices, word, length) == 0)
+            return place;
+        choices += length + (choices[length] == '|');
+    }
+    return -1;
+}
+
+outcome option_choice(const command_option *option, const char *text, void *field)
+{
+    value_parts value;
+    split(text, &value);
+    *(int *)field = value.count == 1 ? find_choice(option->argument, value.parts[0]) : -1;
+    return *(int *)field >= 0 ? DONE : refuse(option, text, option->argument);
+}
+
+outcome option_count(const command_option *option, const char *text, void *field)
+{
+    value_parts value;
+    split(text, &value);
+    if (value.count != 1 || !parse_count(value.parts[0], field))
+        return refuse(option, text, "a whole number, 0 or more");
+    return DONE;
+}
+
+outcome option_real(const command_option *option, const char *text, void *field)
+{
+    value_parts value;
+    split(text, &value);
+    if (value.count != 1 || !parse_real(value.parts[0], field))
+        return refuse(option, text, "a number such as 60 or 1.5");
+    return DONE;
+}
+
+outcome option_finite(const command_option *option, const char *text, void *field)
+{
+    TRY(option_real(option, text, field));
+    return isfinite(*(double *)field) ? DONE : refuse(option, text, "a finite number");
+}
+
+outcome option_counts(const command_option *option, const char *text, void *field)
+{
+    value_parts value;
+    split(text, &value);
+    per_axis *counts = field;
+    *counts = (per_axis){0};
+    int64_t count = 0;
+    while (counts->count < value.count && parse_count(value.parts[counts->count], &count))
+        counts->values[counts->count++] = (double)count;
+    if (counts->count == 0 || counts->count < value.count)
+        return refuse(option, text, "whole numbers, 0 or more, such as 2 or 1,4,4");
+    return DONE;
+}
+
+/* A number without a unit takes the next one's, as in 0.35,0.15,0.15um. So they are read from the
+ * last, and a unit that a bare number follows is refused. */
+static bool parse_lengths(const char *text, per_axis *lengths)
+{
+    value_parts value;
+    split(text, &value);
+    *lengths = (per_axis){.count = value.count};
+    const char *unit = NULL;
+    for (int i = value.count - 1; i >= 0; i--) {
+        const char *rest = value.parts[i];
+        double *length = &lengths->values[i];
+        if (!scan_real(&rest, length))
+            return false;
+        rest += strspn(rest, " \t");
+        if (*rest != '\0') {
+            if (typed_to_micrometres(1, rest) == 0 || (unit == NULL && i < value.count - 1))
+                return false;
+            unit = rest;
+        }
+        if (unit != NULL)
+            *length = typed_to_micrometres(*length, unit);
+        if (!isfinite(*length) || *length < 0)
+            return false;
+    }
+    lengths->in_micrometres = unit != NULL;
+    return value.count > 0;
+}
+
+outcome option_lengths(const command_option *option, const char *text, void *field)
+{
+    if (!parse_lengths(text, field))
+        return refuse(option, text, "lengths such as 1.5, 250A, 150nm or 0.35,0.15,0.15um");
+    return DONE;
+}
+
+outcome option_length(const command_option *option, const char *text, void *field)
+{
+    per_axis *length = field;
+    if (!parse_lengths(text, length) || length->count != 1)
+        return refuse(option, text, "one length, such as 4.5, 250A, 150nm or 0.4um");
+    return DONE;
+}
+
+outcome per_axis_spread(const char *name, const per_axis *given, int axes, vxp_double3 *values)
+{
+    if (given->count > 1 && given->count != axes)
+        return MISUSE(NULL, "--%s has %d numbers, but this search has %d axes: give one, or %s",
+                      name, given->count, axes, axes == 3 ? "z,y,x" : "y,x");
+    double *const members[] = {&values->z, &values->y, &values->x};
+    for (int axis = 0; given->count > 0 && axis < axes; axis++)
+        *members[3 - axes + axis] = given->values[given->count > 1 ? axis : 0];
+    return DONE;
+}
+
+static outcome divide_by_spacing(const char *name, char axis, double spacing, double *length)
+{
+    if (*length == 0)
+        return DONE;
+    if (spacing == 0)
+        return MISUSE(NULL,
+                      "--%s has a unit, but a voxel's size along %c is unknown: give --spacing",
+                      name, axis);
+    *length /= spacing;
+    return DONE;
+}
+
+outcome per_axis_in_voxels(const char *name, const per_axis *given, int axes, vxp_double3 spacing,
+                           vxp_double3 *voxels)
+{
+    *voxels = vxp_double3_all(0);
+    TRY(per_axis_spread(name, given, axes, voxels));
+    if (!given->in_micrometres)
+        return DONE;
+    TRY(divide_by_spacing(name, 'x', spacing.x, &voxels->x));
+    TRY(divide_by_spacing(name, 'y', spacing.y, &voxels->y));
+    return divide_by_spacing(name, 'z', spacing.z, &voxels->z);
+}
