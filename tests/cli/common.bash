@@ -6,23 +6,48 @@ set -uo pipefail
 unset VOXPEAK_BACKEND
 VOXPEAK=$(realpath "${VOXPEAK:?name the command to test}")
 data=${VOXPEAK_TEST_DATA:+$(realpath "$VOXPEAK_TEST_DATA")}
+# shellcheck disable=SC2034 # for the scripts
+source=$(realpath "$(dirname "${BASH_SOURCE[0]}")/../..")
 scratch=$(mktemp -d)
-trap 'rm -rf "$scratch"' EXIT
+groups=()
+trap 'end_groups; rm -rf "$scratch"' EXIT
 tests=0
 failures=0
 
-# check NAME COMMAND...: runs one test, and reports it in TAP.
+end_groups() {
+    local group
+    for group in ${groups[@]+"${groups[@]}"}; do
+        { kill -KILL -- "-$group" && wait "$group"; } 2>/dev/null
+    done
+    groups=()
+}
+
+# check NAME COMMAND...: runs one test, and reports it in TAP. The test and its timer each have a
+# process group, so that one that hangs fails, and nothing that it started lives on.
 check() {
-    local name=$1 status
+    local name=$1 limit=${VOXPEAK_TEST_TIMEOUT:-300} status
     shift
     tests=$((tests + 1))
     mkdir "$scratch/$tests"
+    : >"$scratch/log"
+    set -m
     (
-        set -e
+        set -e +m
         cd "$scratch/$tests"
         "$@"
-    ) >"$scratch/log" 2>&1 </dev/null
+    ) >>"$scratch/log" 2>&1 </dev/null &
+    groups=($!)
+    (
+        set +m
+        sleep "$limit"
+        echo "still running after $limit s"
+        kill -KILL -- "-${groups[0]}"
+    ) >>"$scratch/log" 2>&1 </dev/null &
+    groups+=($!)
+    set +m
+    wait "${groups[0]}" 2>/dev/null
     status=$?
+    end_groups
     if [ $status -eq 0 ]; then
         echo "ok $tests - $name"
     elif [ $status -eq 77 ]; then
