@@ -33,6 +33,7 @@ VXP_CUDA
 VXP_OPTIONAL_LIBRARY([tiff], [TIFF], [libtiff-4 >= 4.1], [libtiff-dev], [TIFF files in the command])
 VXP_OPTIONAL_LIBRARY([expat], [EXPAT], [expat], [libexpat1-dev], [OME-TIFF files in the command])
 VXP_OPTIONAL_LIBRARY([zlib], [ZLIB], [zlib >= 1.2.9], [zlib1g-dev], [gzipped files in the command])
+VXP_OPTIONAL_LIBRARY([png], [PNG], [libpng >= 1.6], [libpng-dev], [previews in the command])
 VXP_OPTIONAL_LIBRARY([check], [CHECK], [check >= 0.11], [check], [the test suite])
 
 AC_REQUIRE_AUX_FILE([tap-driver.sh])
@@ -51,6 +52,7 @@ $PACKAGE_STRING is configured:
   libtiff           $vxp_have_tiff
   Expat             $vxp_have_expat
   zlib              $vxp_have_zlib
+  libpng            $vxp_have_png
   Check             $vxp_have_check
 
 SUMMARY

@@ -5,12 +5,15 @@
 #include <sys/stat.h>
 
 #include "commands.h"
-#include "csv.h"
+#include "numbers.h"
 #include "options.h"
 #include "peaks.h"
 #include "progress.h"
 #include "simulate.h"
 #include "text.h"
+#include "write/list.h"
+#include "write/picture.h"
+#include "write/preview.h"
 
 #define SHAPE vxp_int3_of(64, 256, 256)
 #define SNR 5
@@ -39,13 +42,6 @@ typedef struct demo {
     double seconds;
     score raw, filtered;
 } demo;
-
-static int compare_doubles(const void *a, const void *b)
-{
-    const double left = *(const double *)a;
-    const double right = *(const double *)b;
-    return (left > right) - (left < right);
-}
 
 static double f1_score(score scored)
 {
@@ -116,9 +112,20 @@ static outcome find_spots(demo *job, vxp_find_options options)
 
 static outcome write_peaks(const demo *job, const output_file *output)
 {
-    const list_layout layout = {.axes = 3};
-    csv_write_header(output, &layout);
-    return csv_write_rows(output, &layout, job->context, job->peaks, 0);
+    list_writer *list = NULL;
+    outcome result = list_create(output, &(list_layout){.planes = SHAPE.z}, &list);
+    if (result == DONE)
+        result = list_add(list, job->context, job->peaks, 0);
+    if (result == DONE)
+        result = list_finish(list);
+    list_destroy(list);
+    return result;
+}
+
+static outcome write_preview(const demo *job, const output_file *output)
+{
+    image_reader image = simulation_reader(&job->simulated);
+    return preview_write(output, &image, &(search_request){0}, job->context, job->peaks);
 }
 
 static outcome write_truth(const demo *job, const output_file *output)
@@ -140,7 +147,7 @@ static outcome write_file(const demo *job, const char *name,
         return FAIL(job->folder, "the name is too long");
     output_file output;
     TRY(output_open(path, &output));
-    TRY(output_close(&output, write(job, &output)));
+    TRY(output_close(&output, 1, write(job, &output)));
     printf("wrote      %s\n", path);
     return DONE;
 }
@@ -184,7 +191,11 @@ static outcome run(demo *job)
     TRY(find_spots(job, options));
     print_results(job);
     TRY(write_file(job, "peaks.csv", write_peaks));
-    return write_file(job, "truth.csv", write_truth);
+    TRY(write_file(job, "truth.csv", write_truth));
+    if (PICTURES_ARE_BUILT)
+        return write_file(job, "preview.png", write_preview);
+    puts("no preview: voxpeak was built without libpng");
+    return DONE;
 }
 
 outcome command_demo(int argc, char **argv)

@@ -1,11 +1,24 @@
 #include <string.h>
-#include <strings.h>
 
 #include "commands.h"
-#include "csv.h"
 #include "progress.h"
 #include "search.h"
 #include "summary.h"
+#include "write/dense.h"
+#include "write/list.h"
+#include "write/picture.h"
+#include "write/preview.h"
+#include "write/sweep.h"
+
+enum {
+    LIST,
+    PREVIEW,
+    DENSE,
+    SWEEP,
+    OUTPUTS
+};
+
+_Static_assert(OUTPUTS <= MOST_OUTPUTS, "all can be open at once");
 
 typedef struct find_job {
     find_settings settings;
@@ -13,64 +26,132 @@ typedef struct find_job {
     search_request request;
     file_search search;
     search_summary summary;
+    output_file outputs[OUTPUTS];
+    list_writer *list;
+    dense_writer dense;
+    threshold_sweep sweep;
 } find_job;
 
-static outcome check_output(const find_settings *settings)
+static bool wants(const find_job *job, int output)
 {
-    const char *path = settings->output;
-    if (path == NULL)
-        return DONE;
-    if (same_file(path, settings->input) || same_file(path, settings->mask) ||
-        same_file(path, settings->footprint.path))
-        return MISUSE(path, "the output would replace an input");
-    const char *extension = strrchr(path, '.');
-    if (extension != NULL && strchr(extension, '/') == NULL && strcasecmp(extension, ".csv") != 0)
-        return MISUSE(path, "cannot write a list as %s: use .csv", extension);
-    return DONE;
+    return job->outputs[output].stream != NULL;
 }
 
-static outcome list_frames(find_job *job, const output_file *output)
+static bool wants_peaks(const find_job *job)
 {
-    const search_request *request = &job->request;
-    const list_layout layout = {reader_axes(&job->image), job->image.frames > 1,
-                                job->settings.slices, request->spacing};
-    for (int64_t i = 0; i < request->frame_count; i++) {
-        const int64_t frame = request->first_frame + i;
-        progress_step(i, request->frame_count);
-        TRY(search_frame(&job->search, frame, &request->options));
-        summary_add(&job->summary, job->search.peaks);
-        progress_erase();
-        /* Not sooner, so that a file that cannot be read does not look like an empty list. */
-        if (i == 0)
-            csv_write_header(output, &layout);
-        TRY(csv_write_rows(output, &layout, job->search.context, job->search.peaks, frame));
+    return wants(job, LIST) || wants(job, PREVIEW) || wants(job, DENSE);
+}
+
+static outcome open_outputs(find_job *job)
+{
+    const find_settings *settings = &job->settings;
+    const char *const inputs[] = {settings->input, settings->mask, settings->footprint.path};
+    const char *paths[OUTPUTS] = {settings->output, settings->preview, settings->dense};
+    if (settings->sweep)
+        paths[SWEEP] = "-";
+    else if (paths[LIST] == NULL)
+        paths[LIST] = "-";
+    for (int i = 0; i < OUTPUTS; i++) {
+        if (paths[i] == NULL)
+            continue;
+        TRY(output_open(paths[i], &job->outputs[i]));
+        for (size_t input = 0; input < sizeof inputs / sizeof *inputs; input++)
+            TRY(output_spare(&job->outputs[i], inputs[input]));
+        for (int other = 0; other < i; other++)
+            TRY(output_keep_apart(&job->outputs[i], &job->outputs[other]));
     }
     return DONE;
 }
 
-static outcome run(find_job *job)
+static outcome begin_list(find_job *job)
 {
     const find_settings *settings = &job->settings;
-    job->summary = summary_start();
-    TRY(check_output(settings));
+    int format = settings->format;
+    if (format == NOT_GIVEN)
+        TRY(output_format(&job->outputs[LIST], "without --format, -o", LIST_EXTENSIONS, &format));
+    const list_layout layout = {(list_format)format,   settings->input,  job->image.shape.z,
+                                job->image.frames > 1, settings->slices, job->request.spacing};
+    return list_create(&job->outputs[LIST], &layout, &job->list);
+}
+
+/* Whatever can be refused is refused here, before the search takes its time. */
+static outcome prepare(find_job *job)
+{
+    const find_settings *settings = &job->settings;
     TRY(reader_open_as(settings->input, &settings->raw, &job->image));
     TRY(request_make(settings, &job->image, &job->request));
     TRY(search_open(settings, &job->image, job->request.channel, &job->search));
-    output_file output;
-    TRY(output_open(settings->output, &output));
-    if (!settings->quiet)
-        progress_start();
-    TRY(output_close(&output, list_frames(job, &output)));
-    if (!settings->quiet)
-        summary_print(&job->summary, &job->image, &job->request);
+    TRY(open_outputs(job));
+    if (wants(job, LIST))
+        TRY(begin_list(job));
+    if (wants(job, PREVIEW))
+        TRY(picture_check(&job->outputs[PREVIEW]));
+    if (wants(job, DENSE))
+        TRY(dense_begin(&job->outputs[DENSE], &job->image, &job->request, &job->dense));
+    sweep_start(&job->request.options, &job->sweep);
     return DONE;
+}
+
+static outcome sweep_frame(find_job *job, int64_t frame)
+{
+    TRY(search_frame(&job->search, frame, &job->sweep.options));
+    progress_end_step();
+    return sweep_add(&job->sweep, job->search.context, job->search.peaks);
+}
+
+static outcome find_in_frame(find_job *job, int64_t frame)
+{
+    TRY(search_frame(&job->search, frame, &job->request.options));
+    progress_end_step();
+    vxp_context *context = job->search.context;
+    const vxp_peaks *peaks = job->search.peaks;
+    summary_add(&job->summary, peaks);
+    if (wants(job, PREVIEW) && frame == job->request.first_frame) {
+        TRY(preview_write(&job->outputs[PREVIEW], &job->image, &job->request, context, peaks));
+        progress_end_step();
+    }
+    if (wants(job, DENSE)) {
+        TRY(dense_add(&job->dense, context, peaks, frame));
+        progress_end_step();
+    }
+    if (!wants(job, LIST))
+        return DONE;
+    /* It may be going to the same terminal. */
+    if (job->outputs[LIST].stream == stdout)
+        progress_erase();
+    return list_add(job->list, context, peaks, frame);
+}
+
+static outcome run(find_job *job)
+{
+    TRY(prepare(job));
+    const search_request *request = &job->request;
+    const int steps_a_frame = wants(job, SWEEP) + wants_peaks(job) + wants(job, DENSE);
+    if (!job->settings.quiet)
+        progress_start(request->frame_count * steps_a_frame + wants(job, PREVIEW));
+    for (int64_t i = 0; i < request->frame_count; i++) {
+        if (wants(job, SWEEP))
+            TRY(sweep_frame(job, request->first_frame + i));
+        if (wants_peaks(job))
+            TRY(find_in_frame(job, request->first_frame + i));
+    }
+    progress_erase();
+    if (wants(job, SWEEP))
+        sweep_print(&job->sweep, job->outputs[SWEEP].stream);
+    return wants(job, LIST) ? list_finish(job->list) : DONE;
 }
 
 outcome command_find(int argc, char **argv)
 {
-    find_job job = {0};
+    find_job job = {.summary = summary_start()};
     TRY(settings_parse(argc, argv, &job.settings));
-    const outcome result = run(&job);
+    outcome result = run(&job);
+    const bool has_summary = wants_peaks(&job) && !job.settings.quiet;
+    dense_release(&job.dense);
+    list_destroy(job.list);
+    result = output_close(job.outputs, OUTPUTS, result);
+    if (result == DONE && has_summary)
+        summary_print(&job.summary, &job.image, &job.request);
     search_close(&job.search);
     request_release(&job.request);
     reader_close(&job.image);

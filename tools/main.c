@@ -2,15 +2,15 @@
 #include <string.h>
 
 #include "commands.h"
-#include "output.h"
 #include "settings.h"
+#include "write/output.h"
 
 static void print_help(void)
 {
-    puts("Finds local maxima in images and volumes, from TIFF and MRC files.\n"
+    puts("Finds local maxima in images and volumes, from TIFF, MRC, NumPy and raw files.\n"
          "\n"
          "Usage:\n"
-         "  voxpeak find FILE [OPTION...]  list the file's peaks as CSV\n"
+         "  voxpeak find FILE [OPTION...]  list the file's peaks\n"
          "  voxpeak info FILE              show its shape, type, channels and spacing\n"
          "  voxpeak info                   show the back ends\n"
          "  voxpeak demo [DIR]             find simulated spots, and score the result\n"
@@ -25,9 +25,10 @@ static void print_help(void)
          "\n"
          "Examples:\n"
          "  voxpeak find beads.tif --radius 3,8,8 --threshold 60 -o beads.csv\n"
-         "  voxpeak find spots.tif --dog 2,1.5,1.5 --snr 5 --refine parabola\n"
+         "  voxpeak find spots.tif --dog 2,1.5,1.5 --snr 5 --refine parabola --preview spots.png\n"
+         "  voxpeak find spots.tif --dog 2,1.5,1.5 --sweep\n"
          "  voxpeak find cells.ome.tif --channel 1 --log 150nm --snr 6 --mask nuclei.tif\n"
-         "  voxpeak find scores.mrc --snr 4 --min-distance 110A");
+         "  voxpeak find scores.mrc --snr 4 --min-distance 110A -o picks.star");
 }
 
 static bool asks_for_help(int argc, char **argv)

@@ -8,4 +8,10 @@
 outcome peaks_visit(vxp_context *context, const vxp_peaks *peaks,
                     void (*visit)(const vxp_peak *peak, void *state), void *state);
 
+/* A peak's z in its file. With --slices that is its item, and otherwise its item is 0. */
+static inline double peaks_plane(const vxp_peak *peak)
+{
+    return (double)peak->item + peak->position.z;
+}
+
 #endif

@@ -24,18 +24,19 @@ double seconds_now(void)
     return (double)now.tv_sec + 1e-9 * (double)now.tv_nsec;
 }
 
-void progress_start(void)
+void progress_start(int64_t steps)
 {
     bar.enabled = isatty(STDERR_FILENO);
     bar.started = seconds_now();
     bar.drawn = -INFINITY;
-    progress_step(0, 1);
+    bar.step = 0;
+    bar.steps = steps;
 }
 
-void progress_step(int64_t step, int64_t steps)
+void progress_end_step(void)
 {
-    bar.step = step;
-    bar.steps = steps;
+    progress_show(1);
+    bar.step++;
 }
 
 /* With spaces, which every terminal has. */

@@ -6,11 +6,11 @@
 
 double seconds_now(void);
 
-/* Turns the bar on, if standard error is a terminal. Until then the other calls do nothing. */
-void progress_start(void);
+/* Turns the bar on, if standard error is a terminal, for work of `steps` passes over a frame. Until
+ * then nothing is drawn. */
+void progress_start(int64_t steps);
 
-/* Says that what follows is step `step`, from 0, of `steps` that take about equally long. */
-void progress_step(int64_t step, int64_t steps);
+void progress_end_step(void);
 
 /* Says that `fraction` of the step is done, from 0 to 1. Call it as often as you like, from one
  * thread at a time. */

@@ -4,6 +4,7 @@
 #include <strings.h>
 
 #include "read/raw_options.h"
+#include "write/list.h"
 
 #define FIELD(name) offsetof(find_settings, name)
 #define BALL "ball:"
@@ -19,8 +20,14 @@ static outcome option_footprint(const command_option *option, const char *text, 
 
 /* The words of a choice are in the order of the library's enumeration. */
 const command_option find_options[] = {
-    {"output", 'o', "OUT.csv", option_text, FIELD(output),
+    {"output", 'o', "OUT", option_text, FIELD(output),
      "write the list here, not to standard output"},
+    {"format", 0, LIST_FORMATS, option_choice, FIELD(format),
+     "the list's format (by OUT's extension, or csv)"},
+    {"preview", 0, "OUT.png", option_text, FIELD(preview), "draw the image, with its peaks ringed"},
+    {"dense", 0, "OUT", option_text, FIELD(dense),
+     "write the peaks as an image: .tif, .mrc or .npy"},
+    {"sweep", 0, NULL, option_flag, FIELD(sweep), "print how many peaks each threshold leaves"},
     {"gaussian", 0, "S", option_lengths, FIELD(sigmas[VXP_FILTER_GAUSSIAN]),
      "smooth first, with a Gaussian of sigma S"},
     {"dog", 0, "S", option_lengths, FIELD(sigmas[VXP_FILTER_DOG]),
@@ -57,7 +64,7 @@ const command_option find_options[] = {
     {"backend", 0, "NAME", option_text, FIELD(backend),
      "auto, cpu, cuda or cuda:N ($VOXPEAK_BACKEND, auto)"},
     {"threads", 0, "N", option_count, FIELD(threads), "the most CPU threads to use (all)"},
-    {"quiet", 'q', NULL, option_flag, FIELD(quiet), "print no summary"},
+    {"quiet", 'q', NULL, option_flag, FIELD(quiet), "print no summary and no progress"},
     {0},
 };
 
@@ -103,6 +110,7 @@ outcome settings_parse(int argc, char **argv, find_settings *settings)
                                 .relative = VXP_UNSET,
                                 .snr = VXP_UNSET,
                                 .norm = 2,
+                                .format = NOT_GIVEN,
                                 .top = INT64_MAX,
                                 .channel = NOT_GIVEN,
                                 .frame = NOT_GIVEN};

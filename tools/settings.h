@@ -16,6 +16,8 @@ typedef struct footprint_setting {
 typedef struct find_settings {
     const char *input;
     const char *output; /* NULL for standard output */
+    const char *preview;
+    const char *dense;
     const char *mask;
     const char *backend;
     raw_format raw;
@@ -29,6 +31,7 @@ typedef struct find_settings {
     double threshold, relative, snr; /* or VXP_UNSET */
     double norm;
     int64_t top;
+    int format; /* a list_format, or NOT_GIVEN */
     int ties;
     int refine;
     int order;
@@ -37,6 +40,7 @@ typedef struct find_settings {
     int64_t threads;
     bool minima;
     bool slices;
+    bool sweep;
     bool quiet;
 } find_settings;
 

@@ -2,7 +2,7 @@
 #ifndef TOOLS_SIMULATE_H
 #define TOOLS_SIMULATE_H
 
-#include "report.h"
+#include "read/reader.h"
 
 #define SPOT_COUNT 300
 #define SPOT_SIGMA 1.5 /* voxels */
@@ -20,5 +20,8 @@ typedef struct simulation {
 /* Gaussian spots at random places, which may overlap, on an uneven background with Gaussian noise.
  */
 outcome simulate(vxp_int3 shape, simulation *made);
+
+/* Reads the stack as if it were a file. There is nothing to close. */
+image_reader simulation_reader(const simulation *made);
 
 #endif

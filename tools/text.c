@@ -88,12 +88,19 @@ number_text format_number(double number)
     return result;
 }
 
+axes_text format_sides(const int64_t *sides, int axes)
+{
+    axes_text result = {""};
+    for (int axis = 0; axis < axes; axis++) {
+        const size_t used = strlen(result.text);
+        snprintf(result.text + used, sizeof result.text - used, "%s%lld", axis > 0 ? "," : "",
+                 (long long)sides[axis]);
+    }
+    return result;
+}
+
 axes_text format_shape(vxp_int3 shape, int axes)
 {
-    axes_text result;
-    const int used =
-        axes == 3 ? snprintf(result.text, sizeof result.text, "%lld,", (long long)shape.z) : 0;
-    snprintf(result.text + used, sizeof result.text - (size_t)used, "%lld,%lld", (long long)shape.y,
-             (long long)shape.x);
-    return result;
+    const int64_t sides[] = {shape.z, shape.y, shape.x};
+    return format_sides(sides + 3 - axes, axes);
 }

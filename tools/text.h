@@ -30,6 +30,9 @@ typedef struct axes_text {
     char text[80];
 } axes_text;
 
+/* Up to 4 numbers, with commas between them. */
+axes_text format_sides(const int64_t *sides, int axes);
+
 /* "z,y,x" for 3 axes and "y,x" for 2. */
 axes_text format_shape(vxp_int3 shape, int axes);
 

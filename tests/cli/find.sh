@@ -144,6 +144,16 @@ test_odd_file_names() {
     refuses 1 "no?such%s: cannot read: No such file" find $'no\nsuch%s'
 }
 
+test_the_manuals_have_every_option() {
+    local option
+    for option in $("$VOXPEAK" --help | sed -nE 's/^  (-., )?--([a-z-]+) .*/\2/p'); do
+        grep -qE -- "--${option}[ \`]" "$source/docs/command.md" || fail "command.md lacks --$option"
+        sed 's/\\-/-/g' "$source/tools/voxpeak.1" | grep -E -- "^\.B.*--$option\b" ||
+            fail "voxpeak.1 lacks --$option"
+    done
+    [ -n "$option" ]
+}
+
 test_help_and_version() {
     "$VOXPEAK" --help >help.txt
     grep -q -- "--radius R " help.txt

@@ -40,7 +40,8 @@ test_pipes_and_standard_output_by_name() {
     "$VOXPEAK" find in.mrc --radius 0 -o - | cmp - expected
     "$VOXPEAK" find in.mrc --radius 0 -o /dev/fd/3 3>&1 >stdout | cmp - expected
     "$VOXPEAK" find in.mrc --radius 0 -o /dev/stdout >>out/old.csv
-    { echo precious && cat expected; } | cmp - out/old.csv
+    "$VOXPEAK" find in.mrc --radius 0 -o /dev/fd/3 3>>out/old.csv
+    { echo precious && cat expected expected; } | cmp - out/old.csv
 }
 
 test_a_write_error_keeps_the_old_file() {
@@ -73,11 +74,89 @@ test_outputs_that_are_refused() {
     ln in.mrc alias.csv
     refuses 2 "would replace an input" find in.mrc -o alias.csv
     refuses 2 "would replace an input" find in.mrc --mask mask.mrc -o mask.mrc
-    refuses 2 "use .csv" find in.mrc -o out/list.xlsx
+    refuses 2 "ends in csv|tsv" find in.mrc -o out/list.xlsx
     refuses 1 "No such file" find in.mrc -o nowhere/list.csv
     refuses 1 "Is a directory" find in.mrc -o out
+    refuses 2 "would replace an input" find in.mrc --dense in.mrc
+    refuses 2 "would replace an input" find in.mrc --footprint mask.mrc --dense mask.mrc
+    # shellcheck disable=SC2094 # the mistake that is tested
+    ! "$VOXPEAK" find in.mrc >>in.mrc || fail "the list was added to its input"
+    refuses 2 "two outputs" find in.mrc -o out/a.npy --dense ./out/../out/a.npy
+    refuses 2 "two outputs" find in.mrc --dense -
+    refuses 2 "--dense takes" find in.mrc -o out/old.csv --dense out/a.png
+    cp in.mrc 'a "b".mrc'
+    refuses 2 "STAR file cannot hold" find 'a "b".mrc' -o out/a.star
     cmp in.mrc mask.mrc
     left_as_it_was
+}
+
+test_one_output_that_fails_takes_the_others_with_it() {
+    prepare
+    local name
+    # Random floats do not compress.
+    noise 2 4 >noise.mrc
+    for name in a.npy a.mrc a.tif; do
+        needs_libraries_for $name
+        (ulimit -f 1 && refuses 1 "out/$name: cannot write: File too large" \
+            find noise.mrc --top 999 -o /dev/null --dense out/$name)
+        refuses 1 "No space left" find in.mrc -o /dev/full --dense out/$name
+        refuses 1 "No space left" find in.mrc -o out/old.csv --dense /dev/full
+        left_as_it_was
+    done
+    needs png
+    refuses 1 "No space left" find noise.mrc -o out/old.csv --preview /dev/full
+    refuses 2 "--preview takes" find in.mrc -o out/old.csv --preview out/a.jpg
+    left_as_it_was
+}
+
+test_an_interrupted_run_leaves_nothing() {
+    prepare
+    noise 0 1 >noise.mrc
+    # Shells ignore SIGINT in the background, and so would the command.
+    env --default-signal true || skip "env cannot reset signals"
+    local signal status
+    for signal in INT TERM HUP; do
+        # Opened both ways, the pipe waits for no writer. The command then waits for it to empty.
+        mkfifo $signal
+        exec 3<>$signal
+        env --default-signal "$VOXPEAK" find noise.mrc -o out/old.csv --dense $signal 3<&- &
+        timeout 60 head -c 1 <&3 >/dev/null
+        same "$(find out -type f | wc -l)" 2
+        kill -$signal $!
+        status=0
+        wait $! || status=$?
+        same "$(kill -l $status)" $signal
+        left_as_it_was
+    done
+}
+
+test_a_reader_that_leaves_early_leaves_nothing() {
+    prepare
+    noise 0 1 >noise.mrc
+    { "$VOXPEAK" find noise.mrc --radius 0 --dense out/a.npy || true; } | head -n 1
+    left_as_it_was
+}
+
+test_other_formats_of_a_list() {
+    mrc 3 1 2 4 0 0 6 0 8 >in.mrc
+    lists $'z\ty\tx\tvalue 1\t0\t2\t8' in.mrc --top 1 --format tsv
+    lists "index,axis-0,axis-1,axis-2,value 0,1,0,2,8 1,1,0,0,6" in.mrc --format napari
+    "$VOXPEAK" find in.mrc -o LIST.NPY
+    "$VOXPEAK" find in.mrc --format npy | cmp - LIST.NPY
+    "$VOXPEAK" find in.mrc --format npy -o list.txt
+    cmp list.txt LIST.NPY
+}
+
+test_progress_shows_on_a_terminal_alone() {
+    prepare
+    "$VOXPEAK" find in.mrc -o a.csv 2>piped
+    same "$(grep -c % piped)" 0
+    script -qec true /dev/null || skip "there is no script(1) to give a terminal"
+    export VOXPEAK
+    # shellcheck disable=SC2016 # script's shell expands it
+    local command='"$VOXPEAK" find in.mrc -o a.csv'
+    script -qec "$command" /dev/null | grep -E $'%.*\r +\rvoxpeak: in.mrc: 1 peak'
+    same "$(script -qec "$command --quiet" /dev/null)" ""
 }
 
 run_tests

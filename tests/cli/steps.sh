@@ -122,6 +122,28 @@ test_a_flood_gets_advice_unless_there_is_a_threshold() {
     same "$(wc -l <summary)" 1
 }
 
+# swept ARGUMENT...: each row of the sweep has the count that a search at its snr gives.
+swept() {
+    "$VOXPEAK" find "$@" --sweep >table
+    local snr peaks
+    while read -r snr _ peaks _; do
+        same "$peaks" $(($("$VOXPEAK" find "$@" --quiet --snr "$snr" | wc -l) - 1))
+    done <<<"$(tail -n +2 table)"
+    same "$(tail -n 1 table | awk '{ print $3, ($1 >= 3) }')" "0 1"
+}
+
+test_the_sweep_counts_what_searches_find() {
+    noise 0 1 >noise.mrc
+    swept noise.mrc --dog 1 --min-distance 4 --border 1
+    swept noise.mrc --gaussian 1 --minima --slices --ties center
+    row
+    same "$("$VOXPEAK" find row.mrc --sweep --threshold 6 -o list.csv | tr -d '#' | xargs)" \
+        "snr threshold peaks 3 6.4478 2 3.5 7.1891 2 4 7.9304 2 4.5 8.6717 1 5 9.413 0"
+    same "$(xargs <list.csv)" "y,x,value 0,0,9 0,8,8"
+    mrc 2 1 1 7 7 >flat.mrc
+    "$VOXPEAK" find flat.mrc --sweep 2>&1 | grep "nothing to count"
+}
+
 test_bad_values_name_their_option() {
     row
     local value

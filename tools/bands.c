@@ -1,0 +1,48 @@
+#include "bands.h"
+
+#include "numbers.h"
+
+#define MOST_VOXELS (INT64_C(1) << 22)
+
+outcome band_open(image_reader *image, int64_t frame, int64_t channel, const vxp_context *context,
+                  band_reader *band)
+{
+    (void)context;
+    *band = (band_reader){.image = image,
+                          .frame = frame,
+                          .channel = channel,
+                          .capacity = smaller(MOST_VOXELS, reader_voxels(image))};
+    band->voxels = allocate(band->capacity, vxp_type_size(image->type));
+    return band->voxels != NULL ? DONE : FAILED;
+}
+
+static image_region region_around(const band_reader *band, int64_t index)
+{
+    const vxp_int3 shape = band->image->shape;
+    const int64_t plane = shape.y * shape.x;
+    image_region region = {band->frame, band->channel, {index / plane, 0, 0}, {1, 1, shape.x}};
+    if (band->capacity >= plane) {
+        region.shape.z = smaller(band->capacity / plane, shape.z - region.origin.z);
+        region.shape.y = shape.y;
+        return region;
+    }
+    region.origin.y = index % plane / shape.x;
+    if (band->capacity >= shape.x) {
+        region.shape.y = smaller(band->capacity / shape.x, shape.y - region.origin.y);
+        return region;
+    }
+    region.origin.x = index % shape.x;
+    region.shape.x = smaller(band->capacity, shape.x - region.origin.x);
+    return region;
+}
+
+outcome band_load(band_reader *band, int64_t index)
+{
+    if (index >= band->first && index < band->first + band->count)
+        return DONE;
+    const vxp_int3 shape = band->image->shape;
+    const image_region region = region_around(band, index);
+    band->first = (region.origin.z * shape.y + region.origin.y) * shape.x + region.origin.x;
+    band->count = region_voxels(&region);
+    return band->image->read(band->image, &region, band->voxels);
+}

@@ -1,0 +1,43 @@
+/* Peak lists as files. */
+#ifndef TOOLS_WRITE_LIST_H
+#define TOOLS_WRITE_LIST_H
+
+#include "output.h"
+
+/* The names are in the order of the enumeration. napari's files end in .csv. */
+#define LIST_EXTENSIONS "csv|tsv|npy|star"
+#define LIST_FORMATS LIST_EXTENSIONS "|napari"
+
+typedef enum list_format {
+    LIST_CSV,
+    LIST_TSV,
+    LIST_NPY,
+    LIST_STAR,
+    LIST_NAPARI
+} list_format;
+
+/* What a list's rows say. With `slices`, the items of a list are the planes of a volume. */
+typedef struct list_layout {
+    list_format format;
+    const char *source; /* the name of the file searched */
+    int64_t planes;     /* in one of its frames */
+    bool time_series;
+    bool slices;
+    vxp_double3 spacing; /* in micrometres; 0 where it is not known */
+} list_layout;
+
+typedef struct list_writer list_writer;
+
+/* Writes nothing yet, so that a file that cannot be read does not look like an empty list. Destroy
+ * *writer after a failure too. */
+outcome list_create(const output_file *output, const list_layout *layout, list_writer **writer);
+
+/* Call it at least once. */
+outcome list_add(list_writer *writer, vxp_context *context, const vxp_peaks *peaks, int64_t frame);
+
+outcome list_finish(list_writer *writer);
+
+/* Takes NULL too. */
+void list_destroy(list_writer *writer);
+
+#endif
