@@ -24,7 +24,7 @@ struct list_writer {
     bool begun;
     int64_t frame, rows;
     star_source source;
-    FILE *spool; /* the rows of a .npy file, whose header counts them and may go down a pipe */
+    FILE *spool; /* holds a .npy file's rows back from a pipe, since its header counts them */
 
     /* Coordinates come again and again, and formatting them costs far more than the search. */
     struct cached_number {
@@ -109,13 +109,15 @@ static char separator(const list_writer *writer)
     return format == LIST_TSV || format == LIST_STAR ? '\t' : ',';
 }
 
-static void write_names(const list_writer *writer)
+static void write_header(const list_writer *writer)
 {
     FILE *stream = writer->output->stream;
     const row columns = make_row(writer, &(vxp_peak){0});
     if (writer->layout.format == LIST_STAR)
         star_write_header(stream, columns.names, columns.count);
-    else if (writer->layout.format != LIST_NPY)
+    else if (writer->layout.format == LIST_NPY)
+        npy_write_header(stream, VXP_F64, 2, (int64_t[]){writer->rows, columns.count});
+    else
         for (int i = 0; i < columns.count; i++)
             fprintf(stream, "%s%c", columns.names[i],
                     i + 1 < columns.count ? separator(writer) : '\n');
@@ -157,7 +159,8 @@ static void write_row(const vxp_peak *peak, void *state)
     list_writer *writer = state;
     const row columns = make_row(writer, peak);
     if (writer->layout.format == LIST_NPY) {
-        fwrite(columns.values, sizeof(double), (size_t)columns.count, writer->spool);
+        fwrite(columns.values, sizeof(double), (size_t)columns.count,
+               writer->spool != NULL ? writer->spool : writer->output->stream);
     } else if (writer->layout.format == LIST_STAR) {
         write_numbers(writer, &columns, separator(writer));
         star_end_row(writer->output->stream, &writer->source, place_in_stack(writer, peak));
@@ -176,7 +179,7 @@ outcome list_create(const output_file *output, const list_layout *layout, list_w
     made->layout = *layout;
     if (layout->format == LIST_STAR)
         return star_quote(layout->source, &made->source);
-    if (layout->format != LIST_NPY)
+    if (layout->format != LIST_NPY || output->draft != NULL)
         return DONE;
     made->spool = tmpfile();
     return made->spool != NULL ? DONE : cannot_write(SPOOL);
@@ -184,8 +187,8 @@ outcome list_create(const output_file *output, const list_layout *layout, list_w
 
 outcome list_add(list_writer *writer, vxp_context *context, const vxp_peaks *peaks, int64_t frame)
 {
-    if (!writer->begun)
-        write_names(writer);
+    if (!writer->begun && writer->spool == NULL)
+        write_header(writer);
     writer->begun = true;
     writer->frame = frame;
     TRY(peaks_visit(context, peaks, write_row, writer));
@@ -195,11 +198,14 @@ outcome list_add(list_writer *writer, vxp_context *context, const vxp_peaks *pea
 
 outcome list_finish(list_writer *writer)
 {
-    if (writer->spool == NULL)
+    if (writer->layout.format != LIST_NPY)
         return DONE;
     FILE *stream = writer->output->stream;
-    const int64_t shape[] = {writer->rows, make_row(writer, &(vxp_peak){0}).count};
-    npy_write_header(stream, VXP_F64, 2, shape);
+    if (writer->spool == NULL && fseek(stream, 0, SEEK_SET) != 0)
+        return cannot_write(writer->output->name);
+    write_header(writer);
+    if (writer->spool == NULL)
+        return DONE;
     rewind(writer->spool);
     char bytes[BUFSIZ];
     for (size_t count = 0; (count = fread(bytes, 1, sizeof bytes, writer->spool)) > 0;)
