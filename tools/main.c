@@ -48,7 +48,7 @@ static outcome run(int argc, char **argv)
 
     if (argc < 2)
         return MISUSE(NULL, "give a command: find, info or demo (see voxpeak --help)");
-    if (asks_for_help(argc, argv)) {
+    if (strcmp(argv[1], "help") == 0 || asks_for_help(argc, argv)) {
         print_help();
         return DONE;
     }

@@ -93,6 +93,8 @@ static outcome check_settings(const find_settings *settings)
         return MISUSE(NULL, "find needs a file to search (see voxpeak --help)");
     if (settings->threads > VXP_MAX_THREADS)
         return MISUSE(NULL, "--threads takes at most %d", VXP_MAX_THREADS);
+    if (settings->sweep && settings->format != NOT_GIVEN && settings->output == NULL)
+        return MISUSE(NULL, "--format is for the list, which needs -o beside --sweep");
     if (settings->norm < 1)
         return MISUSE(NULL, "--norm takes 1 or more, or inf, not %g", settings->norm);
     if (settings->radius.count > 0 &&

@@ -80,6 +80,9 @@ outcome option_flag(const command_option *option, const char *text, void *field)
 outcome option_text(const command_option *option, const char *text, void *field)
 {
     *(const char **)field = text;
+    /* Where the name was left out, the next option is in its place. */
+    if (text[0] == '-' && text[1] != '\0')
+        return refuse(option, text, "a name (with ./ ahead of a dash)");
     return text[0] != '\0' ? DONE : refuse(option, text, "a name");
 }
 

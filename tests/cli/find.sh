@@ -131,6 +131,9 @@ test_mistyped_words_are_wrong_usage() {
     refuses 2 "no option -radius" find image.mrc -radius 1
     refuses 2 "no option --minima=no" find image.mrc --minima=no
     refuses 2 "--radius needs a value" find image.mrc --radius
+    refuses 2 "--preview takes a name" find image.mrc --preview --sweep
+    refuses 2 "--output takes a name" find image.mrc -o -q
+    refuses 2 "needs -o" find image.mrc --sweep --format tsv
     refuses 2 "last|all|none" find image.mrc --ties al
     refuses 2 'unknown back end "gpu"' find image.mrc --backend gpu
     refuses 2 '"8" follows' find image.mrc --radius 3 8
@@ -158,6 +161,7 @@ test_help_and_version() {
     "$VOXPEAK" --help >help.txt
     grep -q -- "--radius R " help.txt
     "$VOXPEAK" find --help | cmp - help.txt
+    "$VOXPEAK" help | cmp - help.txt
     [[ $("$VOXPEAK" --version) =~ ^voxpeak\ [0-9]+\.[0-9]+\.[0-9]+$ ]]
 }
 

@@ -76,6 +76,8 @@ test_outputs_that_are_refused() {
     refuses 2 "would replace an input" find in.mrc --mask mask.mrc -o mask.mrc
     refuses 2 "ends in csv|tsv" find in.mrc -o out/list.xlsx
     refuses 1 "No such file" find in.mrc -o nowhere/list.csv
+    ln -s nowhere broken.csv
+    refuses 1 "a link to a file that does not exist" find in.mrc -o broken.csv
     refuses 1 "Is a directory" find in.mrc -o out
     refuses 2 "would replace an input" find in.mrc --dense in.mrc
     refuses 2 "would replace an input" find in.mrc --footprint mask.mrc --dense mask.mrc

@@ -120,6 +120,8 @@ outcome output_open(const char *path, output_file *output)
     if (stat(path, &existing) != 0) {
         if (errno != ENOENT)
             return cannot_write(path);
+        if (lstat(path, &existing) == 0)
+            return FAIL(path, "cannot write: this is a link to a file that does not exist");
         snprintf(output->target, sizeof output->target, "%s", path);
         return open_draft(output, mode_of_new_files());
     }
