@@ -26,6 +26,12 @@ vxp_status vxp_sort_candidates_into(vxp_worker *worker, const vxp_volume *volume
     sorted->count = 0;
     if (candidates->count == 0)
         return VXP_OK;
+    /* A list with much room to spare is copied all the same, since the caller may keep it. */
+    if (order == VXP_ORDER_INDEX && candidates->in_index_order &&
+        candidates->count >= vxp_list_capacity(candidates) / 2) {
+        swap_lists(candidates, sorted);
+        return VXP_OK;
+    }
     VXP_TRY(renew_list(worker->engine, sorted, candidates->count));
     sorted->count = candidates->count;
     sorted->in_index_order = order == VXP_ORDER_INDEX;

@@ -56,6 +56,17 @@ struct Engine : vxp_engine {
         return check(cudaMemsetAsync(data, byte, size, queue()), "clearing device memory");
     }
 
+    /* CUB's calls first say how much scratch they need, and work when they are given it. */
+    template <class Call>
+    vxp_status call_cub(const char *doing, Call call)
+    {
+        size_t size = 0;
+        char *work = nullptr;
+        VXP_TRY(check(call(work, size), doing));
+        VXP_TRY(reserve(Scratch::Work, int64_t(size), &work));
+        return check(call(work, size), doing);
+    }
+
     /* Copies from device to host, once queued work is done. */
     vxp_status download(const void *source, size_t size, void *destination);
 };

@@ -13,6 +13,7 @@ struct Tally {
     unsigned long long peaks;      /* found, even if the list had no room for them */
     unsigned long long open_cells; /* that the cell method has queued for a closer look */
     int crowded;                   /* sifting gave up, and its peaks do not count */
+    bool in_index_order;
 };
 
 struct Job {
@@ -22,7 +23,7 @@ struct Job {
     uint64_t only_bar;
     const uint64_t *bars; /* in place of only_bar, if there are several items */
 
-    /* Peaks go to the two columns, in no order, or else to `dense`. */
+    /* Peaks go to the two columns, or else to `dense`. */
     Tally *tally;
     int64_t *indices;
     uint64_t *values;

@@ -59,8 +59,8 @@ vxp_status collect(Engine &engine, const vxp_search *search, vxp_list *list)
         VXP_TRY(find(engine, job, tally));
         const int64_t found = int64_t(tally.peaks);
         if (found <= job.capacity) {
+            list->in_index_order = tally.in_index_order && list->count == 0;
             list->count += found;
-            list->in_index_order = false;
             return VXP_OK;
         }
         room = found + found / 16;

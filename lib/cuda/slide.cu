@@ -5,8 +5,7 @@
  * neighbouring voxels, and telling before from after settles ties at no further cost. */
 #include <voxpeak/cuda/march.cuh>
 
-#include "cuda/job.cuh"
-#include "cuda/kind.cuh"
+#include "cuda/census.cuh"
 
 namespace vxp::gpu
 {
@@ -24,9 +23,6 @@ constexpr int tile_width = patch_width * warp_size;
 constexpr int tile_height = patch_height * threads / warp_size;
 constexpr int margin = patch_width; /* the halo along x, widened to keep loads aligned */
 constexpr int tile_pitch = tile_width + 2 * margin;
-
-/* A thread keeps a bit for each of its voxels over this many planes, then lists the peaks. */
-constexpr int planes_per_listing = 64 / patch_voxels;
 
 /* On one multiprocessor: as many as leave a thread the registers that it needs. */
 constexpr int resident_blocks(size_t element_size, int64_t radius)
@@ -170,31 +166,18 @@ __device__ void apply_mask(Key *tile, const vxp_volume &volume, int64_t item, vx
     __syncthreads();
 }
 
-/* The whole block lists its peaks with one claim. `corner` is the voxel of a thread's first bit. */
-template <int Size>
-__device__ void list_peaks(const Job &job, int64_t item, vxp_int3 corner, uint64_t peaks)
+/* `first` is the index of the patch's first voxel. */
+__device__ __forceinline__ void enter_patch(const Census &census, int64_t first, int64_t row_voxels,
+                                            unsigned peaks)
 {
-    int64_t place =
-        claim_in_block(__popcll(peaks), [&](unsigned total) { return job.claim(total); });
-    const vxp_rows &rows = job.volume.voxels;
-    const char *first = vxp_row(&rows, item, corner.z, corner.y) + corner.x * Size;
-    const int64_t first_index = job.index_of(item, corner);
-    const int64_t row_voxels = job.volume.shape.x;
-    const int64_t plane_voxels = job.volume.shape.y * row_voxels;
-    for (; peaks != 0; peaks &= peaks - 1) {
-        const unsigned bit = __ffsll(peaks) - 1;
-        const unsigned z = bit / patch_voxels;
-        const unsigned y = bit % patch_voxels / patch_width;
-        const unsigned x = bit % patch_width;
-        job.put<Size>(
-            place++, first_index + z * plane_voxels + y * row_voxels + x,
-            vxp_load_bits(first + z * rows.z_stride + y * rows.y_stride + x * Size, Size));
-    }
+#pragma unroll
+    for (int y = 0; y < patch_height; y++)
+        census.enter(first + y * row_voxels, peaks >> y * patch_width & ((1U << patch_width) - 1));
 }
 
 template <class Kind, int R>
 __global__ void __launch_bounds__(threads, resident_blocks(sizeof(typename Kind::Bits), R))
-    slide_tile(const Job job, const Tiling tiling)
+    slide_tile(const Job job, const Tiling tiling, const Census census)
 {
     using Bits = typename Kind::Bits;
     using Key = typename Kind::Key;
@@ -217,7 +200,7 @@ __global__ void __launch_bounds__(threads, resident_blocks(sizeof(typename Kind:
          volume.voxels.z_stride, volume.voxels.y_stride},
         origin.y - R, origin.x - margin);
     March<Key, R> march(job, job.bar(item));
-    uint64_t peaks = 0;
+    const int64_t first = job.index_of(item, {origin.z, origin.y + y, origin.x + x});
     planes.fetch(origin.z - job.radius.z);
     /* `z` is the plane whose peaks are settled, radius.z behind the one that is read. */
     for (int z = -2 * int(job.radius.z); z < depth; z++) {
@@ -227,17 +210,11 @@ __global__ void __launch_bounds__(threads, resident_blocks(sizeof(typename Kind:
         planes.fetch(z + 1 < depth ? read + 1 : -1);
         if (volume.mask.data != nullptr)
             apply_mask<height>(tile, volume, item, {read, origin.y - R, origin.x - margin});
-        const uint64_t found = march.step(tile + (y + R) * tile_pitch + margin + x);
+        const unsigned peaks = march.step(tile + (y + R) * tile_pitch + margin + x);
         __syncthreads();
-        if (z < 0)
-            continue;
-        const int unlisted = z % planes_per_listing;
-        peaks |= found << (unlisted * patch_voxels);
-        if (unlisted == planes_per_listing - 1 || z == depth - 1) {
-            list_peaks<sizeof(Bits)>(job, item,
-                                     {origin.z + z - unlisted, origin.y + y, origin.x + x}, peaks);
-            peaks = 0;
-        }
+        if (z >= 0 && peaks != 0)
+            enter_patch(census, first + z * (volume.shape.y * volume.shape.x), volume.shape.x,
+                        peaks);
     }
 }
 
@@ -277,12 +254,16 @@ vxp_status slide(Engine &engine, const Job &job)
 {
     const Tiling tiling = tile_volume(engine, job);
     const dim3 grid = grid_for(job.volume.items * vxp_voxel_count(tiling.count));
+    Census census;
+    VXP_TRY(open_census(engine, job.volume.items * vxp_voxel_count(job.volume.shape), census));
     with_kind(job.volume.keys, [&](auto kind) {
         const auto kernel = widest_radius(job) <= 1 ? slide_tile<decltype(kind), 1>
                                                     : slide_tile<decltype(kind), most_radius>;
-        kernel<<<grid, threads, 0, engine.queue()>>>(job, tiling);
+        kernel<<<grid, threads, 0, engine.queue()>>>(job, tiling, census);
     });
-    return engine.launched("sliding the window");
+    VXP_TRY(engine.launched("sliding the window"));
+    VXP_TRY(count_census(engine, census));
+    return list_census(engine, job, census);
 }
 
 } // namespace vxp::gpu

@@ -1,12 +1,9 @@
 /* Sorting a list. A peak's item, weakness and index make one number, its rank, and no two peaks
  * share one. Short lists count the lower ranks, and long ones get a radix sort. Where peaks are
- * dense, a bit for each voxel puts them in index order faster than that can. */
+ * dense, a census puts them in index order faster than that can. */
 #include <cub/device/device_radix_sort.cuh>
-#include <cub/device/device_scan.cuh>
 
-#include <voxpeak/cuda/run.cuh>
-
-#include "cuda/engine.cuh"
+#include "cuda/census.cuh"
 
 namespace vxp::gpu
 {
@@ -27,6 +24,7 @@ struct Sorting {
     vxp_ordering ordering;
     int index_bits, key_bits;
     int64_t count;
+    bool only_by_value; /* the indices rise already */
     const int64_t *indices;
     const uint64_t *values;
     int64_t *sorted_indices;
@@ -78,47 +76,10 @@ __global__ void __launch_bounds__(counting_threads) sort_by_counting(const Sorti
         sorting.move(peak, places[threadIdx.x]);
 }
 
-/* A bit for each voxel, set where there is a peak, and how many come before each group of bits. */
-struct Census {
-    static constexpr int group_words = 8;
-    static constexpr int group_voxels = 32 * group_words;
-    using Group = run<uint32_t, group_words>;
-
-    Group *groups;
-    int64_t *before;
-    int64_t group_count;
-
-    /* How many bits are set among the first `voxels` of a group. */
-    __device__ int count(int64_t group, int voxels) const
-    {
-        const Group words = groups[group];
-        int count = 0;
-#pragma unroll
-        for (int i = 0; i < group_words; i++)
-            count += __popc(words[i] & uint32_t(vxp_low_bits(min(max(voxels - 32 * i, 0), 32))));
-        return count;
-    }
-
-    /* A peak's place in index order. */
-    __device__ int64_t place(int64_t index) const
-    {
-        const uint64_t group = uint64_t(index) / group_voxels;
-        return before[group] + count(group, int(uint64_t(index) % group_voxels));
-    }
-};
-
-__global__ void set_bits(const Sorting sorting, const Census census)
+__global__ void enter_peaks(const Sorting sorting, const Census census)
 {
-    if (global_id() >= sorting.count)
-        return;
-    const uint64_t index = sorting.indices[global_id()];
-    atomicOr(reinterpret_cast<uint32_t *>(census.groups) + index / 32, 1U << index % 32);
-}
-
-__global__ void count_bits(const Census census)
-{
-    if (global_id() < census.group_count)
-        census.before[global_id()] = census.count(global_id(), Census::group_voxels);
+    if (global_id() < sorting.count)
+        census.enter(sorting.indices[global_id()], 1);
 }
 
 __global__ void follow_census(const Sorting sorting, const Census census)
@@ -134,7 +95,7 @@ __device__ uint64_t word_of(const Sorting &sorting, int number_bits, int shift, 
     return uint64_t(sorting.rank(peak) >> shift) << number_bits | peak;
 }
 
-/* The first digit's words. With a census, they start out in index order and above the index. */
+/* The first digit's words. With a census, they start out in index order. */
 __global__ void make_words(const Sorting sorting, const Census census, int number_bits, int shift,
                            uint64_t *words)
 {
@@ -159,36 +120,12 @@ __global__ void follow_words(const Sorting sorting, int number_bits, const uint6
         sorting.move(words[place] & vxp_low_bits(number_bits), place);
 }
 
-/* CUB's calls first say how much scratch they need, and work when they are given it. */
-template <class Call>
-vxp_status call_cub(Engine &engine, Call call)
-{
-    size_t size = 0;
-    char *work = nullptr;
-    VXP_TRY(engine.check(call(work, size), doing));
-    VXP_TRY(engine.reserve(Scratch::Work, int64_t(size), &work));
-    return engine.check(call(work, size), doing);
-}
-
 vxp_status take_census(Engine &engine, const Sorting &sorting, int64_t voxels, Census &census)
 {
-    census.group_count = vxp_divide_up(voxels, Census::group_voxels);
-    char *memory = nullptr;
-    VXP_TRY(engine.reserve(Scratch::Census,
-                           census.group_count * (sizeof *census.groups + sizeof *census.before),
-                           &memory));
-    census.groups = reinterpret_cast<Census::Group *>(memory);
-    census.before = reinterpret_cast<int64_t *>(census.groups + census.group_count);
-    VXP_TRY(engine.set(census.groups, 0, census.group_count * sizeof *census.groups));
-    set_bits<<<grid_of_threads(sorting.count, threads), threads, 0, engine.queue()>>>(sorting,
-                                                                                      census);
-    count_bits<<<grid_of_threads(census.group_count, threads), threads, 0, engine.queue()>>>(
-        census);
-    VXP_TRY(engine.launched(doing));
-    return call_cub(engine, [&](void *work, size_t &size) {
-        return cub::DeviceScan::ExclusiveSum(work, size, census.before, census.before,
-                                             int(census.group_count), engine.queue());
-    });
+    VXP_TRY(open_census(engine, voxels, census));
+    enter_peaks<<<grid_of_threads(sorting.count, threads), threads, 0, engine.queue()>>>(sorting,
+                                                                                         census);
+    return count_census(engine, census);
 }
 
 /* The words live in the sorted list's own columns. The last step reads each before it writes it. */
@@ -196,7 +133,8 @@ vxp_status sort_by_radix(Engine &engine, const Sorting &sorting, const Census &c
 {
     const int number_bits = vxp_bit_width(sorting.count - 1);
     const int digit_bits = (64 - number_bits) / 8 * 8;
-    const int first_bit = census.groups != nullptr ? sorting.index_bits : 0;
+    const int first_bit =
+        sorting.only_by_value || census.groups != nullptr ? sorting.index_bits : 0;
     const int rank_bits =
         vxp_bit_width(sorting.ordering.items - 1) + sorting.key_bits + sorting.index_bits;
     const dim3 grid = grid_of_threads(sorting.count, threads);
@@ -211,7 +149,7 @@ vxp_status sort_by_radix(Engine &engine, const Sorting &sorting, const Census &c
                                                               words.Current());
         VXP_TRY(engine.launched(doing));
         const int end_bit = number_bits + int(vxp_min(digit_bits, rank_bits - shift));
-        VXP_TRY(call_cub(engine, [&](void *work, size_t &size) {
+        VXP_TRY(engine.call_cub(doing, [&](void *work, size_t &size) {
             return cub::DeviceRadixSort::SortKeys(work, size, words, sorting.count, number_bits,
                                                   end_bit, engine.queue());
         }));
@@ -224,8 +162,7 @@ vxp_status sort_long_list(Engine &engine, const Sorting &sorting)
 {
     const int64_t voxels = sorting.ordering.items * sorting.ordering.item_voxels;
     Census census = {};
-    if (voxels / most_voxels_per_dense_peak > sorting.count ||
-        voxels / Census::group_voxels >= INT32_MAX)
+    if (sorting.only_by_value || voxels / most_voxels_per_dense_peak > sorting.count)
         return sort_by_radix(engine, sorting, census);
     VXP_TRY(take_census(engine, sorting, voxels, census));
     if (sorting.ordering.order == VXP_ORDER_VALUE)
@@ -243,6 +180,7 @@ vxp_status sort(Engine &engine, const vxp_ordering *ordering, vxp_list *from, vx
                              vxp_bit_width(ordering->item_voxels - 1),
                              ordering->order == VXP_ORDER_VALUE ? 8 * ordering->keys.size : 0,
                              from->count,
+                             from->in_index_order && ordering->order == VXP_ORDER_VALUE,
                              static_cast<const int64_t *>(from->indices.data),
                              static_cast<const uint64_t *>(from->values.data),
                              static_cast<int64_t *>(to->indices.data),

@@ -1,0 +1,61 @@
+/* A bit for each voxel, set where there is a peak. With a count of the bits before each group of
+ * them, that gives every peak its place in index order with no sort. */
+#ifndef VXP_CUDA_CENSUS_CUH
+#define VXP_CUDA_CENSUS_CUH
+
+#include "cuda/job.cuh"
+
+namespace vxp::gpu
+{
+
+struct Census {
+    static constexpr int group_words = 8;
+    static constexpr int group_voxels = 32 * group_words;
+    using Group = run<uint32_t, group_words>;
+
+    Group *groups;
+    int64_t *before;
+    int64_t group_count;
+
+    __device__ uint32_t *words() const { return reinterpret_cast<uint32_t *>(groups); }
+
+    /* Enters the voxel at `index + i` for each bit i of `peaks`. */
+    __device__ void enter(uint64_t index, uint32_t peaks) const
+    {
+        const uint32_t low = peaks << index % 32;
+        const uint32_t high = __funnelshift_l(peaks, 0, uint32_t(index));
+        if (low != 0)
+            atomicOr(words() + index / 32, low);
+        if (high != 0)
+            atomicOr(words() + index / 32 + 1, high);
+    }
+
+    /* How many bits are set among the first `voxels` of a group. */
+    __device__ int count(int64_t group, int voxels) const
+    {
+        const Group words = groups[group];
+        int count = 0;
+#pragma unroll
+        for (int i = 0; i < group_words; i++)
+            count += __popc(words[i] & uint32_t(vxp_low_bits(min(max(voxels - 32 * i, 0), 32))));
+        return count;
+    }
+
+    /* A peak's place in index order, once the census is counted. */
+    __device__ int64_t place(int64_t index) const
+    {
+        const uint64_t group = uint64_t(index) / group_voxels;
+        return before[group] + count(group, int(uint64_t(index) % group_voxels));
+    }
+};
+
+/* Begins a census with no peaks. */
+vxp_status open_census(Engine &engine, int64_t voxels, Census &census);
+/* Follows the last entry. */
+vxp_status count_census(Engine &engine, const Census &census);
+/* Gives the job the peaks of a counted census, in index order. */
+vxp_status list_census(Engine &engine, const Job &job, const Census &census);
+
+} // namespace vxp::gpu
+
+#endif
