@@ -55,6 +55,7 @@ static void trim_worker(vxp_worker *worker)
         return;
     for (int i = 0; i < VXP_SCRATCH_COUNT; i++)
         vxp_buffer_release(&worker->scratch[i]);
+    vxp_buffer_release(&worker->pinned);
     vxp_list_release(&worker->candidates);
     vxp_list_release(&worker->spare);
     worker->engine->backend->trim(worker->engine);

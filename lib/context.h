@@ -34,6 +34,7 @@ typedef struct vxp_worker {
     char name[16]; /* "cpu" or "cuda:N" */
     bool busy;     /* used since the last vxp_finish() */
     vxp_buffer scratch[VXP_SCRATCH_COUNT];
+    vxp_buffer pinned; /* what a GPU's uploads pass through */
     vxp_list candidates;
     vxp_list spare; /* where a step writes the next candidates */
 } vxp_worker;

@@ -34,7 +34,7 @@ vxp_status vxp_local_max3(vxp_context *context, const vxp_array *input, vxp_int3
 
     vxp_plan plan = {0};
     const vxp_float_mode callers = vxp_float_mode_enter();
-    vxp_status status = vxp_plan_make(context, &request, &plan);
+    vxp_status status = vxp_plan_make(context, &request, NULL, &plan);
     vxp_float_mode_leave(&callers);
     if (status == VXP_OK)
         status = mark_peaks(context, &plan, output);

@@ -34,9 +34,11 @@ static vxp_status check_flags(vxp_context *context, const char *name, const vxp_
     return VXP_OK;
 }
 
-static vxp_status check_mask(vxp_context *context, const vxp_array *mask, const vxp_array *input,
-                             bool batch)
+vxp_status vxp_check_mask(vxp_context *context, const vxp_array *mask, const vxp_array *input,
+                          bool batch)
 {
+    if (mask == NULL)
+        return VXP_OK;
     VXP_TRY(check_flags(context, "mask", mask));
     if (!batch || mask->axes == input->axes)
         return vxp_check_same_shape(context, "mask", mask, "input", input);
@@ -83,8 +85,7 @@ static vxp_status check_numbers(vxp_context *context, const vxp_find_options *op
     return check_sizes(context, "border", options->border);
 }
 
-static vxp_status check_options(vxp_context *context, const vxp_array *input, int axes,
-                                const vxp_find_options *options)
+static vxp_status check_options(vxp_context *context, int axes, const vxp_find_options *options)
 {
     VXP_TRY(check_numbers(context, options));
     if ((unsigned)options->ties > VXP_TIES_CENTER)
@@ -93,8 +94,6 @@ static vxp_status check_options(vxp_context *context, const vxp_array *input, in
         return REFUSE("refine is %d, which is no vxp_refine", (int)options->refine);
     if ((unsigned)options->order > VXP_ORDER_INDEX)
         return REFUSE("order is %d, which is no vxp_order", (int)options->order);
-    if (options->mask != NULL)
-        VXP_TRY(check_mask(context, options->mask, input, options->batch != 0));
     if (options->footprint != NULL)
         VXP_TRY(check_footprint(context, options->footprint, axes));
     return VXP_OK;
@@ -108,10 +107,9 @@ static void ignore_missing_axes(vxp_find_options *options, int axes)
     options->spacing.y = axes >= 2 ? options->spacing.y : 1;
 }
 
-vxp_status vxp_check_request(vxp_context *context, const vxp_array *input,
-                             const vxp_find_options *options, vxp_request *request)
+vxp_status vxp_check_search(vxp_context *context, const vxp_array *input,
+                            const vxp_find_options *options, vxp_request *request)
 {
-    VXP_TRY(vxp_check_input(context, "input", input));
     request->options = (vxp_find_options)VXP_FIND_OPTIONS_INIT;
     VXP_TRY(vxp_read_options(context, "VXP_FIND_OPTIONS_INIT", options, SMALLEST_OPTIONS,
                              &request->options));
@@ -128,5 +126,13 @@ vxp_status vxp_check_request(vxp_context *context, const vxp_array *input,
     ignore_missing_axes(whole, axes);
     VXP_TRY(vxp_check_filter(context, whole->filter, whole->sigma, whole->spacing, axes,
                              &request->filter));
-    return check_options(context, input, axes, whole);
+    return check_options(context, axes, whole);
+}
+
+vxp_status vxp_check_request(vxp_context *context, const vxp_array *input,
+                             const vxp_find_options *options, vxp_request *request)
+{
+    VXP_TRY(vxp_check_input(context, "input", input));
+    VXP_TRY(vxp_check_search(context, input, options, request));
+    return vxp_check_mask(context, request->options.mask, input, request->options.batch != 0);
 }

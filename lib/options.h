@@ -17,6 +17,12 @@ typedef struct vxp_request {
 vxp_status vxp_check_request(vxp_context *context, const vxp_array *input,
                              const vxp_find_options *options, vxp_request *request);
 
+/* The parts of that: all but the mask, for an input whose form is right; and a mask or NULL. */
+vxp_status vxp_check_search(vxp_context *context, const vxp_array *input,
+                            const vxp_find_options *options, vxp_request *request);
+vxp_status vxp_check_mask(vxp_context *context, const vxp_array *mask, const vxp_array *input,
+                          bool batch);
+
 static inline vxp_sense vxp_sense_of(const vxp_request *request)
 {
     return (vxp_sense){vxp_format_of(request->response_type), request->options.minima != 0};

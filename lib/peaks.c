@@ -3,11 +3,41 @@
 #include <math.h>
 #include <stdlib.h>
 
+#include "candidates.h"
+#include "collect.h"
+
 void vxp_peaks_clear(vxp_peaks *peaks)
 {
     free(peaks->thresholds);
     *peaks = (vxp_peaks){.list = {.indices = peaks->list.indices, .values = peaks->list.values},
                          .positions = peaks->positions};
+}
+
+vxp_status vxp_peaks_fill(const vxp_request *request, const vxp_plan *plan,
+                          const vxp_selection *selection, vxp_peaks *peaks)
+{
+    memcpy(peaks->dropped, selection->dropped, sizeof peaks->dropped);
+    VXP_TRY(vxp_sort_candidates_into(plan->worker, &plan->volume, request->options.order,
+                                     &peaks->list));
+    vxp_refining job = vxp_refining_of(request, plan, &peaks->list);
+    job.merged = selection->merged;
+    if (job.peaks.count == 0 || (job.method == VXP_REFINE_NONE && job.merged.count == 0))
+        return VXP_OK;
+    vxp_engine *engine = plan->worker->engine;
+    VXP_TRY(vxp_buffer_reserve(engine, &peaks->positions, job.peaks.count, sizeof(vxp_double3)));
+    peaks->has_positions = true;
+    return engine->backend->refine(engine, &job, peaks->positions.data);
+}
+
+void vxp_peaks_describe(const vxp_request *request, const vxp_worker *worker,
+                        vxp_threshold **thresholds, vxp_peaks *peaks)
+{
+    memcpy(peaks->backend, worker->name, sizeof peaks->backend);
+    peaks->type = request->response_type;
+    peaks->shape = request->shape;
+    peaks->items = request->items;
+    peaks->thresholds = *thresholds;
+    *thresholds = NULL;
 }
 
 void vxp_peaks_destroy(vxp_peaks *peaks)

@@ -19,4 +19,13 @@ struct vxp_peaks {
 /* Empties a list, and keeps its memory. */
 void vxp_peaks_clear(vxp_peaks *peaks);
 
+/* Fills an empty list with the worker's candidates, once they are selected: in order, and with
+ * their positions. */
+vxp_status vxp_peaks_fill(const vxp_request *request, const vxp_plan *plan,
+                          const vxp_selection *selection, vxp_peaks *peaks);
+
+/* Says what was searched and by whom. The list takes over the thresholds, and leaves NULL. */
+void vxp_peaks_describe(const vxp_request *request, const vxp_worker *worker,
+                        vxp_threshold **thresholds, vxp_peaks *peaks);
+
 #endif

@@ -28,21 +28,35 @@ static vxp_status stage_rows(vxp_context *context, vxp_worker *worker, const vxp
     return VXP_OK;
 }
 
-static vxp_status stage_volume(vxp_context *context, vxp_worker *worker, const vxp_request *request,
-                               vxp_volume *volume)
+vxp_status vxp_respond(vxp_context *context, vxp_worker *worker, const vxp_request *request,
+                       vxp_array *response)
+{
+    *response = request->input;
+    if (request->options.filter == VXP_FILTER_NONE)
+        return VXP_OK;
+    return vxp_filter_to_scratch(context, worker, &request->filter, request->options.batch != 0,
+                                 VXP_SCRATCH_RESPONSE, response);
+}
+
+vxp_volume vxp_volume_of(const vxp_request *request)
+{
+    return (vxp_volume){.items = request->items,
+                        .shape = vxp_squeeze(request->shape, request->shape, 1),
+                        .keys =
+                            vxp_key_rule_of(request->response_type, request->options.minima != 0)};
+}
+
+vxp_status vxp_stage_volume(vxp_context *context, vxp_worker *worker, const vxp_request *request,
+                            vxp_volume *volume)
 {
     const vxp_find_options *options = &request->options;
-    vxp_array response = request->input;
-    if (options->filter != VXP_FILTER_NONE)
-        VXP_TRY(vxp_filter_to_scratch(context, worker, &request->filter, options->batch != 0,
-                                      VXP_SCRATCH_RESPONSE, &response));
+    vxp_array response;
+    *volume = vxp_volume_of(request);
+    VXP_TRY(vxp_respond(context, worker, request, &response));
     VXP_TRY(stage_rows(context, worker, request, response, VXP_SCRATCH_INPUT, &volume->voxels));
     if (options->mask != NULL)
         VXP_TRY(
             stage_rows(context, worker, request, *options->mask, VXP_SCRATCH_MASK, &volume->mask));
-    volume->items = request->items;
-    volume->shape = vxp_squeeze(request->shape, request->shape, 1);
-    volume->keys = vxp_key_rule_of(request->response_type, options->minima != 0);
     return VXP_OK;
 }
 
@@ -65,7 +79,8 @@ static void set_passes(vxp_plan *plan, vxp_ties ties)
     }
 }
 
-vxp_status vxp_plan_make(vxp_context *context, const vxp_request *request, vxp_plan *plan)
+vxp_status vxp_plan_make(vxp_context *context, const vxp_request *request,
+                         const vxp_threshold *settled, vxp_plan *plan)
 {
     const vxp_array *input = &request->input;
     VXP_TRY(vxp_choose_worker(context, input->memory, input->device, &plan->worker));
@@ -77,8 +92,11 @@ vxp_status vxp_plan_make(vxp_context *context, const vxp_request *request, vxp_p
         return VXP_ERROR_MEMORY;
     if (vxp_view_count(input) == 0)
         return vxp_settle_thresholds(plan->worker, request, NULL, plan->thresholds);
-    VXP_TRY(stage_volume(context, plan->worker, request, &plan->volume));
-    VXP_TRY(vxp_settle_thresholds(plan->worker, request, &plan->volume, plan->thresholds));
+    VXP_TRY(vxp_stage_volume(context, plan->worker, request, &plan->volume));
+    if (settled != NULL)
+        memcpy(plan->thresholds, settled, (size_t)request->items * sizeof *settled);
+    else
+        VXP_TRY(vxp_settle_thresholds(plan->worker, request, &plan->volume, plan->thresholds));
     set_passes(plan, request->options.ties);
     return VXP_OK;
 }

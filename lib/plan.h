@@ -15,10 +15,22 @@ typedef struct vxp_plan {
     uint64_t *bars; /* those of both passes */
 } vxp_plan;
 
-/* Chooses a worker, brings the data to it, filters it and settles the thresholds. The plan starts
- * zeroed, and needs vxp_plan_release() even after a failure. The floating-point mode is the default
- * one. */
-vxp_status vxp_plan_make(vxp_context *context, const vxp_request *request, vxp_plan *plan);
+/* The input or, with a filter, its response in the worker's scratch memory. */
+vxp_status vxp_respond(vxp_context *context, vxp_worker *worker, const vxp_request *request,
+                       vxp_array *response);
+
+/* All of a request's volume but its voxels and mask. */
+vxp_volume vxp_volume_of(const vxp_request *request);
+
+/* Brings the response and the mask of a request that is not empty to the worker. */
+vxp_status vxp_stage_volume(vxp_context *context, vxp_worker *worker, const vxp_request *request,
+                            vxp_volume *volume);
+
+/* Chooses a worker, stages the volume and settles the thresholds, unless `settled` has them. The
+ * plan starts zeroed, and needs vxp_plan_release() even after a failure. The floating-point mode is
+ * the default one. */
+vxp_status vxp_plan_make(vxp_context *context, const vxp_request *request,
+                         const vxp_threshold *settled, vxp_plan *plan);
 
 void vxp_plan_release(vxp_plan *plan);
 

@@ -44,7 +44,8 @@ static void join_run(const vxp_plateaus *job, int64_t *labels, int64_t peak, int
     while (indices[*cursor] < first)
         ++*cursor;
     for (int64_t other = *cursor; other < peak && indices[other] <= last; other++) {
-        if (vxp_key(&job->volume.keys, values[other]) != key)
+        /* An equal one is alone only if two blocks disagree about the voxels that they share. */
+        if (vxp_key(&job->volume.keys, values[other]) != key || labels[other] == ALONE)
             continue;
         job->equals[peak]--;
         job->equals[other]--;

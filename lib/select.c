@@ -1,6 +1,7 @@
 #include "select.h"
 
 #include "candidates.h"
+#include "collect.h"
 #include "distance.h"
 #include "move.h"
 #include "plateau.h"
@@ -21,22 +22,17 @@ static vxp_status send_merged(vxp_worker *worker, vxp_merged *merged)
     return VXP_OK;
 }
 
-static vxp_status merge_plateaus(vxp_context *context, const vxp_plan *plan, vxp_merged *merged)
+static vxp_status merge_plateaus(vxp_context *context, const vxp_plan *plan, uint8_t *equals,
+                                 vxp_merged *merged)
 {
     vxp_worker *worker = plan->worker;
-    vxp_engine *engine = worker->engine;
-    VXP_TRY(vxp_sort_candidates(worker, &plan->volume, VXP_ORDER_INDEX));
-    const vxp_touching touching = {plan->volume, plan->window.neighbours.extends,
-                                   vxp_columns_of(&worker->candidates)};
-    const vxp_array like = vxp_array_1d(NULL, VXP_U8, touching.peaks.count);
-    vxp_array equals;
-    VXP_TRY(vxp_scratch_array(worker, VXP_SCRATCH_EQUALS, &like, &equals));
-    VXP_TRY(engine->backend->count_equals(engine, &touching, equals.data));
-
-    if (!vxp_worker_holds(context->cpu, &equals))
-        VXP_TRY(vxp_move_to_scratch(context, context->cpu, VXP_SCRATCH_EQUALS, &equals));
+    if (equals == NULL) {
+        VXP_TRY(vxp_sort_candidates(worker, &plan->volume, VXP_ORDER_INDEX));
+        VXP_TRY(vxp_count_touching(context, plan, &equals));
+    }
     VXP_TRY(vxp_fetch_candidates(worker, context->cpu, &context->on_host));
-    const vxp_plateaus job = {plan->volume, touching.extends, &context->on_host, equals.data};
+    const vxp_plateaus job = {plan->volume, plan->window.neighbours.extends, &context->on_host,
+                              equals};
     VXP_TRY(vxp_merge_plateaus(context->cpu, &job, merged));
     VXP_TRY(vxp_send_candidates(worker, &context->on_host));
     return send_merged(worker, merged);
@@ -105,7 +101,7 @@ vxp_status vxp_select(vxp_context *context, const vxp_request *request, const vx
 
     const int64_t found = candidates->count;
     if (options->ties == VXP_TIES_CENTER && found > 0)
-        VXP_TRY(merge_plateaus(context, plan, &selection->merged));
+        VXP_TRY(merge_plateaus(context, plan, selection->equals, &selection->merged));
     const int64_t merged = candidates->count;
     dropped[VXP_STEP_PLATEAU] = found - merged;
 

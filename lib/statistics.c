@@ -5,8 +5,6 @@
 #include "candidates.h"
 #include "move.h"
 
-#define SAMPLE_SIZE (INT64_C(1) << 20)
-
 vxp_status vxp_find_extremes(vxp_worker *worker, const vxp_volume *volume, vxp_key_range within,
                              vxp_key_range **extremes)
 {
@@ -28,9 +26,9 @@ static int64_t common_divisor(int64_t a, int64_t b)
 }
 
 /* With no factor in common with the voxel count, the step cannot keep to some columns or rows. */
-static int64_t sample_step(int64_t admitted, int64_t voxels)
+int64_t vxp_sample_step(int64_t admitted, int64_t voxels)
 {
-    int64_t step = vxp_max(vxp_divide_up(admitted, SAMPLE_SIZE), 1);
+    int64_t step = vxp_max(vxp_divide_up(admitted, VXP_SAMPLE_SIZE), 1);
     while (common_divisor(step, voxels) != 1)
         step++;
     return step;
@@ -48,7 +46,7 @@ static vxp_status take_sample(vxp_worker *worker, const vxp_volume *volume, uint
     int64_t capacity = 0;
     for (int64_t item = 0; item < volume->items; item++) {
         const int64_t admitted = masked ? (int64_t)steps[item] : voxels;
-        const int64_t step = sample_step(admitted, voxels);
+        const int64_t step = vxp_sample_step(admitted, voxels);
         steps[item] = (uint64_t)step;
         job.length = vxp_max(job.length, vxp_divide_up(voxels, step));
         capacity += vxp_min(admitted, vxp_divide_up(voxels, step));
@@ -62,19 +60,26 @@ static vxp_status take_sample(vxp_worker *worker, const vxp_volume *volume, uint
     return engine->backend->pick(engine, &job, &worker->candidates);
 }
 
-vxp_status vxp_find_spreads(vxp_worker *worker, const vxp_volume *volume, vxp_sense sense,
-                            vxp_spread **spreads)
+vxp_status vxp_spread_candidates(vxp_worker *worker, const vxp_volume *volume, vxp_sense sense,
+                                 vxp_spread **spreads)
 {
     vxp_engine *engine = worker->engine;
     *spreads = vxp_allocate_zeroed(engine->error, volume->items, sizeof **spreads);
-    uint64_t *steps = vxp_allocate_zeroed(engine->error, volume->items, sizeof *steps);
-    const vxp_status status =
-        *spreads != NULL && steps != NULL ? take_sample(worker, volume, steps) : VXP_ERROR_MEMORY;
-    free(steps);
-    if (status != VXP_OK || worker->candidates.count == 0)
-        return status;
+    if (*spreads == NULL)
+        return VXP_ERROR_MEMORY;
+    if (worker->candidates.count == 0)
+        return VXP_OK;
     VXP_TRY(vxp_sort_candidates(worker, volume, VXP_ORDER_VALUE));
     const vxp_spreading job = {vxp_columns_of(&worker->candidates), sense, volume->items,
                                vxp_voxel_count(volume->shape)};
     return engine->backend->spread(engine, &job, *spreads);
+}
+
+vxp_status vxp_find_spreads(vxp_worker *worker, const vxp_volume *volume, vxp_sense sense,
+                            vxp_spread **spreads)
+{
+    uint64_t *steps = vxp_allocate_zeroed(worker->engine->error, volume->items, sizeof *steps);
+    const vxp_status status = steps != NULL ? take_sample(worker, volume, steps) : VXP_ERROR_MEMORY;
+    free(steps);
+    return status == VXP_OK ? vxp_spread_candidates(worker, volume, sense, spreads) : status;
 }

@@ -9,6 +9,16 @@
 vxp_status vxp_find_extremes(vxp_worker *worker, const vxp_volume *volume, vxp_key_range within,
                              vxp_key_range **extremes);
 
+/* About the most voxels in an item's sample. */
+#define VXP_SAMPLE_SIZE (INT64_C(1) << 20)
+
+/* An item's sample is the finite voxels present at the multiples of this index. */
+int64_t vxp_sample_step(int64_t admitted, int64_t voxels);
+
+/* The spread of a sample that is the worker's candidates. The volume's voxels are not read. */
+vxp_status vxp_spread_candidates(vxp_worker *worker, const vxp_volume *volume, vxp_sense sense,
+                                 vxp_spread **spreads);
+
 /* The spread of a sample of each item. It overwrites the worker's candidates. */
 vxp_status vxp_find_spreads(vxp_worker *worker, const vxp_volume *volume, vxp_sense sense,
                             vxp_spread **spreads);

@@ -79,6 +79,11 @@ static vxp_taps make_taps(double (*weight)(const gaussian *, int64_t), double si
     return (vxp_taps){weights, radius};
 }
 
+int vxp_filter_reach(vxp_filter filter, double sigma)
+{
+    return reach_of(filter == VXP_FILTER_DOG ? DOG_RATIO * sigma : sigma);
+}
+
 /* `weights` has room for two sets of taps. */
 static vxp_axis_taps make_axis(vxp_filter filter, double sigma, int64_t length, float *weights)
 {

@@ -4,6 +4,9 @@
 
 #include "context.h"
 
+/* How far a filter's taps reach along an axis whose sigma is this many voxels. */
+int vxp_filter_reach(vxp_filter filter, double sigma);
+
 /* Sets the recipe and taps of a job that has its shape. `sigma` is in voxels, for z, y and x. The
  * taps lie in the CPU worker's scratch memory, until the next call. It needs the mode of
  * cpu/float_mode.h. */

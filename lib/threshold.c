@@ -40,19 +40,6 @@ static double relative_strength(const vxp_request *request, const vxp_key_rule *
     return isinf(high - low) ? (1 - share) * low + share * high : beyond(low, share, high - low);
 }
 
-static vxp_status apply_relative(vxp_worker *worker, const vxp_request *request,
-                                 const vxp_volume *volume, vxp_threshold *thresholds)
-{
-    vxp_key_range *extremes = NULL;
-    const vxp_status status =
-        vxp_find_extremes(worker, volume, vxp_finite_keys(&volume->keys), &extremes);
-    for (int64_t item = 0; status == VXP_OK && item < volume->items; item++)
-        raise_to(request, &thresholds[item],
-                 relative_strength(request, &volume->keys, extremes[item]));
-    free(extremes);
-    return status;
-}
-
 static void raise_over_noise(const vxp_request *request, vxp_threshold *threshold,
                              vxp_spread spread)
 {
@@ -67,63 +54,73 @@ static void raise_over_noise(const vxp_request *request, vxp_threshold *threshol
     raise_to(request, threshold, beyond(spread.median + 0, request->options.snr, threshold->noise));
 }
 
-static vxp_status apply_snr(vxp_worker *worker, const vxp_request *request,
-                            const vxp_volume *volume, vxp_threshold *thresholds)
-{
-    vxp_spread *spreads = NULL;
-    const vxp_status status = vxp_find_spreads(worker, volume, vxp_sense_of(request), &spreads);
-    for (int64_t item = 0; status == VXP_OK && item < volume->items; item++)
-        raise_over_noise(request, &thresholds[item], spreads[item]);
-    free(spreads);
-    return status;
-}
-
 /* The bar comes straight from the key, since a double cannot hold every 64-bit integer. */
-static vxp_status use_weakest_values(vxp_worker *worker, const vxp_request *request,
-                                     const vxp_volume *volume, vxp_threshold *thresholds)
+static void use_weakest_value(const vxp_request *request, const vxp_key_rule *rule,
+                              vxp_key_range extremes, vxp_threshold *threshold)
 {
-    const vxp_key_rule *rule = &volume->keys;
-    vxp_key_range *extremes = NULL;
-    const vxp_status status = vxp_find_extremes(worker, volume, vxp_value_keys(rule), &extremes);
-    for (int64_t item = 0; status == VXP_OK && item < volume->items; item++) {
-        const uint64_t weakest = extremes[item].first;
-        const bool any = weakest <= extremes[item].last;
-        thresholds[item].bar = (vxp_bar){any ? weakest : vxp_value_keys(rule).last, false};
-        thresholds[item].value = any ? vxp_element_to_double(vxp_sense_of(request).format,
-                                                             vxp_key_element(rule, weakest))
-                                     : NAN;
-    }
-    free(extremes);
-    return status;
+    const bool any = extremes.first <= extremes.last;
+    threshold->bar = (vxp_bar){any ? extremes.first : vxp_value_keys(rule).last, false};
+    threshold->value = any ? vxp_element_to_double(vxp_sense_of(request).format,
+                                                   vxp_key_element(rule, extremes.first))
+                           : NAN;
 }
 
-static void set_bars(const vxp_request *request, vxp_threshold *thresholds)
+vxp_threshold_needs vxp_threshold_needs_of(const vxp_request *request)
 {
-    for (int64_t item = 0; item < request->items; item++) {
+    const vxp_find_options *options = &request->options;
+    const vxp_key_rule rule = vxp_key_rule_of(request->response_type, options->minima != 0);
+    const bool relative = options->relative != VXP_UNSET;
+    const bool snr = options->snr != VXP_UNSET;
+    const bool weakest = !relative && !snr && options->threshold == VXP_UNSET;
+    return (vxp_threshold_needs){.weakest = weakest,
+                                 .extremes = weakest || relative,
+                                 .spread = snr,
+                                 .within =
+                                     weakest ? vxp_value_keys(&rule) : vxp_finite_keys(&rule)};
+}
+
+void vxp_draw_thresholds(const vxp_request *request, int64_t items, const vxp_key_range *extremes,
+                         const vxp_spread *spreads, vxp_threshold *thresholds)
+{
+    const vxp_find_options *options = &request->options;
+    const vxp_key_rule rule = vxp_key_rule_of(request->response_type, options->minima != 0);
+    const bool weakest = vxp_threshold_needs_of(request).weakest;
+    for (int64_t item = 0; item < items; item++) {
         vxp_threshold *own = &thresholds[item];
+        *own = (vxp_threshold){.value = options->threshold, .median = NAN, .noise = NAN};
+        if (extremes != NULL && weakest) {
+            use_weakest_value(request, &rule, extremes[item], own);
+            continue;
+        }
+        if (extremes != NULL)
+            raise_to(request, own, relative_strength(request, &rule, extremes[item]));
+        if (spreads != NULL)
+            raise_over_noise(request, own, spreads[item]);
         own->bar = item > 0 && own->value == own[-1].value
                        ? own[-1].bar
-                       : vxp_bar_of(request->response_type, request->options.minima, own->value);
+                       : vxp_bar_of(request->response_type, options->minima, own->value);
     }
 }
 
 vxp_status vxp_settle_thresholds(vxp_worker *worker, const vxp_request *request,
                                  const vxp_volume *volume, vxp_threshold *thresholds)
 {
-    const vxp_find_options *options = &request->options;
-    const bool only_absolute = options->relative == VXP_UNSET && options->snr == VXP_UNSET;
-    const bool needs_voxels = !only_absolute || options->threshold == VXP_UNSET;
-    const double given = volume == NULL && needs_voxels ? NAN : options->threshold;
-    for (int64_t item = 0; item < request->items; item++)
-        thresholds[item] = (vxp_threshold){.value = given, .median = NAN, .noise = NAN};
-    if (volume == NULL)
+    const vxp_threshold_needs needs = vxp_threshold_needs_of(request);
+    if (volume == NULL && (needs.extremes || needs.spread)) {
+        for (int64_t item = 0; item < request->items; item++)
+            thresholds[item] = (vxp_threshold){.value = NAN, .median = NAN, .noise = NAN};
         return VXP_OK;
-    if (only_absolute && given == VXP_UNSET)
-        return use_weakest_values(worker, request, volume, thresholds);
-    if (options->relative != VXP_UNSET)
-        VXP_TRY(apply_relative(worker, request, volume, thresholds));
-    if (options->snr != VXP_UNSET)
-        VXP_TRY(apply_snr(worker, request, volume, thresholds));
-    set_bars(request, thresholds);
-    return VXP_OK;
+    }
+    vxp_key_range *extremes = NULL;
+    vxp_spread *spreads = NULL;
+    vxp_status status = VXP_OK;
+    if (needs.extremes)
+        status = vxp_find_extremes(worker, volume, needs.within, &extremes);
+    if (status == VXP_OK && needs.spread)
+        status = vxp_find_spreads(worker, volume, vxp_sense_of(request), &spreads);
+    if (status == VXP_OK)
+        vxp_draw_thresholds(request, request->items, extremes, spreads, thresholds);
+    free(extremes);
+    free(spreads);
+    return status;
 }

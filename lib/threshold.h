@@ -12,7 +12,21 @@ typedef struct vxp_threshold {
     vxp_bar bar;
 } vxp_threshold;
 
-/* Writes a threshold for each item. `volume` is NULL if the input is empty. */
+/* The statistics that a search's thresholds are drawn from. */
+typedef struct vxp_threshold_needs {
+    bool weakest; /* no threshold is given, so it is the weakest value present */
+    bool extremes;
+    bool spread;
+    vxp_key_range within; /* the keys that count for the extremes */
+} vxp_threshold_needs;
+
+vxp_threshold_needs vxp_threshold_needs_of(const vxp_request *request);
+
+/* Writes the thresholds of some items from their statistics, which are NULL unless needed. */
+void vxp_draw_thresholds(const vxp_request *request, int64_t items, const vxp_key_range *extremes,
+                         const vxp_spread *spreads, vxp_threshold *thresholds);
+
+/* The same for every item, from the voxels. `volume` is NULL if the input is empty. */
 vxp_status vxp_settle_thresholds(vxp_worker *worker, const vxp_request *request,
                                  const vxp_volume *volume, vxp_threshold *thresholds);
 

@@ -37,7 +37,9 @@ typedef enum vxp_status {
     VXP_ERROR_MEMORY = 2,      /* host or device memory ran out */
     VXP_ERROR_UNAVAILABLE = 3, /* the call needs a back end that cannot run here */
     VXP_ERROR_DEVICE = 4,      /* CUDA reported a failure */
-    VXP_ERROR_LIMIT = 5        /* the request is past a documented limit */
+    VXP_ERROR_LIMIT = 5,       /* the request is past a documented limit */
+    VXP_ERROR_READ = 6,        /* the caller's function that reads voxels failed */
+    VXP_ERROR_CANCELLED = 7    /* the caller's progress function asked to stop */
 } vxp_status;
 
 /* Marks a real option as not given. Infinities have a meaning and NaN is an error, so this is a

@@ -18,6 +18,7 @@ typedef struct vxp_refining {
     vxp_volume volume;
     vxp_sense sense;
     vxp_int3 item_shape; /* before squeezing */
+    vxp_int3 origin;     /* where the item starts in a larger one, likewise */
     vxp_neighbours window;
     vxp_int3 parabola_axes; /* 1 on those along which a parabola moves a peak */
     vxp_columns peaks;
@@ -133,10 +134,14 @@ VXP_INLINE vxp_double3 vxp_position_of(const vxp_refining *job, int64_t peak)
         move = vxp_parabola_moves(job, site, job->peaks.values[peak]);
     else if (job->method == VXP_REFINE_CENTROID)
         move = vxp_centroid_moves(job, site, job->peaks.values[peak]);
-    return vxp_unsqueeze(vxp_double3_of((double)site.voxel.z + move.z,
-                                        (double)site.voxel.y + move.y,
-                                        (double)site.voxel.x + move.x),
-                         job->item_shape);
+    /* The origin is added first, which is exact, so that a block rounds as the whole does. */
+    const vxp_double3 at = vxp_unsqueeze(
+        vxp_double3_of((double)site.voxel.z, (double)site.voxel.y, (double)site.voxel.x),
+        job->item_shape);
+    move = vxp_unsqueeze(move, job->item_shape);
+    return vxp_double3_of(at.z + (double)job->origin.z + move.z,
+                          at.y + (double)job->origin.y + move.y,
+                          at.x + (double)job->origin.x + move.x);
 }
 
 #endif

@@ -1,0 +1,19 @@
+/* The steps that look at voxels to find and describe candidates. */
+#ifndef VXP_LIB_COLLECT_H
+#define VXP_LIB_COLLECT_H
+
+#include "plan.h"
+
+/* Makes the voxels that pass the threshold and stand in their window the worker's candidates.
+ * `scratch` is a list in any state, and is left as rubbish. */
+vxp_status vxp_collect(const vxp_plan *plan, vxp_list *scratch);
+
+/* How many equal voxels touch each candidate, of which there are some. The counts lie in the CPU
+ * worker's scratch memory. */
+vxp_status vxp_count_touching(vxp_context *context, const vxp_plan *plan, uint8_t **counts);
+
+/* The job that refines a list in the worker's memory, with no origin and no merged peaks. */
+vxp_refining vxp_refining_of(const vxp_request *request, const vxp_plan *plan,
+                             const vxp_list *peaks);
+
+#endif
