@@ -19,6 +19,12 @@ static vxp_status renew_list(vxp_engine *engine, vxp_list *list, int64_t capacit
     return vxp_list_reserve(engine, list, capacity);
 }
 
+vxp_status vxp_clear_candidates(vxp_worker *worker, int64_t capacity)
+{
+    worker->candidates.in_index_order = false;
+    return renew_list(worker->engine, &worker->candidates, capacity);
+}
+
 vxp_status vxp_sort_candidates_into(vxp_worker *worker, const vxp_volume *volume, vxp_order order,
                                     vxp_list *sorted)
 {

@@ -2,6 +2,7 @@
 
 #include <ctype.h>
 #include <stdlib.h>
+#include <unistd.h>
 
 #include "cpu/cpu.h"
 #include "module.h"
@@ -163,6 +164,7 @@ static vxp_status parse_choice(vxp_context *context, const char *argument)
 static vxp_status start_context(vxp_context *context, const char *backend)
 {
     VXP_TRY(parse_choice(context, backend));
+    VXP_TRY(vxp_context_set_memory_limit(context, 0));
     VXP_TRY(open_worker(context, &vxp_cpu_backend, 0, &context->cpu));
     vxp_worker *worker = NULL;
     return vxp_finish(context, vxp_choose_worker(context, VXP_MEMORY_HOST, 0, &worker));
@@ -231,6 +233,23 @@ vxp_status vxp_context_set_threads(vxp_context *context, int threads)
                         VXP_MAX_THREADS);
     context->cpu->engine->threads = threads;
     return VXP_OK;
+}
+
+vxp_status vxp_context_set_memory_limit(vxp_context *context, int64_t bytes)
+{
+    VXP_TRY(vxp_check_context(context));
+    if (bytes < 0)
+        return VXP_FAIL(&context->error, VXP_ERROR_ARGUMENT,
+                        "the memory limit is %lld, but must be positive, or 0 for the default",
+                        (long long)bytes);
+    context->memory_limit =
+        bytes != 0 ? bytes : (int64_t)sysconf(_SC_PHYS_PAGES) / 2 * sysconf(_SC_PAGESIZE);
+    return VXP_OK;
+}
+
+int64_t vxp_context_memory_limit(const vxp_context *context)
+{
+    return context != NULL ? context->memory_limit : 0;
 }
 
 vxp_status vxp_context_set_stream(vxp_context *context, int device, void *stream)

@@ -22,9 +22,13 @@ typedef enum vxp_scratch {
     VXP_SCRATCH_GROUPS,
     VXP_SCRATCH_MERGED,
     VXP_SCRATCH_MEANS,
-    VXP_SCRATCH_SLICE,    /* this and the next two keep peaks apart: candidates from a GPU */
-    VXP_SCRATCH_NEARNESS, /* a cover's bits, or a grid's buckets */
-    VXP_SCRATCH_APART,    /* a grid's entries */
+    VXP_SCRATCH_SLICE,      /* this and the next two keep peaks apart: candidates from a GPU */
+    VXP_SCRATCH_NEARNESS,   /* a cover's bits, or a grid's buckets */
+    VXP_SCRATCH_APART,      /* a grid's entries */
+    VXP_SCRATCH_BLOCK_MASK, /* a whole block's, while its tiles are searched */
+    VXP_SCRATCH_INDICES,    /* this and the next two refine a tile's candidates */
+    VXP_SCRATCH_VALUES,
+    VXP_SCRATCH_POSITIONS,
     VXP_SCRATCH_COUNT
 } vxp_scratch;
 
@@ -50,6 +54,7 @@ struct vxp_context {
     vxp_error error;
     vxp_choice choice;
     int device; /* the GPU for host data, where the choice is CUDA */
+    int64_t memory_limit;
     vxp_worker *cpu;
     vxp_worker *gpus[VXP_MAX_DEVICES]; /* NULL until first needed */
     void *streams[VXP_MAX_DEVICES];

@@ -1,7 +1,13 @@
 /* The search that returns a list. */
+#include "blocks/stream.h"
+#include "check.h"
 #include "collect.h"
 #include "cpu/float_mode.h"
 #include "peaks.h"
+#include "view.h"
+
+/* The first release's struct ended with this field. */
+#define SMALLEST_READER (offsetof(vxp_reader, progress) + sizeof(vxp_progress_function *))
 
 static vxp_status list_peaks(vxp_context *context, const vxp_request *request, const vxp_plan *plan,
                              vxp_peaks *peaks)
@@ -12,7 +18,7 @@ static vxp_status list_peaks(vxp_context *context, const vxp_request *request, c
     return vxp_peaks_fill(request, plan, &selection, peaks);
 }
 
-static vxp_status find(vxp_context *context, const vxp_request *request, vxp_peaks *peaks)
+static vxp_status find_at_once(vxp_context *context, const vxp_request *request, vxp_peaks *peaks)
 {
     vxp_plan plan = {0};
     vxp_status status = vxp_plan_make(context, request, NULL, &plan);
@@ -27,6 +33,33 @@ static vxp_status find(vxp_context *context, const vxp_request *request, vxp_pea
         vxp_peaks_clear(peaks);
     vxp_plan_release(&plan);
     return status;
+}
+
+static vxp_status find_in_blocks(vxp_context *context, const vxp_request *request, vxp_peaks *peaks)
+{
+    const vxp_reader from_memory = VXP_READER_INIT;
+    const vxp_status status =
+        vxp_finish(context, vxp_stream(context, request, &from_memory, peaks));
+    if (status != VXP_OK && status != VXP_ERROR_ARGUMENT)
+        vxp_peaks_clear(peaks);
+    return status;
+}
+
+/* A host array goes to a GPU in blocks if it is past the limit, or turns out not to fit there. */
+static vxp_status find(vxp_context *context, const vxp_request *request, vxp_peaks *peaks)
+{
+    const vxp_array *input = &request->input;
+    vxp_worker *worker = NULL;
+    VXP_TRY(vxp_choose_worker(context, input->memory, input->device, &worker));
+    if (worker == context->cpu || input->memory == VXP_MEMORY_DEVICE)
+        return find_at_once(context, request, peaks);
+    if (vxp_view_count(input) <= context->memory_limit / (int64_t)vxp_type_size(input->type)) {
+        const vxp_status status = find_at_once(context, request, peaks);
+        if (status != VXP_ERROR_MEMORY)
+            return status;
+        vxp_context_trim(context);
+    }
+    return find_in_blocks(context, request, peaks);
 }
 
 vxp_status vxp_find_peaks_into(vxp_context *context, const vxp_array *input,
@@ -46,17 +79,36 @@ vxp_status vxp_find_peaks_into(vxp_context *context, const vxp_array *input,
 vxp_status vxp_find_peaks(vxp_context *context, const vxp_array *input,
                           const vxp_find_options *options, vxp_peaks **peaks)
 {
-    if (peaks != NULL)
-        *peaks = NULL;
-    VXP_TRY(vxp_check_context(context));
-    VXP_REQUIRE(context, peaks);
-    vxp_peaks *made = vxp_allocate_zeroed(&context->error, 1, sizeof *made);
-    if (made == NULL)
-        return VXP_ERROR_MEMORY;
-    const vxp_status status = vxp_find_peaks_into(context, input, options, made);
-    if (status == VXP_OK)
-        *peaks = made;
-    else
-        vxp_peaks_destroy(made);
-    return status;
+    VXP_TRY(vxp_peaks_create(context, peaks));
+    return vxp_peaks_hand_over(vxp_find_peaks_into(context, input, options, *peaks), peaks);
+}
+
+static vxp_status find_streamed(vxp_context *context, const vxp_array *whole,
+                                const vxp_find_options *options, const vxp_reader *given,
+                                vxp_peaks *peaks)
+{
+    vxp_reader reader = VXP_READER_INIT;
+    vxp_request request;
+    VXP_TRY(vxp_read_options(context, "VXP_READER_INIT", given, SMALLEST_READER, &reader));
+    VXP_TRY(reader.read != NULL ? vxp_check_form(context, "whole", whole)
+                                : vxp_check_input(context, "whole", whole));
+    const vxp_array input =
+        reader.read != NULL ? vxp_array_nd(NULL, whole->type, whole->axes, whole->shape) : *whole;
+    VXP_TRY(vxp_check_search(context, &input, options, &request));
+    if (request.options.mask != NULL && reader.read_mask != NULL)
+        return VXP_FAIL(&context->error, VXP_ERROR_ARGUMENT,
+                        "there is both a mask and a read_mask: choose one");
+    VXP_TRY(vxp_check_mask(context, request.options.mask, &input, request.options.batch != 0));
+    return vxp_finish(context, vxp_stream(context, &request, &reader, peaks));
+}
+
+vxp_status vxp_find_peaks_streamed(vxp_context *context, const vxp_array *whole,
+                                   const vxp_find_options *options, const vxp_reader *reader,
+                                   vxp_peaks **peaks)
+{
+    VXP_TRY(vxp_peaks_create(context, peaks));
+    const vxp_float_mode callers = vxp_float_mode_enter();
+    const vxp_status status = find_streamed(context, whole, options, reader, *peaks);
+    vxp_float_mode_leave(&callers);
+    return vxp_peaks_hand_over(status, peaks);
 }

@@ -23,6 +23,12 @@ vxp_status vxp_check_search(vxp_context *context, const vxp_array *input,
 vxp_status vxp_check_mask(vxp_context *context, const vxp_array *mask, const vxp_array *input,
                           bool batch);
 
+/* Squeezed, which leaves an axis of length 1 with none. */
+static inline vxp_int3 vxp_border_of(const vxp_request *request)
+{
+    return vxp_squeeze(request->options.border, request->shape, 0);
+}
+
 static inline vxp_sense vxp_sense_of(const vxp_request *request)
 {
     return (vxp_sense){vxp_format_of(request->response_type), request->options.minima != 0};

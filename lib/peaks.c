@@ -6,6 +6,25 @@
 #include "candidates.h"
 #include "collect.h"
 
+vxp_status vxp_peaks_create(vxp_context *context, vxp_peaks **peaks)
+{
+    if (peaks != NULL)
+        *peaks = NULL;
+    VXP_TRY(vxp_check_context(context));
+    VXP_REQUIRE(context, peaks);
+    *peaks = vxp_allocate_zeroed(&context->error, 1, sizeof **peaks);
+    return *peaks != NULL ? VXP_OK : VXP_ERROR_MEMORY;
+}
+
+vxp_status vxp_peaks_hand_over(vxp_status status, vxp_peaks **peaks)
+{
+    if (status != VXP_OK) {
+        vxp_peaks_destroy(*peaks);
+        *peaks = NULL;
+    }
+    return status;
+}
+
 void vxp_peaks_clear(vxp_peaks *peaks)
 {
     free(peaks->thresholds);

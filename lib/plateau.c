@@ -64,6 +64,7 @@ static void join_touching(const vxp_plateaus *job, int64_t *labels)
     const vxp_int3 shape = job->volume.shape;
     int64_t cursors[ROW_COUNT] = {0};
     for (int64_t peak = 0; peak < job->peaks->count; peak++) {
+        /* NOLINTNEXTLINE(clang-analyzer-core.NullDereference): it supposes room with no memory */
         labels[peak] = job->equals[peak] != 0 ? peak : ALONE;
         if (labels[peak] == ALONE)
             continue;

@@ -40,7 +40,7 @@ static vxp_status merge_plateaus(vxp_context *context, const vxp_plan *plan, uin
 
 static vxp_status drop_border(const vxp_request *request, const vxp_plan *plan)
 {
-    const vxp_int3 border = vxp_squeeze(request->options.border, request->shape, 0);
+    const vxp_int3 border = vxp_border_of(request);
     if (vxp_is_same_voxel(border, vxp_int3_all(0)))
         return VXP_OK;
     return vxp_pick_candidates(

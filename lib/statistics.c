@@ -55,8 +55,7 @@ static vxp_status take_sample(vxp_worker *worker, const vxp_volume *volume, uint
     VXP_TRY(
         vxp_upload(worker, VXP_SCRATCH_PER_ITEM, steps, volume->items, sizeof *steps, &uploaded));
     job.per_item = uploaded;
-    worker->candidates.count = 0;
-    VXP_TRY(vxp_list_reserve(engine, &worker->candidates, capacity));
+    VXP_TRY(vxp_clear_candidates(worker, capacity));
     return engine->backend->pick(engine, &job, &worker->candidates);
 }
 

@@ -1,6 +1,7 @@
 #include "mask.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 #include "text.h"
 
@@ -22,12 +23,8 @@ static outcome check_fit(const image_reader *mask, const image_reader *image, bo
 
 outcome mask_open(const char *path, const image_reader *image, bool slices, mask_file *mask)
 {
-    *mask = (mask_file){.frame = -1};
     TRY(reader_open(path, &mask->reader));
-    TRY(check_fit(&mask->reader, image, slices));
-    mask->voxels = reader_allocate_frame(&mask->reader);
-    mask->array = reader_view(&mask->reader, mask->voxels, VXP_U8);
-    return mask->voxels != NULL ? DONE : FAILED;
+    return check_fit(&mask->reader, image, slices);
 }
 
 /* A float's sign bit is ignored, since -0 is 0. */
@@ -44,19 +41,26 @@ void mask_reduce_to_bytes(uint8_t *bytes, int64_t count, vxp_type type)
     }
 }
 
-outcome mask_load(mask_file *mask, int64_t frame)
+/* A plane at a time, since the file's elements may be wider than bytes. */
+outcome mask_read(mask_file *mask, const image_region *region, uint8_t *bytes)
 {
-    const int64_t wanted = mask->reader.frames > 1 ? frame : 0;
-    if (wanted == mask->frame)
-        return DONE;
-    TRY(reader_read_frame(&mask->reader, wanted, 0, mask->voxels));
-    mask_reduce_to_bytes(mask->voxels, reader_voxels(&mask->reader), mask->reader.type);
-    mask->frame = wanted;
-    return DONE;
+    image_reader *reader = &mask->reader;
+    image_region plane = {reader->frames > 1 ? region->frame : 0, 0, region->origin, region->shape};
+    plane.shape.z = 1;
+    const int64_t count = region_voxels(&plane);
+    uint8_t *elements = allocate(count, vxp_type_size(reader->type));
+    outcome result = elements != NULL ? DONE : FAILED;
+    for (int64_t z = 0; result == DONE && z < region->shape.z; z++) {
+        plane.origin.z = reader->shape.z > 1 ? region->origin.z + z : 0;
+        result = reader->read(reader, &plane, elements);
+        mask_reduce_to_bytes(elements, count, reader->type);
+        memcpy(bytes + z * count, elements, (size_t)count);
+    }
+    free(elements);
+    return result;
 }
 
 void mask_close(mask_file *mask)
 {
     reader_close(&mask->reader);
-    free(mask->voxels);
 }

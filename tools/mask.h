@@ -6,17 +6,14 @@
 
 typedef struct mask_file {
     image_reader reader;
-    void *voxels;
-    int64_t frame;   /* the one in `array`; -1 before the first */
-    vxp_array array; /* for the library */
 } mask_file;
 
 /* The mask has the shape of `image` or, with `slices`, of one plane. It has one frame, or one for
  * each of the image's. Close it after a failure too. */
 outcome mask_open(const char *path, const image_reader *image, bool slices, mask_file *mask);
 
-/* Makes mask->array the mask for a frame of the image. */
-outcome mask_load(mask_file *mask, int64_t frame);
+/* Fills `bytes` with the mask for a region of the image. */
+outcome mask_read(mask_file *mask, const image_region *region, uint8_t *bytes);
 
 void mask_close(mask_file *mask);
 

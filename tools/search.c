@@ -1,43 +1,70 @@
 #include "search.h"
 
-#include <stdlib.h>
-
 #include "progress.h"
 
 outcome search_open(const find_settings *settings, image_reader *image, int64_t channel,
                     file_search *search)
 {
-    *search = (file_search){.image = image, .channel = channel};
+    *search = (file_search){.image = image, .channel = channel, .has_mask = settings->mask != NULL};
     TRY(library_outcome(NULL, vxp_context_create(settings->backend, &search->context)));
     TRY(library_outcome(search->context,
                         vxp_context_set_threads(search->context, (int)settings->threads)));
-    if (settings->mask != NULL)
-        TRY(mask_open(settings->mask, image, settings->slices, &search->mask));
-    search->voxels = reader_allocate_frame(image);
-    return search->voxels != NULL ? DONE : FAILED;
+    TRY(library_outcome(search->context,
+                        vxp_context_set_memory_limit(search->context, settings->memory)));
+    return search->has_mask ? mask_open(settings->mask, image, settings->slices, &search->mask)
+                            : DONE;
+}
+
+static image_region region_of(const file_search *search, const int64_t *origin,
+                              const vxp_array *block)
+{
+    const int y = block->axes - 2;
+    return (image_region){
+        search->frame, search->channel,
+        vxp_int3_of(y > 0 ? origin[0] : 0, origin[y], origin[y + 1]),
+        vxp_int3_of(y > 0 ? block->shape[0] : 1, block->shape[y], block->shape[y + 1])};
+}
+
+static int read_voxels(void *user, const int64_t *origin, const vxp_array *block)
+{
+    file_search *search = user;
+    const image_region region = region_of(search, origin, block);
+    return search->image->read(search->image, &region, block->data);
+}
+
+static int read_mask(void *user, const int64_t *origin, const vxp_array *block)
+{
+    file_search *search = user;
+    const image_region region = region_of(search, origin, block);
+    return mask_read(&search->mask, &region, block->data);
+}
+
+static int show_progress(void *user, double fraction)
+{
+    (void)user;
+    progress_show(fraction);
+    return 0;
 }
 
 outcome search_frame(file_search *search, int64_t frame, const vxp_find_options *options)
 {
-    progress_show(0);
-    vxp_find_options masked = *options;
-    if (search->mask.voxels != NULL) {
-        TRY(mask_load(&search->mask, frame));
-        masked.mask = &search->mask.array;
-    }
-    TRY(reader_read_frame(search->image, frame, search->channel, search->voxels));
-    const vxp_array input = reader_view(search->image, search->voxels, search->image->type);
-    vxp_context *context = search->context;
-    return library_outcome(context,
-                           search->peaks == NULL
-                               ? vxp_find_peaks(context, &input, &masked, &search->peaks)
-                               : vxp_find_peaks_into(context, &input, &masked, search->peaks));
+    vxp_reader reader = VXP_READER_INIT;
+    reader.user = search;
+    reader.read = read_voxels;
+    reader.read_mask = search->has_mask ? read_mask : NULL;
+    reader.progress = show_progress;
+    search->frame = frame;
+    vxp_peaks_destroy(search->peaks);
+    const vxp_array whole = reader_view(search->image, NULL, search->image->type);
+    const vxp_status status =
+        vxp_find_peaks_streamed(search->context, &whole, options, &reader, &search->peaks);
+    /* A read that fails has said why. */
+    return status == VXP_ERROR_READ ? FAILED : library_outcome(search->context, status);
 }
 
 void search_close(file_search *search)
 {
     vxp_peaks_destroy(search->peaks);
-    free(search->voxels);
     mask_close(&search->mask);
     vxp_context_destroy(search->context);
 }

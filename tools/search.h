@@ -11,7 +11,8 @@ typedef struct file_search {
     image_reader *image;
     int64_t channel;
     mask_file mask;
-    void *voxels;
+    bool has_mask;
+    int64_t frame; /* being searched */
 } file_search;
 
 /* Close it after a failure too. */

@@ -38,6 +38,7 @@ typedef struct find_settings {
     int64_t channel; /* or NOT_GIVEN */
     int64_t frame;   /* or NOT_GIVEN */
     int64_t threads;
+    int64_t memory; /* in bytes; 0 for the default */
     bool minima;
     bool slices;
     bool sweep;

@@ -114,6 +114,25 @@ outcome option_count(const command_option *option, const char *text, void *field
     return DONE;
 }
 
+outcome option_size(const command_option *option, const char *text, void *field)
+{
+    static const char *const units[] = {"K|KB|KiB", "M|MB|MiB", "G|GB|GiB", "T|TB|TiB"};
+    value_parts value;
+    split(text, &value);
+    const char *rest = value.parts[0];
+    double number = 0;
+    const bool has_number = value.count == 1 && scan_real(&rest, &number);
+    for (int unit = 0; has_number && unit < (int)(sizeof units / sizeof *units); unit++) {
+        const double bytes = ldexp(number, 10 * (unit + 1));
+        if (find_choice(units[unit], rest + strspn(rest, " ")) >= 0 && bytes >= 1 &&
+            bytes < 0x1p63) {
+            *(int64_t *)field = (int64_t)bytes;
+            return DONE;
+        }
+    }
+    return refuse(option, text, "a size with its unit, such as 512M or 2G");
+}
+
 outcome option_real(const command_option *option, const char *text, void *field)
 {
     value_parts value;

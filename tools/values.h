@@ -16,6 +16,7 @@ option_parser option_flag;    /* bool */
 option_parser option_text;    /* const char * */
 option_parser option_choice;  /* int: the word's place in `argument`, which reads "a|b|c" */
 option_parser option_count;   /* int64_t, 0 or more */
+option_parser option_size;    /* int64_t: bytes, from a positive number with K, M, G or T */
 option_parser option_real;    /* double */
 option_parser option_finite;  /* double */
 option_parser option_counts;  /* per_axis */

@@ -41,6 +41,14 @@ VXP_API const char *vxp_context_describe(vxp_context *context);
 /* Sets the most threads that work on the CPU may use. 0, the default, leaves it to OpenMP. */
 VXP_API vxp_status vxp_context_set_threads(vxp_context *context, int threads);
 
+/* Sets the most bytes that a search in blocks may use, for blocks, halos and candidates together.
+ * vxp_find_peaks() sends a host array that is larger to a GPU in blocks. 0, the default, means half
+ * of the machine's memory. */
+VXP_API vxp_status vxp_context_set_memory_limit(vxp_context *context, int64_t bytes);
+
+/* The limit in force; 0 for NULL. */
+VXP_API int64_t vxp_context_memory_limit(const vxp_context *context);
+
 /* Queues the context's work for GPU `device` on `stream`, a cudaStream_t that must stay alive while
  * it is set. NULL, the default, means a stream of the context's own, which waits for work on CUDA's
  * legacy default stream. */

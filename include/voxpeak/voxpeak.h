@@ -4,6 +4,7 @@
 
 #include <voxpeak/array.h>
 #include <voxpeak/base.h>
+#include <voxpeak/blocks.h>
 #include <voxpeak/context.h>
 #include <voxpeak/cursor.h>
 #include <voxpeak/edge.h>
@@ -13,6 +14,7 @@
 #include <voxpeak/layout.h>
 #include <voxpeak/operations.h>
 #include <voxpeak/peaks.h>
+#include <voxpeak/reader.h>
 #include <voxpeak/sample.h>
 
 #endif

@@ -79,7 +79,7 @@ VXP_INLINE vxp_anchors vxp_anchors_of(const vxp_sampling *job, int64_t patch)
 }
 
 /* Gives the bits of a voxel inside the source. */
-typedef uint64_t (*vxp_reader)(const vxp_source *source, vxp_int3 voxel);
+typedef uint64_t (*vxp_voxel_reader)(const vxp_source *source, vxp_int3 voxel);
 
 VXP_INLINE const char *vxp_source_address(const vxp_source *source, vxp_int3 voxel)
 {
@@ -92,8 +92,8 @@ VXP_INLINE uint64_t vxp_read_memory(const vxp_source *source, vxp_int3 voxel)
     return vxp_load_bits(vxp_source_address(source, voxel), vxp_format_of(source->view.type).size);
 }
 
-VXP_INLINE __attribute__((always_inline)) uint64_t vxp_read_anywhere(const vxp_source *source,
-                                                                     vxp_reader read, vxp_int3 at)
+VXP_INLINE __attribute__((always_inline)) uint64_t
+vxp_read_anywhere(const vxp_source *source, vxp_voxel_reader read, vxp_int3 at)
 {
     const vxp_texture_view *view = &source->view;
     const vxp_int3 voxel = {vxp_edge_index(view->edge, at.z, view->shape.z),
@@ -109,8 +109,10 @@ VXP_INLINE float vxp_blend(float near, float far, float weight)
 }
 
 /* The output's element at `offset` in a patch. Blends go along x, then y, then z. */
-VXP_INLINE __attribute__((always_inline)) uint64_t
-vxp_sample_element(const vxp_sampling *job, vxp_reader read, vxp_anchors anchors, vxp_int3 offset)
+VXP_INLINE __attribute__((always_inline)) uint64_t vxp_sample_element(const vxp_sampling *job,
+                                                                      vxp_voxel_reader read,
+                                                                      vxp_anchors anchors,
+                                                                      vxp_int3 offset)
 {
     const vxp_type type = job->source.view.type;
     float plane = 0;

@@ -1,0 +1,49 @@
+/* Searching what does not fit in memory. The library asks for one block after another, stays within
+ * the context's memory limit, and gives exactly the list that vxp_find_peaks() would. */
+#ifndef VOXPEAK_READER_H
+#define VOXPEAK_READER_H
+
+#include <voxpeak/find.h>
+
+VXP_BEGIN_DECLS
+
+/* Fills `block` with the part of the whole that starts at `origin`, which has a number for each
+ * axis. The block is in host memory, in C order with no gaps. Returns 0, or anything else to end
+ * the search with VXP_ERROR_READ.
+ *
+ * So that reading overlaps the search, calls may come on a thread of the library's. They come one
+ * at a time, and must not use the search's context. */
+typedef int vxp_read_function(void *user, const int64_t *origin, const vxp_array *block);
+
+/* Is told how much is done, from 0 to 1, on the caller's thread and between reads. Returns
+ * 0, or anything else to end the search with VXP_ERROR_CANCELLED. */
+typedef int vxp_progress_function(void *user, double fraction);
+
+/* Start from VXP_READER_INIT. Any of the functions may be NULL. */
+typedef struct vxp_reader {
+    uint64_t size; /* of the struct that the caller was compiled with */
+    void *user;    /* passed to each function */
+
+    /* Without it, the voxels are taken from the whole's `data`, in any memory. */
+    vxp_read_function *read;
+
+    /* In place of the options' mask: fills blocks of VXP_U8, with the axes of the whole. */
+    vxp_read_function *read_mask;
+
+    vxp_progress_function *progress;
+} vxp_reader;
+
+/* clang-format off */
+#define VXP_READER_INIT {sizeof(vxp_reader), NULL, NULL, NULL, NULL}
+/* clang-format on */
+
+/* Finds the peaks of an array of the type and shape of `whole`, such as vxp_array_3d(NULL, ...),
+ * as a new list in host memory. After a failure *peaks is NULL. Where the halo or the candidates
+ * cannot fit in the memory limit, that is VXP_ERROR_MEMORY, and the message says what to change. */
+VXP_API vxp_status vxp_find_peaks_streamed(vxp_context *context, const vxp_array *whole,
+                                           const vxp_find_options *options,
+                                           const vxp_reader *reader, vxp_peaks **peaks);
+
+VXP_END_DECLS
+
+#endif

@@ -1,0 +1,135 @@
+#include "blocks/budget.h"
+
+/* Eighths of the limit, while blocks are searched. Selecting has all of it. */
+#define BLOCK_EIGHTHS 4
+#define TILE_EIGHTHS 1
+#define STORE_EIGHTHS 3
+
+#define PEAK_BYTES 16       /* an index and a value */
+#define TILE_PEAK_COPIES 8  /* a back end's growing pool and its runs, and the lists after them */
+#define GPU_FILTER_FIELDS 6 /* the response, a converted input, and two pairs between passes */
+
+/* For each candidate while selecting: the store and three lists, and what each option adds. */
+#define SELECT_BYTES (4 * PEAK_BYTES)
+#define PLATEAU_BYTES 64
+#define POSITION_BYTES 72
+#define DISTANCE_BYTES 160
+
+static int64_t share(const vxp_context *context, int eighths)
+{
+    return vxp_context_memory_limit(context) / 8 * eighths;
+}
+
+static int64_t block_voxel_bytes(const vxp_ledger *ledger, const vxp_worker *worker)
+{
+    const bool on_gpu = worker->engine->memory == VXP_MEMORY_DEVICE;
+    const int64_t copies = on_gpu ? 3 : 2;
+    const int64_t given = (int64_t)vxp_type_size(ledger->whole.input.type) + ledger->masked;
+    const int64_t scratch = vxp_divide_up(ledger->volume.keys.size, 4);
+    const int64_t fields = ledger->whole.options.filter == VXP_FILTER_NONE ? 0
+                           : on_gpu                                        ? GPU_FILTER_FIELDS
+                                                                           : 1;
+    return copies * given + scratch + fields * (int64_t)sizeof(float);
+}
+
+int64_t vxp_most_block_voxels(const vxp_ledger *ledger, const vxp_worker *worker)
+{
+    return share(ledger->context, BLOCK_EIGHTHS) / block_voxel_bytes(ledger, worker);
+}
+
+int64_t vxp_most_tile_voxels(const vxp_ledger *ledger)
+{
+    const vxp_ties ties = ledger->whole.options.ties;
+    const vxp_int3 radius = ledger->window.neighbours.box;
+    /* Unless ties pass, no peak lies in another's window. */
+    const int64_t voxels_per_peak = ties == VXP_TIES_LAST || ties == VXP_TIES_NONE
+                                        ? (radius.z + 1) * (radius.y + 1) * (radius.x + 1)
+                                        : 1;
+    const int64_t peaks = share(ledger->context, TILE_EIGHTHS) / (TILE_PEAK_COPIES * PEAK_BYTES);
+    return vxp_min(peaks, INT64_MAX / voxels_per_peak) * voxels_per_peak;
+}
+
+int64_t vxp_most_sample(const vxp_context *context)
+{
+    return share(context, STORE_EIGHTHS) / (2 * PEAK_BYTES);
+}
+
+static int64_t select_bytes(const vxp_ledger *ledger)
+{
+    return SELECT_BYTES + ledger->candidates.has_equals * PLATEAU_BYTES +
+           ledger->candidates.has_positions * POSITION_BYTES +
+           (ledger->whole.options.min_distance > 0) * DISTANCE_BYTES;
+}
+
+int64_t vxp_most_candidates(const vxp_ledger *ledger)
+{
+    /* The store is there twice while it grows, and has two lists beside it while it is thinned. */
+    const int64_t stored = PEAK_BYTES + ledger->candidates.has_equals +
+                           ledger->candidates.has_positions * (int64_t)sizeof(vxp_double3);
+    return vxp_min(share(ledger->context, STORE_EIGHTHS) / (2 * stored + PEAK_BYTES),
+                   vxp_context_memory_limit(ledger->context) / select_bytes(ledger));
+}
+
+bool vxp_select_needs_scratch(const vxp_ledger *ledger)
+{
+    return ledger->candidates.list.count >
+           share(ledger->context, STORE_EIGHTHS) / select_bytes(ledger);
+}
+
+typedef struct size_text {
+    char text[32];
+} size_text;
+
+/* Rounded up, so that a limit that is asked for is enough. */
+static size_text format_size(int64_t bytes)
+{
+    static const char *const units[] = {"bytes", "KiB", "MiB", "GiB"};
+    int unit = 0;
+    for (; unit < 3 && (bytes >= 10240 || bytes % 1024 == 0); unit++)
+        bytes = vxp_divide_up(bytes, 1024);
+    size_text size;
+    (void)snprintf(size.text, sizeof size.text, "%lld %s", (long long)bytes, units[unit]);
+    return size;
+}
+
+/* The limit whose share holds `count` things of this size. */
+static size_text limit_for(int64_t count, int64_t size, int eighths)
+{
+    return format_size(vxp_divide_up(vxp_min(count, INT64_MAX / 16 / size) * size, eighths) * 8);
+}
+
+#define REFUSE(context, format, ...)                                                               \
+    VXP_FAIL(&(context)->error, VXP_ERROR_MEMORY, "the memory limit of %s " format,                \
+             format_size(vxp_context_memory_limit(context)).text, __VA_ARGS__)
+
+vxp_status vxp_refuse_block(const vxp_ledger *ledger, const vxp_worker *worker, int64_t voxels)
+{
+    const vxp_sides halo = vxp_ledger_halo(ledger);
+    return REFUSE(ledger->context,
+                  "cannot hold a block with its halo of %lld,%lld,%lld voxels: raise it to %s, or "
+                  "use a smaller window or sigma",
+                  (long long)halo.on[1], (long long)halo.on[2], (long long)halo.on[3],
+                  limit_for(voxels, block_voxel_bytes(ledger, worker), BLOCK_EIGHTHS).text);
+}
+
+vxp_status vxp_refuse_sample(vxp_context *context, int64_t count)
+{
+    return REFUSE(context,
+                  "cannot hold the %lld voxels that snr samples: raise it to %s, or use another "
+                  "kind of threshold",
+                  (long long)count, limit_for(count, 2 * PEAK_BYTES, STORE_EIGHTHS).text);
+}
+
+vxp_status vxp_refuse_candidates(const vxp_ledger *ledger)
+{
+    const vxp_find_options *options = &ledger->whole.options;
+    const char *remedy = "set top";
+    if (options->min_distance > 0)
+        remedy = "use a wider window";
+    else if (options->top != INT64_MAX)
+        remedy = options->ties == VXP_TIES_CENTER ? "use other ties than center" : "lower top";
+    return REFUSE(ledger->context,
+                  "holds %lld candidates, and there are more: raise it, use a stricter threshold, "
+                  "or %s",
+                  (long long)vxp_most_candidates(ledger), remedy);
+}

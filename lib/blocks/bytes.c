@@ -1,0 +1,302 @@
+#include "blocks/bytes.h"
+
+#include <stdlib.h>
+
+#include "blocks/keep.h"
+
+#define MAGIC UINT64_C(0x6b616570786f76) /* "voxpeak" */
+#define FORMAT_VERSION 1
+#define WORD 8
+#define MOST_EQUALS 26
+
+#define REFUSE(...) VXP_FAIL(&ledger->context->error, VXP_ERROR_ARGUMENT, __VA_ARGS__)
+
+/* The words that come first. */
+enum {
+    AT_MAGIC,
+    AT_VERSION,
+    AT_SEARCH,
+    AT_CONTENT,
+    AT_VOXELS,
+    AT_COVERAGE_HASH,
+    AT_BORDER,
+    AT_TOP,
+    AT_COUNT,
+    HEADER_WORDS
+};
+
+enum {
+    THRESHOLD_WORDS = 5
+};
+
+/* One to one in either argument, so that a change to any one word changes a running hash. */
+static uint64_t mix(uint64_t hash, uint64_t word)
+{
+    hash = (hash ^ word) * UINT64_C(0x9e3779b97f4a7c15);
+    hash = (hash ^ hash >> 29) * UINT64_C(0xbf58476d1ce4e5b9);
+    return hash ^ hash >> 32;
+}
+
+/* Each voxel has a weight that is a product over the axes, of differences that telescope. */
+vxp_coverage vxp_coverage_of(const vxp_region *region)
+{
+    vxp_coverage coverage = {(uint64_t)vxp_region_count(region), 1};
+    for (int axis = 0; axis < VXP_REGION_AXES; axis++)
+        coverage.hash *=
+            mix(MAGIC + axis, region->end[axis]) - mix(MAGIC + axis, region->first[axis]);
+    return coverage;
+}
+
+static uint64_t mix_sizes(uint64_t hash, vxp_int3 sizes)
+{
+    return mix(mix(mix(hash, sizes.z), sizes.y), sizes.x);
+}
+
+uint64_t vxp_fingerprint(const vxp_ledger *ledger)
+{
+    const vxp_request *whole = &ledger->whole;
+    const vxp_find_options *options = &whole->options;
+    const vxp_neighbours *window = &ledger->window.neighbours;
+    const vxp_double3 sigma = whole->filter.sigma;
+    const int64_t integers[] = {whole->input.type, whole->items,         ledger->masked,
+                                options->filter,   options->minima != 0, options->ties,
+                                options->top,      options->refine,      options->order};
+    const double reals[] = {sigma.z,
+                            sigma.y,
+                            sigma.x,
+                            options->spacing.z,
+                            options->spacing.y,
+                            options->spacing.x,
+                            options->threshold,
+                            options->relative,
+                            options->snr,
+                            options->min_distance,
+                            options->norm};
+    uint64_t hash = mix_sizes(mix_sizes(MAGIC, whole->shape), options->border);
+    for (size_t i = 0; i < sizeof integers / sizeof *integers; i++)
+        hash = mix(hash, integers[i]);
+    for (size_t i = 0; i < sizeof reals / sizeof *reals; i++)
+        hash = mix(hash, vxp_double_to_bits(reals[i]));
+    for (int64_t i = 0; i < window->offset_count; i++)
+        hash = mix_sizes(hash, vxp_neighbour_offset(window, i));
+    return mix_sizes(mix_sizes(hash, window->box), window->extends);
+}
+
+static void put(uint8_t **at, uint64_t word)
+{
+    for (int byte = 0; byte < WORD; byte++)
+        (*at)[byte] = (uint8_t)(word >> 8 * byte);
+    *at += WORD;
+}
+
+static uint64_t take(const uint8_t **at)
+{
+    uint64_t word = 0;
+    for (int byte = 0; byte < WORD; byte++)
+        word |= (uint64_t)(*at)[byte] << 8 * byte;
+    *at += WORD;
+    return word;
+}
+
+/* Of all words but the last, which holds it. */
+static uint64_t checksum(const vxp_bytes *bytes)
+{
+    const uint8_t *at = bytes->data;
+    uint64_t hash = 0;
+    for (size_t word = 1; word < bytes->size / WORD; word++)
+        hash = mix(hash, take(&at));
+    return hash;
+}
+
+static vxp_store *store_of(vxp_ledger *ledger, vxp_content content)
+{
+    return content == VXP_CONTENT_CANDIDATES ? &ledger->candidates : &ledger->sample;
+}
+
+static uint64_t size_of(vxp_ledger *ledger, vxp_content content, uint64_t entries)
+{
+    static const uint64_t item_words[] = {1, 2, THRESHOLD_WORDS, THRESHOLD_WORDS};
+    const vxp_store *store = store_of(ledger, content);
+    return WORD * (HEADER_WORDS + (uint64_t)ledger->whole.items * item_words[content] +
+                   entries * (2 + store->has_equals + 3 * store->has_positions) + 1);
+}
+
+static void put_item(const vxp_ledger *ledger, vxp_content content, int64_t item, uint8_t **at)
+{
+    const vxp_threshold *threshold = &ledger->thresholds[item];
+    if (content == VXP_CONTENT_COUNTS) {
+        put(at, ledger->admitted[item]);
+    } else if (content == VXP_CONTENT_STATISTICS) {
+        put(at, ledger->extremes[item].first);
+        put(at, ledger->extremes[item].last);
+    } else {
+        put(at, vxp_double_to_bits(threshold->value));
+        put(at, vxp_double_to_bits(threshold->median));
+        put(at, vxp_double_to_bits(threshold->noise));
+        put(at, threshold->bar.key);
+        put(at, threshold->bar.admits_weakest);
+    }
+}
+
+static void put_entry(const vxp_store *store, vxp_entry entry, uint8_t **at)
+{
+    put(at, entry.index);
+    put(at, entry.value);
+    if (store->has_equals)
+        put(at, entry.equals);
+    if (store->has_positions) {
+        put(at, vxp_double_to_bits(entry.position.z));
+        put(at, vxp_double_to_bits(entry.position.y));
+        put(at, vxp_double_to_bits(entry.position.x));
+    }
+}
+
+vxp_status vxp_write_bytes(vxp_ledger *ledger, const vxp_label *label, vxp_bytes *bytes)
+{
+    vxp_store *store = store_of(ledger, label->content);
+    VXP_TRY(vxp_ledger_thin(ledger));
+    VXP_TRY(vxp_store_sort(ledger->context->cpu, &ledger->volume, store));
+    const size_t size = size_of(ledger, label->content, store->list.count);
+    uint8_t *at = vxp_allocate_zeroed(&ledger->context->error, (int64_t)size, 1);
+    if (at == NULL)
+        return VXP_ERROR_MEMORY;
+    *bytes = (vxp_bytes){at, size};
+    const uint64_t header[HEADER_WORDS] = {[AT_MAGIC] = MAGIC,
+                                           [AT_VERSION] = FORMAT_VERSION,
+                                           [AT_SEARCH] = label->search,
+                                           [AT_CONTENT] = label->content,
+                                           [AT_VOXELS] = label->coverage.voxels,
+                                           [AT_COVERAGE_HASH] = label->coverage.hash,
+                                           [AT_BORDER] = ledger->dropped[VXP_STEP_BORDER],
+                                           [AT_TOP] = ledger->dropped[VXP_STEP_TOP],
+                                           [AT_COUNT] = store->list.count};
+    for (int word = 0; word < HEADER_WORDS; word++)
+        put(&at, header[word]);
+    for (int64_t item = 0; item < ledger->whole.items; item++)
+        put_item(ledger, label->content, item, &at);
+    for (int64_t entry = 0; entry < store->list.count; entry++)
+        put_entry(store, vxp_store_get(store, entry), &at);
+    put(&at, checksum(bytes));
+    return VXP_OK;
+}
+
+static bool fits_element(const vxp_ledger *ledger, uint64_t bits)
+{
+    return bits <= vxp_low_bits(8 * ledger->volume.keys.size);
+}
+
+/* Returns whether it can be right. Thresholds that are `known` must be the same again. */
+static bool take_item(vxp_ledger *ledger, vxp_content content, bool known, int64_t item,
+                      const uint8_t **at)
+{
+    if (content == VXP_CONTENT_COUNTS) {
+        ledger->admitted[item] += take(at);
+        return ledger->admitted[item] <= (uint64_t)vxp_voxel_count(ledger->whole.shape);
+    }
+    if (content == VXP_CONTENT_STATISTICS) {
+        const uint64_t first = take(at);
+        const uint64_t last = take(at);
+        vxp_ledger_add_extremes(ledger, item, (vxp_key_range){first, last});
+        return fits_element(ledger, last);
+    }
+    uint8_t own[THRESHOLD_WORDS * WORD];
+    put_item(ledger, content, item, &(uint8_t *){own});
+    const bool is_same = memcmp(own, *at, sizeof own) == 0;
+    vxp_threshold *threshold = &ledger->thresholds[item];
+    threshold->value = vxp_double_from_bits(take(at));
+    threshold->median = vxp_double_from_bits(take(at));
+    threshold->noise = vxp_double_from_bits(take(at));
+    threshold->bar.key = take(at);
+    threshold->bar.admits_weakest = take(at) != 0;
+    return fits_element(ledger, threshold->bar.key) && (is_same || !known);
+}
+
+/* Returns whether it can be right, after the one that `entry` holds. */
+static bool take_entry(const vxp_ledger *ledger, const vxp_store *store, vxp_entry *entry,
+                       const uint8_t **at)
+{
+    const int64_t before = entry->index;
+    entry->index = (int64_t)take(at);
+    entry->value = take(at);
+    const uint64_t equals = store->has_equals ? take(at) : 0;
+    entry->equals = (uint8_t)equals;
+    if (store->has_positions) {
+        entry->position.z = vxp_double_from_bits(take(at));
+        entry->position.y = vxp_double_from_bits(take(at));
+        entry->position.x = vxp_double_from_bits(take(at));
+    }
+    return entry->index > before &&
+           entry->index < ledger->whole.items * vxp_voxel_count(ledger->whole.shape) &&
+           fits_element(ledger, entry->value) && equals <= MOST_EQUALS;
+}
+
+static vxp_status read_header(vxp_ledger *ledger, const char *name, const vxp_bytes *bytes,
+                              uint64_t search, uint64_t *header)
+{
+    const uint8_t *at = bytes->data;
+    if (at == NULL || bytes->size < WORD * (HEADER_WORDS + 1) || take(&at) != MAGIC)
+        return REFUSE("the bytes of %s are not from a voxpeak step, or are cut short", name);
+    for (int word = AT_VERSION; word < HEADER_WORDS; word++)
+        header[word] = take(&at);
+    if (header[AT_VERSION] != FORMAT_VERSION)
+        return REFUSE("the bytes of %s have version %llu, but this library reads version %d", name,
+                      (unsigned long long)header[AT_VERSION], FORMAT_VERSION);
+    at = (const uint8_t *)bytes->data + bytes->size - WORD;
+    if (bytes->size % WORD != 0 || take(&at) != checksum(bytes))
+        return REFUSE("the bytes of %s are damaged or cut short", name);
+    if (header[AT_SEARCH] != search)
+        return REFUSE("the bytes of %s are from a search with another array or other options",
+                      name);
+    const vxp_region all = vxp_whole_region(&ledger->whole);
+    const uint64_t voxels = header[AT_VOXELS];
+    if (header[AT_CONTENT] > VXP_CONTENT_CANDIDATES || voxels > (uint64_t)vxp_region_count(&all) ||
+        header[AT_BORDER] > voxels || header[AT_TOP] > voxels || header[AT_COUNT] > voxels ||
+        size_of(ledger, (vxp_content)header[AT_CONTENT], header[AT_COUNT]) != bytes->size)
+        return REFUSE("the bytes of %s contradict themselves", name);
+    return VXP_OK;
+}
+
+static vxp_status read_entries(vxp_ledger *ledger, const char *name, vxp_content content,
+                               int64_t count, const uint8_t *at)
+{
+    vxp_store *store = store_of(ledger, content);
+    if (store == &ledger->sample)
+        VXP_TRY(vxp_ledger_reserve_sample(ledger, count));
+    vxp_entry entry = {.index = -1};
+    for (; count > 0; count--) {
+        if (!take_entry(ledger, store, &entry, &at))
+            return REFUSE("the bytes of %s have an entry that cannot be right, or is there twice",
+                          name);
+        if (store == &ledger->sample)
+            vxp_store_append(store, &entry);
+        else
+            VXP_TRY(vxp_ledger_keep(ledger, &entry));
+    }
+    return VXP_OK;
+}
+
+vxp_status vxp_read_bytes(vxp_ledger *ledger, const char *name, const vxp_bytes *bytes,
+                          vxp_label *label)
+{
+    uint64_t header[HEADER_WORDS];
+    VXP_TRY(read_header(ledger, name, bytes, label->search, header));
+    const vxp_content content = (vxp_content)header[AT_CONTENT];
+    const bool follows = label->coverage.voxels != 0;
+    if (follows && header[AT_VOXELS] == 0)
+        return VXP_OK;
+    if (follows && content != label->content)
+        return REFUSE("%s are not all from one round", name);
+    const vxp_region all = vxp_whole_region(&ledger->whole);
+    label->content = content;
+    label->coverage.voxels += header[AT_VOXELS];
+    label->coverage.hash += header[AT_COVERAGE_HASH];
+    if (label->coverage.voxels > (uint64_t)vxp_region_count(&all))
+        return REFUSE("%s cover more voxels than the whole has: some cores overlap", name);
+    ledger->dropped[VXP_STEP_BORDER] += (int64_t)header[AT_BORDER];
+    ledger->dropped[VXP_STEP_TOP] += (int64_t)header[AT_TOP];
+    const uint8_t *at = (const uint8_t *)bytes->data + WORD * HEADER_WORDS;
+    for (int64_t item = 0; item < ledger->whole.items; item++)
+        if (!take_item(ledger, content, follows, item, &at))
+            return REFUSE("the bytes of %s disagree about item %lld", name, (long long)item);
+    return read_entries(ledger, name, content, (int64_t)header[AT_COUNT], at);
+}

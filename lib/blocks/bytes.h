@@ -1,0 +1,40 @@
+/* A ledger's statistics or candidates as plain bytes. docs/blocks.md gives the format. */
+#ifndef VXP_BLOCKS_BYTES_H
+#define VXP_BLOCKS_BYTES_H
+
+#include <voxpeak/blocks.h>
+
+#include "blocks/ledger.h"
+
+typedef enum vxp_content {
+    VXP_CONTENT_COUNTS,     /* of the mask */
+    VXP_CONTENT_STATISTICS, /* extremes and a sample */
+    VXP_CONTENT_THRESHOLDS, /* what the statistics of all blocks become */
+    VXP_CONTENT_CANDIDATES
+} vxp_content;
+
+/* Which voxels some bytes account for. Both numbers add up over cores, and the second tells when
+ * one core stands in for another of its size. */
+typedef struct vxp_coverage {
+    uint64_t voxels, hash;
+} vxp_coverage;
+
+vxp_coverage vxp_coverage_of(const vxp_region *region);
+
+typedef struct vxp_label {
+    uint64_t search; /* from vxp_fingerprint() */
+    vxp_content content;
+    vxp_coverage coverage;
+} vxp_label;
+
+/* A hash of all that bears on the result, of a ledger that has just been opened. */
+uint64_t vxp_fingerprint(const vxp_ledger *ledger);
+
+vxp_status vxp_write_bytes(vxp_ledger *ledger, const vxp_label *label, vxp_bytes *bytes);
+
+/* Checks a caller's bytes, and adds them to the ledger and to the label. If that covers nothing
+ * yet, it takes their content; otherwise they must have its content, or cover nothing. */
+vxp_status vxp_read_bytes(vxp_ledger *ledger, const char *name, const vxp_bytes *bytes,
+                          vxp_label *label);
+
+#endif

@@ -1,0 +1,18 @@
+/* Keeping candidates, less those that selecting is sure to drop. */
+#ifndef VXP_BLOCKS_KEEP_H
+#define VXP_BLOCKS_KEEP_H
+
+#include "blocks/ledger.h"
+
+/* Whether a candidate is worth keeping. One that is not is counted as dropped. */
+bool vxp_ledger_screen(vxp_ledger *ledger, const vxp_entry *candidate, vxp_site site);
+
+/* These two overwrite the CPU worker's candidates. The first stays within the memory limit, and the
+ * second drops all that `top` is sure to. */
+vxp_status vxp_ledger_keep(vxp_ledger *ledger, const vxp_entry *candidate);
+vxp_status vxp_ledger_thin(vxp_ledger *ledger);
+
+/* Selects from the candidates of all blocks, and fills a list in `worker`'s name. */
+vxp_status vxp_ledger_select(vxp_ledger *ledger, const vxp_worker *worker, vxp_peaks *peaks);
+
+#endif

@@ -1,0 +1,144 @@
+#include "blocks/loader.h"
+
+#include "view.h"
+
+vxp_loader vxp_loader_of(const vxp_ledger *ledger, const vxp_reader *reader, int64_t capacity)
+{
+    const vxp_request *whole = &ledger->whole;
+    const vxp_region all = vxp_whole_region(whole);
+    const vxp_array *mask = whole->options.mask;
+    return (vxp_loader){.ledger = ledger,
+                        .user = reader->user,
+                        .voxels = {.name = "voxels",
+                                   .read = reader->read,
+                                   .array = vxp_region_array(whole, &whole->input, &all)},
+                        .mask = {.name = "mask",
+                                 .read = reader->read_mask,
+                                 .array = mask != NULL ? vxp_region_array(whole, mask, &all)
+                                                       : (vxp_array){.type = VXP_U8},
+                                 .wanted = ledger->masked},
+                        .capacity = capacity};
+}
+
+void vxp_loader_release(vxp_loader *loader)
+{
+    for (int turn = 0; turn < 2; turn++) {
+        vxp_buffer_release(&loader->voxels.buffers[turn]);
+        vxp_buffer_release(&loader->mask.buffers[turn]);
+    }
+}
+
+void vxp_loader_rewind(vxp_loader *loader, bool with_voxels)
+{
+    loader->voxels.wanted = with_voxels;
+    loader->has_part = false;
+}
+
+static bool is_read(const vxp_supply *supply)
+{
+    return supply->wanted && supply->read != NULL;
+}
+
+/* What must be read of `next`, if it starts with the end of `last`. Halos along the slowest axis
+ * are then read once, and a file that can only be read forwards need not start over. */
+static vxp_region unread_part(const vxp_region *last, const vxp_region *next)
+{
+    const int axis = vxp_region_slowest_axis(next);
+    for (int other = 0; other < VXP_REGION_AXES; other++)
+        if (other != axis &&
+            (last->first[other] != next->first[other] || last->end[other] != next->end[other]))
+            return *next;
+    vxp_region unread = *next;
+    if (last->first[axis] <= next->first[axis] && last->end[axis] <= next->end[axis])
+        unread.first[axis] = vxp_max(last->end[axis], next->first[axis]);
+    return unread;
+}
+
+/* Sets `array` to where the region is, or will be once `unread` has been read. */
+static vxp_status prepare(vxp_loader *loader, vxp_supply *supply, const vxp_region *unread,
+                          vxp_array *array)
+{
+    const vxp_request *whole = &loader->ledger->whole;
+    const vxp_region all = vxp_whole_region(whole);
+    const vxp_region *region = &loader->part.region;
+    if (!is_read(supply)) {
+        if (supply->wanted)
+            *array = vxp_region_view(&supply->array, &all, region);
+        return VXP_OK;
+    }
+    const vxp_type type = supply->array.type;
+    vxp_buffer *buffer = &supply->buffers[loader->turn];
+    VXP_TRY(vxp_buffer_reserve(loader->ledger->context->cpu->engine, buffer, loader->capacity,
+                               vxp_type_size(type)));
+    *array = vxp_array_nd(buffer->data, type, VXP_REGION_AXES, vxp_region_sides(region).on);
+    const vxp_array view = vxp_region_view(array, region, unread);
+    int64_t shape[VXP_REGION_AXES] = {0};
+    for (int axis = 0; axis < whole->input.axes; axis++) {
+        shape[axis] = view.shape[vxp_region_axis(whole, axis)];
+        loader->origin[axis] = unread->first[vxp_region_axis(whole, axis)];
+    }
+    supply->unread = vxp_array_nd(view.data, type, whole->input.axes, shape);
+    return VXP_OK;
+}
+
+static void read_supply(vxp_loader *loader, const vxp_supply *supply)
+{
+    if (!is_read(supply) || loader->failed != NULL || vxp_view_count(&supply->unread) == 0)
+        return;
+    loader->result = supply->read(loader->user, loader->origin, &supply->unread);
+    loader->failed = loader->result != 0 ? supply : NULL;
+}
+
+static void *read_block(void *state)
+{
+    vxp_loader *loader = state;
+    read_supply(loader, &loader->voxels);
+    read_supply(loader, &loader->mask);
+    return NULL;
+}
+
+/* Copies the last `count` voxels of the block before to the start of the new one. */
+static void carry_over(const vxp_loader *loader, const vxp_supply *supply, const vxp_region *last,
+                       int64_t count)
+{
+    if (!is_read(supply) || count == 0)
+        return;
+    const size_t size = vxp_type_size(supply->array.type);
+    const char *before = supply->buffers[!loader->turn].data;
+    /* NOLINTNEXTLINE(clang-analyzer-core.NonNullParamChecker): no block is empty */
+    memcpy(supply->buffers[loader->turn].data,
+           before + (size_t)(vxp_region_count(last) - count) * size, (size_t)count * size);
+}
+
+vxp_status vxp_loader_start(vxp_loader *loader, const vxp_region *core, vxp_sides halo)
+{
+    const vxp_region all = vxp_whole_region(&loader->ledger->whole);
+    const vxp_region last = loader->part.region;
+    const bool follows = loader->has_part;
+    vxp_part *part = &loader->part;
+    *part = (vxp_part){.region = vxp_region_grow(core, halo, &all), .core = *core};
+    loader->turn = follows && !loader->turn;
+    loader->has_part = true;
+    const vxp_region unread = follows ? unread_part(&last, &part->region) : part->region;
+    VXP_TRY(prepare(loader, &loader->voxels, &unread, &part->voxels));
+    VXP_TRY(prepare(loader, &loader->mask, &unread, &part->mask));
+    loader->has_thread = follows && (is_read(&loader->voxels) || is_read(&loader->mask)) &&
+                         pthread_create(&loader->thread, NULL, read_block, loader) == 0;
+    const int64_t carried = vxp_region_count(&part->region) - vxp_region_count(&unread);
+    carry_over(loader, &loader->voxels, &last, carried);
+    carry_over(loader, &loader->mask, &last, carried);
+    return VXP_OK;
+}
+
+vxp_status vxp_loader_wait(vxp_loader *loader, vxp_status status)
+{
+    if (loader->has_thread)
+        (void)pthread_join(loader->thread, NULL);
+    else if (status == VXP_OK)
+        (void)read_block(loader);
+    if (status != VXP_OK || loader->failed == NULL)
+        return status;
+    return VXP_FAIL(&loader->ledger->context->error, VXP_ERROR_READ,
+                    "the function that reads the %s returned %d", loader->failed->name,
+                    loader->result);
+}

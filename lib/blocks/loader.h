@@ -1,0 +1,52 @@
+/* Getting blocks from the caller's arrays or functions, the next while one is in use. */
+#ifndef VXP_BLOCKS_LOADER_H
+#define VXP_BLOCKS_LOADER_H
+
+#include <pthread.h>
+
+#include <voxpeak/reader.h>
+
+#include "blocks/part.h"
+
+/* The voxels or the mask. */
+typedef struct vxp_supply {
+    const char *name;
+    vxp_read_function *read;
+    vxp_array array; /* the whole, with four axes; with `read`, only its type counts */
+    bool wanted;
+    vxp_buffer buffers[2];
+    vxp_array unread; /* what `read` is to fill, with the caller's axes */
+} vxp_supply;
+
+typedef struct vxp_loader {
+    const vxp_ledger *ledger;
+    void *user;
+    vxp_supply voxels, mask;
+    int64_t capacity; /* of a buffer, in voxels */
+    int turn;         /* which buffers hold `part` */
+    vxp_part part;    /* the latest that was started */
+    bool has_part;
+
+    int64_t origin[VXP_MAX_AXES]; /* of what is being read */
+    pthread_t thread;
+    bool has_thread;
+    const vxp_supply *failed;
+    int result; /* of the function that failed */
+} vxp_loader;
+
+/* No block will have more than `capacity` voxels. */
+vxp_loader vxp_loader_of(const vxp_ledger *ledger, const vxp_reader *reader, int64_t capacity);
+void vxp_loader_release(vxp_loader *loader);
+
+/* Starts a series of blocks, with or without their voxels. */
+void vxp_loader_rewind(vxp_loader *loader, bool with_voxels);
+
+/* Starts to get a block; the one before it stays as it is. If that succeeds, vxp_loader_wait()
+ * must follow. The first of a series is read on the caller's thread, which has nothing else to do.
+ */
+vxp_status vxp_loader_start(vxp_loader *loader, const vxp_region *core, vxp_sides halo);
+
+/* Completes `part`. An earlier failure, passed as `status`, keeps its message and is returned. */
+vxp_status vxp_loader_wait(vxp_loader *loader, vxp_status status);
+
+#endif

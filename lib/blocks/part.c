@@ -1,0 +1,110 @@
+/* Filtering a block, and its statistics. */
+#include "blocks/part.h"
+
+#include <stdlib.h>
+
+#include "statistics.h"
+
+vxp_request vxp_part_request(const vxp_ledger *ledger, const vxp_part *part,
+                             const vxp_region *region, vxp_array *mask)
+{
+    vxp_request request = ledger->whole;
+    request.input = vxp_region_view(&part->voxels, &part->region, region);
+    request.items = region->end[0] - region->first[0];
+    request.shape = vxp_box_shape(vxp_region_box(region));
+    request.options.batch = true;
+    request.options.filter = VXP_FILTER_NONE;
+    request.options.mask = ledger->masked ? mask : NULL;
+    if (ledger->masked)
+        *mask = vxp_region_view(&part->mask, &part->region, region);
+    return request;
+}
+
+static vxp_status stage_core(const vxp_ledger *ledger, const vxp_part *part, vxp_worker *worker,
+                             vxp_volume *volume)
+{
+    vxp_array mask;
+    const vxp_request request = vxp_part_request(ledger, part, &part->core, &mask);
+    return vxp_stage_volume(ledger->context, worker, &request, volume);
+}
+
+vxp_status vxp_part_count(vxp_ledger *ledger, const vxp_part *part)
+{
+    vxp_worker *worker = NULL;
+    vxp_volume volume;
+    const vxp_part only_mask = {part->region, part->core, part->mask, part->mask};
+    VXP_TRY(vxp_home_worker(ledger->context, part->mask.memory, part->mask.device, &worker));
+    VXP_TRY(stage_core(ledger, &only_mask, worker, &volume));
+    vxp_engine *engine = worker->engine;
+    uint64_t *counts = vxp_allocate_zeroed(engine->error, volume.items, sizeof *counts);
+    const vxp_status status = counts != NULL
+                                  ? engine->backend->count_admitted(engine, &volume, counts)
+                                  : VXP_ERROR_MEMORY;
+    for (int64_t item = 0; status == VXP_OK && item < volume.items; item++)
+        ledger->admitted[part->core.first[0] + item] += counts[item];
+    free(counts);
+    return status;
+}
+
+vxp_status vxp_part_filter(const vxp_ledger *ledger, vxp_part *part)
+{
+    vxp_worker *worker = NULL;
+    vxp_array mask;
+    vxp_request request = vxp_part_request(ledger, part, &part->region, &mask);
+    request.options.filter = ledger->whole.options.filter;
+    VXP_TRY(vxp_choose_worker(ledger->context, part->voxels.memory, part->voxels.device, &worker));
+    return vxp_respond(ledger->context, worker, &request, &part->voxels);
+}
+
+static vxp_status take_extremes(vxp_ledger *ledger, const vxp_part *part)
+{
+    vxp_worker *worker = NULL;
+    vxp_volume volume;
+    VXP_TRY(vxp_home_worker(ledger->context, part->voxels.memory, part->voxels.device, &worker));
+    VXP_TRY(stage_core(ledger, part, worker, &volume));
+    vxp_key_range *extremes = NULL;
+    const vxp_status status = vxp_find_extremes(worker, &volume, ledger->needs.within, &extremes);
+    for (int64_t item = 0; status == VXP_OK && item < volume.items; item++)
+        vxp_ledger_add_extremes(ledger, part->core.first[0] + item, extremes[item]);
+    free(extremes);
+    return status;
+}
+
+/* `volume` is the core, in host memory, and `item` counts from the core's first. */
+static vxp_status sample_item(vxp_ledger *ledger, const vxp_region *core, const vxp_volume *volume,
+                              int64_t item)
+{
+    const vxp_int3 whole = ledger->whole.shape;
+    const vxp_box box = vxp_region_box(core);
+    const vxp_int3 shape = vxp_box_shape(box);
+    const int64_t step = vxp_ledger_sample_step(ledger, core->first[0] + item);
+    const int64_t item_start = (core->first[0] + item) * vxp_voxel_count(whole);
+    for (int64_t row = 0; row < shape.z * shape.y; row++) {
+        vxp_int3 at = {row / shape.y, row % shape.y, 0};
+        const int64_t start =
+            vxp_index_of(whole, vxp_int3_of(box.first.z + at.z, box.first.y + at.y, box.first.x));
+        for (at.x = (step - start % step) % step; at.x < shape.x; at.x += step) {
+            uint64_t bits = 0;
+            if (!vxp_read_beside(volume, (vxp_site){item, vxp_squeeze(at, shape, 0)},
+                                 vxp_int3_all(0), &bits) ||
+                !vxp_is_finite(&volume->keys, bits))
+                continue;
+            VXP_TRY(vxp_ledger_reserve_sample(ledger, 1));
+            vxp_list_append(&ledger->sample.list, item_start + start + at.x, bits);
+        }
+    }
+    return VXP_OK;
+}
+
+vxp_status vxp_part_measure(vxp_ledger *ledger, const vxp_part *part)
+{
+    if (ledger->needs.extremes)
+        VXP_TRY(take_extremes(ledger, part));
+    if (!ledger->needs.spread)
+        return VXP_OK;
+    vxp_volume volume;
+    VXP_TRY(stage_core(ledger, part, ledger->context->cpu, &volume));
+    for (int64_t item = 0; item < volume.items; item++)
+        VXP_TRY(sample_item(ledger, &part->core, &volume, item));
+    return VXP_OK;
+}

@@ -1,0 +1,148 @@
+#include "blocks/region.h"
+
+vxp_region vxp_whole_region(const vxp_request *whole)
+{
+    return (vxp_region){.end = {whole->items, whole->shape.z, whole->shape.y, whole->shape.x}};
+}
+
+vxp_sides vxp_region_sides(const vxp_region *region)
+{
+    vxp_sides sides;
+    for (int axis = 0; axis < VXP_REGION_AXES; axis++)
+        sides.on[axis] = region->end[axis] - region->first[axis];
+    return sides;
+}
+
+int64_t vxp_region_count(const vxp_region *region)
+{
+    const vxp_sides sides = vxp_region_sides(region);
+    return sides.on[0] * sides.on[1] * sides.on[2] * sides.on[3];
+}
+
+int vxp_region_slowest_axis(const vxp_region *region)
+{
+    int axis = 1;
+    while (axis < VXP_REGION_AXES - 1 && region->end[axis] - region->first[axis] == 1)
+        axis++;
+    return axis;
+}
+
+vxp_box vxp_region_box(const vxp_region *region)
+{
+    return (vxp_box){{region->first[1], region->first[2], region->first[3]},
+                     {region->end[1] - 1, region->end[2] - 1, region->end[3] - 1}};
+}
+
+vxp_region vxp_region_grow(const vxp_region *region, vxp_sides halo, const vxp_region *bounds)
+{
+    vxp_region grown;
+    for (int axis = 0; axis < VXP_REGION_AXES; axis++) {
+        grown.first[axis] = vxp_max(region->first[axis] - halo.on[axis], bounds->first[axis]);
+        grown.end[axis] = vxp_min(region->end[axis] + halo.on[axis], bounds->end[axis]);
+    }
+    return grown;
+}
+
+bool vxp_region_contains(const vxp_region *outer, const vxp_region *inner)
+{
+    for (int axis = 0; axis < VXP_REGION_AXES; axis++)
+        if (inner->first[axis] < outer->first[axis] || inner->end[axis] > outer->end[axis])
+            return false;
+    return true;
+}
+
+int vxp_region_axis(const vxp_request *whole, int axis)
+{
+    return whole->options.batch && axis == 0 ? 0 : VXP_REGION_AXES - whole->input.axes + axis;
+}
+
+vxp_array vxp_region_array(const vxp_request *whole, const vxp_array *array,
+                           const vxp_region *region)
+{
+    vxp_array wide =
+        vxp_array_nd(array->data, array->type, VXP_REGION_AXES, vxp_region_sides(region).on);
+    wide.memory = array->memory;
+    wide.device = array->device;
+    wide.strides[0] = 0;
+    const int missing = whole->input.axes - array->axes;
+    for (int axis = 0; axis < array->axes; axis++)
+        wide.strides[vxp_region_axis(whole, missing + axis)] = array->strides[axis];
+    return wide;
+}
+
+vxp_array vxp_region_view(const vxp_array *array, const vxp_region *region, const vxp_region *part)
+{
+    vxp_array view = *array;
+    for (int axis = 0; axis < VXP_REGION_AXES; axis++) {
+        view.data =
+            (char *)view.data + (part->first[axis] - region->first[axis]) * array->strides[axis];
+        view.shape[axis] = part->end[axis] - part->first[axis];
+    }
+    return view;
+}
+
+static int64_t side_with_halo(const vxp_cut *cut, vxp_sides halo, const vxp_region *bounds,
+                              int axis)
+{
+    return vxp_min(cut->sides.on[axis] + 2 * halo.on[axis],
+                   bounds->end[axis] - bounds->first[axis]);
+}
+
+int64_t vxp_cut_voxels(const vxp_cut *cut, vxp_sides halo, const vxp_region *bounds)
+{
+    int64_t voxels = 1;
+    for (int axis = 0; axis < VXP_REGION_AXES; axis++)
+        voxels *= side_with_halo(cut, halo, bounds, axis);
+    return voxels;
+}
+
+/* Shortens the first `axes` axes in turn until a piece fits, none to less than `halves` half-halos.
+ */
+static vxp_cut shorten(const vxp_region *region, vxp_sides halo, const vxp_region *bounds,
+                       int64_t most, int axes, int64_t halves)
+{
+    vxp_cut cut = {*region, vxp_region_sides(region)};
+    for (int axis = 0; axis < axes && vxp_cut_voxels(&cut, halo, bounds) > most; axis++) {
+        const int64_t across =
+            vxp_cut_voxels(&cut, halo, bounds) / side_with_halo(&cut, halo, bounds, axis);
+        const int64_t least = vxp_max(halves * halo.on[axis] / 2, 1);
+        const int64_t length = cut.sides.on[axis];
+        cut.sides.on[axis] = vxp_min(vxp_max(most / across - 2 * halo.on[axis], least), length);
+    }
+    return cut;
+}
+
+vxp_cut vxp_cut_region(const vxp_region *region, vxp_sides halo, const vxp_region *bounds,
+                       int64_t most)
+{
+    /* Files are read plane by plane, so whole planes are worth searching a halo as thick as them.
+     */
+    vxp_cut cut = shorten(region, halo, bounds, most, 2, 4);
+    for (int64_t halves = 16; halves > 0 && vxp_cut_voxels(&cut, halo, bounds) > most; halves /= 2)
+        cut = shorten(region, halo, bounds, most, VXP_REGION_AXES, halves);
+    return cut;
+}
+
+static int64_t pieces_along(const vxp_cut *cut, int axis)
+{
+    return vxp_divide_up(cut->region.end[axis] - cut->region.first[axis], cut->sides.on[axis]);
+}
+
+int64_t vxp_cut_count(const vxp_cut *cut)
+{
+    return pieces_along(cut, 0) * pieces_along(cut, 1) * pieces_along(cut, 2) *
+           pieces_along(cut, 3);
+}
+
+vxp_region vxp_cut_piece(const vxp_cut *cut, int64_t number)
+{
+    vxp_region piece;
+    for (int turn = 1; turn <= VXP_REGION_AXES; turn++) {
+        const int axis = turn % VXP_REGION_AXES;
+        const int64_t side = cut->sides.on[axis];
+        piece.first[axis] = cut->region.first[axis] + number % pieces_along(cut, axis) * side;
+        piece.end[axis] = vxp_min(piece.first[axis] + side, cut->region.end[axis]);
+        number /= pieces_along(cut, axis);
+    }
+    return piece;
+}

@@ -1,0 +1,224 @@
+/* The public steps of a search in blocks, against the search of the whole array. */
+#include <string.h>
+
+#include "model/element.h"
+#include "model/pieces.h"
+#include "model/search_case.h"
+
+static void expect_selected(const vxp_array *input, const vxp_find_options *options,
+                            const vxp_bytes *candidates)
+{
+    vxp_context *context = test_context();
+    const vxp_array whole = vxp_array_nd(NULL, input->type, input->axes, input->shape);
+    vxp_peaks *peaks = NULL;
+    if (!EXPECT_OK(context, vxp_blocks_select(context, &whole, options, candidates, &peaks)))
+        return;
+    result found = read_result(context, peaks);
+    result expected = search_for_result(context, input, options);
+    expect_identical("in chunks", &found, &expected);
+    release_result(&found);
+    release_result(&expected);
+    vxp_peaks_destroy(peaks);
+}
+
+static void try_chunkings(int64_t count, recipe wanted)
+{
+    for (cases run = random_cases(count); next_case(&run);) {
+        search_case drawn;
+        draw_search_case(&run.random, &wanted, &drawn);
+        vxp_bytes first =
+            collect_in_chunks(&run.random, &drawn.placed_input.view, &drawn.placed_options);
+        vxp_bytes second = collect_in_chunks(&run.random, &drawn.input, &drawn.options);
+        if (first.size != second.size || memcmp(first.data, second.data, first.size) != 0)
+            report_failure("two chunkings give different bytes");
+        expect_selected(&drawn.input, &drawn.options, &first);
+        vxp_bytes_release(&first);
+        vxp_bytes_release(&second);
+        release_search_case(&drawn);
+    }
+}
+
+static void any_chunking_gives_the_whole_result(void)
+{
+    try_chunkings(300, (recipe){.least_voxels = 1, .most_voxels = 8000, .intricate = true});
+}
+
+static void ask_for_a_filter(generator *random, vxp_find_options *options)
+{
+    static const double sigmas[] = {0, 0.1, 0.4, 0.7, 1, 1.5};
+    options->filter = (vxp_filter)draw_between(random, VXP_FILTER_GAUSSIAN, VXP_FILTER_LOG);
+    options->spacing = vxp_double3_all(1);
+    options->sigma.z = DRAW_FROM(random, sigmas);
+    options->sigma.y = DRAW_FROM(random, sigmas);
+    options->sigma.x = DRAW_FROM(random, sigmas);
+    options->threshold = VXP_UNSET;
+    options->radius.z = draw_between(random, 0, 1);
+    options->radius.y = draw_between(random, 0, 1);
+    options->radius.x = draw_between(random, 0, 1);
+}
+
+static void filters_and_their_holes_cross_chunks(void)
+{
+    try_chunkings(60, (recipe){.least_voxels = 200,
+                                .most_voxels = 20000,
+                                .type = VXP_F32,
+                                .intricate = true,
+                                .adjust = ask_for_a_filter});
+}
+
+static void ask_for_snr(generator *random, vxp_find_options *options)
+{
+    options->snr = 1 + draw_fraction(random);
+    options->radius = vxp_int3_all(1);
+}
+
+/* Only past a million voxels is the sample less than all of them. */
+static void the_sample_is_that_of_the_whole(void)
+{
+    try_chunkings(1, (recipe){.least_voxels = 2200000,
+                              .most_voxels = 3000000,
+                              .intricate = true,
+                              .adjust = ask_for_snr});
+}
+
+static const uint8_t row[] = {1, 9, 1, 2, 7, 7, 0, 4};
+static const int64_t halo[] = {1};
+
+static vxp_status collect_row(const vxp_find_options *options, const vxp_bytes *statistics,
+                              int64_t first, int64_t count, vxp_bytes *bytes)
+{
+    const vxp_array whole = vxp_array_1d(row, VXP_U8, COUNT_OF(row));
+    const vxp_block block = cut_block(&whole, NULL, &first, &count, halo);
+    return vxp_blocks_collect(test_context(), &whole, options, statistics, &block, bytes);
+}
+
+static vxp_status select_row(const vxp_find_options *options, const vxp_bytes *parts, int count)
+{
+    const vxp_array whole = vxp_array_1d(NULL, VXP_U8, COUNT_OF(row));
+    vxp_bytes merged = {0};
+    vxp_peaks *peaks = NULL;
+    vxp_status status = vxp_blocks_merge(test_context(), &whole, options, parts, count, &merged);
+    if (status == VXP_OK)
+        status = vxp_blocks_select(test_context(), &whole, options, &merged, &peaks);
+    ck_assert_int_eq(vxp_peaks_count(peaks), status == VXP_OK ? 2 : 0);
+    vxp_peaks_destroy(peaks);
+    vxp_bytes_release(&merged);
+    return status;
+}
+
+static vxp_find_options above_five(void)
+{
+    vxp_find_options options = VXP_FIND_OPTIONS_INIT;
+    options.threshold = 5;
+    return options;
+}
+
+static void bytes_are_little_endian_words(void)
+{
+    const vxp_find_options options = above_five();
+    vxp_bytes bytes = {0};
+    ASSERT_OK(test_context(), collect_row(&options, NULL, 0, 8, &bytes));
+    static const uint8_t entries[4][8] = {{1}, {9}, {5}, {7}};
+    ck_assert_uint_eq(bytes.size, 8 * (9 + 5 + 4 + 1));
+    ck_assert_mem_eq(bytes.data, "voxpeak\0\1\0\0\0\0\0\0\0", 16);
+    ck_assert_mem_eq((char *)bytes.data + 8 * 9, "\0\0\0\0\0\0\x14\x40", 8);
+    ck_assert_mem_eq((char *)bytes.data + 8 * 14, entries, sizeof entries);
+    vxp_bytes_release(&bytes);
+}
+
+static void damaged_bytes_are_refused(void)
+{
+    vxp_context *context = test_context();
+    vxp_find_options options = above_five();
+    vxp_bytes bytes = {0};
+    ASSERT_OK(context, collect_row(&options, NULL, 0, 8, &bytes));
+    uint8_t *data = bytes.data;
+    for (size_t bit = 0; bit < 8 * bytes.size; bit++) {
+        data[bit / 8] ^= 1 << bit % 8;
+        EXPECT_ERROR(context, select_row(&options, &bytes, 1), VXP_ERROR_ARGUMENT,
+                     bit / 64 == 1 ? "version" : "cut short");
+        data[bit / 8] ^= 1 << bit % 8;
+    }
+    for (size_t size = 0; size < bytes.size; size++)
+        EXPECT_ERROR(context, select_row(&options, &(vxp_bytes){data, size}, 1), VXP_ERROR_ARGUMENT,
+                     "cut short");
+    EXPECT_OK(context, select_row(&options, &bytes, 1));
+    options.radius.x = 2;
+    EXPECT_ERROR(context, select_row(&options, &bytes, 1), VXP_ERROR_ARGUMENT, "other options");
+    vxp_bytes_release(&bytes);
+}
+
+static void missing_and_repeated_blocks_are_refused(void)
+{
+    vxp_context *context = test_context();
+    const vxp_find_options options = above_five();
+    vxp_bytes parts[3] = {0};
+    for (int part = 0; part < COUNT_OF(parts); part++)
+        ASSERT_OK(context, collect_row(&options, NULL, part == 0 ? 0 : 4, 4, &parts[part]));
+    EXPECT_OK(context, select_row(&options, parts, 2));
+    EXPECT_ERROR(context, select_row(&options, parts, 1), VXP_ERROR_ARGUMENT, "each voxel");
+    EXPECT_ERROR(context, select_row(&options, parts, 3), VXP_ERROR_ARGUMENT, "overlap");
+    EXPECT_ERROR(context, select_row(&options, parts + 1, 2), VXP_ERROR_ARGUMENT, "there twice");
+    for (int part = 0; part < COUNT_OF(parts); part++)
+        vxp_bytes_release(&parts[part]);
+}
+
+static void wrong_blocks_and_rounds_are_refused(void)
+{
+    vxp_context *context = test_context();
+    const vxp_array whole = vxp_array_1d(row, VXP_U8, COUNT_OF(row));
+    vxp_find_options options = above_five();
+    vxp_block block = cut_block(&whole, NULL, (int64_t[]){2}, (int64_t[]){3}, halo);
+    vxp_bytes bytes = {0};
+    EXPECT_ERROR(context, vxp_blocks_measure(context, &whole, &options, NULL, &block, &bytes),
+                 VXP_ERROR_ARGUMENT, "no rounds");
+    options.radius.x = 2;
+    EXPECT_ERROR(context, collect_row(&options, NULL, 2, 3, &bytes), VXP_ERROR_ARGUMENT, "halo");
+    EXPECT_ERROR(context, collect_row(&options, NULL, 6, 3, &bytes), VXP_ERROR_ARGUMENT,
+                 "the core|the whole has 8");
+    options.mask = &whole;
+    EXPECT_ERROR(context, collect_row(&options, NULL, 0, 8, &bytes), VXP_ERROR_ARGUMENT, "mask");
+    EXPECT_ERROR(context, collect_row(NULL, NULL, 0, 8, &bytes), VXP_ERROR_ARGUMENT, "statistics");
+    vxp_bytes partial = {0};
+    ASSERT_OK(context, vxp_blocks_measure(context, &whole, NULL, NULL, &block, &partial));
+    EXPECT_ERROR(context, collect_row(NULL, &partial, 0, 8, &bytes), VXP_ERROR_ARGUMENT,
+                 "each voxel");
+    block.voxels.type = VXP_I8;
+    EXPECT_ERROR(context, vxp_blocks_measure(context, &whole, NULL, NULL, &block, &bytes),
+                 VXP_ERROR_ARGUMENT, "int8|uint8");
+    EXPECT_ERROR(NULL, vxp_blocks_measure(NULL, &whole, NULL, NULL, &block, &bytes),
+                 VXP_ERROR_ARGUMENT, "context");
+    ck_assert_ptr_null(bytes.data);
+    vxp_bytes_release(&partial);
+}
+
+static void the_plan_gives_halo_and_rounds(void)
+{
+    vxp_context *context = test_context();
+    vxp_array whole = vxp_array_3d(NULL, VXP_U16, 5, 100, 100);
+    vxp_find_options options = above_five();
+    options.batch = 1;
+    options.radius = vxp_int3_of(9, 0, 3);
+    options.filter = VXP_FILTER_GAUSSIAN;
+    options.sigma = vxp_double3_all(2);
+    vxp_block_plan plan;
+    ASSERT_OK(context, vxp_blocks_plan(context, &whole, &options, &plan));
+    ck_assert(plan.halo[0] == 0 && plan.halo[1] == 8 && plan.halo[2] == 11 && plan.rounds == 0);
+    whole.type = VXP_F32;
+    options.snr = 3;
+    options.mask = &whole;
+    ASSERT_OK(context, vxp_blocks_plan(context, &whole, &options, &plan));
+    ck_assert(plan.halo[1] == 16 && plan.halo[2] == 19 && plan.rounds == 2);
+}
+
+const test blocks_suite[] = {
+    TEST(any_chunking_gives_the_whole_result, ON_ALL),
+    TEST(filters_and_their_holes_cross_chunks, ON_ALL),
+    TEST(the_sample_is_that_of_the_whole, ON_BACKENDS),
+    TEST(bytes_are_little_endian_words, ON_BACKENDS),
+    TEST(damaged_bytes_are_refused, ON_PORTABLE),
+    TEST(missing_and_repeated_blocks_are_refused, ON_PORTABLE),
+    TEST(wrong_blocks_and_rounds_are_refused, ON_PORTABLE),
+    TEST(the_plan_gives_halo_and_rounds, ON_PORTABLE),
+    END_OF_SUITE,
+};

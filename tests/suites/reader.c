@@ -1,0 +1,250 @@
+/* The search through a reader and within a memory limit, against the search of the whole array. */
+#include <stdlib.h>
+#include <string.h>
+
+#include "model/element.h"
+#include "model/pieces.h"
+#include "model/trial.h"
+
+#define KIB INT64_C(1024)
+#define MIB (KIB * KIB)
+
+/* If it succeeds, it is compared with the search in memory. */
+static vxp_status stream(int64_t limit, const vxp_array *input, const vxp_find_options *options,
+                         const vxp_reader *reader)
+{
+    vxp_context *context = test_context();
+    vxp_find_options streamed = *options;
+    vxp_array whole = *input;
+    if (reader->read != NULL)
+        whole.data = NULL;
+    if (reader->read_mask != NULL)
+        streamed.mask = NULL;
+    vxp_peaks *peaks = NULL;
+    ASSERT_OK(context, vxp_context_set_memory_limit(context, limit));
+    const vxp_status status = vxp_find_peaks_streamed(context, &whole, &streamed, reader, &peaks);
+    ck_assert((peaks != NULL) == (status == VXP_OK));
+    ASSERT_OK(context, vxp_context_set_memory_limit(context, 0));
+    if (status != VXP_OK)
+        return status;
+    result found = read_result(context, peaks);
+    result expected = search_for_result(context, input, options);
+    expect_identical("streamed", &found, &expected);
+    release_result(&found);
+    release_result(&expected);
+    vxp_peaks_destroy(peaks);
+    return status;
+}
+
+static vxp_status read_from(source *from, int64_t limit, const vxp_find_options *options)
+{
+    const vxp_reader reader = reader_of(from);
+    return stream(limit, &from->voxels, options, &reader);
+}
+
+/* Searches within about the lowest limit that will do, and returns whether that took blocks. */
+static bool try_tight_limit(generator *random, const search_case *drawn)
+{
+    const bool reads_voxels = draw_chance(random, 75);
+    const bool reads_mask = draw_chance(random, 50);
+    for (int64_t limit = draw_between(random, 100, 1000);; limit *= 2) {
+        source from = {.voxels = drawn->input, .mask = reads_mask ? drawn->mask : (vxp_array){0}};
+        vxp_reader reader = reader_of(&from);
+        reader.read = reads_voxels ? reader.read : NULL;
+        const vxp_status status =
+            stream(limit, &drawn->placed_input.view, &drawn->placed_options, &reader);
+        if (status == VXP_ERROR_MEMORY && limit < KIB * MIB)
+            continue;
+        EXPECT_OK(test_context(), status);
+        if (from.went_back || from.fraction != 1)
+            report_failure("progress does not rise to 1");
+        return from.reads > 1;
+    }
+}
+
+static void try_tight_limits(int64_t count, recipe wanted)
+{
+    int64_t tried = 0;
+    int64_t in_blocks = 0;
+    for (cases run = random_cases(count); next_case(&run); tried++) {
+        search_case drawn;
+        draw_search_case(&run.random, &wanted, &drawn);
+        in_blocks += try_tight_limit(&run.random, &drawn);
+        release_search_case(&drawn);
+    }
+    if (tried >= count)
+        ck_assert_int_gt(in_blocks, tried / 10);
+}
+
+static void any_limit_gives_the_whole_result(void)
+{
+    try_tight_limits(150, (recipe){.least_voxels = 1, .most_voxels = 20000, .intricate = true});
+}
+
+static void ask_for_little_memory(generator *random, vxp_find_options *options)
+{
+    options->radius.z = draw_between(random, 0, 2);
+    options->radius.y = draw_between(random, 0, 2);
+    options->radius.x = draw_between(random, 0, 2);
+    options->snr = VXP_UNSET;
+    options->min_distance = 0;
+    options->top = draw_between(random, 1, 30);
+    if (draw_chance(random, 50))
+        options->threshold = options->relative = VXP_UNSET;
+}
+
+/* A short list leaves the limit to the blocks, which then cut planes and rows too. */
+static void small_blocks_give_the_whole_result(void)
+{
+    try_tight_limits(50, (recipe){.least_voxels = 500,
+                                   .most_voxels = 20000,
+                                   .intricate = true,
+                                   .adjust = ask_for_little_memory});
+}
+
+/* Noise from 1 to 1000, with a 0 first. */
+static source noise(vxp_type type, int64_t nz, int64_t ny, int64_t nx)
+{
+    const source from = {.voxels = new_array(type, 3, (const int64_t[]){nz, ny, nx})};
+    for (int64_t i = 1; i < element_count(&from.voxels); i++) {
+        const uint64_t value = 1 + scramble(i) % 1000;
+        if (type == VXP_U16)
+            ((uint16_t *)from.voxels.data)[i] = (uint16_t)value;
+        else
+            ((uint64_t *)from.voxels.data)[i] = value;
+    }
+    return from;
+}
+
+static vxp_find_options top_ten(void)
+{
+    vxp_find_options options = VXP_FIND_OPTIONS_INIT;
+    options.top = 10;
+    return options;
+}
+
+/* How many times over the search reads the input, in blocks within the limit. */
+static double times_read(source from, int64_t limit, const vxp_find_options *options)
+{
+    EXPECT_OK(test_context(), read_from(&from, limit, options));
+    ck_assert_int_le(from.largest_read * (int64_t)vxp_type_size(from.voxels.type), limit / 4);
+    return (double)from.voxels_read / (double)element_count(&from.voxels);
+}
+
+static void the_input_is_read_as_seldom_as_can_be(void)
+{
+    const source from = noise(VXP_U16, 200, 24, 32);
+    vxp_find_options options = top_ten();
+    ck_assert(times_read(from, 256 * KIB, &options) == 1);
+    options.relative = 0.5;
+    ck_assert(times_read(from, 256 * KIB, &options) == 2);
+    ck_assert(times_read(from, 16 * MIB, &options) == 1);
+    options.relative = VXP_UNSET;
+    options.threshold = 0;
+    options.filter = VXP_FILTER_GAUSSIAN;
+    options.sigma = vxp_double3_all(0.5);
+    ck_assert(times_read(from, 768 * KIB, &options) == 1);
+    free(from.voxels.data);
+}
+
+/* A flat start is the weakest so far, and has peaks only once a weaker voxel turns up. */
+static void a_weaker_value_that_comes_late_is_allowed_for(void)
+{
+    const source from = noise(VXP_U16, 1, 1, 5000);
+    for (int64_t i = 0; i < 5000; i++)
+        set_element(&from.voxels, i, i < 4999 ? 7 : 6);
+    vxp_find_options options = top_ten();
+    options.ties = VXP_TIES_ALL;
+    ck_assert(times_read(from, 8 * KIB, &options) > 1);
+    free(from.voxels.data);
+}
+
+static void snr_takes_a_pass_of_its_own(void)
+{
+    source from = noise(VXP_U64, 50, 250, 256);
+    vxp_find_options options = top_ten();
+    options.snr = 1;
+    EXPECT_ERROR(test_context(), read_from(&from, 16 * MIB, &options), VXP_ERROR_MEMORY,
+                 "16 MiB|snr|raise it to 38 MiB");
+    ck_assert_int_eq(from.reads, 0);
+    ck_assert(times_read(from, 38 * MIB, &options) == 2);
+    from.mask = new_array(VXP_U8, 3, from.voxels.shape);
+    memset(from.mask.data, 1, 1500000);
+    options.mask = &from.mask;
+    ck_assert(times_read(from, 64 * MIB, &options) == 2);
+    free(from.mask.data);
+    free(from.voxels.data);
+}
+
+static void what_cannot_fit_stops_early(void)
+{
+    vxp_context *context = test_context();
+    source from = noise(VXP_U16, 200, 24, 32);
+    vxp_find_options options = VXP_FIND_OPTIONS_INIT;
+    options.radius = vxp_int3_all(20);
+    EXPECT_ERROR(context, read_from(&from, 64 * KIB, &options), VXP_ERROR_MEMORY,
+                 "64 KiB|halo of 20,20,20|raise it to|smaller window");
+    ck_assert_int_eq(from.reads, 0);
+    options.radius = vxp_int3_all(1);
+    EXPECT_ERROR(context, read_from(&from, 64 * KIB, &options), VXP_ERROR_MEMORY,
+                 "64 KiB|512 candidates|threshold|top");
+    ck_assert_int_lt(from.voxels_read, element_count(&from.voxels) / 4);
+    options.top = 400;
+    EXPECT_OK(context, read_from(&from, 64 * KIB, &options));
+    EXPECT_ERROR(context, vxp_context_set_memory_limit(context, -1), VXP_ERROR_ARGUMENT, "-1");
+    ck_assert_int_gt(vxp_context_memory_limit(context), 0);
+    free(from.voxels.data);
+}
+
+static void failure_and_cancelling_end_the_search(void)
+{
+    vxp_context *context = test_context();
+    const source fresh = noise(VXP_U16, 60, 24, 32);
+    vxp_find_options options = top_ten();
+    options.relative = 0.5;
+    source whole = fresh;
+    ASSERT_OK(context, read_from(&whole, 128 * KIB, &options));
+    ck_assert_int_gt(whole.reads, 4);
+    for (int64_t read = 1; read <= whole.reads; read++) {
+        source from = {.voxels = fresh.voxels, .failing_read = read};
+        EXPECT_ERROR(context, read_from(&from, 128 * KIB, &options), VXP_ERROR_READ, "voxels|42");
+        ck_assert_int_eq(from.reads, read);
+    }
+    for (int64_t report = 1; report <= whole.reports; report++) {
+        source from = {.voxels = fresh.voxels, .last_report = report};
+        EXPECT_ERROR(context, read_from(&from, 128 * KIB, &options), VXP_ERROR_CANCELLED,
+                     "cancelled");
+        ck_assert_int_eq(from.reports, report);
+        ck_assert_int_lt(from.reads, report);
+    }
+    expect_working(context);
+    free(fresh.voxels.data);
+}
+
+/* The array is long enough to pass through both pinned buffers, and not a multiple of them. */
+static void host_arrays_reach_the_gpu_whole_or_in_blocks(void)
+{
+    vxp_context *context = test_context();
+    const source from = noise(VXP_U64, 53, 250, 251);
+    vxp_find_options options = VXP_FIND_OPTIONS_INIT;
+    options.threshold = 995;
+    result expected = search_for_result(cpu_context(), &from.voxels, &options);
+    ASSERT_OK(context, vxp_context_set_threads(context, 3));
+    expect_search(context, &from.voxels, &options, &expected);
+    ASSERT_OK(context, vxp_context_set_memory_limit(context, 20 * MIB));
+    expect_search(context, &from.voxels, &options, &expected);
+    release_result(&expected);
+    free(from.voxels.data);
+}
+
+const test reader_suite[] = {
+    TEST(any_limit_gives_the_whole_result, ON_ALL),
+    TEST(small_blocks_give_the_whole_result, ON_ALL),
+    TEST(the_input_is_read_as_seldom_as_can_be, ON_BACKENDS),
+    TEST(a_weaker_value_that_comes_late_is_allowed_for, ON_BACKENDS),
+    TEST(snr_takes_a_pass_of_its_own, ON_PORTABLE),
+    TEST(what_cannot_fit_stops_early, ON_PORTABLE),
+    TEST(failure_and_cancelling_end_the_search, ON_BACKENDS),
+    TEST(host_arrays_reach_the_gpu_whole_or_in_blocks, ON_CUDA),
+    END_OF_SUITE,
+};
