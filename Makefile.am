@@ -41,6 +41,8 @@ include lib/local.am
 include lib/cpu/local.am
 include lib/cuda/local.am
 include tools/local.am
+include tools/read/local.am
 include tests/local.am
+include tests/fuzz/local.am
 include bench/local.am
 include examples/local.am

@@ -1,5 +1,6 @@
 #include "commands.h"
 #include "options.h"
+#include "read/raw_options.h"
 #include "read/reader.h"
 #include "text.h"
 
@@ -18,10 +19,10 @@ static void print_spacing(const image_reader *reader)
     printf("%g,%g um (from %s)\n", spacing.y, spacing.x, reader->spacing_source);
 }
 
-static outcome describe_file(const char *path)
+static outcome describe_file(const char *path, const raw_format *raw)
 {
     image_reader reader;
-    TRY(reader_open(path, &reader));
+    TRY(reader_open_as(path, raw, &reader));
     const int axes = reader_axes(&reader);
     printf("format    %s\n", reader.format);
     printf("shape     %s (%s)\n", format_shape(reader.shape, axes).text,
@@ -59,10 +60,15 @@ static void describe_backends(void)
 
 outcome command_info(int argc, char **argv)
 {
+    static const command_option options[] = {
+        {.name = "shape", .argument = "Z,Y,X", .parse = option_raw_shape},
+        {.name = "type", .argument = "TYPE", .parse = option_raw_type},
+        {0}};
     const char *path = NULL;
-    TRY(options_parse(&(command_option){0}, argc, argv, NULL, &path));
+    raw_format raw = {0};
+    TRY(options_parse(options, argc, argv, &raw, &path));
     if (path != NULL)
-        return describe_file(path);
+        return describe_file(path, &raw);
     describe_backends();
     return DONE;
 }

@@ -101,16 +101,23 @@ test_corrupt_files_are_refused() {
     refuses 1 "no stack of volumes" find file
 }
 
+test_planes_beyond_the_header_get_a_warning() {
+    mrc 2 1 1 1 2 3 >padded
+    same "$(voxels padded 2>&1 | xargs)" "0,0,1 0,1,2"
+    mrc 2 1 1 1 2 3 4 >longer
+    voxels longer 2>warning
+    grep -q "longer: leaving out 4 bytes" warning
+}
+
 test_other_files_are_refused() {
     { mrc_header 1 1 1 4 && integers 4 0 0; } >file
     refuses 1 "mode 4 (complex numbers)" find file
     { mrc_header 1 1 2 1 24=0xc0a0 && integers 2 0 0; } >file
     refuses 1 DeltaVision find file
     seq 1000 >text.mrc
-    refuses 1 "neither a TIFF nor an MRC file" find text.mrc
+    refuses 1 "not a TIFF, MRC or NumPy file" find text.mrc
     : >empty.mrc
     refuses 1 "is empty" find empty.mrc
-    refuses 1 "is a folder" find .
     mkfifo pipe.mrc
     refuses 1 "is a pipe" find pipe.mrc
 }

@@ -181,7 +181,8 @@ three_planes="SizeZ='3' SizeC='1' SizeT='1' DimensionOrder='XYZCT'"
 test_ome_planes_in_any_directories() {
     ome_tiff 4 "$three_planes" "<TiffData IFD='3'><UUID FileName='renamed.tif'>urn:uuid:1</UUID>
         </TiffData><TiffData IFD='0' FirstZ='1' PlaneCount='2'/>"
-    has_pages "3 0 1"
+    has_pages "3 0 1" 2>warning
+    grep -q "reading the 3 planes that the OME-XML lists, of 4 pages" warning
 }
 
 test_ome_spacing() {
@@ -227,8 +228,8 @@ test_arrays_saved_by_tifffile() {
 test_what_is_not_read_is_refused_by_name() {
     tiff pages=2 private_tag=34412
     refuses 1 "Zeiss LSM" find in.tif
-    tiff private_tag=33629
-    refuses 1 "MetaMorph STK" find in.tif
+    tiff pages=2 private_tag=33629
+    refuses 1 "MetaMorph" find in.tif
     tiff bits=24
     refuses 1 "samples of 24 bits" find in.tif
     by_hand 2 1 34712 "JPEG 2000" 1 2 >in.tif
@@ -241,6 +242,13 @@ test_a_header_that_claims_too_much() {
         by_hand 2000000 2000000 $compression "a boast" 1 2 >in.tif
         refuses 1 "truncated or corrupt" find in.tif
     done
+}
+
+test_a_piece_too_large_to_decode() {
+    by_hand 1000000000 1 5 "one long row" 1 2 >in.tif
+    integers 1 0 16 0 0 | dd of=in.tif bs=1 seek=102 conv=notrunc
+    truncate -s 2M in.tif
+    refuses 1 "rows of more than 1 GiB" find in.tif
 }
 
 test_corrupt_pixels_keep_the_old_output() {

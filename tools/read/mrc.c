@@ -141,6 +141,7 @@ static outcome attach_voxels(image_reader *reader, mrc_header header, const int 
     reader->shape = vxp_int3_of(counts[2], counts[1], counts[0]);
     const int64_t offset = HEADER_SIZE + (int64_t)(uint32_t)integer_at(header, EXTENSION_SIZE);
     TRY(raw_check_size(reader, offset));
+    raw_warn_of_surplus(reader, offset);
     int64_t steps[3] = {0};
     int64_t step = 1;
     for (int i = 0; i < 3; i++) {

@@ -61,7 +61,7 @@ static outcome read_axes(page_stack *stack, const char **attributes)
     if (stack_size(stack) < 1 || stack_size(stack) > (double)stack->directories)
         return FAIL(stack->path,
                     "the OME-XML lists %.0f planes, but the file has %lld: it is truncated, or one "
-                    "of several files, which voxpeak cannot join",
+                    "of several files (if each is a plane, name their folder)",
                     stack_size(stack), (long long)stack->directories);
     const int64_t planes = (int64_t)stack_size(stack);
     stack->directory_of = allocate(planes, sizeof *stack->directory_of);
@@ -70,6 +70,14 @@ static outcome read_axes(page_stack *stack, const char **attributes)
     for (int64_t place = 0; place < planes; place++)
         stack->directory_of[place] = NO_DIRECTORY;
     return DONE;
+}
+
+static void read_voxel_size(page_stack *stack, const char **attributes)
+{
+    stack->spacing = vxp_double3_of(read_spacing(attributes, "PhysicalSizeZ", "PhysicalSizeZUnit"),
+                                    read_spacing(attributes, "PhysicalSizeY", "PhysicalSizeYUnit"),
+                                    read_spacing(attributes, "PhysicalSizeX", "PhysicalSizeXUnit"));
+    stack->spacing_source = "the OME-XML";
 }
 
 static outcome read_pixels(ome_parser *parser, const char **attributes)
@@ -92,10 +100,7 @@ static outcome read_pixels(ome_parser *parser, const char **attributes)
                     "page has %lld,%lld",
                     (long long)height, (long long)width, (long long)stack->height,
                     (long long)stack->width);
-    stack->spacing = vxp_double3_of(read_spacing(attributes, "PhysicalSizeZ", "PhysicalSizeZUnit"),
-                                    read_spacing(attributes, "PhysicalSizeY", "PhysicalSizeYUnit"),
-                                    read_spacing(attributes, "PhysicalSizeX", "PhysicalSizeXUnit"));
-    stack->spacing_source = "the OME-XML";
+    read_voxel_size(stack, attributes);
     return read_axes(stack, attributes);
 }
 
@@ -123,9 +128,20 @@ static outcome read_tiff_data(page_stack *stack, const char **attributes)
     return DONE;
 }
 
+/* Where each plane has a file, the XML describes them all, or refers to a file that does. */
+static bool is_one_of_many(const page_stack *stack)
+{
+    return stack->is_plane && stack->pages == 1;
+}
+
 static outcome read_element(ome_parser *parser, const char *name, const char **attributes)
 {
     page_stack *stack = parser->stack;
+    if (is_one_of_many(stack)) {
+        if (strcmp(name, "Pixels") == 0 && ++parser->images == 1)
+            read_voxel_size(stack, attributes);
+        return DONE;
+    }
     if (strcmp(name, "OME") == 0)
         snprintf(parser->own_uuid.text, sizeof parser->own_uuid.text, "%s",
                  attribute(attributes, "UUID", ""));
@@ -198,6 +214,8 @@ outcome ome_describe(page_stack *stack, const char *description)
     ome_parser parser = {.stack = stack};
     stack->format = "OME-TIFF";
     TRY(parse(&parser, description));
+    if (is_one_of_many(stack))
+        return DONE;
     if (parser.images == 0)
         return FAIL(stack->path, "the OME-XML describes no image");
     if (!parser.has_tiff_data)
@@ -210,5 +228,8 @@ outcome ome_describe(page_stack *stack, const char *description)
     if (parser.images > 1)
         report(stack->path, "reading the first of %d images; the others are smaller",
                parser.images);
+    else if (stack_size(stack) < (double)stack->pages)
+        report(stack->path, "reading the %.0f planes that the OME-XML lists, of %lld pages",
+               stack_size(stack), (long long)stack->pages);
     return DONE;
 }

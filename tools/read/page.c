@@ -1,10 +1,13 @@
 #include "page.h"
 
 #include <stdio.h>
-#include <stdlib.h>
 #include <string.h>
 
-#include "raw.h"
+#include "directory.h"
+#include "formats.h"
+
+/* In bytes. A tile, or a row of a strip, can only be decoded whole. */
+#define LARGEST_PIECE (1 << 30)
 
 /* libtiff's handlers are global before its version 4.5. */
 static _Thread_local struct {
@@ -21,11 +24,13 @@ __attribute__((format(printf, 2, 0))) static void on_error(const char *module, c
 }
 
 /* Most warnings are about private tags. But libtiff also merely warns when the file ends inside a
- * tag, such as the description of its axes, and when libjpeg makes up pixels. */
+ * tag, such as the description of its axes, and when a decoder makes up or drops pixels. */
 __attribute__((format(printf, 2, 0))) static void on_warning(const char *module, const char *format,
                                                              va_list arguments)
 {
-    if (strstr(format, "IO error") != NULL || (module != NULL && strcmp(module, "JPEGLib") == 0)) {
+    const char *source = module != NULL ? module : "";
+    if (strstr(format, "IO error") != NULL || strcmp(source, "JPEGLib") == 0 ||
+        strcmp(source, "PackBitsDecode") == 0 || starts_with(source, "Fax")) {
         complaint.lost_data = true;
         on_error(module, format, arguments);
     }
@@ -71,6 +76,13 @@ static bool has_plain_samples(TIFF *tiff)
            TIFFSetField(tiff, TIFFTAG_JPEGCOLORMODE, JPEGCOLORMODE_RGB);
 }
 
+static bool takes_predictor(uint16_t method)
+{
+    return method == COMPRESSION_LZW || method == COMPRESSION_DEFLATE ||
+           method == COMPRESSION_ADOBE_DEFLATE || method == COMPRESSION_LZMA ||
+           method == COMPRESSION_ZSTD;
+}
+
 /* More than each method can shrink a blank image by. */
 static double best_compression(uint16_t method)
 {
@@ -87,11 +99,14 @@ static double best_compression(uint16_t method)
     }
 }
 
-static const char *find_problem(TIFF *tiff, const tiff_page *page, uint64_t file_size)
+static const char *find_problem(TIFF *tiff, const tiff_page *page, const directory_facts *facts,
+                                uint64_t file_size)
 {
     const uint16_t method = short_field(tiff, TIFFTAG_COMPRESSION);
     if (!TIFFIsCODECConfigured(method))
         return "has a compression that this libtiff cannot decode";
+    if (facts->has_predictor && !takes_predictor(method))
+        return "has a predictor that libtiff cannot undo with this compression";
     if (!has_plain_samples(tiff))
         return "has YCbCr colours, which voxpeak reads only from JPEG";
     if (long_field(tiff, TIFFTAG_IMAGEDEPTH) > 1)
@@ -109,22 +124,60 @@ static const char *find_problem(TIFF *tiff, const tiff_page *page, uint64_t file
                               : (double)page->width * page->height * page->samples * page->bits / 8;
     if (needed == 0 || needed > stored * best_compression(method))
         return "claims more pixels than the file holds, which is truncated or corrupt";
+    if ((page->is_tiled ? TIFFTileSize64(tiff) : TIFFScanlineSize64(tiff)) > LARGEST_PIECE)
+        return "has tiles or rows of more than 1 GiB";
     return NULL;
 }
 
-tiff_page page_inspect(TIFF *tiff, int64_t file_size)
+vxp_int3 page_chunk_shape(TIFF *tiff, const tiff_page *page)
 {
+    if (TIFFIsTiled(tiff))
+        return vxp_int3_of(1, long_field(tiff, TIFFTAG_TILELENGTH),
+                           long_field(tiff, TIFFTAG_TILEWIDTH));
+    return vxp_int3_of(1, smaller(long_field(tiff, TIFFTAG_ROWSPERSTRIP), page->height),
+                       page->width);
+}
+
+static uint64_t find_plain_offset(TIFF *tiff, const tiff_page *page)
+{
+    if (short_field(tiff, TIFFTAG_COMPRESSION) != COMPRESSION_NONE || TIFFIsTiled(tiff) ||
+        page->bits % 8 != 0 || short_field(tiff, TIFFTAG_FILLORDER) != FILLORDER_MSB2LSB)
+        return 0;
+    const uint64_t start = TIFFGetStrileOffset(tiff, 0);
+    const int64_t rows = page_chunk_shape(tiff, page).y;
+    const uint64_t row_size = TIFFScanlineSize64(tiff);
+    uint64_t next = start;
+    for (uint32_t i = 0; i < TIFFNumberOfStrips(tiff); i++) {
+        const int64_t top = i % vxp_divide_up(page->height, rows) * rows;
+        const uint64_t size = smaller(rows, page->height - top) * row_size;
+        if (TIFFGetStrileOffset(tiff, i) != next || TIFFGetStrileByteCount(tiff, i) < size)
+            return 0;
+        next += size;
+    }
+    return start;
+}
+
+outcome page_inspect(TIFF *tiff, byte_source *source, tiff_page *page)
+{
+    directory_facts facts;
+    TRY(directory_read(tiff, source, &facts));
     const uint16_t format = short_field(tiff, TIFFTAG_SAMPLEFORMAT);
     const uint32_t kind = long_field(tiff, TIFFTAG_SUBFILETYPE);
-    tiff_page page = {.offset = TIFFCurrentDirOffset(tiff),
-                      .width = long_field(tiff, TIFFTAG_IMAGEWIDTH),
-                      .height = long_field(tiff, TIFFTAG_IMAGELENGTH),
-                      .samples = short_field(tiff, TIFFTAG_SAMPLESPERPIXEL),
-                      .bits = short_field(tiff, TIFFTAG_BITSPERSAMPLE),
-                      .sample_format = format == SAMPLEFORMAT_VOID ? SAMPLEFORMAT_UINT : format,
-                      .is_thumbnail = (kind & (FILETYPE_REDUCEDIMAGE | FILETYPE_MASK)) != 0};
-    page.problem = find_problem(tiff, &page, (uint64_t)file_size);
-    return page;
+    *page =
+        (tiff_page){.offset = TIFFCurrentDirOffset(tiff),
+                    .width = long_field(tiff, TIFFTAG_IMAGEWIDTH),
+                    .height = long_field(tiff, TIFFTAG_IMAGELENGTH),
+                    .samples = short_field(tiff, TIFFTAG_SAMPLESPERPIXEL),
+                    .bits = short_field(tiff, TIFFTAG_BITSPERSAMPLE),
+                    .sample_format = format == SAMPLEFORMAT_VOID ? SAMPLEFORMAT_UINT : format,
+                    .is_planar = short_field(tiff, TIFFTAG_PLANARCONFIG) == PLANARCONFIG_SEPARATE,
+                    .is_tiled = TIFFIsTiled(tiff),
+                    .hides_planes = facts.stacked_planes > 1,
+                    .is_thumbnail = (kind & (FILETYPE_REDUCEDIMAGE | FILETYPE_MASK)) != 0};
+    page->problem = find_problem(tiff, page, &facts, (uint64_t)source->size);
+    if (page->problem == NULL)
+        page->plain_offset = find_plain_offset(tiff, page);
+    return DONE;
 }
 
 vxp_type page_type(const tiff_page *page)
@@ -147,103 +200,18 @@ vxp_type page_type(const tiff_page *page)
     return 0;
 }
 
-/* A strip or a tile, once decoded. */
-typedef struct chunk {
-    int64_t width, height;
-    int64_t row_size; /* in bytes */
-    int plane;        /* which of the page's planes of chunks holds the sample */
-    int first, step;  /* where the sample is in a row, counted in samples */
-    uint8_t *bytes;
-} chunk;
-
-static chunk describe_chunks(TIFF *tiff, const tiff_page *page, int sample)
+outcome page_select(TIFF *tiff, const tiff_page *page)
 {
-    const bool planar = short_field(tiff, TIFFTAG_PLANARCONFIG) == PLANARCONFIG_SEPARATE;
-    chunk made = {.plane = planar ? sample : 0,
-                  .first = planar ? 0 : sample,
-                  .step = planar ? 1 : page->samples};
-    if (TIFFIsTiled(tiff)) {
-        made.width = long_field(tiff, TIFFTAG_TILEWIDTH);
-        made.height = long_field(tiff, TIFFTAG_TILELENGTH);
-    } else {
-        const uint32_t rows = long_field(tiff, TIFFTAG_ROWSPERSTRIP);
-        made.width = page->width;
-        made.height = rows < page->height ? rows : page->height;
-    }
-    made.row_size = vxp_divide_up(made.width * made.step * page->bits, 8);
-    return made;
+    return libtiff_outcome(TIFFFileName(tiff),
+                           TIFFSetSubDirectory(tiff, page->offset) && has_plain_samples(tiff));
 }
 
-static outcome decode_chunk(TIFF *tiff, const chunk *part, int64_t top, int64_t left, int64_t rows)
+raw_layout page_layout(TIFF *tiff, const tiff_page *page)
 {
-    const uint16_t plane = (uint16_t)part->plane;
-    const tmsize_t size = (TIFFIsTiled(tiff) ? part->height : rows) * part->row_size;
-    const tmsize_t decoded =
-        TIFFIsTiled(tiff)
-            ? TIFFReadEncodedTile(tiff,
-                                  TIFFComputeTile(tiff, (uint32_t)left, (uint32_t)top, 0, plane),
-                                  part->bytes, size)
-            : TIFFReadEncodedStrip(tiff, TIFFComputeStrip(tiff, (uint32_t)top, plane), part->bytes,
-                                   size);
-    return libtiff_outcome(TIFFFileName(tiff), decoded == size);
-}
-
-/* Packed samples run from each byte's highest bit, in either byte order. */
-static uint16_t unpack(const uint8_t *row, int64_t place, int bits)
-{
-    const int64_t end = (place + 1) * bits;
-    uint32_t window = 0;
-    for (int64_t byte = place * bits / 8; byte * 8 < end; byte++)
-        window = window << 8 | row[byte];
-    return (uint16_t)(window >> (-end & 7) & ((1U << bits) - 1));
-}
-
-static void copy_row(const chunk *part, int64_t y, int64_t left, int64_t count, int bits,
-                     void *pixels)
-{
-    const uint8_t *row = part->bytes + y * part->row_size;
-    const int64_t first = part->first + left * part->step;
-    if (bits % 8 == 0) {
-        copy_elements(pixels, 1, row + first * bits / 8, part->step, count, (size_t)bits / 8);
-        return;
-    }
-    for (int64_t x = 0; x < count; x++) {
-        const uint16_t value = unpack(row, first + x * part->step, bits);
-        if (bits < 8)
-            ((uint8_t *)pixels)[x] = (uint8_t)value;
-        else
-            ((uint16_t *)pixels)[x] = value;
-    }
-}
-
-static outcome read_chunks(TIFF *tiff, const tiff_page *page, const chunk *part,
-                           const image_region *region, char *pixels)
-{
-    const size_t size = vxp_type_size(page_type(page));
-    const vxp_int3 first = region->origin;
-    const vxp_int3 end = {0, first.y + region->shape.y, first.x + region->shape.x};
-    for (int64_t top = first.y - first.y % part->height; top < end.y; top += part->height)
-        for (int64_t left = first.x - first.x % part->width; left < end.x; left += part->width) {
-            TRY(decode_chunk(tiff, part, top, left, smaller(part->height, page->height - top)));
-            const int64_t x = larger(left, first.x);
-            for (int64_t y = larger(top, first.y); y < smaller(top + part->height, end.y); y++)
-                copy_row(part, y - top, x - left, smaller(left + part->width, end.x) - x,
-                         page->bits,
-                         pixels + ((y - first.y) * region->shape.x + x - first.x) * size);
-        }
-    return DONE;
-}
-
-outcome page_read(TIFF *tiff, const tiff_page *page, int sample, const image_region *region,
-                  void *pixels)
-{
-    TRY(libtiff_outcome(TIFFFileName(tiff),
-                        TIFFSetSubDirectory(tiff, page->offset) && has_plain_samples(tiff)));
-    chunk part = describe_chunks(tiff, page, sample);
-    part.bytes = allocate(part.height, (size_t)part.row_size);
-    if (part.bytes == NULL)
-        return FAILED;
-    const outcome result = read_chunks(tiff, page, &part, region, pixels);
-    free(part.bytes);
-    return result;
+    const int64_t pixels = (int64_t)page->width * page->height;
+    const int64_t step = page->is_planar ? 1 : page->samples;
+    return (raw_layout){.offset = (int64_t)page->plain_offset,
+                        .channel_step = page->is_planar ? pixels : 1,
+                        .steps = {pixels * page->samples, page->width * step, step},
+                        .big_endian = TIFFIsBigEndian(tiff)};
 }

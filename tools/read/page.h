@@ -4,12 +4,16 @@
 
 #include <tiffio.h>
 
-#include "reader.h"
+#include "raw.h"
 
 typedef struct tiff_page {
-    uint64_t offset; /* of its directory */
+    uint64_t offset;       /* of its directory */
+    uint64_t plain_offset; /* of its pixels, if they are one run of whole elements; or 0 */
     uint32_t width, height;
     uint16_t samples, bits, sample_format;
+    bool is_planar; /* its samples are stored apart */
+    bool is_tiled;
+    bool hides_planes;   /* more follow it, as in a MetaMorph STK file */
     bool is_thumbnail;   /* or a level of a pyramid, or a transparency mask */
     const char *problem; /* why its pixels cannot be read, or NULL */
 } tiff_page;
@@ -22,13 +26,18 @@ void libtiff_listen(void);
 outcome libtiff_outcome(const char *path, bool succeeded);
 
 /* Describes the current directory. */
-tiff_page page_inspect(TIFF *tiff, int64_t file_size);
+outcome page_inspect(TIFF *tiff, byte_source *source, tiff_page *page);
 
 /* 0 if voxpeak has no type for the page's samples. */
 vxp_type page_type(const tiff_page *page);
 
-/* Reads one sample of each pixel in the rows and columns of a region. */
-outcome page_read(TIFF *tiff, const tiff_page *page, int sample, const image_region *region,
-                  void *pixels);
+/* Makes the page libtiff's current directory. */
+outcome page_select(TIFF *tiff, const tiff_page *page);
+
+/* The rows and columns of a strip or tile of the current directory. */
+vxp_int3 page_chunk_shape(TIFF *tiff, const tiff_page *page);
+
+/* For a page with a `plain_offset`. Its samples are the channels. */
+raw_layout page_layout(TIFF *tiff, const tiff_page *page);
 
 #endif

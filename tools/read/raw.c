@@ -36,6 +36,15 @@ outcome raw_check_size(const image_reader *reader, int64_t offset)
     return DONE;
 }
 
+void raw_warn_of_surplus(const image_reader *reader, int64_t offset)
+{
+    const int64_t surplus = reader->bytes.size - offset - (int64_t)raw_size(reader);
+    const int64_t plane = reader->shape.y * reader->shape.x * (int64_t)vxp_type_size(reader->type);
+    if (surplus >= plane && !reader->is_plane)
+        report(reader->path, "leaving out %lld bytes after the voxels that its header calls for",
+               (long long)surplus);
+}
+
 static inline void copy_each(char *to, int64_t to_step, const char *from, int64_t from_step,
                              int64_t count, size_t size)
 {

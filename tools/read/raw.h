@@ -19,6 +19,9 @@ double raw_size(const image_reader *reader);
  * before multiplying a header's sizes: once it passes, their product cannot overflow. */
 outcome raw_check_size(const image_reader *reader, int64_t offset);
 
+/* Room for another plane may mean that the header was written before the recording ended. */
+void raw_warn_of_surplus(const image_reader *reader, int64_t offset);
+
 /* Reads a region of elements of `size` bytes, going only forwards in the file. */
 outcome raw_read(byte_source *source, const raw_layout *layout, size_t size,
                  const image_region *region, void *voxels);
@@ -29,15 +32,5 @@ outcome raw_attach(image_reader *reader, const raw_layout *layout);
 /* Copies `count` elements of `size` bytes, with the given steps in elements. */
 void copy_elements(void *to, int64_t to_step, const void *from, int64_t from_step, int64_t count,
                    size_t size);
-
-static inline int64_t smaller(int64_t a, int64_t b)
-{
-    return a < b ? a : b;
-}
-
-static inline int64_t larger(int64_t a, int64_t b)
-{
-    return a > b ? a : b;
-}
 
 #endif

@@ -1,6 +1,8 @@
 #include "reader.h"
 
 #include <string.h>
+#include <strings.h>
+#include <sys/stat.h>
 
 #include "../text.h"
 #include "formats.h"
@@ -31,20 +33,45 @@ outcome tiff_open(image_reader *reader, const uint8_t *head)
 static const struct {
     bool (*recognise)(const uint8_t *head);
     outcome (*open)(image_reader *reader, const uint8_t *head);
-} formats[] = {{tiff_recognise, tiff_open}, {mrc_recognise, mrc_open}};
+} formats[] = {{tiff_recognise, tiff_open}, {npy_recognise, npy_open}, {mrc_recognise, mrc_open}};
+
+static bool ends_with(const char *text, size_t length, const char *end, size_t end_length)
+{
+    return length >= end_length && strncasecmp(text + length - end_length, end, end_length) == 0;
+}
+
+bool has_extension(const char *name, const char *extensions)
+{
+    const size_t length = strlen(name) - (ends_with(name, strlen(name), ".gz", 3) ? 3 : 0);
+    for (const char *next = extensions; next != NULL; next = strchr(next + 1, '.'))
+        if (ends_with(name, length, next, strcspn(next, " ")))
+            return true;
+    return false;
+}
+
+static outcome refuse_unknown(const char *path)
+{
+    if (has_extension(path, RAW_EXTENSIONS))
+        return MISUSE(path, "a raw file needs --shape and --type");
+    if (has_extension(path, ".npz"))
+        return FAIL(path, "this is an archive of arrays: save one of them with numpy.save");
+    return FAIL(path,
+                "this is not a TIFF, MRC or NumPy file; if it is raw, give --shape and --type");
+}
 
 static outcome open_by_content(image_reader *reader)
 {
     TRY(bytes_open(reader->path, &reader->bytes));
+    TRY(bytes_unzip(&reader->bytes));
     const int64_t size = reader->bytes.size;
     if (size == 0)
         return FAIL(reader->path, "the file is empty");
     uint8_t head[HEAD_SIZE] = {0};
-    TRY(bytes_read(&reader->bytes, 0, size < HEAD_SIZE ? size : HEAD_SIZE, head));
+    TRY(bytes_read(&reader->bytes, 0, smaller(size, HEAD_SIZE), head));
     for (size_t i = 0; i < sizeof formats / sizeof *formats; i++)
         if (formats[i].recognise(head))
             return formats[i].open(reader, head);
-    return FAIL(reader->path, "this is neither a TIFF nor an MRC file");
+    return refuse_unknown(reader->path);
 }
 
 /* The size is the only check on what the user said, so it has to be exact. */
@@ -55,6 +82,9 @@ static outcome open_raw(image_reader *reader, const raw_format *raw)
     reader->type = raw->type;
     reader->shape = shape;
     TRY(bytes_open(reader->path, &reader->bytes));
+    /* Voxels can start like a gzipped file. */
+    if (raw_size(reader) != (double)reader->bytes.size)
+        TRY(bytes_unzip(&reader->bytes));
     if (raw_size(reader) != (double)reader->bytes.size)
         return FAIL(reader->path, "--shape %s and --type %s make %.0f bytes, but the file has %lld",
                     format_shape(shape, raw->axes).text, vxp_type_name(raw->type), raw_size(reader),
@@ -68,12 +98,16 @@ static bool is_plausible(double spacing)
     return spacing >= SMALLEST_SPACING && spacing <= LARGEST_SPACING;
 }
 
-outcome reader_open_as(const char *path, const raw_format *raw, image_reader *reader)
+static outcome open_file(image_reader *reader, const raw_format *raw)
+{
+    return raw->type != 0 ? open_raw(reader, raw) : open_by_content(reader);
+}
+
+static outcome open_with(outcome (*opener)(image_reader *, const raw_format *), const char *path,
+                         const raw_format *raw, image_reader *reader)
 {
     *reader = (image_reader){.path = path, .channels = 1, .frames = 1};
-    if ((raw->axes != 0) != (raw->type != 0))
-        return MISUSE(path, "a raw file needs both --shape and --type");
-    const outcome result = raw->type != 0 ? open_raw(reader, raw) : open_by_content(reader);
+    const outcome result = opener(reader, raw);
     if (!is_plausible(reader->spacing.y) || !is_plausible(reader->spacing.x))
         reader->spacing = vxp_double3_all(0);
     if (!is_plausible(reader->spacing.z))
@@ -81,6 +115,26 @@ outcome reader_open_as(const char *path, const raw_format *raw, image_reader *re
     if (result != DONE)
         reader_close(reader);
     return result;
+}
+
+static outcome open_plane(image_reader *reader, const raw_format *raw)
+{
+    reader->is_plane = true;
+    return open_file(reader, raw);
+}
+
+outcome reader_open_plane(const char *path, const raw_format *raw, image_reader *reader)
+{
+    return open_with(open_plane, path, raw, reader);
+}
+
+outcome reader_open_as(const char *path, const raw_format *raw, image_reader *reader)
+{
+    if ((raw->axes != 0) != (raw->type != 0))
+        return MISUSE(path, "a raw file needs both --shape and --type");
+    struct stat status;
+    const bool is_folder = stat(path, &status) == 0 && S_ISDIR(status.st_mode);
+    return open_with(is_folder ? folder_open : open_file, path, raw, reader);
 }
 
 outcome reader_open(const char *path, image_reader *reader)

@@ -45,12 +45,13 @@ struct image_reader {
 
     /* The format's own. reader_close() calls `release` on `state`, if it is set. */
     byte_source bytes;
+    bool is_plane; /* of a folder, so what its metadata says of other files does not matter */
     void *state;
     void (*release)(void *state);
 };
 
-/* Tells the format from the file's content, and checks that the file can hold what its header
- * claims. After a failure there is nothing to close. */
+/* Takes a file or a folder of planes. Tells the format from the content, and checks that the file
+ * can hold what its header claims. After a failure there is nothing to close. */
 outcome reader_open(const char *path, image_reader *reader);
 
 /* The same, but as a raw file if `raw` has a type. */

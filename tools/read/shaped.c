@@ -104,9 +104,10 @@ outcome shaped_describe(page_stack *stack, const char *description)
     /* A stack that was saved a page at a time describes only the first. */
     if (!assign_page_axes(stack, array.letters + outer) ||
         (outer > 0 && !assign_outer_axes(stack, &array, outer)))
-        return FAIL(stack->path,
-                    "cannot tell planes, channels and frames from the axes %s of the saved array "
-                    "(%c has no name): save it with axes such as TZCYX",
-                    array.letters, UNNAMED);
+        return FAIL(
+            stack->path,
+            "cannot tell planes, channels and frames from the axes %s of the saved array%s: "
+            "save it with axes such as TZCYX",
+            array.letters, strchr(array.letters, UNNAMED) != NULL ? " (Q has no name)" : "");
     return DONE;
 }

@@ -3,6 +3,8 @@
 #include <ctype.h>
 #include <string.h>
 
+#include "formats.h"
+
 bool stack_set_order(page_stack *stack, const char *letters)
 {
     if (strlen(letters) != STACK_AXIS_COUNT)
@@ -24,10 +26,10 @@ int64_t stack_place(const page_stack *stack, int64_t z, int64_t channel, int64_t
 {
     const int64_t along[] = {[STACK_Z] = z, [STACK_C] = channel, [STACK_T] = frame};
     int64_t place = 0;
-    for (int i = STACK_AXIS_COUNT - 1; i >= 0; i--) {
-        const int axis = stack_axis(stack->order[i]);
-        place = place * stack->counts[axis] + along[axis];
-    }
+    for (int i = STACK_AXIS_COUNT - 1; i >= 0; i--)
+        for (int axis = 0; axis < STACK_AXIS_COUNT; axis++)
+            if (STACK_AXES[axis] == stack->order[i])
+                place = place * stack->counts[axis] + along[axis];
     return place;
 }
 
@@ -38,11 +40,6 @@ outcome ome_describe(page_stack *stack, const char *description)
     return FAIL(stack->path, "this is an OME-TIFF file, but voxpeak was built without Expat");
 }
 #endif
-
-static bool starts_with(const char *text, const char *start)
-{
-    return strncmp(text, start, strlen(start)) == 0;
-}
 
 outcome stack_describe(page_stack *stack, const char *description)
 {

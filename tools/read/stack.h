@@ -16,6 +16,7 @@ enum {
 typedef struct page_stack {
     /* What the file itself says. */
     const char *path;
+    bool is_plane;                  /* as in image_reader */
     int64_t width, height, samples; /* of its first full-size page */
     int64_t pages;                  /* without thumbnails */
     int64_t directories;            /* with them */

@@ -1,10 +1,10 @@
 /* TIFF files: from a chain of directories to frames, channels and planes. */
+#include <math.h>
 #include <stdlib.h>
 #include <string.h>
 
 #include "formats.h"
-#include "page.h"
-#include "raw.h"
+#include "pixels.h"
 #include "stack.h"
 
 /* In micrometres. Coarser resolutions, such as 72 or 300 dpi, are meant for screens and paper. */
@@ -14,6 +14,7 @@ typedef struct tiff_file {
     TIFF *tiff;
     tiff_page *directories;
     page_stack stack;
+    pixel_decoder decoder;
 } tiff_file;
 
 static void release(void *state)
@@ -21,15 +22,26 @@ static void release(void *state)
     tiff_file *file = state;
     if (file->tiff != NULL)
         TIFFClose(file->tiff);
+    free(file->decoder.rows);
     free(file->directories);
     free(file->stack.directory_of);
     free(file);
 }
 
-static outcome list_directories(const image_reader *reader, tiff_file *file)
+/* Not all writers mark the levels of a pyramid. They are tiled, and smaller by a whole factor. */
+static bool is_level_of(const tiff_page *page, const tiff_page *full)
+{
+    if (!page->is_tiled || !full->is_tiled || page->width == 0)
+        return false;
+    const double factor = round((double)full->width / page->width);
+    return factor >= 2 && fabs(full->width / factor - page->width) < 1 &&
+           fabs(full->height / factor - page->height) < 1;
+}
+
+static outcome list_directories(image_reader *reader, tiff_file *file)
 {
     page_stack *stack = &file->stack;
-    for (int64_t room = 0;;) {
+    for (int64_t room = 0, first = 0;;) {
         if (stack->directories == room) {
             room = 2 * room + 64;
             tiff_page *grown = realloc(file->directories, (size_t)room * sizeof *grown);
@@ -37,7 +49,10 @@ static outcome list_directories(const image_reader *reader, tiff_file *file)
                 return FAIL(NULL, "out of memory");
             file->directories = grown;
         }
-        const tiff_page page = page_inspect(file->tiff, reader->bytes.size);
+        tiff_page page;
+        TRY(page_inspect(file->tiff, &reader->bytes, &page));
+        page.is_thumbnail |= stack->pages > 0 && is_level_of(&page, &file->directories[first]);
+        first = stack->pages == 0 ? stack->directories : first;
         file->directories[stack->directories++] = page;
         stack->pages += !page.is_thumbnail;
         if (TIFFLastDirectory(file->tiff))
@@ -53,19 +68,23 @@ static const char *text_field(TIFF *tiff, uint32_t tag)
 }
 
 /* These keep their axes in private tags, and would pass for a plain stack or a single image. */
-static const char *private_dialect(TIFF *tiff)
+static const char *private_dialect(TIFF *tiff, const page_stack *stack, const tiff_page *first)
 {
+    if (first->hides_planes)
+        return "MetaMorph STK";
+    if (stack->pages == 1)
+        return NULL;
     static const struct {
         uint32_t tag;
         const char *name;
-    } dialects[] = {{33629, "MetaMorph STK"}, {34361, "FluoView"}, {34412, "Zeiss LSM"}};
+    } dialects[] = {{33629, "MetaMorph"}, {34361, "FluoView"}, {34412, "Zeiss LSM"}};
     for (int i = 0; i < TIFFGetTagListCount(tiff); i++)
         for (size_t j = 0; j < sizeof dialects / sizeof *dialects; j++)
             if (TIFFGetTagListEntry(tiff, i) == dialects[j].tag)
                 return dialects[j].name;
     const char *description = text_field(tiff, TIFFTAG_IMAGEDESCRIPTION);
-    if (strncmp(text_field(tiff, TIFFTAG_SOFTWARE), "SI.", 3) == 0 ||
-        strncmp(description, "state.", 6) == 0 || strstr(description, "scanimage.SI") != NULL)
+    if (starts_with(text_field(tiff, TIFFTAG_SOFTWARE), "SI.") ||
+        starts_with(description, "state.") || strstr(description, "scanimage.SI") != NULL)
         return "ScanImage";
     return NULL;
 }
@@ -110,8 +129,8 @@ static outcome describe_stack(tiff_file *file, const tiff_page *first)
 {
     page_stack *stack = &file->stack;
     TRY(check_page(stack->path, file, first, first));
-    TRY(libtiff_outcome(stack->path, TIFFSetSubDirectory(file->tiff, first->offset)));
-    const char *dialect = private_dialect(file->tiff);
+    TRY(page_select(file->tiff, first));
+    const char *dialect = private_dialect(file->tiff, stack, first);
     if (dialect != NULL)
         return FAIL(stack->path,
                     "cannot tell planes, channels and frames apart in a %s file: save "
@@ -127,7 +146,7 @@ static outcome describe_stack(tiff_file *file, const tiff_page *first)
 
 static outcome read_region(image_reader *reader, const image_region *region, void *voxels)
 {
-    const tiff_file *file = reader->state;
+    tiff_file *file = reader->state;
     const page_stack *stack = &file->stack;
     const size_t plane_size = region->shape.y * region->shape.x * vxp_type_size(reader->type);
     for (int64_t i = 0; i < region->shape.z; i++) {
@@ -137,8 +156,9 @@ static outcome read_region(image_reader *reader, const image_region *region, voi
         const int sample = (int)(along[stack->sample_axis] % stack->samples);
         along[stack->sample_axis] /= stack->samples;
         const int64_t place = stack_place(stack, along[STACK_Z], along[STACK_C], along[STACK_T]);
-        TRY(page_read(file->tiff, &file->directories[stack->directory_of[place]], sample, region,
-                      (char *)voxels + i * plane_size));
+        TRY(pixels_read(&file->decoder, &reader->bytes,
+                        &file->directories[stack->directory_of[place]], sample, region,
+                        (char *)voxels + i * plane_size));
     }
     return DONE;
 }
@@ -169,40 +189,23 @@ static outcome attach_pages(image_reader *reader, tiff_file *file, const tiff_pa
     return DONE;
 }
 
-/* Whether the current page is one run of whole elements, which more planes could follow. */
-static bool is_contiguous(TIFF *tiff, const tiff_page *page)
-{
-    uint16_t method = 0;
-    TIFFGetFieldDefaulted(tiff, TIFFTAG_COMPRESSION, &method);
-    if (method != COMPRESSION_NONE || TIFFIsTiled(tiff) || page->bits % 8 != 0)
-        return false;
-    for (uint32_t i = 1; i < TIFFNumberOfStrips(tiff); i++)
-        if (TIFFGetStrileOffset(tiff, i) !=
-            TIFFGetStrileOffset(tiff, i - 1) + TIFFGetStrileByteCount(tiff, i - 1))
-            return false;
-    uint16_t planar = 0;
-    TIFFGetFieldDefaulted(tiff, TIFFTAG_PLANARCONFIG, &planar);
-    /* Where the directory follows the pixels, no planes do. */
-    return (page->samples == 1 || planar == PLANARCONFIG_CONTIG) &&
-           page->offset < TIFFGetStrileOffset(tiff, 0);
-}
-
 /* Past 4 GB, ImageJ writes one directory and then all the planes. */
-static outcome attach_contiguous(image_reader *reader, const tiff_file *file)
+static outcome attach_contiguous(image_reader *reader, const tiff_file *file, const tiff_page *page)
 {
     const page_stack *stack = &file->stack;
-    const int64_t offset = (int64_t)TIFFGetStrileOffset(file->tiff, 0);
-    if (stack->samples > 1 && (stack->counts[STACK_C] > 1 || stack->sample_axis != STACK_C))
+    if (stack->samples > 1 && stack->counts[stack->sample_axis] > 1)
         return FAIL(reader->path, "cannot read this layout of samples from one TIFF directory");
-    TRY(raw_check_size(reader, offset));
-    const int64_t row = stack->width * stack->samples;
-    const int64_t plane = stack->height * row;
-    const raw_layout layout = {.offset = offset,
-                               .frame_step = stack_place(stack, 0, 0, 1) * plane,
-                               .channel_step =
-                                   stack->samples > 1 ? 1 : stack_place(stack, 0, 1, 0) * plane,
-                               .steps = {stack_place(stack, 1, 0, 0) * plane, row, stack->samples},
-                               .big_endian = TIFFIsBigEndian(file->tiff)};
+    TRY(raw_check_size(reader, (int64_t)page->plain_offset));
+    raw_layout layout = page_layout(file->tiff, page);
+    const int64_t page_step = layout.steps.z;
+    int64_t steps[] = {[STACK_Z] = stack_place(stack, 1, 0, 0) * page_step,
+                       [STACK_C] = stack_place(stack, 0, 1, 0) * page_step,
+                       [STACK_T] = stack_place(stack, 0, 0, 1) * page_step};
+    if (stack->samples > 1)
+        steps[stack->sample_axis] = layout.channel_step;
+    layout.steps.z = steps[STACK_Z];
+    layout.channel_step = steps[STACK_C];
+    layout.frame_step = steps[STACK_T];
     return raw_attach(reader, &layout);
 }
 
@@ -231,8 +234,9 @@ static outcome open_stack(image_reader *reader, tiff_file *file)
     reader->frames = length_along(stack, STACK_T);
     reader->spacing = stack->spacing;
     reader->spacing_source = stack->spacing_source;
-    if (stack->directories == 1 && stack_size(stack) > 1 && is_contiguous(file->tiff, first))
-        return attach_contiguous(reader, file);
+    /* Where the directory follows the pixels, no planes do. */
+    if (stack->directories == 1 && stack_size(stack) > 1 && first->plain_offset > first->offset)
+        return attach_contiguous(reader, file, first);
     return attach_pages(reader, file, first);
 }
 
@@ -247,6 +251,7 @@ outcome tiff_open(image_reader *reader, const uint8_t *head)
     reader->state = file;
     reader->release = release;
     file->stack = (page_stack){.path = reader->path,
+                               .is_plane = reader->is_plane,
                                .format = "TIFF",
                                .counts = {1, 1, 1},
                                .sample_axis = STACK_C,
@@ -255,5 +260,6 @@ outcome tiff_open(image_reader *reader, const uint8_t *head)
     /* Not mapped: a mapped file counts as resident memory, and a read error in it is a crash. */
     file->tiff = TIFFOpen(reader->path, "rm");
     TRY(libtiff_outcome(reader->path, file->tiff != NULL));
+    file->decoder.tiff = file->tiff;
     return open_stack(reader, file);
 }

@@ -1,0 +1,303 @@
+"""Saves arrays with other people's libraries, reads them whole and in boxes, and reports in TAP.
+
+Usage: saved.py VOXPEAK [TEST...]
+"""
+
+from __future__ import annotations
+
+import gzip
+import importlib
+import itertools
+import os
+import subprocess
+import sys
+import tempfile
+import traceback
+import warnings
+from pathlib import Path
+from typing import Any
+from unittest import SkipTest
+
+import numpy as np
+from numpy.typing import NDArray
+
+VOXPEAK = Path(sys.argv[1]).resolve()
+READ_BOXES = VOXPEAK.parent.parent / "tests/cli/read_boxes"
+TYPES = ("u1", "i1", "u2", "i2", "u4", "i4", "u8", "i8", "f2", "f4", "f8")
+GREY = {"photometric": "minisblack"}
+
+
+def needs(module: str, *libraries: str) -> Any:
+    for library in set(libraries) & set(os.environ.get("VOXPEAK_BUILT_WITHOUT", "").split()):
+        raise SkipTest(f"built without {library}")
+    try:
+        return importlib.import_module(module)
+    except ImportError:
+        raise SkipTest(f"{module} is not installed") from None
+
+
+def noise(dtype: str, *shape: int) -> NDArray[Any]:
+    values = np.random.default_rng(shape).integers(-30000, 30000, shape)
+    return (values / 8 if "f" in dtype else values * 65537).astype(dtype)
+
+
+def reads(path: str, array: NDArray[Any], axes: str = "ZYX", boxes: int = 20) -> None:
+    """The file holds `array`, whose last axes are named by letters from TCZYX."""
+    axes = axes[-array.ndim :]
+    whole = array.transpose([axes.index(axis) for axis in "TCZYX" if axis in axes])
+    shape = ",".join(str(array.shape[axes.index(axis)] if axis in axes else 1) for axis in "TCZYX")
+    run = subprocess.run([READ_BOXES, path, str(boxes)], capture_output=True, check=False)
+    assert (run.returncode, run.stderr) == (0, b""), f"{path}: {run.stderr!r}"
+    line, voxels = run.stdout.split(b"\n", 1)
+    assert line.decode() == f"{array.dtype.name} {shape}", f"{path}: {line!r}"
+    assert voxels == whole.astype(array.dtype.name).tobytes(), f"{path}: wrong voxels"
+
+
+def refuses(path: str, words: str) -> None:
+    run = subprocess.run([READ_BOXES, path], capture_output=True, text=True, check=False)
+    assert run.returncode == 1, f"{path}: status {run.returncode}"
+    assert words in run.stderr, run.stderr
+
+
+def test_npy_types_and_orders() -> None:
+    for dtype, (bytes_order, order) in itertools.product(TYPES, ["<F", ">C"]):
+        array = np.asarray(noise(bytes_order + dtype, 5, 6, 71), order=order)
+        np.save(f"{dtype}{order}.npy", array)
+        reads(f"{dtype}{order}.npy", array)
+
+
+def test_npy_versions_and_shapes() -> None:
+    for version, shape in enumerate([(9,), (4, 5), (1, 1, 3, 4, 5)], 1):
+        array = noise("u1", *shape) > 100
+        with open("in.npy", "wb") as file:
+            np.lib.format.write_array(file, np.asfortranarray(array), (version, 0))
+        reads("in.npy", array.squeeze().astype("u1"))
+
+
+def test_npy_with_long_runs_and_wide_gaps() -> None:
+    for shape, order in itertools.product([(3, 90, 1500), (1500, 3, 90), (1, 2, 200000)], "CF"):
+        array = np.asarray(noise("f8", *shape), order=order)
+        np.save("in.npy", array)
+        reads("in.npy", array)
+
+
+def test_mrc_modes_and_extended_headers() -> None:
+    mrcfile = needs("mrcfile")
+    for dtype, order in itertools.product(["i1", "i2", "u2", "f2", "f4"], "<>"):
+        array = noise(order + dtype, 4, 5, 6)
+        with mrcfile.new(f"{dtype}.mrc", array, overwrite=True) as file:
+            file.set_extended_header(np.full(333, 7, "u1"))
+        reads(f"{dtype}.mrc", array)
+    mrcfile.new("volumes.mrcs", noise("f4", 2, 3, 4, 5)).close()
+    reads("volumes.mrcs", noise("f4", 2, 3, 4, 5), "TZYX")
+
+
+def test_mrc_axes_in_every_order() -> None:
+    mrcfile = needs("mrcfile")
+    array = noise("f4", 70, 30, 90)
+    for order in itertools.permutations("ZYX"):
+        with mrcfile.new("in.map", array, overwrite=True) as file:
+            file.header.maps, file.header.mapr, file.header.mapc = ("_XYZ".index(a) for a in order)
+        reads("in.map", array, "".join(order))
+
+
+def test_gzip_of_several_members_with_padding() -> None:
+    mrcfile = needs("mrcfile", "zlib")
+    array = noise("i2", 9, 400, 500)
+    mrcfile.new("in.mrc", array).close()
+    stored = Path("in.mrc").read_bytes()
+    parts = (stored[: 1 << 20], b"", stored[1 << 20 : 2500000], stored[2500000:])
+    Path("in.gz").write_bytes(b"".join(gzip.compress(part, 1) for part in parts) + bytes(100))
+    reads("in.gz", array)
+
+
+def test_tiff_types() -> None:
+    tifffile = needs("tifffile", "tiff")
+    for dtype, (order, compression) in itertools.product(TYPES, [("<", None), (">", "zlib")]):
+        array = noise(dtype, 2, 9, 11)
+        predictor = compression is not None and dtype in TYPES[:6]
+        options = {"byteorder": order, "compression": compression, "predictor": predictor}
+        tifffile.imwrite(f"{dtype}.tif", array, rowsperstrip=4, **options)
+        reads(f"{dtype}.tif", array)
+
+
+def test_tiff_compressions_and_predictors() -> None:
+    tifffile = needs("tifffile", "tiff")
+    needs("imagecodecs")
+    methods = ["lzw", "zlib", "lzma", "zstd"]
+    for method, dtype, order, tile in itertools.product(
+        methods, ["i2", "f4"], "<>", [None, (16, 16)]
+    ):
+        array = noise(dtype, 2, 19, 21, 3)
+        name = f"{method}-{dtype}{order}{tile}.tif"
+        tifffile.imwrite(
+            name, array, compression=method, predictor=True, byteorder=order, tile=tile
+        )
+        reads(name, array, "ZYXC", boxes=5)
+    for order, big in itertools.product("<>", [False, True]):
+        options = {"compression": "packbits", "byteorder": order, "bigtiff": big}
+        tifffile.imwrite("in.tif", array, **options)
+        reads("in.tif", array, "ZYXC", boxes=5)
+        tifffile.imwrite("in.tif", array, predictor=True, **options)
+        refuses("in.tif", "has a predictor")
+
+
+def test_tiff_in_jpeg() -> None:
+    tifffile = needs("tifffile", "tiff")
+    needs("imagecodecs")
+    for shape, tile in itertools.product([(2, 32, 48), (2, 32, 48, 3)], [None, (16, 16)]):
+        flat = np.full(shape, 128, "u1")
+        flat[1, 16:] = 192
+        tifffile.imwrite("in.tif", flat, compression="jpeg", tile=tile)
+        reads("in.tif", flat, "ZYXC"[: len(shape)], boxes=5)
+
+
+def test_tiff_cut_inside_a_link_between_pages() -> None:
+    tifffile = needs("tifffile", "tiff")
+    image = needs("PIL.Image")
+    first, second = (image.fromarray(plane) for plane in noise("u1", 2, 4, 5))
+    first.save("in.tif", save_all=True, append_images=[second], compression="tiff_lzw")
+    with tifffile.TiffFile("in.tif") as file:
+        link = file.pages[0].offset + 2 + 12 * len(file.pages[0].tags)
+    os.truncate("in.tif", link + 2)
+    refuses("in.tif", "truncated")
+
+
+def test_metamorph_planes_and_stacks() -> None:
+    tifffile = needs("tifffile", "tiff")
+    array = noise("u2", 4, 5)
+    tifffile.imwrite("plane.tif", array, extratags=[(33629, 5, 1, (1, 1))])
+    reads("plane.tif", array)
+    tifffile.imwrite("stack.stk", array, extratags=[(33629, 5, 2, (1, 1, 1, 1))])
+    refuses("stack.stk", "MetaMorph STK")
+
+
+def test_tiff_samples() -> None:
+    tifffile = needs("tifffile", "tiff")
+    layouts = [{}, {"rowsperstrip": 4}, {"tile": (16, 32)}, {"truncate": True}]
+    for layout, axes in itertools.product(layouts, ["ZCYX", "ZYXC"]):
+        array = noise("u2", 2, 3, 37, 41) if axes == "ZCYX" else noise("u2", 2, 37, 41, 3)
+        planar = "separate" if axes == "ZCYX" else "contig"
+        tifffile.imwrite("in.tif", array, photometric="rgb", planarconfig=planar, **layout)
+        reads("in.tif", array, axes)
+
+
+def test_tiff_with_a_strip_too_large_to_keep() -> None:
+    tifffile = needs("tifffile", "tiff")
+    array = np.add.outer(np.arange(4500.0) * 1000, np.arange(1200) // 100)
+    tifffile.imwrite("in.tif", array, compression="zlib", rowsperstrip=4500)
+    reads("in.tif", array, boxes=12)
+
+
+def test_imagej_hyperstacks() -> None:
+    tifffile = needs("tifffile", "tiff")
+    array = noise("u2", 2, 3, 4, 9, 11)
+    for options in [{}, {"truncate": True, "byteorder": ">"}, {"compression": "zlib"}]:
+        tifffile.imwrite("in.tif", array, imagej=True, metadata={"axes": "TZCYX"}, **options)
+        reads("in.tif", array, "TZCYX", boxes=5)
+
+
+def test_imagej_hyperstack_past_4_gb() -> None:
+    tifffile = needs("tifffile", "tiff")
+    options = {"imagej": True, "truncate": True, "metadata": {"axes": "TZCYX"}}
+    sparse = tifffile.memmap("in.tif", shape=(5000, 4, 2, 256, 256), dtype="u2", **options)
+    sparse[4999, 3, 1, 20, 30] = 7
+    sparse.flush()
+    command = [VOXPEAK, "find", "-q", "in.tif", "--frame", "4999", "--channel", "1"]
+    assert subprocess.check_output(command) == b"frame,z,y,x,value\n4999,3,20,30,7\n"
+
+
+def test_ome_in_every_dimension_order() -> None:
+    tifffile = needs("tifffile", "tiff", "expat")
+    array = noise("u2", 2, 3, 4, 9, 11)
+    for order in itertools.permutations("TZC"):
+        axes = "".join(order) + "YX"
+        tifffile.imwrite(f"{axes}.ome.tif", array, metadata={"axes": axes}, **GREY)
+        reads(f"{axes}.ome.tif", array, axes, boxes=2)
+    array = noise("u1", 2, 4, 9, 11, 3)
+    tifffile.imwrite("rgb.ome.tif", array, metadata={"axes": "TZYXS"}, photometric="rgb")
+    reads("rgb.ome.tif", array, "TZYXC", boxes=2)
+
+
+def test_pyramids_and_thumbnails() -> None:
+    tifffile = needs("tifffile", "tiff", "expat")
+    array = noise("u2", 5, 65, 70)
+    for name, first, level in [
+        ("sub.ome.tif", {"subifds": 2, "metadata": {"axes": "ZYX"}}, {"subfiletype": 1}),
+        ("sub.tif", {"subifds": 2}, {"subfiletype": 1}),
+        ("marked.tif", {}, {"subfiletype": 1}),
+        ("unmarked.tif", {"tile": (16, 16)}, {"tile": (16, 16)}),
+    ]:
+        with tifffile.TiffWriter(name) as file:
+            file.write(array, **first)
+            file.write(array[:, ::2, ::2], **level)
+            file.write(array[:, ::4, ::4], **level)
+        reads(name, array)
+    with tifffile.TiffWriter("thumbnail.tif") as file:
+        file.write(noise("u1", 8, 8, 3), subfiletype=1)
+        file.write(array)
+    reads("thumbnail.tif", array)
+    with tifffile.TiffWriter("uneven.tif") as file:
+        file.write(array[0], tile=(16, 16))
+        file.write(array[1, :60, :60], tile=(16, 16))
+    refuses("uneven.tif", "differ in size")
+
+
+def test_tiff_from_pillow() -> None:
+    image = needs("PIL.Image", "tiff")
+    methods = [None, "tiff_lzw", "packbits", "tiff_adobe_deflate"]
+    for dtype, method in itertools.product(["u1", "u2", "i4", "f4"], methods):
+        array = noise(dtype, 3, 19, 21)
+        first, *rest = (image.fromarray(plane) for plane in array)
+        first.save(f"{dtype}-{method}.tif", save_all=True, append_images=rest, compression=method)
+        reads(f"{dtype}-{method}.tif", array, boxes=5)
+    bits = noise("u1", 19, 21) > 100
+    for method in [None, "group4"]:
+        image.fromarray(bits).save("bits.tif", compression=method)
+        reads("bits.tif", bits.astype("u1"))
+
+
+def test_folder_of_colour_tiffs() -> None:
+    tifffile = needs("tifffile", "tiff")
+    array = noise("u1", 12, 9, 11, 3)
+    os.mkdir("in µ")
+    for z, plane in enumerate(array):
+        tifffile.imwrite(f"in µ/z{z}.TIF", plane)
+    reads("in µ", array, "ZYXC")
+
+
+def test_folder_of_ome_planes() -> None:
+    tifffile = needs("tifffile", "tiff", "expat")
+    array = noise("u2", 2, 9, 11)
+    sizes = 'SizeX="11" SizeY="9" SizeZ="2" SizeC="1" SizeT="1" DimensionOrder="XYZCT"'
+    spacing = 'PhysicalSizeX="0.5" PhysicalSizeY="0.25"'
+    os.mkdir("in")
+    for z, xml in enumerate([f"<Image><Pixels {sizes} {spacing}/></Image>", "<BinaryOnly/>"]):
+        tifffile.imwrite(f"in/z{z}.ome.tif", array[z], description=f"<OME>{xml}</OME>", ome=False)
+    reads("in", array)
+    assert b"unknown,0.25,0.5 um (from the OME" in subprocess.check_output([VOXPEAK, "info", "in"])
+    refuses("in/z0.ome.tif", "name their folder")
+
+
+def run_test(name: str) -> str:
+    title = name.removeprefix("test_").replace("_", " ")
+    with tempfile.TemporaryDirectory() as folder:
+        os.chdir(folder)
+        try:
+            globals()[name]()
+        except SkipTest as reason:
+            return f"ok - {title} # SKIP {reason}"
+        except Exception:
+            return "\n# ".join([f"not ok - {title}", *traceback.format_exc().splitlines()])
+    return f"ok - {title}"
+
+
+def main() -> int:
+    warnings.simplefilter("ignore")
+    lines = [run_test(name) for name in sys.argv[2:] or list(globals()) if name.startswith("test_")]
+    print(f"1..{len(lines)}", *lines, sep="\n")
+    return any(line.startswith("not") for line in lines)
+
+
+if __name__ == "__main__":
+    sys.exit(main())

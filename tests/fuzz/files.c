@@ -1,0 +1,41 @@
+/* Whole MRC and NumPy files. One that opens has no more voxels than bytes, and can be read. */
+#include <stdio.h>
+
+#include "../../tools/read/reader.h"
+#include "fuzz.h"
+
+static void read_last_frame(image_reader *reader)
+{
+    const vxp_int3 shape = reader->shape;
+    const int64_t size = (int64_t)vxp_type_size(reader->type);
+    fuzz_require(shape.z > 0 && shape.y > 0 && shape.x > 0 && size > 0);
+    fuzz_require(reader->frames * reader_voxels(reader) * size <= reader->bytes.size);
+    image_region region = {reader->frames - 1, reader->channels - 1, {0, 0, 0}, shape};
+    char *voxels = allocate(reader_voxels(reader), (size_t)size);
+    fuzz_require(voxels != NULL && reader->read(reader, &region, voxels) == DONE);
+
+    region.origin = vxp_int3_of(shape.z / 2, shape.y / 2, shape.x / 2);
+    region.shape = vxp_int3_all(1);
+    const int64_t index = (region.origin.z * shape.y + region.origin.y) * shape.x + region.origin.x;
+    uint64_t middle = 0;
+    fuzz_require(reader->read(reader, &region, &middle) == DONE);
+    fuzz_require(memcmp(&middle, voxels + index * size, (size_t)size) == 0);
+    free(voxels);
+}
+
+int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
+{
+    /* Those are libtiff's to parse. */
+    if (size >= 2 && (memcmp(data, "II", 2) == 0 || memcmp(data, "MM", 2) == 0))
+        return 0;
+    FILE *file = tmpfile();
+    fuzz_require(file != NULL && fwrite(data, 1, size, file) == size && fflush(file) == 0);
+    char path[32];
+    snprintf(path, sizeof path, "/dev/fd/%d", fileno(file));
+    image_reader reader;
+    if (reader_open(path, &reader) == DONE)
+        read_last_frame(&reader);
+    reader_close(&reader);
+    fclose(file);
+    return 0;
+}

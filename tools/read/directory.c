@@ -1,0 +1,50 @@
+#include "directory.h"
+
+#include <stdlib.h>
+
+/* It has one value for each plane. */
+#define METAMORPH_PLANES_TAG 33629
+
+static uint64_t number_at(TIFF *tiff, const uint8_t *bytes, int size)
+{
+    const bool big_endian = TIFFIsBigEndian(tiff);
+    uint64_t number = 0;
+    for (int i = 0; i < size; i++)
+        number = number << 8 | bytes[big_endian ? i : size - 1 - i];
+    return number;
+}
+
+/* An entry is a tag and a type of two bytes each, then a count and a value of one word each. */
+static void read_entry(TIFF *tiff, const uint8_t *entry, int word, directory_facts *facts)
+{
+    const uint64_t tag = number_at(tiff, entry, 2);
+    const int value_size = number_at(tiff, entry + 2, 2) == TIFF_SHORT ? 2 : 4;
+    if (tag == TIFFTAG_PREDICTOR)
+        facts->has_predictor = number_at(tiff, entry + 4 + word, value_size) > PREDICTOR_NONE;
+    if (tag == METAMORPH_PLANES_TAG)
+        facts->stacked_planes = number_at(tiff, entry + 4, word);
+}
+
+outcome directory_read(TIFF *tiff, byte_source *source, directory_facts *facts)
+{
+    uint8_t start[8];
+    TRY(bytes_read(source, 2, 2, start));
+    const bool is_big_tiff = number_at(tiff, start, 2) == TIFF_VERSION_BIG;
+    const int word = is_big_tiff ? 8 : 4;
+    const int count_size = is_big_tiff ? 8 : 2;
+    const int64_t entry_size = 4 + 2 * word;
+    const int64_t offset = (int64_t)TIFFCurrentDirOffset(tiff);
+    TRY(bytes_read(source, offset, count_size, start));
+    /* libtiff has refused a count that does not fit. */
+    const int64_t count = (uint16_t)number_at(tiff, start, count_size);
+    uint8_t *entries = allocate(count * entry_size + word, 1);
+    if (entries == NULL)
+        return FAILED;
+    const outcome result =
+        bytes_read(source, offset + count_size, count * entry_size + word, entries);
+    *facts = (directory_facts){0};
+    for (int64_t i = 0; i < count; i++)
+        read_entry(tiff, entries + i * entry_size, word, facts);
+    free(entries);
+    return result;
+}

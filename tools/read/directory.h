@@ -1,0 +1,18 @@
+/* What libtiff passes over in a TIFF directory, though it changes what the file means. */
+#ifndef TOOLS_READ_DIRECTORY_H
+#define TOOLS_READ_DIRECTORY_H
+
+#include <tiffio.h>
+
+#include "bytes.h"
+
+typedef struct directory_facts {
+    bool has_predictor;      /* libtiff drops the tag unless the compression is one that uses it */
+    uint64_t stacked_planes; /* MetaMorph's count of the planes that follow one directory, or 0 */
+} directory_facts;
+
+/* Reads the current directory again. Fails if the file ends inside its link to the next, which
+ * libtiff takes for the last page. */
+outcome directory_read(TIFF *tiff, byte_source *source, directory_facts *facts);
+
+#endif

@@ -1,0 +1,136 @@
+/* NumPy's .npy files. The header is a Python dictionary:
+ * {'descr': '<u2', 'fortran_order': False, 'shape': (5, 64, 64), } */
+#include <ctype.h>
+#include <string.h>
+
+#include "../text.h"
+#include "formats.h"
+#include "raw.h"
+
+#define MARK "\x93NUMPY"
+#define VERSION_AT 6
+#define LENGTH_AT 8
+/* Only the type of a record makes a header longer. */
+#define LONGEST_HEADER 65535
+
+bool npy_recognise(const uint8_t *head)
+{
+    return memcmp(head, MARK, strlen(MARK)) == 0;
+}
+
+static outcome corrupt(const image_reader *reader, const char *key)
+{
+    return FAIL(reader->path, "the NumPy header is corrupt: cannot read its %s", key);
+}
+
+static const char *skip_spaces(const char *text)
+{
+    while (isspace((unsigned char)*text))
+        text++;
+    return text;
+}
+
+static bool is_quote(char letter)
+{
+    return letter == '\'' || letter == '"';
+}
+
+/* The text from a key's value on, or "". */
+static const char *value_of(const char *header, const char *key)
+{
+    const char *found = strstr(header, key);
+    if (found == NULL || !is_quote(found[strlen(key)]))
+        return "";
+    const char *colon = skip_spaces(found + strlen(key) + 1);
+    return *colon == ':' ? skip_spaces(colon + 1) : "";
+}
+
+static outcome read_type(image_reader *reader, const char *text, raw_layout *layout)
+{
+    static const struct {
+        char code[3];
+        vxp_type type;
+    } types[] = {{"b1", VXP_U8},  {"u1", VXP_U8},  {"u2", VXP_U16}, {"u4", VXP_U32},
+                 {"u8", VXP_U64}, {"i1", VXP_I8},  {"i2", VXP_I16}, {"i4", VXP_I32},
+                 {"i8", VXP_I64}, {"f2", VXP_F16}, {"f4", VXP_F32}, {"f8", VXP_F64}};
+    if (*text == '[')
+        return FAIL(reader->path, "the array holds records: save one field of them");
+    if (!is_quote(*text++))
+        return corrupt(reader, "descr");
+    const char *code = text + (*text != '\0' && strchr("<>|=", *text) != NULL);
+    layout->big_endian = *text == '>' || (*text != '<' && MACHINE_IS_BIG_ENDIAN);
+    for (size_t i = 0; i < sizeof types / sizeof *types; i++)
+        if (strncmp(code, types[i].code, 2) == 0 && is_quote(code[2])) {
+            reader->type = types[i].type;
+            return DONE;
+        }
+    return FAIL(
+        reader->path,
+        "cannot read NumPy's type %.*s, only booleans, integers and floats of up to 64 bits",
+        (int)smaller((int64_t)strcspn(text, "'\""), 20), text);
+}
+
+static outcome read_shape(image_reader *reader, const char *text)
+{
+    if (*text != '(')
+        return corrupt(reader, "shape");
+    const char *start = text;
+    vxp_int3 shape = vxp_int3_all(1);
+    int axes = 0;
+    bool too_many = false;
+    for (text = skip_spaces(text + 1); *text != ')'; axes++) {
+        int64_t length = 0;
+        if (!scan_count(&text, &length))
+            return corrupt(reader, "shape");
+        if (length == 0)
+            return FAIL(reader->path, "the array is empty");
+        too_many |= shape.z > 1;
+        shape = vxp_int3_of(shape.y, shape.x, length);
+        text = skip_spaces(text + (*text == 'L')); /* as Python 2 wrote long integers */
+        if (*text != ',' && *text != ')')
+            return corrupt(reader, "shape");
+        text = skip_spaces(text + (*text == ','));
+    }
+    if (axes == 0)
+        return FAIL(reader->path, "the array is a single number, with no axes");
+    if (too_many)
+        return FAIL(reader->path,
+                    "cannot tell planes, channels and frames apart in the shape %.*s): save one "
+                    "z,y,x volume, or a TIFF file with named axes",
+                    (int)smaller(text - start, 100), start);
+    reader->shape = shape;
+    return DONE;
+}
+
+static outcome read_header(image_reader *reader, const char *header, int64_t end)
+{
+    raw_layout layout = {.offset = end};
+    TRY(read_type(reader, value_of(header, "descr"), &layout));
+    TRY(read_shape(reader, value_of(header, "shape")));
+    TRY(raw_check_size(reader, end));
+    const vxp_int3 shape = reader->shape;
+    const char *fortran_order = value_of(header, "fortran_order");
+    if (starts_with(fortran_order, "True"))
+        layout.steps = vxp_int3_of(1, shape.z, shape.z * shape.y);
+    else if (starts_with(fortran_order, "False"))
+        layout.steps = vxp_int3_of(shape.y * shape.x, shape.x, 1);
+    else
+        return corrupt(reader, "fortran_order");
+    raw_warn_of_surplus(reader, end);
+    return raw_attach(reader, &layout);
+}
+
+outcome npy_open(image_reader *reader, const uint8_t *head)
+{
+    const int version = head[VERSION_AT];
+    if (version < 1 || version > 3)
+        return FAIL(reader->path, "cannot read version %d of NumPy's format, only 1 to 3", version);
+    const int start = LENGTH_AT + (version == 1 ? 2 : 4);
+    int64_t length = 0;
+    for (int i = start - 1; i >= LENGTH_AT; i--)
+        length = length << 8 | head[i];
+    char header[LONGEST_HEADER + 1] = "";
+    reader->format = "NumPy";
+    TRY(bytes_read(&reader->bytes, start, smaller(length, LONGEST_HEADER), header));
+    return read_header(reader, header, start + length);
+}

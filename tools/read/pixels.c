@@ -1,0 +1,155 @@
+#include "pixels.h"
+
+#include <stdlib.h>
+
+#include "raw.h"
+
+/* In bytes. A larger strip is decoded a row at a time, and this much of it is kept, so that the
+ * next region can overlap the last without a new start. */
+#define LARGEST_WHOLE_STRIP (32 << 20)
+
+/* A chunk is a strip or a tile. */
+typedef struct chunk_place {
+    int64_t top, left;
+    uint16_t plane; /* of chunks, where samples are stored apart */
+} chunk_place;
+
+static int samples_in_chunk(const tiff_page *page)
+{
+    return page->is_planar ? 1 : page->samples;
+}
+
+static outcome turn_to(pixel_decoder *decoder, const tiff_page *page)
+{
+    if (decoder->page == page)
+        return DONE;
+    TIFF *tiff = decoder->tiff;
+    const int64_t old_size = decoder->room * decoder->row_size;
+    decoder->page = NULL;
+    decoder->decoded = 0;
+    TRY(page_select(tiff, page));
+    const vxp_int3 shape = page_chunk_shape(tiff, page);
+    decoder->width = shape.x;
+    decoder->height = decoder->room = shape.y;
+    decoder->row_size = vxp_divide_up(shape.x * samples_in_chunk(page) * page->bits, 8);
+    if (!TIFFIsTiled(tiff))
+        decoder->room = smaller(shape.y, vxp_divide_up(LARGEST_WHOLE_STRIP, decoder->row_size));
+    if (decoder->rows == NULL || decoder->room * decoder->row_size > old_size) {
+        free(decoder->rows);
+        decoder->rows = allocate(decoder->room, (size_t)decoder->row_size);
+        if (decoder->rows == NULL)
+            return FAILED;
+    }
+    decoder->page = page;
+    return DONE;
+}
+
+static uint8_t *row_at(const pixel_decoder *decoder, int64_t y)
+{
+    return decoder->rows + y % decoder->room * decoder->row_size;
+}
+
+/* Decodes all of the chunk if there is room, and otherwise its next row. */
+static outcome decode_more(pixel_decoder *decoder, chunk_place place)
+{
+    TIFF *tiff = decoder->tiff;
+    int64_t rows = decoder->height;
+    bool succeeded = false;
+    if (TIFFIsTiled(tiff)) {
+        const tmsize_t size = rows * decoder->row_size;
+        succeeded = TIFFReadEncodedTile(tiff, decoder->chunk, decoder->rows, size) == size;
+    } else if (decoder->room == decoder->height) {
+        rows = smaller(rows, decoder->page->height - place.top);
+        const tmsize_t size = rows * decoder->row_size;
+        succeeded = TIFFReadEncodedStrip(tiff, decoder->chunk, decoder->rows, size) == size;
+    } else {
+        rows = 1;
+        succeeded = TIFFReadScanline(tiff, row_at(decoder, decoder->decoded),
+                                     (uint32_t)(place.top + decoder->decoded), place.plane) > 0;
+    }
+    TRY(libtiff_outcome(TIFFFileName(tiff), succeeded));
+    decoder->decoded += rows;
+    return DONE;
+}
+
+/* Makes row y of a chunk ready for row_at(). */
+static outcome decode_row(pixel_decoder *decoder, chunk_place place, int64_t y)
+{
+    TIFF *tiff = decoder->tiff;
+    const uint32_t top = (uint32_t)place.top;
+    const uint32_t chunk = TIFFIsTiled(tiff)
+                               ? TIFFComputeTile(tiff, (uint32_t)place.left, top, 0, place.plane)
+                               : TIFFComputeStrip(tiff, top, place.plane);
+    if (chunk != decoder->chunk || y < decoder->decoded - decoder->room)
+        decoder->decoded = 0;
+    decoder->chunk = chunk;
+    while (decoder->decoded <= y)
+        TRY(decode_more(decoder, place));
+    return DONE;
+}
+
+/* Packed samples run from each byte's highest bit, in either byte order. */
+static uint16_t unpack(const uint8_t *row, int64_t place, int bits)
+{
+    const int64_t end = (place + 1) * bits;
+    uint32_t window = 0;
+    for (int64_t byte = place * bits / 8; byte * 8 < end; byte++)
+        window = window << 8 | row[byte];
+    return (uint16_t)(window >> (-end & 7) & ((1U << bits) - 1));
+}
+
+static void copy_row(const tiff_page *page, const uint8_t *row, int sample, int64_t left,
+                     int64_t count, void *pixels)
+{
+    const int bits = page->bits;
+    const int step = samples_in_chunk(page);
+    const int64_t first = left * step + sample % step;
+    if (bits % 8 == 0) {
+        copy_elements(pixels, 1, row + first * bits / 8, step, count, (size_t)bits / 8);
+        return;
+    }
+    for (int64_t x = 0; x < count; x++) {
+        const uint16_t value = unpack(row, first + x * step, bits);
+        if (bits < 8)
+            ((uint8_t *)pixels)[x] = (uint8_t)value;
+        else
+            ((uint16_t *)pixels)[x] = value;
+    }
+}
+
+static outcome read_chunks(pixel_decoder *decoder, int sample, const image_region *region,
+                           char *pixels)
+{
+    const tiff_page *page = decoder->page;
+    const size_t size = vxp_type_size(page_type(page));
+    const int64_t height = decoder->height;
+    const int64_t width = decoder->width;
+    const vxp_int3 first = region->origin;
+    const vxp_int3 end = {0, first.y + region->shape.y, first.x + region->shape.x};
+    for (int64_t top = first.y - first.y % height; top < end.y; top += height)
+        for (int64_t left = first.x - first.x % width; left < end.x; left += width) {
+            const chunk_place place = {top, left, page->is_planar ? (uint16_t)sample : 0};
+            const int64_t x = larger(left, first.x);
+            for (int64_t y = larger(top, first.y); y < smaller(top + height, end.y); y++) {
+                TRY(decode_row(decoder, place, y - top));
+                copy_row(page, row_at(decoder, y - top), sample, x - left,
+                         smaller(left + width, end.x) - x,
+                         pixels + ((y - first.y) * region->shape.x + x - first.x) * size);
+            }
+        }
+    return DONE;
+}
+
+outcome pixels_read(pixel_decoder *decoder, byte_source *source, const tiff_page *page, int sample,
+                    const image_region *region, void *pixels)
+{
+    if (page->plain_offset != 0) {
+        const raw_layout layout = page_layout(decoder->tiff, page);
+        const image_region plane = {.channel = sample,
+                                    .origin = {0, region->origin.y, region->origin.x},
+                                    .shape = {1, region->shape.y, region->shape.x}};
+        return raw_read(source, &layout, page->bits / 8, &plane, pixels);
+    }
+    TRY(turn_to(decoder, page));
+    return read_chunks(decoder, sample, region, pixels);
+}

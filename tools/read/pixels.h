@@ -1,0 +1,27 @@
+/* The pixels of TIFF pages. */
+#ifndef TOOLS_READ_PIXELS_H
+#define TOOLS_READ_PIXELS_H
+
+#include "page.h"
+#include "reader.h"
+
+/* Keeps the strip or tile that it decoded last. Starts zeroed but for `tiff`. */
+typedef struct pixel_decoder {
+    TIFF *tiff;
+
+    /* The strips or tiles of `page`, which is libtiff's current directory. */
+    const tiff_page *page;
+    int64_t width, height;
+    int64_t row_size; /* in bytes */
+
+    /* Row y of a chunk is at y % room in `rows`, for the last `room` of those decoded so far. */
+    uint32_t chunk;
+    int64_t decoded, room;
+    uint8_t *rows; /* for free() */
+} pixel_decoder;
+
+/* Reads one sample of each pixel in the rows and columns of a region. */
+outcome pixels_read(pixel_decoder *decoder, byte_source *source, const tiff_page *page, int sample,
+                    const image_region *region, void *pixels);
+
+#endif
