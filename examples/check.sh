@@ -1,5 +1,5 @@
 #!/bin/sh
-# Usage: check.sh SOURCE_FOLDER
+# Usage: check.sh SOURCE_FOLDER README
 #
 # Builds the examples in the current folder, against the voxpeak that pkg-config finds, and checks
 # what they print. CC and NVCC are the compilers, with their flags; NVCC may be empty.
@@ -23,7 +23,13 @@ expect() {
     fi
 }
 
+# shellcheck disable=SC2016 # the backticks are Markdown's
+sed -n '/^```c$/,/^```$/{/^```/!p}' "$2" >readme.c
 # shellcheck disable=SC2086 # these hold several words
+${CC:-cc} -o readme readme.c $flags
+expect readme "900 at 8, 20, 30"
+
+# shellcheck disable=SC2086
 ${CC:-cc} -o walk_peaks "$sources/walk_peaks.c" $flags
 expect walk_peaks "structs: 900 at (40, 5) 500 at (10, 20)
 groups: 900 at (40, 5) 500 at (10, 20)"
