@@ -19,24 +19,73 @@ static void raise_to(float *cell, float strength)
     *cell = strength > *cell ? strength : *cell;
 }
 
-/* Takes the voxels of one row from `x` up to `end`. */
-static void add_run(const projector *job, int64_t row, int64_t x, int64_t end, const float *values)
+/* Loops of this fixed length become vector instructions without special flags. */
+#define LANES 16
+
+static void raise_all(float *restrict cells, const float *restrict strengths, int64_t count)
+{
+    int64_t i = 0;
+    for (; i + LANES <= count; i += LANES)
+        for (int lane = 0; lane < LANES; lane++)
+            raise_to(&cells[i + lane], strengths[i + lane]);
+    for (; i < count; i++)
+        raise_to(&cells[i], strengths[i]);
+}
+
+static float strongest_of(const float *strengths, int64_t count)
+{
+    float lanes[LANES];
+    for (int lane = 0; lane < LANES; lane++)
+        lanes[lane] = -INFINITY;
+    int64_t i = 0;
+    for (; i + LANES <= count; i += LANES)
+        raise_all(lanes, strengths + i, LANES);
+    float strongest = -INFINITY;
+    for (int lane = 0; lane < LANES; lane++)
+        raise_to(&strongest, lanes[lane]);
+    for (; i < count; i++)
+        raise_to(&strongest, strengths[i]);
+    return strongest;
+}
+
+/* Puts the strongest of each cell that the voxels from `x` up to `end` touch at the start of
+ * `strengths`, and returns how many cells those are. */
+static int64_t shrink(const projector *job, int64_t x, int64_t end, float *strengths)
+{
+    const int64_t cells = job->cells.x;
+    const int64_t width = job->shape.x;
+    const float *next = strengths;
+    int64_t count = 0;
+    for (int64_t cell = x * cells / width; x < end; cell++) {
+        float strongest = -INFINITY;
+        for (; x < end && x * cells < (cell + 1) * width; x++)
+            raise_to(&strongest, *next++);
+        strengths[count++] = strongest;
+    }
+    return count;
+}
+
+/* Takes the voxels of one row from `x` up to `end`, and overwrites them. */
+static void add_run(const projector *job, int64_t row, int64_t x, int64_t end, float *strengths)
 {
     const vxp_int3 cells = job->cells;
     const int64_t z = row / job->shape.y * cells.z / job->shape.z;
     const int64_t y = row % job->shape.y * cells.y / job->shape.y;
-    float *from_above = job->views[ALONG_Z].cells + y * cells.x;
-    float *from_the_front = job->views[ALONG_Y].cells + z * cells.x;
-    float of_run = -INFINITY;
-    for (int64_t cell = x * cells.x / job->shape.x; x < end; cell++) {
-        float strongest = -INFINITY;
-        for (; x < end && x * cells.x < (cell + 1) * job->shape.x; x++, values++)
-            raise_to(&strongest, isfinite(*values) ? job->sign * *values : -INFINITY);
-        raise_to(&from_above[cell], strongest);
-        raise_to(&from_the_front[cell], strongest);
-        raise_to(&of_run, strongest);
-    }
-    raise_to(&job->views[ALONG_X].cells[y * cells.z + z], of_run);
+    const int64_t first = x * cells.x / job->shape.x;
+    const int64_t count = cells.x < job->shape.x ? shrink(job, x, end, strengths) : end - x;
+    raise_all(job->views[ALONG_Z].cells + y * cells.x + first, strengths, count);
+    raise_all(job->views[ALONG_Y].cells + z * cells.x + first, strengths, count);
+    raise_to(&job->views[ALONG_X].cells[y * cells.z + z], strongest_of(strengths, count));
+}
+
+/* `values` has room for whole groups of LANES. NaN stays, and raises nothing. */
+static void turn_into_strengths(float *values, int64_t count, float sign)
+{
+    for (int64_t i = 0; i < count; i += LANES)
+        for (int lane = 0; lane < LANES; lane++) {
+            const float strength = sign * values[i + lane];
+            values[i + lane] = strength == INFINITY ? -INFINITY : strength;
+        }
 }
 
 static outcome add_band(const projector *job, const band_reader *band)
@@ -44,6 +93,7 @@ static outcome add_band(const projector *job, const band_reader *band)
     const vxp_array stored = vxp_array_1d(band->voxels, band->image->type, band->count);
     const vxp_array values = vxp_array_1d(job->values, VXP_F32, band->count);
     TRY(library_outcome(job->context, vxp_array_convert(job->context, &stored, &values)));
+    turn_into_strengths(job->values, band->count, job->sign);
     const int64_t width = job->shape.x;
     const int64_t x = band->first % width;
     const int64_t run = smaller(band->count, width);
@@ -54,7 +104,7 @@ static outcome add_band(const projector *job, const band_reader *band)
 
 static outcome add_bands(projector *job, band_reader *band)
 {
-    job->values = allocate(band->capacity, sizeof *job->values);
+    job->values = allocate(band->capacity + LANES, sizeof *job->values);
     if (job->values == NULL)
         return FAILED;
     TRY(library_outcome(NULL, vxp_context_create("cpu", &job->context)));

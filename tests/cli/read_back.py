@@ -169,8 +169,8 @@ def previews() -> None:
 
     # A voxel is 6 pixels wide and 12 deep, and the views are 6 pixels apart.
     volume = np.zeros((20, 100, 128), np.float32)
-    volume[4, 30, 90], volume[9, 9, 9] = 7, np.nan
-    white, ring = look(volume, "--spacing=2,1,1")
+    volume[4, 30, 90], volume[9, 9, 9], volume[2, 0, 0] = 7, np.nan, np.inf
+    white, ring = look(volume, "--spacing=2,1,1", "--border=1")
     assert white.shape == (600 + 6 + 240, 768 + 6 + 240)
     views = np.s_[:600, :768], np.s_[606:, :768], np.s_[:600, 774:]
     for view, place in zip(views, [(183, 543), (54, 543), (183, 54)], strict=True):
