@@ -7,11 +7,12 @@
 outcome band_open(image_reader *image, int64_t frame, int64_t channel, const vxp_context *context,
                   band_reader *band)
 {
-    (void)context;
+    const int64_t voxel_bytes = (int64_t)(vxp_type_size(image->type) + sizeof(float));
+    const int64_t room = vxp_context_memory_limit(context) / 4 / voxel_bytes + 1;
     *band = (band_reader){.image = image,
                           .frame = frame,
                           .channel = channel,
-                          .capacity = smaller(MOST_VOXELS, reader_voxels(image))};
+                          .capacity = smaller(smaller(room, MOST_VOXELS), reader_voxels(image))};
     band->voxels = allocate(band->capacity, vxp_type_size(image->type));
     return band->voxels != NULL ? DONE : FAILED;
 }

@@ -13,7 +13,7 @@ typedef struct band_reader {
     void *voxels;         /* the caller frees it */
 } band_reader;
 
-/* The band, and a float32 copy of it, take less than a quarter of the context's memory limit. */
+/* The band, and a float32 copy of it, take at most a quarter of the context's memory limit. */
 outcome band_open(image_reader *image, int64_t frame, int64_t channel, const vxp_context *context,
                   band_reader *band);
 

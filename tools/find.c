@@ -88,7 +88,7 @@ static outcome prepare(find_job *job)
         TRY(picture_check(&job->outputs[PREVIEW]));
     if (wants(job, DENSE))
         TRY(dense_begin(&job->outputs[DENSE], &job->image, &job->request, &job->dense));
-    sweep_start(&job->request.options, &job->sweep);
+    sweep_start(&job->request, &job->image, job->search.context, &job->sweep);
     return DONE;
 }
 
@@ -106,6 +106,9 @@ static outcome find_in_frame(find_job *job, int64_t frame)
     vxp_context *context = job->search.context;
     const vxp_peaks *peaks = job->search.peaks;
     summary_add(&job->summary, peaks);
+    /* What follows takes the search's share of the memory limit. */
+    if (wants(job, PREVIEW) || wants(job, DENSE))
+        vxp_context_trim(context);
     if (wants(job, PREVIEW) && frame == job->request.first_frame) {
         TRY(preview_write(&job->outputs[PREVIEW], &job->image, &job->request, context, peaks));
         progress_end_step();

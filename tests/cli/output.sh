@@ -139,6 +139,30 @@ test_a_reader_that_leaves_early_leaves_nothing() {
     left_as_it_was
 }
 
+test_outputs_do_not_depend_on_the_memory_limit() {
+    needs png
+    noise 0 1 | tail -c +1025 >in.raw
+    local shape memory
+    # The lower limit cuts these into planes, into rows, and into parts of a row.
+    for shape in 21,67,131 1407,131 3,61439; do
+        for memory in 1G 512K; do
+            "$VOXPEAK" find in.raw --shape $shape --type uint8 --threshold 253 --memory $memory \
+                -o $memory.csv --dense $memory.npy --preview $memory.png
+        done
+        cat 1G.* | cmp - <(cat 512K.*)
+    done
+}
+
+test_no_output_passes_for_a_plane_of_its_input() {
+    mkdir planes
+    mrc 2 1 1 0 1 >planes/1.mrc
+    mrc 2 1 1 0 2 >planes/2.mrc
+    "$VOXPEAK" find planes -o planes/peaks.csv
+    refuses 2 "among the planes" find planes --dense planes/2.mrc
+    refuses 2 "among the planes" find planes -o planes/3.npy
+    lists "z,y,x,value 1,0,1,2" planes
+}
+
 test_other_formats_of_a_list() {
     mrc 3 1 2 4 0 0 6 0 8 >in.mrc
     lists $'z\ty\tx\tvalue 1\t0\t2\t8' in.mrc --top 1 --format tsv

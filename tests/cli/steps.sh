@@ -144,6 +144,19 @@ test_the_sweep_counts_what_searches_find() {
     "$VOXPEAK" find flat.mrc --sweep 2>&1 | grep "nothing to count"
 }
 
+test_the_sweep_leaves_out_what_memory_cannot_hold() {
+    # Of 4 million voxels, one in 8 is far above the noise, and one in 256 twice as far.
+    noise 0 1 | tail -c +1025 | tr '\001-\377' '[\001*74][\002*74][\003*75][\024*31]\050' >part
+    for _ in {1..22}; do cat part; done >in.raw
+    local search=(find in.raw --shape "462,67,131" --type uint8 --radius 0 --sweep)
+    "$VOXPEAK" "${search[@]}" --memory 1G >whole 2>note
+    same "$(cat note)" ""
+    "$VOXPEAK" "${search[@]}" --memory 96M >short 2>note
+    grep "leaves out the lowest" note
+    same "$(awk 'NR == 2 { print $1 }' short)" 15
+    grep -A 99 '^ *15 ' whole | cmp - <(tail -n +2 short)
+}
+
 test_bad_values_name_their_option() {
     row
     local value
