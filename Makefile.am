@@ -42,7 +42,10 @@ include lib/cpu/local.am
 include lib/cuda/local.am
 include tools/local.am
 include tools/read/local.am
+include python/local.am
 include tests/local.am
 include tests/fuzz/local.am
 include bench/local.am
 include examples/local.am
+
+clean-local: clean-fuzzing clean-python

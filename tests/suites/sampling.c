@@ -1,4 +1,4 @@
-/* Tiles, textures, samples and patches. sampling.py compares their values with SciPy's. */
+/* Tiles, textures, samples and patches. The Python tests compare their values with SciPy's. */
 #include <math.h>
 #include <stdlib.h>
 

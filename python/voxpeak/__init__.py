@@ -1,0 +1,22 @@
+"""Local maxima in arrays of 1 to 3 axes, with the same results on CPUs and CUDA GPUs."""
+
+from ._abi import library as _library
+from ._context import release_memory
+from ._dense import filter, local_max3
+from ._find import find_peaks
+from ._peaks import Peaks
+from ._sample import extract, sample
+from ._skimage import peak_local_max
+
+__version__: str = _library.vxp_version().decode()
+
+__all__ = [
+    "Peaks",
+    "extract",
+    "filter",
+    "find_peaks",
+    "local_max3",
+    "peak_local_max",
+    "release_memory",
+    "sample",
+]

@@ -1,0 +1,134 @@
+"""The C library, and the parts of its headers that this package uses."""
+
+import ctypes
+import itertools
+import os
+from ctypes import POINTER, c_char_p, c_double, c_int, c_int32, c_int64, c_uint64, c_void_p
+from pathlib import Path
+from typing import Any
+
+UNSET = -1.2345678987654321e308
+INT64_MAX = 2**63 - 1
+MAX_AXES = 8
+MEMORY_HOST, MEMORY_DEVICE = 0, 2
+ERROR_MEMORY, ERROR_DEVICE = 2, 4
+
+# Each is in the order of its enum.
+FILTERS = (None, "gaussian", "dog", "log")
+TIES = ("last", "all", "none", "center")
+REFINEMENTS = (None, "parabola", "centroid")
+ORDERS = ("value", "index")
+COLUMNS = ("item", "index", "voxel", "position", "value")
+EDGES = ("constant", "clamp", "mirror")
+INTERPOLATIONS = ("nearest", "linear")
+
+Sides = c_int64 * MAX_AXES
+
+
+class Int3(ctypes.Structure):
+    _fields_ = (("z", c_int64), ("y", c_int64), ("x", c_int64))
+
+
+class Double3(ctypes.Structure):
+    _fields_ = (("z", c_double), ("y", c_double), ("x", c_double))
+
+
+class Array(ctypes.Structure):
+    _fields_ = (
+        ("data", c_void_p),
+        ("type", c_int),
+        ("memory", c_int),
+        ("device", c_int32),
+        ("axes", c_int32),
+        ("shape", Sides),
+        ("strides", Sides),
+        ("owner", c_void_p),
+        ("reserved", c_uint64 * 4),
+    )
+
+
+class FindOptions(ctypes.Structure):
+    _fields_ = (
+        ("size", c_uint64),
+        ("batch", c_int32),
+        ("filter", c_int),
+        ("sigma", Double3),
+        ("spacing", Double3),
+        ("mask", POINTER(Array)),
+        ("minima", c_int32),
+        ("ties", c_int),
+        ("threshold", c_double),
+        ("relative", c_double),
+        ("snr", c_double),
+        ("radius", Int3),
+        ("footprint", POINTER(Array)),
+        ("border", Int3),
+        ("min_distance", c_double),
+        ("norm", c_double),
+        ("top", c_int64),
+        ("refine", c_int),
+        ("order", c_int),
+    )
+
+
+class FilterOptions(ctypes.Structure):
+    _fields_ = (
+        ("size", c_uint64),
+        ("filter", c_int),
+        ("batch", c_int32),
+        ("sigma", Double3),
+        ("spacing", Double3),
+    )
+
+
+_handle, _status, _array = c_void_p, c_int, POINTER(Array)
+_search = (_handle, _array, POINTER(FindOptions))
+_sampling = (_handle, _array, c_int, c_double, _array, c_int, _array)
+
+# The result of each function, and then its arguments.
+_PROTOTYPES: dict[str, tuple[Any, ...]] = {
+    "vxp_version": (c_char_p,),
+    "vxp_type_name": (c_char_p, c_int),
+    "vxp_context_create": (_status, c_char_p, POINTER(_handle)),
+    "vxp_context_destroy": (None, _handle),
+    "vxp_context_error": (c_char_p, _handle),
+    "vxp_array_copy": (_status, _handle, _array, _array),
+    "vxp_array_sample": (_status, *_sampling),
+    "vxp_array_extract": (_status, *_sampling),
+    "vxp_apply_filter": (_status, _handle, _array, POINTER(FilterOptions), _array),
+    "vxp_local_max3": (_status, _handle, _array, Int3, c_double, _array),
+    "vxp_find_peaks": (_status, *_search, POINTER(_handle)),
+    "vxp_find_peaks_into": (_status, *_search, _handle),
+    "vxp_peaks_destroy": (None, _handle),
+    "vxp_peaks_count": (c_int64, _handle),
+    "vxp_peaks_found": (c_int64, _handle),
+    "vxp_peaks_items": (c_int64, _handle),
+    "vxp_peaks_threshold": (c_double, _handle, c_int64),
+    "vxp_peaks_median": (c_double, _handle, c_int64),
+    "vxp_peaks_noise": (c_double, _handle, c_int64),
+    "vxp_peaks_backend": (c_char_p, _handle),
+    "vxp_peaks_export_column": (_status, _handle, _handle, c_int64, c_int, _array),
+}
+
+
+def _load() -> ctypes.CDLL:
+    folder = os.environ.get("VOXPEAK_LIBRARY_DIR") or Path(__file__).with_name("lib")
+    try:
+        # The library looks for its CUDA module beside itself only if its path is absolute.
+        loaded = ctypes.CDLL(str(Path(folder, "libvoxpeak.so").absolute()))
+    except OSError as error:
+        raise ImportError(
+            f"voxpeak's C library does not load: {error}. Install the package with pip, or set "
+            "VOXPEAK_LIBRARY_DIR to a folder that holds libvoxpeak.so."
+        ) from None
+    for name, (result, *arguments) in _PROTOTYPES.items():
+        function = getattr(loaded, name)
+        function.restype, function.argtypes = result, arguments
+    return loaded
+
+
+library = _load()
+
+_type_names = itertools.takewhile(bool, map(library.vxp_type_name, itertools.count(1)))
+TYPES = {name.decode(): number for number, name in enumerate(_type_names, 1)}
+TYPES["bool"] = TYPES["uint8"]

@@ -1,0 +1,48 @@
+"""The calls that return an array of the image's shape."""
+
+import ctypes
+from typing import Any, Literal
+
+from . import _abi
+from ._context import call
+from ._options import PerAxisFloat, PerAxisInt, choice, integer, optional_real, real, zyx
+from ._views import view_of
+
+
+def local_max3(
+    image: Any, radius: PerAxisInt = 1, threshold: float | None = None, *, backend: str = "auto"
+) -> Any:
+    """An array of the image's shape and type, with its value at each peak and 0 elsewhere.
+
+    The peaks are those that `find_peaks` gives for these options.
+    """
+    source = view_of(image, "image")
+    radii = _abi.Int3(*zyx(radius, "radius", source.axes, integer))
+    level = optional_real(threshold, "threshold")
+    result = source.home.empty(source.elements.shape, source.elements.dtype)
+    call(backend, _abi.library.vxp_local_max3, source, radii, level, view_of(result, "result"))
+    return result
+
+
+def filter(
+    image: Any,
+    filter: Literal["gaussian", "dog", "log"],
+    sigma: PerAxisFloat,
+    *,
+    spacing: PerAxisFloat | None = None,
+    batch: bool = False,
+    backend: str = "auto",
+) -> Any:
+    """The float32 response that `find_peaks` searches with these options."""
+    source = view_of(image, "image")
+    axes = source.axes - bool(batch)
+    options = _abi.FilterOptions(
+        size=ctypes.sizeof(_abi.FilterOptions),
+        filter=choice(filter, "filter", _abi.FILTERS),
+        batch=bool(batch),
+        sigma=zyx(sigma, "sigma", axes, real),
+        spacing=zyx(1 if spacing is None else spacing, "spacing", axes, real),
+    )
+    result = source.home.empty(source.elements.shape, "float32")
+    call(backend, _abi.library.vxp_apply_filter, source, options, view_of(result, "result"))
+    return result

@@ -1,0 +1,114 @@
+"""Reading where an array's elements lie from its DLPack capsule."""
+
+import ctypes
+from ctypes import POINTER, c_char_p, c_int32, c_int64, c_uint8, c_uint16, c_uint32, c_uint64
+from typing import Any, NamedTuple
+
+_HOST_DEVICES = (1, 3)  # plain and pinned
+_CUDA_DEVICES = (2, 13)  # plain and managed
+_KINDS = {0: "int", 1: "uint", 2: "float", 4: "bfloat", 5: "complex"}
+_BOOL = 6
+
+# The producer makes this stream wait for its pending work, and the library's own streams follow it.
+_LEGACY_DEFAULT_STREAM = 1
+
+
+class _Tensor(ctypes.Structure):
+    _fields_ = (
+        ("data", c_uint64),
+        ("device_type", c_int32),
+        ("device_id", c_int32),
+        ("ndim", c_int32),
+        ("code", c_uint8),
+        ("bits", c_uint8),
+        ("lanes", c_uint16),
+        ("shape", POINTER(c_int64)),
+        ("strides", POINTER(c_int64)),
+        ("byte_offset", c_uint64),
+    )
+
+
+class _Versioned(ctypes.Structure):
+    _fields_ = (
+        ("major", c_uint32),
+        ("minor", c_uint32),
+        ("manager", ctypes.c_void_p),
+        ("deleter", ctypes.c_void_p),
+        ("flags", c_uint64),
+        ("tensor", _Tensor),
+    )
+
+
+# Prototypes of our own, since every package shares those of ctypes.pythonapi.
+_capsule_name = ctypes.PYFUNCTYPE(c_char_p, ctypes.py_object)(
+    ("PyCapsule_GetName", ctypes.pythonapi)
+)
+_capsule_pointer = ctypes.PYFUNCTYPE(ctypes.c_void_p, ctypes.py_object, c_char_p)(
+    ("PyCapsule_GetPointer", ctypes.pythonapi)
+)
+
+
+class Elements(NamedTuple):
+    keeper: object  # they stay where they are while this lives
+    address: int
+    dtype: str
+    shape: tuple[int, ...]
+    strides: tuple[int, ...]  # in bytes
+    gpu: int | None
+
+
+def is_on_gpu(array: Any) -> bool:
+    return hasattr(array, "__dlpack_device__") and array.__dlpack_device__()[0] in _CUDA_DEVICES
+
+
+def packed_strides(shape: tuple[int, ...], size: int) -> tuple[int, ...]:
+    strides = []
+    for side in reversed(shape):
+        strides.append(size)
+        size *= side
+    return tuple(reversed(strides))
+
+
+def _export(array: Any, on_gpu: bool) -> object:
+    stream = _LEGACY_DEFAULT_STREAM if on_gpu else None
+    try:
+        return array.__dlpack__(stream=stream, max_version=(1, 0))
+    except TypeError:  # a producer from before DLPack had versions
+        return array.__dlpack__(stream=stream)
+
+
+def _tensor_in(capsule: object) -> Any:
+    name = _capsule_name(capsule)
+    address = _capsule_pointer(capsule, name)
+    if name == b"dltensor":
+        return _Tensor.from_address(address)
+    versioned = _Versioned.from_address(address)
+    if name != b"dltensor_versioned" or versioned.major != 1:
+        raise BufferError("its DLPack capsule is of an unknown version")
+    return versioned.tensor
+
+
+def _dtype_of(tensor: Any) -> str:
+    if tensor.lanes == 1 and tensor.code in _KINDS:
+        return f"{_KINDS[tensor.code]}{tensor.bits}"
+    if (tensor.code, tensor.bits, tensor.lanes) == (_BOOL, 8, 1):
+        return "bool"
+    return f"DLPack's ({tensor.code}, {tensor.bits}, {tensor.lanes})"
+
+
+def elements_of(array: Any, on_gpu: bool) -> Elements:
+    """Only borrows the capsule: left unconsumed, it frees its tensor when it goes."""
+    capsule = _export(array, on_gpu)
+    tensor = _tensor_in(capsule)
+    if tensor.device_type not in (_CUDA_DEVICES if on_gpu else _HOST_DEVICES):
+        raise BufferError("it lies neither in host memory nor on a CUDA GPU")
+    axes, size = tensor.ndim, tensor.bits // 8
+    shape = tuple(tensor.shape[:axes])
+    if tensor.strides:
+        # CuPy divides negative strides as unsigned. They come right when a view wraps them round.
+        strides = tuple([stride * size for stride in tensor.strides[:axes]])
+    else:
+        strides = packed_strides(shape, size)
+    address = tensor.data + tensor.byte_offset
+    gpu = tensor.device_id if on_gpu else None
+    return Elements(capsule, address, _dtype_of(tensor), shape, strides, gpu)

@@ -1,0 +1,79 @@
+"""Reading an image at a list of positions."""
+
+from typing import Any, Literal
+
+from . import _abi
+from ._context import call
+from ._options import PerAxisInt, choice, integer, per_axis, real
+from ._views import View, view_of
+
+Interpolation = Literal["nearest", "linear"]
+Edge = Literal["constant", "clamp", "mirror"]
+
+
+def read_at(
+    source: View,
+    positions: Any,
+    patch: tuple[int, ...] = (),
+    interpolation: Interpolation = "nearest",
+    edge: Edge = "constant",
+    outside: float = 0,
+    backend: str = "auto",
+) -> Any:
+    points = view_of(positions, "positions")
+    dtype = source.elements.dtype if interpolation == "nearest" else "float32"
+    result = source.home.empty((points.shape[0], *patch), dtype)
+    call(
+        backend,
+        _abi.library.vxp_array_extract if patch else _abi.library.vxp_array_sample,
+        source,
+        choice(edge, "edge", _abi.EDGES),
+        real(outside, "outside"),
+        points,
+        choice(interpolation, "interpolation", _abi.INTERPOLATIONS),
+        view_of(result, "result"),
+    )
+    return result
+
+
+def sample(
+    image: Any,
+    positions: Any,
+    *,
+    interpolation: Interpolation = "linear",
+    edge: Edge = "constant",
+    outside: float = 0,
+    backend: str = "auto",
+) -> Any:
+    """The image's value at each position, as an array of shape (n,).
+
+    Args:
+        image: 1 to 3 axes.
+        positions: Of shape (n, axes), in voxels, such as those of `Peaks`.
+        interpolation: "linear" gives float32, and "nearest" the image's own type.
+        edge: Beyond the image lies a "constant", the nearest voxel ("clamp") or a "mirror" image.
+        outside: That constant.
+        backend: As for `find_peaks`.
+    """
+    return read_at(view_of(image, "image"), positions, (), interpolation, edge, outside, backend)
+
+
+def extract(
+    image: Any,
+    positions: Any,
+    size: PerAxisInt,
+    *,
+    interpolation: Interpolation = "nearest",
+    edge: Edge = "constant",
+    outside: float = 0,
+    backend: str = "auto",
+) -> Any:
+    """A patch round each position, as an array of shape (n, *size).
+
+    A patch's element `size // 2` lies at the position. The other arguments are those of `sample`.
+    """
+    source = view_of(image, "image")
+    patch = per_axis(size, "size", source.axes, integer)
+    if any(side < 0 for side in patch):
+        raise ValueError(f"size is {size}, but cannot be negative")
+    return read_at(source, positions, patch, interpolation, edge, outside, backend)

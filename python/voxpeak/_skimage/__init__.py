@@ -1,0 +1,144 @@
+"""scikit-image's peak_local_max, with its conventions laid over the library's search."""
+
+import math
+import warnings
+from typing import Any
+
+import numpy as np
+
+from .._find import search
+from .._homes import NUMPY
+from .._options import integer, real
+from .._views import View, as_numpy, copy_to, view_of
+from .labels import boxes_of
+from .threshold import threshold_of
+from .window import Window, peak_flags
+
+
+def _border_of(exclude_border: Any, min_distance: Any, axes: int) -> tuple[int, ...]:
+    if isinstance(exclude_border, (bool, np.bool_)):
+        exclude_border = integer(min_distance, "min_distance") if exclude_border else 0
+    if not isinstance(exclude_border, tuple):
+        exclude_border = (integer(exclude_border, "exclude_border"),) * axes
+    if len(exclude_border) != axes or not all(
+        isinstance(width, (int, np.integer)) and width >= 0 for width in exclude_border
+    ):
+        raise ValueError(f"the border is {exclude_border}, but must be {axes} integers, 0 or more")
+    return tuple(map(int, exclude_border))
+
+
+def _top_of(count: Any, name: str) -> int | None:
+    return int(count) if math.isfinite(real(count, name)) else None
+
+
+def _strongest(image: Any, flags: Any, top: int | None, apart: dict[str, Any]) -> Any:
+    view = view_of(image, "image")
+    return search(view, mask=flags, radius=0, threshold=-math.inf, top=top, **apart).coords
+
+
+def _by_label(
+    image: Any,
+    labels: Any,
+    inner: tuple[slice, ...],
+    window: Window,
+    threshold: float,
+    top: int | None,
+    apart: dict[str, Any],
+) -> Any:
+    if not np.can_cast(labels.dtype, int) and labels.dtype.kind != "u":
+        raise TypeError(f"labels has type {labels.dtype}, but must have integers")
+    if labels.shape != image.shape:
+        raise ValueError(f"labels has shape {labels.shape}, but image has shape {image.shape}")
+    image, labels = image[inner], labels[inner]
+    lowest = np.finfo(image.dtype).min if image.dtype.kind == "f" else np.iinfo(image.dtype).min
+    lists = [np.empty((0, image.ndim), np.int64)]
+    for label, box in boxes_of(labels):
+        members = labels[box] == label
+        region = np.where(members, image[box], image.dtype.type(lowest))
+        flags = peak_flags(region, window, threshold, members)
+        lists.append(_strongest(region, flags, top, apart) + [side.start for side in box])
+    return np.concatenate(lists) + [side.start for side in inner]
+
+
+def _in_home(source: View, coords: Any) -> Any:
+    return coords if source.home is NUMPY else copy_to(source.home, view_of(coords, "coords"))
+
+
+def peak_local_max(
+    image: Any,
+    min_distance: int = 1,
+    threshold_abs: float | None = None,
+    threshold_rel: float | None = None,
+    exclude_border: bool | int | tuple[int, ...] = True,
+    num_peaks: float = math.inf,
+    footprint: Any = None,
+    labels: Any = None,
+    num_peaks_per_label: float = math.inf,
+    p_norm: float = math.inf,
+) -> Any:
+    """The result of scikit-image 0.26's `skimage.feature.peak_local_max`, for 1 to 3 axes.
+
+    It is an int64 array with the coordinates of one peak in each row, strongest first.
+
+    Args:
+        image: An array that `find_peaks` takes.
+        min_distance: The window's radius, and the least distance between two peaks.
+        threshold_abs: Peaks are above this; by default, above the lowest value.
+        threshold_rel: They are also above this times the highest value.
+        exclude_border: How many outer voxels have no peaks, per axis. True means `min_distance`.
+        num_peaks: Keeps only the strongest this many.
+        footprint: A window of any form.
+        labels: Each positive integer marks a region, and the regions are searched one by one.
+        num_peaks_per_label: Keeps only the strongest this many of each region.
+        p_norm: The p of the distance's p-norm.
+    """
+    source = view_of(image, "image")
+    shape = source.elements.shape
+    if not 1 <= len(shape) <= 3:
+        raise ValueError(f"image has {len(shape)} axes, but peak_local_max takes 1 to 3")
+    window = Window(footprint, min_distance, len(shape))
+    if window.is_point and min_distance < 1:
+        message = "with a min_distance under 1, every voxel above the threshold is a peak"
+        warnings.warn(message, RuntimeWarning, stacklevel=2)
+    border = _border_of(exclude_border, min_distance, len(shape))
+    inner = tuple(slice(width, side - width) for width, side in zip(border, shape, strict=True))
+    top = _top_of(num_peaks, "num_peaks")
+    apart: dict[str, Any] = (
+        {"min_distance": min_distance, "norm": p_norm} if min_distance > 1 else {}
+    )
+    if any(side.start >= side.stop for side in inner):
+        return source.home.empty((0, len(shape)), "int64")
+
+    # The usual call is one search, where the image lies.
+    plain = footprint is None and labels is None
+    if plain and threshold_abs is None and threshold_rel is None:
+        threshold = None
+    else:
+        threshold = threshold_of(source, threshold_abs, threshold_rel)
+    if plain and (threshold is None or float(threshold) == threshold):
+        peaks = search(
+            source,
+            threshold=threshold,
+            ties="all",
+            border=border,
+            top=top,
+            **window.options,
+            **apart,
+        )
+        is_flat = peaks.found == math.prod(shape) > 1 and not window.is_point
+        return source.home.empty((0, len(shape)), "int64") if is_flat else peaks.coords
+
+    assert threshold is not None
+    voxels = as_numpy(source)
+    voxels = voxels.view(np.uint8) if voxels.dtype == bool else voxels
+    flags = np.zeros(shape, bool)
+    if labels is None:
+        flags[inner] = peak_flags(voxels, window, threshold)[inner]
+    else:
+        regions = as_numpy(view_of(labels, "labels"))
+        each = _top_of(num_peaks_per_label, "num_peaks_per_label")
+        coords = _by_label(voxels, regions, inner, window, threshold, each, apart)
+        if top is None or len(coords) <= top:
+            return _in_home(source, coords)
+        flags[tuple(coords.T)] = True
+    return _in_home(source, _strongest(voxels, flags, top, apart))

@@ -1,0 +1,47 @@
+"""scikit-image's threshold, which follows NumPy's rules for mixing types."""
+
+import math
+from typing import Any
+
+import numpy as np
+
+from .._abi import INT64_MAX
+from .._find import search
+from .._sample import read_at
+from .._views import View, as_numpy, view_of
+
+_STAND_INS = {"bool": "uint8", "bfloat16": "float32"}
+
+
+def _extreme(image: View, dtype: np.dtype[Any], lowest: bool) -> Any:
+    """It is the one peak of a window that spans the image. NaN is passed over."""
+    beyond = math.inf if lowest else -math.inf
+    peaks = search(image, radius=INT64_MAX, minima=lowest, threshold=beyond)
+    if len(peaks) == 0:
+        return dtype.type(beyond)
+    # The list's own value is a double, which cannot hold every 64-bit integer.
+    return dtype.type(as_numpy(view_of(read_at(image, peaks.coords), "the extreme"))[0])
+
+
+def _scalar(number: Any) -> Any:
+    if isinstance(number, np.ndarray):
+        return number.reshape(())[()]
+    return (
+        number if isinstance(number, np.generic) or not hasattr(number, "item") else number.item()
+    )
+
+
+def threshold_of(image: View, absolute: Any, relative: Any) -> float:
+    """A number that gives the same peaks when compared exactly. It is an int for integer images."""
+    dtype = np.dtype(_STAND_INS.get(image.elements.dtype, image.elements.dtype))
+    threshold = _extreme(image, dtype, lowest=True) if absolute is None else _scalar(absolute)
+    with np.errstate(over="ignore", invalid="ignore"):
+        if relative is not None:
+            threshold = max(threshold, _scalar(relative) * _extreme(image, dtype, lowest=False))
+        if math.isnan(threshold):
+            return math.inf
+        if dtype.kind == "f":
+            return float(np.result_type(dtype, threshold).type(threshold))
+    if isinstance(threshold, (int, np.integer)):
+        return int(threshold)
+    return math.floor(threshold) if math.isfinite(threshold) else float(threshold)

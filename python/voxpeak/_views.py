@@ -1,0 +1,58 @@
+"""Arrays of any library, as the C library's views."""
+
+from typing import Any
+
+from . import _abi
+from ._context import call
+from ._dlpack import Elements
+from ._homes import NUMPY, Home, home_of
+
+
+class View(_abi.Array):
+    """A vxp_array that keeps its elements alive."""
+
+    elements: Elements
+    home: Home
+
+
+def view_of_elements(elements: Elements, name: str, home: Home = NUMPY) -> View:
+    _, address, dtype, shape, strides, gpu = elements
+    if dtype not in _abi.TYPES:
+        raise TypeError(f"{name} has type {dtype}, but must have one of {', '.join(_abi.TYPES)}")
+    memory = _abi.MEMORY_HOST if gpu is None else _abi.MEMORY_DEVICE
+    view = View(address, _abi.TYPES[dtype], memory, gpu or 0, len(shape))
+    if len(shape) <= _abi.MAX_AXES:  # the library refuses more
+        view.shape[: len(shape)] = shape
+        view.strides[: len(shape)] = strides
+    view.elements, view.home = elements, home
+    return view
+
+
+def view_of(array: Any, name: str) -> View:
+    home = home_of(array)
+    try:
+        return view_of_elements(home.elements_of(array), name, home)
+    except BufferError as error:
+        raise TypeError(f"{name} cannot be read: {error}") from None
+
+
+def flags_of(array: Any, name: str) -> View:
+    """A mask or a footprint of any type, as bytes that are 0 where it is."""
+    view = view_of(array, name)
+    if view.elements.dtype in ("bool", "uint8", "int8"):
+        return view
+    return view_of((view.elements.keeper if view.home is NUMPY else array) != 0, name)
+
+
+def copy_to(home: Home, view: View) -> Any:
+    copy = home.empty(view.elements.shape, view.elements.dtype)
+    call("auto", _abi.library.vxp_array_copy, view, view_of(copy, "the copy"))
+    return copy
+
+
+def as_numpy(view: View) -> Any:
+    """Copies only what is not NumPy's already. NumPy lacks bfloat16, so that becomes float32."""
+    if view.elements.dtype == "bfloat16":
+        halves = view_of_elements(view.elements._replace(dtype="uint16"), "the array")
+        return (copy_to(NUMPY, halves).astype("uint32") << 16).view("float32")
+    return view.elements.keeper if view.home is NUMPY else copy_to(NUMPY, view)

@@ -1,0 +1,79 @@
+"""Capsules as producers make them, from NumPy's own."""
+
+import sys
+
+import numpy as np
+import pytest
+from support import assert_same, noise
+
+from voxpeak import _dlpack, _homes, _views
+
+
+class Producer:
+    """Exports a NumPy array, after `alter` has had its way with the tensor."""
+
+    def __init__(self, array, alter=lambda tensor: None):
+        self.array, self.alter, self.streams = array, alter, []
+
+    def __dlpack__(self, *, stream, **versions):
+        self.streams.append(stream)
+        capsule = self.array.__dlpack__(**versions)
+        self.alter(_dlpack._tensor_in(capsule))
+        return capsule
+
+
+class OldProducer(Producer):
+    def __dlpack__(self, stream):
+        return super().__dlpack__(stream=stream)
+
+
+def read(producer):
+    view = _views.view_of_elements(_dlpack.elements_of(producer, on_gpu=False), "image")
+    return _views.copy_to(_homes.NUMPY, view)
+
+
+@pytest.mark.parametrize("producer", [Producer, OldProducer])
+@pytest.mark.parametrize("dtype", ["bool", "uint8", "int16", "uint64", "float16", "float64"])
+def test_strided_arrays(producer, dtype):
+    image = noise((4, 6, 8), dtype)[::-1, 1:, ::3].T
+    assert_same(read(producer(image)), image)
+
+
+def test_no_strides_and_an_offset():
+    def alter(tensor):
+        tensor.strides, tensor.data, tensor.byte_offset = None, tensor.data - 256, 256
+
+    assert_same(read(Producer(noise((4, 6, 8)), alter)), noise((4, 6, 8)))
+
+
+def test_a_negative_stride_that_was_divided_as_unsigned():
+    def alter(tensor):
+        tensor.strides[0] = (2**64 - 4) // 4
+
+    assert_same(read(Producer(noise(9)[::-1], alter)), noise(9)[::-1])
+
+
+def test_a_gpus_producer_is_told_to_order_the_default_stream():
+    def alter(tensor):
+        tensor.device_type, tensor.device_id = 2, 3
+
+    producer = Producer(noise(9), alter)
+    producer.__dlpack_device__ = lambda: (2, 3)
+    view = _views.view_of(producer, "image")
+    assert (view.data, view.memory, view.device) == (producer.array.ctypes.data, 2, 3)
+    assert producer.streams == [1]
+
+
+def test_other_devices_are_refused():
+    with pytest.raises(BufferError, match="neither in host memory nor on a CUDA GPU"):
+        read(Producer(noise(9), lambda tensor: setattr(tensor, "device_type", 8)))
+
+
+def test_the_array_is_held_for_as_long_as_its_view():
+    producer = Producer(np.zeros(3))
+    before = sys.getrefcount(producer.array)
+    elements = _dlpack.elements_of(producer, on_gpu=False)
+    during = sys.getrefcount(producer.array)
+    del elements
+    after = sys.getrefcount(producer.array)
+    assert (during, after) == (before + 1, before)
