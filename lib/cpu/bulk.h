@@ -4,7 +4,7 @@
 #define VXP_CPU_BULK_H
 
 #ifdef __SSE2__
-#include <emmintrin.h>
+#include <immintrin.h>
 #endif
 
 #include "cpu/engine.h"
@@ -23,8 +23,30 @@ vxp_status vxp_cpu_sample(vxp_engine *engine, const vxp_sampling *job);
 typedef void vxp_row_mapper(const vxp_mapping *mapping, vxp_signature signature, int64_t index,
                             int64_t count, const char *a, const char *b, char *to);
 
+typedef struct vxp_record_plan {
+    const vxp_rearrangement *job;
+    int unit,
+        width; /* a struct is as long as `width` of its widest field, which has `unit` bytes */
+    bool streaming;
+    uint8_t size_at[VXP_MAX_RECORD_SIZE]; /* of the field that starts at each byte, or 0 */
+} vxp_record_plan;
+
+/* Copies records that lie in one group on both sides, and are structs on at most one. The thread
+ * ends its streaming. */
+typedef void vxp_span_rearranger(const vxp_record_plan *plan, int64_t first, int64_t count);
+
 /* One for each instruction set. */
 vxp_row_mapper vxp_map_row_portable, vxp_map_row_avx2, vxp_map_row_avx512;
+vxp_row_mapper vxp_stream_row_portable, vxp_stream_row_avx2, vxp_stream_row_avx512;
+vxp_span_rearranger vxp_rearrange_span_portable, vxp_rearrange_span_avx2, vxp_rearrange_span_avx512;
+
+typedef struct vxp_bulk_kernels {
+    vxp_row_mapper *map_row;
+    vxp_row_mapper *stream_row; /* stores as vxp_stream_bytes() does, and not to an input */
+    vxp_span_rearranger *rearrange_span;
+} vxp_bulk_kernels;
+
+const vxp_bulk_kernels *vxp_cpu_bulk_kernels(vxp_engine *engine);
 
 VXP_SPECIALISED void vxp_copy_sized(char *to, int64_t to_stride, const char *from,
                                     int64_t from_stride, int64_t count, size_t size)
@@ -53,22 +75,54 @@ VXP_SPECIALISED void vxp_copy_strided(char *to, int64_t to_stride, const char *f
 /* An output this large would leave the caches before anything read it. */
 #define VXP_STREAM_BYTES (INT64_C(32) << 20)
 
+/* Copies whole vectors of 16 bytes, to an aligned place, past the caches. */
+static inline void vxp_stream_vectors(char *to, const char *from, int64_t size)
+{
+#ifdef __SSE2__
+#pragma GCC unroll 4
+    for (int64_t i = 0; i < size; i += sizeof(__m128i))
+        _mm_stream_si128((__m128i *)(to + i), _mm_loadu_si128((const __m128i *)(from + i)));
+#else
+    memcpy(to, from, (size_t)size);
+#endif
+}
+
+/* The fewer stores a line takes, the more lines are on their way at once. */
+static inline void vxp_stream_line(char *to, const char *from)
+{
+#if defined(__AVX512F__)
+    _mm512_stream_si512((__m512i *)to, _mm512_loadu_si512(from));
+#elif defined(__AVX__)
+    _mm256_stream_si256((__m256i *)to, _mm256_loadu_si256((const __m256i *)from));
+    _mm256_stream_si256((__m256i *)to + 1, _mm256_loadu_si256((const __m256i *)from + 1));
+#else
+    vxp_stream_vectors(to, from, VXP_CACHE_LINE);
+#endif
+}
+
+static inline int64_t vxp_bytes_to_line(const char *address)
+{
+    return (int64_t)((0 - (uintptr_t)address) % VXP_CACHE_LINE);
+}
+
+/* Part of a line. A store of the ordinary kind would fetch the line, so it is the last resort. */
+static inline void vxp_stream_part(char *to, const char *from, int64_t size)
+{
+    if (((uintptr_t)to | (uintptr_t)size) % 16 == 0)
+        vxp_stream_vectors(to, from, size);
+    else
+        memcpy(to, from, (size_t)size);
+}
+
 /* Copies past the caches, which spares reading the lines that are overwritten. The thread calls
  * vxp_end_streaming() before another reads them. */
 static inline void vxp_stream_bytes(char *to, const char *from, int64_t size)
 {
-    int64_t done = 0;
-#ifdef __SSE2__
-    const int64_t width = sizeof(__m128i);
-    done = vxp_min(size, (int64_t)((0 - (uintptr_t)to) % sizeof(__m128i)));
-    if (done > 0)
-        memcpy(to, from, (size_t)done);
-#pragma GCC unroll 4
-    for (; done + width <= size; done += width)
-        _mm_stream_si128((__m128i *)(to + done), _mm_loadu_si128((const __m128i *)(from + done)));
-#endif
-    if (done < size)
-        memcpy(to + done, from + done, (size_t)(size - done));
+    int64_t done = vxp_min(size, vxp_bytes_to_line(to));
+    vxp_stream_part(to, from, done);
+    for (; done + VXP_CACHE_LINE <= size; done += VXP_CACHE_LINE)
+        vxp_stream_line(to + done, from + done);
+    vxp_stream_part(to + done, from + done, size - done);
 }
 
 /* Asks for bytes that are wanted soon, so that they arrive while the last ones are written. They

@@ -7,14 +7,12 @@
 
 #define BUFFER_BYTES 16384
 #define TRANSPOSE_COLUMNS 64
-#define STREAM_PIECE 512 /* bytes made between streaming stores, so that reads overlap them */
-#define READ_AHEAD 2048
 #define SHORT_ROW 8 /* elements that are not worth a loop of their own */
 
 typedef struct plan {
     const vxp_mapping *mapping;
     vxp_signature signature;
-    vxp_row_mapper *map_row;
+    const vxp_bulk_kernels *kernels;
     vxp_walk corners; /* over the first element of each block */
     int row_axis;     /* the columns run along the last axis */
     int64_t rows, columns;
@@ -31,23 +29,13 @@ typedef struct block {
     int64_t row_stride, column_stride;
 } block;
 
-static vxp_row_mapper *const row_mappers[VXP_ISA_COUNT] = {
-    [VXP_ISA_PORTABLE] = vxp_map_row_portable,
-#ifdef VXP_HAVE_AVX2
-    [VXP_ISA_AVX2] = vxp_map_row_avx2,
-#endif
-#ifdef VXP_HAVE_AVX512
-    [VXP_ISA_AVX512] = vxp_map_row_avx512,
-#endif
-};
-
-static plan plan_blocks(vxp_isa isa, const vxp_mapping *mapping, const vxp_walk *walk)
+static plan plan_blocks(vxp_engine *engine, const vxp_mapping *mapping, const vxp_walk *walk)
 {
     const int last = walk->axes - 1;
     const int across = vxp_walk_transposed_axis(walk);
     plan made = {.mapping = mapping,
                  .signature = vxp_signature_of(mapping, walk),
-                 .map_row = row_mappers[isa],
+                 .kernels = vxp_cpu_bulk_kernels(engine),
                  .corners = *walk,
                  .row_axis = across >= 0 ? across : last - 1,
                  .all_columns = walk->shape[last]};
@@ -152,38 +140,23 @@ static void scatter(const plan *work, const block *part, char *buffer)
         move_block(part, buffer, false);
 }
 
-static void map_streaming(const plan *work, int64_t index, const block *to, const char *a,
-                          const char *b, char *buffer)
-{
-    const int64_t from_size = vxp_format_of(work->signature.from).size;
-    const int64_t count = to->rows * to->columns;
-    const int64_t piece = STREAM_PIECE / to->size;
-    for (int64_t done = 0; done < count; done += piece) {
-        const int64_t some = vxp_min(piece, count - done);
-        for (int i = 1; i < work->corners.operand_count; i++)
-            vxp_prefetch_bytes(i == 1 ? a : b, done * from_size + READ_AHEAD, some * from_size);
-        work->map_row(work->mapping, work->signature, index + done, some, a + done * from_size,
-                      b + done * from_size, buffer);
-        vxp_stream_bytes(to->data + done * to->size, buffer, some * to->size);
-    }
-}
-
 static void map_block(const plan *work, int64_t number)
 {
     _Alignas(64) char buffers[VXP_WALK_OPERANDS][BUFFER_BYTES];
     block blocks[VXP_WALK_OPERANDS] = {{0}};
     const int64_t index = locate_block(work, number, blocks);
     const block *to = &blocks[0];
+    const int64_t count = to->rows * to->columns;
     const int inputs = work->corners.operand_count - 1;
     char *a = inputs > 0 ? gathered(&blocks[1], buffers[1]) : buffers[1];
     const char *b = inputs > 1 ? gathered(&blocks[2], buffers[2]) : buffers[2];
     if (work->signature.operation == VXP_OPERATION_COPY) {
         scatter(work, to, a);
     } else if (is_packed(to) && work->streaming) {
-        map_streaming(work, index, to, a, b, buffers[0]);
+        work->kernels->stream_row(work->mapping, work->signature, index, count, a, b, to->data);
     } else {
-        work->map_row(work->mapping, work->signature, index, to->rows * to->columns, a, b,
-                      is_packed(to) ? to->data : buffers[0]);
+        work->kernels->map_row(work->mapping, work->signature, index, count, a, b,
+                               is_packed(to) ? to->data : buffers[0]);
         if (!is_packed(to))
             scatter(work, to, buffers[0]);
     }
@@ -191,7 +164,7 @@ static void map_block(const plan *work, int64_t number)
 
 vxp_status vxp_cpu_map(vxp_engine *engine, const vxp_mapping *mapping, const vxp_walk *walk)
 {
-    const plan work = plan_blocks(vxp_cpu_engine_of(engine)->isa, mapping, walk);
+    const plan work = plan_blocks(engine, mapping, walk);
     const int64_t bytes = walk->count * vxp_format_of(work.signature.to).size;
 #pragma omp parallel num_threads(vxp_cpu_threads_for(engine, bytes))
     {

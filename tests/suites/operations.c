@@ -219,6 +219,29 @@ static void random_large_calls(void)
         try_call(&run.random, 30000);
 }
 
+static void every_float16_goes_there_and_back(void)
+{
+    vxp_context *context = test_context();
+    const int64_t count = 65536;
+    const vxp_array halves = new_array(VXP_F16, 1, &count);
+    const vxp_array floats = new_array(VXP_F32, 1, &count);
+    const vxp_array back = new_array(VXP_F16, 1, &count);
+    for (int64_t i = 0; i < count; i++)
+        set_element(&halves, i, (uint64_t)i);
+    ASSERT_OK(context, vxp_array_convert(context, &halves, &floats));
+    ASSERT_OK(context, vxp_array_convert(context, &floats, &back));
+    int64_t wrong = 0;
+    for (int64_t i = 0; i < count; i++) {
+        const exact value = get_value(&halves, i);
+        wrong += get_element(&floats, i) != nearest_element(VXP_F32, value);
+        wrong += get_element(&back, i) != (isnan(value) ? 0x7e00 : (uint64_t)i);
+    }
+    ck_assert_int_eq(wrong, 0);
+    free(halves.data);
+    free(floats.data);
+    free(back.data);
+}
+
 static void shifted_overlap_reads_first(void)
 {
     float values[] = {1, 2, 4, 8, 16};
@@ -244,9 +267,17 @@ static void large_arrays_go_there_and_back(void)
     ASSERT_OK(context, vxp_array_convert(context, &counted, &floats));
     ASSERT_OK(context, vxp_array_copy(context, &floats, &transposed));
     ASSERT_OK(context, vxp_array_scale(context, &transposed, 2, 1, &floats));
+    /* It starts and ends within a cache line. */
+    const int64_t count = shape[0] * shape[1];
+    const vxp_array inner = vxp_array_1d((float *)turned.data + 3, VXP_F32, count - 8);
+    const vxp_array whole = vxp_array_1d(turned.data, VXP_F32, count);
+    ASSERT_OK(context, vxp_array_fill(context, -1, &whole));
+    ASSERT_OK(context, vxp_array_iota(context, 3, 1, &inner));
     int64_t wrong = 0;
-    for (int64_t i = 0; i < shape[0] * shape[1]; i++)
+    for (int64_t i = 0; i < count; i++) {
         wrong += ((const float *)floats.data)[i] != (float)(2 * ((5 + 3 * i) % 65536) + 1);
+        wrong += ((const float *)turned.data)[i] != (i < 3 || i >= count - 5 ? -1 : (float)i);
+    }
     ck_assert_int_eq(wrong, 0);
     free(counted.data);
     free(floats.data);
@@ -278,6 +309,7 @@ static void bad_arguments_change_nothing(void)
 const test operations_suite[] = {
     TEST(random_small_calls, ON_ALL),
     TEST(random_large_calls, ON_ALL),
+    TEST(every_float16_goes_there_and_back, ON_ALL),
     TEST(shifted_overlap_reads_first, ON_BACKENDS),
     TEST(large_arrays_go_there_and_back, ON_ALL),
     TEST(bad_arguments_change_nothing, ON_BACKENDS),

@@ -1,33 +1,90 @@
 /* The inner loops of whole-array operations: one for each operation and type. */
 #include "cpu/bulk.h"
+#include "cpu/kernels/isa.h"
 
-#if VECTOR_BYTES == 64
-#define MAP_ROW vxp_map_row_avx512
-#elif VECTOR_BYTES == 32
-#define MAP_ROW vxp_map_row_avx2
-#else
-#define MAP_ROW vxp_map_row_portable
-#endif
+#define MAP_ROW JOIN(vxp_map_row, _, ISA_NAME)
+#define STREAM_ROW JOIN(vxp_stream_row, _, ISA_NAME)
+
+#define READ_AHEAD 2048      /* bytes */
+#define PIECE VXP_CACHE_LINE /* elements, which are whole lines of any type */
 
 typedef struct row {
     vxp_mapping mapping;
     int64_t index, count;
     const char *a, *b;
     char *to;
+    bool streaming; /* and then the output is whole pieces, from the start of a line */
 } row;
+
+/* Converts what it can to or from float16 with the processor's own instructions, and returns how
+ * many elements that was. They round as shared/convert.h does, but keep a NaN's payload. */
+VXP_SPECIALISED int64_t convert_halves(vxp_signature signature, const char *from, int64_t count,
+                                       char *to)
+{
+    int64_t done = 0;
+#ifdef __F16C__
+    const __m256 nan = _mm256_set1_ps(vxp_float_from_bits(VXP_NAN_BITS));
+    if (signature.operation != VXP_OPERATION_CONVERT ||
+        (signature.from != VXP_F16 && signature.to != VXP_F16))
+        return 0;
+    done = count & -8;
+    for (int64_t i = 0; i < done; i += 8) {
+        __m256 floats = signature.from == VXP_F16
+                            ? _mm256_cvtph_ps(_mm_loadu_si128((const __m128i *)(from + 2 * i)))
+                            : _mm256_loadu_ps((const float *)from + i);
+        floats = _mm256_blendv_ps(floats, nan, _mm256_cmp_ps(floats, floats, _CMP_UNORD_Q));
+        if (signature.from == VXP_F16)
+            _mm256_storeu_ps((float *)to + i, floats);
+        else
+            _mm_storeu_si128((__m128i *)(to + 2 * i),
+                             _mm256_cvtps_ph(floats, _MM_FROUND_TO_NEAREST_INT));
+    }
+#else
+    (void)signature, (void)from, (void)count, (void)to;
+#endif
+    return done;
+}
+
+/* Maps `count` elements, from the row's `first` on, to the start of `to`. */
+VXP_SPECIALISED void map_part(const row *job, vxp_signature signature, int64_t first, int64_t count,
+                              char *to)
+{
+    const int inputs = vxp_input_count(signature.operation);
+    const int to_size = vxp_format_of(signature.to).size;
+    const int from_size = vxp_format_of(signature.from).size;
+    const char *a = inputs > 0 ? job->a + first * from_size : NULL;
+    const char *b = inputs > 1 ? job->b + first * from_size : NULL;
+    const int64_t done = convert_halves(signature, a, count, to);
+    if (done == count)
+        return;
+#pragma omp simd
+    for (int64_t i = done; i < count; i++) {
+        const uint64_t x = inputs > 0 ? vxp_load_bits(a + i * from_size, from_size) : 0;
+        const uint64_t y = inputs > 1 ? vxp_load_bits(b + i * from_size, from_size) : 0;
+        vxp_store_bits(to + i * to_size, to_size,
+                       vxp_map_element(&job->mapping, signature, job->index + first + i, x, y));
+    }
+}
 
 VXP_SPECIALISED void map_as(row job, vxp_operation operation, vxp_type to, vxp_type from)
 {
     const vxp_signature signature = {operation, to, from};
-    const int inputs = vxp_input_count(operation);
-    const int to_size = vxp_format_of(to).size;
-    const int from_size = vxp_format_of(from).size;
-#pragma omp simd
-    for (int64_t i = 0; i < job.count; i++) {
-        const uint64_t a = inputs > 0 ? vxp_load_bits(job.a + i * from_size, from_size) : 0;
-        const uint64_t b = inputs > 1 ? vxp_load_bits(job.b + i * from_size, from_size) : 0;
-        vxp_store_bits(job.to + i * to_size, to_size,
-                       vxp_map_element(&job.mapping, signature, job.index + i, a, b));
+    if (!job.streaming) {
+        map_part(&job, signature, 0, job.count, job.to);
+        return;
+    }
+    /* A little at a time, so that reads, arithmetic and writes overlap. */
+    const int64_t to_size = vxp_format_of(to).size;
+    const int64_t from_size = vxp_format_of(from).size;
+    for (int64_t first = 0; first < job.count; first += PIECE) {
+        _Alignas(VXP_CACHE_LINE) char piece[PIECE * sizeof(uint64_t)];
+        if (vxp_input_count(operation) > 0)
+            vxp_prefetch_bytes(job.a, first * from_size + READ_AHEAD, PIECE * from_size);
+        if (vxp_input_count(operation) > 1)
+            vxp_prefetch_bytes(job.b, first * from_size + READ_AHEAD, PIECE * from_size);
+        map_part(&job, signature, first, PIECE, piece);
+        for (int64_t at = 0; at < PIECE * to_size; at += VXP_CACHE_LINE)
+            vxp_stream_line(job.to + first * to_size + at, piece + at);
     }
 }
 
@@ -86,11 +143,8 @@ static void map_any_type(row job, vxp_signature signature)
     }
 }
 
-void MAP_ROW(const vxp_mapping *mapping, vxp_signature signature, int64_t index, int64_t count,
-             const char *a, const char *b, char *to)
+static void map_any(row job, vxp_signature signature)
 {
-    row job = {*mapping, index, count, a, b, NULL};
-    job.to = to;
     switch (signature.operation) {
     case VXP_OPERATION_ABS:
         map_as(job, VXP_OPERATION_ABS, VXP_F32, VXP_F32);
@@ -118,5 +172,36 @@ void MAP_ROW(const vxp_mapping *mapping, vxp_signature signature, int64_t index,
         break;
     default:
         map_any_type(job, signature);
+    }
+}
+
+void MAP_ROW(const vxp_mapping *mapping, vxp_signature signature, int64_t index, int64_t count,
+             const char *a, const char *b, char *to)
+{
+    row job = {*mapping, index, count, a, b, NULL, false};
+    job.to = to;
+    map_any(job, signature);
+}
+
+void STREAM_ROW(const vxp_mapping *mapping, vxp_signature signature, int64_t index, int64_t count,
+                const char *a, const char *b, char *to)
+{
+    const int64_t to_size = vxp_format_of(signature.to).size;
+    const int64_t from_size = vxp_format_of(signature.from).size;
+    const int64_t head = vxp_min(count, vxp_bytes_to_line(to) / to_size);
+    const int64_t tail = count - (count - head) % PIECE;
+    const int64_t ends[] = {0, head, tail, count};
+    for (int part = 0; part < 3; part++) {
+        const int64_t first = ends[part];
+        row job = {*mapping,
+                   index + first,
+                   ends[part + 1] - first,
+                   a + first * from_size,
+                   b + first * from_size,
+                   NULL,
+                   part == 1};
+        job.to = to + first * to_size;
+        if (job.count > 0)
+            map_any(job, signature);
     }
 }

@@ -1,0 +1,125 @@
+/* Records from layout to layout.
+ *
+ * A struct is a row of units, each as wide as its widest field. Every field lies at a multiple of
+ * its size, so a column of units that hold narrower fields is halved until it is theirs, or is made
+ * by the reverse. Columns on their way stay in the first cache. */
+#include "cpu/kernels/interleave.h"
+
+typedef struct span {
+    const vxp_record_plan *plan;
+    int64_t first, count;
+    int64_t later; /* the first record of the span to ask the source for meanwhile */
+} span;
+
+/* The column of the struct's `size` bytes at `offset`, from record `first` on. */
+ALWAYS_INLINE char *column_of(const span *part, const vxp_cursor *cursor, int64_t first, int offset,
+                              int size)
+{
+    return vxp_cursor_address(*cursor, first, part->plan->job->record_size, offset, size);
+}
+
+ALWAYS_INLINE void write_column(const span *part, const char *column, const char *later, int offset,
+                                int size)
+{
+    char *to = column_of(part, &part->plan->job->to, part->first, offset, size);
+    vxp_prefetch_bytes(later, 0, part->count * size);
+    if (part->plan->streaming)
+        vxp_stream_bytes(to, column, part->count * size);
+    else
+        memcpy(to, column, (size_t)(part->count * size));
+}
+
+/* Writes out the fields in rows of `width` units, which are the structs' bytes from `offset` on.
+ * `room` takes a group of those rows, and then the halves of one column, and their halves. */
+/* NOLINTNEXTLINE(misc-no-recursion): `unit` halves */
+static void part_rows(const span *part, char *rows, int offset, int width, int unit, char *room)
+{
+    const vxp_record_plan *plan = part->plan;
+    const int64_t column_bytes = (int64_t)VXP_GROUP * unit;
+    weaving job;
+    job.rows = rows;
+    job.width = width;
+    job.count = part->count;
+    job.streamed = 0;
+    job.later = column_of(part, &plan->job->from, part->later, 0, 0) + offset * part->count;
+    job.later_by_line = unit * part->count;
+    job.later_by_batch = VXP_CACHE_LINE;
+    /* Memory is slow to take lines for distant columns in turn, so all but one wait in `room`. */
+    const bool one_stream = width <= MOST_ZIPPED && plan->job->to.layout == VXP_LAYOUT_SOA;
+    for (int k = 0; k < width; k++) {
+        const int at = offset + k * unit;
+        const bool direct = plan->size_at[at] == unit && !(one_stream && job.streamed != 0);
+        job.columns[k] = direct ? column_of(part, &plan->job->to, part->first, at, unit)
+                                : room + k * column_bytes;
+        job.streamed |= (unsigned)(direct && plan->streaming) << k;
+    }
+    weave(false, &job, unit);
+    for (int k = 0; k < width; k++) {
+        const int at = offset + k * unit;
+        if (job.columns[k] != room + k * column_bytes || plan->size_at[at] == 0)
+            continue;
+        if (plan->size_at[at] == unit)
+            write_column(part, job.columns[k], job.later + k * job.later_by_line, at, unit);
+        else
+            part_rows(part, job.columns[k], at, 2, unit / 2, room + width * column_bytes);
+    }
+}
+
+/* The reverse. */
+/* NOLINTNEXTLINE(misc-no-recursion): `unit` halves */
+static void join_rows(const span *part, char *rows, int offset, int width, int unit, char *room)
+{
+    const vxp_record_plan *plan = part->plan;
+    const vxp_cursor *from = &plan->job->from;
+    const int64_t column_bytes = (int64_t)VXP_GROUP * unit;
+    const bool is_whole = unit == plan->unit;
+    weaving job;
+    job.rows = rows;
+    job.width = width;
+    job.count = part->count;
+    job.streamed = is_whole && plan->streaming ? ~0U : 0;
+    job.later = column_of(part, from, part->later, 0, unit);
+    job.later_by_line =
+        from->layout == VXP_LAYOUT_SOA ? unit * from->column_length : VXP_CACHE_LINE;
+    job.later_by_batch = (int64_t)VXP_CACHE_LINE * (from->layout == VXP_LAYOUT_SOA ? 1 : width);
+    for (int k = 0; k < width; k++) {
+        const int at = offset + k * unit;
+        const int size = plan->size_at[at];
+        job.columns[k] =
+            size == unit ? column_of(part, from, part->first, at, unit) : room + k * column_bytes;
+        if (size == 0)
+            memset(job.columns[k], 0, (size_t)column_bytes);
+        else if (size != unit)
+            join_rows(part, job.columns[k], at, 2, unit / 2, room + width * column_bytes);
+        else if (!is_whole && from->layout == VXP_LAYOUT_SOA)
+            vxp_prefetch_bytes(column_of(part, from, part->later, at, unit), 0, column_bytes);
+    }
+    weave(true, &job, unit);
+}
+
+static void copy_columns(const span *part)
+{
+    const vxp_rearrangement *job = part->plan->job;
+    for (int field = 0; field < job->field_count; field++) {
+        const int offset = job->fields[field].offset;
+        const int size = job->fields[field].size;
+        write_column(part, column_of(part, &job->from, part->first, offset, size),
+                     column_of(part, &job->from, part->later, offset, size), offset, size);
+    }
+}
+
+void JOIN(vxp_rearrange_span, _, ISA_NAME)(const vxp_record_plan *plan, int64_t first,
+                                           int64_t count)
+{
+    _Alignas(VXP_CACHE_LINE) char room[VXP_GROUP * (VXP_MAX_RECORD_SIZE + 2 * WIDEST_UNIT)];
+    const vxp_rearrangement *job = plan->job;
+    const span part = {plan, first, count, vxp_min(first + VXP_GROUP, job->count - count)};
+    /* A record of one field is a column in every layout. */
+    if (job->from.layout == VXP_LAYOUT_AOS && plan->width > 1)
+        part_rows(&part, column_of(&part, &job->from, first, 0, 0), 0, plan->width, plan->unit,
+                  room);
+    else if (job->to.layout == VXP_LAYOUT_AOS && plan->width > 1)
+        join_rows(&part, column_of(&part, &job->to, first, 0, 0), 0, plan->width, plan->unit, room);
+    else
+        copy_columns(&part);
+}
