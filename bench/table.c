@@ -59,8 +59,10 @@ static void print_time(double ms)
 
 static void print_verdict(double worst, double target, score *tally)
 {
-    if (target == 0)
+    if (target == 0) {
+        printf("  %-12s", "-");
         return;
+    }
     tally->set++;
     tally->met += worst <= target;
     printf("  %-5g%-7s", target, worst <= target ? "met" : "missed");
