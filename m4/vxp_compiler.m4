@@ -24,14 +24,16 @@ AS_IF([test "x$enable_werror" = xyes], [BASE_CFLAGS="$BASE_CFLAGS -Werror"])
 AC_SUBST([BASE_CFLAGS])
 ])
 
-dnl OPENMP_CFLAGS. Without OpenMP's threads, its SIMD pragmas still apply.
+dnl OPENMP_CFLAGS. Without OpenMP's threads, its SIMD pragmas still apply, and a count of
+dnl threads that only a dropped pragma names is no cause for a warning.
 AC_DEFUN([VXP_OPENMP], [
 AC_OPENMP
 AS_IF([test -n "$OPENMP_CFLAGS"], [vxp_openmp=yes],
     [test "x$enable_openmp" = xyes],
     [AC_MSG_ERROR([--enable-openmp was given, but $CC has no OpenMP (clang needs libomp-dev)])],
     [vxp_openmp="no: the CPU back end has one thread"
-     OPENMP_CFLAGS=-fopenmp-simd])
+     OPENMP_CFLAGS=-fopenmp-simd
+     BASE_CFLAGS="$BASE_CFLAGS -Wno-unused -Wno-unused-parameter"])
 ])
 
 dnl Kernels are compiled once for each instruction set found here, and chosen at run time.
