@@ -1,14 +1,11 @@
-/* The device headers, in kernels such as a user writes, against their twins on the CPU. */
+/* The device headers, in kernels such as a user writes. device_tiles.cu has the tiles. */
 #include <algorithm>
 #include <vector>
 
-#include <voxpeak/cuda/bytes.cuh>
+#include <voxpeak/cuda/block.cuh>
 #include <voxpeak/cuda/constant.cuh>
-#include <voxpeak/cuda/texture.cuh>
 
-#include "model/element.h"
-#include "model/patterns.h"
-#include "model/placement.h"
+#include "model/kernel_output.cuh"
 #include "model/spot.h"
 
 template <>
@@ -16,42 +13,6 @@ inline constexpr vxp_schema vxp::schema_of<spot> = SPOT_SCHEMA;
 
 namespace
 {
-
-const dim3 block_shapes[] = {{1, 1, 1}, {7, 3, 2}, {32, 1, 1}, {5, 13, 1}, {8, 8, 4}};
-
-/* An array in device memory, with guards, which kernels write to. */
-struct Output {
-    vxp_array expected;
-    placement placed;
-
-    Output(vxp_type type, std::vector<int64_t> shape)
-        : expected(new_array(type, int(shape.size()), shape.data()))
-    {
-        layout where = packed_layout(&expected, VXP_MEMORY_DEVICE);
-        where.offset += 64;
-        where.size += 128;
-        placed = place("output", &expected, where);
-    }
-    Output(const Output &) = delete;
-    ~Output()
-    {
-        release_placement(&placed);
-        free(expected.data);
-    }
-
-    template <class T>
-    T *on_device() const
-    {
-        return static_cast<T *>(placed.view.data);
-    }
-
-    void check()
-    {
-        ck_assert_int_eq(cudaGetLastError(), cudaSuccess);
-        ck_assert_int_eq(cudaDeviceSynchronize(), cudaSuccess);
-        expect_contents("output", &placed, &expected);
-    }
-};
 
 __global__ void write_ids(int32_t *ids)
 {
@@ -163,106 +124,6 @@ void cursors_are_iterators()
     ck_assert(cursor == begin && begin + 128 > begin + 127 && begin - (begin + 129) == -129);
 }
 
-__global__ void copy_through_shared(char *to, int size, const char *from, int shift)
-{
-    __shared__ uint4 tile[200];
-    char *held = reinterpret_cast<char *>(tile) + shift;
-    vxp::block_copy_bytes(held, size, from);
-    __syncthreads();
-    vxp::block_copy_bytes(to, size, held);
-}
-
-void bytes_copy_at_any_alignment()
-{
-    const vxp_array noise = new_noise(1, VXP_U8, {1, 1, 3100});
-    placement source = place("source", &noise, packed_layout(&noise, VXP_MEMORY_DEVICE));
-    for (cases run = random_cases(100); next_case(&run);) {
-        generator *random = &run.random;
-        const int size = int(draw_between(random, 0, draw_chance(random, 50) ? 40 : 3000));
-        const int shift = int(draw_between(random, 0, 15));
-        const int64_t from = shift + (int64_t(1) << draw_between(random, 0, 5));
-        const int64_t to = shift + (int64_t(1) << draw_between(random, 0, 5));
-        Output output(VXP_U8, {3100});
-        const dim3 block = DRAW_FROM(random, block_shapes);
-        copy_through_shared<<<1, block>>>(output.on_device<char>() + to, size,
-                                          static_cast<char *>(source.view.data) + from, shift);
-        memcpy(static_cast<char *>(output.expected.data) + to,
-               static_cast<char *>(noise.data) + from, size);
-        output.check();
-    }
-    release_placement(&source);
-    free(noise.data);
-}
-
-template <class T>
-__global__ void copy_tiles(T *output, vxp::tile_shape shape, vxp::pitched<T> source,
-                           vxp_texture_view texture, vxp_int3 origin)
-{
-    __shared__ __align__(16) T tile[4 * 9 * 24];
-    if (blockIdx.x == 0)
-        vxp::load_tile(tile, shape, source, origin, texture.edge, T(9));
-    else
-        vxp::load_tile(tile, shape, texture, origin);
-    __syncthreads();
-    const int count = shape.z * shape.y * shape.x;
-    vxp::block_copy(output + blockIdx.x * count, count, tile);
-}
-
-vxp_int3 draw_int3(generator *random, vxp_int3 least, vxp_int3 most)
-{
-    return {draw_between(random, least.z, most.z), draw_between(random, least.y, most.y),
-            draw_between(random, least.x, most.x)};
-}
-
-template <class T>
-void try_tiles(generator *random, vxp_type type)
-{
-    vxp_context *context = test_context();
-    const int64_t deep = draw_between(random, 0, 1);
-    const vxp_int3 shape = draw_int3(random, {1, 1, 1}, {1 + 5 * deep, 12, 40});
-    const vxp_int3 sides = draw_int3(random, {1, 1, 1}, {1 + 3 * deep, 9, 24});
-    const vxp_int3 origin = draw_int3(random, {-3 * deep, -6, -12}, {3 * deep, 9, 30});
-    const vxp_edge edge = vxp_edge(draw_between(random, 0, VXP_EDGE_MIRROR));
-    const vxp_array noise = new_noise(draw_bits(random), type, shape);
-    layout where = packed_layout(&noise, VXP_MEMORY_DEVICE);
-    where.strides[1] += draw_between(random, 0, 5) * int64_t(sizeof(T));
-    where.strides[0] = where.strides[1] * shape.y;
-    where.size = where.strides[0] * shape.z;
-    placement source = place("source", &noise, where);
-    const vxp_array snapshot =
-        deep ? source.view : vxp_array_2d(noise.data, type, shape.y, shape.x);
-    vxp_texture *texture = nullptr;
-    ASSERT_OK(context, vxp_texture_create(context, &snapshot, edge, 9, &texture));
-
-    Output output(type, {2, sides.z, sides.y, sides.x});
-    const vxp::pitched<T> pitched = {static_cast<T *>(source.view.data), shape, where.strides[0],
-                                     where.strides[1]};
-    const vxp::tile_shape tile = {int(sides.z), int(sides.y), int(sides.x)};
-    const dim3 block = DRAW_FROM(random, block_shapes);
-    copy_tiles<<<2, block>>>(output.on_device<T>(), tile, pitched, vxp_texture_view_of(texture),
-                             origin);
-    for (int i = 0; i < 2; i++) {
-        const vxp_array twin =
-            vxp_array_3d(static_cast<char *>(output.expected.data) + i * output.expected.strides[0],
-                         type, sides.z, sides.y, sides.x);
-        ASSERT_OK(cpu_context(),
-                  vxp_array_copy_tile(cpu_context(), &noise, edge, 9, origin, &twin));
-    }
-    output.check();
-    vxp_texture_destroy(texture);
-    release_placement(&source);
-    free(noise.data);
-}
-
-void tiles_match_the_cpus()
-{
-    for (cases run = random_cases(50); next_case(&run);) {
-        try_tiles<uint8_t>(&run.random, VXP_U8);
-        try_tiles<int16_t>(&run.random, VXP_I16);
-        try_tiles<float>(&run.random, VXP_F32);
-    }
-}
-
 __constant__ int32_t factor;
 __constant__ int32_t table[4];
 
@@ -319,8 +180,6 @@ extern "C" const test device_headers_suite[] = {
     TEST(block_functions_take_any_count, ON_CUDA),
     TEST(cursors_work_in_kernels, ON_CUDA),
     TEST(cursors_are_iterators, ON_PORTABLE),
-    TEST(bytes_copy_at_any_alignment, ON_CUDA),
-    TEST(tiles_match_the_cpus, ON_CUDA),
     TEST(constants_are_uploaded_or_refused, ON_CUDA),
     TEST(launch_helpers_stay_in_range, ON_PORTABLE),
     TEST(cuda_errors_become_results, ON_CUDA),

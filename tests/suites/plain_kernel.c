@@ -75,5 +75,6 @@ static void all(void)
 
 const test plain_kernel_suite[] = {TEST(all, ON_CUDA), END_OF_SUITE};
 const test device_headers_suite[] = {TEST(all, ON_CUDA), END_OF_SUITE};
+const test device_tiles_suite[] = {TEST(all, ON_CUDA), END_OF_SUITE};
 
 #endif
