@@ -18,6 +18,7 @@ typedef struct plan {
     int64_t rows, columns;
     int64_t all_rows, all_columns;
     int64_t row_strides[VXP_WALK_OPERANDS], column_strides[VXP_WALK_OPERANDS];
+    int64_t bytes; /* of output */
     bool streaming;
 } plan;
 
@@ -45,7 +46,8 @@ static plan plan_blocks(vxp_engine *engine, const vxp_mapping *mapping, const vx
     made.columns = vxp_min(made.all_columns,
                            across >= 0 ? vxp_max(TRANSPOSE_COLUMNS, room / made.all_rows) : room);
     made.rows = vxp_min(made.all_rows, room / made.columns);
-    made.streaming = walk->count * to_size >= VXP_STREAM_BYTES;
+    made.bytes = walk->count * to_size;
+    made.streaming = made.bytes >= VXP_STREAM_BYTES;
     for (int i = 0; i < walk->operand_count; i++) {
         made.column_strides[i] = walk->operands[i].strides[last];
         made.row_strides[i] = last > 0 ? walk->operands[i].strides[made.row_axis] : 0;
@@ -165,8 +167,7 @@ static void map_block(const plan *work, int64_t number)
 vxp_status vxp_cpu_map(vxp_engine *engine, const vxp_mapping *mapping, const vxp_walk *walk)
 {
     const plan work = plan_blocks(engine, mapping, walk);
-    const int64_t bytes = walk->count * vxp_format_of(work.signature.to).size;
-#pragma omp parallel num_threads(vxp_cpu_threads_for(engine, bytes))
+#pragma omp parallel num_threads(vxp_cpu_threads_for(engine, work.bytes))
     {
         const vxp_float_mode callers = vxp_float_mode_enter();
 #pragma omp for schedule(static) nowait

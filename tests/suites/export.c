@@ -45,7 +45,7 @@ static void try_exports(vxp_refine refine)
     const vxp_records structs =
         vxp_records_of(all.peaks, vxp_peak_schema(), VXP_LAYOUT_AOS, all.count);
     for (cases run = random_cases(60); next_case(&run);) {
-        const vxp_peaks *peaks = DRAW_FROM(&run.random, lists);
+        const vxp_peaks *peaks = lists[draw_between(&run.random, 0, 1)];
         const int64_t first = draw_between(&run.random, 0, all.count - 1);
         const int64_t count = draw_between(&run.random, 1, all.count - first);
         const int64_t at = draw_between(&run.random, 0, 300);

@@ -16,18 +16,17 @@ typedef struct row {
     bool streaming; /* and then the output is whole pieces, from the start of a line */
 } row;
 
+#ifdef __F16C__
 /* Converts what it can to or from float16 with the processor's own instructions, and returns how
  * many elements that was. They round as shared/convert.h does, but keep a NaN's payload. */
 VXP_SPECIALISED int64_t convert_halves(vxp_signature signature, const char *from, int64_t count,
                                        char *to)
 {
-    int64_t done = 0;
-#ifdef __F16C__
     const __m256 nan = _mm256_set1_ps(vxp_float_from_bits(VXP_NAN_BITS));
     if (signature.operation != VXP_OPERATION_CONVERT ||
         (signature.from != VXP_F16 && signature.to != VXP_F16))
         return 0;
-    done = count & -8;
+    const int64_t done = count & -8;
     for (int64_t i = 0; i < done; i += 8) {
         __m256 floats = signature.from == VXP_F16
                             ? _mm256_cvtph_ps(_mm_loadu_si128((const __m128i *)(from + 2 * i)))
@@ -39,11 +38,11 @@ VXP_SPECIALISED int64_t convert_halves(vxp_signature signature, const char *from
             _mm_storeu_si128((__m128i *)(to + 2 * i),
                              _mm256_cvtps_ph(floats, _MM_FROUND_TO_NEAREST_INT));
     }
-#else
-    (void)signature, (void)from, (void)count, (void)to;
-#endif
     return done;
 }
+#else
+#define convert_halves(signature, from, count, to) 0
+#endif
 
 /* Maps `count` elements, from the row's `first` on, to the start of `to`. */
 VXP_SPECIALISED void map_part(const row *job, vxp_signature signature, int64_t first, int64_t count,
