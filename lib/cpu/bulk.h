@@ -126,8 +126,9 @@ static inline void vxp_stream_bytes(char *to, const char *from, int64_t size)
 }
 
 /* Asks for bytes that are wanted soon, so that they arrive while the last ones are written. They
- * may lie past the end of the array. */
-static inline void vxp_prefetch_bytes(const char *data, int64_t offset, int64_t size)
+ * may lie past the end of the array. gcc drops calls to this that it has not inlined, as having no
+ * effect. */
+VXP_SPECIALISED void vxp_prefetch_bytes(const char *data, int64_t offset, int64_t size)
 {
     for (int64_t i = 0; i < size; i += VXP_CACHE_LINE)
         /* NOLINTNEXTLINE(performance-no-int-to-ptr): a pointer may not be stepped out there */
