@@ -75,8 +75,9 @@ def test_npy_versions_and_shapes() -> None:
 
 
 def test_npy_with_long_runs_and_wide_gaps() -> None:
-    for shape, order in itertools.product([(3, 90, 1500), (1500, 3, 90), (1, 2, 200000)], "CF"):
-        array = np.asarray(noise("f8", *shape), order=order)
+    shapes = [(3, 90, 1500), (1500, 3, 90), (1, 2, 200000), (2, 9000, 35), (5000, 1, 33)]
+    for shape, order in itertools.product(shapes, "CF"):
+        array = np.asarray(noise(">f8", *shape), order=order)
         np.save("in.npy", array)
         reads("in.npy", array)
 
@@ -94,7 +95,7 @@ def test_mrc_modes_and_extended_headers() -> None:
 
 def test_mrc_axes_in_every_order() -> None:
     mrcfile = needs("mrcfile")
-    array = noise("f4", 70, 30, 90)
+    array = noise("f4", 70, 67, 90)
     for order in itertools.permutations("ZYX"):
         with mrcfile.new("in.map", array, overwrite=True) as file:
             file.header.maps, file.header.mapr, file.header.mapc = ("_XYZ".index(a) for a in order)
@@ -140,6 +141,8 @@ def test_tiff_compressions_and_predictors() -> None:
         reads("in.tif", array, "ZYXC", boxes=5)
         tifffile.imwrite("in.tif", array, predictor=True, **options)
         refuses("in.tif", "has a predictor")
+    tifffile.imwrite("in.tif", noise("f4", 4, 6), compression="zlib", predictor=34894)
+    refuses("in.tif", "libtiff cannot decode")
 
 
 def test_tiff_in_jpeg() -> None:

@@ -45,7 +45,9 @@ void libtiff_listen(void)
 outcome libtiff_outcome(const char *path, bool succeeded)
 {
     outcome result = DONE;
-    if (!succeeded || complaint.lost_data)
+    if (!succeeded && strstr(complaint.text, "supported") != NULL)
+        result = FAIL(path, "libtiff cannot decode this TIFF file: %s", complaint.text);
+    else if (!succeeded || complaint.lost_data)
         result = FAIL(path, "the TIFF file is truncated or corrupt%s%s",
                       complaint.text[0] != '\0' ? ": " : "", complaint.text);
     memset(&complaint, 0, sizeof complaint);

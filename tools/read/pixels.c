@@ -2,6 +2,7 @@
 
 #include <stdlib.h>
 
+#include "elements.h"
 #include "raw.h"
 
 /* In bytes. A larger strip is decoded a row at a time, and this much of it is kept, so that the
@@ -10,7 +11,8 @@
 
 /* A chunk is a strip or a tile. */
 typedef struct chunk_place {
-    int64_t top, left;
+    uint32_t number;
+    int64_t top;
     uint16_t plane; /* of chunks, where samples are stored apart */
 } chunk_place;
 
@@ -72,17 +74,22 @@ static outcome decode_more(pixel_decoder *decoder, chunk_place place)
     return DONE;
 }
 
+static chunk_place find_chunk(const pixel_decoder *decoder, int64_t top, int64_t left, int sample)
+{
+    const uint16_t plane = decoder->page->is_planar ? (uint16_t)sample : 0;
+    const uint32_t number =
+        decoder->page->is_tiled
+            ? TIFFComputeTile(decoder->tiff, (uint32_t)left, (uint32_t)top, 0, plane)
+            : TIFFComputeStrip(decoder->tiff, (uint32_t)top, plane);
+    return (chunk_place){number, top, plane};
+}
+
 /* Makes row y of a chunk ready for row_at(). */
 static outcome decode_row(pixel_decoder *decoder, chunk_place place, int64_t y)
 {
-    TIFF *tiff = decoder->tiff;
-    const uint32_t top = (uint32_t)place.top;
-    const uint32_t chunk = TIFFIsTiled(tiff)
-                               ? TIFFComputeTile(tiff, (uint32_t)place.left, top, 0, place.plane)
-                               : TIFFComputeStrip(tiff, top, place.plane);
-    if (chunk != decoder->chunk || y < decoder->decoded - decoder->room)
+    if (place.number != decoder->chunk || y < decoder->decoded - decoder->room)
         decoder->decoded = 0;
-    decoder->chunk = chunk;
+    decoder->chunk = place.number;
     while (decoder->decoded <= y)
         TRY(decode_more(decoder, place));
     return DONE;
@@ -128,7 +135,7 @@ static outcome read_chunks(pixel_decoder *decoder, int sample, const image_regio
     const vxp_int3 end = {0, first.y + region->shape.y, first.x + region->shape.x};
     for (int64_t top = first.y - first.y % height; top < end.y; top += height)
         for (int64_t left = first.x - first.x % width; left < end.x; left += width) {
-            const chunk_place place = {top, left, page->is_planar ? (uint16_t)sample : 0};
+            const chunk_place place = find_chunk(decoder, top, left, sample);
             const int64_t x = larger(left, first.x);
             for (int64_t y = larger(top, first.y); y < smaller(top + height, end.y); y++) {
                 TRY(decode_row(decoder, place, y - top));

@@ -1,13 +1,16 @@
 #include "raw.h"
 
 #include <stdlib.h>
-#include <string.h>
+
+#include "elements.h"
 
 /* In bytes. Reading through a gap up to this size costs less than another system call. */
 #define WIDEST_GAP 4096
-#define BUFFER_SIZE (1 << 20)
+/* What is read at a time stays in the cache while it is swapped or scattered. */
+#define PIECE_SIZE (1 << 19)
+#define CACHE_LINE 64
 /* How many elements of a row in memory are filled at a time, where the file runs across rows. */
-#define SWATH 64
+#define SWATH 32
 
 typedef struct axis {
     int64_t count, file_step, memory_step;
@@ -17,6 +20,18 @@ typedef struct axis {
 typedef struct box {
     axis axes[3];
 } box;
+
+/* How a box is read: in pieces, each of them one read, or one for each layer. */
+typedef struct read_plan {
+    box whole, piece;
+    int layer_axis;     /* or NO_LAYERS */
+    int64_t layer_step; /* in the buffer */
+    int64_t size;       /* of an element */
+    bool swaps;
+    char *buffer; /* NULL if each piece is contiguous both in the file and in memory */
+} read_plan;
+
+#define NO_LAYERS (-1)
 
 double raw_size(const image_reader *reader)
 {
@@ -43,52 +58,6 @@ void raw_warn_of_surplus(const image_reader *reader, int64_t offset)
     if (surplus >= plane && !reader->is_plane)
         report(reader->path, "leaving out %lld bytes after the voxels that its header calls for",
                (long long)surplus);
-}
-
-static inline void copy_each(char *to, int64_t to_step, const char *from, int64_t from_step,
-                             int64_t count, size_t size)
-{
-    for (int64_t i = 0; i < count; i++)
-        memcpy(to + i * to_step * size, from + i * from_step * size, size);
-}
-
-void copy_elements(void *to, int64_t to_step, const void *from, int64_t from_step, int64_t count,
-                   size_t size)
-{
-    /* With a constant size, each memcpy() becomes one move. */
-    if (to_step == 1 && from_step == 1)
-        memcpy(to, from, (size_t)count * size);
-    else if (size == 1)
-        copy_each(to, to_step, from, from_step, count, 1);
-    else if (size == 2)
-        copy_each(to, to_step, from, from_step, count, 2);
-    else if (size == 4)
-        copy_each(to, to_step, from, from_step, count, 4);
-    else
-        copy_each(to, to_step, from, from_step, count, 8);
-}
-
-/* Swaps the bytes of each element in a 64-bit word: pairs, then pairs of pairs, and so on. */
-static inline uint64_t swap_within(uint64_t word, size_t size)
-{
-    const uint64_t bytes = UINT64_C(0x00FF00FF00FF00FF);
-    if (size == 2)
-        return (word & bytes) << 8 | (word >> 8 & bytes);
-    word = __builtin_bswap64(word);
-    return size == 4 ? word << 32 | word >> 32 : word;
-}
-
-static void swap_bytes(char *voxels, int64_t bytes, size_t size)
-{
-    uint64_t word = 0;
-    for (; bytes >= 8; bytes -= 8, voxels += 8) {
-        memcpy(&word, voxels, 8);
-        word = swap_within(word, size);
-        memcpy(voxels, &word, 8);
-    }
-    memcpy(&word, voxels, (size_t)bytes);
-    word = swap_within(word, size);
-    memcpy(voxels, &word, (size_t)bytes);
 }
 
 /* An axis of one element has no order, and goes outermost. */
@@ -154,8 +123,8 @@ static void scatter(const box *part, const char *from, size_t size, char *to)
                     row.file_step, smaller(swath, row.count - k), size);
 }
 
-/* The largest start of the box that is worth one read into the buffer. */
-static box choose_piece(const box *whole, int64_t size)
+/* The largest start of the box that is worth one read of at most `room` bytes. */
+static box choose_piece(const box *whole, int64_t size, int64_t room)
 {
     box piece = *whole;
     for (int i = 0; i < 3; i++)
@@ -165,30 +134,79 @@ static box choose_piece(const box *whole, int64_t size)
         const axis next = whole->axes[i];
         if ((next.file_step - span) * size > WIDEST_GAP)
             break;
-        piece.axes[i].count = smaller(next.count, (BUFFER_SIZE / size - span) / next.file_step + 1);
+        piece.axes[i].count = smaller(next.count, (room / size - span) / next.file_step + 1);
         if (piece.axes[i].count < next.count)
             break;
     }
     return piece;
 }
 
-/* Without a buffer, each piece is contiguous both in the file and in memory. */
-static outcome read_pieces(byte_source *source, int64_t offset, const box *whole, const box *piece,
-                           int64_t size, char *buffer, char *voxels)
+/* Where the file runs across the rows in memory, one read would fill only a scrap of each row. But
+ * layers go to and fro in the file, which gzip cannot afford. */
+static outcome choose_buffered_piece(const byte_source *source, read_plan *plan)
 {
-    for (int64_t at[3] = {0}; at[0] < whole->axes[0].count;) {
-        box part = *piece;
+    plan->piece = choose_piece(&plan->whole, plan->size, PIECE_SIZE);
+    int64_t elements = span_of(&plan->piece);
+    const int along = row_axis(&plan->whole);
+    const int64_t layers = smaller(SWATH, plan->whole.axes[along].count);
+    if (along != 2 && plan->piece.axes[along].count < layers && source->gzip == NULL) {
+        box layer = plan->whole;
+        layer.axes[along].count = 1;
+        plan->piece = choose_piece(&layer, plan->size, PIECE_SIZE / layers);
+        plan->layer_axis = along;
+        /* Layers that lie a power of two apart would compete for one set of the cache. */
+        plan->layer_step = span_of(&plan->piece) + CACHE_LINE / plan->size;
+        plan->piece.axes[along].count = layers;
+        elements = layers * plan->layer_step;
+    }
+    plan->buffer = allocate(elements, (size_t)plan->size);
+    return plan->buffer != NULL ? DONE : FAILED;
+}
+
+static outcome read_span(byte_source *source, const read_plan *plan, int64_t offset,
+                         const box *part, char *to)
+{
+    TRY(bytes_read(source, offset, span_of(part) * plan->size, to));
+    if (plan->swaps)
+        swap_elements(to, span_of(part), (size_t)plan->size);
+    return DONE;
+}
+
+static outcome read_part(byte_source *source, const read_plan *plan, int64_t offset, box part,
+                         char *to)
+{
+    if (plan->buffer == NULL)
+        return read_span(source, plan, offset, &part, to);
+    if (plan->layer_axis == NO_LAYERS) {
+        TRY(read_span(source, plan, offset, &part, plan->buffer));
+    } else {
+        axis *across = &part.axes[plan->layer_axis];
+        box layer = part;
+        layer.axes[plan->layer_axis].count = 1;
+        for (int64_t i = 0; i < across->count; i++)
+            TRY(read_span(source, plan, offset + i * across->file_step * plan->size, &layer,
+                          plan->buffer + i * plan->layer_step * plan->size));
+        across->file_step = plan->layer_step;
+    }
+    scatter(&part, plan->buffer, (size_t)plan->size, to);
+    return DONE;
+}
+
+static outcome read_pieces(byte_source *source, const read_plan *plan, int64_t offset, char *voxels)
+{
+    const axis *whole = plan->whole.axes;
+    const axis *piece = plan->piece.axes;
+    for (int64_t at[3] = {0}; at[0] < whole[0].count;) {
+        box part = plan->piece;
         int64_t from = offset;
         char *to = voxels;
         for (int i = 0; i < 3; i++) {
-            part.axes[i].count = smaller(piece->axes[i].count, whole->axes[i].count - at[i]);
-            from += at[i] * whole->axes[i].file_step * size;
-            to += at[i] * whole->axes[i].memory_step * size;
+            part.axes[i].count = smaller(piece[i].count, whole[i].count - at[i]);
+            from += at[i] * whole[i].file_step * plan->size;
+            to += at[i] * whole[i].memory_step * plan->size;
         }
-        TRY(bytes_read(source, from, span_of(&part) * size, buffer != NULL ? buffer : to));
-        if (buffer != NULL)
-            scatter(&part, buffer, (size_t)size, to);
-        for (int i = 2; (at[i] += piece->axes[i].count) >= whole->axes[i].count && i > 0; i--)
+        TRY(read_part(source, plan, from, part, to));
+        for (int i = 2; (at[i] += piece[i].count) >= whole[i].count && i > 0; i--)
             at[i] = 0;
     }
     return DONE;
@@ -201,23 +219,20 @@ outcome raw_read(byte_source *source, const raw_layout *layout, size_t size,
     const int64_t first = region->frame * layout->frame_step +
                           region->channel * layout->channel_step + region->origin.z * steps.z +
                           region->origin.y * steps.y + region->origin.x * steps.x;
-    const box whole = arrange(region->shape, steps);
-    const axis run = whole.axes[2];
-    box piece = whole;
-    char *buffer = NULL;
-    if (run.file_step == 1 && run.memory_step == 1 && run.count * (int64_t)size >= WIDEST_GAP) {
-        piece.axes[0].count = piece.axes[1].count = 1;
+    read_plan plan = {.whole = arrange(region->shape, steps),
+                      .layer_axis = NO_LAYERS,
+                      .size = (int64_t)size,
+                      .swaps = layout->big_endian != MACHINE_IS_BIG_ENDIAN};
+    const axis run = plan.whole.axes[2];
+    if (run.file_step == 1 && run.memory_step == 1 && run.count * plan.size >= WIDEST_GAP) {
+        plan.piece = plan.whole;
+        plan.piece.axes[0].count = plan.piece.axes[1].count = 1;
+        plan.piece.axes[2].count = smaller(run.count, PIECE_SIZE / plan.size);
     } else {
-        piece = choose_piece(&whole, (int64_t)size);
-        buffer = allocate(span_of(&piece), size);
-        if (buffer == NULL)
-            return FAILED;
+        TRY(choose_buffered_piece(source, &plan));
     }
-    const outcome result = read_pieces(source, layout->offset + first * (int64_t)size, &whole,
-                                       &piece, (int64_t)size, buffer, voxels);
-    free(buffer);
-    if (size > 1 && layout->big_endian != MACHINE_IS_BIG_ENDIAN)
-        swap_bytes(voxels, region_voxels(region) * (int64_t)size, size);
+    const outcome result = read_pieces(source, &plan, layout->offset + first * plan.size, voxels);
+    free(plan.buffer);
     return result;
 }
 

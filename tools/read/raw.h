@@ -22,15 +22,11 @@ outcome raw_check_size(const image_reader *reader, int64_t offset);
 /* Room for another plane may mean that the header was written before the recording ended. */
 void raw_warn_of_surplus(const image_reader *reader, int64_t offset);
 
-/* Reads a region of elements of `size` bytes, going only forwards in the file. */
+/* Reads a region of elements of `size` bytes. It goes only forwards in a gzipped file. */
 outcome raw_read(byte_source *source, const raw_layout *layout, size_t size,
                  const image_region *region, void *voxels);
 
 /* Makes `reader` read from this layout, in place of any state that it had. */
 outcome raw_attach(image_reader *reader, const raw_layout *layout);
-
-/* Copies `count` elements of `size` bytes, with the given steps in elements. */
-void copy_elements(void *to, int64_t to_step, const void *from, int64_t from_step, int64_t count,
-                   size_t size);
 
 #endif
