@@ -1,7 +1,4 @@
 /* Whole MRC and NumPy files. One that opens has no more voxels than bytes, and can be read. */
-#include <stdio.h>
-
-#include "../../tools/read/reader.h"
 #include "fuzz.h"
 
 static void read_last_frame(image_reader *reader)
@@ -25,17 +22,8 @@ static void read_last_frame(image_reader *reader)
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
-    /* Those are libtiff's to parse. */
-    if (size >= 2 && (memcmp(data, "II", 2) == 0 || memcmp(data, "MM", 2) == 0))
-        return 0;
-    FILE *file = tmpfile();
-    fuzz_require(file != NULL && fwrite(data, 1, size, file) == size && fflush(file) == 0);
-    char path[32];
-    snprintf(path, sizeof path, "/dev/fd/%d", fileno(file));
-    image_reader reader;
-    if (reader_open(path, &reader) == DONE)
-        read_last_frame(&reader);
-    reader_close(&reader);
-    fclose(file);
+    /* tiff.c has those. */
+    if (size < 2 || (memcmp(data, "II", 2) != 0 && memcmp(data, "MM", 2) != 0))
+        fuzz_file(data, size, read_last_frame);
     return 0;
 }

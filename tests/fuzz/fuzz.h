@@ -4,8 +4,11 @@
 
 #include <stdbool.h>
 #include <stdint.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+
+#include "../../tools/read/reader.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
 
@@ -21,6 +24,20 @@ static inline char *fuzz_text(const uint8_t *data, size_t size)
     char *text = strndup((const char *)data, size);
     fuzz_require(text != NULL);
     return text;
+}
+
+/* Opens the input as a file, and calls `check` unless it is refused. */
+static inline void fuzz_file(const uint8_t *data, size_t size, void (*check)(image_reader *reader))
+{
+    FILE *file = tmpfile();
+    fuzz_require(file != NULL && fwrite(data, 1, size, file) == size && fflush(file) == 0);
+    char path[32];
+    snprintf(path, sizeof path, "/dev/fd/%d", fileno(file));
+    image_reader reader;
+    if (reader_open(path, &reader) == DONE)
+        check(&reader);
+    reader_close(&reader);
+    fclose(file);
 }
 
 #endif
