@@ -1,4 +1,5 @@
 /* The public calls on collections of records. */
+#include "check.h"
 #include "move.h"
 #include "schema.h"
 #include "view.h"
@@ -17,6 +18,7 @@ vxp_status vxp_records_allocate(vxp_context *context, const vxp_schema *schema, 
     vxp_records made = vxp_records_of(NULL, schema, layout, count);
     VXP_TRY(vxp_check_records_form(context, "the allocation", &made));
     vxp_array bytes = vxp_records_bytes(&made);
+    VXP_TRY(vxp_check_form(context, "the allocation", &bytes));
     VXP_TRY(vxp_array_allocate(context, &bytes, memory, &bytes));
     made.data = bytes.data;
     made.memory = bytes.memory;

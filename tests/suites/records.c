@@ -172,6 +172,10 @@ static void bad_arguments_change_nothing(void)
     EXPECT_ERROR(context, vxp_records_copy(context, &records, 0, 2, &records, 2), refused,
                  "destination");
     EXPECT_ERROR(context, vxp_records_copy(context, &records, 0, 1, &peaks, 0), refused, "fields");
+    EXPECT_ERROR(context,
+                 vxp_records_allocate(context, &spot_schema, VXP_LAYOUT_SOA, INT64_C(1) << 58,
+                                      VXP_MEMORY_HOST, &(vxp_records){0}),
+                 refused, "the allocation|overflows");
     ck_assert(spots[0].x == 1 && spots[1].x == 2 && spots[2].x == 3);
 
     expect_bad_schema((vxp_schema)VXP_SCHEMA(spot, VXP_FIELD(spot, label, VXP_F32)), "label|bytes");
