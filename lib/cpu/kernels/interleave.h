@@ -50,6 +50,24 @@ ALWAYS_INLINE void finish_rows(bool joining, const weaving *job, int64_t first, 
     }
 }
 
+/* Copies a line's worth of units for each column. Steps are in units. clang vectorises no loop that
+ * holds another, so the columns are spelled out. */
+ALWAYS_INLINE void zip_batch(char *const *to, int64_t to_step, const char *const *from,
+                             int64_t from_step, int width, int unit)
+{
+#pragma omp simd
+    for (int64_t at = 0; at < VXP_CACHE_LINE; at += unit) {
+        vxp_store_bits(to[0] + at * to_step, unit, vxp_load_bits(from[0] + at * from_step, unit));
+        vxp_store_bits(to[1] + at * to_step, unit, vxp_load_bits(from[1] + at * from_step, unit));
+        if (width > 2)
+            vxp_store_bits(to[2] + at * to_step, unit,
+                           vxp_load_bits(from[2] + at * from_step, unit));
+        if (width > 3)
+            vxp_store_bits(to[3] + at * to_step, unit,
+                           vxp_load_bits(from[3] + at * from_step, unit));
+    }
+}
+
 ALWAYS_INLINE void zip_fixed(bool joining, const weaving *job, int width, int unit)
 {
     const int batch = VXP_CACHE_LINE / unit;
@@ -60,24 +78,19 @@ ALWAYS_INLINE void zip_fixed(bool joining, const weaving *job, int width, int un
     char *const all_rows = job->rows;
     char *columns[MOST_ZIPPED];
 #pragma GCC unroll 4
-    for (int k = 0; k < width; k++)
-        columns[k] = job->columns[k];
+    for (int k = 0; k < MOST_ZIPPED; k++)
+        columns[k] = job->columns[k % width];
     for (int64_t b = 0; b < batches; b++) {
         _Alignas(VXP_CACHE_LINE) char lines[MOST_ZIPPED * VXP_CACHE_LINE];
         char *rows = all_rows + b * width * VXP_CACHE_LINE;
-#pragma omp simd
-        for (int64_t i = 0; i < batch; i++) {
+        const char *from[MOST_ZIPPED] = {NULL};
+        char *to[MOST_ZIPPED] = {NULL};
 #pragma GCC unroll 4
-            for (int64_t k = 0; k < width; k++) {
-                const int64_t in_rows = (i * width + k) * unit;
-                if (joining)
-                    vxp_store_bits(lines + in_rows, unit,
-                                   vxp_load_bits(columns[k] + (b * batch + i) * unit, unit));
-                else
-                    vxp_store_bits(lines + (k * batch + i) * unit, unit,
-                                   vxp_load_bits(rows + in_rows, unit));
-            }
+        for (int64_t k = 0; k < MOST_ZIPPED; k++) {
+            from[k] = joining ? columns[k] + b * VXP_CACHE_LINE : rows + k * unit;
+            to[k] = lines + k * (joining ? unit : VXP_CACHE_LINE);
         }
+        zip_batch(to, joining ? width : 1, from, joining ? 1 : width, width, unit);
 #pragma GCC unroll 4
         for (int64_t k = 0; k < width; k++) {
             if ((streamed >> k & 1) != 0)

@@ -16,32 +16,29 @@ typedef struct row {
     bool streaming; /* and then the output is whole pieces, from the start of a line */
 } row;
 
-#ifdef __F16C__
-/* Converts what it can to or from float16 with the processor's own instructions, and returns how
- * many elements that was. They round as shared/convert.h does, but keep a NaN's payload. */
-VXP_SPECIALISED int64_t convert_halves(vxp_signature signature, const char *from, int64_t count,
-                                       char *to)
+#if VECTOR_BYTES >= 32
+#include "cpu/kernels/convert_avx2.h"
+
+/* Converts the row's whole vectors, if the processor has the means, and returns their length. */
+VXP_SPECIALISED int64_t convert_vectors(const row *job, vxp_signature signature)
 {
-    const __m256 nan = _mm256_set1_ps(vxp_float_from_bits(VXP_NAN_BITS));
-    if (signature.operation != VXP_OPERATION_CONVERT ||
-        (signature.from != VXP_F16 && signature.to != VXP_F16))
+    if (!converts_natively(signature))
         return 0;
-    const int64_t done = count & -8;
-    for (int64_t i = 0; i < done; i += 8) {
-        __m256 floats = signature.from == VXP_F16
-                            ? _mm256_cvtph_ps(_mm_loadu_si128((const __m128i *)(from + 2 * i)))
-                            : _mm256_loadu_ps((const float *)from + i);
-        floats = _mm256_blendv_ps(floats, nan, _mm256_cmp_ps(floats, floats, _CMP_UNORD_Q));
-        if (signature.from == VXP_F16)
-            _mm256_storeu_ps((float *)to + i, floats);
+    const int64_t from_size = vxp_format_of(signature.from).size;
+    const int64_t length = (int64_t)sizeof(__m256i) / vxp_format_of(signature.to).size;
+    const int64_t vectors = job->count / length;
+    for (int64_t i = 0; i < vectors; i++) {
+        const char *from = job->a + i * length * from_size;
+        vxp_prefetch_bytes(from, READ_AHEAD, length * from_size);
+        if (job->streaming)
+            _mm256_stream_si256((__m256i *)job->to + i, convert_vector(signature, from));
         else
-            _mm_storeu_si128((__m128i *)(to + 2 * i),
-                             _mm256_cvtps_ph(floats, _MM_FROUND_TO_NEAREST_INT));
+            _mm256_storeu_si256((__m256i_u *)job->to + i, convert_vector(signature, from));
     }
-    return done;
+    return vectors * length;
 }
 #else
-#define convert_halves(signature, from, count, to) 0
+#define convert_vectors(job, signature) 0
 #endif
 
 /* Maps `count` elements, from the row's `first` on, to the start of `to`. */
@@ -53,11 +50,8 @@ VXP_SPECIALISED void map_part(const row *job, vxp_signature signature, int64_t f
     const int from_size = vxp_format_of(signature.from).size;
     const char *a = inputs > 0 ? job->a + first * from_size : NULL;
     const char *b = inputs > 1 ? job->b + first * from_size : NULL;
-    const int64_t done = convert_halves(signature, a, count, to);
-    if (done == count)
-        return;
 #pragma omp simd
-    for (int64_t i = done; i < count; i++) {
+    for (int64_t i = 0; i < count; i++) {
         const uint64_t x = inputs > 0 ? vxp_load_bits(a + i * from_size, from_size) : 0;
         const uint64_t y = inputs > 1 ? vxp_load_bits(b + i * from_size, from_size) : 0;
         vxp_store_bits(to + i * to_size, to_size,
@@ -68,14 +62,15 @@ VXP_SPECIALISED void map_part(const row *job, vxp_signature signature, int64_t f
 VXP_SPECIALISED void map_as(row job, vxp_operation operation, vxp_type to, vxp_type from)
 {
     const vxp_signature signature = {operation, to, from};
+    const int64_t to_size = vxp_format_of(to).size;
+    const int64_t from_size = vxp_format_of(from).size;
+    const int64_t done = convert_vectors(&job, signature);
     if (!job.streaming) {
-        map_part(&job, signature, 0, job.count, job.to);
+        map_part(&job, signature, done, job.count - done, job.to + done * to_size);
         return;
     }
     /* A little at a time, so that reads, arithmetic and writes overlap. */
-    const int64_t to_size = vxp_format_of(to).size;
-    const int64_t from_size = vxp_format_of(from).size;
-    for (int64_t first = 0; first < job.count; first += PIECE) {
+    for (int64_t first = done; first < job.count; first += PIECE) {
         _Alignas(VXP_CACHE_LINE) char piece[PIECE * sizeof(uint64_t)];
         if (vxp_input_count(operation) > 0)
             vxp_prefetch_bytes(job.a, first * from_size + READ_AHEAD, PIECE * from_size);
