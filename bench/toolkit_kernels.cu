@@ -29,6 +29,6 @@ bool update_on_gpu(bool by_hand, vxp_layout layout, char *data, int64_t count)
 
 bool copy_on_gpu(const void *source, size_t size, void *destination)
 {
-    return cudaMemcpy(destination, source, size, cudaMemcpyDeviceToDevice) == cudaSuccess &&
+    return cudaMemcpy(destination, source, size, cudaMemcpyDefault) == cudaSuccess &&
            cudaStreamSynchronize(nullptr) == cudaSuccess;
 }

@@ -34,6 +34,10 @@ ${CC:-cc} -o walk_peaks "$sources/walk_peaks.c" $flags
 expect walk_peaks "structs: 900 at (40, 5) 500 at (10, 20)
 groups: 900 at (40, 5) 500 at (10, 20)"
 
+# shellcheck disable=SC2086
+${CC:-cc} -o search_in_steps "$sources/search_in_steps.c" $flags
+expect search_in_steps "above 450: 900 at (15, 7) 500 at (48, 30)"
+
 if [ -z "${NVCC:-}" ]; then
     echo "SKIP: smooth_and_find: built without CUDA"
     exit

@@ -51,6 +51,7 @@ vxp_status vxp_collect(const vxp_plan *plan, vxp_list *scratch)
 vxp_status vxp_count_touching(vxp_context *context, const vxp_plan *plan, uint8_t **counts)
 {
     vxp_worker *worker = plan->worker;
+    VXP_TRY(vxp_sort_candidates(worker, &plan->volume, VXP_ORDER_INDEX));
     const vxp_touching touching = {plan->volume, plan->window.neighbours.extends,
                                    vxp_columns_of(&worker->candidates)};
     const vxp_array like = vxp_array_1d(NULL, VXP_U8, touching.peaks.count);

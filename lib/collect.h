@@ -8,8 +8,8 @@
  * `scratch` is a list in any state, and is left as rubbish. */
 vxp_status vxp_collect(const vxp_plan *plan, vxp_list *scratch);
 
-/* How many equal voxels touch each candidate, of which there are some. The counts lie in the CPU
- * worker's scratch memory. */
+/* Puts the candidates, of which there are some, in index order, and counts the equal voxels that
+ * touch each. The counts lie in the CPU worker's scratch memory. */
 vxp_status vxp_count_touching(vxp_context *context, const vxp_plan *plan, uint8_t **counts);
 
 /* The job that refines a list in the worker's memory, with no origin and no merged peaks. */

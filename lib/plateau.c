@@ -1,7 +1,5 @@
 #include "plateau.h"
 
-#define ALONE (-1) /* the label of a peak that touches no equal voxel */
-
 /* Keeps sums of coordinates, and the products in distance_of(), within 64 bits. */
 #define MOST_MEMBERS_TIMES_SIDE (INT64_C(1) << 60)
 
@@ -45,7 +43,7 @@ static void join_run(const vxp_plateaus *job, int64_t *labels, int64_t peak, int
         ++*cursor;
     for (int64_t other = *cursor; other < peak && indices[other] <= last; other++) {
         /* An equal one is alone only if two blocks disagree about the voxels that they share. */
-        if (vxp_key(&job->volume.keys, values[other]) != key || labels[other] == ALONE)
+        if (vxp_key(&job->volume.keys, values[other]) != key || labels[other] == VXP_ALONE)
             continue;
         job->equals[peak]--;
         job->equals[other]--;
@@ -53,7 +51,6 @@ static void join_run(const vxp_plateaus *job, int64_t *labels, int64_t peak, int
     }
 }
 
-/* Afterwards `equals` counts only the voxels that are no peaks. */
 static void join_touching(const vxp_plateaus *job, int64_t *labels)
 {
     static const vxp_int3 rows[] = {{-1, -1, 0}, {-1, 0, 0}, {-1, 1, 0}, {0, -1, 0}, {0, 0, 0}};
@@ -65,8 +62,8 @@ static void join_touching(const vxp_plateaus *job, int64_t *labels)
     int64_t cursors[ROW_COUNT] = {0};
     for (int64_t peak = 0; peak < job->peaks->count; peak++) {
         /* NOLINTNEXTLINE(clang-analyzer-core.NullDereference): it supposes room with no memory */
-        labels[peak] = job->equals[peak] != 0 ? peak : ALONE;
-        if (labels[peak] == ALONE)
+        labels[peak] = job->equals[peak] != 0 ? peak : VXP_ALONE;
+        if (labels[peak] == VXP_ALONE)
             continue;
         const vxp_int3 at = vxp_site_of(&job->volume, indices[peak]).voxel;
         const vxp_box near = vxp_window(at, job->extends, shape);
@@ -84,7 +81,7 @@ static int64_t number_groups(int64_t *labels, int64_t count)
 {
     int64_t groups = 0;
     for (int64_t peak = 0; peak < count; peak++)
-        if (labels[peak] != ALONE)
+        if (labels[peak] != VXP_ALONE)
             labels[peak] = labels[peak] == peak ? groups++ : labels[labels[peak]];
     return groups;
 }
@@ -100,7 +97,7 @@ static vxp_status sum_members(vxp_error *error, const vxp_plateaus *job, const i
     const vxp_int3 shape = job->volume.shape;
     const int64_t most = MOST_MEMBERS_TIMES_SIDE / vxp_max(shape.z, vxp_max(shape.y, shape.x));
     for (int64_t peak = 0; peak < job->peaks->count; peak++) {
-        if (labels[peak] == ALONE)
+        if (labels[peak] == VXP_ALONE)
             continue;
         group *own = &groups[labels[peak]];
         if (++own->members > most)
@@ -130,7 +127,7 @@ static distance distance_of(const group *own, vxp_int3 at)
 static void find_nearest(const vxp_plateaus *job, const int64_t *labels, group *groups)
 {
     for (int64_t peak = 0; peak < job->peaks->count; peak++) {
-        if (labels[peak] == ALONE || groups[labels[peak]].leaks)
+        if (labels[peak] == VXP_ALONE || groups[labels[peak]].leaks)
             continue;
         group *own = &groups[labels[peak]];
         const distance far = distance_of(own, voxel_of_peak(job, peak));
@@ -151,7 +148,7 @@ static int64_t keep_nearest(const vxp_plateaus *job, const int64_t *labels, cons
     int64_t kept = 0;
     int64_t merged = 0;
     for (int64_t peak = 0; peak < job->peaks->count; peak++) {
-        if (labels[peak] != ALONE) {
+        if (labels[peak] != VXP_ALONE) {
             const group *own = &groups[labels[peak]];
             if (own->leaks || own->nearest != peak)
                 continue;
@@ -167,14 +164,22 @@ static int64_t keep_nearest(const vxp_plateaus *job, const int64_t *labels, cons
     return merged;
 }
 
+vxp_status vxp_join_plateaus(vxp_worker *cpu, const vxp_plateaus *job, vxp_groups *groups)
+{
+    vxp_buffer *labels = &cpu->scratch[VXP_SCRATCH_LABELS];
+    VXP_TRY(vxp_buffer_reserve(cpu->engine, labels, job->peaks->count, sizeof(int64_t)));
+    join_touching(job, labels->data);
+    *groups = (vxp_groups){labels->data, number_groups(labels->data, job->peaks->count)};
+    return VXP_OK;
+}
+
 vxp_status vxp_merge_plateaus(vxp_worker *cpu, const vxp_plateaus *job, vxp_merged *merged)
 {
     vxp_buffer *scratch = cpu->scratch;
-    const int64_t count = job->peaks->count;
-    VXP_TRY(vxp_buffer_reserve(cpu->engine, &scratch[VXP_SCRATCH_LABELS], count, sizeof(int64_t)));
-    int64_t *labels = scratch[VXP_SCRATCH_LABELS].data;
-    join_touching(job, labels);
-    const int64_t group_count = number_groups(labels, count);
+    vxp_groups joined;
+    VXP_TRY(vxp_join_plateaus(cpu, job, &joined));
+    const int64_t *labels = joined.labels;
+    const int64_t group_count = joined.count;
     *merged = (vxp_merged){0};
     if (group_count == 0)
         return VXP_OK;

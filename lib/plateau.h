@@ -12,6 +12,17 @@ typedef struct vxp_plateaus {
     uint8_t *equals; /* for each peak, as vxp_count_equals() gives them; left as rubbish */
 } vxp_plateaus;
 
+#define VXP_ALONE (-1) /* the label of a peak that touches no equal voxel */
+
+typedef struct vxp_groups {
+    const int64_t *labels; /* each peak's group, from 0; in the CPU worker's scratch memory */
+    int64_t count;
+} vxp_groups;
+
+/* The first half of merging. It leaves the peaks as they are, and `equals` counting only the voxels
+ * that are not among them. */
+vxp_status vxp_join_plateaus(vxp_worker *cpu, const vxp_plateaus *job, vxp_groups *groups);
+
 /* `merged` points into the CPU worker's scratch memory. */
 vxp_status vxp_merge_plateaus(vxp_worker *cpu, const vxp_plateaus *job, vxp_merged *merged);
 

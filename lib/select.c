@@ -22,14 +22,11 @@ static vxp_status send_merged(vxp_worker *worker, vxp_merged *merged)
     return VXP_OK;
 }
 
-static vxp_status merge_plateaus(vxp_context *context, const vxp_plan *plan, uint8_t *equals,
-                                 vxp_merged *merged)
+static vxp_status merge_plateaus(vxp_context *context, const vxp_plan *plan, vxp_merged *merged)
 {
     vxp_worker *worker = plan->worker;
-    if (equals == NULL) {
-        VXP_TRY(vxp_sort_candidates(worker, &plan->volume, VXP_ORDER_INDEX));
-        VXP_TRY(vxp_count_touching(context, plan, &equals));
-    }
+    uint8_t *equals = NULL;
+    VXP_TRY(vxp_count_touching(context, plan, &equals));
     VXP_TRY(vxp_fetch_candidates(worker, context->cpu, &context->on_host));
     const vxp_plateaus job = {plan->volume, plan->window.neighbours.extends, &context->on_host,
                               equals};
@@ -101,7 +98,7 @@ vxp_status vxp_select(vxp_context *context, const vxp_request *request, const vx
 
     const int64_t found = candidates->count;
     if (options->ties == VXP_TIES_CENTER && found > 0)
-        VXP_TRY(merge_plateaus(context, plan, selection->equals, &selection->merged));
+        VXP_TRY(merge_plateaus(context, plan, &selection->merged));
     const int64_t merged = candidates->count;
     dropped[VXP_STEP_PLATEAU] = found - merged;
 

@@ -7,15 +7,11 @@
 #define VXP_STEP_COUNT (VXP_STEP_TOP + 1)
 
 typedef struct vxp_selection {
-    /* Where the voxels are no longer at hand: what vxp_count_touching() gave for the candidates,
-     * which are then in index order. Otherwise NULL. */
-    uint8_t *equals;
     int64_t dropped[VXP_STEP_COUNT];
     vxp_merged merged; /* in the worker's scratch memory */
 } vxp_selection;
 
-/* Thins the worker's candidates, and leaves them in no order. The rest of `selection` starts
- * zeroed. */
+/* Thins the worker's candidates, and leaves them in no order. `selection` starts zeroed. */
 vxp_status vxp_select(vxp_context *context, const vxp_request *request, const vxp_plan *plan,
                       vxp_selection *selection);
 

@@ -3,7 +3,10 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "numbers.h"
 #include "text.h"
+
+#define PIECE_VOXELS (INT64_C(1) << 20)
 
 static outcome check_fit(const image_reader *mask, const image_reader *image, bool slices)
 {
@@ -41,23 +44,54 @@ void mask_reduce_to_bytes(uint8_t *bytes, int64_t count, vxp_type type)
     }
 }
 
-/* A plane at a time, since the file's elements may be wider than bytes. */
+/* Reads a part of one plane in pieces, since the file's elements may be wider than bytes. */
+static outcome read_plane(image_reader *reader, const image_region *plane, uint8_t *elements,
+                          uint8_t *bytes)
+{
+    const vxp_int3 shape = plane->shape;
+    const int64_t rows = larger(PIECE_VOXELS / shape.x, 1);
+    for (int64_t y = 0; y < shape.y; y += rows) {
+        for (int64_t x = 0; x < shape.x; x += PIECE_VOXELS) {
+            image_region piece = *plane;
+            piece.origin.y += y;
+            piece.origin.x += x;
+            piece.shape =
+                vxp_int3_of(1, smaller(rows, shape.y - y), smaller(PIECE_VOXELS, shape.x - x));
+            TRY(reader->read(reader, &piece, elements));
+            mask_reduce_to_bytes(elements, region_voxels(&piece), reader->type);
+            memcpy(bytes + y * shape.x + x, elements, (size_t)region_voxels(&piece));
+        }
+    }
+    return DONE;
+}
+
+static outcome read_wide(image_reader *reader, const image_region *region, uint8_t *bytes)
+{
+    image_region plane = *region;
+    plane.shape.z = 1;
+    const int64_t count = region_voxels(&plane);
+    uint8_t *elements = allocate(smaller(count, PIECE_VOXELS), vxp_type_size(reader->type));
+    outcome result = elements != NULL ? DONE : FAILED;
+    for (int64_t z = 0; result == DONE && z < region->shape.z; z++, plane.origin.z++)
+        result = read_plane(reader, &plane, elements, bytes + z * count);
+    free(elements);
+    return result;
+}
+
 outcome mask_read(mask_file *mask, const image_region *region, uint8_t *bytes)
 {
     image_reader *reader = &mask->reader;
-    image_region plane = {reader->frames > 1 ? region->frame : 0, 0, region->origin, region->shape};
-    plane.shape.z = 1;
-    const int64_t count = region_voxels(&plane);
-    uint8_t *elements = allocate(count, vxp_type_size(reader->type));
-    outcome result = elements != NULL ? DONE : FAILED;
-    for (int64_t z = 0; result == DONE && z < region->shape.z; z++) {
-        plane.origin.z = reader->shape.z > 1 ? region->origin.z + z : 0;
-        result = reader->read(reader, &plane, elements);
-        mask_reduce_to_bytes(elements, count, reader->type);
-        memcpy(bytes + z * count, elements, (size_t)count);
+    image_region part = {reader->frames > 1 ? region->frame : 0, 0, region->origin, region->shape};
+    if (reader->shape.z == 1) {
+        part.origin.z = 0;
+        part.shape.z = 1;
     }
-    free(elements);
-    return result;
+    const size_t size = vxp_type_size(reader->type);
+    TRY(size == 1 ? reader->read(reader, &part, bytes) : read_wide(reader, &part, bytes));
+    const int64_t count = region->shape.y * region->shape.x;
+    for (int64_t z = part.shape.z; z < region->shape.z; z++)
+        memcpy(bytes + z * count, bytes, (size_t)count);
+    return DONE;
 }
 
 void mask_close(mask_file *mask)

@@ -11,7 +11,7 @@
 
 /* For each candidate while selecting: the store and three lists, and what each option adds. */
 #define SELECT_BYTES (4 * PEAK_BYTES)
-#define PLATEAU_BYTES 64
+#define PLATEAU_BYTES 112
 #define POSITION_BYTES 72
 #define DISTANCE_BYTES 160
 
@@ -66,7 +66,9 @@ int64_t vxp_most_candidates(const vxp_ledger *ledger)
     /* The store is there twice while it grows, and has two lists beside it while it is thinned. */
     const int64_t stored = PEAK_BYTES + ledger->candidates.has_equals +
                            ledger->candidates.has_positions * (int64_t)sizeof(vxp_double3);
-    return vxp_min(share(ledger->context, STORE_EIGHTHS) / (2 * stored + PEAK_BYTES),
+    const int64_t thinning =
+        2 * stored + PEAK_BYTES + ledger->candidates.has_equals * PLATEAU_BYTES;
+    return vxp_min(share(ledger->context, STORE_EIGHTHS) / thinning,
                    vxp_context_memory_limit(ledger->context) / select_bytes(ledger));
 }
 
@@ -127,7 +129,8 @@ vxp_status vxp_refuse_candidates(const vxp_ledger *ledger)
     if (options->min_distance > 0)
         remedy = "use a wider window";
     else if (options->top != INT64_MAX)
-        remedy = options->ties == VXP_TIES_CENTER ? "use other ties than center" : "lower top";
+        remedy = options->ties == VXP_TIES_CENTER ? "use a lower top or other ties than center"
+                                                  : "lower top";
     return REFUSE(ledger->context,
                   "holds %lld candidates, and there are more: raise it, use a stricter threshold, "
                   "or %s",

@@ -3,6 +3,7 @@
 #include <stdlib.h>
 
 #include "blocks/keep.h"
+#include "blocks/plateaus.h"
 
 #define MAGIC UINT64_C(0x6b616570786f76) /* "voxpeak" */
 #define FORMAT_VERSION 1
@@ -19,6 +20,7 @@ enum {
     AT_CONTENT,
     AT_VOXELS,
     AT_COVERAGE_HASH,
+    AT_PLATEAU, /* this and the next two count what was dropped */
     AT_BORDER,
     AT_TOP,
     AT_COUNT,
@@ -167,6 +169,7 @@ vxp_status vxp_write_bytes(vxp_ledger *ledger, const vxp_label *label, vxp_bytes
                                            [AT_CONTENT] = label->content,
                                            [AT_VOXELS] = label->coverage.voxels,
                                            [AT_COVERAGE_HASH] = label->coverage.hash,
+                                           [AT_PLATEAU] = ledger->dropped[VXP_STEP_PLATEAU],
                                            [AT_BORDER] = ledger->dropped[VXP_STEP_BORDER],
                                            [AT_TOP] = ledger->dropped[VXP_STEP_TOP],
                                            [AT_COUNT] = store->list.count};
@@ -227,7 +230,7 @@ static bool take_entry(const vxp_ledger *ledger, const vxp_store *store, vxp_ent
     }
     return entry->index > before &&
            entry->index < ledger->whole.items * vxp_voxel_count(ledger->whole.shape) &&
-           fits_element(ledger, entry->value) && equals <= MOST_EQUALS;
+           fits_element(ledger, entry->value) && (equals & ~(uint64_t)VXP_LEAKS) <= MOST_EQUALS;
 }
 
 static vxp_status read_header(vxp_ledger *ledger, const char *name, const vxp_bytes *bytes,
@@ -250,7 +253,8 @@ static vxp_status read_header(vxp_ledger *ledger, const char *name, const vxp_by
     const vxp_region all = vxp_whole_region(&ledger->whole);
     const uint64_t voxels = header[AT_VOXELS];
     if (header[AT_CONTENT] > VXP_CONTENT_CANDIDATES || voxels > (uint64_t)vxp_region_count(&all) ||
-        header[AT_BORDER] > voxels || header[AT_TOP] > voxels || header[AT_COUNT] > voxels ||
+        header[AT_PLATEAU] > voxels || header[AT_BORDER] > voxels || header[AT_TOP] > voxels ||
+        header[AT_COUNT] > voxels ||
         size_of(ledger, (vxp_content)header[AT_CONTENT], header[AT_COUNT]) != bytes->size)
         return REFUSE("the bytes of %s contradict themselves", name);
     return VXP_OK;
@@ -292,6 +296,7 @@ vxp_status vxp_read_bytes(vxp_ledger *ledger, const char *name, const vxp_bytes 
     label->coverage.hash += header[AT_COVERAGE_HASH];
     if (label->coverage.voxels > (uint64_t)vxp_region_count(&all))
         return REFUSE("%s cover more voxels than the whole has: some cores overlap", name);
+    ledger->dropped[VXP_STEP_PLATEAU] += (int64_t)header[AT_PLATEAU];
     ledger->dropped[VXP_STEP_BORDER] += (int64_t)header[AT_BORDER];
     ledger->dropped[VXP_STEP_TOP] += (int64_t)header[AT_TOP];
     const uint8_t *at = (const uint8_t *)bytes->data + WORD * HEADER_WORDS;

@@ -1,4 +1,5 @@
-/* A ledger's statistics or candidates as plain bytes. docs/blocks.md gives the format. */
+/* A ledger's statistics or candidates as plain bytes. They are little-endian 64-bit words: a
+ * header, some for each item, the entries by rising index, and a checksum. */
 #ifndef VXP_BLOCKS_BYTES_H
 #define VXP_BLOCKS_BYTES_H
 

@@ -1,8 +1,8 @@
-/* A member of a plateau may yet be merged or dropped with it, so only a candidate that touches no
- * equal voxel is judged before all are known. */
+/* A member of a plateau is not judged by itself: the plateau's peak is, once it is merged. */
 #include "blocks/keep.h"
 
 #include "blocks/budget.h"
+#include "blocks/plateaus.h"
 #include "candidates.h"
 #include "peaks.h"
 
@@ -54,6 +54,7 @@ static vxp_status raise_cutoffs(vxp_ledger *ledger)
 
 vxp_status vxp_ledger_thin(vxp_ledger *ledger)
 {
+    VXP_TRY(vxp_ledger_merge_plateaus(ledger, false));
     vxp_store *store = &ledger->candidates;
     const int64_t count = store->list.count;
     const int64_t top = ledger->whole.options.top;
@@ -73,11 +74,11 @@ vxp_status vxp_ledger_thin(vxp_ledger *ledger)
 
 static vxp_status make_room(vxp_ledger *ledger)
 {
+    const int64_t most = vxp_most_candidates(ledger);
+    const bool was_at_most = ledger->candidates.list.count >= most;
     VXP_TRY(vxp_ledger_thin(ledger));
     const int64_t count = ledger->candidates.list.count;
-    const int64_t most = vxp_most_candidates(ledger);
     /* With less to spare, it would be thinned over and over. */
-    const bool was_at_most = vxp_list_capacity(&ledger->candidates.list) >= most;
     if (was_at_most && count >= most - most / 8)
         return vxp_refuse_candidates(ledger);
     return vxp_store_reserve(ledger->context->cpu, &ledger->candidates,
@@ -92,15 +93,12 @@ vxp_status vxp_ledger_keep(vxp_ledger *ledger, const vxp_entry *candidate)
     return VXP_OK;
 }
 
-/* Gives each peak the position that its block found, unless it is a plateau's mean. */
-static vxp_status look_up_positions(const vxp_ledger *ledger, vxp_merged merged, vxp_peaks *peaks)
+/* Gives each peak the position that was stored with it. */
+static vxp_status look_up_positions(const vxp_ledger *ledger, vxp_peaks *peaks)
 {
     const vxp_columns stored = vxp_columns_of(&ledger->candidates.list);
     const vxp_columns listed = vxp_columns_of(&peaks->list);
-    vxp_double3 *known = ledger->candidates.positions.data;
-    for (int64_t at = 0; at < merged.count; at++)
-        known[vxp_count_below(stored.indices, stored.count, merged.indices[at])] =
-            vxp_unsqueeze(merged.means[at], ledger->whole.shape);
+    const vxp_double3 *known = ledger->candidates.positions.data;
     VXP_TRY(vxp_buffer_reserve(ledger->context->cpu->engine, &peaks->positions, listed.count,
                                sizeof *known));
     vxp_double3 *positions = peaks->positions.data;
@@ -116,14 +114,13 @@ static vxp_status load_candidates(vxp_ledger *ledger)
 {
     vxp_worker *cpu = ledger->context->cpu;
     vxp_store *store = &ledger->candidates;
-    const bool by_index = store->has_equals || store->has_positions;
-    if (by_index)
+    if (store->has_positions)
         VXP_TRY(vxp_store_sort(cpu, &ledger->volume, store));
     const vxp_columns stored = vxp_columns_of(&store->list);
     VXP_TRY(vxp_clear_candidates(cpu, stored.count));
     for (int64_t at = 0; at < stored.count; at++)
         vxp_list_append(&cpu->candidates, stored.indices[at], stored.values[at]);
-    cpu->candidates.in_index_order = by_index;
+    cpu->candidates.in_index_order = store->has_positions;
     return VXP_OK;
 }
 
@@ -132,19 +129,21 @@ vxp_status vxp_ledger_select(vxp_ledger *ledger, const vxp_worker *worker, vxp_p
     vxp_context *context = ledger->context;
     if (vxp_select_needs_scratch(ledger))
         vxp_context_trim(context);
+    VXP_TRY(vxp_ledger_merge_plateaus(ledger, true));
     VXP_TRY(load_candidates(ledger));
-    vxp_request unrefined = ledger->whole;
-    unrefined.options.refine = VXP_REFINE_NONE;
+    vxp_request rest = ledger->whole; /* the steps that are left need no voxels */
+    rest.options.ties = VXP_TIES_ALL;
+    rest.options.refine = VXP_REFINE_NONE;
     const vxp_plan plan = {
         .worker = context->cpu, .volume = ledger->volume, .window = ledger->window};
-    vxp_selection selection = {.equals = ledger->candidates.equals.data};
-    VXP_TRY(vxp_select(context, &unrefined, &plan, &selection));
+    vxp_selection selection = {0};
+    VXP_TRY(vxp_select(context, &rest, &plan, &selection));
     for (int step = 0; step < VXP_STEP_COUNT; step++)
         selection.dropped[step] += ledger->dropped[step];
     vxp_peaks_clear(peaks);
-    VXP_TRY(vxp_peaks_fill(&unrefined, &plan, &selection, peaks));
+    VXP_TRY(vxp_peaks_fill(&rest, &plan, &selection, peaks));
     if (ledger->candidates.has_positions)
-        VXP_TRY(look_up_positions(ledger, selection.merged, peaks));
+        VXP_TRY(look_up_positions(ledger, peaks));
     vxp_peaks_describe(&ledger->whole, worker, &ledger->thresholds, peaks);
     return VXP_OK;
 }

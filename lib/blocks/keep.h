@@ -8,7 +8,7 @@
 bool vxp_ledger_screen(vxp_ledger *ledger, const vxp_entry *candidate, vxp_site site);
 
 /* These two overwrite the CPU worker's candidates. The first stays within the memory limit, and the
- * second drops all that `top` is sure to. */
+ * second merges the plateaus that are complete and drops all that `top` is sure to. */
 vxp_status vxp_ledger_keep(vxp_ledger *ledger, const vxp_entry *candidate);
 vxp_status vxp_ledger_thin(vxp_ledger *ledger);
 

@@ -27,7 +27,7 @@ static vxp_sides filter_halo(const vxp_request *whole)
                                           times * vxp_filter_reach(filter, sigma.x)));
 }
 
-static vxp_sides window_halo(const vxp_request *whole, const vxp_search_window *window)
+static vxp_sides window_reach(const vxp_request *whole, const vxp_search_window *window)
 {
     const vxp_array *footprint = whole->options.footprint;
     if (window->is_empty)
@@ -36,6 +36,15 @@ static vxp_sides window_halo(const vxp_request *whole, const vxp_search_window *
         return halo_within(whole, whole->options.radius);
     const vxp_int3 sides = vxp_last_sides(footprint, footprint->axes);
     return halo_within(whole, vxp_int3_of(sides.z / 2, sides.y / 2, sides.x / 2));
+}
+
+/* A plateau's members must know which of their neighbours are candidates too. */
+static vxp_sides window_halo(const vxp_request *whole, const vxp_search_window *window)
+{
+    vxp_sides halo = window_reach(whole, window);
+    for (int axis = 0; whole->options.ties == VXP_TIES_CENTER && axis < VXP_REGION_AXES; axis++)
+        halo.on[axis] += halo.on[axis] > 0;
+    return halo;
 }
 
 static vxp_status start_items(vxp_ledger *ledger)
@@ -59,15 +68,16 @@ static vxp_status start_items(vxp_ledger *ledger)
 vxp_status vxp_ledger_open(vxp_context *context, const vxp_request *whole, bool masked,
                            vxp_ledger *ledger)
 {
-    *ledger =
-        (vxp_ledger){.context = context,
-                     .whole = *whole,
-                     .volume = vxp_volume_of(whole),
-                     .masked = masked,
-                     .needs = vxp_threshold_needs_of(whole),
-                     .filter_halo = filter_halo(whole),
-                     .candidates = {.has_equals = whole->options.ties == VXP_TIES_CENTER,
-                                    .has_positions = whole->options.refine != VXP_REFINE_NONE}};
+    const bool center = whole->options.ties == VXP_TIES_CENTER;
+    *ledger = (vxp_ledger){
+        .context = context,
+        .whole = *whole,
+        .volume = vxp_volume_of(whole),
+        .masked = masked,
+        .needs = vxp_threshold_needs_of(whole),
+        .filter_halo = filter_halo(whole),
+        .candidates = {.has_equals = center,
+                       .has_positions = center || whole->options.refine != VXP_REFINE_NONE}};
     VXP_TRY(vxp_make_window(context, context->cpu, whole, &ledger->window));
     ledger->window_halo = window_halo(whole, &ledger->window);
     return start_items(ledger);

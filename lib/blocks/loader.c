@@ -1,6 +1,20 @@
 #include "blocks/loader.h"
 
+#include <time.h>
+
+#include "cpu/engine.h"
 #include "view.h"
+
+/* A search that takes longer than this many reads of a block gets all the threads. Otherwise it
+ * leaves one core to the reading, since its threads would wait for the one that has to share. */
+#define MOST_READS_A_SEARCH 2
+
+static double seconds_now(void)
+{
+    struct timespec now;
+    (void)clock_gettime(CLOCK_MONOTONIC, &now);
+    return (double)now.tv_sec + 1e-9 * (double)now.tv_nsec;
+}
 
 vxp_loader vxp_loader_of(const vxp_ledger *ledger, const vxp_reader *reader, int64_t capacity)
 {
@@ -17,7 +31,8 @@ vxp_loader vxp_loader_of(const vxp_ledger *ledger, const vxp_reader *reader, int
                                  .array = mask != NULL ? vxp_region_array(whole, mask, &all)
                                                        : (vxp_array){.type = VXP_U8},
                                  .wanted = ledger->masked},
-                        .capacity = capacity};
+                        .capacity = capacity,
+                        .keeps_core = whole->options.filter == VXP_FILTER_NONE};
 }
 
 void vxp_loader_release(vxp_loader *loader)
@@ -94,7 +109,28 @@ static void *read_block(void *state)
     vxp_loader *loader = state;
     read_supply(loader, &loader->voxels);
     read_supply(loader, &loader->mask);
+    loader->read_seconds = seconds_now() - loader->started;
     return NULL;
+}
+
+/* If no thread can be had, vxp_loader_wait() does the reading. */
+static void start_thread(vxp_loader *loader)
+{
+    vxp_engine *cpu = loader->ledger->context->cpu->engine;
+    loader->started = seconds_now();
+    loader->has_thread = pthread_create(&loader->thread, NULL, read_block, loader) == 0;
+    loader->callers_threads = cpu->threads;
+    if (loader->has_thread && loader->keeps_core)
+        cpu->threads = (int)vxp_max(vxp_cpu_threads_for(cpu, INT64_MAX) - 1, 1);
+}
+
+static void join_thread(vxp_loader *loader)
+{
+    const double search_seconds = seconds_now() - loader->started;
+    (void)pthread_join(loader->thread, NULL);
+    loader->has_thread = false;
+    loader->ledger->context->cpu->engine->threads = loader->callers_threads;
+    loader->keeps_core = search_seconds <= MOST_READS_A_SEARCH * loader->read_seconds;
 }
 
 /* Copies the last `count` voxels of the block before to the start of the new one. */
@@ -122,8 +158,8 @@ vxp_status vxp_loader_start(vxp_loader *loader, const vxp_region *core, vxp_side
     const vxp_region unread = follows ? unread_part(&last, &part->region) : part->region;
     VXP_TRY(prepare(loader, &loader->voxels, &unread, &part->voxels));
     VXP_TRY(prepare(loader, &loader->mask, &unread, &part->mask));
-    loader->has_thread = follows && (is_read(&loader->voxels) || is_read(&loader->mask)) &&
-                         pthread_create(&loader->thread, NULL, read_block, loader) == 0;
+    if (follows && (is_read(&loader->voxels) || is_read(&loader->mask)))
+        start_thread(loader);
     const int64_t carried = vxp_region_count(&part->region) - vxp_region_count(&unread);
     carry_over(loader, &loader->voxels, &last, carried);
     carry_over(loader, &loader->mask, &last, carried);
@@ -133,7 +169,7 @@ vxp_status vxp_loader_start(vxp_loader *loader, const vxp_region *core, vxp_side
 vxp_status vxp_loader_wait(vxp_loader *loader, vxp_status status)
 {
     if (loader->has_thread)
-        (void)pthread_join(loader->thread, NULL);
+        join_thread(loader);
     else if (status == VXP_OK)
         (void)read_block(loader);
     if (status != VXP_OK || loader->failed == NULL)

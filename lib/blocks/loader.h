@@ -30,6 +30,9 @@ typedef struct vxp_loader {
     int64_t origin[VXP_MAX_AXES]; /* of what is being read */
     pthread_t thread;
     bool has_thread;
+    int callers_threads;          /* the context's setting, while the search has one fewer */
+    bool keeps_core;              /* for the reading thread */
+    double started, read_seconds; /* of the latest read on that thread */
     const vxp_supply *failed;
     int result; /* of the function that failed */
 } vxp_loader;

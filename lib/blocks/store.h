@@ -8,7 +8,7 @@
 typedef struct vxp_entry {
     int64_t index; /* in the whole */
     uint64_t value;
-    uint8_t equals;       /* how many equal voxels touch it; 0 unless the store has these */
+    uint8_t equals;       /* as plateaus.h says; 0 unless it is part of a plateau */
     vxp_double3 position; /* in the whole */
 } vxp_entry;
 

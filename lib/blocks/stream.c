@@ -12,7 +12,9 @@
  */
 #define AMPLE_BYTES (INT64_C(32) << 20)
 #define AMPLE_HALOS 16 /* along a block's slowest axis, so that halos cost little */
-#define MOST_GPU_VOXELS (INT64_C(1) << 25) /* with a filter's fields, about 1 GiB */
+#define AMPLE_BYTES_IN_PLACE (INT64_C(256) << 20) /* where nothing is read */
+#define MOST_ITEM_VOXELS (INT64_C(1) << 28)       /* to read whole, rather than twice */
+#define MOST_GPU_VOXELS (INT64_C(1) << 25)        /* with a filter's fields, about 1 GiB */
 
 typedef struct stream {
     vxp_ledger ledger;
@@ -186,12 +188,14 @@ static int64_t ample_voxels(const stream *run)
     const bool whole_item =
         run->reader->read != NULL && vxp_ledger_needs_statistics(ledger) &&
         !ledger->needs.weakest &&
-        vxp_voxel_count(ledger->whole.shape) <= vxp_most_block_voxels(ledger, run->worker);
+        vxp_voxel_count(ledger->whole.shape) <=
+            vxp_min(vxp_most_block_voxels(ledger, run->worker), MOST_ITEM_VOXELS);
     const int axis = vxp_region_slowest_axis(&slab.region);
     if (!whole_item)
         slab.sides.on[axis] = vxp_max(AMPLE_HALOS * halo.on[axis], 1);
+    const int64_t bytes = run->reader->read != NULL ? AMPLE_BYTES : AMPLE_BYTES_IN_PLACE;
     const int64_t voxels = vxp_max(vxp_cut_voxels(&slab, halo, &slab.region),
-                                   AMPLE_BYTES / (int64_t)vxp_type_size(ledger->whole.input.type));
+                                   bytes / (int64_t)vxp_type_size(ledger->whole.input.type));
     return run->worker->engine->memory == VXP_MEMORY_DEVICE ? vxp_min(voxels, MOST_GPU_VOXELS)
                                                             : voxels;
 }

@@ -3,6 +3,7 @@
 #include "blocks/budget.h"
 #include "blocks/keep.h"
 #include "blocks/part.h"
+#include "blocks/plateaus.h"
 #include "candidates.h"
 #include "collect.h"
 #include "move.h"
@@ -39,7 +40,7 @@ static vxp_status fetch(tile *own)
     VXP_TRY(vxp_fetch_candidates(own->plan.worker, context->cpu, &context->on_host));
     own->found =
         (vxp_store){.list = context->on_host, .equals.data = equals, .has_equals = equals != NULL};
-    return VXP_OK;
+    return equals != NULL ? vxp_count_members(context->cpu, &own->plan, &own->found) : VXP_OK;
 }
 
 static void screen(tile *own)

@@ -1,4 +1,5 @@
 /* The public steps of a search in blocks, against the search of the whole array. */
+#include <endian.h>
 #include <string.h>
 
 #include "model/element.h"
@@ -60,10 +61,24 @@ static void ask_for_a_filter(generator *random, vxp_find_options *options)
 static void filters_and_their_holes_cross_chunks(void)
 {
     try_chunkings(60, (recipe){.least_voxels = 200,
-                                .most_voxels = 20000,
-                                .type = VXP_F32,
+                               .most_voxels = 20000,
+                               .type = VXP_F32,
+                               .intricate = true,
+                               .adjust = ask_for_a_filter});
+}
+
+static void ask_for_centers(generator *random, vxp_find_options *options)
+{
+    options->ties = VXP_TIES_CENTER;
+    options->top = draw_chance(random, 50) ? draw_between(random, 1, 20) : INT64_MAX;
+}
+
+static void plateaus_cross_chunks(void)
+{
+    try_chunkings(200, (recipe){.least_voxels = 20,
+                                .most_voxels = 8000,
                                 .intricate = true,
-                                .adjust = ask_for_a_filter});
+                                .adjust = ask_for_centers});
 }
 
 static void ask_for_snr(generator *random, vxp_find_options *options)
@@ -119,10 +134,10 @@ static void bytes_are_little_endian_words(void)
     vxp_bytes bytes = {0};
     ASSERT_OK(test_context(), collect_row(&options, NULL, 0, 8, &bytes));
     static const uint8_t entries[4][8] = {{1}, {9}, {5}, {7}};
-    ck_assert_uint_eq(bytes.size, 8 * (9 + 5 + 4 + 1));
+    ck_assert_uint_eq(bytes.size, 8 * (10 + 5 + 4 + 1));
     ck_assert_mem_eq(bytes.data, "voxpeak\0\1\0\0\0\0\0\0\0", 16);
-    ck_assert_mem_eq((char *)bytes.data + 8 * 9, "\0\0\0\0\0\0\x14\x40", 8);
-    ck_assert_mem_eq((char *)bytes.data + 8 * 14, entries, sizeof entries);
+    ck_assert_mem_eq((char *)bytes.data + 8 * 10, "\0\0\0\0\0\0\x14\x40", 8);
+    ck_assert_mem_eq((char *)bytes.data + 8 * 15, entries, sizeof entries);
     vxp_bytes_release(&bytes);
 }
 
@@ -146,6 +161,44 @@ static void damaged_bytes_are_refused(void)
     options.radius.x = 2;
     EXPECT_ERROR(context, select_row(&options, &bytes, 1), VXP_ERROR_ARGUMENT, "other options");
     vxp_bytes_release(&bytes);
+}
+
+/* Sets a word of some bytes, and gives them the checksum that the library would. */
+static void rewrite(const vxp_bytes *bytes, size_t place, uint64_t value)
+{
+    uint64_t *words = bytes->data;
+    const size_t last = bytes->size / sizeof *words - 1;
+    words[place] = htole64(value);
+    uint64_t hash = 0;
+    for (size_t at = 0; at < last; at++) {
+        hash = (hash ^ le64toh(words[at])) * UINT64_C(0x9e3779b97f4a7c15);
+        hash = (hash ^ hash >> 29) * UINT64_C(0xbf58476d1ce4e5b9);
+        hash ^= hash >> 32;
+    }
+    words[last] = htole64(hash);
+}
+
+static void impossible_contents_are_refused(void)
+{
+    static const struct {
+        size_t place;
+        uint64_t value;
+        const char *words;
+    } faults[] = {{3, 4, "contradict"},         {4, 9, "contradict"},
+                  {5, 0, "each voxel"},         {6, UINT64_MAX, "contradict"},
+                  {9, 3, "contradict"},         {9, UINT64_C(1) << 60 | 2, "contradict"},
+                  {13, 256, "item 0"},          {15, UINT64_MAX, "cannot be right"},
+                  {16, 256, "cannot be right"}, {17, 1, "twice"},
+                  {17, 8, "cannot be right"}};
+    const vxp_find_options options = above_five();
+    for (int i = 0; i < COUNT_OF(faults); i++) {
+        vxp_bytes bytes = {0};
+        ASSERT_OK(test_context(), collect_row(&options, NULL, 0, 8, &bytes));
+        rewrite(&bytes, faults[i].place, faults[i].value);
+        EXPECT_ERROR(test_context(), select_row(&options, &bytes, 1), VXP_ERROR_ARGUMENT,
+                     faults[i].words);
+        vxp_bytes_release(&bytes);
+    }
 }
 
 static void missing_and_repeated_blocks_are_refused(void)
@@ -214,9 +267,11 @@ static void the_plan_gives_halo_and_rounds(void)
 const test blocks_suite[] = {
     TEST(any_chunking_gives_the_whole_result, ON_ALL),
     TEST(filters_and_their_holes_cross_chunks, ON_ALL),
+    TEST(plateaus_cross_chunks, ON_BACKENDS),
     TEST(the_sample_is_that_of_the_whole, ON_BACKENDS),
     TEST(bytes_are_little_endian_words, ON_BACKENDS),
     TEST(damaged_bytes_are_refused, ON_PORTABLE),
+    TEST(impossible_contents_are_refused, ON_PORTABLE),
     TEST(missing_and_repeated_blocks_are_refused, ON_PORTABLE),
     TEST(wrong_blocks_and_rounds_are_refused, ON_PORTABLE),
     TEST(the_plan_gives_halo_and_rounds, ON_PORTABLE),

@@ -1,6 +1,9 @@
 /* The search through a reader and within a memory limit, against the search of the whole array. */
+#include <pthread.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/wait.h>
+#include <unistd.h>
 
 #include "model/element.h"
 #include "model/pieces.h"
@@ -89,6 +92,8 @@ static void ask_for_little_memory(generator *random, vxp_find_options *options)
     options->snr = VXP_UNSET;
     options->min_distance = 0;
     options->top = draw_between(random, 1, 30);
+    if (draw_chance(random, 30))
+        options->ties = VXP_TIES_CENTER;
     if (draw_chance(random, 50))
         options->threshold = options->relative = VXP_UNSET;
 }
@@ -97,9 +102,9 @@ static void ask_for_little_memory(generator *random, vxp_find_options *options)
 static void small_blocks_give_the_whole_result(void)
 {
     try_tight_limits(50, (recipe){.least_voxels = 500,
-                                   .most_voxels = 20000,
-                                   .intricate = true,
-                                   .adjust = ask_for_little_memory});
+                                  .most_voxels = 20000,
+                                  .intricate = true,
+                                  .adjust = ask_for_little_memory});
 }
 
 /* Noise from 1 to 1000, with a 0 first. */
@@ -196,6 +201,24 @@ static void what_cannot_fit_stops_early(void)
     free(from.voxels.data);
 }
 
+/* Four values make plateaus everywhere, and most of them leak. */
+static void top_bounds_the_candidates_of_plateaus_too(void)
+{
+    const source from = noise(VXP_U16, 6000, 4, 5);
+    uint16_t *voxels = from.voxels.data;
+    for (int64_t i = 0; i < element_count(&from.voxels); i++)
+        voxels[i] = (uint16_t)(voxels[i] > 985 ? 3 : voxels[i] > 960 ? 2 : voxels[i] > 800);
+    vxp_find_options options = top_ten();
+    options.ties = VXP_TIES_CENTER;
+    options.border.z = 100;
+    ck_assert(times_read(from, 256 * KIB, &options) == 1);
+    options.top = INT64_MAX;
+    source again = from;
+    EXPECT_ERROR(test_context(), read_from(&again, 256 * KIB, &options), VXP_ERROR_MEMORY,
+                 "candidates");
+    free(voxels);
+}
+
 static void failure_and_cancelling_end_the_search(void)
 {
     vxp_context *context = test_context();
@@ -221,30 +244,65 @@ static void failure_and_cancelling_end_the_search(void)
     free(fresh.voxels.data);
 }
 
-/* The array is long enough to pass through both pinned buffers, and not a multiple of them. */
-static void host_arrays_reach_the_gpu_whole_or_in_blocks(void)
+typedef struct watched_source {
+    source from; /* first, so that the functions of reader_of() take this too */
+    pthread_t caller;
+    int64_t reads_elsewhere;
+} watched_source;
+
+static int read_watched(void *user, const int64_t *origin, const vxp_array *block)
+{
+    watched_source *watched = user;
+    watched->reads_elsewhere += !pthread_equal(pthread_self(), watched->caller);
+    return reader_of(&watched->from).read(user, origin, block);
+}
+
+/* The number of peaks; -1 if the search fails, or any block but the first is not read ahead. */
+static int64_t count_reading_ahead(vxp_context *context, source from)
+{
+    watched_source watched = {from, pthread_self(), 0};
+    vxp_reader reader = reader_of(&watched.from);
+    reader.read = read_watched;
+    const vxp_find_options options = top_ten();
+    vxp_peaks *peaks = NULL;
+    (void)vxp_find_peaks_streamed(context, &from.voxels, &options, &reader, &peaks);
+    const bool ahead = watched.from.reads > 2 && watched.reads_elsewhere == watched.from.reads - 1;
+    const int64_t count = peaks != NULL && ahead ? vxp_peaks_found(peaks) : -1;
+    vxp_peaks_destroy(peaks);
+    return count;
+}
+
+static void blocks_are_read_ahead_in_a_forked_child_too(void)
 {
     vxp_context *context = test_context();
-    const source from = noise(VXP_U64, 53, 250, 251);
-    vxp_find_options options = VXP_FIND_OPTIONS_INIT;
-    options.threshold = 995;
-    result expected = search_for_result(cpu_context(), &from.voxels, &options);
+    const source from = noise(VXP_U16, 200, 128, 128);
+    ASSERT_OK(context, vxp_context_set_memory_limit(context, 8 * MIB));
     ASSERT_OK(context, vxp_context_set_threads(context, 3));
-    expect_search(context, &from.voxels, &options, &expected);
-    ASSERT_OK(context, vxp_context_set_memory_limit(context, 20 * MIB));
-    expect_search(context, &from.voxels, &options, &expected);
-    release_result(&expected);
+    char *threads = strdup(vxp_context_describe(context));
+    const int64_t count = count_reading_ahead(context, from);
+    ck_assert_int_gt(count, 0);
+    ck_assert_str_eq(vxp_context_describe(context), threads);
+    free(threads);
+    const pid_t child = fork();
+    if (child == 0) {
+        alarm(60);
+        _exit(count_reading_ahead(context, from) != count);
+    }
+    int status = -1;
+    ck_assert_int_eq(waitpid(child, &status, 0), child);
+    ck_assert_int_eq(status, 0);
     free(from.voxels.data);
 }
 
 const test reader_suite[] = {
-    TEST(any_limit_gives_the_whole_result, ON_ALL),
-    TEST(small_blocks_give_the_whole_result, ON_ALL),
+    TEST(any_limit_gives_the_whole_result, ON_BACKENDS),
+    TEST(small_blocks_give_the_whole_result, ON_BACKENDS),
     TEST(the_input_is_read_as_seldom_as_can_be, ON_BACKENDS),
     TEST(a_weaker_value_that_comes_late_is_allowed_for, ON_BACKENDS),
     TEST(snr_takes_a_pass_of_its_own, ON_PORTABLE),
     TEST(what_cannot_fit_stops_early, ON_PORTABLE),
+    TEST(top_bounds_the_candidates_of_plateaus_too, ON_BACKENDS),
     TEST(failure_and_cancelling_end_the_search, ON_BACKENDS),
-    TEST(host_arrays_reach_the_gpu_whole_or_in_blocks, ON_CUDA),
+    TEST(blocks_are_read_ahead_in_a_forked_child_too, ON_PORTABLE),
     END_OF_SUITE,
 };

@@ -1,0 +1,19 @@
+/* Plateaus that cross blocks. A member records how many other members touch it, so a plateau is
+ * known to be complete, and can be merged, as soon as those counts are used up. */
+#ifndef VXP_BLOCKS_PLATEAUS_H
+#define VXP_BLOCKS_PLATEAUS_H
+
+#include "blocks/ledger.h"
+
+/* Added to that count if the member also touches an equal voxel that is no candidate. */
+#define VXP_LEAKS 32
+
+/* Makes those records in a tile, for the candidates that vxp_count_touching() has counted, which
+ * are in index order. They are right one voxel further in than the candidates are. */
+vxp_status vxp_count_members(vxp_worker *cpu, const vxp_plan *tile, vxp_store *found);
+
+/* Replaces each complete plateau among the candidates by its peak, if it has one. With `all`, every
+ * plateau counts as complete. It overwrites the CPU worker's candidates. */
+vxp_status vxp_ledger_merge_plateaus(vxp_ledger *ledger, bool all);
+
+#endif

@@ -1,0 +1,101 @@
+#!/usr/bin/env bash
+# Files that are larger than --memory.
+# shellcheck source=common.bash
+. "$(dirname "$0")/common.bash"
+
+# same_within LIMIT ARGUMENT...: the list is not empty, and is what the default limit gives.
+same_within() {
+    local limit=$1
+    shift
+    "$VOXPEAK" find --quiet "$@" >whole.csv
+    "$VOXPEAK" find --quiet --memory "$limit" "$@" | cmp - whole.csv
+    [ "$(wc -l <whole.csv)" -gt 1 ] || fail "$*: no peaks"
+}
+
+# The volume has 360 KiB, and a plane 17.
+test_any_limit_gives_the_same_list() {
+    noise 6 2 >noise.mrc
+    same_within 200K noise.mrc --threshold 65300
+    same_within 16K noise.mrc --top 20
+    same_within 300K noise.mrc --relative 0.995 --min-distance 9 --order index
+    same_within 300K noise.mrc --top 20 --ties center --refine centroid --border 2
+    same_within 400K noise.mrc --top 20 --dog 0.5 --minima --refine parabola
+    same_within 1M noise.mrc --top 3 --slices --snr 1
+}
+
+# blotches MODE SIZE PLANES: a mask that is 0 in runs of irregular length.
+blotches() {
+    mrc_header 131 67 "$3" "$1"
+    awk -v count=$((131 * 67 * $3)) -v size="$2" 'BEGIN {
+        for (i = 0; i < count * size; i++) printf "%s", int(i / size) % 977 % 61 < 30 ? "0" : "A"
+    }' | tr 0 '\0'
+}
+
+test_masks_are_read_in_blocks() {
+    noise 6 2 >noise.mrc
+    blotches 0 1 21 >bytes.mrc
+    blotches 2 4 21 >floats.mrc
+    blotches 2 4 1 >plane.mrc
+    same_within 24K noise.mrc --top 30 --mask bytes.mrc
+    cp whole.csv by-bytes.csv
+    same_within 24K noise.mrc --top 30 --mask floats.mrc
+    cmp whole.csv by-bytes.csv
+    "$VOXPEAK" find --quiet noise.mrc --top 30 | grep -qvxFf whole.csv
+    same_within 40K noise.mrc --top 3 --slices --mask plane.mrc
+    same_within 400K noise.mrc --top 3 --slices --mask plane.mrc
+}
+
+# sparse FILE SIZE OFFSET...: zeros, but for a byte of 7 at each offset.
+sparse() {
+    local offset
+    truncate -s "$2" "$1"
+    for offset in "${@:3}"; do
+        printf '\7' | dd of="$1" bs=1 seek="$offset" conv=notrunc status=none
+    done
+}
+
+# The second peak is masked out. A mask of wide elements is read in pieces of 2^20.
+test_a_wide_mask_of_long_rows_is_read_whole() {
+    local shape x=$((1024 * 1024 + 6))
+    sparse image.raw $((2 * x)) 3 9 $((x - 2)) $((2 * x - 5))
+    for shape in "$x 2" "2 $x"; do
+        # shellcheck disable=SC2086 # two numbers
+        mrc_header $shape 1 1 >mask.mrc
+        sparse mask.mrc $((1024 + 4 * x)) $((1024 + 6)) $((1020 + 2 * x)) $((1014 + 4 * x))
+        "$VOXPEAK" find --quiet image.raw --shape "${shape#* },${shape% *}" --type uint8 \
+            --mask mask.mrc --threshold 0 >got.csv
+        same "$(awk -F , -v width="${shape% *}" 'NR > 1 { print $1 * width + $2 }' got.csv | xargs)" \
+            "3 $((x - 2)) $((2 * x - 5))"
+    done
+}
+
+test_a_plane_of_512M_is_searched_in_a_quarter_of_that() {
+    sparse plane.raw 512M $((9000 * 32768 + 5))
+    export OMP_NUM_THREADS=2
+    ulimit -v $((128 * 1024))
+    "$VOXPEAK" --version || skip "this build does not start in so little address space"
+    lists "y,x,value 9000,5,7" plane.raw --shape 16384,32768 --type uint8 --memory 32M --backend cpu
+}
+
+test_what_cannot_fit_says_what_to_change() {
+    noise 6 2 >noise.mrc
+    echo kept >out.csv
+    refuses 1 "use a smaller window or sigma" find noise.mrc --memory 64K --gaussian 9 -o out.csv
+    refuses 1 "use a stricter threshold, or set top" find noise.mrc --memory 64K -o out.csv
+    same "$(cat out.csv)" kept
+    refuses 1 "that snr samples: raise it to 15 MiB" find noise.mrc --memory 64K --snr 1
+    same_within "15 MiB" noise.mrc --snr 1
+}
+
+test_sizes_need_their_unit() {
+    noise 6 2 >noise.mrc
+    local size
+    for size in 2G 2g 0.5GB 512m 512MiB "512 MB" 1T; do
+        same_within "$size" noise.mrc --top 1
+    done
+    for size in 512 0M -1G 1,5G 2X G nanG 1e30T ""; do
+        refuses 2 --memory find noise.mrc --memory "$size"
+    done
+}
+
+run_tests
