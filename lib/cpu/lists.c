@@ -19,7 +19,7 @@ static void pick_chunk(const vxp_picking *job, int64_t first, int64_t end, vxp_l
     uint64_t values[PICK_CHUNK];
     size_t count = 0;
     for (int64_t choice = first; choice < end; choice++)
-        count += vxp_pick(job, choice, &indices[count], &values[count]);
+        count += vxp_pick(job, choice, (vxp_turns){0, 1}, &indices[count], &values[count]);
     if (count == 0)
         return;
     const int64_t place = __atomic_fetch_add(&list->count, (int64_t)count, __ATOMIC_RELAXED);
@@ -30,7 +30,8 @@ static void pick_chunk(const vxp_picking *job, int64_t first, int64_t end, vxp_l
 vxp_status vxp_cpu_pick(vxp_engine *engine, const vxp_picking *job, vxp_list *list)
 {
     const int64_t choices = vxp_pick_choices(job);
-    const int threads = threads_for_looks(engine, choices);
+    const int threads =
+        threads_for_looks(engine, vxp_min(choices, INT32_MAX) * (1 + job->window.offset_count / 8));
     const int64_t chunk = vxp_min(PICK_CHUNK, vxp_divide_up(choices, (int64_t)threads * 8));
     list->count = 0;
     list->in_index_order = false;

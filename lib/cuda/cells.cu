@@ -22,7 +22,7 @@ struct Summary {
     {
 #pragma unroll
         for (int i = 0; i < Width; i++) {
-            const Key key = (present >> i & 1) != 0 ? Kind::key(rule, elements[i]) : 0;
+            const Key key = (present >> i & 1) != 0 ? Kind::search_key(rule, elements[i]) : 0;
             second = max(second, min(best, key));
             place = key >= best ? first_place + i : place;
             best = max(best, key);
@@ -49,16 +49,16 @@ struct Summary {
 struct RowTable {
     static constexpr int spare = 8;
     int64_t offsets[most_cell_rows + spare]; /* in bytes, from the first */
-    uint16_t places[most_cell_rows + spare];
+    uint32_t places[most_cell_rows + spare];
 
     RowTable(const vxp_rows &voxels, vxp_int3 cell)
     {
         for (int row = 0; row < most_cell_rows + spare; row++) {
             const int64_t inside = vxp_min(row, cell.z * cell.y - 1);
-            const unsigned z = unsigned(inside / cell.y);
-            const unsigned y = unsigned(inside % cell.y);
+            const int z = int(inside / cell.y);
+            const int y = int(inside % cell.y);
             offsets[row] = z * voxels.z_stride + y * voxels.y_stride;
-            places[row] = uint16_t(place_of(z, y, 0));
+            places[row] = place_of(z, y, 0);
         }
     }
 };
@@ -179,7 +179,7 @@ __global__ void __launch_bounds__(threads, 4)
     if (summary.best <= job.bar(item))
         return;
     cells.second[slot] = Bits(summary.second);
-    cells.place[slot] = uint16_t(summary.place);
+    cells.place[slot] = summary.place;
     if (job.ties == VXP_TIES_ALL && summary.best > __ldcg(&cells.summits[item]))
         atomicMax(&cells.summits[item], (unsigned long long)summary.best);
 }
@@ -201,16 +201,16 @@ vxp_status reserve_cells(Engine &engine, const Job &job, Cells<T> &cells)
     cells.grid = vxp_cell_grid_of(job.volume.shape, cell_shape(job.radius));
     cells.count = job.volume.items * vxp_voxel_count(cells.grid.count);
     const size_t summits_size = job.volume.items * sizeof *cells.summits;
+    const int64_t room = vxp_divide_up(cells.count + near_along_x, 4) * 4; /* keeps alignment */
     char *memory = nullptr;
     VXP_TRY(engine.reserve(
         Scratch::Work,
-        summits_size + cells.count * (sizeof *cells.open + 2 * sizeof(T) + sizeof *cells.place),
-        &memory));
+        summits_size + room * (sizeof *cells.open + 2 * sizeof(T) + sizeof *cells.place), &memory));
     cells.summits = reinterpret_cast<unsigned long long *>(memory);
     cells.open = reinterpret_cast<int64_t *>(memory + summits_size);
-    cells.best = reinterpret_cast<T *>(cells.open + cells.count);
-    cells.second = cells.best + cells.count;
-    cells.place = reinterpret_cast<uint16_t *>(cells.second + cells.count);
+    cells.best = reinterpret_cast<T *>(cells.open + room);
+    cells.second = cells.best + room;
+    cells.place = reinterpret_cast<uint32_t *>(cells.second + room);
     return job.ties == VXP_TIES_ALL ? engine.set(cells.summits, 0, summits_size) : VXP_OK;
 }
 

@@ -8,23 +8,36 @@
 namespace vxp::gpu
 {
 
-/* A cell's limits let a word hold a bit for each voxel of a row, a warp hold two rows a lane, and
- * 16 bits hold a place in it. */
+/* A cell's limits let a word hold a bit for each voxel of a row, and a warp hold two rows a lane.
+ */
 constexpr int most_cell_width = 32;
 constexpr int most_cell_depth = 32;
 constexpr int most_cell_rows = 64;
 
-/* Places within a cell rise with the index. */
-__host__ __device__ inline unsigned place_of(unsigned z, unsigned y, unsigned x)
+/* A place is an offset in one word, and rises with the index. Its fields have room to spare, so
+ * that places in neighbouring cells can be added and subtracted whole. */
+constexpr int place_field = 1024;
+
+__host__ __device__ inline int place_of(int z, int y, int x)
 {
-    return (z * most_cell_rows + y) * most_cell_width + x;
+    return (z * place_field + y) * place_field + x;
 }
 
 __device__ inline vxp_int3 offset_of(unsigned place)
 {
-    return {place / (most_cell_rows * most_cell_width), place / most_cell_width % most_cell_rows,
-            place % most_cell_width};
+    return {place / (place_field * place_field), place / place_field % place_field,
+            place % place_field};
 }
+
+/* For a difference of places. */
+__device__ inline bool has_negative_field(int place)
+{
+    return (place & place_of(1, 1, 1) * (place_field / 2)) != 0;
+}
+
+/* Cells this far away along x count as near, since a width that is a power of 2 may be only half
+ * the radius. The columns can be read as far past their ends. */
+constexpr int near_along_x = 2;
 
 /* A column for each field of vxp_cell, with keys of type T. */
 template <class T>
@@ -33,7 +46,7 @@ struct Cells {
     int64_t count; /* in all items */
     T *best;
     T *second; /* this and `place` are set only where `best` is above the bar */
-    uint16_t *place;
+    uint32_t *place;
     int64_t *open;               /* room to queue every slot */
     unsigned long long *summits; /* each item's highest key; only for VXP_TIES_ALL */
 

@@ -19,15 +19,9 @@ struct Census {
 
     __device__ uint32_t *words() const { return reinterpret_cast<uint32_t *>(groups); }
 
-    /* Enters the voxel at `index + i` for each bit i of `peaks`. */
-    __device__ void enter(uint64_t index, uint32_t peaks) const
+    __device__ void enter(uint64_t index) const
     {
-        const uint32_t low = peaks << index % 32;
-        const uint32_t high = __funnelshift_l(peaks, 0, uint32_t(index));
-        if (low != 0)
-            atomicOr(words() + index / 32, low);
-        if (high != 0)
-            atomicOr(words() + index / 32 + 1, high);
+        atomicOr(words() + index / 32, 1U << index % 32);
     }
 
     /* How many bits are set among the first `voxels` of a group. */

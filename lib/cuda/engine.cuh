@@ -102,6 +102,33 @@ __device__ inline int lane_id()
     return int(threadIdx.x % warp_size);
 }
 
+/* Clears the highest bit that is set, and returns its number. */
+template <class Bits>
+__device__ unsigned take_highest_bit(Bits &bits)
+{
+    const unsigned number = sizeof bits == 8 ? 63 - __clzll(bits) : 31 - __clz(bits);
+    bits ^= Bits(1) << number;
+    return number;
+}
+
+/* A list in shared memory that counts what it has no room for. */
+template <class T, int Capacity>
+struct Queue {
+    int count;
+    T entries[Capacity];
+
+    /* Returns whether there was room. */
+    __device__ bool push(const T &entry)
+    {
+        const int place = atomicAdd(&count, 1);
+        if (place < Capacity)
+            entries[place] = entry;
+        return place < Capacity;
+    }
+    __device__ bool overflowed() const { return count > Capacity; }
+    __device__ int held() const { return min(count, Capacity); }
+};
+
 /* The whole block adds up its threads' counts, and one thread calls claim(total) unless that is 0.
  * Returns the result of that, plus the counts of the threads that came before this one. */
 template <class Claim>

@@ -59,55 +59,6 @@ struct Job {
             values[place] = bits;
         }
     }
-
-    /* Whether a voxel in the window of `voxel`, which holds `bits`, beats the `key` there. */
-    template <int Size>
-    __device__ bool beats(int64_t item, vxp_int3 other, uint64_t bits, vxp_int3 voxel,
-                          uint64_t key) const
-    {
-        const uint64_t others = vxp_sized_key(&volume.keys, Size, bits);
-        return others >= key && !vxp_is_same_voxel(other, voxel) &&
-               others > vxp_tolerated_key(key, ties, vxp_is_later(other, voxel)) &&
-               !vxp_is_masked_out(&volume, item, other);
-    }
-
-    /* Whether one of `width` voxels along x from `first` does. */
-    template <int Size>
-    __device__ bool row_beats(int64_t item, vxp_int3 first, int width, vxp_int3 voxel,
-                              uint64_t key) const
-    {
-        using Bits = Unsigned<Size>;
-        constexpr int batch = 4; /* loads in flight */
-        const Bits *row =
-            reinterpret_cast<const Bits *>(vxp_row(&volume.voxels, item, first.z, first.y)) +
-            first.x;
-        for (int x = 0; x < width; x += batch) {
-            const auto elements = load_narrow_run<batch>(row + x, width - x);
-            const bool reached =
-                volume.keys.weakest_pass || highest_plain_key(volume.keys, elements) >= key;
-#pragma unroll 1
-            for (int at = x; reached && at < min(x + batch, width); at++)
-                if (beats<Size>(item, {first.z, first.y, first.x + at}, row[at], voxel, key))
-                    return true;
-        }
-        return false;
-    }
-
-    /* Whether one in a box does: a whole warp, with the same arguments, takes a row a lane. The box
-     * is a small window or a part of a cell, so 32 bits count it. */
-    template <int Size>
-    __device__ bool box_beats(int64_t item, vxp_box box, vxp_int3 voxel, uint64_t key) const
-    {
-        const vxp_int3 sides = vxp_box_shape(box);
-        const unsigned height = unsigned(sides.y);
-        bool beaten = false;
-        for (unsigned row = lane_id(); row < unsigned(sides.z) * height && !beaten;
-             row += warp_size)
-            beaten = row_beats<Size>(
-                item, {box.first.z + row / height, box.first.y + row % height, box.first.x},
-                int(sides.x), voxel, key);
-        return __any_sync(all_lanes, beaten);
-    }
 };
 
 /* Small windows, where few voxels are above the bar. Otherwise it sets Tally::crowded. */

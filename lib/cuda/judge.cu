@@ -1,5 +1,8 @@
-/* The second half of the cell method. A thread checks its cell's best voxel against the adjacent
- * cells, which settles most. Those that are left are queued, and get a warp each. */
+/* The second half of the cell method. A thread hears the summaries of the cells near its own, which
+ * settles most. Its block then shares out the voxels that are still in doubt. Cells whose window
+ * goes further, and plateaus, are queued and get a warp each. */
+#include "cuda/direct.cuh"
+#include "cuda/hearing.cuh"
 #include "cuda/plateau.cuh"
 
 namespace vxp::gpu
@@ -9,151 +12,92 @@ namespace
 
 constexpr int threads = 128;
 constexpr int most_blocks_for_open = 1024;
-constexpr int most_rows_alone = 9; /* of an open cell, that one thread looks through */
 
-/* One axis around a cell's best voxel, counted from the cell's first so that 32 bits will do. */
-struct Axis {
-    int side;
-    int best;
-    int first, last; /* of the window, cut to the volume and to one voxel past the adjacent cells */
-
-    __device__ Axis(int64_t cell, int64_t cell_side, int64_t offset, int64_t radius, int64_t length)
-        : side(int(cell_side)), best(int(offset))
-    {
-        const int64_t start = cell * cell_side;
-        const int reach = int(vxp_min(radius, 2 * most_cell_rows));
-        first = max(best - reach, -int(vxp_min(start, side + 1)));
-        last = min(best + reach, int(vxp_min(length - 1 - start, 2 * side)));
-    }
-
-    __device__ bool touches(int step) const
-    {
-        return step == 0 || (step < 0 ? first < 0 : last >= side);
-    }
-    __device__ bool goes_further() const { return first < -side || last >= 2 * side; }
-    /* The part of the window in the cell that lies `step` away. */
-    __device__ int first_in(int step) const { return max(first, step * side); }
-    __device__ int last_in(int step) const { return min(last, step * side + side - 1); }
+struct Candidate {
+    int64_t item;
+    vxp_int3 voxel;
+    uint64_t key;
 };
 
-/* What one thread can tell of a cell's best voxel. */
-template <class T>
-class Hearing
-{
-public:
-    __device__ Hearing(const Job &job, const Cells<T> &cells, int64_t slot, int64_t item,
-                       vxp_int3 at, vxp_int3 offset)
-        : job_(job), cells_(cells), slot_(slot), item_(item), key_(cells.best[slot]),
-          corner_(vxp_cell_box(&cells.grid, job.volume.shape, at).first),
-          z_(at.z, cells.grid.cell.z, offset.z, job.radius.z, job.volume.shape.z),
-          y_(at.y, cells.grid.cell.y, offset.y, job.radius.y, job.volume.shape.y),
-          x_(at.x, cells.grid.cell.x, offset.x, job.radius.x, job.volume.shape.x)
-    {
-    }
-
-    __device__ vxp_int3 voxel() const { return in_volume(z_.best, y_.best, x_.best); }
-
-    __device__ vxp_verdict verdict() const
-    {
-        bool open = z_.goes_further() || y_.goes_further() || x_.goes_further();
-        unsigned unsure = 0;
-        for (unsigned left = rivals(); left != 0;) {
-            const int rival = take_last(left);
-            const vxp_verdict verdict = hear_summary(step_to(rival));
-            if (verdict == VXP_VERDICT_BEATEN)
-                return verdict;
-            unsure |= unsigned(verdict == VXP_VERDICT_OPEN) << rival;
-        }
-        while (unsure != 0) {
-            const vxp_verdict verdict = hear_voxels(step_to(take_last(unsure)));
-            if (verdict == VXP_VERDICT_BEATEN)
-                return verdict;
-            open |= verdict == VXP_VERDICT_OPEN;
-        }
-        return open ? VXP_VERDICT_OPEN : VXP_VERDICT_CLEAR;
-    }
-
-private:
-    struct Step {
-        int z, y, x;
+/* A block's candidates, one for each thread, and the voxels that could still beat them. */
+struct Docket {
+    struct Doubt {
+        Overlap voxels;
+        int16_t thread;
     };
-
-    /* The adjacent cells are numbered in C order, and a set of them is a bit for each. */
-    static __device__ Step step_to(unsigned number)
-    {
-        return {int(number / 9) - 1, int(number / 3 % 3) - 1, int(number % 3) - 1};
-    }
-
-    /* Later cells come first: on a plateau or a rising ramp they end it at once. */
-    static __device__ int take_last(unsigned &cells)
-    {
-        const int number = 31 - __clz(cells);
-        cells ^= 1U << number;
-        return number;
-    }
-
-    __device__ int64_t slot_at(Step step) const
-    {
-        return slot_ + vxp_index_of(cells_.grid.count, {step.z, step.y, step.x});
-    }
-
-    __device__ vxp_int3 in_volume(int z, int y, int x) const
-    {
-        return {corner_.z + z, corner_.y + y, corner_.x + x};
-    }
-
-    /* Those that the window touches and that have a key as high. */
-    __device__ unsigned rivals() const
-    {
-        unsigned rivals = 0;
-#pragma unroll
-        for (int number = 0; number < 27; number++) {
-            const Step step = step_to(number);
-            const bool touched = (step.z != 0 || step.y != 0 || step.x != 0) & z_.touches(step.z) &
-                                 y_.touches(step.y) & x_.touches(step.x);
-            rivals |= unsigned((touched ? cells_.best[slot_at(step)] : T(0)) >= key_) << number;
-        }
-        return rivals;
-    }
-
-    __device__ vxp_verdict hear_summary(Step step) const
-    {
-        const int64_t slot = slot_at(step);
-        const vxp_int3 offset = offset_of(cells_.place[slot]);
-        const vxp_cell own = {key_, 0, {z_.best, y_.best, x_.best}};
-        const vxp_cell other = {cells_.best[slot],
-                                cells_.second[slot],
-                                {step.z * z_.side + int(offset.z), step.y * y_.side + int(offset.y),
-                                 step.x * x_.side + int(offset.x)}};
-        return vxp_cell_verdict(&own, {{z_.first, y_.first, x_.first}, {z_.last, y_.last, x_.last}},
-                                job_.ties, &other);
-    }
-
-    __device__ vxp_verdict hear_voxels(Step step) const
-    {
-        const int x = x_.first_in(step.x);
-        const int width = x_.last_in(step.x) - x + 1;
-        int y = y_.first_in(step.y);
-        int rows = 0;
-        for (int z = z_.first_in(step.z); z <= z_.last_in(step.z); rows++) {
-            if (rows == most_rows_alone)
-                return VXP_VERDICT_OPEN;
-            if (job_.row_beats<sizeof(T)>(item_, in_volume(z, y, x), width, voxel(), key_))
-                return VXP_VERDICT_BEATEN;
-            const bool wraps = y == y_.last_in(step.y);
-            y = wraps ? y_.first_in(step.y) : y + 1;
-            z += wraps;
-        }
-        return VXP_VERDICT_CLEAR;
-    }
-
-    const Job &job_;
-    const Cells<T> &cells_;
-    const int64_t slot_, item_;
-    const T key_;
-    const vxp_int3 corner_;
-    const Axis z_, y_, x_;
+    Candidate candidates[threads];
+    int beaten[threads];
+    Queue<Doubt, 4 * threads> doubts;
 };
+
+/* Returns VXP_VERDICT_CLEAR if the candidate is a peak but for the doubts that this enters. */
+template <class T>
+__device__ vxp_verdict hear_cell(const Job &job, const Cells<T> &cells, int64_t slot, int64_t item,
+                                 T key, Docket &docket)
+{
+    const Hearing<T> hearing(job, cells, slot, item, key);
+    /* A tie within the cell rules out its peak, or makes it a plateau. */
+    if (job.ties != VXP_TIES_LAST && cells.second[slot] == key)
+        return job.ties == VXP_TIES_ALL ? VXP_VERDICT_OPEN : VXP_VERDICT_BEATEN;
+    uint64_t unsure = 0;
+    if (hearing.is_beaten(unsure))
+        return VXP_VERDICT_BEATEN;
+    /* A best in a corner suggests a slope or a plateau, which summaries always leave open. */
+    const vxp_int3 voxel = hearing.voxel();
+    if (unsure != 0 && hearing.is_in_corner() && loses_nearby<sizeof(T)>(job, item, voxel, key))
+        return VXP_VERDICT_BEATEN;
+    if (hearing.goes_further())
+        return VXP_VERDICT_OPEN;
+    docket.candidates[threadIdx.x] = {item, voxel, key};
+    while (unsure != 0)
+        if (!docket.doubts.push({hearing.overlap(take_highest_bit(unsure)), int16_t(threadIdx.x)}))
+            return VXP_VERDICT_OPEN;
+    return VXP_VERDICT_CLEAR;
+}
+
+/* A few threads take each doubt, a row at a time: as many as half a cell has rows, or more. */
+template <class T>
+__device__ void settle_doubts(const Job &job, vxp_int3 cell, Docket &docket)
+{
+    const int lane_bits = 32 - __clz(int(cell.z * cell.y - 1) / 2);
+    for (int work = threadIdx.x; work < docket.doubts.held() << lane_bits; work += threads) {
+        const auto [box, thread] = docket.doubts.entries[work >> lane_bits];
+        const Candidate &own = docket.candidates[thread];
+        for (unsigned row = work & ((1 << lane_bits) - 1); row < box.depth * box.height;
+             row += 1 << lane_bits) {
+            const vxp_int3 first = {own.voxel.z + box.z + row / box.height,
+                                    own.voxel.y + box.y + row % box.height, own.voxel.x + box.x};
+            if (row_beats<sizeof(T)>(job, own.item, first, box.width, own.voxel, own.key))
+                atomicExch(&docket.beaten[thread], 1);
+        }
+    }
+}
+
+template <class T>
+__global__ void __launch_bounds__(threads, 8) judge_each_cell(const Job job, const Cells<T> cells)
+{
+    __shared__ Docket docket;
+    const int64_t slot = global_id();
+    const int64_t item = slot < cells.count ? cells.item_of(slot, job.volume.items) : 0;
+    const T best = slot < cells.count ? cells.best[slot] : 0;
+    const bool eligible = best > job.bar(item) && best <= vxp_peak_ceiling(&job.volume.keys);
+    docket.beaten[threadIdx.x] = 0;
+    if (threadIdx.x == 0)
+        docket.doubts.count = 0;
+    if (!__syncthreads_or(eligible))
+        return;
+    const vxp_verdict verdict =
+        eligible ? hear_cell(job, cells, slot, item, best, docket) : VXP_VERDICT_BEATEN;
+    __syncthreads();
+    settle_doubts<T>(job, cells.grid.cell, docket);
+    __syncthreads();
+    if (verdict == VXP_VERDICT_BEATEN || docket.beaten[threadIdx.x] != 0)
+        return;
+    if (verdict == VXP_VERDICT_CLEAR)
+        job.put<sizeof(T)>(job.claim(1), item, docket.candidates[threadIdx.x].voxel);
+    else
+        cells.open[atomicAdd(&job.tally->open_cells, 1ULL)] = slot;
+}
 
 /* A warp's last word on the best voxel of one cell. */
 template <class T>
@@ -173,33 +117,10 @@ __device__ bool is_beaten(const Job &job, const Cells<T> &cells, int64_t item, v
                any_chosen_lane(verdict == VXP_VERDICT_OPEN, [&](int lane) {
                    const vxp_box box =
                        vxp_cell_box(&cells.grid, job.volume.shape, from_lane(at, lane));
-                   return job.box_beats<sizeof(T)>(item, vxp_box_intersect(box, window), own.voxel,
-                                                   own.best);
+                   return box_beats<sizeof(T)>(job, item, vxp_box_intersect(box, window), own.voxel,
+                                               own.best);
                });
     });
-}
-
-template <class T>
-__global__ void __launch_bounds__(threads, 8) judge_each_cell(const Job job, const Cells<T> cells)
-{
-    const int64_t slot = global_id();
-    if (slot >= cells.count)
-        return;
-    const int64_t item = cells.item_of(slot, job.volume.items);
-    const T best = cells.best[slot];
-    if (best <= job.bar(item) || best > vxp_peak_ceiling(&job.volume.keys))
-        return;
-    const Hearing<T> hearing(job, cells, slot, item, cells.coordinates(slot, item),
-                             offset_of(cells.place[slot]));
-    /* A tie within the cell rules out its peak, or makes it a plateau. */
-    const vxp_verdict verdict = cells.second[slot] != best || job.ties == VXP_TIES_LAST
-                                    ? hearing.verdict()
-                                : job.ties == VXP_TIES_ALL ? VXP_VERDICT_OPEN
-                                                           : VXP_VERDICT_BEATEN;
-    if (verdict == VXP_VERDICT_CLEAR)
-        job.put<sizeof(T)>(job.claim(1), item, hearing.voxel());
-    else if (verdict == VXP_VERDICT_OPEN)
-        cells.open[atomicAdd(&job.tally->open_cells, 1ULL)] = slot;
 }
 
 template <class T>

@@ -15,6 +15,7 @@ namespace vxp::gpu
 template <class T, bool Floating>
 struct Kind {
     static constexpr bool floating = Floating;
+    static constexpr bool is_float32 = Floating && sizeof(T) == 4;
     using Bits = T;
     using Key = std::conditional_t<sizeof(T) == 8, uint64_t, uint32_t>;
 
@@ -32,6 +33,20 @@ struct Kind {
     {
         rule.weakest_pass = false;
         return key(rule, bits);
+    }
+
+    /* A search may take NaN for -infinity, which is under every bar too. For float32 that halves
+     * the instructions. */
+    static __device__ Key search_key(const vxp_key_rule &rule, Bits bits)
+    {
+        if constexpr (is_float32) {
+            const float sense = rule.flip != 0 ? -1 : 1;
+            const int strength = __float_as_int(fmaxf(sense * __uint_as_float(bits), -INFINITY));
+            const Key negative = strength >> 31;
+            return (strength ^ (negative | Key(vxp_sign_bit(4)))) - negative;
+        } else {
+            return key(rule, bits);
+        }
     }
 };
 
@@ -78,7 +93,7 @@ public:
 
 private:
     /* The hardware's maximum passes over NaN too, in a quarter of the instructions. */
-    static constexpr bool is_float32 = Kind::floating && sizeof(Bits) == 4;
+    static constexpr bool is_float32 = Kind::is_float32;
 
     template <int N, class Run>
     __device__ void take_each(const Run &elements)

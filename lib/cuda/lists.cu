@@ -10,13 +10,21 @@ constexpr int threads = 256;
 /* Where a thread walks a whole window, small blocks spread a short list over the GPU. */
 constexpr int walking_threads = 64;
 
+/* Up to this, a thread for each peak would leave the GPU waiting on a few long walks. */
+constexpr int64_t most_peaks_for_warps = 65536;
+
+/* `Lanes` threads share a choice: one, or a warp. */
+template <int Lanes>
 __global__ void pick_choices(const vxp_picking job, unsigned long long *count, int64_t *indices,
                              uint64_t *values)
 {
+    const int64_t choice = global_id() / Lanes;
     int64_t index = 0;
     uint64_t bits = 0;
-    const bool picked =
-        global_id() < vxp_pick_choices(&job) && vxp_pick(&job, global_id(), &index, &bits);
+    bool picked = choice < vxp_pick_choices(&job) &&
+                  vxp_pick(&job, choice, {lane_id() % Lanes, Lanes}, &index, &bits);
+    if constexpr (Lanes > 1)
+        picked = __all_sync(all_lanes, picked) && lane_id() == 0;
     const int64_t place = claim_in_block(
         picked, [&](unsigned total) { return atomicAdd(count, (unsigned long long)total); });
     if (picked) {
@@ -76,8 +84,11 @@ vxp_status pick(Engine &engine, const vxp_picking *job, vxp_list *list)
     unsigned long long *count = nullptr;
     VXP_TRY(engine.reserve(Scratch::Tally, 1, &count));
     VXP_TRY(engine.set(count, 0, sizeof *count));
-    const int block = job->rule == VXP_PICK_FOOTPRINT ? walking_threads : threads;
-    pick_choices<<<grid_of_threads(vxp_pick_choices(job), block), block, 0, engine.queue()>>>(
+    const bool walks = job->rule == VXP_PICK_FOOTPRINT;
+    const int lanes = walks && job->peaks.count <= most_peaks_for_warps ? warp_size : 1;
+    const int block = walks ? walking_threads : threads;
+    const auto kernel = lanes > 1 ? pick_choices<warp_size> : pick_choices<1>;
+    kernel<<<grid_of_threads(vxp_pick_choices(job) * lanes, block), block, 0, engine.queue()>>>(
         *job, count, static_cast<int64_t *>(list->indices.data),
         static_cast<uint64_t *>(list->values.data));
     VXP_TRY(engine.launched("picking from a list"));

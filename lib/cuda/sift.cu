@@ -1,7 +1,6 @@
 /* Sifting: where few voxels are above the bar, one plain read finds them, and each is then checked
  * against its window directly. Other blocks keep the memory busy meanwhile. */
-#include "cuda/job.cuh"
-#include "cuda/kind.cuh"
+#include "cuda/direct.cuh"
 #include "cuda/sweep.cuh"
 
 namespace vxp::gpu
@@ -14,61 +13,10 @@ constexpr int most_window_voxels = 512;
 constexpr int most_hot_runs = Sweep::block_runs / 4;
 constexpr int most_finalists = 128;
 
-/* A list in shared memory that counts what it has no room for. */
-template <class T, int Capacity>
-struct Queue {
-    int count;
-    T entries[Capacity];
-
-    __device__ void push(const T &entry)
-    {
-        const int place = atomicAdd(&count, 1);
-        if (place < Capacity)
-            entries[place] = entry;
-    }
-    __device__ bool overflowed() const { return count > Capacity; }
-};
-
 struct Finalist {
     vxp_int3 voxel;
     uint64_t key;
 };
-
-/* All are loaded before any is looked at, so that the waits overlap. */
-template <int Size, int Count>
-__device__ bool any_beats(const Job &job, int64_t item, const vxp_int3 (&others)[Count],
-                          vxp_int3 voxel, uint64_t key)
-{
-    uint64_t bits[Count];
-#pragma unroll
-    for (int i = 0; i < Count; i++)
-        bits[i] = vxp_voxel_bits(&job.volume, Size, item, others[i]);
-    bool beaten = false;
-#pragma unroll
-    for (int i = 0; i < Count; i++)
-        beaten |= job.beats<Size>(item, others[i], bits[i], voxel, key);
-    return beaten;
-}
-
-/* Whether one of the six nearest voxels wins. Along a slope one does, so few get past this. */
-template <int Size>
-__device__ bool loses_nearby(const Job &job, int64_t item, vxp_int3 voxel, uint64_t key)
-{
-    const vxp_box window = vxp_window(voxel, job.radius, job.volume.shape);
-    const vxp_int3 before = {vxp_max(voxel.z - 1, window.first.z),
-                             vxp_max(voxel.y - 1, window.first.y),
-                             vxp_max(voxel.x - 1, window.first.x)};
-    const vxp_int3 after = {vxp_min(voxel.z + 1, window.last.z),
-                            vxp_min(voxel.y + 1, window.last.y),
-                            vxp_min(voxel.x + 1, window.last.x)};
-    const vxp_int3 in_row[] = {{voxel.z, voxel.y, before.x}, {voxel.z, voxel.y, after.x}};
-    const vxp_int3 in_other_rows[] = {{voxel.z, before.y, voxel.x},
-                                      {voxel.z, after.y, voxel.x},
-                                      {before.z, voxel.y, voxel.x},
-                                      {after.z, voxel.y, voxel.x}};
-    return any_beats<Size>(job, item, in_row, voxel, key) ||
-           any_beats<Size>(job, item, in_other_rows, voxel, key);
-}
 
 template <class Kind>
 __global__ void __launch_bounds__(Sweep::threads, 4) sift_stretch(const Job job, const Sweep sweep)
@@ -117,7 +65,7 @@ __global__ void __launch_bounds__(Sweep::threads, 4) sift_stretch(const Job job,
     for (int i = threadIdx.x / warp_size; i < finalists.count; i += Sweep::threads / warp_size) {
         const Finalist finalist = finalists.entries[i];
         const vxp_box window = vxp_window(finalist.voxel, job.radius, job.volume.shape);
-        if (!job.box_beats<size>(item, window, finalist.voxel, finalist.key) && lane_id() == 0)
+        if (!box_beats<size>(job, item, window, finalist.voxel, finalist.key) && lane_id() == 0)
             job.put<size>(job.claim(1), item, finalist.voxel);
     }
 }

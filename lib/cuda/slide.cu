@@ -56,7 +56,9 @@ public:
                                                 : weigh_plane(patch, ry_, rx_, maxima);
         if (weakest_pass_)
             hopeful &= where([&](int voxel) { return maxima[voxel] == VXP_WEAKEST_KEY; });
-        return rz_ == 0 ? hopeful : weigh_planes(hopeful, maxima);
+        if (rz_ == 0)
+            return hopeful;
+        return rz_ == 1 ? settle<1>(hopeful, maxima) : settle<R>(hopeful, maxima);
     }
 
 private:
@@ -82,7 +84,8 @@ private:
         return highest;
     }
 
-    /* Returns the voxels that nothing in their plane beats, and writes each window's maximum. */
+    /* Returns the voxels that nothing in this plane or an earlier one beats, and writes each
+     * window's maximum in this plane. */
     __device__ __forceinline__ unsigned weigh_plane(const Key *patch, int ry, int rx,
                                                     Key (&maxima)[patch_voxels]) const
     {
@@ -111,31 +114,32 @@ private:
             const int y = voxel / patch_width + R;
             const auto at = [&](int d) { return rows[y + d][voxel % patch_width].all; };
             const auto &own = rows[y][voxel % patch_width];
-            const Key before = max(own.left, highest_beside(ry, -1, at));
-            const Key after = max(own.right, highest_beside(ry, 1, at));
-            maxima[voxel] = max(max(before, after), own.centre);
+            const Key above = highest_beside(ry, -1, at);
+            const Key below = highest_beside(ry, 1, at);
+            maxima[voxel] = max(max(above, below), own.all);
+            Key before = max(own.left, above);
+#pragma unroll
+            for (int d = 0; d < R; d++)
+                before = max(before, earlier_maxima_[d][voxel]);
             return (own.centre > bar_) & (before <= own.centre - earlier_tie_) &
-                   (after <= own.centre - later_tie_);
+                   (max(own.right, below) <= own.centre - later_tie_);
         });
     }
 
-    /* A voxel that nothing in its plane beats has its window's maximum there for a key. */
-    __device__ __forceinline__ unsigned weigh_planes(unsigned hopeful,
-                                                     const Key (&maxima)[patch_voxels])
+    /* Returns the peaks of the plane that lies RadiusZ back, and remembers this one. A voxel that
+     * is still hopeful has its window's maximum in its plane for a key. */
+    template <int RadiusZ>
+    __device__ __forceinline__ unsigned settle(unsigned hopeful, const Key (&maxima)[patch_voxels])
     {
-        unsigned peaks = 0;
+        const unsigned peaks = waiting_[RadiusZ - 1] & where([&](int voxel) {
+                                   Key after = maxima[voxel];
 #pragma unroll
-        for (int d = R - 1; d >= 0; d--) {
-            if (d < rz_) {
-                const Key(&earlier)[patch_voxels] = earlier_maxima_[d];
-                hopeful &= where([&](int at) { return earlier[at] <= maxima[at] - earlier_tie_; });
-                waiting_[d] &=
-                    where([&](int at) { return maxima[at] <= earlier[at] - later_tie_; });
-                peaks = d + 1 == rz_ ? waiting_[d] : peaks;
-            }
-        }
+                                   for (int d = 0; d < RadiusZ - 1; d++)
+                                       after = max(after, earlier_maxima_[d][voxel]);
+                                   return after <= earlier_maxima_[RadiusZ - 1][voxel] - later_tie_;
+                               });
 #pragma unroll
-        for (int d = R - 1; d >= 0; d--) {
+        for (int d = RadiusZ - 1; d >= 0; d--) {
             waiting_[d] = d > 0 ? waiting_[max(d - 1, 0)] : hopeful;
 #pragma unroll
             for (int at = 0; at < patch_voxels; at++)
@@ -148,8 +152,8 @@ private:
     const Key earlier_tie_, later_tie_; /* 1 where an equal key wins */
     const Key bar_;
     const bool weakest_pass_;
-    Key earlier_maxima_[R][patch_voxels] = {}; /* of the planes before, nearest first */
-    unsigned waiting_[R] = {};                 /* their voxels that nothing has beaten yet */
+    Key earlier_maxima_[R][patch_voxels] = {}; /* nearest plane first; 0 past radius.z */
+    unsigned waiting_[R] = {};                 /* their hopeful voxels */
 };
 
 /* Zeroes the keys of a loaded tile where the mask says so, and waits until that is done. */
@@ -164,15 +168,6 @@ __device__ void apply_mask(Key *tile, const vxp_volume &volume, int64_t item, vx
             tile[i] = 0;
     }
     __syncthreads();
-}
-
-/* `first` is the index of the patch's first voxel. */
-__device__ __forceinline__ void enter_patch(const Census &census, int64_t first, int64_t row_voxels,
-                                            unsigned peaks)
-{
-#pragma unroll
-    for (int y = 0; y < patch_height; y++)
-        census.enter(first + y * row_voxels, peaks >> y * patch_width & ((1U << patch_width) - 1));
 }
 
 template <class Kind, int R>
@@ -200,21 +195,22 @@ __global__ void __launch_bounds__(threads, resident_blocks(sizeof(typename Kind:
          volume.voxels.z_stride, volume.voxels.y_stride},
         origin.y - R, origin.x - margin);
     March<Key, R> march(job, job.bar(item));
-    const int64_t first = job.index_of(item, {origin.z, origin.y + y, origin.x + x});
+    int64_t first = job.index_of(item, {origin.z - 2 * job.radius.z, origin.y + y, origin.x + x});
     planes.fetch(origin.z - job.radius.z);
     /* `z` is the plane whose peaks are settled, radius.z behind the one that is read. */
-    for (int z = -2 * int(job.radius.z); z < depth; z++) {
+    for (int z = -2 * int(job.radius.z); z < depth; z++, first += volume.shape.y * volume.shape.x) {
         const int64_t read = origin.z + z + job.radius.z;
-        planes.store(tile, Key(0), [&](Bits bits) { return Kind::key(volume.keys, bits); });
+        planes.store(tile, Key(0), [&](Bits bits) { return Kind::search_key(volume.keys, bits); });
         __syncthreads();
         planes.fetch(z + 1 < depth ? read + 1 : -1);
         if (volume.mask.data != nullptr)
             apply_mask<height>(tile, volume, item, {read, origin.y - R, origin.x - margin});
         const unsigned peaks = march.step(tile + (y + R) * tile_pitch + margin + x);
         __syncthreads();
-        if (z >= 0 && peaks != 0)
-            enter_patch(census, first + z * (volume.shape.y * volume.shape.x), volume.shape.x,
-                        peaks);
+        for (unsigned left = z >= 0 ? peaks : 0; left != 0;) {
+            const unsigned voxel = take_highest_bit(left);
+            census.enter(first + voxel / patch_width * volume.shape.x + voxel % patch_width);
+        }
     }
 }
 

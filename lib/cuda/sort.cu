@@ -12,7 +12,7 @@ namespace
 
 constexpr char doing[] = "sorting peaks";
 
-using Rank = unsigned __int128;
+using WideRank = unsigned __int128;
 
 /* Counting takes one launch but quadratic work, and loses to a radix sort past this. */
 constexpr int64_t most_to_count = 12288;
@@ -22,7 +22,7 @@ constexpr int64_t most_voxels_per_dense_peak = 512;
 
 struct Sorting {
     vxp_ordering ordering;
-    int index_bits, key_bits;
+    int index_bits, key_bits, rank_bits;
     int64_t count;
     bool only_by_value; /* the indices rise already */
     const int64_t *indices;
@@ -30,6 +30,7 @@ struct Sorting {
     int64_t *sorted_indices;
     uint64_t *sorted_values;
 
+    template <class Rank>
     __device__ Rank rank(int64_t peak) const
     {
         const int64_t index = indices[peak];
@@ -40,6 +41,25 @@ struct Sorting {
                uint64_t(index - item * ordering.item_voxels);
     }
 
+    /* Whether a word has room for the whole peak: its rank, over a bit that tells -0 from +0. */
+    __host__ __device__ bool fits_word() const { return key_bits > 0 && rank_bits < 64; }
+
+    __device__ uint64_t pack(int64_t peak) const
+    {
+        const uint64_t plain =
+            vxp_key_element(&ordering.keys, vxp_key(&ordering.keys, values[peak]));
+        return rank<uint64_t>(peak) << 1 | (values[peak] != plain);
+    }
+
+    __device__ void unpack(uint64_t word, int64_t place) const
+    {
+        const uint64_t key = ~(word >> 1 >> index_bits) & vxp_low_bits(key_bits);
+        sorted_indices[place] =
+            int64_t(word >> 1 >> index_bits >> key_bits) * ordering.item_voxels +
+            int64_t(word >> 1 & vxp_low_bits(index_bits));
+        sorted_values[place] = vxp_key_element(&ordering.keys, key) | (word & 1) << (key_bits - 1);
+    }
+
     __device__ void move(int64_t peak, int64_t place) const
     {
         sorted_indices[place] = indices[peak];
@@ -48,6 +68,7 @@ struct Sorting {
 };
 
 /* A block places a peak for each lane, and its warps split the comparisons between them. */
+template <class Rank>
 __global__ void __launch_bounds__(counting_threads) sort_by_counting(const Sorting sorting)
 {
     constexpr int tile_size = 4 * counting_threads;
@@ -55,7 +76,7 @@ __global__ void __launch_bounds__(counting_threads) sort_by_counting(const Sorti
     __shared__ int places[warp_size];
     const int count = int(sorting.count);
     const int peak = blockIdx.x * warp_size + lane_id();
-    const Rank own = sorting.rank(min(peak, count - 1));
+    const Rank own = sorting.rank<Rank>(min(peak, count - 1));
     if (threadIdx.x < warp_size)
         places[threadIdx.x] = 0;
     int lower = 0;
@@ -63,7 +84,8 @@ __global__ void __launch_bounds__(counting_threads) sort_by_counting(const Sorti
         const int size = min(count - first, tile_size);
 #pragma unroll
         for (int i = 0; i < tile_size; i += counting_threads)
-            tile[i + threadIdx.x] = sorting.rank(min(first + i + int(threadIdx.x), count - 1));
+            tile[i + threadIdx.x] =
+                sorting.rank<Rank>(min(first + i + int(threadIdx.x), count - 1));
         __syncthreads();
 #pragma unroll 8
         for (int i = threadIdx.x / warp_size; i < size; i += counting_threads / warp_size)
@@ -79,7 +101,7 @@ __global__ void __launch_bounds__(counting_threads) sort_by_counting(const Sorti
 __global__ void enter_peaks(const Sorting sorting, const Census census)
 {
     if (global_id() < sorting.count)
-        census.enter(sorting.indices[global_id()], 1);
+        census.enter(sorting.indices[global_id()]);
 }
 
 __global__ void follow_census(const Sorting sorting, const Census census)
@@ -88,11 +110,13 @@ __global__ void follow_census(const Sorting sorting, const Census census)
         sorting.move(global_id(), census.place(sorting.indices[global_id()]));
 }
 
-/* A word is a peak's number, under as many bits of its rank as fit. Sorting words once for each
- * such digit, lowest first, serves every width of key with one kind of sort. */
+/* Where a peak does not fit, a word is its number, under as many bits of its rank as there is room
+ * for. Sorting words once for each such digit, lowest first, serves every width of key. */
 __device__ uint64_t word_of(const Sorting &sorting, int number_bits, int shift, uint64_t peak)
 {
-    return uint64_t(sorting.rank(peak) >> shift) << number_bits | peak;
+    if (sorting.fits_word())
+        return sorting.pack(peak);
+    return uint64_t(sorting.rank<WideRank>(peak) >> shift) << number_bits | peak;
 }
 
 /* The first digit's words. With a census, they start out in index order. */
@@ -116,7 +140,11 @@ __global__ void renew_words(const Sorting sorting, int number_bits, int shift, u
 __global__ void follow_words(const Sorting sorting, int number_bits, const uint64_t *words)
 {
     const int64_t place = global_id();
-    if (place < sorting.count)
+    if (place >= sorting.count)
+        return;
+    if (sorting.fits_word())
+        sorting.unpack(words[place], place);
+    else
         sorting.move(words[place] & vxp_low_bits(number_bits), place);
 }
 
@@ -131,12 +159,12 @@ vxp_status take_census(Engine &engine, const Sorting &sorting, int64_t voxels, C
 /* The words live in the sorted list's own columns. The last step reads each before it writes it. */
 vxp_status sort_by_radix(Engine &engine, const Sorting &sorting, const Census &census)
 {
-    const int number_bits = vxp_bit_width(sorting.count - 1);
-    const int digit_bits = (64 - number_bits) / 8 * 8;
-    const int first_bit =
-        sorting.only_by_value || census.groups != nullptr ? sorting.index_bits : 0;
-    const int rank_bits =
-        vxp_bit_width(sorting.ordering.items - 1) + sorting.key_bits + sorting.index_bits;
+    const bool in_index_order = sorting.only_by_value || census.groups != nullptr;
+    const int first_bit = in_index_order ? sorting.index_bits : 0;
+    const int rank_bits = sorting.rank_bits;
+    /* What lies under the digit in a word. */
+    const int number_bits = sorting.fits_word() ? first_bit + 1 : vxp_bit_width(sorting.count - 1);
+    const int digit_bits = sorting.fits_word() ? rank_bits : (64 - number_bits) / 8 * 8;
     const dim3 grid = grid_of_threads(sorting.count, threads);
     cub::DoubleBuffer<uint64_t> words(reinterpret_cast<uint64_t *>(sorting.sorted_indices),
                                       sorting.sorted_values);
@@ -176,9 +204,12 @@ vxp_status sort_long_list(Engine &engine, const Sorting &sorting)
 
 vxp_status sort(Engine &engine, const vxp_ordering *ordering, vxp_list *from, vxp_list *to)
 {
+    const int index_bits = vxp_bit_width(ordering->item_voxels - 1);
+    const int key_bits = ordering->order == VXP_ORDER_VALUE ? 8 * ordering->keys.size : 0;
     const Sorting sorting = {*ordering,
-                             vxp_bit_width(ordering->item_voxels - 1),
-                             ordering->order == VXP_ORDER_VALUE ? 8 * ordering->keys.size : 0,
+                             index_bits,
+                             key_bits,
+                             vxp_bit_width(ordering->items - 1) + key_bits + index_bits,
                              from->count,
                              from->in_index_order && ordering->order == VXP_ORDER_VALUE,
                              static_cast<const int64_t *>(from->indices.data),
@@ -187,8 +218,10 @@ vxp_status sort(Engine &engine, const vxp_ordering *ordering, vxp_list *from, vx
                              static_cast<uint64_t *>(to->values.data)};
     if (sorting.count > most_to_count)
         return sort_long_list(engine, sorting);
-    sort_by_counting<<<grid_of_threads(sorting.count, warp_size), counting_threads, 0,
-                       engine.queue()>>>(sorting);
+    const auto kernel =
+        sorting.rank_bits < 64 ? sort_by_counting<uint64_t> : sort_by_counting<WideRank>;
+    kernel<<<grid_of_threads(sorting.count, warp_size), counting_threads, 0, engine.queue()>>>(
+        sorting);
     return engine.launched(doing);
 }
 

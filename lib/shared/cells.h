@@ -45,16 +45,25 @@ typedef enum vxp_verdict {
     VXP_VERDICT_OPEN    /* only its voxels can tell */
 } vxp_verdict;
 
-/* What another cell's summary says of the best voxel of `own`, whose window is given. */
+/* What another cell's summary says of a candidate. `wins` is whether its best would beat that from
+ * within the window, and `second_may` whether its second could from anywhere. */
+VXP_INLINE vxp_verdict vxp_summary_verdict(bool wins, bool is_in_window, bool second_may)
+{
+    if (!wins)
+        return VXP_VERDICT_CLEAR;
+    if (is_in_window)
+        return VXP_VERDICT_BEATEN;
+    return second_may ? VXP_VERDICT_OPEN : VXP_VERDICT_CLEAR;
+}
+
+/* The same for the best voxel of `own`, whose window is given. */
 VXP_INLINE vxp_verdict vxp_cell_verdict(const vxp_cell *own, vxp_box window, vxp_ties ties,
                                         const vxp_cell *other)
 {
-    if (other->best <= vxp_tolerated_key(own->best, ties, vxp_is_later(other->voxel, own->voxel)))
-        return VXP_VERDICT_CLEAR;
-    if (vxp_box_contains(window, other->voxel))
-        return VXP_VERDICT_BEATEN;
-    return other->second <= vxp_tolerated_key(own->best, ties, true) ? VXP_VERDICT_CLEAR
-                                                                     : VXP_VERDICT_OPEN;
+    const bool is_later = vxp_is_later(other->voxel, own->voxel);
+    return vxp_summary_verdict(other->best > vxp_tolerated_key(own->best, ties, is_later),
+                               vxp_box_contains(window, other->voxel),
+                               other->second > vxp_tolerated_key(own->best, ties, true));
 }
 
 #endif

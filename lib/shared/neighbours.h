@@ -22,13 +22,19 @@ VXP_INLINE vxp_int3 vxp_neighbour_offset(const vxp_neighbours *window, int64_t n
     return vxp_int3_of(offset.z, offset.y, offset.x);
 }
 
+/* One of several threads that take turns at the same piece of work. */
+typedef struct vxp_turns {
+    int first, step;
+} vxp_turns;
+
 /* Whether nothing at the window's offsets beats the `key` at a site. They are taken from both ends
  * in turn, because on a slope or a plateau one of two opposite voxels wins. */
 VXP_INLINE bool vxp_stands_among_offsets(const vxp_volume *volume, const vxp_neighbours *window,
-                                         vxp_ties ties, vxp_site site, uint64_t key)
+                                         vxp_ties ties, vxp_site site, uint64_t key,
+                                         vxp_turns turns)
 {
     const vxp_int3 centre = {0, 0, 0};
-    for (int64_t turn = 0; turn < window->offset_count; turn++) {
+    for (int64_t turn = turns.first; turn < window->offset_count; turn += turns.step) {
         const vxp_int3 offset = vxp_neighbour_offset(
             window, turn % 2 == 0 ? window->offset_count - 1 - turn / 2 : turn / 2);
         uint64_t bits = 0;

@@ -54,8 +54,10 @@ VXP_INLINE bool vxp_is_inside_border(vxp_int3 shape, vxp_int3 border, vxp_int3 v
     return vxp_box_contains(inside, voxel);
 }
 
-/* Whether a choice is picked; if so, gives its index and value. */
-VXP_INLINE bool vxp_pick(const vxp_picking *job, int64_t choice, int64_t *index, uint64_t *bits)
+/* Whether a choice is picked; if so, gives its index and value. Threads that take turns at a
+ * footprint must all agree. */
+VXP_INLINE bool vxp_pick(const vxp_picking *job, int64_t choice, vxp_turns turns, int64_t *index,
+                         uint64_t *bits)
 {
     if (job->rule == VXP_PICK_SAMPLE)
         return vxp_pick_sample(job, choice, index, bits);
@@ -68,7 +70,7 @@ VXP_INLINE bool vxp_pick(const vxp_picking *job, int64_t choice, int64_t *index,
     case VXP_PICK_FOOTPRINT:
         return vxp_place_of(job->certain.indices, job->certain.count, *index) >= 0 ||
                vxp_stands_among_offsets(volume, &job->window, job->ties,
-                                        vxp_site_of(volume, *index), key);
+                                        vxp_site_of(volume, *index), key, turns);
     case VXP_PICK_INSIDE:
         return vxp_is_inside_border(volume->shape, job->border, vxp_site_of(volume, *index).voxel);
     case VXP_PICK_STRONG:

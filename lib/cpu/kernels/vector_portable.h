@@ -11,7 +11,7 @@ ALWAYS_INLINE uint64_t test_bits(test which)
     vec weights = {0};
 #pragma GCC unroll 16
     for (int i = 0; i < LANES; i++)
-        weights[i] = (lane)(1U << i % (LANES / 2));
+        weights[i] = (lane)(UINT64_C(1) << i % (LANES / 2));
     const halves kept = (halves)(which & weights);
     const uint64_t ones = UINT64_MAX / vxp_low_bits(KEY_BITS);
     return kept[0] * ones >> (64 - KEY_BITS) | kept[1] * ones >> (64 - KEY_BITS) << LANES / 2;
