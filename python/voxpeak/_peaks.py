@@ -1,6 +1,7 @@
 """What a search returns."""
 
 import ctypes
+import weakref
 from collections.abc import Callable
 from typing import Any, Generic, TypeVar
 
@@ -49,8 +50,6 @@ class Peaks:
     found: int
     """How many voxels passed the threshold and their window, before the later steps dropped any."""
 
-    _spare_lists = spare_lists
-
     def __init__(self, peak_list: PeakList, home: Home, image_axes: int, batch: bool) -> None:
         self._list, self._home, self._batch = peak_list, home, batch
         self._axes = image_axes - batch
@@ -61,10 +60,9 @@ class Peaks:
         if peak_list.room > 4 * self._count + 2**16:
             self._read_all()
             del self._list
-
-    def __del__(self) -> None:
-        if "_list" in vars(self):
-            self._spare_lists.append(self._list)
+        else:
+            # With __del__, the collector of a cycle would destroy the list as it was handed on.
+            weakref.finalize(self, spare_lists.append, peak_list)
 
     def _read_all(self) -> None:
         for name, member in vars(Peaks).items():

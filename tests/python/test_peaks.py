@@ -1,6 +1,7 @@
 """The result of a search."""
 
 import copy
+import gc
 import pickle
 
 import numpy as np
@@ -8,6 +9,7 @@ import pytest
 from support import assert_same, assert_same_peaks, noise
 
 import voxpeak
+from voxpeak._peaks import PeakList
 
 IMAGE = [[0, 1, 0, 0, 0], [0, 4, 3, 0, 0], [0, 1, 0, 0, 7.5]]
 
@@ -60,3 +62,16 @@ def test_later_searches_leave_a_result_alone():
     voxpeak.release_memory()
     for peaks, wanted in zip(kept, expected, strict=True):
         assert_same_peaks(peaks, wanted)
+
+
+def test_a_result_in_a_cycle_hands_its_list_on_alive(monkeypatch):
+    voxpeak.release_memory()
+    gc.collect()
+    cycle = [voxpeak.find_peaks(IMAGE)]
+    cycle.append(cycle)
+    address, destroyed = cycle[0]._list.handle.value, []
+    monkeypatch.setattr(PeakList, "_destroy", lambda _, handle: destroyed.append(handle.value))
+    del cycle
+    gc.collect()
+    assert address not in destroyed
+    assert voxpeak.find_peaks(IMAGE)._list.handle.value == address
