@@ -252,6 +252,13 @@ int64_t vxp_context_memory_limit(const vxp_context *context)
     return context != NULL ? context->memory_limit : 0;
 }
 
+vxp_status vxp_context_set_cancel(vxp_context *context, vxp_cancel_function *cancel, void *user)
+{
+    VXP_TRY(vxp_check_context(context));
+    vxp_cpu_set_cancel(context->cpu->engine, cancel, user);
+    return VXP_OK;
+}
+
 vxp_status vxp_context_set_stream(vxp_context *context, int device, void *stream)
 {
     VXP_TRY(vxp_check_context(context));

@@ -2,6 +2,7 @@
  * answers, both by the one ball, so the choice between them bears only on time and memory. */
 #include "distance.h"
 
+#include "cpu/cpu.h"
 #include "distance/cover.h"
 #include "distance/feed.h"
 #include "distance/grid.h"
@@ -121,6 +122,7 @@ vxp_status vxp_keep_apart(vxp_context *context, vxp_worker *worker, const vxp_di
     kept->in_index_order = false;
     VXP_TRY(choose_method(&state, &feed));
     while (feed.position < sorted->count) {
+        VXP_TRY(vxp_cpu_check_cancel(context->cpu->engine));
         VXP_TRY(vxp_feed_advance(&feed, state.room > 0 ? state.item_start : state.item_end));
         VXP_TRY(grow_list(&feed, kept));
         VXP_TRY(take_slice(&state, &feed));

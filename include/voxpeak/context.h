@@ -54,6 +54,15 @@ VXP_API int64_t vxp_context_memory_limit(const vxp_context *context);
  * legacy default stream. */
 VXP_API vxp_status vxp_context_set_stream(vxp_context *context, int device, void *stream);
 
+/* Returns 0 to go on, or anything else to stop. It must not use the context that asks. */
+typedef int vxp_cancel_function(void *user);
+
+/* Has searches and filters ask `cancel` between pieces of their work on the CPU: on the caller's
+ * thread, and at most ten times a second, so a short call may never ask. A call that is stopped
+ * returns VXP_ERROR_CANCELLED, and may have written part of its output. The default is NULL. */
+VXP_API vxp_status vxp_context_set_cancel(vxp_context *context, vxp_cancel_function *cancel,
+                                          void *user);
+
 /* Gives back the scratch memory that the context keeps between calls. */
 VXP_API void vxp_context_trim(vxp_context *context);
 

@@ -10,7 +10,6 @@
 #endif
 
 #include "cpu/bulk.h"
-#include "cpu/cpu.h"
 
 /* Less than this is done before another thread has woken. */
 #define BYTES_PER_THREAD (INT64_C(128) << 10)

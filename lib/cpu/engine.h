@@ -2,6 +2,7 @@
 #ifndef VXP_CPU_ENGINE_H
 #define VXP_CPU_ENGINE_H
 
+#include "cpu/cpu.h"
 #include "shared/buffer.h"
 
 #define VXP_CACHE_LINE 64
@@ -26,11 +27,19 @@ typedef enum vxp_cpu_list {
     VXP_CPU_LIST_COUNT
 } vxp_cpu_list;
 
+typedef struct vxp_cpu_cancel {
+    vxp_cancel_function *function;
+    void *user;
+    double asked_at; /* in seconds */
+    bool stopping;
+} vxp_cpu_cancel;
+
 typedef struct vxp_cpu_engine {
     vxp_engine base;
     vxp_isa isa;
     vxp_buffer scratch[VXP_CPU_SCRATCH_COUNT]; /* no contents last from call to call */
     vxp_list lists[VXP_CPU_LIST_COUNT];        /* scratch too */
+    vxp_cpu_cancel cancel;
 } vxp_cpu_engine;
 
 static inline vxp_cpu_engine *vxp_cpu_engine_of(vxp_engine *engine)
@@ -47,6 +56,9 @@ vxp_status vxp_cpu_reserve(vxp_engine *engine, vxp_cpu_scratch slot, int64_t cou
 
 /* This thread's number within its parallel region. */
 int vxp_cpu_thread_number(void);
+
+/* Whether a parallel loop should skip its next piece. vxp_cpu_check_cancel() must follow it. */
+bool vxp_cpu_is_cancelled(vxp_engine *engine);
 
 vxp_status vxp_cpu_copy(vxp_engine *engine, const vxp_walk *walk);
 vxp_status vxp_cpu_filter(vxp_engine *engine, const vxp_filtering *job, float *response);

@@ -25,11 +25,13 @@ vxp_status vxp_cpu_extremes(vxp_engine *engine, const vxp_volume *volume, vxp_ke
     const vxp_tiling tiling = vxp_tiling_for(volume, vxp_int3_all(0), threads);
 #pragma omp parallel for num_threads(threads) schedule(dynamic)
     for (int64_t number = 0; number < tiling.jobs; number++) {
+        if (vxp_cpu_is_cancelled(engine))
+            continue;
         for (vxp_job job = vxp_job_of(&tiling, number); vxp_job_next(&job);) {
             const vxp_key_range found = kernels->extremes(volume, &job.tile, within);
             extend(&extremes[job.tile.item].first, found.first, false);
             extend(&extremes[job.tile.item].last, found.last, true);
         }
     }
-    return VXP_OK;
+    return vxp_cpu_check_cancel(engine);
 }

@@ -173,6 +173,8 @@ static vxp_status sweep_tiles(vxp_engine *engine, const vxp_filtering *job, vxp_
         tile.space = carve_space(job, plan.grid.cell, &own);
 #pragma omp for schedule(guided)
         for (int64_t number = 0; number < plan.tiles; number++) {
+            if (vxp_cpu_is_cancelled(engine))
+                continue;
             place_tile(&plan, number, &tile);
             if (!gave_up && !kernels[vxp_cpu_engine_of(engine)->isa](&tile))
                 gave_up = true;
@@ -180,7 +182,7 @@ static vxp_status sweep_tiles(vxp_engine *engine, const vxp_filtering *job, vxp_
         vxp_float_mode_leave(&callers);
     }
     *finished = !gave_up;
-    return VXP_OK;
+    return vxp_cpu_check_cancel(engine);
 }
 
 vxp_status vxp_cpu_filter(vxp_engine *engine, const vxp_filtering *job, float *response)

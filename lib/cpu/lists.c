@@ -37,8 +37,9 @@ vxp_status vxp_cpu_pick(vxp_engine *engine, const vxp_picking *job, vxp_list *li
     list->in_index_order = false;
 #pragma omp parallel for num_threads(threads) schedule(dynamic)
     for (int64_t first = 0; first < choices; first += chunk)
-        pick_chunk(job, first, vxp_min(first + chunk, choices), list);
-    return VXP_OK;
+        if (!vxp_cpu_is_cancelled(engine))
+            pick_chunk(job, first, vxp_min(first + chunk, choices), list);
+    return vxp_cpu_check_cancel(engine);
 }
 
 static uint64_t ranked_key(const uint64_t *keys, int64_t count, int key_bits, int64_t rank)

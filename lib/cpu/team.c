@@ -17,6 +17,8 @@ vxp_status vxp_team_run(const vxp_team *team, const vxp_tiling *tiling, int64_t 
     VXP_TRY(vxp_cpu_reserve(team->engine, VXP_CPU_SCRATCH_WORK, threads, (size_t)share, &memory));
 #pragma omp parallel for num_threads(threads) schedule(dynamic)
     for (int64_t number = 0; number < tiling->jobs; number++) {
+        if (vxp_cpu_is_cancelled(team->engine))
+            continue;
         char *own = (char *)memory + vxp_cpu_thread_number() * share;
         vxp_sink *sink = (vxp_sink *)own;
         vxp_sink_open(sink, team->outlet);
@@ -25,5 +27,5 @@ vxp_status vxp_team_run(const vxp_team *team, const vxp_tiling *tiling, int64_t 
                 work(plan, &job.tile, own + sink_bytes, sink);
         vxp_sink_flush(sink);
     }
-    return VXP_OK;
+    return vxp_cpu_check_cancel(team->engine);
 }

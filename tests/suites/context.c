@@ -99,6 +99,38 @@ static void thread_count_is_checked(void)
     expect_working(context);
 }
 
+static int count_down(void *calls_left)
+{
+    return --*(int *)calls_left == 0;
+}
+
+static void the_cancel_function_stops_one_call(void)
+{
+    vxp_context *context = test_context();
+    static float pixels[512][512];
+    const vxp_array image = vxp_array_2d(pixels, VXP_F32, 512, 512);
+    vxp_find_options options[] = {VXP_FIND_OPTIONS_INIT, VXP_FIND_OPTIONS_INIT,
+                                  VXP_FIND_OPTIONS_INIT, VXP_FIND_OPTIONS_INIT};
+    options[1].threshold = options[2].threshold = 0;
+    options[2].radius = vxp_int3_all(20);
+    options[3].filter = VXP_FILTER_GAUSSIAN;
+    options[3].sigma = vxp_double3_all(1);
+    pixels[400][300] = 1;
+    for (size_t i = 0; i < sizeof options / sizeof *options; i++) {
+        int calls_left = 1;
+        vxp_peaks *peaks = NULL;
+        ASSERT_OK(context, vxp_context_set_cancel(context, count_down, &calls_left));
+        EXPECT_ERROR(context, vxp_find_peaks(context, &image, &options[i], &peaks),
+                     VXP_ERROR_CANCELLED, "cancelled");
+        ck_assert_int_eq(calls_left, 0);
+        ASSERT_OK(context, vxp_find_peaks(context, &image, &options[i], &peaks));
+        ck_assert_int_lt(calls_left, 0);
+        ck_assert_int_eq(vxp_peaks_count(peaks), 1);
+        vxp_peaks_destroy(peaks);
+    }
+    ASSERT_OK(context, vxp_context_set_cancel(context, NULL, NULL));
+}
+
 static void errors_belong_to_their_context(void)
 {
     EXPECT_ERROR(test_context(), vxp_context_set_threads(test_context(), -5), VXP_ERROR_ARGUMENT,
@@ -121,6 +153,7 @@ const test context_suite[] = {
     TEST(variable_names_the_default, ON_BACKENDS),
     TEST(unknown_instruction_set_is_refused, ON_PORTABLE),
     TEST(thread_count_is_checked, ON_PORTABLE),
+    TEST(the_cancel_function_stops_one_call, ON_PORTABLE),
     TEST(errors_belong_to_their_context, ON_PORTABLE),
     TEST(reports_its_version, ON_PORTABLE),
     END_OF_SUITE,
