@@ -14,5 +14,6 @@ python=${VOXPEAK_TEST_PYTHON:-python3}
 source=$(cd "${srcdir:?}" && pwd)
 # The source tree may be read-only.
 export PYTHONPYCACHEPREFIX="$PWD/tests/python.cache"
+unset PYTHONDONTWRITEBYTECODE # each Dask worker would compile all that it imports
 export HYPOTHESIS_STORAGE_DIRECTORY="$PYTHONPYCACHEPREFIX/hypothesis"
 PYTHONPATH=$source/python exec "$python" -m pytest -q --tap -p no:cacheprovider "$source/tests/python" "$@"

@@ -11,7 +11,7 @@ UNSET = -1.2345678987654321e308
 INT64_MAX = 2**63 - 1
 MAX_AXES = 8
 MEMORY_HOST, MEMORY_DEVICE = 0, 2
-ERROR_MEMORY, ERROR_DEVICE = 2, 4
+ERROR_MEMORY, ERROR_DEVICE, ERROR_CANCELLED = 2, 4, 7
 
 # Each is in the order of its enum.
 FILTERS = (None, "gaussian", "dog", "log")
@@ -81,6 +81,27 @@ class FilterOptions(ctypes.Structure):
     )
 
 
+class BlockPlan(ctypes.Structure):
+    _fields_ = (("halo", Sides), ("rounds", c_int32))
+
+
+class Block(ctypes.Structure):
+    _fields_ = (
+        ("voxels", Array),
+        ("mask", POINTER(Array)),
+        ("origin", Sides),
+        ("core_origin", Sides),
+        ("core_shape", Sides),
+    )
+
+
+class Bytes(ctypes.Structure):
+    _fields_ = (("data", c_void_p), ("size", ctypes.c_size_t))
+
+
+CancelFunction = ctypes.CFUNCTYPE(c_int, c_void_p)
+
+_bytes = POINTER(Bytes)
 _handle, _status, _array = c_void_p, c_int, POINTER(Array)
 _search = (_handle, _array, POINTER(FindOptions))
 _sampling = (_handle, _array, c_int, c_double, _array, c_int, _array)
@@ -92,6 +113,8 @@ _PROTOTYPES: dict[str, tuple[Any, ...]] = {
     "vxp_context_create": (_status, c_char_p, POINTER(_handle)),
     "vxp_context_destroy": (None, _handle),
     "vxp_context_error": (c_char_p, _handle),
+    "vxp_context_set_cancel": (_status, _handle, CancelFunction, c_void_p),
+    "vxp_context_set_threads": (_status, _handle, c_int),
     "vxp_array_copy": (_status, _handle, _array, _array),
     "vxp_array_sample": (_status, *_sampling),
     "vxp_array_extract": (_status, *_sampling),
@@ -99,6 +122,12 @@ _PROTOTYPES: dict[str, tuple[Any, ...]] = {
     "vxp_local_max3": (_status, _handle, _array, Int3, c_double, _array),
     "vxp_find_peaks": (_status, *_search, POINTER(_handle)),
     "vxp_find_peaks_into": (_status, *_search, _handle),
+    "vxp_blocks_plan": (_status, *_search, POINTER(BlockPlan)),
+    "vxp_blocks_measure": (_status, *_search, _bytes, POINTER(Block), _bytes),
+    "vxp_blocks_collect": (_status, *_search, _bytes, POINTER(Block), _bytes),
+    "vxp_blocks_merge": (_status, *_search, _bytes, c_int64, _bytes),
+    "vxp_blocks_select": (_status, *_search, _bytes, POINTER(_handle)),
+    "vxp_bytes_release": (None, _bytes),
     "vxp_peaks_destroy": (None, _handle),
     "vxp_peaks_count": (c_int64, _handle),
     "vxp_peaks_found": (c_int64, _handle),

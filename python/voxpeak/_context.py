@@ -2,10 +2,11 @@
 
 import collections
 import ctypes
-from collections.abc import Callable
+import threading
+from collections.abc import Callable, Generator
 from typing import Any
 
-from ._abi import ERROR_DEVICE, ERROR_MEMORY, library
+from ._abi import ERROR_CANCELLED, ERROR_DEVICE, ERROR_MEMORY, CancelFunction, library
 
 _ERRORS: dict[int, type[Exception]] = {ERROR_MEMORY: MemoryError, ERROR_DEVICE: RuntimeError}
 
@@ -15,40 +16,66 @@ def _error(status: int, handle: ctypes.c_void_p | None) -> Exception:
     return _ERRORS.get(status, ValueError)(message)
 
 
+def _watch(raised: list[BaseException]) -> Generator[bool, Any, None]:
+    """Each step lets signal handlers run, and tells whether one has raised an exception.
+
+    A plain function would meet that on entry, ahead of any `try`, and ctypes would drop it.
+    """
+    try:
+        yield False
+        while True:
+            yield False
+    except GeneratorExit:
+        raise
+    except BaseException as error:
+        raised.append(error)
+        yield True
+
+
 class Context:
     # The module's names may be gone by the time that the last objects are.
     _destroy = library.vxp_context_destroy
 
-    def __init__(self, backend: str) -> None:
+    def __init__(self, backend: str, threads: int, gets_signals: bool) -> None:
         self.handle = ctypes.c_void_p()
+        self.raised: list[BaseException] = []
         if not isinstance(backend, str):
             raise TypeError(f"backend is {backend!r}, but must be a name such as 'cpu' or 'cuda'")
         if status := library.vxp_context_create(backend.encode(), self.handle):
             raise _error(status, None)
+        library.vxp_context_set_threads(self.handle, threads)
+        if gets_signals:
+            watcher = _watch(self.raised)
+            next(watcher)
+            self.cancel = CancelFunction(watcher.send)
+            library.vxp_context_set_cancel(self.handle, self.cancel, None)
 
     def __del__(self) -> None:
         self._destroy(self.handle)
 
 
 # Appending and popping are atomic, so there is no lock for a fork to leave held.
-_idle: dict[str, list[Context]] = collections.defaultdict(list)
+_idle: dict[tuple[str, int, bool], list[Context]] = collections.defaultdict(list)
 
 # The peak list that was last let go of, for the next search to fill without allocating.
 spare_lists: collections.deque[Any] = collections.deque(maxlen=1)
 
 
-def call(backend: str, function: Callable[..., int], *arguments: Any) -> None:
+def call(backend: str, function: Callable[..., int], *arguments: Any, threads: int = 0) -> None:
     """Calls a function that takes a context first, without the GIL, and raises its failure."""
-    idle = _idle[backend]
+    kind = (backend, threads, threading.get_ident() == threading.main_thread().ident)
     try:
-        context = idle.pop()
+        context = _idle[kind].pop()
     except IndexError:
-        context = Context(backend)
+        context = Context(*kind)
+    status = function(context.handle, *arguments)
+    if status == ERROR_CANCELLED:
+        raise context.raised.pop()  # its watcher has ended, so the context is not kept
     try:
-        if status := function(context.handle, *arguments):
+        if status:
             raise _error(status, context.handle)
     finally:
-        idle.append(context)
+        _idle[kind].append(context)
 
 
 def release_memory() -> None:

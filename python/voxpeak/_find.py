@@ -81,8 +81,16 @@ def find_peaks(
         batch: One more axis, in front, counts items that are searched apart.
         backend: "auto" searches data where it lies; or "cpu", "cuda" or "cuda:N".
     """
-    given = dict(locals())
-    del given["image"]
+    # Converting all the defaults would take as long as searching a small image.
+    given = {name: value for name, value in locals().items() if value is not _DEFAULTS.get(name)}
+    given.pop("image", None)
     if is_instance(image, "numpy.ma", "MaskedArray"):
         given["mask"] = _with_own_mask(image, mask)
+    if is_instance(image, "dask.array", "Array"):
+        from ._dask import search_chunks
+
+        return search_chunks(image, **given)
     return search(view_of(image, "image"), **given)
+
+
+_DEFAULTS = dict(find_peaks.__kwdefaults__ or {})

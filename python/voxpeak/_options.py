@@ -22,7 +22,9 @@ def integer(value: Any, name: str) -> int:
         number = operator.index(value)
     except TypeError:
         raise TypeError(f"{name} is {value!r}, but must be an integer") from None
-    return max(-_abi.INT64_MAX, min(number, _abi.INT64_MAX))
+    if abs(number) > _abi.INT64_MAX:
+        return _abi.INT64_MAX if number > 0 else -_abi.INT64_MAX
+    return number
 
 
 def real(value: Any, name: str) -> float:
@@ -48,9 +50,9 @@ def per_axis(
     value: Any, name: str, axes: int, convert: Callable[[Any, str], Number]
 ) -> tuple[Number, ...]:
     """From one number for all axes, or one for each."""
-    if isinstance(value, (int, float, str)) or not np.iterable(value):
+    if isinstance(value, str) or not np.iterable(value):
         return (convert(value, name),) * axes
-    numbers = tuple(convert(number, name) for number in value)
+    numbers = tuple([convert(number, name) for number in value])
     if len(numbers) != axes:
         raise ValueError(f"{name} has {len(numbers)} values, but there are {axes} axes")
     return numbers

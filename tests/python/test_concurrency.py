@@ -1,10 +1,13 @@
 """Threads, forked workers and Ctrl-C."""
 
 import multiprocessing
+import os
+import signal
 import sys
 import threading
 from concurrent.futures import ThreadPoolExecutor
 
+import numpy as np
 import pytest
 from support import assert_same_peaks, noise
 
@@ -49,3 +52,28 @@ def test_other_threads_run_during_a_call():
     caller.join()
     assert ran_meanwhile
     assert finished
+
+
+@pytest.mark.parametrize(
+    "long_call",
+    [
+        lambda vast: voxpeak.find_peaks(vast),
+        lambda vast: voxpeak.find_peaks(vast, threshold=1),
+        lambda vast: voxpeak.peak_local_max(vast, threshold_rel=0.5),
+        lambda vast: voxpeak.filter(vast[:1024, :1024, :1024], "log", 12),
+    ],
+    ids=["statistics", "search", "peak_local_max", "filter"],
+)
+def test_ctrl_c(long_call):
+    vast = np.broadcast_to(np.zeros(2**14, np.float32), (2**12, 2**12, 2**14))
+    previous = signal.signal(signal.SIGINT, signal.default_int_handler)
+    timer = threading.Timer(0.1, os.kill, (os.getpid(), signal.SIGINT))
+    try:
+        with pytest.raises(KeyboardInterrupt) as raised:
+            timer.start()
+            long_call(vast)
+    finally:
+        timer.cancel()
+        signal.signal(signal.SIGINT, previous)
+    assert raised.traceback[-1].name == "_watch"  # so the library stopped, and did not finish
+    assert voxpeak.find_peaks([0, 1, 0]).indices.tolist() == [1]

@@ -19,12 +19,14 @@ def _border_of(exclude_border: Any, min_distance: Any, axes: int) -> tuple[int, 
     if isinstance(exclude_border, (bool, np.bool_)):
         exclude_border = integer(min_distance, "min_distance") if exclude_border else 0
     if not isinstance(exclude_border, tuple):
-        exclude_border = (integer(exclude_border, "exclude_border"),) * axes
-    if len(exclude_border) != axes or not all(
-        isinstance(width, (int, np.integer)) and width >= 0 for width in exclude_border
-    ):
+        border = (integer(exclude_border, "exclude_border"),) * axes
+    elif all(isinstance(width, (int, np.integer)) for width in exclude_border):
+        border = tuple(map(int, exclude_border))
+    else:
+        border = ()
+    if len(border) != axes or min(border) < 0:
         raise ValueError(f"the border is {exclude_border}, but must be {axes} integers, 0 or more")
-    return tuple(map(int, exclude_border))
+    return border
 
 
 def _top_of(count: Any, name: str) -> int | None:
@@ -101,12 +103,11 @@ def peak_local_max(
         message = "with a min_distance under 1, every voxel above the threshold is a peak"
         warnings.warn(message, RuntimeWarning, stacklevel=2)
     border = _border_of(exclude_border, min_distance, len(shape))
-    inner = tuple(slice(width, side - width) for width, side in zip(border, shape, strict=True))
     top = _top_of(num_peaks, "num_peaks")
     apart: dict[str, Any] = (
         {"min_distance": min_distance, "norm": p_norm} if min_distance > 1 else {}
     )
-    if any(side.start >= side.stop for side in inner):
+    if any(2 * width >= side for width, side in zip(border, shape, strict=True)):
         return source.home.empty((0, len(shape)), "int64")
 
     # The usual call is one search, where the image lies.
@@ -129,6 +130,7 @@ def peak_local_max(
         return source.home.empty((0, len(shape)), "int64") if is_flat else peaks.coords
 
     assert threshold is not None
+    inner = tuple(slice(width, side - width) for width, side in zip(border, shape, strict=True))
     voxels = as_numpy(source)
     voxels = voxels.view(np.uint8) if voxels.dtype == bool else voxels
     flags = np.zeros(shape, bool)

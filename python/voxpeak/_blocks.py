@@ -1,0 +1,90 @@
+"""The steps of the library's search in blocks, which may run in different processes."""
+
+import ctypes
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+from . import _abi
+from ._abi import library
+from ._context import call
+from ._dlpack import Elements
+from ._homes import NUMPY
+from ._options import find_options
+from ._peaks import PeakList, Peaks
+from ._views import View, flags_of, view_of, view_of_elements
+
+
+def _borrow(data: bytes) -> _abi.Bytes:
+    return _abi.Bytes(ctypes.cast(ctypes.c_char_p(data), ctypes.c_void_p), len(data))
+
+
+@dataclass(frozen=True)
+class BlockSearch:
+    """All that a step needs to know of the whole search. It is small, and pickles."""
+
+    shape: tuple[int, ...]
+    dtype: str
+    options: dict[str, Any]  # those of find_peaks, less the mask and the back end
+    masked: bool
+    backend: str
+
+    def _whole(self, dtype: str) -> View:
+        strides = (0,) * len(self.shape)
+        return view_of_elements(Elements(None, 0, dtype, self.shape, strides, None), "image")
+
+    def _call(
+        self, backend: str, function: Callable[..., int], *arguments: Any, threads: int = 0
+    ) -> None:
+        options = find_options(self.options, len(self.shape))
+        if self.masked:
+            options.mask = ctypes.POINTER(_abi.Array)(self._whole("uint8"))
+        call(backend, function, self._whole(self.dtype), options, *arguments, threads=threads)
+
+    def _call_for_bytes(
+        self, backend: str, function: Callable[..., int], *arguments: Any, threads: int = 0
+    ) -> bytes:
+        made = _abi.Bytes()
+        try:
+            self._call(backend, function, *arguments, made, threads=threads)
+            # ctypes.string_at stops at 2 GiB.
+            return bytes((ctypes.c_char * made.size).from_address(made.data or 0))
+        finally:
+            library.vxp_bytes_release(made)
+
+    def plan(self) -> tuple[list[int], int]:
+        """The halo on each axis, and the rounds of statistics that come before the candidates."""
+        plan = _abi.BlockPlan()
+        self._call("cpu", library.vxp_blocks_plan, plan)
+        return plan.halo[: len(self.shape)], plan.rounds
+
+    def visit(
+        self,
+        collect: bool,
+        statistics: bytes,
+        voxels: Any,
+        mask: Any,
+        origin: Sequence[int],
+        core: Sequence[range],
+        threads: int,
+    ) -> bytes:
+        """One block's candidates or, without `collect`, its statistics for the next round."""
+        view = view_of(voxels, "a chunk")
+        block = _abi.Block(
+            voxels=view,
+            mask=ctypes.POINTER(_abi.Array)(flags_of(mask, "mask")) if self.masked else None,
+            origin=tuple(origin),
+            core_origin=tuple(side.start for side in core),
+            core_shape=tuple(map(len, core)),
+        )
+        step = library.vxp_blocks_collect if collect else library.vxp_blocks_measure
+        return self._call_for_bytes(self.backend, step, _borrow(statistics), block, threads=threads)
+
+    def merge(self, parts: Sequence[bytes]) -> bytes:
+        borrowed = (_abi.Bytes * len(parts))(*map(_borrow, parts))
+        return self._call_for_bytes("cpu", library.vxp_blocks_merge, borrowed, len(parts))
+
+    def select(self, candidates: bytes) -> Peaks:
+        peak_list = PeakList()
+        self._call("cpu", library.vxp_blocks_select, _borrow(candidates), peak_list.handle)
+        return Peaks(peak_list, NUMPY, len(self.shape), bool(self.options.get("batch")))

@@ -1,0 +1,165 @@
+"""A Dask array gives exactly what the whole array does."""
+
+import math
+import os
+import signal
+
+import numpy as np
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+from support import assert_same_peaks, noise
+
+import voxpeak
+
+dask = pytest.importorskip("dask")
+da = pytest.importorskip("dask.array")
+
+
+@st.composite
+def chunkings(draw, shape):
+    """With chunks of any length, 0 too."""
+    cuts = [sorted(draw(st.lists(st.integers(0, side), max_size=3))) for side in shape]
+    return tuple(
+        tuple(np.diff([0, *at, side]).tolist()) for at, side in zip(cuts, shape, strict=True)
+    )
+
+
+@st.composite
+def searches(draw):
+    axes, batch = draw(st.integers(1, 3)), draw(st.booleans())
+    side = st.sampled_from([13, 9, 20, 4, 1] if axes == 3 else [40, 23, 9, 1])
+    shape = (3,) * batch + draw(st.tuples(*[side] * axes))
+    seed = draw(st.integers(0, 2**32))
+    dtype = draw(st.sampled_from(["float32", "uint8", ">i2", "uint64", "float64", "bool"]))
+    image = (noise(shape, "int64", seed) // draw(st.sampled_from([1, 30]))).astype(dtype)
+    if image.dtype.kind == "f" and draw(st.booleans()):
+        image[noise(shape, seed=seed + 1) < 5] = math.nan
+
+    def each(values):
+        return values | st.tuples(*[values] * axes)
+
+    choices = {
+        "radius": each(st.sampled_from([2, 1, 5, 0, 50])),
+        "threshold": st.sampled_from([1, 50, -math.inf]),
+        "relative": st.just(0.3),
+        "snr": st.just(0.5),
+        "minima": st.booleans(),
+        "ties": st.sampled_from(["center", "all", "none"]),
+        "footprint": st.just(noise((3, 1, 5)[-axes:], seed=seed) > 40),
+        "mask": st.sampled_from([shape, shape[batch:]]).map(lambda sides: noise(sides) // 20),
+        "border": each(st.integers(0, 2)),
+        "filter": st.sampled_from(["gaussian", "dog", "log"]),
+        "spacing": each(st.sampled_from([2, 0.7])),
+        "min_distance": st.sampled_from([2.5, 7]),
+        "norm": st.sampled_from([1, math.inf]),
+        "top": st.sampled_from([5, 1, 40]),
+        "refine": st.sampled_from(["parabola", "centroid"]),
+        "order": st.just("index"),
+    }
+    names = draw(st.sets(st.sampled_from(sorted(choices)), max_size=7))
+    options = {name: draw(choices[name]) for name in sorted(names)}
+    if "filter" in options:
+        options["sigma"] = draw(each(st.sampled_from([0.4, 1])))
+    return image, {"batch": batch, **options}
+
+
+@settings(max_examples=max(1, settings().max_examples // 2))
+@given(st.data())
+def test_any_options_and_any_chunks(data):
+    image, options = data.draw(searches())
+    chunked = da.from_array(image, data.draw(chunkings(image.shape)))
+    try:
+        expected = voxpeak.find_peaks(image, **options)
+    except ValueError as error:  # a centroid with no window
+        with pytest.raises(ValueError, match=str(error)):
+            voxpeak.find_peaks(chunked, **options)
+        return
+    if "mask" in options and data.draw(st.booleans()):
+        options["mask"] = da.from_array(
+            options["mask"], data.draw(chunkings(options["mask"].shape))
+        )
+    with dask.config.set(scheduler="synchronous"):
+        assert_same_peaks(voxpeak.find_peaks(chunked, **options), expected)
+
+
+OPTIONS = {"filter": "dog", "sigma": 1, "snr": 2, "min_distance": 4, "refine": "parabola"}
+
+
+def test_threads_and_many_chunks_under_the_halo(backend):
+    image = noise((70, 90))
+    for chunks in (1, (2, 30)):
+        for options in ({"ties": "center"}, OPTIONS):
+            chunked = da.from_array(image[: 8 if chunks == 1 else None, :30], chunks)
+            found = voxpeak.find_peaks(chunked, backend=backend, **options)
+            assert_same_peaks(found, voxpeak.find_peaks(chunked.compute(), **options))
+
+
+@pytest.mark.parametrize(("options", "reads"), [({"threshold": 50}, 1), ({"snr": 1}, 2), ({}, 2)])
+def test_how_often_a_chunk_is_read(options, reads):
+    seen = []
+
+    def read(chunk):
+        seen.append(chunk.size)
+        return chunk
+
+    image = da.from_array(noise((20, 20)), 5).map_blocks(read, meta=np.empty((0, 0), "float32"))
+    voxpeak.find_peaks(image, **options)
+    assert sum(seen) == reads * image.size
+
+
+def test_empty_arrays_and_refusals():
+    assert voxpeak.find_peaks(da.zeros((0, 5))).coords.shape == (0, 2)
+    row = da.arange(9, chunks=3)
+    with pytest.raises(ValueError, match="compute_chunk_sizes"):
+        voxpeak.find_peaks(row[row > 2])
+    with pytest.raises(ValueError, match=r"mask has shape \(1,\)"):
+        voxpeak.find_peaks(row, mask=[1])
+    with pytest.raises(ValueError, match="radius is -1"):
+        voxpeak.find_peaks(row, radius=-1)
+    with pytest.raises(ValueError, match="unknown back end"):
+        voxpeak.find_peaks(row, backend="gpu")
+    with pytest.raises(TypeError, match="image has type complex128"):
+        voxpeak.find_peaks(row * 1j)
+
+
+def test_a_cluster_that_loses_a_worker(tmp_path):
+    distributed = pytest.importorskip("distributed")
+    log, killed = tmp_path / "reads", tmp_path / "killed"
+
+    def read(chunk):
+        """A worker dies halfway through the second round, with chunks and candidates in hand."""
+        with log.open("a") as file:
+            print(os.getpid(), file=file)
+        if len(log.read_text().split()) > 36:
+            try:
+                killed.mkdir()
+            except FileExistsError:
+                return chunk
+            (killed / str(os.getpid())).touch()
+            os.kill(os.getpid(), signal.SIGKILL)
+        return chunk
+
+    image = noise((32, 48, 64), "uint16")
+    chunked = da.from_array(image, 16).map_blocks(read, meta=image[:0, :0, :0])
+    with (
+        # The other worker tries this long to reach the dead one.
+        dask.config.set({"distributed.comm.timeouts.connect": "5s"}),
+        distributed.LocalCluster(
+            n_workers=2,
+            threads_per_worker=1,
+            host="127.0.0.1",
+            dashboard_address="127.0.0.1:0",
+            scheduler_kwargs={"dashboard": False},
+            local_directory=tmp_path,
+        ) as cluster,
+        distributed.Client(cluster) as client,
+    ):
+        workers = set(client.run(os.getpid).values())
+        found = voxpeak.find_peaks(chunked, **OPTIONS)
+    readers = set(map(int, log.read_text().split()))
+    (victim,) = killed.iterdir()
+    assert int(victim.name) in workers <= readers
+    assert os.getpid() not in readers
+    assert len(found) > 100
+    assert_same_peaks(found, voxpeak.find_peaks(image, **OPTIONS))
