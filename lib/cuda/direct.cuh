@@ -18,22 +18,21 @@ __device__ bool beats(const Job &job, int64_t item, vxp_int3 other, uint64_t bit
            !vxp_is_masked_out(&job.volume, item, other);
 }
 
-/* Whether one of `width` voxels along x from `first` does. */
-template <int Size>
+/* Whether one of `width` voxels along x from `first` does, with `Batch` loads in flight. */
+template <int Size, int Batch = 4>
 __device__ bool row_beats(const Job &job, int64_t item, vxp_int3 first, int width, vxp_int3 voxel,
                           uint64_t key)
 {
     using Bits = Unsigned<Size>;
-    constexpr int batch = 4; /* loads in flight */
     const Bits *row =
         reinterpret_cast<const Bits *>(vxp_row(&job.volume.voxels, item, first.z, first.y)) +
         first.x;
-    for (int x = 0; x < width; x += batch) {
-        const auto elements = load_narrow_run<batch>(row + x, width - x);
+    for (int x = 0; x < width; x += Batch) {
+        const auto elements = load_narrow_run<Batch>(row + x, width - x);
         const bool reached =
             job.volume.keys.weakest_pass || highest_plain_key(job.volume.keys, elements) >= key;
 #pragma unroll 1
-        for (int at = x; reached && at < min(x + batch, width); at++)
+        for (int at = x; reached && at < min(x + Batch, width); at++)
             if (beats<Size>(job, item, {first.z, first.y, first.x + at}, row[at], voxel, key))
                 return true;
     }
@@ -42,14 +41,14 @@ __device__ bool row_beats(const Job &job, int64_t item, vxp_int3 first, int widt
 
 /* Whether one in a box does: a whole warp, with the same arguments, takes a row a lane. The box
  * is a small window or a part of a cell, so 32 bits count it. */
-template <int Size>
+template <int Size, int Batch = 4>
 __device__ bool box_beats(const Job &job, int64_t item, vxp_box box, vxp_int3 voxel, uint64_t key)
 {
     const vxp_int3 sides = vxp_box_shape(box);
     const unsigned height = unsigned(sides.y);
     bool beaten = false;
     for (unsigned row = lane_id(); row < unsigned(sides.z) * height && !beaten; row += warp_size)
-        beaten = row_beats<Size>(
+        beaten = row_beats<Size, Batch>(
             job, item, {box.first.z + row / height, box.first.y + row % height, box.first.x},
             int(sides.x), voxel, key);
     return __any_sync(all_lanes, beaten);

@@ -9,6 +9,7 @@ namespace
 {
 
 constexpr int voxels_per_thread = 8;
+constexpr int block_voxels = threads * voxels_per_thread;
 
 __host__ __device__ int64_t voxel_count(const vxp_filtering &job)
 {
@@ -30,45 +31,65 @@ enum class Copy {
     Holes      /* only the holes, as NaN */
 };
 
-template <Copy What>
-__global__ void copy_voxels(const vxp_filtering job, bool packed, const float *means, float *copy)
+/* Reads this thread's voxels. A packed batch is one long row, which spares the divisions. */
+__device__ void read_voxels(const vxp_filtering &job, bool packed, int64_t first,
+                            float (&voxels)[voxels_per_thread])
 {
-    const int64_t first = block_id() * (threads * voxels_per_thread) + threadIdx.x;
     const int64_t item_voxels = vxp_voxel_count(job.shape);
-    float voxels[voxels_per_thread];
+    if (packed && job.type == VXP_F32 && first + block_voxels <= voxel_count(job)) {
+#pragma unroll
+        for (int i = 0; i < voxels_per_thread; i++)
+            voxels[i] = reinterpret_cast<const float *>(job.voxels.data)[first + i * threads];
+        return;
+    }
 #pragma unroll
     for (int i = 0; i < voxels_per_thread; i++) {
         const int64_t index = vxp_min(first + i * threads, voxel_count(job) - 1);
-        /* A packed batch is one long row, which spares the divisions. */
         voxels[i] = packed ? vxp_filter_voxel(&job, 0, vxp_int3_of(0, 0, index))
                            : vxp_filter_voxel(&job, index / item_voxels,
                                               vxp_voxel_of(job.shape, index % item_voxels));
     }
-    unsigned holes = 0;
+}
+
+template <Copy What>
+__global__ void __launch_bounds__(threads, 5)
+    copy_voxels(const vxp_filtering job, bool packed, const float *means, float *copy)
+{
+    /* Filling a hole is slow, so they are lined up for as few warps as will do. */
+    __shared__ Queue<uint16_t, block_voxels> holes;
+    if (threadIdx.x == 0)
+        holes.count = 0;
+    __syncthreads();
+    const int64_t first = block_id() * block_voxels;
+    const int count = int(vxp_min(vxp_max(voxel_count(job) - first, 0), block_voxels));
+    float voxels[voxels_per_thread];
+    read_voxels(job, packed, first + threadIdx.x, voxels);
 #pragma unroll
     for (int i = 0; i < voxels_per_thread; i++) {
-        if (first + i * threads >= voxel_count(job))
+        const int at = i * threads + threadIdx.x;
+        if (at >= count)
             break;
-        holes |= unsigned(vxp_is_hole(voxels[i])) << i;
+        const bool is_hole = vxp_is_hole(voxels[i]);
         if (What != Copy::Holes)
-            copy[first + i * threads] = voxels[i];
+            copy[first + at] = voxels[i];
+        if (What == Copy::Holes && is_hole)
+            copy[first + at] = vxp_float_from_bits(VXP_NAN_BITS);
+        if (What == Copy::Filled && is_hole)
+            holes.push(uint16_t(at));
     }
-    /* Holes come last, so that a warp's threads deal with theirs side by side. */
-    for (; What != Copy::Converted && holes != 0; holes &= holes - 1) {
-        const int64_t index = first + (__ffs(int(holes)) - 1) * threads;
-        if constexpr (What == Copy::Filled)
-            copy[index] =
-                vxp_hole_value(&job, index / item_voxels,
-                               vxp_voxel_of(job.shape, index % item_voxels), means[index]);
-        else
-            copy[index] = vxp_float_from_bits(VXP_NAN_BITS);
+    __syncthreads();
+    const int64_t item_voxels = vxp_voxel_count(job.shape);
+    for (int hole = threadIdx.x; What == Copy::Filled && hole < holes.count; hole += threads) {
+        const int64_t index = first + holes.entries[hole];
+        copy[index] = vxp_hole_value(&job, index / item_voxels,
+                                     vxp_voxel_of(job.shape, index % item_voxels), means[index]);
     }
 }
 
 template <Copy What>
 vxp_status launch_copy(Engine &engine, const vxp_filtering &job, const float *means, float *copy)
 {
-    const dim3 grid = grid_of_threads(voxel_count(job), threads * voxels_per_thread);
+    const dim3 grid = grid_of_threads(voxel_count(job), block_voxels);
     copy_voxels<What><<<grid, threads, 0, engine.queue()>>>(job, is_packed(job), means, copy);
     return engine.launched("copying a filter's voxels");
 }

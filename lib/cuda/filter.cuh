@@ -76,6 +76,17 @@ inline ShortAxis shorten(const vxp_axis_taps &taps)
     return axis;
 }
 
+template <int N, int Size>
+__device__ __forceinline__ void add_taps(const ShortTaps &taps, int k, const float (&window)[Size],
+                                         float (&sums)[N])
+{
+    constexpr int reach = (Size - N) / 2;
+#pragma unroll
+    for (int i = 0; i < N; i++)
+        sums[i] =
+            vxp_add_tap(sums[i], taps.weights[k], window[reach + i - k], window[reach + i + k]);
+}
+
 /* The sums for the N voxels in the middle of a window. It uses no more of it than the taps reach.
  */
 template <int N, int Size>
@@ -87,13 +98,27 @@ __device__ __forceinline__ void convolve(const ShortTaps &taps, const float (&wi
     for (int i = 0; i < N; i++)
         sums[i] = 0;
 #pragma unroll
-    for (int k = reach; k >= 0; k--) {
-        if (k > taps.radius)
-            continue;
+    for (int k = reach; k >= 0; k--)
+        if (k <= taps.radius)
+            add_taps(taps, k, window, sums);
+}
+
+/* The same for both of an axis's taps, which then share their additions. */
+template <int N, int Size>
+__device__ __forceinline__ void convolve_both(const ShortAxis &taps, const float (&window)[Size],
+                                              float (&first)[N], float (&second)[N])
+{
+    constexpr int reach = (Size - N) / 2;
 #pragma unroll
-        for (int i = 0; i < N; i++)
-            sums[i] =
-                vxp_add_tap(sums[i], taps.weights[k], window[reach + i - k], window[reach + i + k]);
+    for (int i = 0; i < N; i++)
+        first[i] = second[i] = 0;
+#pragma unroll
+    for (int k = reach; k >= 0; k--) {
+        if (k > taps.second.radius)
+            continue;
+        add_taps(taps.second, k, window, second);
+        if (k <= taps.first.radius)
+            add_taps(taps.first, k, window, first);
     }
 }
 
@@ -107,21 +132,39 @@ __device__ __forceinline__ float start_field(int field, float started)
         return started;
 }
 
-/* Follows a recipe along y or z. sum(field, taps, result) convolves field a (0) or b (1). */
-template <vxp_recipe Recipe, class Axis, int N, class Sum>
-__device__ __forceinline__ void follow(const Axis &taps, float (&sums)[2][N], Sum sum)
+/* Follows a recipe along y or z. sum(field, taps, result) convolves field a (0) or b (1), and
+ * sum_both(first, second) field a with both taps. */
+template <vxp_recipe Recipe, class Axis, int N, class Sum, class SumBoth>
+__device__ __forceinline__ void follow(const Axis &taps, float (&sums)[2][N], Sum sum,
+                                       SumBoth sum_both)
 {
-    sum(0, taps.first, sums[0]);
     if constexpr (Recipe == VXP_RECIPE_LOG) {
         float curved[N];
-        sum(0, taps.second, curved);
+        sum_both(sums[0], curved);
         sum(1, taps.first, sums[1]);
 #pragma unroll
         for (int i = 0; i < N; i++)
             sums[1][i] += curved[i];
-    } else if constexpr (has_b<Recipe>) {
-        sum(1, taps.second, sums[1]);
+    } else {
+        sum(0, taps.first, sums[0]);
+        if constexpr (has_b<Recipe>)
+            sum(1, taps.second, sums[1]);
     }
+}
+
+/* The same with short taps, over the window that window_of(field) returns. */
+template <vxp_recipe Recipe, int N, class WindowOf>
+__device__ __forceinline__ void follow_short(const ShortAxis &taps, float (&sums)[2][N],
+                                             WindowOf window_of)
+{
+    follow<Recipe>(
+        taps, sums,
+        [&](int field, const ShortTaps &set, float(&result)[N]) {
+            convolve(set, window_of(field), result);
+        },
+        [&](float(&first)[N], float(&second)[N]) {
+            convolve_both(taps, window_of(0), first, second);
+        });
 }
 
 /* Calls launch(recipe) with the recipe as a constant. */

@@ -10,7 +10,7 @@ namespace
 constexpr int step = 8; /* the sums that a thread makes at a time */
 
 /* Longer pieces read less halo, as long as they leave enough threads to fill the card. */
-constexpr int64_t wanted_threads = 1 << 20;
+constexpr int64_t wanted_threads = 1 << 19;
 constexpr int64_t shortest_piece = 4 * step;
 
 /* A thread's piece of a line: the voxels from `first` up to `end`. */
@@ -85,9 +85,8 @@ __global__ void __launch_bounds__(threads, 2)
     for (int64_t at = piece.first; at < piece.end; at += step) {
         slide<Recipe>(windows, from, lines, piece, at + Reach);
         float sums[2][step];
-        follow<Recipe>(taps, sums, [&](int field, const ShortTaps &set, float(&result)[step]) {
-            convolve(set, windows[field], result);
-        });
+        follow_short<Recipe>(
+            taps, sums, [&](int field) -> auto & { return windows[field]; });
         to.store<Recipe>(piece.origin + at * lines.stride, lines.stride,
                          int(vxp_min(step, piece.end - at)), sums);
     }
@@ -130,10 +129,14 @@ __global__ void __launch_bounds__(threads)
     if (!take_piece(lines, step, piece))
         return;
     float sums[2][step];
-    follow<Recipe>(taps, sums, [&](int field, const vxp_taps &set, float(&result)[step]) {
+    const auto sum = [&](int field, const vxp_taps &set, float(&result)[step]) {
         const float *data = field == 0 ? from.a : from.b;
         const auto read = [&](int at) { return data[mirrored(lines, piece, piece.first + at)]; };
         convolve_long(set, read, result);
+    };
+    follow<Recipe>(taps, sums, sum, [&](float(&first)[step], float(&second)[step]) {
+        sum(0, taps.first, first);
+        sum(0, taps.second, second);
     });
     to.store<Recipe>(piece.origin + piece.first * lines.stride, lines.stride,
                      int(piece.end - piece.first), sums);

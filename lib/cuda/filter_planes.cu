@@ -1,7 +1,7 @@
 /* A filter's passes along x and y, fused. A block walks down a strip of a plane. At each step a
  * tile of voxels goes through the pass along x into a ring of rows, which the pass along y then
  * reads. */
-#include <voxpeak/cuda/tile.cuh>
+#include <voxpeak/cuda/march.cuh>
 
 #include "cuda/filter.cuh"
 
@@ -56,6 +56,7 @@ struct Stage {
     static constexpr int fields = has_b<Recipe> ? 2 : 1;
     static constexpr int step = fields == 1 && Reach <= small_reach ? 64 : 32;
     static constexpr int columns = width + 2 * Reach;
+    static constexpr int column_size = step * width / threads; /* a thread's sums along y */
     static constexpr int ring_rows = step + 2 * Reach;
 
     /* Each pitch is an odd number of 16-byte words, so that 8 rows use different banks. */
@@ -68,20 +69,20 @@ struct Stage {
     template <class T>
     __device__ __forceinline__ bool load(const Planes &job, const Strip &strip, int start)
     {
-        const pitched<T> source = {reinterpret_cast<const T *>(strip.voxels),
-                                   {1, job.shape.y, job.shape.x},
-                                   0,
-                                   job.voxels.y_stride};
-        const int first = max(start, strip.first_row);
-        const int count = min(start + step, strip.end_row) - first;
+        const pitched<T> rows = {
+            reinterpret_cast<const T *>(strip.voxels +
+                                        (strip.top + strip.first_row) * job.voxels.y_stride),
+            {1, strip.end_row - strip.first_row, job.shape.x},
+            0,
+            job.voxels.y_stride};
+        marching_tile<T, step, columns + 4, threads> tile(rows, start - strip.first_row,
+                                                          strip.left - Reach);
         bool met_hole = false;
-        if (count > 0)
-            load_tile(voxels[first - start], {1, count, columns + 4}, source,
-                      {0, strip.top + first, strip.left - Reach}, VXP_EDGE_CONSTANT, 0.0F,
-                      [&](T voxel) {
-                          met_hole |= !(fabsf(float(voxel)) <= FLT_MAX);
-                          return vxp_filter_start(float(voxel));
-                      });
+        tile.fetch(0);
+        tile.store(voxels[0], 0.0F, [&](T voxel) {
+            met_hole |= !(fabsf(float(voxel)) <= FLT_MAX);
+            return vxp_filter_start(float(voxel));
+        });
         return met_hole;
     }
 
@@ -111,16 +112,22 @@ struct Stage {
                  max(start, strip.first_row) + int(threadIdx.x / (8 * runs) * 8 + threadIdx.x % 8);
              row < end; row += threads / runs) {
             const auto read = load_aligned_run<run_size + 2 * Reach>(&voxels[row - start][x]);
+            run<float, run_size> sums[fields];
+            if constexpr (Recipe == VXP_RECIPE_DOG || Recipe == VXP_RECIPE_LOG) {
+                convolve_both(job.x, read.at, sums[0].at, sums[1].at);
+            } else {
 #pragma unroll
-            for (int field = 0; field < fields; field++) {
-                float window[run_size + 2 * Reach];
+                for (int field = 0; field < fields; field++) {
+                    float window[run_size + 2 * Reach];
 #pragma unroll
-                for (int i = 0; i < run_size + 2 * Reach; i++)
-                    window[i] = start_field<Recipe>(field, read.at[i]);
-                run<float, run_size> sums;
-                convolve(field == 0 ? job.x.first : job.x.second, window, sums.at);
-                *reinterpret_cast<run<float, run_size> *>(&ring[field][slot(row)][x]) = sums;
+                    for (int i = 0; i < run_size + 2 * Reach; i++)
+                        window[i] = start_field<Recipe>(field, read.at[i]);
+                    convolve(field == 0 ? job.x.first : job.x.second, window, sums[field].at);
+                }
             }
+#pragma unroll
+            for (int field = 0; field < fields; field++)
+                *reinterpret_cast<run<float, run_size> *>(&ring[field][slot(row)][x]) = sums[field];
         }
     }
 
@@ -143,22 +150,23 @@ struct Stage {
         __syncthreads();
     }
 
-    __device__ __forceinline__ void pass_along_y(const Planes &job, const Strip &strip, int y,
+    __device__ __forceinline__ void pass_along_y(const Planes &job, const Strip &strip, int first,
                                                  const Target &to)
     {
+        const int y = first + int(threadIdx.x / width) * column_size;
         const int x = int(threadIdx.x % width);
         if (y < 0 || y >= strip.height || strip.left + x >= job.shape.x)
             return;
-        float sums[2][run_size];
-        follow<Recipe>(
-            job.y, sums, [&](int field, const ShortTaps &taps, float(&result)[run_size]) {
-                float window[run_size + 2 * Reach];
-            /* The ring wraps only between runs. */
+        float windows[2][column_size + 2 * Reach];
+        float sums[2][column_size];
+        follow_short<Recipe>(
+            job.y, sums, [&](int field) -> auto & {
+        /* The ring wraps only between runs. */
 #pragma unroll
-                for (int i = 0; i < run_size + 2 * Reach; i++)
-                    window[i] =
+                for (int i = 0; i < column_size + 2 * Reach; i++)
+                    windows[field][i] =
                         ring[field][slot(y - Reach + i / run_size * run_size) + i % run_size][x];
-                convolve(taps, window, result);
+                return windows[field];
             });
         const int64_t row = strip.plane * job.shape.y + strip.top + y;
         to.store<Recipe>(row * job.shape.x + strip.left + x, job.shape.x, strip.height - y, sums);
@@ -185,9 +193,7 @@ __global__ void __launch_bounds__(threads, 4) filter_planes(const Planes job, Ta
         stage.pass_along_x(job, strip, start);
         __syncthreads();
         stage.mirror_rows(job, strip, start);
-#pragma unroll 1
-        for (int y = int(threadIdx.x / width) * run_size; y < step; y += threads / width * run_size)
-            stage.pass_along_y(job, strip, start - Reach + y, to);
+        stage.pass_along_y(job, strip, start - Reach, to);
     }
 }
 

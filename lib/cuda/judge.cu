@@ -11,6 +11,8 @@ namespace
 {
 
 constexpr int threads = 128;
+constexpr int resident_blocks = 8; /* on one multiprocessor */
+constexpr int most_rounds = 8;     /* cells that a block has for each thread */
 constexpr int most_blocks_for_open = 1024;
 
 struct Candidate {
@@ -32,9 +34,11 @@ struct Docket {
 
 /* Returns VXP_VERDICT_CLEAR if the candidate is a peak but for the doubts that this enters. */
 template <class T>
-__device__ vxp_verdict hear_cell(const Job &job, const Cells<T> &cells, int64_t slot, int64_t item,
-                                 T key, Docket &docket)
+__device__ vxp_verdict hear_cell(const Job &job, const Cells<T> &cells, int64_t slot,
+                                 Docket &docket)
 {
+    const int64_t item = cells.item_of(slot, job.volume.items);
+    const T key = cells.best[slot];
     const Hearing<T> hearing(job, cells, slot, item, key);
     /* A tie within the cell rules out its peak, or makes it a plateau. */
     if (job.ties != VXP_TIES_LAST && cells.second[slot] == key)
@@ -73,30 +77,55 @@ __device__ void settle_doubts(const Job &job, vxp_int3 cell, Docket &docket)
     }
 }
 
+/* The whole block judges a cell a thread. A thread with none has a negative slot. */
 template <class T>
-__global__ void __launch_bounds__(threads, 8) judge_each_cell(const Job job, const Cells<T> cells)
+__device__ void judge_together(const Job &job, const Cells<T> &cells, int64_t slot, Docket &docket)
 {
-    __shared__ Docket docket;
-    const int64_t slot = global_id();
-    const int64_t item = slot < cells.count ? cells.item_of(slot, job.volume.items) : 0;
-    const T best = slot < cells.count ? cells.best[slot] : 0;
-    const bool eligible = best > job.bar(item) && best <= vxp_peak_ceiling(&job.volume.keys);
     docket.beaten[threadIdx.x] = 0;
     if (threadIdx.x == 0)
         docket.doubts.count = 0;
-    if (!__syncthreads_or(eligible))
-        return;
+    __syncthreads();
     const vxp_verdict verdict =
-        eligible ? hear_cell(job, cells, slot, item, best, docket) : VXP_VERDICT_BEATEN;
+        slot >= 0 ? hear_cell(job, cells, slot, docket) : VXP_VERDICT_BEATEN;
     __syncthreads();
     settle_doubts<T>(job, cells.grid.cell, docket);
     __syncthreads();
     if (verdict == VXP_VERDICT_BEATEN || docket.beaten[threadIdx.x] != 0)
         return;
+    const Candidate &own = docket.candidates[threadIdx.x];
     if (verdict == VXP_VERDICT_CLEAR)
-        job.put<sizeof(T)>(job.claim(1), item, docket.candidates[threadIdx.x].voxel);
+        job.put<sizeof(T)>(job.claim(1), own.item, own.voxel);
     else
         cells.open[atomicAdd(&job.tally->open_cells, 1ULL)] = slot;
+}
+
+/* A block lines up those of its cells that can have a peak, so that few of them take few warps. */
+template <class T>
+__global__ void __launch_bounds__(threads, resident_blocks)
+    judge_each_cell(const Job job, const Cells<T> cells, int rounds)
+{
+    __shared__ Docket docket;
+    __shared__ Queue<uint16_t, most_rounds * threads> eligible;
+    if (threadIdx.x == 0)
+        eligible.count = 0;
+    __syncthreads();
+    const int64_t first = block_id() * rounds * threads;
+    const int count = int(vxp_min(vxp_max(cells.count - first, 0), rounds * threads));
+    T bests[most_rounds];
+#pragma unroll
+    for (int i = 0, at = threadIdx.x; i < most_rounds; i++, at += threads)
+        bests[i] = at < count ? cells.best[first + at] : 0;
+#pragma unroll
+    for (int i = 0, at = threadIdx.x; i < most_rounds; i++, at += threads)
+        if (at < count && bests[i] > job.bar(cells.item_of(first + at, job.volume.items)) &&
+            bests[i] <= vxp_peak_ceiling(&job.volume.keys))
+            eligible.push(uint16_t(at));
+    __syncthreads();
+    for (int done = 0; done < eligible.count; done += threads) {
+        const int own = done + threadIdx.x;
+        judge_together(job, cells, own < eligible.count ? first + eligible.entries[own] : -1,
+                       docket);
+    }
 }
 
 /* A warp's last word on the best voxel of one cell. */
@@ -117,8 +146,8 @@ __device__ bool is_beaten(const Job &job, const Cells<T> &cells, int64_t item, v
                any_chosen_lane(verdict == VXP_VERDICT_OPEN, [&](int lane) {
                    const vxp_box box =
                        vxp_cell_box(&cells.grid, job.volume.shape, from_lane(at, lane));
-                   return box_beats<sizeof(T)>(job, item, vxp_box_intersect(box, window), own.voxel,
-                                               own.best);
+                   return box_beats<sizeof(T), most_cell_width / 2>(
+                       job, item, vxp_box_intersect(box, window), own.voxel, own.best);
                });
     });
 }
@@ -144,8 +173,11 @@ __global__ void __launch_bounds__(threads, 4) judge_open_cells(const Job job, co
 template <class T>
 vxp_status judge_cells(Engine &engine, const Job &job, const Cells<T> &cells)
 {
+    const int64_t wave = engine.multiprocessors * resident_blocks * threads;
+    const int rounds = int(vxp_min(vxp_divide_up(cells.count, wave), most_rounds));
     judge_each_cell<T>
-        <<<grid_of_threads(cells.count, threads), threads, 0, engine.queue()>>>(job, cells);
+        <<<grid_of_threads(cells.count, rounds * threads), threads, 0, engine.queue()>>>(job, cells,
+                                                                                         rounds);
     const int64_t blocks =
         vxp_min(vxp_divide_up(cells.count, threads / warp_size), most_blocks_for_open);
     judge_open_cells<T><<<grid_for(blocks), threads, 0, engine.queue()>>>(job, cells);

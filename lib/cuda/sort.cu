@@ -24,7 +24,7 @@ struct Sorting {
     vxp_ordering ordering;
     int index_bits, key_bits, rank_bits;
     int64_t count;
-    bool only_by_value; /* the indices rise already */
+    bool in_index_order;
     const int64_t *indices;
     const uint64_t *values;
     int64_t *sorted_indices;
@@ -98,6 +98,12 @@ __global__ void __launch_bounds__(counting_threads) sort_by_counting(const Sorti
         sorting.move(peak, places[threadIdx.x]);
 }
 
+__global__ void keep_order(const Sorting sorting)
+{
+    if (global_id() < sorting.count)
+        sorting.move(global_id(), global_id());
+}
+
 __global__ void enter_peaks(const Sorting sorting, const Census census)
 {
     if (global_id() < sorting.count)
@@ -159,7 +165,7 @@ vxp_status take_census(Engine &engine, const Sorting &sorting, int64_t voxels, C
 /* The words live in the sorted list's own columns. The last step reads each before it writes it. */
 vxp_status sort_by_radix(Engine &engine, const Sorting &sorting, const Census &census)
 {
-    const bool in_index_order = sorting.only_by_value || census.groups != nullptr;
+    const bool in_index_order = sorting.in_index_order || census.groups != nullptr;
     const int first_bit = in_index_order ? sorting.index_bits : 0;
     const int rank_bits = sorting.rank_bits;
     /* What lies under the digit in a word. */
@@ -190,7 +196,7 @@ vxp_status sort_long_list(Engine &engine, const Sorting &sorting)
 {
     const int64_t voxels = sorting.ordering.items * sorting.ordering.item_voxels;
     Census census = {};
-    if (sorting.only_by_value || voxels / most_voxels_per_dense_peak > sorting.count)
+    if (sorting.in_index_order || voxels / most_voxels_per_dense_peak > sorting.count)
         return sort_by_radix(engine, sorting, census);
     VXP_TRY(take_census(engine, sorting, voxels, census));
     if (sorting.ordering.order == VXP_ORDER_VALUE)
@@ -211,11 +217,16 @@ vxp_status sort(Engine &engine, const vxp_ordering *ordering, vxp_list *from, vx
                              key_bits,
                              vxp_bit_width(ordering->items - 1) + key_bits + index_bits,
                              from->count,
-                             from->in_index_order && ordering->order == VXP_ORDER_VALUE,
+                             from->in_index_order,
                              static_cast<const int64_t *>(from->indices.data),
                              static_cast<const uint64_t *>(from->values.data),
                              static_cast<int64_t *>(to->indices.data),
                              static_cast<uint64_t *>(to->values.data)};
+    if (sorting.in_index_order && ordering->order == VXP_ORDER_INDEX) {
+        keep_order<<<grid_of_threads(sorting.count, threads), threads, 0, engine.queue()>>>(
+            sorting);
+        return engine.launched(doing);
+    }
     if (sorting.count > most_to_count)
         return sort_long_list(engine, sorting);
     const auto kernel =
