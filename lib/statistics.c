@@ -68,6 +68,8 @@ vxp_status vxp_spread_candidates(vxp_worker *worker, const vxp_volume *volume, v
         return VXP_ERROR_MEMORY;
     if (worker->candidates.count == 0)
         return VXP_OK;
+    /* Equal values may stand in any order, so one item's indices can pass for sorted. */
+    worker->candidates.in_index_order |= volume->items == 1;
     VXP_TRY(vxp_sort_candidates(worker, volume, VXP_ORDER_VALUE));
     const vxp_spreading job = {vxp_columns_of(&worker->candidates), sense, volume->items,
                                vxp_voxel_count(volume->shape)};

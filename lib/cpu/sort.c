@@ -174,7 +174,10 @@ vxp_status vxp_cpu_sort(vxp_engine *engine, const vxp_ordering *ordering, vxp_li
     if (by_value) {
         pile.keys = &ordering->keys;
         pile.to_spare = true;
-        sort_items(&team, &pile, ordering->item_voxels, (int64_t *)(team.tallies + threads));
+        if (ordering->items == 1)
+            sort_pile(&team, &pile);
+        else
+            sort_items(&team, &pile, ordering->item_voxels, (int64_t *)(team.tallies + threads));
     }
     to->in_index_order = !by_value;
     return VXP_OK;

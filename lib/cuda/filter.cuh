@@ -22,6 +22,12 @@ template <int N>
 __device__ __forceinline__ void scatter(float *to, int64_t stride, int count,
                                         const float (&values)[N])
 {
+    if (count >= N) {
+#pragma unroll
+        for (int i = 0; i < N; i++, to += stride)
+            *to = values[i];
+        return;
+    }
 #pragma unroll
     for (int i = 0; i < N; i++, to += stride)
         if (i < count)

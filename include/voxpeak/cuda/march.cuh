@@ -42,11 +42,10 @@ public:
           regular_(source.has_aligned_runs(x) && x % length == 0 && source.shape.x % length == 0)
     {
         const bool has_column = row_ < down && uint64_t(x + column_) < uint64_t(source.shape.x);
+        const detail::tile_span rows(y, has_column ? Height : 0, source.shape.y);
 #pragma unroll
         for (int k = 0; k < rounds; k++)
-            inside_ |= unsigned(has_column && row_ + k * down < Height &&
-                                uint64_t(y + row_ + k * down) < uint64_t(source.shape.y))
-                       << k;
+            inside_ |= unsigned(rows.holds(row_ + k * down, 1)) << k;
     }
 
     /* Starts to read a plane, which may lie outside the source. */
