@@ -21,7 +21,7 @@ struct Job {
     vxp_int3 radius;
     vxp_ties ties;
     uint64_t only_bar;
-    const uint64_t *bars; /* in place of only_bar, if there are several items */
+    const uint64_t *bars; /* in place of only_bar, if the items differ */
 
     /* Peaks go to the two columns, or else to `dense`. */
     Tally *tally;

@@ -1,4 +1,6 @@
 /* The steps that go through a list with a thread for each peak. Their rules are in shared/. */
+#include <voxpeak/cuda/run.cuh>
+
 #include "cuda/engine.cuh"
 
 namespace vxp::gpu
@@ -9,6 +11,7 @@ namespace
 constexpr int threads = 256;
 /* Where a thread walks a whole window, small blocks spread a short list over the GPU. */
 constexpr int walking_threads = 64;
+constexpr int most_for_a_bucket = 8;
 
 /* Up to this, a thread for each peak would leave the GPU waiting on a few long walks. */
 constexpr int64_t most_peaks_for_warps = 65536;
@@ -33,13 +36,25 @@ __global__ void pick_choices(const vxp_picking job, unsigned long long *count, i
     }
 }
 
-__global__ void fill_buckets(const vxp_thinning job, unsigned long long *buckets)
+/* A thread enters only the strongest of a few peaks in a row. Leaving some out can only lower a
+ * cutoff, which keeps more peaks and changes nothing. */
+__global__ void fill_buckets(const vxp_thinning job, int few, unsigned long long *buckets)
 {
-    const int64_t peak = global_id();
-    if (peak >= job.peaks.count)
+    const int64_t first = global_id() * few;
+    if (first >= job.peaks.count)
         return;
-    unsigned long long *bucket = &buckets[vxp_bucket_of(&job, job.peaks.indices[peak])];
-    const unsigned long long key = vxp_key(&job.volume.keys, job.peaks.values[peak]);
+    const auto values = load_run<most_for_a_bucket>(job.peaks.values + first,
+                                                    int(vxp_min(job.peaks.count - first, few)));
+    int strongest = 0;
+    unsigned long long key = vxp_key(&job.volume.keys, values[0]);
+#pragma unroll
+    for (int i = 1; i < most_for_a_bucket; i++) {
+        const uint64_t own = vxp_key(&job.volume.keys, values[i]);
+        strongest = own > key ? i : strongest;
+        key = own > key ? own : key;
+    }
+    unsigned long long *bucket =
+        &buckets[vxp_bucket_of(&job, job.peaks.indices[first + strongest])];
     if (key > *bucket)
         atomicMax(bucket, key);
 }
@@ -99,8 +114,11 @@ vxp_status pick(Engine &engine, const vxp_picking *job, vxp_list *list)
 vxp_status cutoffs(Engine &engine, const vxp_thinning *job, uint64_t *buckets, uint64_t *cutoffs)
 {
     VXP_TRY(engine.set(buckets, 0, (job->volume.items << job->bucket_bits) * sizeof *buckets));
-    fill_buckets<<<grid_of_threads(job->peaks.count, threads), threads, 0, engine.queue()>>>(
-        *job, reinterpret_cast<unsigned long long *>(buckets));
+    /* Buckets must not stay empty for it. */
+    const int64_t for_each = (job->peaks.count >> job->bucket_bits) / job->volume.items;
+    const int few = for_each >= 4 * most_for_a_bucket ? most_for_a_bucket : 1;
+    fill_buckets<<<grid_of_threads(vxp_divide_up(job->peaks.count, few), threads), threads, 0,
+                   engine.queue()>>>(*job, few, reinterpret_cast<unsigned long long *>(buckets));
     rank_buckets<<<grid_for(job->volume.items), 2 * threads, 0, engine.queue()>>>(*job, buckets,
                                                                                   cutoffs);
     return engine.launched("finding the strongest peaks");

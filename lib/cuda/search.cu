@@ -1,4 +1,6 @@
 /* Choosing a method for a search, and giving its peaks somewhere to go. */
+#include <algorithm>
+
 #include "cuda/job.cuh"
 
 namespace vxp::gpu
@@ -15,7 +17,8 @@ vxp_status prepare(Engine &engine, const vxp_search &search, Job &job)
     job.radius = search.radius;
     job.ties = search.ties;
     job.only_bar = search.bars[0];
-    if (search.volume.items > 1) {
+    const uint64_t *end = search.bars + search.volume.items;
+    if (std::any_of(search.bars, end, [&](uint64_t bar) { return bar != job.only_bar; })) {
         uint64_t *bars = nullptr;
         VXP_TRY(engine.reserve(Scratch::Bars, search.volume.items, &bars));
         VXP_TRY(transfer(engine, search.bars, search.volume.items * sizeof *bars, bars));
