@@ -138,8 +138,11 @@ vxp_status vxp_ledger_reserve_sample(vxp_ledger *ledger, int64_t count)
     if (needed <= vxp_list_capacity(list))
         return VXP_OK;
     const int64_t most = vxp_most_sample(ledger->context);
+    /* The advice is for the whole sample, not only for the part that has come so far. */
     if (needed > most)
-        return vxp_refuse_sample(ledger->context, needed);
+        return vxp_refuse_sample(ledger->context,
+                                 vxp_max(needed, vxp_divide_up(vxp_ledger_admitted(ledger, 0),
+                                                               vxp_ledger_sample_step(ledger, 0))));
     return vxp_store_reserve(ledger->context->cpu, &ledger->sample,
                              vxp_min(vxp_max(needed, 2 * list->count), most));
 }

@@ -85,6 +85,7 @@ test_what_cannot_fit_says_what_to_change() {
     same "$(cat out.csv)" kept
     refuses 1 "that snr samples: raise it to 15 MiB" find noise.mrc --memory 64K --snr 1
     same_within "15 MiB" noise.mrc --snr 1
+    refuses 1 "that snr samples: raise it to 15 MiB" find noise.mrc --memory 8M --snr 1 --radius 2
 }
 
 test_sizes_need_their_unit() {
