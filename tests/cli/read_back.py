@@ -153,7 +153,9 @@ def dense_tiff() -> None:
         assert_array_equal(tifffile.imread("a.tif"), dense, strict=True)
     with tifffile.TiffFile("a.tif") as file:
         assert file.series[0].axes == "ZYX"
-        assert_allclose(file.pages.first.resolution, (1e7, 5e6))
+        assert_allclose(file.pages.first.resolution, (1000, 500))
+        assert file.imagej_metadata["spacing"] == 0.003
+    assert b"0.003,0.002,0.001 um" in subprocess.check_output([sys.argv[1], "info", "a.tif"])
 
 
 def previews() -> None:

@@ -1,4 +1,4 @@
-/* TIFF files with a page for each plane, and the axes named as tifffile names them. */
+/* TIFF files with a page for each plane, and their axes and spacing as ImageJ describes them. */
 #include "volume.h"
 
 #ifdef HAVE_TIFF
@@ -11,7 +11,6 @@
 
 #define STRIP_BYTES (1 << 18)
 #define LONGEST_ROW (1 << 22) /* libtiff takes a row whole */
-#define MICROMETRES_IN_A_CENTIMETRE 1e4
 
 /* Offsets in a classic file have 32 bits. This leaves room for data that compresses badly. */
 #define MOST_CLASSIC_BYTES 4e9
@@ -25,20 +24,26 @@ static int sample_format(vxp_type type)
     return kind == 'i' ? SAMPLEFORMAT_INT : SAMPLEFORMAT_UINT;
 }
 
-static bool describe_array(TIFF *tiff, const volume_writer *writer)
+static bool describe_stack(TIFF *tiff, const volume_writer *writer)
 {
-    const volume_axes axes = volume_axes_of(writer);
-    char description[160];
-    snprintf(description, sizeof description, "{\"shape\": [%s], \"axes\": \"%s\"}",
-             format_sides(axes.sides, axes.count).text, axes.letters);
+    const long long planes = writer->shape.z;
+    const long long frames = writer->frames;
+    char depth[64] = "";
+    if (writer->spacing.z > 0)
+        snprintf(depth, sizeof depth, "spacing=%s\n", format_number(writer->spacing.z).text);
+    char description[256];
+    snprintf(description, sizeof description,
+             "ImageJ=1.11a\nimages=%lld\nslices=%lld\nframes=%lld\nhyperstack=true\n%s%s",
+             planes * frames, planes, frames, writer->spacing.x > 0 ? "unit=micron\n" : "", depth);
     return TIFFSetField(tiff, TIFFTAG_IMAGEDESCRIPTION, description);
 }
 
+/* In the description's unit. */
 static bool describe_pixels(TIFF *tiff, vxp_double3 spacing)
 {
-    return TIFFSetField(tiff, TIFFTAG_RESOLUTIONUNIT, RESUNIT_CENTIMETER) &&
-           TIFFSetField(tiff, TIFFTAG_XRESOLUTION, MICROMETRES_IN_A_CENTIMETRE / spacing.x) &&
-           TIFFSetField(tiff, TIFFTAG_YRESOLUTION, MICROMETRES_IN_A_CENTIMETRE / spacing.y);
+    return TIFFSetField(tiff, TIFFTAG_RESOLUTIONUNIT, RESUNIT_NONE) &&
+           TIFFSetField(tiff, TIFFTAG_XRESOLUTION, 1 / spacing.x) &&
+           TIFFSetField(tiff, TIFFTAG_YRESOLUTION, 1 / spacing.y);
 }
 
 static bool begin_page(TIFF *tiff, const volume_writer *writer)
@@ -55,7 +60,7 @@ static bool begin_page(TIFF *tiff, const volume_writer *writer)
            TIFFSetField(tiff, TIFFTAG_ZIPQUALITY, 1) &&
            TIFFSetField(tiff, TIFFTAG_ROWSPERSTRIP, (uint32_t)strip_rows) &&
            (writer->spacing.x == 0 || describe_pixels(tiff, writer->spacing)) &&
-           (writer->written > 0 || describe_array(tiff, writer));
+           (writer->written > 0 || describe_stack(tiff, writer));
 }
 
 static outcome write_row(volume_writer *writer, void *voxels, size_t count)

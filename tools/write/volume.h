@@ -34,23 +34,4 @@ static inline outcome volume_write_plainly(volume_writer *writer, void *voxels, 
                : cannot_write(writer->output->name);
 }
 
-/* The array's sides, of t, z, y and x, and their letters. t and z are left out if they are 1. */
-typedef struct volume_axes {
-    int count;
-    int64_t sides[4];
-    char letters[5];
-} volume_axes;
-
-static inline volume_axes volume_axes_of(const volume_writer *writer)
-{
-    const int64_t sides[] = {writer->frames, writer->shape.z, writer->shape.y, writer->shape.x};
-    volume_axes axes = {0};
-    for (int i = 0; i < 4; i++)
-        if (sides[i] > 1 || i >= 2) {
-            axes.sides[axes.count] = sides[i];
-            axes.letters[axes.count++] = "TZYX"[i];
-        }
-    return axes;
-}
-
 #endif
