@@ -43,27 +43,41 @@ bool parse_real(const char *text, double *real)
     return scan_real(&text, real) && *text == '\0';
 }
 
+/* In any letter case, and in the plural too. */
+static bool is_word(const char *word, const char *unit)
+{
+    const size_t length = strlen(word);
+    return strncasecmp(word, unit, length) == 0 &&
+           (unit[length] == '\0' || strcasecmp(unit + length, "s") == 0);
+}
+
 static double convert(double length, const char *unit, int (*compare)(const char *, const char *))
 {
     /* Micro and angstrom each have two code points. ImageJ writes them escaped, or in Latin-1. */
     static const struct {
         double in_one_micrometre;
-        const char *names[10];
+        const char *symbols[8];
+        const char *words[4];
     } units[] = {
-        {1e6, {"pm"}},
-        {1e4, {"A", "\u00C5", "\u212B", "\\u00C5", "\\u212B", "\xC5", "\u00E5", "angstrom"}},
-        {1e3, {"nm", "nanometer"}},
+        {1e6, {"pm"}, {"picometer", "picometre"}},
+        {1e4, {"A", "\u00C5", "\u212B", "\\u00C5", "\\u212B", "\xC5", "\u00E5"}, {"angstrom"}},
+        {1e3, {"nm"}, {"nanometer", "nanometre"}},
         {1,
-         {"um", "\u00B5m", "\u03BCm", "\\u00B5m", "\\u03BCm", "\xB5m", "micron", "microns",
-          "micrometer"}},
-        {1e-3, {"mm"}},
-        {1e-4, {"cm"}},
-        {1e-6, {"m"}},
+         {"um", "\u00B5m", "\u03BCm", "\\u00B5m", "\\u03BCm", "\xB5m"},
+         {"micron", "micrometer", "micrometre"}},
+        {1e-3, {"mm"}, {"millimeter", "millimetre"}},
+        {1e-4, {"cm"}, {"centimeter", "centimetre"}},
+        {1e-6, {"m"}, {"meter", "metre"}},
     };
-    for (size_t i = 0; i < sizeof units / sizeof *units; i++)
-        for (const char *const *name = units[i].names; *name != NULL; name++)
-            if (compare(*name, unit) == 0)
-                return length / units[i].in_one_micrometre;
+    for (size_t i = 0; i < sizeof units / sizeof *units; i++) {
+        bool matches = false;
+        for (const char *const *symbol = units[i].symbols; *symbol != NULL; symbol++)
+            matches |= compare(*symbol, unit) == 0;
+        for (const char *const *word = units[i].words; *word != NULL; word++)
+            matches |= is_word(*word, unit);
+        if (matches)
+            return length / units[i].in_one_micrometre;
+    }
     return 0;
 }
 

@@ -125,6 +125,40 @@ test_imagej_spacing() {
     same "$(property in.tif spacing)" unknown
 }
 
+test_imagej_leaves_out_a_step_of_1() {
+    tiff pages=2 x_resolution=4 y_resolution=8 "$(imagej slices=2 unit=micron loop=false)"
+    same "$(property in.tif spacing)" 1,0.125,0.25
+    tiff pages=2 x_resolution=50000 y_resolution=50000 "$(imagej slices=2 unit=cm loop=false)"
+    same "$(property in.tif spacing)" unknown,0.2,0.2
+}
+
+test_imagej_calibration_gets_a_warning() {
+    tiff "$(imagej cf=0 c0=-32768.0 c1=1.0)"
+    "$VOXPEAK" info in.tif 2>&1 | grep "ImageJ shows them 32768 lower"
+    tiff "$(imagej cf=0 c0=0.0 c1=0.5)"
+    "$VOXPEAK" info in.tif 2>&1 | grep "not as ImageJ calibrates them"
+    tiff "$(imagej cf=0 c0=0.0 c1=1.0)"
+    same "$("$VOXPEAK" info in.tif 2>&1 >/dev/null)" ""
+}
+
+test_imagej_unit_beside_a_resolution_in_centimetres() {
+    local case unit resolution size
+    for case in "um 50000 0.2" "um 500 20" "micron 50000 0.2" "micron 5 0.2"; do
+        read -r unit resolution size <<<"$case"
+        tiff pages=2 x_resolution="$resolution" y_resolution="$resolution" unit=3 \
+            "$(imagej slices=2 unit="$unit" spacing=3)"
+        same "$(property in.tif spacing)" "3,$size,$size"
+    done
+}
+
+test_units_spelt_out() {
+    local case
+    for case in Microns=0.25 micrometres=0.25 Nanometer=0.00025 Angstroms=2.5e-05 Mm=unknown; do
+        tiff x_resolution=4 y_resolution=4 "$(imagej unit="${case%=*}")"
+        same "$(property in.tif spacing | cut -d, -f1)" "${case#*=}"
+    done
+}
+
 test_imagej_descriptions_that_do_not_fit() {
     tiff pages=5 "$(imagej images=6 channels=2 slices=3)"
     refuses 1 "lists 6 planes, but the file has 5" find in.tif

@@ -23,6 +23,12 @@ static void read_entry(TIFF *tiff, const uint8_t *entry, int word, directory_fac
         facts->has_predictor = number_at(tiff, entry + 4 + word, value_size) > PREDICTOR_NONE;
     if (tag == METAMORPH_PLANES_TAG)
         facts->stacked_planes = number_at(tiff, entry + 4, word);
+    /* A text that fits in the entry itself is too short to name any axes. */
+    if (tag == TIFFTAG_IMAGEDESCRIPTION && ++facts->descriptions > 1 &&
+        number_at(tiff, entry + 4, word) > (uint64_t)word) {
+        facts->addition_size = number_at(tiff, entry + 4, word);
+        facts->addition_offset = number_at(tiff, entry + 4 + word, word);
+    }
 }
 
 outcome directory_read(TIFF *tiff, byte_source *source, directory_facts *facts)
@@ -47,4 +53,19 @@ outcome directory_read(TIFF *tiff, byte_source *source, directory_facts *facts)
         read_entry(tiff, entries + i * entry_size, word, facts);
     free(entries);
     return result;
+}
+
+outcome directory_read_addition(TIFF *tiff, byte_source *source, char **text)
+{
+    directory_facts facts;
+    *text = NULL;
+    TRY(directory_read(tiff, source, &facts));
+    const uint64_t file_size = (uint64_t)source->size;
+    if (facts.addition_size > file_size || facts.addition_offset > file_size - facts.addition_size)
+        return FAIL(source->path,
+                    "the TIFF file is truncated or corrupt: a description is cut off");
+    *text = allocate((int64_t)facts.addition_size + 1, 1);
+    if (*text == NULL)
+        return FAILED;
+    return bytes_read(source, (int64_t)facts.addition_offset, (int64_t)facts.addition_size, *text);
 }

@@ -4,7 +4,12 @@
 #include <string.h>
 
 #include "../text.h"
+#include "formats.h"
 #include "stack.h"
+
+/* In a description's unit. Beside any other pixel, a z step of 1 was never set. */
+#define FINEST_PIXEL_OF_A_UNIT_STEP 0.01
+#define COARSEST_PIXEL_OF_A_UNIT_STEP 10
 
 typedef struct value_text {
     char text[64];
@@ -20,6 +25,12 @@ static value_text value_of(const char *description, const char *key, const char 
     return value;
 }
 
+static double real_of(const char *description, const char *key, double otherwise)
+{
+    double real = 0;
+    return parse_real(value_of(description, key, "").text, &real) ? real : otherwise;
+}
+
 static outcome read_count(const page_stack *stack, const char *description, const char *key,
                           int64_t *count)
 {
@@ -29,20 +40,50 @@ static outcome read_count(const page_stack *stack, const char *description, cons
     return DONE;
 }
 
+/* Micro-Manager and others give the resolution per centimetre beside a unit that is only for z. But
+ * some that give it in their unit leave the tag at centimetres. */
+static bool resolution_has_own_unit(const page_stack *stack, const char *unit)
+{
+    const bool is_microscopic = stack->spacing.x > 0;
+    return stack->pixel_size_is_in_cm && (is_microscopic || strcmp(unit, "um") == 0);
+}
+
+/* ImageJ leaves out a step of 1, but programs that borrow its format leave out one that they do not
+ * know. They lack the `loop` that it writes for every stack or, as tifffile, claim version 1.11a.
+ */
+static double unstated_depth(const page_stack *stack, const char *description)
+{
+    return strstr(description, "\nloop=") != NULL && !starts_with(description, "ImageJ=1.11a") &&
+                   stack->pixel_size.x >= FINEST_PIXEL_OF_A_UNIT_STEP &&
+                   stack->pixel_size.x <= COARSEST_PIXEL_OF_A_UNIT_STEP
+               ? 1
+               : 0;
+}
+
 static void read_spacing(page_stack *stack, const char *description)
 {
     const value_text unit = value_of(description, "unit", "");
     if (to_micrometres(1, unit.text) == 0)
         return;
-    double depth = 0;
-    if (!parse_real(value_of(description, "spacing", "0").text, &depth))
-        depth = 0;
+    const char *pixel_unit = resolution_has_own_unit(stack, unit.text) ? "cm" : unit.text;
     /* A stack that was scanned downwards has a negative spacing. */
+    const double depth = fabs(real_of(description, "spacing", unstated_depth(stack, description)));
     stack->spacing = vxp_double3_of(
-        to_micrometres(fabs(depth), value_of(description, "zunit", unit.text).text),
-        to_micrometres(stack->pixel_size.y, value_of(description, "yunit", unit.text).text),
-        to_micrometres(stack->pixel_size.x, unit.text));
+        to_micrometres(depth, value_of(description, "zunit", unit.text).text),
+        to_micrometres(stack->pixel_size.y, value_of(description, "yunit", pixel_unit).text),
+        to_micrometres(stack->pixel_size.x, pixel_unit));
     stack->spacing_source = "ImageJ's description";
+}
+
+/* Function 0 is the line c0 + c1 * value. It is how ImageJ saves signed 16-bit images. */
+static void warn_of_calibration(const page_stack *stack, const char *description)
+{
+    const double offset = real_of(description, "c0", 0);
+    if (real_of(description, "cf", 0) != 0 || real_of(description, "c1", 1) != 1)
+        report(stack->path, "values and thresholds are as stored, not as ImageJ calibrates them");
+    else if (offset != 0)
+        report(stack->path, "values and thresholds are as stored: ImageJ shows them %g %s",
+               fabs(offset), offset < 0 ? "lower" : "higher");
 }
 
 outcome imagej_describe(page_stack *stack, const char *description)
@@ -64,5 +105,7 @@ outcome imagej_describe(page_stack *stack, const char *description)
     if (stack_size(stack) == 1)
         counts[STACK_Z] = images > 1 && images != stack->samples ? images : stack->pages;
     read_spacing(stack, description);
+    if (!stack->is_plane)
+        warn_of_calibration(stack, description);
     return DONE;
 }

@@ -4,10 +4,12 @@
 #include <string.h>
 
 #include "../text.h"
+#include "formats.h"
 #include "stack.h"
 
 #define MOST_AXES 64
 #define UNNAMED 'Q'
+#define OLD_START "shape=("
 
 /* Without the axes of length 1. */
 typedef struct saved_array {
@@ -16,17 +18,36 @@ typedef struct saved_array {
     char letters[MOST_AXES + 1];
 } saved_array;
 
-/* The text after `key` and the punctuation that opens its value, or "". */
-static const char *value_after(const char *description, const char *key)
+/* From a string's opening quote to its closing one, or to the last character there is. */
+static const char *end_of_string(const char *text)
 {
-    const char *found = strstr(description, key);
-    return found != NULL ? found + strlen(key) + strspn(found + strlen(key), " :[(\"") : "";
+    do
+        text += text[0] == '\\' && text[1] != '\0' && text[2] != '\0' ? 2 : text[1] != '\0';
+    while (text[0] != '"' && text[1] != '\0');
+    return text;
+}
+
+/* The text after the outermost object's `key` and the punctuation that opens its value, or "". The
+ * user's own metadata lies deeper, and may have the same keys. */
+static const char *value_after(const char *json, const char *key)
+{
+    int64_t depth = 0;
+    for (const char *at = json; *at != '\0'; at++) {
+        if (depth == 1 && starts_with(at, key))
+            return at + strlen(key) + strspn(at + strlen(key), " [\"");
+        depth += (*at == '{') - (*at == '}');
+        if (*at == '"')
+            at = end_of_string(at);
+    }
+    return "";
 }
 
 static saved_array parse_array(const char *description)
 {
-    const char *shape = value_after(description, description[0] == '{' ? "\"shape\"" : "shape=");
-    const char *letters = value_after(description, "\"axes\"");
+    const char *shape = starts_with(description, OLD_START)
+                            ? description + strlen(OLD_START)
+                            : value_after(description, "\"shape\":");
+    const char *letters = value_after(description, "\"axes\":");
     const size_t named = strcspn(letters, "\"");
     saved_array array = {0};
     int64_t length = 0;

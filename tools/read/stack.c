@@ -41,13 +41,18 @@ outcome ome_describe(page_stack *stack, const char *description)
 }
 #endif
 
-outcome stack_describe(page_stack *stack, const char *description)
+static bool is_shaped(const char *description)
+{
+    return starts_with(description, "{") || starts_with(description, "shape=");
+}
+
+outcome stack_describe(page_stack *stack, const char *description, const char *addition)
 {
     if (starts_with(description, "ImageJ=") || starts_with(description, "SCIFIO="))
         return imagej_describe(stack, description);
     if (strstr(description, "<OME") != NULL || strstr(description, ":OME ") != NULL)
         return ome_describe(stack, description);
-    if (starts_with(description, "{") || starts_with(description, "shape="))
-        return shaped_describe(stack, description);
-    return DONE;
+    if (is_shaped(addition))
+        return shaped_describe(stack, addition);
+    return is_shaped(description) ? shaped_describe(stack, description) : DONE;
 }

@@ -21,6 +21,7 @@ typedef struct page_stack {
     int64_t pages;                  /* without thumbnails */
     int64_t directories;            /* with them */
     vxp_double3 pixel_size;         /* from the resolution tags, in no unit; or 0 */
+    bool pixel_size_is_in_cm;       /* as those tags have it */
 
     /* What a description changes. It starts as a plain stack of all the pages. */
     const char *format;
@@ -48,8 +49,9 @@ int stack_axis(char letter);
 /* Where a page comes in the stack's order. */
 int64_t stack_place(const page_stack *stack, int64_t z, int64_t channel, int64_t frame);
 
-/* Applies a description by ImageJ, OME or tifffile. Any other leaves the stack as it is. */
-outcome stack_describe(page_stack *stack, const char *description);
+/* Applies a description by ImageJ, OME or tifffile. Any other leaves the stack as it is. tifffile
+ * puts its own in an `addition` if the user gives one. */
+outcome stack_describe(page_stack *stack, const char *description, const char *addition);
 
 outcome imagej_describe(page_stack *stack, const char *description);
 outcome ome_describe(page_stack *stack, const char *description);

@@ -3,6 +3,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "directory.h"
 #include "formats.h"
 #include "pixels.h"
 #include "stack.h"
@@ -102,6 +103,7 @@ static void read_resolution(TIFF *tiff, page_stack *stack)
     stack->pixel_size = vxp_double3_of(0, y, x);
     uint16_t unit = RESUNIT_NONE;
     TIFFGetField(tiff, TIFFTAG_RESOLUTIONUNIT, &unit);
+    stack->pixel_size_is_in_cm = unit == RESUNIT_CENTIMETER;
     const double micrometres = unit == RESUNIT_INCH ? 25400 : 10000;
     if (unit != RESUNIT_NONE && x * micrometres <= COARSEST_PLAIN_PIXEL) {
         stack->spacing = vxp_double3_of(0, y * micrometres, x * micrometres);
@@ -125,7 +127,7 @@ static outcome check_page(const char *path, const tiff_file *file, const tiff_pa
 }
 
 /* Leaves `first` as the current directory. */
-static outcome describe_stack(tiff_file *file, const tiff_page *first)
+static outcome describe_stack(tiff_file *file, byte_source *source, const tiff_page *first)
 {
     page_stack *stack = &file->stack;
     TRY(check_page(stack->path, file, first, first));
@@ -141,7 +143,12 @@ static outcome describe_stack(tiff_file *file, const tiff_page *first)
     stack->samples = first->samples;
     stack->counts[STACK_Z] = stack->pages;
     read_resolution(file->tiff, stack);
-    return stack_describe(stack, text_field(file->tiff, TIFFTAG_IMAGEDESCRIPTION));
+    char *addition = NULL;
+    outcome result = directory_read_addition(file->tiff, source, &addition);
+    if (result == DONE)
+        result = stack_describe(stack, text_field(file->tiff, TIFFTAG_IMAGEDESCRIPTION), addition);
+    free(addition);
+    return result;
 }
 
 static outcome read_region(image_reader *reader, const image_region *region, void *voxels)
@@ -223,7 +230,7 @@ static outcome open_stack(image_reader *reader, tiff_file *file)
     const tiff_page *first = file->directories;
     while (first->is_thumbnail)
         first++;
-    TRY(describe_stack(file, first));
+    TRY(describe_stack(file, &reader->bytes, first));
     if (stack_size(stack) > (double)reader->bytes.size)
         return FAIL(reader->path, "its description lists %.0f planes, more than the file can hold",
                     stack_size(stack));
