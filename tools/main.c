@@ -10,7 +10,7 @@ static void print_help(void)
     puts("Finds local maxima in images and volumes, from TIFF, MRC, NumPy and raw files.\n"
          "\n"
          "Usage:\n"
-         "  voxpeak find FILE [OPTION...]  list the file's peaks\n"
+         "  voxpeak find FILE [OPTION...]  list the peaks of a file, or of a folder of planes\n"
          "  voxpeak info FILE              show its shape, type, channels and spacing\n"
          "  voxpeak info                   show the back ends\n"
          "  voxpeak demo [DIR]             find simulated spots, and score the result\n"

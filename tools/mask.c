@@ -11,8 +11,8 @@
 static outcome check_fit(const image_reader *mask, const image_reader *image, bool slices)
 {
     if (mask->channels != 1)
-        return FAIL(mask->path, "a mask has one channel, but this has %lld",
-                    (long long)mask->channels);
+        return FAIL(mask->path, "a mask has one channel, but this has %lld%s",
+                    (long long)mask->channels, reader_hint_of_planes(mask));
     if (mask->shape.x != image->shape.x || mask->shape.y != image->shape.y ||
         (mask->shape.z != image->shape.z && !(slices && mask->shape.z == 1)))
         return FAIL(mask->path, "the mask has shape %s, but the image has %s",

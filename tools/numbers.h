@@ -2,7 +2,8 @@
 #ifndef TOOLS_NUMBERS_H
 #define TOOLS_NUMBERS_H
 
-#include <stdint.h>
+#include <math.h>
+#include <voxpeak/voxpeak.h>
 
 static inline int64_t larger(int64_t a, int64_t b)
 {
@@ -20,6 +21,11 @@ static inline int compare_doubles(const void *a, const void *b)
     const double left = *(const double *)a;
     const double right = *(const double *)b;
     return (left > right) - (left < right);
+}
+
+static inline double longest(vxp_double3 lengths)
+{
+    return fmax(lengths.z, fmax(lengths.y, lengths.x));
 }
 
 #endif

@@ -41,8 +41,8 @@ static const command_option *find_option(const command_option *table, int letter
 static outcome take_operand(const char *command, const char *word, const char **operand)
 {
     if (*operand != NULL)
-        return MISUSE(NULL, "%s takes one name, but \"%s\" follows \"%s\"", command, word,
-                      *operand);
+        return MISUSE(NULL, "%s takes one name, but \"%s\" follows \"%s\" (see voxpeak --help)",
+                      command, word, *operand);
     *operand = word;
     return DONE;
 }

@@ -5,6 +5,7 @@
 #include <stdlib.h>
 
 #include "footprint.h"
+#include "numbers.h"
 
 static outcome check_place(const char *path, const char *name, int64_t place, int64_t count)
 {
@@ -18,8 +19,9 @@ static outcome choose_channel_and_frames(const find_settings *settings, const im
                                          search_request *request)
 {
     if (settings->channel == NOT_GIVEN && image->channels > 1)
-        return MISUSE(image->path, "there are %lld channels: choose one with --channel 0 to %lld",
-                      (long long)image->channels, (long long)image->channels - 1);
+        return MISUSE(image->path, "there are %lld channels: choose one with --channel 0 to %lld%s",
+                      (long long)image->channels, (long long)image->channels - 1,
+                      reader_hint_of_planes(image));
     request->channel = settings->channel == NOT_GIVEN ? 0 : settings->channel;
     request->first_frame = settings->frame == NOT_GIVEN ? 0 : settings->frame;
     request->frame_count = settings->frame == NOT_GIVEN ? image->frames : 1;
@@ -56,11 +58,11 @@ static outcome choose_window(const find_settings *settings, search_request *requ
 static outcome choose_distance(const per_axis *distance, search_request *request)
 {
     request->options.min_distance = distance->values[0];
-    if (!distance->in_micrometres || distance->values[0] == 0)
-        return DONE;
-    vxp_double3 reach; /* unused, but it takes a spacing on every axis */
-    TRY(per_axis_in_voxels("min-distance", distance, request->axes, request->spacing, &reach));
-    request->options.spacing = request->spacing;
+    request->distance_has_unit = distance->in_micrometres && distance->values[0] > 0;
+    TRY(per_axis_in_voxels("min-distance", distance, request->axes, request->spacing,
+                           &request->distance));
+    if (request->distance_has_unit)
+        request->options.spacing = request->spacing;
     return DONE;
 }
 
@@ -79,7 +81,7 @@ static outcome choose_filter(const find_settings *settings, search_request *requ
     TRY(per_axis_in_voxels(name, &settings->sigmas[settings->filter], request->axes,
                            request->spacing, &request->sigma));
     const vxp_double3 sigma = request->sigma;
-    const double widest = fmax(sigma.z, fmax(sigma.y, sigma.x));
+    const double widest = longest(sigma);
     if (widest > VXP_MAX_SIGMA)
         return MISUSE(NULL, "--%s comes to %g voxels, but the limit is %d", name, widest,
                       VXP_MAX_SIGMA);

@@ -3,6 +3,7 @@
 #include <math.h>
 #include <string.h>
 
+#include "advice.h"
 #include "progress.h"
 #include "text.h"
 
@@ -72,13 +73,12 @@ static void print_result(const search_summary *summary, const image_reader *imag
 }
 
 /* It shows what a unit came to, and that a decimal comma was taken for two axes. */
-static void print_sigma(const search_request *request)
+static void print_length(const char *name, const char *what, vxp_double3 voxels, int axes)
 {
     phrase z = {""};
-    if (request->axes == 3)
-        snprintf(z.text, sizeof z.text, "z %g, ", request->sigma.z);
-    report(NULL, "--%s sigma in voxels: %sy %g, x %g", filter_name(request->options.filter), z.text,
-           request->sigma.y, request->sigma.x);
+    if (axes == 3)
+        snprintf(z.text, sizeof z.text, "z %g, ", voxels.z);
+    report(NULL, "--%s%s in voxels: %sy %g, x %g", name, what, z.text, voxels.y, voxels.x);
 }
 
 static void print_steps(const search_summary *summary)
@@ -115,8 +115,11 @@ void summary_print(const search_summary *summary, const image_reader *image,
 {
     print_result(summary, image, request);
     if (request->options.filter != VXP_FILTER_NONE)
-        print_sigma(request);
+        print_length(filter_name(request->options.filter), " sigma", request->sigma, request->axes);
+    if (request->distance_has_unit)
+        print_length("min-distance", "", request->distance, request->axes);
     if (summary->found > summary->kept)
         print_steps(summary);
     print_advice(summary, &request->options);
+    advise_on_request(image, request);
 }

@@ -138,7 +138,7 @@ outcome option_real(const command_option *option, const char *text, void *field)
     value_parts value;
     split(text, &value);
     if (value.count != 1 || !parse_real(value.parts[0], field))
-        return refuse(option, text, "a number such as 60 or 1.5");
+        return refuse(option, text, "a number such as 5 or 0.5");
     return DONE;
 }
 

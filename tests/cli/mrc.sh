@@ -116,6 +116,10 @@ test_other_files_are_refused() {
     refuses 1 DeltaVision find file
     seq 1000 >text.mrc
     refuses 1 "not a TIFF, MRC or NumPy file" find text.mrc
+    cp text.mrc picture.PNG
+    refuses 1 "save the image as TIFF" find picture.PNG
+    cp text.mrc map.mrc.bz2
+    refuses 1 "unpack it first" find map.mrc.bz2
     : >empty.mrc
     refuses 1 "is empty" find empty.mrc
     mkfifo pipe.mrc

@@ -192,6 +192,27 @@ def test_tiff_with_a_strip_too_large_to_keep() -> None:
     reads("in.tif", array, boxes=12)
 
 
+def test_tiff_with_the_users_own_metadata() -> None:
+    tifffile = needs("tifffile", "tiff")
+    array = noise("u2", 2, 5, 9, 11)
+    own = {"note": 'a "} \\', "of": "axes", "camera": {"axes": "TZYX", "shape": [9, 11]}}
+    for description, big in itertools.product([None, "my stack", '{"shape": [7]}'], [False, True]):
+        metadata = {**own, "axes": "CZYX"}
+        tifffile.imwrite("in.tif", array, description=description, metadata=metadata, bigtiff=big)
+        reads("in.tif", array, "CZYX", boxes=1)
+
+
+def test_tiff_whose_saver_was_not_told_of_z() -> None:
+    tifffile = needs("tifffile", "tiff")
+    array = noise("u2", 2, 5, 9, 11)
+    metadata = {"axes": "TZYX", "unit": "um"}
+    tifffile.imwrite("in.tif", array, imagej=True, resolution=(4, 4), metadata=metadata)
+    assert b"unknown,0.25,0.25 um" in subprocess.check_output([VOXPEAK, "info", "in.tif"])
+    tifffile.imwrite("in.tif", array[0], imagej=True)
+    run = subprocess.run([VOXPEAK, "find", "in.tif"], capture_output=True, check=False)
+    assert b"if they are planes, save the file with the axes ZYX" in run.stderr
+
+
 def test_imagej_hyperstacks() -> None:
     tifffile = needs("tifffile", "tiff")
     array = noise("u2", 2, 3, 4, 9, 11)

@@ -122,6 +122,26 @@ test_a_flood_gets_advice_unless_there_is_a_threshold() {
     same "$(wc -l <summary)" 1
 }
 
+test_lengths_in_a_mistaken_unit_get_advice() {
+    row
+    says "--min-distance in voxels: y 8, x 8" row.mrc --spacing 12.5A --min-distance 100A
+    same "$(grep -c "too short" summary)" 0
+    says "--min-distance is too short" row.mrc --spacing 12.5 --min-distance 100A
+    says "--min-distance is too short" row.mrc --min-distance 0.4
+    says "--dog is too short" row.mrc --dog 0.15
+    says "--footprint is too short" row.mrc --footprint ball:0.3
+    says "--relative is a share from 0 to 1" row.mrc --relative 50
+}
+
+test_axes_that_may_not_be_space_get_advice() {
+    mrc 1 1 2 1 2 >stack.MRCS
+    says "searched as one volume" stack.MRCS
+    says peaks stack.MRCS --slices
+    same "$(grep -c "one volume" summary)" 0
+    head -c 768 /dev/zero >colours.raw
+    says "the last axis, of 3, was searched as x" colours.raw --shape 16,16,3 --type uint8
+}
+
 # swept ARGUMENT...: each row of the sweep has the count that a search at its snr gives.
 swept() {
     "$VOXPEAK" find "$@" --sweep >table

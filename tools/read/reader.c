@@ -12,6 +12,11 @@
 #define SMALLEST_SPACING 1e-5
 #define LARGEST_SPACING 1e4
 
+/* Formats that users will try, and must not be told to take for raw. */
+#define FOREIGN_EXTENSIONS                                                                         \
+    ".png .jpg .jpeg .bmp .gif .czi .nd2 .lif .oib .oir .vsi .ims .h5 .hdf .hdf5 .mat .nii .nrrd " \
+    ".dm3 .dm4 .emd .fits"
+
 static bool tiff_recognise(const uint8_t *head)
 {
     static const char marks[][4] = {"II*", "II+", {'M', 'M', 0, '*'}, {'M', 'M', 0, '+'}};
@@ -55,6 +60,10 @@ static outcome refuse_unknown(const char *path)
         return MISUSE(path, "a raw file needs --shape and --type");
     if (has_extension(path, ".npz"))
         return FAIL(path, "this is an archive of arrays: save one of them with numpy.save");
+    if (has_extension(path, ".bz2 .xz .zst .zip"))
+        return FAIL(path, "cannot read this kind of compression, only gzip: unpack it first");
+    if (has_extension(path, FOREIGN_EXTENSIONS))
+        return FAIL(path, "cannot read this format: save the image as TIFF, MRC or NumPy");
     return FAIL(path,
                 "this is not a TIFF, MRC or NumPy file; if it is raw, give --shape and --type");
 }

@@ -65,6 +65,14 @@ static inline int reader_axes(const image_reader *reader)
     return reader->shape.z > 1 ? 3 : 2;
 }
 
+/* The end of a message about channels. Programs save planes as channels unless they are told. */
+static inline const char *reader_hint_of_planes(const image_reader *reader)
+{
+    return reader->shape.z == 1 && reader->channels > 2
+               ? " (if they are planes, save the file with the axes ZYX)"
+               : "";
+}
+
 /* The voxels in one frame of one channel. */
 static inline int64_t reader_voxels(const image_reader *reader)
 {

@@ -48,8 +48,8 @@ static vxp_int3 size_in_pixels(vxp_int3 shape, vxp_double3 spacing)
     const double z = (double)shape.z * (shape.z > 1 && spacing.z > 0 ? spacing.z / widest : 1);
     const double y = (double)shape.y * (widest > 0 ? spacing.y / widest : 1);
     const double x = (double)shape.x * (widest > 0 ? spacing.x / widest : 1);
-    const double longest = fmax(z, fmax(y, x));
-    const double scale = fmin(fmax(floor(SMALL_SIDE / longest), 1), LARGEST_SIDE / longest);
+    const double side = longest(vxp_double3_of(z, y, x));
+    const double scale = fmin(fmax(floor(SMALL_SIDE / side), 1), LARGEST_SIDE / side);
     return vxp_int3_of(side_in_pixels(z * scale), side_in_pixels(y * scale),
                        side_in_pixels(x * scale));
 }
