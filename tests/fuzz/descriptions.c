@@ -32,7 +32,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
                             .counts = {12, 1, 1},
                             .sample_axis = STACK_C,
                             .order = STACK_AXES};
-        if (stack_describe(&stack, description) == DONE)
+        if (stack_describe(&stack, description, "") == DONE)
             check_stack(&stack);
         free(stack.directory_of);
     }
