@@ -225,6 +225,30 @@ test_ome_spacing() {
     same "$(property in.tif spacing)" 0.3,0.2,0.1
 }
 
+# positions ROOT_ATTRIBUTES FILE...: 3 pages, and an image in each FILE, with its name as its UUID.
+positions() {
+    needs expat
+    local file images='' size=0
+    for file in "${@:2}"; do
+        size=$((size + 1))
+        images+="<Image><Pixels SizeX='21' SizeY='19' $three_planes PhysicalSizeX='$size'
+            PhysicalSizeY='1'><TiffData><UUID FileName='$file'>$file</UUID></TiffData></Pixels></Image>"
+    done
+    tiff pages=3 "description=<OME $1>$images</OME>"
+}
+
+test_ome_with_a_file_for_each_position() {
+    positions "" a.tif in.tif c.tif
+    has_pages "0 1 2"
+    same "$(property "$PWD/in.tif" spacing)" unknown,1,2
+    positions "UUID='c.tif'" a.tif in.tif c.tif
+    same "$(property in.tif spacing)" unknown,1,3
+    positions "" a.tif b.tif
+    refuses 1 "several images" find in.tif
+    positions "" a.tif in.tif in.tif
+    refuses 1 "several images" find in.tif
+}
+
 test_ome_that_cannot_be_read_whole() {
     ome_tiff 2 "$three_planes"
     refuses 1 "lists 3 planes, but the file has 2" find in.tif

@@ -14,10 +14,22 @@ typedef struct uuid_text {
     char text[128];
 } uuid_text;
 
+/* Which images say where their planes are. Images count from 1. */
+typedef struct image_census {
+    int placed, last_placed; /* in any file */
+    int here, last_here;     /* in this one */
+} image_census;
+
+/* It runs twice: for the census, and then to read. */
 typedef struct ome_parser {
     page_stack *stack;
     outcome result;
-    int images;
+    bool takes_census;
+    image_census census;
+    int only_image; /* the one that this file holds, of a set with a file for each; or 0 */
+    bool skips_image;
+    int images_seen, images;
+    bool names_this_file;
     bool has_tiff_data;
     bool in_uuid;
     uuid_text own_uuid, uuid;
@@ -134,6 +146,24 @@ static bool is_one_of_many(const page_stack *stack)
     return stack->is_plane && stack->pages == 1;
 }
 
+static bool is_image(const char *name, const char **attributes)
+{
+    return strcmp(name, "Pixels") == 0 && attribute(attributes, "SizeX", NULL) != NULL;
+}
+
+static void note_element(ome_parser *parser, const char *name, const char **attributes)
+{
+    if (strcmp(name, "OME") == 0)
+        snprintf(parser->own_uuid.text, sizeof parser->own_uuid.text, "%s",
+                 attribute(attributes, "UUID", ""));
+    if (is_image(name, attributes))
+        parser->skips_image = ++parser->images_seen != parser->only_image && parser->only_image > 0;
+    parser->in_uuid = strcmp(name, "UUID") == 0 && !parser->skips_image;
+    const char *slash = strrchr(parser->stack->path, '/');
+    parser->names_this_file = strcmp(attribute(attributes, "FileName", ""),
+                                     slash != NULL ? slash + 1 : parser->stack->path) == 0;
+}
+
 static outcome read_element(ome_parser *parser, const char *name, const char **attributes)
 {
     page_stack *stack = parser->stack;
@@ -142,21 +172,19 @@ static outcome read_element(ome_parser *parser, const char *name, const char **a
             read_voxel_size(stack, attributes);
         return DONE;
     }
-    if (strcmp(name, "OME") == 0)
-        snprintf(parser->own_uuid.text, sizeof parser->own_uuid.text, "%s",
-                 attribute(attributes, "UUID", ""));
     if (strcmp(name, "BinaryOnly") == 0)
         return FAIL(stack->path, "its OME-XML is in another file, which voxpeak cannot follow");
     if (strncmp(name, "ModuloAlong", strlen("ModuloAlong")) == 0)
         return FAIL(stack->path,
                     "the OME-XML folds a further axis into z, channels or time (%.20s)", name);
-    if (strcmp(name, "Pixels") == 0 && attribute(attributes, "SizeX", NULL) != NULL)
+    if (parser->skips_image)
+        return DONE;
+    if (is_image(name, attributes))
         return read_pixels(parser, attributes);
     if (strcmp(name, "TiffData") == 0 && parser->images == 1) {
         parser->has_tiff_data = true;
         return read_tiff_data(stack, attributes);
     }
-    parser->in_uuid = strcmp(name, "UUID") == 0 && parser->images == 1;
     return DONE;
 }
 
@@ -164,8 +192,10 @@ static void on_start(void *data, const char *name, const char **attributes)
 {
     ome_parser *parser = data;
     const char *separator = strrchr(name, NAMESPACE_END);
-    if (parser->result == DONE)
-        parser->result = read_element(parser, separator != NULL ? separator + 1 : name, attributes);
+    const char *local_name = separator != NULL ? separator + 1 : name;
+    note_element(parser, local_name, attributes);
+    if (parser->result == DONE && !parser->takes_census)
+        parser->result = read_element(parser, local_name, attributes);
 }
 
 static void on_text(void *data, const char *text, int length)
@@ -177,18 +207,41 @@ static void on_text(void *data, const char *text, int length)
             parser->uuid.text[used++] = text[i];
 }
 
-/* A UUID names the file that holds a run of planes. If this file has none, all must agree. */
+/* A file's UUID survives renaming, but Micro-Manager's files do not state their own. */
+static void count_image(ome_parser *parser)
+{
+    image_census *census = &parser->census;
+    census->placed += census->last_placed != parser->images_seen;
+    census->last_placed = parser->images_seen;
+    if (parser->own_uuid.text[0] != '\0' ? strcmp(parser->own_uuid.text, parser->uuid.text) == 0
+                                         : parser->names_this_file) {
+        census->here += census->last_here != parser->images_seen;
+        census->last_here = parser->images_seen;
+    }
+}
+
+/* If this file has no UUID, all must agree. */
+static outcome check_uuid(ome_parser *parser)
+{
+    if (parser->own_uuid.text[0] == '\0')
+        parser->own_uuid = parser->uuid;
+    if (strcmp(parser->own_uuid.text, parser->uuid.text) != 0)
+        return FAIL(parser->stack->path,
+                    "the OME-XML puts planes in other files, which voxpeak cannot join");
+    return DONE;
+}
+
+/* A UUID names the file that holds a run of planes. */
 static void on_end(void *data, const char *name)
 {
     (void)name;
     ome_parser *parser = data;
     if (!parser->in_uuid || parser->result != DONE)
         return;
-    if (parser->own_uuid.text[0] == '\0')
-        parser->own_uuid = parser->uuid;
-    if (strcmp(parser->own_uuid.text, parser->uuid.text) != 0)
-        parser->result = FAIL(parser->stack->path,
-                              "the OME-XML puts planes in other files, which voxpeak cannot join");
+    if (parser->takes_census)
+        count_image(parser);
+    else if (parser->images == 1 && !is_one_of_many(parser->stack))
+        parser->result = check_uuid(parser);
     parser->in_uuid = false;
     parser->uuid = (uuid_text){""};
 }
@@ -211,7 +264,11 @@ static outcome parse(ome_parser *parser, const char *description)
 
 outcome ome_describe(page_stack *stack, const char *description)
 {
+    ome_parser counter = {.stack = stack, .takes_census = true};
+    TRY(parse(&counter, description));
     ome_parser parser = {.stack = stack};
+    if (counter.census.here == 1 && counter.census.placed == counter.images_seen)
+        parser.only_image = counter.census.last_here;
     stack->format = "OME-TIFF";
     TRY(parse(&parser, description));
     if (is_one_of_many(stack))

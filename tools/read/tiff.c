@@ -174,8 +174,11 @@ static outcome take_pages_in_turn(tiff_file *file)
 {
     page_stack *stack = &file->stack;
     if (stack_size(stack) != (double)stack->pages)
-        return FAIL(stack->path, "its description lists %.0f planes, but the file has %lld",
-                    stack_size(stack), (long long)stack->pages);
+        return FAIL(stack->path, "its description lists %.0f planes, but the file has %lld%s",
+                    stack_size(stack), (long long)stack->pages,
+                    stack_size(stack) < (double)stack->pages
+                        ? ": if stacks were appended, save them as one, with axes such as TZYX"
+                        : "");
     stack->directory_of = allocate(stack->pages, sizeof *stack->directory_of);
     if (stack->directory_of == NULL)
         return FAILED;
