@@ -23,7 +23,8 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
     char *description = fuzz_text(data, size);
     for (int samples = 1; samples <= 3; samples += 2) {
-        page_stack stack = {.width = 5,
+        page_stack stack = {.path = "in.tif",
+                            .width = 5,
                             .height = 4,
                             .samples = samples,
                             .pages = 12,
