@@ -40,7 +40,9 @@ static inline uint64_t vxp_bitmap_bit(vxp_int3 voxel)
     return UINT64_C(1) << ((uint64_t)voxel.x % VXP_STRIP_WIDTH);
 }
 
-static inline void vxp_cover_prefetch(const vxp_cover *cover, vxp_int3 voxel)
+/* gcc drops calls to this that it has not inlined, as having no effect. */
+static inline __attribute__((always_inline)) void vxp_cover_prefetch(const vxp_cover *cover,
+                                                                     vxp_int3 voxel)
 {
     __builtin_prefetch(vxp_bitmap_word(&cover->covered, voxel));
 }
