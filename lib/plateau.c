@@ -38,17 +38,23 @@ static void join_run(const vxp_plateaus *job, int64_t *labels, int64_t peak, int
 {
     const int64_t *indices = job->peaks->indices.data;
     const uint64_t *values = job->peaks->values.data;
-    const uint64_t key = vxp_key(&job->volume.keys, values[peak]);
     while (indices[*cursor] < first)
         ++*cursor;
+    uint8_t *restrict equals = job->equals;
+    int touching = 0;
     for (int64_t other = *cursor; other < peak && indices[other] <= last; other++) {
+        const bool is_equal =
+            values[other] == values[peak] ||
+            vxp_key(&job->volume.keys, values[other]) == vxp_key(&job->volume.keys, values[peak]);
         /* An equal one is alone only if two blocks disagree about the voxels that they share. */
-        if (vxp_key(&job->volume.keys, values[other]) != key || labels[other] == VXP_ALONE)
+        if (!is_equal || labels[other] == VXP_ALONE)
             continue;
-        job->equals[peak]--;
-        job->equals[other]--;
-        join(labels, peak, other);
+        touching++;
+        equals[other]--;
+        if (labels[other] != labels[peak])
+            join(labels, peak, other);
     }
+    equals[peak] = (uint8_t)(equals[peak] - touching);
 }
 
 static void join_touching(const vxp_plateaus *job, int64_t *labels)
