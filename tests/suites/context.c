@@ -131,6 +131,25 @@ static void the_cancel_function_stops_one_call(void)
     ASSERT_OK(context, vxp_context_set_cancel(context, NULL, NULL));
 }
 
+/* Each of the 2^16 peaks has the whole image for its window, which would take a minute. */
+static void the_cancel_function_stops_refining(void)
+{
+    vxp_context *context = test_context();
+    static const uint8_t pixels[256][256];
+    const vxp_array image = vxp_array_2d(pixels, VXP_U8, 256, 256);
+    vxp_find_options options = VXP_FIND_OPTIONS_INIT;
+    options.threshold = -1;
+    options.radius = vxp_int3_all(256);
+    options.ties = VXP_TIES_ALL;
+    options.refine = VXP_REFINE_CENTROID;
+    int calls_left = 2;
+    vxp_peaks *peaks = NULL;
+    ASSERT_OK(context, vxp_context_set_cancel(context, count_down, &calls_left));
+    EXPECT_ERROR(context, vxp_find_peaks(context, &image, &options, &peaks), VXP_ERROR_CANCELLED,
+                 "cancelled");
+    ASSERT_OK(context, vxp_context_set_cancel(context, NULL, NULL));
+}
+
 static void errors_belong_to_their_context(void)
 {
     EXPECT_ERROR(test_context(), vxp_context_set_threads(test_context(), -5), VXP_ERROR_ARGUMENT,
@@ -154,6 +173,7 @@ const test context_suite[] = {
     TEST(unknown_instruction_set_is_refused, ON_PORTABLE),
     TEST(thread_count_is_checked, ON_PORTABLE),
     TEST(the_cancel_function_stops_one_call, ON_PORTABLE),
+    TEST(the_cancel_function_stops_refining, ON_PORTABLE),
     TEST(errors_belong_to_their_context, ON_PORTABLE),
     TEST(reports_its_version, ON_PORTABLE),
     END_OF_SUITE,
