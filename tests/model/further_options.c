@@ -72,7 +72,7 @@ static bool draw_member(generator *random, form kind, vxp_int3 radius, vxp_int3 
 /* As large as the reference can afford at every voxel of the input. */
 static vxp_array draw_blank_footprint(generator *random, int axes, int64_t voxels)
 {
-    static const int64_t sides[] = {1, 3, 3, 3, 5, 5, 7, 11, 25, 141};
+    static const int64_t sides[] = {1, 3, 3, 3, 5, 5, 7, 11, 25};
     const double most = fmax(fmin(REFERENCE_BUDGET / 4 / (double)(voxels + 1), 3000), 9);
     int64_t shape[3] = {1, 1, 1};
     for (int axis = 0; axis < axes; axis++)

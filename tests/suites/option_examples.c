@@ -1,6 +1,7 @@
 /* Small searches worked out on paper, for the statistics, footprints and the steps after them. */
 #include <math.h>
 #include <stdlib.h>
+#include <string.h>
 
 #include "model/element.h"
 #include "model/result.h"
@@ -106,6 +107,30 @@ static void footprints(void)
     expect_with_footprint("0 0 0", "1 2 3", "2 1", 1);
     /* An equal voxel wins only from a higher index. */
     expect_with_footprint("1 1 0", "1 4 4", "1 2", 1);
+}
+
+/* The gap beside the centre leaves no box inside it, so one far voxel decides through its rows. */
+static void wide_footprint(void)
+{
+    enum {
+        RADIUS = 140,
+        SIDE = 2 * RADIUS + 1
+    };
+    uint8_t members[SIDE];
+    memset(members, 1, sizeof members);
+    members[RADIUS + 1] = 0;
+    const vxp_array footprint = vxp_array_1d(members, VXP_U8, SIDE);
+    vxp_find_options options = defaults;
+    options.footprint = &footprint;
+    for (int far = 0; far < SIDE + 2; far++) {
+        uint8_t voxels[SIDE + 2] = {[RADIUS + 1] = 1};
+        voxels[far] = 2;
+        const vxp_array input = vxp_array_1d(voxels, VXP_U8, SIDE + 2);
+        const bool is_out_of_sight = far == 0 || far == RADIUS + 2 || far == SIDE + 1;
+        result found = search_for_result(test_context(), &input, &options);
+        ck_assert_int_eq(found.count, 1 + is_out_of_sight);
+        release_result(&found);
+    }
 }
 
 static void centres_of_plateaus(void)
@@ -237,6 +262,7 @@ const test option_examples_suite[] = {
     TEST(snr_sample, ON_BACKENDS),
     TEST(no_voxels_to_draw_on, ON_BACKENDS),
     TEST(footprints, ON_BACKENDS),
+    TEST(wide_footprint, ON_ALL),
     TEST(centres_of_plateaus, ON_BACKENDS),
     TEST(borders, ON_BACKENDS),
     TEST(distances, ON_BACKENDS),
