@@ -155,7 +155,7 @@ static bool update_is_right(void *state)
     const trial *timed = state;
     bool right = true;
     for (int probe = 0; probe < PROBES; probe++) {
-        particle some[PROBE_LENGTH];
+        particle some[PROBE_LENGTH] = {0};
         move_probe(timed, timed->to, probe, some, true);
         for (int i = 0; i < PROBE_LENGTH; i++) {
             right &= some[i].weight == weight_of(some[i].x, some[i].label);

@@ -159,7 +159,7 @@ static bool is_right(void *state)
     vxp_array probes = vxp_array_1d(timed->to.data, timed->to.type, PROBES);
     probes.strides[0] *= PROBE_STEP;
     probes.memory = timed->to.memory;
-    float found[PROBES];
+    float found[PROBES] = {0};
     const vxp_array fetched = vxp_array_1d(found, VXP_F32, PROBES);
     require(context, vxp_array_convert(context, &probes, &fetched));
     require(context, vxp_array_fill(context, 77, &probes));

@@ -54,8 +54,8 @@ static void sample_row(const vxp_sampling *job, int64_t row)
 vxp_status vxp_cpu_sample(vxp_engine *engine, const vxp_sampling *job)
 {
     const int64_t rows = job->positions.count * job->patch.z * job->patch.y;
-    const int64_t work = rows * job->patch.x * BYTES_PER_SAMPLE;
-#pragma omp parallel num_threads(vxp_cpu_threads_for(engine, work))
+#pragma omp parallel num_threads(                                                                  \
+    vxp_cpu_threads_for(engine, rows * job->patch.x * BYTES_PER_SAMPLE))
     {
         const vxp_float_mode callers = vxp_float_mode_enter();
 #pragma omp for schedule(static) nowait

@@ -46,8 +46,8 @@ static vxp_spread item_spread(const vxp_spreading *job, int64_t item)
 
 vxp_status vxp_cpu_spread(vxp_engine *engine, const vxp_spreading *job, vxp_spread *spreads)
 {
-    const int64_t bytes = job->items > 1 ? job->sample.count * (int64_t)sizeof(uint64_t) : 0;
-#pragma omp parallel num_threads(vxp_cpu_threads_for(engine, bytes))
+#pragma omp parallel if (job->items > 1)                                                           \
+    num_threads(vxp_cpu_threads_for(engine, job->sample.count *(int64_t)sizeof(uint64_t)))
     {
         const vxp_float_mode callers = vxp_float_mode_enter();
 #pragma omp for

@@ -52,7 +52,7 @@ __device__ void read_voxels(const vxp_filtering &job, bool packed, int64_t first
 }
 
 template <Copy What>
-__global__ void __launch_bounds__(threads, 5)
+__global__ void __launch_bounds__(threads, 4)
     copy_voxels(const vxp_filtering job, bool packed, const float *means, float *copy)
 {
     /* Filling a hole is slow, so they are lined up for as few warps as will do. */
