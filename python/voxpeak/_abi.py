@@ -11,7 +11,7 @@ UNSET = -1.2345678987654321e308
 INT64_MAX = 2**63 - 1
 MAX_AXES = 8
 MEMORY_HOST, MEMORY_DEVICE = 0, 2
-ERROR_MEMORY, ERROR_DEVICE, ERROR_CANCELLED = 2, 4, 7
+ERROR_MEMORY, ERROR_DEVICE = 2, 4
 
 # Each is in the order of its enum.
 FILTERS = (None, "gaussian", "dog", "log")

@@ -6,7 +6,7 @@ import threading
 from collections.abc import Callable, Generator
 from typing import Any
 
-from ._abi import ERROR_CANCELLED, ERROR_DEVICE, ERROR_MEMORY, CancelFunction, library
+from ._abi import ERROR_DEVICE, ERROR_MEMORY, CancelFunction, library
 
 _ERRORS: dict[int, type[Exception]] = {ERROR_MEMORY: MemoryError, ERROR_DEVICE: RuntimeError}
 
@@ -69,7 +69,7 @@ def call(backend: str, function: Callable[..., int], *arguments: Any, threads: i
     except IndexError:
         context = Context(*kind)
     status = function(context.handle, *arguments)
-    if status == ERROR_CANCELLED:
+    if context.raised:
         raise context.raised.pop()  # its watcher has ended, so the context is not kept
     try:
         if status:

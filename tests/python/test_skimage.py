@@ -60,9 +60,10 @@ def arguments(draw, image, with_footprint, with_labels):
     border = st.just(False) | st.just(True) | width | st.tuples(*[width] * image.ndim)
     options = draw(st.fixed_dictionaries({"exclude_border": border}, optional=optional))
     if with_footprint:
-        sides = draw(st.tuples(*[st.sampled_from([3, 2, 4, 1, 5])] * image.ndim))
+        sides = draw(st.tuples(*[st.sampled_from([3, 3, 2, 4, 1, 5])] * image.ndim))
         footprint = patchy(draw, sides, 3) != 1
-        options["footprint"] = footprint if footprint.any() else ~footprint
+        full = not footprint.any() or draw(st.sampled_from([False, False, True]))
+        options["footprint"] = footprint | full
     if with_labels:
         labels = patchy(draw, image.shape, draw(st.sampled_from([3, 2, 7])))
         options["labels"] = labels * draw(st.sampled_from([1, 3])) - draw(st.sampled_from([0, 1]))

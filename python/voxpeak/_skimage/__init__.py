@@ -111,7 +111,7 @@ def peak_local_max(
         return source.home.empty((0, len(shape)), "int64")
 
     # The usual call is one search, where the image lies.
-    plain = footprint is None and labels is None
+    plain = window.is_plain and labels is None
     if plain and threshold_abs is None and threshold_rel is None:
         threshold = None
     else:

@@ -13,6 +13,10 @@ from .._views import View, as_numpy, view_of
 _STAND_INS = {"bool": "uint8", "bfloat16": "float32"}
 
 
+def _voxel(image: View, coords: Any) -> Any:
+    return as_numpy(view_of(read_at(image, coords), "a voxel"))[0]
+
+
 def _extreme(image: View, dtype: np.dtype[Any], lowest: bool) -> Any:
     """It is the one peak of a window that spans the image. NaN is passed over."""
     beyond = math.inf if lowest else -math.inf
@@ -20,7 +24,17 @@ def _extreme(image: View, dtype: np.dtype[Any], lowest: bool) -> Any:
     if len(peaks) == 0:
         return dtype.type(beyond)
     # The list's own value is a double, which cannot hold every 64-bit integer.
-    return dtype.type(as_numpy(view_of(read_at(image, peaks.coords), "the extreme"))[0])
+    return dtype.type(_voxel(image, peaks.coords))
+
+
+def _relative(image: View, dtype: np.dtype[Any], absolute: Any, share: Any) -> Any:
+    level = _scalar(share) * _extreme(image, dtype, lowest=False)
+    if absolute is not None:
+        return max(_scalar(absolute), level)
+    # Any voxel under the level spares the search for the lowest.
+    if _voxel(image, np.zeros((1, image.axes))) <= level:
+        return level
+    return max(_extreme(image, dtype, lowest=True), level)
 
 
 def _scalar(number: Any) -> Any:
@@ -34,10 +48,13 @@ def _scalar(number: Any) -> Any:
 def threshold_of(image: View, absolute: Any, relative: Any) -> float:
     """A number that gives the same peaks when compared exactly. It is an int for integer images."""
     dtype = np.dtype(_STAND_INS.get(image.elements.dtype, image.elements.dtype))
-    threshold = _extreme(image, dtype, lowest=True) if absolute is None else _scalar(absolute)
     with np.errstate(over="ignore", invalid="ignore"):
         if relative is not None:
-            threshold = max(threshold, _scalar(relative) * _extreme(image, dtype, lowest=False))
+            threshold = _relative(image, dtype, absolute, relative)
+        elif absolute is not None:
+            threshold = _scalar(absolute)
+        else:
+            threshold = _extreme(image, dtype, lowest=True)
         if math.isnan(threshold):
             return math.inf
         if dtype.kind == "f":

@@ -16,6 +16,7 @@ class Window:
     def __init__(self, footprint: Any, min_distance: Any, axes: int) -> None:
         self.margins = (0,) * axes
         self.has_centre = True
+        self.is_plain = True  # a point, or a box along every axis: a flat image is then constant
         if footprint is None:
             self.options: dict[str, Any] = {"radius": integer(min_distance, "min_distance")}
             self.is_point = min_distance == 0
@@ -23,6 +24,7 @@ class Window:
         members = as_numpy(flags_of(footprint, "footprint")) != 0
         self.is_point = members.size == 1
         if self.is_point:
+            self.options = {"radius": 0}
             return
         if members.ndim != axes:
             raise ValueError(f"footprint has {members.ndim} axes, but image has {axes}")
@@ -30,6 +32,7 @@ class Window:
             raise ValueError("footprint is 0 everywhere")
         members = np.pad(members, [(0, 1 - side % 2) for side in members.shape])
         reach = tuple(side // 2 for side in members.shape)
+        self.is_plain = bool(members.all()) and all(reach)
         if members.all():  # a box sees nothing new in a repeated edge
             self.options = {"radius": reach}
         else:
