@@ -54,6 +54,14 @@ def test_other_threads_run_during_a_call():
     assert finished
 
 
+def interrupt_the_library(over):
+    """Waits until the main thread is inside a call, however busy the machine is."""
+    while not over.wait(0.05):
+        if sys._current_frames()[threading.main_thread().ident].f_code.co_name == "call":
+            os.kill(os.getpid(), signal.SIGINT)
+            return
+
+
 @pytest.mark.parametrize(
     "long_call",
     [
@@ -67,13 +75,13 @@ def test_other_threads_run_during_a_call():
 def test_ctrl_c(long_call):
     vast = np.broadcast_to(np.zeros(2**14, np.float32), (2**12, 2**12, 2**14))
     previous = signal.signal(signal.SIGINT, signal.default_int_handler)
-    timer = threading.Timer(0.1, os.kill, (os.getpid(), signal.SIGINT))
+    over = threading.Event()
     try:
         with pytest.raises(KeyboardInterrupt) as raised:
-            timer.start()
+            threading.Thread(target=interrupt_the_library, args=(over,)).start()
             long_call(vast)
     finally:
-        timer.cancel()
+        over.set()
         signal.signal(signal.SIGINT, previous)
     assert raised.traceback[-1].name == "_watch"  # so the library stopped, and did not finish
     assert voxpeak.find_peaks([0, 1, 0]).indices.tolist() == [1]
