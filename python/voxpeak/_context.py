@@ -67,7 +67,8 @@ def call(backend: str, function: Callable[..., int], *arguments: Any, threads: i
     try:
         context = _idle[kind].pop()
     except IndexError:
-        context = Context(*kind)
+        context = None
+    context = context or Context(*kind)  # here, its failure is not chained to the IndexError
     status = function(context.handle, *arguments)
     if context.raised:
         raise context.raised.pop()  # its watcher has ended, so the context is not kept
