@@ -83,6 +83,17 @@ def test_same_array(with_footprint, with_labels, data):
     assert_same(voxpeak.peak_local_max(image, **options), expected.reshape(-1, image.ndim))
 
 
+@pytest.mark.parametrize(
+    ("threshold", "count"), [(0.1, 0), (np.float32(0.1), 0), (np.float64(0.1), 1)]
+)
+def test_a_threshold_is_compared_in_numpys_choice_of_type(threshold, count):
+    image = np.float32([0, 0.1, 0])
+    for options in ({}, {"footprint": np.ones(2)}):
+        found = voxpeak.peak_local_max(image, threshold_abs=threshold, **options)
+        assert len(found) == count
+        assert_same(found, feature.peak_local_max(image, threshold_abs=threshold, **options))
+
+
 def test_same_signature():
     def defaults(function):
         return [(name, p.default) for name, p in inspect.signature(function).parameters.items()]
