@@ -20,21 +20,21 @@ static int64_t share(const vxp_context *context, int eighths)
     return vxp_context_memory_limit(context) / 8 * eighths;
 }
 
-static int64_t block_voxel_bytes(const vxp_ledger *ledger, const vxp_worker *worker)
+/* For four voxels, since the search's scratch is a quarter of what it searches. */
+static int64_t four_voxels_bytes(const vxp_ledger *ledger, const vxp_worker *worker)
 {
     const bool on_gpu = worker->engine->memory == VXP_MEMORY_DEVICE;
     const int64_t copies = on_gpu ? 3 : 2;
     const int64_t given = (int64_t)vxp_type_size(ledger->whole.input.type) + ledger->masked;
-    const int64_t scratch = vxp_divide_up(ledger->volume.keys.size, 4);
     const int64_t fields = ledger->whole.options.filter == VXP_FILTER_NONE ? 0
                            : on_gpu                                        ? GPU_FILTER_FIELDS
                                                                            : 1;
-    return copies * given + scratch + fields * (int64_t)sizeof(float);
+    return 4 * (copies * given + fields * (int64_t)sizeof(float)) + ledger->volume.keys.size;
 }
 
 int64_t vxp_most_block_voxels(const vxp_ledger *ledger, const vxp_worker *worker)
 {
-    return share(ledger->context, BLOCK_EIGHTHS) / block_voxel_bytes(ledger, worker);
+    return share(ledger->context, BLOCK_EIGHTHS) / four_voxels_bytes(ledger, worker) * 4;
 }
 
 int64_t vxp_most_tile_voxels(const vxp_ledger *ledger)
@@ -107,11 +107,13 @@ static size_text limit_for(int64_t count, int64_t size, int eighths)
 vxp_status vxp_refuse_block(const vxp_ledger *ledger, const vxp_worker *worker, int64_t voxels)
 {
     const vxp_sides halo = vxp_ledger_halo(ledger);
+    const size_text limit =
+        limit_for(vxp_divide_up(voxels, 4), four_voxels_bytes(ledger, worker), BLOCK_EIGHTHS);
     return REFUSE(ledger->context,
                   "cannot hold a block with its halo of %lld,%lld,%lld voxels: raise it to %s, or "
                   "use a smaller window or sigma",
                   (long long)halo.on[1], (long long)halo.on[2], (long long)halo.on[3],
-                  limit_for(voxels, block_voxel_bytes(ledger, worker), BLOCK_EIGHTHS).text);
+                  limit.text);
 }
 
 vxp_status vxp_refuse_sample(vxp_context *context, int64_t count)

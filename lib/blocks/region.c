@@ -1,5 +1,11 @@
 #include "blocks/region.h"
 
+/* The least thickness of a piece, in halos, while there is a choice. A compressed plane may be
+ * decoded again for each band, so reading accepts thin pieces for the sake of few bands. */
+#define SEARCHED_HALOS INT64_C(16)
+#define BANDS_HALOS INT64_C(4)
+#define PLANES_HALOS INT64_C(2)
+
 vxp_region vxp_whole_region(const vxp_request *whole)
 {
     return (vxp_region){.end = {whole->items, whole->shape.z, whole->shape.y, whole->shape.x}};
@@ -112,15 +118,30 @@ static vxp_cut shorten(const vxp_region *region, vxp_sides halo, const vxp_regio
     return cut;
 }
 
-vxp_cut vxp_cut_region(const vxp_region *region, vxp_sides halo, const vxp_region *bounds,
-                       int64_t most)
+/* Cuts all axes, and accepts ever shorter pieces until one fits. */
+static vxp_cut cut_down(const vxp_region *region, vxp_sides halo, const vxp_region *bounds,
+                        int64_t most, int64_t halves)
 {
-    /* Files are read plane by plane, so whole planes are worth searching a halo as thick as them.
-     */
-    vxp_cut cut = shorten(region, halo, bounds, most, 2, 4);
-    for (int64_t halves = 16; halves > 0 && vxp_cut_voxels(&cut, halo, bounds) > most; halves /= 2)
+    vxp_cut cut = shorten(region, halo, bounds, most, VXP_REGION_AXES, halves);
+    while (halves > 1 && vxp_cut_voxels(&cut, halo, bounds) > most) {
+        halves /= 2;
         cut = shorten(region, halo, bounds, most, VXP_REGION_AXES, halves);
+    }
     return cut;
+}
+
+vxp_cut vxp_cut_for_searching(const vxp_region *region, vxp_sides halo, const vxp_region *bounds,
+                              int64_t most)
+{
+    return cut_down(region, halo, bounds, most, 2 * SEARCHED_HALOS);
+}
+
+vxp_cut vxp_cut_for_reading(const vxp_region *whole, vxp_sides halo, int64_t most)
+{
+    const vxp_cut planes = shorten(whole, halo, whole, most, 2, 2 * PLANES_HALOS);
+    return vxp_cut_voxels(&planes, halo, whole) <= most
+               ? planes
+               : cut_down(whole, halo, whole, most, 2 * BANDS_HALOS);
 }
 
 static int64_t pieces_along(const vxp_cut *cut, int axis)

@@ -8,8 +8,7 @@
 #include "statistics.h"
 #include "view.h"
 
-/* Larger blocks gain nothing, and nothing overlaps the first one's read or the last one's search.
- */
+/* Larger blocks gain nothing, and the first one's read and the last one's search stand alone. */
 #define AMPLE_BYTES (INT64_C(32) << 20)
 #define AMPLE_HALOS 16 /* along a block's slowest axis, so that halos cost little */
 #define AMPLE_BYTES_IN_PLACE (INT64_C(256) << 20) /* where nothing is read */
@@ -206,7 +205,9 @@ static vxp_status choose_blocks(stream *run)
     const vxp_region all = vxp_whole_region(&ledger->whole);
     const vxp_sides halo = vxp_ledger_halo(ledger);
     const int64_t most = vxp_most_block_voxels(ledger, run->worker);
-    run->cut = vxp_cut_region(&all, halo, &all, vxp_min(ample_voxels(run), most));
+    const int64_t wanted = vxp_min(ample_voxels(run), most);
+    run->cut = run->reader->read != NULL ? vxp_cut_for_reading(&all, halo, wanted)
+                                         : vxp_cut_for_searching(&all, halo, &all, wanted);
     if (ledger->needs.spread) {
         const int64_t sample = vxp_min(vxp_voxel_count(ledger->whole.shape), VXP_SAMPLE_SIZE);
         run->cut.sides.on[0] =

@@ -227,7 +227,8 @@ outcome raw_read(byte_source *source, const raw_layout *layout, size_t size,
     if (run.file_step == 1 && run.memory_step == 1 && run.count * plan.size >= WIDEST_GAP) {
         plan.piece = plan.whole;
         plan.piece.axes[0].count = plan.piece.axes[1].count = 1;
-        plan.piece.axes[2].count = smaller(run.count, PIECE_SIZE / plan.size);
+        if (plan.swaps)
+            plan.piece.axes[2].count = smaller(run.count, PIECE_SIZE / plan.size);
     } else {
         TRY(choose_buffered_piece(source, &plan));
     }
