@@ -2,8 +2,8 @@
 
 #include <ctype.h>
 #include <stdlib.h>
-#include <unistd.h>
 
+#include "allowance.h"
 #include "cpu/cpu.h"
 #include "module.h"
 
@@ -242,8 +242,7 @@ vxp_status vxp_context_set_memory_limit(vxp_context *context, int64_t bytes)
         return VXP_FAIL(&context->error, VXP_ERROR_ARGUMENT,
                         "the memory limit is %lld, but must be positive, or 0 for the default",
                         (long long)bytes);
-    context->memory_limit =
-        bytes != 0 ? bytes : (int64_t)sysconf(_SC_PHYS_PAGES) / 2 * sysconf(_SC_PAGESIZE);
+    context->memory_limit = bytes != 0 ? bytes : vxp_memory_allowance() / 2;
     return VXP_OK;
 }
 

@@ -43,7 +43,7 @@ VXP_API vxp_status vxp_context_set_threads(vxp_context *context, int threads);
 
 /* Sets the most bytes that a search in blocks may use, for blocks, halos and candidates together.
  * vxp_find_peaks() sends a host array that is larger to a GPU in blocks. 0, the default, means half
- * of the machine's memory. */
+ * of the machine's memory, or of what a container, a batch job or ulimit -v allows. */
 VXP_API vxp_status vxp_context_set_memory_limit(vxp_context *context, int64_t bytes);
 
 /* The limit in force; 0 for NULL. */
