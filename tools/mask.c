@@ -24,10 +24,10 @@ static outcome check_fit(const image_reader *mask, const image_reader *image, bo
     return DONE;
 }
 
-outcome mask_open(const char *path, const image_reader *image, bool slices, mask_file *mask)
+outcome mask_open(const char *path, const image_reader *image, bool slices, image_reader *mask)
 {
-    TRY(reader_open(path, &mask->reader));
-    return check_fit(&mask->reader, image, slices);
+    TRY(reader_open(path, mask));
+    return check_fit(mask, image, slices);
 }
 
 /* A float's sign bit is ignored, since -0 is 0. */
@@ -78,23 +78,17 @@ static outcome read_wide(image_reader *reader, const image_region *region, uint8
     return result;
 }
 
-outcome mask_read(mask_file *mask, const image_region *region, uint8_t *bytes)
+outcome mask_read(image_reader *mask, const image_region *region, uint8_t *bytes)
 {
-    image_reader *reader = &mask->reader;
-    image_region part = {reader->frames > 1 ? region->frame : 0, 0, region->origin, region->shape};
-    if (reader->shape.z == 1) {
+    image_region part = {mask->frames > 1 ? region->frame : 0, 0, region->origin, region->shape};
+    if (mask->shape.z == 1) {
         part.origin.z = 0;
         part.shape.z = 1;
     }
-    const size_t size = vxp_type_size(reader->type);
-    TRY(size == 1 ? reader->read(reader, &part, bytes) : read_wide(reader, &part, bytes));
+    const size_t size = vxp_type_size(mask->type);
+    TRY(size == 1 ? mask->read(mask, &part, bytes) : read_wide(mask, &part, bytes));
     const int64_t count = region->shape.y * region->shape.x;
     for (int64_t z = part.shape.z; z < region->shape.z; z++)
         memcpy(bytes + z * count, bytes, (size_t)count);
     return DONE;
-}
-
-void mask_close(mask_file *mask)
-{
-    reader_close(&mask->reader);
 }

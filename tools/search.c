@@ -65,6 +65,6 @@ outcome search_frame(file_search *search, int64_t frame, const vxp_find_options 
 void search_close(file_search *search)
 {
     vxp_peaks_destroy(search->peaks);
-    mask_close(&search->mask);
+    reader_close(&search->mask);
     vxp_context_destroy(search->context);
 }

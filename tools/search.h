@@ -10,7 +10,7 @@ typedef struct file_search {
     vxp_peaks *peaks; /* of the latest frame */
     image_reader *image;
     int64_t channel;
-    mask_file mask;
+    image_reader mask;
     bool has_mask;
     int64_t frame; /* being searched */
 } file_search;
