@@ -1,6 +1,7 @@
 """Times the command on a raw file that is far larger than its memory limit.
 
-The file should fit in the system's cache. Every list is checked against the peaks that were put in.
+The file and a tenth more should fit in the system's cache. Every list is checked against the peaks
+that were put in.
 """
 
 import argparse
@@ -32,6 +33,7 @@ class Stack:
 @dataclass
 class Search:
     seconds: float
+    cpu_seconds: float
     resident_mib: float
 
 
@@ -74,31 +76,36 @@ def search(command: str, stack: Stack) -> Search:
         output.seek(0)
         if status != 0 or sorted(output.read().split()[1:]) != sorted(stack.rows):
             sys.exit(f"WRONG list for {stack.planes} planes")
-    return Search(seconds, usage.ru_maxrss / 1024)
+    return Search(seconds, usage.ru_utime + usage.ru_stime, usage.ru_maxrss / 1024)
 
 
-def measure(command: str, folder: str | None, planes: int, runs: int) -> tuple[Search, float]:
-    """The median search, with the most memory of any, and the faster median read."""
-    with tempfile.TemporaryDirectory(dir=folder) as scratch:
-        stack = write_stack(Path(scratch) / "stack.raw", planes)
-        search(command, stack)
-        rounds = [
-            (search(command, stack), [read(stack, size) for size in READ_SIZES])
-            for _ in range(runs)
-        ]
-    searches, reads = zip(*rounds, strict=True)
-    found = Search(
+def summarise(stack: Stack, searches: list[Search]) -> Search:
+    """The median times, and the most memory of any."""
+    usual = Search(
         statistics.median(one.seconds for one in searches),
+        statistics.median(one.cpu_seconds for one in searches),
         max(one.resident_mib for one in searches),
     )
-    read_seconds = [statistics.median(times) for times in zip(*reads, strict=True)]
-    print(
-        f"{planes * PLANE_BYTES / (1 << 30):5.1f} GiB: search {found.seconds:.3f} s, read "
-        + " or ".join(f"{seconds:.3f}" for seconds in read_seconds)
-        + " s",
-        flush=True,
-    )
-    return found, min(read_seconds)
+    gib = stack.planes * PLANE_BYTES / (1 << 30)
+    print(f"search of {gib:.1f} GiB: {usual.seconds:.3f} s, {usual.cpu_seconds:.3f} s of CPU")
+    return usual
+
+
+def measure(command: str, stacks: list[Stack], runs: int) -> tuple[list[Search], float]:
+    """A search of each stack, and the faster way to read the last.
+
+    They take turns, so that a busy spell slows them alike.
+    """
+    searches: list[list[Search]] = [[] for _ in stacks]
+    reads: dict[int, list[float]] = {size: [] for size in READ_SIZES}
+    for _ in range(runs):
+        for stack, own in zip(stacks, searches, strict=True):
+            own.append(search(command, stack))
+        for size, times in reads.items():
+            times.append(read(stacks[-1], size))
+    for size, times in reads.items():
+        print(f"read in pieces of {size >> 10} KiB: {statistics.median(times):.3f} s")
+    return list(map(summarise, stacks, searches)), min(map(statistics.median, reads.values()))
 
 
 def report(name: str, value: float, target: float) -> None:
@@ -110,11 +117,12 @@ def main() -> None:
     parser.add_argument("command", help="the voxpeak to run")
     parser.add_argument("--gib", type=float, default=16, help="the file's size (16)")
     parser.add_argument("--folder", help="where to write it ($TMPDIR)")
-    parser.add_argument("--runs", type=int, default=5, help="timed runs (5)")
+    parser.add_argument("--runs", type=int, default=9, help="timed runs (9)")
     given = parser.parse_args()
     tenth = max(round(given.gib * (1 << 30) / PLANE_BYTES / 10), 1)
-    small, _ = measure(given.command, given.folder, tenth, given.runs)
-    large, read_seconds = measure(given.command, given.folder, 10 * tenth, given.runs)
+    with tempfile.TemporaryDirectory(dir=given.folder) as folder:
+        stacks = [write_stack(Path(folder) / f"{n}.raw", n * tenth) for n in (1, 10)]
+        (small, large), read_seconds = measure(given.command, stacks, given.runs)
     report("MiB resident with --memory 512M", large.resident_mib, 768)
     report("x the time of reading the file", large.seconds / read_seconds, 1.5)
     report("x the time of a tenth of the voxels", large.seconds / small.seconds, 11)
