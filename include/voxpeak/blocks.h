@@ -34,7 +34,8 @@ typedef struct vxp_block {
 
 /* Statistics or candidates, as plain bytes to store or send. They are the same on every machine and
  * back end, and for every order of merging. Bytes that are damaged, or from another search or
- * another version of the format, are VXP_ERROR_ARGUMENT. */
+ * another version of the format, are VXP_ERROR_ARGUMENT. A step overwrites its result without
+ * freeing it, and leaves it as it was if it fails. */
 typedef struct vxp_bytes {
     void *data;
     size_t size;

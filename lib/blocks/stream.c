@@ -99,12 +99,23 @@ static vxp_status collect(stream *run, vxp_part *part, int64_t number)
                             run->withheld != NULL ? run->withheld[number] : UINT64_MAX);
 }
 
+/* All at once, so that a limit that is too low shows early, and the message can name a good one. */
+static vxp_status reserve_samples(vxp_ledger *ledger, int64_t first_item, int64_t end_item)
+{
+    int64_t count = 0;
+    for (int64_t item = first_item; ledger->needs.spread && item < end_item; item++)
+        count +=
+            vxp_divide_up(vxp_ledger_admitted(ledger, item), vxp_ledger_sample_step(ledger, item));
+    return vxp_ledger_reserve_sample(ledger, count);
+}
+
 /* A block of whole items has all that their thresholds need. */
 static vxp_status do_everything(stream *run, vxp_part *part, int64_t number)
 {
     vxp_ledger *ledger = &run->ledger;
     if (vxp_ledger_needs_count(ledger))
         VXP_TRY(vxp_part_count(ledger, part));
+    VXP_TRY(reserve_samples(ledger, part->core.first[0], part->core.end[0]));
     VXP_TRY(vxp_part_measure(ledger, part));
     VXP_TRY(vxp_ledger_settle(ledger, part->core.first[0], vxp_region_sides(&part->core).on[0]));
     return collect(run, part, number);
@@ -146,10 +157,7 @@ static vxp_status search_item_in_rounds(stream *run, int64_t item)
     vxp_ledger *ledger = &run->ledger;
     if (vxp_ledger_needs_count(ledger))
         VXP_TRY(run_pass(run, (pass){.visit = count, .only_mask = true}));
-    if (ledger->needs.spread) /* so that a limit that is too low shows before the reading */
-        VXP_TRY(
-            vxp_ledger_reserve_sample(ledger, vxp_divide_up(vxp_ledger_admitted(ledger, item),
-                                                            vxp_ledger_sample_step(ledger, item))));
+    VXP_TRY(reserve_samples(ledger, item, item + 1));
     VXP_TRY(run_pass(run, (pass){.visit = measure, .halo = ledger->filter_halo}));
     VXP_TRY(vxp_ledger_settle(ledger, item, 1));
     return run_pass(run, (pass){.visit = collect, .halo = vxp_ledger_halo(ledger)});
@@ -205,9 +213,7 @@ static vxp_status choose_blocks(stream *run)
     const vxp_region all = vxp_whole_region(&ledger->whole);
     const vxp_sides halo = vxp_ledger_halo(ledger);
     const int64_t most = vxp_most_block_voxels(ledger, run->worker);
-    const int64_t wanted = vxp_min(ample_voxels(run), most);
-    run->cut = run->reader->read != NULL ? vxp_cut_for_reading(&all, halo, wanted)
-                                         : vxp_cut_for_searching(&all, halo, &all, wanted);
+    run->cut = vxp_cut_for_reading(&all, halo, vxp_min(ample_voxels(run), most));
     if (ledger->needs.spread) {
         const int64_t sample = vxp_min(vxp_voxel_count(ledger->whole.shape), VXP_SAMPLE_SIZE);
         run->cut.sides.on[0] =

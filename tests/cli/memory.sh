@@ -75,6 +75,9 @@ test_a_plane_of_512M_is_searched_in_a_quarter_of_that() {
     ulimit -v $((128 * 1024))
     "$VOXPEAK" --version || skip "this build does not start in so little address space"
     lists "y,x,value 9000,5,7" plane.raw --shape 16384,32768 --type uint8 --memory 32M --backend cpu
+    # The default follows the limit on the process.
+    refuses 1 "the memory limit of 64 MiB" find plane.raw --shape 16384,32768 --type uint8 \
+        --gaussian 900 --backend cpu
 }
 
 test_what_cannot_fit_says_what_to_change() {
@@ -86,6 +89,9 @@ test_what_cannot_fit_says_what_to_change() {
     refuses 1 "that snr samples: raise it to 15 MiB" find noise.mrc --memory 64K --snr 1
     same_within "15 MiB" noise.mrc --snr 1
     refuses 1 "that snr samples: raise it to 15 MiB" find noise.mrc --memory 8M --snr 1 --radius 2
+    # A plane fits in a block, but its sample does not fit.
+    refuses 1 "that snr samples: raise it to 732 KiB" find noise.mrc --memory 200K --snr 1 --slices
+    same_within 732K noise.mrc --snr 1 --slices --top 3
 }
 
 test_sizes_need_their_unit() {
