@@ -112,8 +112,7 @@ vxp_status vxp_refuse_block(const vxp_ledger *ledger, const vxp_worker *worker, 
     return REFUSE(ledger->context,
                   "cannot hold a block with its halo of %lld,%lld,%lld voxels: raise it to %s, or "
                   "use a smaller window or sigma",
-                  (long long)halo.on[1], (long long)halo.on[2], (long long)halo.on[3],
-                  limit.text);
+                  (long long)halo.on[1], (long long)halo.on[2], (long long)halo.on[3], limit.text);
 }
 
 vxp_status vxp_refuse_sample(vxp_context *context, int64_t count)

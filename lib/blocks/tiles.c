@@ -123,8 +123,8 @@ vxp_status vxp_part_collect(vxp_ledger *ledger, const vxp_part *part, uint64_t c
 {
     vxp_part near = *part;
     VXP_TRY(bring_to_worker(ledger, &near));
-    const vxp_cut cut =
-        vxp_cut_for_searching(&near.core, ledger->window_halo, &near.region, vxp_most_tile_voxels(ledger));
+    const vxp_cut cut = vxp_cut_for_searching(&near.core, ledger->window_halo, &near.region,
+                                              vxp_most_tile_voxels(ledger));
     vxp_list scratch = {0};
     vxp_status status = VXP_OK;
     for (int64_t number = 0; status == VXP_OK && number < vxp_cut_count(&cut); number++) {

@@ -47,14 +47,10 @@ static int64_t allowance_in(const entry *tree)
 
 static void a_jobs_limit_holds_for_its_steps(void)
 {
-    const entry version_2[] = {{"self", "0::/job:7/step\n"},
-                               {"job:7", NULL},
-                               {"job:7/memory.max", "8589934592\n"},
-                               {"job:7/step", NULL},
-                               {"job:7/step/memory.max", "max\n"},
-                               {"job", NULL},
-                               {"job/memory.max", "4096\n"},
-                               {0}};
+    const entry version_2[] = {{"self", "0::/job:7/step\n"},         {"job:7", NULL},
+                               {"job:7/memory.max", "8589934592\n"}, {"job:7/step", NULL},
+                               {"job:7/step/memory.max", "max\n"},   {"job", NULL},
+                               {"job/memory.max", "4096\n"},         {0}};
     ck_assert_int_eq(allowance_in(version_2), INT64_C(8) << 30);
     const entry version_1[] = {{"self", "5:cpu,cpuacct:/other\n4:memory:/job/step\n0::/\n"},
                                {"memory", NULL},
