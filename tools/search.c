@@ -39,27 +39,33 @@ static int read_mask(void *user, const int64_t *origin, const vxp_array *block)
     return mask_read(&search->mask, &region, block->data);
 }
 
-static int show_progress(void *user, double fraction)
+static int end_block(void *user, double fraction)
 {
-    (void)user;
+    const file_search *search = user;
     progress_show(fraction);
-    return 0;
+    return mapping_shed(&search->mapped);
 }
 
 outcome search_frame(file_search *search, int64_t frame, const vxp_find_options *options)
 {
+    /* A filter takes long enough to hide the reading. */
+    if (options->filter == VXP_FILTER_NONE)
+        search->mapped = mapping_open(search->image, frame, search->channel);
     vxp_reader reader = VXP_READER_INIT;
     reader.user = search;
-    reader.read = read_voxels;
+    reader.read = search->mapped.voxels == NULL ? read_voxels : NULL;
     reader.read_mask = search->has_mask ? read_mask : NULL;
-    reader.progress = show_progress;
+    reader.progress = end_block;
     search->frame = frame;
     vxp_peaks_destroy(search->peaks);
-    const vxp_array whole = reader_view(search->image, NULL, search->image->type);
+    const vxp_array whole = reader_view(search->image, search->mapped.voxels, search->image->type);
     const vxp_status status =
         vxp_find_peaks_streamed(search->context, &whole, options, &reader, &search->peaks);
-    /* A read that fails has said why. */
-    return status == VXP_ERROR_READ ? FAILED : library_outcome(search->context, status);
+    mapping_close(&search->mapped);
+    /* A function of ours that fails has said why. */
+    if (status == VXP_ERROR_READ || status == VXP_ERROR_CANCELLED)
+        return FAILED;
+    return library_outcome(search->context, status);
 }
 
 void search_close(file_search *search)

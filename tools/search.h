@@ -2,6 +2,7 @@
 #ifndef TOOLS_SEARCH_H
 #define TOOLS_SEARCH_H
 
+#include "mapping.h"
 #include "mask.h"
 #include "settings.h"
 
@@ -13,6 +14,7 @@ typedef struct file_search {
     image_reader mask;
     bool has_mask;
     int64_t frame; /* being searched */
+    mapped_frame mapped;
 } file_search;
 
 /* Close it after a failure too. */

@@ -80,6 +80,46 @@ test_a_plane_of_512M_is_searched_in_a_quarter_of_that() {
         --gaussian 900 --backend cpu
 }
 
+# two_frames WORD=VALUE...: a cached MRC file of two int16 volumes of 32 MiB, with a 7 in each.
+two_frames() {
+    mrc_header 2048 4096 4 1 9=2 22=401 "$@" >large.mrc
+    sparse large.mrc $((1024 + extended + (64 << 20))) $((1024 + extended + 2 * 2053)) \
+        $((1024 + extended + (64 << 20) - 2))
+    cksum large.mrc >/dev/null
+}
+
+# Such frames are mapped, unless they lie otherwise than in memory.
+test_large_cached_frames_give_the_same_list() {
+    local extended
+    for extended in 0 6 3; do
+        two_frames 23=$extended
+        lists "frame,z,y,x,value 0,0,1,5,7 1,1,4095,2047,7" large.mrc --memory 16M
+    done
+    extended=0
+    big_endian=1 two_frames
+    lists "frame,z,y,x,value 0,0,1,5,1792 1,1,4095,2047,1792" large.mrc --threshold 0
+    two_frames 16=2 17=1
+    lists "frame,z,y,x,value 0,0,5,1,7 1,1,2047,4095,7" large.mrc --threshold 0
+}
+
+# The tiny limit makes the search slow enough to catch.
+test_a_mapped_file_that_shrinks_is_an_error() {
+    local extended=0 status=0 tries search
+    two_frames
+    echo kept >out.csv
+    "$VOXPEAK" find large.mrc --memory 1K --backend cpu -o out.csv 2>stderr &
+    search=$!
+    for ((tries = 0; tries < 100; tries++)); do
+        grep -qs large.mrc /proc/$search/maps && break
+        sleep 0.05
+    done
+    truncate -s 1024 large.mrc
+    wait $search || status=$?
+    [ $tries -lt 100 ] || skip "files are not mapped here"
+    same "$status $(grep -c truncated stderr) $(cat out.csv)" "1 1 kept"
+    same "$(find . -name '.voxpeak-*')" ""
+}
+
 test_what_cannot_fit_says_what_to_change() {
     noise 6 2 >noise.mrc
     echo kept >out.csv

@@ -255,3 +255,16 @@ outcome raw_attach(image_reader *reader, const raw_layout *layout)
     reader->read = read_region;
     return DONE;
 }
+
+int64_t raw_frame_offset(const image_reader *reader, int64_t frame, int64_t channel)
+{
+    if (reader->read != read_region || reader->bytes.gzip != NULL)
+        return -1;
+    const raw_layout *layout = reader->state;
+    const int64_t size = (int64_t)vxp_type_size(reader->type);
+    const axis run = arrange(reader->shape, layout->steps).axes[2];
+    if (run.file_step != 1 || run.count != reader_voxels(reader) ||
+        (size > 1 && layout->big_endian != MACHINE_IS_BIG_ENDIAN))
+        return -1;
+    return layout->offset + (frame * layout->frame_step + channel * layout->channel_step) * size;
+}

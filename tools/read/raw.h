@@ -29,4 +29,7 @@ outcome raw_read(byte_source *source, const raw_layout *layout, size_t size,
 /* Makes `reader` read from this layout, in place of any state that it had. */
 outcome raw_attach(image_reader *reader, const raw_layout *layout);
 
+/* Where a frame starts in the file, if that holds it just as read() would give it; otherwise -1. */
+int64_t raw_frame_offset(const image_reader *reader, int64_t frame, int64_t channel);
+
 #endif

@@ -15,10 +15,15 @@
 /* Static, for the signal handler. An empty one is free. */
 static char drafts[MOST_OUTPUTS][PATH_MAX + sizeof DRAFT_NAME];
 
-static void drop_drafts_and_die(int number)
+void output_drop_drafts(void)
 {
     for (int i = 0; i < MOST_OUTPUTS; i++)
         unlink(drafts[i]);
+}
+
+static void drop_drafts_and_die(int number)
+{
+    output_drop_drafts();
     raise(number);
 }
 
