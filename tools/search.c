@@ -2,6 +2,8 @@
 
 #include "progress.h"
 
+#define BANDED_BLOCK_HALOS 6 /* the thickness of such a block, with its halos */
+
 outcome search_open(const find_settings *settings, image_reader *image, int64_t channel,
                     file_search *search)
 {
@@ -46,10 +48,21 @@ static int end_block(void *user, double fraction)
     return mapping_shed(&search->mapped);
 }
 
+/* A filter takes long enough to hide the reading. And a block that is cut into bands can bring all
+ * of its planes into the command's memory, since pages are mapped many at a time. */
+static bool is_worth_mapping(const file_search *search, const vxp_find_options *options)
+{
+    const vxp_array whole = reader_view(search->image, NULL, search->image->type);
+    vxp_block_plan plan;
+    return options->filter == VXP_FILTER_NONE &&
+           vxp_blocks_plan(search->context, &whole, options, &plan) == VXP_OK &&
+           BANDED_BLOCK_HALOS * plan.halo[0] + 1 <=
+               vxp_context_memory_limit(search->context) / 2 / whole.strides[0];
+}
+
 outcome search_frame(file_search *search, int64_t frame, const vxp_find_options *options)
 {
-    /* A filter takes long enough to hide the reading. */
-    if (options->filter == VXP_FILTER_NONE)
+    if (is_worth_mapping(search, options))
         search->mapped = mapping_open(search->image, frame, search->channel);
     vxp_reader reader = VXP_READER_INIT;
     reader.user = search;

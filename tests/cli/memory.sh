@@ -93,7 +93,7 @@ test_large_cached_frames_give_the_same_list() {
     local extended
     for extended in 0 6 3; do
         two_frames 23=$extended
-        lists "frame,z,y,x,value 0,0,1,5,7 1,1,4095,2047,7" large.mrc --memory 16M
+        lists "frame,z,y,x,value 0,0,1,5,7 1,1,4095,2047,7" large.mrc --memory 256M
     done
     extended=0
     big_endian=1 two_frames
@@ -104,16 +104,18 @@ test_large_cached_frames_give_the_same_list() {
 
 # The tiny limit makes the search slow enough to catch.
 test_a_mapped_file_that_shrinks_is_an_error() {
-    local extended=0 status=0 tries search
-    two_frames
+    local status=0 tries search
+    sparse large.raw 64M
+    cksum large.raw >/dev/null
     echo kept >out.csv
-    "$VOXPEAK" find large.mrc --memory 1K --backend cpu -o out.csv 2>stderr &
+    "$VOXPEAK" find large.raw --shape $((4 << 20)),16 --type uint8 --memory 1K --backend cpu \
+        -o out.csv 2>stderr &
     search=$!
     for ((tries = 0; tries < 100; tries++)); do
-        grep -qs large.mrc /proc/$search/maps && break
+        grep -qs large.raw /proc/$search/maps && break
         sleep 0.05
     done
-    truncate -s 1024 large.mrc
+    truncate -s 0 large.raw
     wait $search || status=$?
     [ $tries -lt 100 ] || skip "files are not mapped here"
     same "$status $(grep -c truncated stderr) $(cat out.csv)" "1 1 kept"
