@@ -22,9 +22,10 @@ typedef enum vxp_scratch {
     VXP_SCRATCH_GROUPS,
     VXP_SCRATCH_MERGED,
     VXP_SCRATCH_MEANS,
-    VXP_SCRATCH_SLICE,      /* this and the next two keep peaks apart: candidates from a GPU */
-    VXP_SCRATCH_NEARNESS,   /* a cover's bits, or a grid's buckets */
-    VXP_SCRATCH_APART,      /* a grid's entries */
+    VXP_SCRATCH_SLICE, /* this and the next three keep peaks apart: candidates from a GPU */
+    VXP_SCRATCH_COVER,
+    VXP_SCRATCH_GRID_BUCKETS,
+    VXP_SCRATCH_GRID_ENTRIES,
     VXP_SCRATCH_BLOCK_MASK, /* a whole block's, while its tiles are searched */
     VXP_SCRATCH_INDICES,    /* this and the next two refine a tile's candidates */
     VXP_SCRATCH_VALUES,

@@ -1,5 +1,6 @@
-/* Takes candidates in order, and asks of each whether a kept peak is near. A cover or a grid
- * answers, both by the one ball, so the choice between them bears only on time and memory. */
+/* Takes candidates in order, and asks a grid of the kept peaks whether one is near. Where they are
+ * crowded, a cover first answers for a whole run of them, on all threads, and the grid holds only
+ * that run's peaks. Both go by the one ball, so the choice bears only on time and memory. */
 #include "distance.h"
 
 #include "cpu/cpu.h"
@@ -7,8 +8,9 @@
 #include "distance/feed.h"
 #include "distance/grid.h"
 
-/* Candidates whose bits are fetched together, so that their cache misses overlap. */
-#define RUN 64
+/* An item's runs double in length, since a cover is of little help until it has had some peaks. */
+#define SHORTEST_RUN 64
+#define LONGEST_RUN 16384
 
 /* A generous guess at how many candidates are taken for each that is kept, before `top` is full. */
 #define TAKEN_PER_KEPT 32
@@ -21,6 +23,7 @@ typedef struct greedy {
     int64_t item_start; /* the list indices of the current item */
     int64_t item_end;
     int64_t room; /* how many more of its peaks may be kept */
+    int64_t run_length;
     vxp_list *kept;
     int64_t too_near;
 } greedy;
@@ -37,8 +40,9 @@ static vxp_status choose_method(greedy *state, const vxp_feed *feed)
     const bool ends_early = top < candidates / items / TAKEN_PER_KEPT;
     const int64_t taken = ends_early ? top * items * TAKEN_PER_KEPT : candidates;
     state->uses_cover = vxp_cover_suits(shape, &ball, taken, items);
-    return state->uses_cover ? vxp_cover_make(feed->cpu, shape, &ball, &state->cover)
-                             : vxp_grid_make(feed->cpu, shape, &ball, &state->grid);
+    if (state->uses_cover)
+        VXP_TRY(vxp_cover_make(feed->cpu, shape, &ball, taken, &state->cover));
+    return vxp_grid_make(feed->cpu, shape, &ball, &state->grid);
 }
 
 static void start_item(greedy *state, int64_t index)
@@ -47,59 +51,58 @@ static void start_item(greedy *state, int64_t index)
     state->item_start = index - index % voxels;
     state->item_end = state->item_start + voxels;
     state->room = state->distance->top;
+    state->run_length = SHORTEST_RUN;
+    vxp_grid_clear(&state->grid);
     if (state->uses_cover)
         vxp_cover_clear(&state->cover);
-    else
-        vxp_grid_clear(&state->grid);
 }
 
-static bool is_near(const greedy *state, vxp_int3 voxel)
+static vxp_status take(greedy *state, int64_t index, uint64_t value)
 {
-    return state->uses_cover ? vxp_cover_is_near(&state->cover, voxel)
-                             : vxp_grid_is_near(&state->grid, voxel);
-}
-
-static vxp_status keep(greedy *state, vxp_int3 voxel, int64_t index, uint64_t value)
-{
+    const vxp_int3 voxel = vxp_voxel_of(state->distance->shape, index - state->item_start);
+    if (vxp_grid_is_near(&state->grid, voxel)) {
+        state->too_near++;
+        return VXP_OK;
+    }
     vxp_list *kept = state->kept;
     ((int64_t *)kept->indices.data)[kept->count] = index;
     ((uint64_t *)kept->values.data)[kept->count++] = value;
     state->room--;
-    if (!state->uses_cover)
-        return vxp_grid_add(&state->grid, voxel);
-    vxp_cover_add(&state->cover, voxel);
-    return VXP_OK;
+    return vxp_grid_add(&state->grid, voxel);
 }
 
-/* At most RUN candidates, all of the current item. */
-static vxp_status take_run(greedy *state, const int64_t *indices, const uint64_t *values, int count)
+/* At most LONGEST_RUN candidates, all of the current item. */
+static vxp_status take_run(greedy *state, const int64_t *indices, const uint64_t *values,
+                           int64_t count)
 {
-    vxp_int3 voxels[RUN];
-    for (int i = 0; i < count; i++) {
-        voxels[i] = vxp_voxel_of(state->distance->shape, indices[i] - state->item_start);
-        if (state->uses_cover)
-            vxp_cover_prefetch(&state->cover, voxels[i]);
+    bool covered[LONGEST_RUN];
+    if (state->uses_cover) {
+        /* The peaks of the run before move from the grid to the cover. */
+        const int64_t *end = (const int64_t *)state->kept->indices.data + state->kept->count;
+        vxp_cover_add(&state->cover, end - state->grid.count, state->grid.count, state->item_start);
+        vxp_grid_clear(&state->grid);
+        vxp_cover_look_up(&state->cover, indices, count, state->item_start, covered);
     }
-    for (int i = 0; i < count && state->room > 0; i++) {
-        if (is_near(state, voxels[i]))
+    for (int64_t i = 0; i < count && state->room > 0; i++) {
+        if (state->uses_cover && covered[i])
             state->too_near++;
         else
-            VXP_TRY(keep(state, voxels[i], indices[i], values[i]));
+            VXP_TRY(take(state, indices[i], values[i]));
     }
     return VXP_OK;
 }
 
 static vxp_status take_slice(greedy *state, const vxp_feed *feed)
 {
-    for (int64_t first = 0, end = 0; first < feed->count; first = end) {
-        if (feed->indices[first] >= state->item_end)
-            start_item(state, feed->indices[first]);
-        const int64_t limit = vxp_min(first + RUN, feed->count);
-        while (end < limit && feed->indices[end] < state->item_end)
-            end++;
+    for (int64_t first = 0, count = 0; first < feed->count; first += count) {
+        const int64_t *indices = feed->indices + first;
+        if (*indices >= state->item_end)
+            start_item(state, *indices);
+        count = vxp_count_below(indices, vxp_min(state->run_length, feed->count - first),
+                                state->item_end);
+        state->run_length = vxp_min(2 * state->run_length, LONGEST_RUN);
         if (state->room > 0)
-            VXP_TRY(
-                take_run(state, feed->indices + first, feed->values + first, (int)(end - first)));
+            VXP_TRY(take_run(state, indices, feed->values + first, count));
     }
     return VXP_OK;
 }

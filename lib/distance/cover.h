@@ -17,6 +17,7 @@ typedef struct vxp_bitmap {
 typedef struct vxp_cover {
     vxp_bitmap covered;
     vxp_bitmap stamp; /* the ball, drawn once */
+    int threads;
 } vxp_cover;
 
 /* Whether a cover is the better way to judge so many candidates, spread over `items`. If so, its
@@ -24,32 +25,14 @@ typedef struct vxp_cover {
 bool vxp_cover_suits(vxp_int3 shape, const vxp_ball *ball, int64_t candidates, int64_t items);
 
 /* Takes its memory from the CPU's worker. It must be cleared before each item. */
-vxp_status vxp_cover_make(vxp_worker *cpu, vxp_int3 shape, const vxp_ball *ball, vxp_cover *cover);
+vxp_status vxp_cover_make(vxp_worker *cpu, vxp_int3 shape, const vxp_ball *ball, int64_t candidates,
+                          vxp_cover *cover);
 
 void vxp_cover_clear(const vxp_cover *cover);
-void vxp_cover_add(const vxp_cover *cover, vxp_int3 peak);
 
-static inline uint64_t *vxp_bitmap_word(const vxp_bitmap *bitmap, vxp_int3 voxel)
-{
-    const int64_t strip = (int64_t)((uint64_t)voxel.x / VXP_STRIP_WIDTH);
-    return bitmap->words + (strip * bitmap->shape.z + voxel.z) * bitmap->shape.y + voxel.y;
-}
-
-static inline uint64_t vxp_bitmap_bit(vxp_int3 voxel)
-{
-    return UINT64_C(1) << ((uint64_t)voxel.x % VXP_STRIP_WIDTH);
-}
-
-/* gcc drops calls to this that it has not inlined, as having no effect. */
-static inline __attribute__((always_inline)) void vxp_cover_prefetch(const vxp_cover *cover,
-                                                                     vxp_int3 voxel)
-{
-    __builtin_prefetch(vxp_bitmap_word(&cover->covered, voxel));
-}
-
-static inline bool vxp_cover_is_near(const vxp_cover *cover, vxp_int3 voxel)
-{
-    return (*vxp_bitmap_word(&cover->covered, voxel) & vxp_bitmap_bit(voxel)) != 0;
-}
+/* These take a list's indices, and that of the item's first voxel. */
+void vxp_cover_add(const vxp_cover *cover, const int64_t *peaks, int64_t count, int64_t item_start);
+void vxp_cover_look_up(const vxp_cover *cover, const int64_t *candidates, int64_t count,
+                       int64_t item_start, bool *covered);
 
 #endif

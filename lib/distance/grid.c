@@ -49,8 +49,8 @@ static void link_entry(const vxp_grid *grid, int64_t number)
 /* `capacity` is a power of two. */
 static vxp_status resize(vxp_grid *grid, int64_t capacity)
 {
-    vxp_buffer *entries = &grid->cpu->scratch[VXP_SCRATCH_APART];
-    vxp_buffer *buckets = &grid->cpu->scratch[VXP_SCRATCH_NEARNESS];
+    vxp_buffer *entries = &grid->cpu->scratch[VXP_SCRATCH_GRID_ENTRIES];
+    vxp_buffer *buckets = &grid->cpu->scratch[VXP_SCRATCH_GRID_BUCKETS];
     const int64_t bucket_count = capacity * BUCKETS_PER_ENTRY;
     VXP_TRY(vxp_buffer_extend(grid->cpu->engine, entries, grid->count, capacity, sizeof(entry)));
     VXP_TRY(vxp_buffer_reserve(grid->cpu->engine, buckets, bucket_count, sizeof(int64_t)));

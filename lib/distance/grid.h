@@ -1,4 +1,4 @@
-/* For scattered candidates: an item's kept peaks, hashed by the cell that they lie in. Cells are as
+/* Kept peaks, hashed by the cell that they lie in. Cells are as
  * wide as the ball, so each holds a bounded number of peaks and a ball meets at most eight. */
 #ifndef VXP_DISTANCE_GRID_H
 #define VXP_DISTANCE_GRID_H
@@ -12,8 +12,8 @@ typedef struct vxp_grid {
     struct vxp_grid_entry *entries;
     int64_t count;
     int64_t capacity;
-    /* Each bucket's latest entry, numbered through all items. Numbers under `first` belong to
-     * earlier items and end a chain, so that clearing need not touch the buckets. */
+    /* Each bucket's latest entry, numbered from the grid's making. Numbers under `first` have been
+     * cleared and end a chain, so that clearing need not touch the buckets. */
     int64_t *buckets;
     int64_t first;
     int bucket_bits;

@@ -212,6 +212,19 @@ static void scattered(void)
     try_scenes(150, 400000, 3000);
 }
 
+/* Long enough for threads to share a cover, by planes and by rows. */
+static void crowded_and_long(void)
+{
+    for (cases run = random_cases(4); next_case(&run);) {
+        const bool flat = draw_chance(&run.random, 50);
+        scene drawn = new_scene(1, flat ? vxp_int3_of(1, 300, 290) : vxp_int3_of(40, 30, 70));
+        scatter(&run.random, &drawn, 60000);
+        drawn.options.min_distance = flat ? 9 : 6;
+        expect_greedy(&drawn);
+        free(drawn.packed.data);
+    }
+}
+
 /* Long lists, of which `top` leaves most of each item unread. */
 static void top_of_long_items(void)
 {
@@ -315,6 +328,7 @@ const test distance_suite[] = {
     TEST(exactly_apart_is_kept, ON_ALL),
     TEST(crowded, ON_ALL),
     TEST(scattered, ON_ALL),
+    TEST(crowded_and_long, ON_ALL),
     TEST(top_of_long_items, ON_ALL),
     TEST(long_lists_are_apart_and_complete, ON_ALL),
     END_OF_SUITE,
