@@ -93,6 +93,7 @@ static int64_t list_members(const footprint *given, vxp_box box, vxp_int3 item_s
     for (vxp_int3 at = box.first; at.z <= box.last.z; at = vxp_next_in_box(box, at)) {
         const vxp_int3 offset = vxp_squeeze(at, item_shape, 0);
         if (has_member(given, at))
+            /* NOLINTNEXTLINE(clang-analyzer-core.NullDereference): no footprint is empty */
             offsets[count++] =
                 (vxp_offset){(int32_t)offset.z, (int32_t)offset.y, (int32_t)offset.x};
     }

@@ -156,7 +156,7 @@ static void worked_example(void)
     const vxp_array line = vxp_array_1d((const float[]){2, 4, NAN, 0.1F, 0.1F}, VXP_F32, 5);
     const vxp_array positions =
         vxp_array_2d((const double[]){0.25, 1, -0.5, 3.3, 0.5}, VXP_F64, 5, 1);
-    float found[5];
+    float found[5] = {0};
     const vxp_array values = vxp_array_1d(found, VXP_F32, 5);
     vxp_context *context = test_context();
     ASSERT_OK(context, vxp_array_sample(context, &line, VXP_EDGE_CONSTANT, 10, &positions,
