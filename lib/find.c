@@ -7,7 +7,7 @@
 #include "view.h"
 
 /* The first release's struct ended with this field. */
-#define SMALLEST_READER (offsetof(vxp_reader, progress) + sizeof(vxp_progress_function *))
+#define SMALLEST_READER (offsetof(vxp_reader, grain) + VXP_MAX_AXES * sizeof(int64_t))
 
 static vxp_status list_peaks(vxp_context *context, const vxp_request *request, const vxp_plan *plan,
                              vxp_peaks *peaks)

@@ -69,6 +69,7 @@ outcome search_frame(file_search *search, int64_t frame, const vxp_find_options 
     reader.read = search->mapped.voxels == NULL ? read_voxels : NULL;
     reader.read_mask = search->has_mask ? read_mask : NULL;
     reader.progress = end_block;
+    reader.grain[0] = search->image->z_runs_fastest ? search->image->shape.z : 0;
     search->frame = frame;
     vxp_peaks_destroy(search->peaks);
     const vxp_array whole = reader_view(search->image, search->mapped.voxels, search->image->type);

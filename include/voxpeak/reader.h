@@ -31,10 +31,15 @@ typedef struct vxp_reader {
     vxp_read_function *read_mask;
 
     vxp_progress_function *progress;
+
+    /* For each axis, a length under which reads are wasteful, or 0: a chunk's side, or all of z
+     * where that runs fastest in a file. Blocks keep to it if the limit allows, but not across
+     * items. */
+    int64_t grain[VXP_MAX_AXES];
 } vxp_reader;
 
 /* clang-format off */
-#define VXP_READER_INIT {sizeof(vxp_reader), NULL, NULL, NULL, NULL}
+#define VXP_READER_INIT {sizeof(vxp_reader), NULL, NULL, NULL, NULL, {0}}
 /* clang-format on */
 
 /* Finds the peaks of an array of the type and shape of `whole`, such as vxp_array_3d(NULL, ...),

@@ -105,13 +105,13 @@ int64_t vxp_cut_voxels(const vxp_cut *cut, vxp_sides halo, const vxp_region *bou
 /* Shortens the first `axes` axes in turn until a piece fits, none to less than `halves` half-halos.
  */
 static vxp_cut shorten(const vxp_region *region, vxp_sides halo, const vxp_region *bounds,
-                       int64_t most, int axes, int64_t halves)
+                       int64_t most, int axes, int64_t halves, vxp_sides grain)
 {
     vxp_cut cut = {*region, vxp_region_sides(region)};
     for (int axis = 0; axis < axes && vxp_cut_voxels(&cut, halo, bounds) > most; axis++) {
         const int64_t across =
             vxp_cut_voxels(&cut, halo, bounds) / side_with_halo(&cut, halo, bounds, axis);
-        const int64_t least = vxp_max(halves * halo.on[axis] / 2, 1);
+        const int64_t least = vxp_max(vxp_max(halves * halo.on[axis] / 2, grain.on[axis]), 1);
         const int64_t length = cut.sides.on[axis];
         cut.sides.on[axis] = vxp_min(vxp_max(most / across - 2 * halo.on[axis], least), length);
     }
@@ -122,10 +122,10 @@ static vxp_cut shorten(const vxp_region *region, vxp_sides halo, const vxp_regio
 static vxp_cut cut_down(const vxp_region *region, vxp_sides halo, const vxp_region *bounds,
                         int64_t most, int64_t halves)
 {
-    vxp_cut cut = shorten(region, halo, bounds, most, VXP_REGION_AXES, halves);
+    vxp_cut cut = shorten(region, halo, bounds, most, VXP_REGION_AXES, halves, (vxp_sides){0});
     while (halves > 1 && vxp_cut_voxels(&cut, halo, bounds) > most) {
         halves /= 2;
-        cut = shorten(region, halo, bounds, most, VXP_REGION_AXES, halves);
+        cut = shorten(region, halo, bounds, most, VXP_REGION_AXES, halves, (vxp_sides){0});
     }
     return cut;
 }
@@ -136,9 +136,15 @@ vxp_cut vxp_cut_for_searching(const vxp_region *region, vxp_sides halo, const vx
     return cut_down(region, halo, bounds, most, 2 * SEARCHED_HALOS);
 }
 
-vxp_cut vxp_cut_for_reading(const vxp_region *whole, vxp_sides halo, int64_t most)
+vxp_cut vxp_cut_for_reading(const vxp_region *whole, vxp_sides halo, vxp_sides grain, int64_t most)
 {
-    const vxp_cut planes = shorten(whole, halo, whole, most, 2, 2 * PLANES_HALOS);
+    if (grain.on[1] > 1 || grain.on[2] > 1 || grain.on[3] > 1) {
+        const vxp_cut coarse =
+            shorten(whole, halo, whole, most, VXP_REGION_AXES, 2 * SEARCHED_HALOS, grain);
+        if (vxp_cut_voxels(&coarse, halo, whole) <= most)
+            return coarse;
+    }
+    const vxp_cut planes = shorten(whole, halo, whole, most, 2, 2 * PLANES_HALOS, (vxp_sides){0});
     return vxp_cut_voxels(&planes, halo, whole) <= most
                ? planes
                : cut_down(whole, halo, whole, most, 2 * BANDS_HALOS);

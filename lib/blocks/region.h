@@ -48,11 +48,12 @@ typedef struct vxp_cut {
 } vxp_cut;
 
 /* These cut a region that is not empty so that a piece with its halo, inside `bounds`, has at most
- * `most` voxels. The first keeps halos a small share, and the second keeps planes whole where it
- * can. Pieces that are mostly halo take too long, so there is a smallest, and that may not fit. */
+ * `most` voxels. The first keeps halos a small share, and the second keeps to a grain, or else
+ * keeps planes whole, where it can. Pieces that are mostly halo take too long, so there is a
+ * smallest, and that may not fit. */
 vxp_cut vxp_cut_for_searching(const vxp_region *region, vxp_sides halo, const vxp_region *bounds,
                               int64_t most);
-vxp_cut vxp_cut_for_reading(const vxp_region *whole, vxp_sides halo, int64_t most);
+vxp_cut vxp_cut_for_reading(const vxp_region *whole, vxp_sides halo, vxp_sides grain, int64_t most);
 
 /* The most voxels in a piece with its halo. */
 int64_t vxp_cut_voxels(const vxp_cut *cut, vxp_sides halo, const vxp_region *bounds);

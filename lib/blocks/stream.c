@@ -207,13 +207,22 @@ static int64_t ample_voxels(const stream *run)
                                                             : voxels;
 }
 
+static vxp_sides grain_of(const stream *run)
+{
+    const vxp_request *whole = &run->ledger.whole;
+    vxp_sides grain = {0};
+    for (int axis = whole->options.batch != 0; axis < whole->input.axes; axis++)
+        grain.on[vxp_region_axis(whole, axis)] = run->reader->grain[axis];
+    return grain;
+}
+
 static vxp_status choose_blocks(stream *run)
 {
     const vxp_ledger *ledger = &run->ledger;
     const vxp_region all = vxp_whole_region(&ledger->whole);
     const vxp_sides halo = vxp_ledger_halo(ledger);
     const int64_t most = vxp_most_block_voxels(ledger, run->worker);
-    run->cut = vxp_cut_for_reading(&all, halo, vxp_min(ample_voxels(run), most));
+    run->cut = vxp_cut_for_reading(&all, halo, grain_of(run), vxp_min(ample_voxels(run), most));
     if (ledger->needs.spread) {
         const int64_t sample = vxp_min(vxp_voxel_count(ledger->whole.shape), VXP_SAMPLE_SIZE);
         run->cut.sides.on[0] =

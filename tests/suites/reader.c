@@ -54,6 +54,7 @@ static bool try_tight_limit(generator *random, const search_case *drawn)
         source from = {.voxels = drawn->input, .mask = reads_mask ? drawn->mask : (vxp_array){0}};
         vxp_reader reader = reader_of(&from);
         reader.read = reads_voxels ? reader.read : NULL;
+        reader.grain[draw_between(random, 0, 3)] = draw_between(random, -30, 30);
         const vxp_status status =
             stream(limit, &drawn->placed_input.view, &drawn->placed_options, &reader);
         if (status == VXP_ERROR_MEMORY && limit < KIB * MIB)
@@ -134,6 +135,26 @@ static double times_read(source from, int64_t limit, const vxp_find_options *opt
     EXPECT_OK(test_context(), read_from(&from, limit, options));
     ck_assert_int_le(from.largest_read * (int64_t)vxp_type_size(from.voxels.type), limit / 4);
     return (double)from.voxels_read / (double)element_count(&from.voxels);
+}
+
+static int read_all_planes(void *user, const int64_t *origin, const vxp_array *block)
+{
+    source *from = user;
+    return block->shape[0] == from->voxels.shape[0] ? reader_of(from).read(from, origin, block) : 1;
+}
+
+static void blocks_keep_to_a_grain(void)
+{
+    source from = noise(VXP_U16, 40, 120, 32);
+    const vxp_find_options options = top_ten();
+    vxp_reader reader = reader_of(&from);
+    reader.read = read_all_planes;
+    ck_assert_int_eq(stream(512 * KIB, &from.voxels, &options, &reader), VXP_ERROR_READ);
+    reader.grain[0] = 40;
+    from.reads = 0;
+    EXPECT_OK(test_context(), stream(512 * KIB, &from.voxels, &options, &reader));
+    ck_assert_int_gt(from.reads, 1);
+    free(from.voxels.data);
 }
 
 static void the_input_is_read_as_seldom_as_can_be(void)
@@ -298,6 +319,7 @@ const test reader_suite[] = {
     TEST(any_limit_gives_the_whole_result, ON_BACKENDS),
     TEST(small_blocks_give_the_whole_result, ON_BACKENDS),
     TEST(the_input_is_read_as_seldom_as_can_be, ON_BACKENDS),
+    TEST(blocks_keep_to_a_grain, ON_BACKENDS),
     TEST(a_weaker_value_that_comes_late_is_allowed_for, ON_BACKENDS),
     TEST(snr_takes_a_pass_of_its_own, ON_PORTABLE),
     TEST(what_cannot_fit_stops_early, ON_PORTABLE),

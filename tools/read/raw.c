@@ -253,6 +253,8 @@ outcome raw_attach(image_reader *reader, const raw_layout *layout)
     reader->state = kept;
     reader->release = free;
     reader->read = read_region;
+    reader->z_runs_fastest = reader->shape.z > 1 && layout->steps.z < layout->steps.y &&
+                             layout->steps.z < layout->steps.x;
     return DONE;
 }
 

@@ -43,6 +43,8 @@ struct image_reader {
      * order, though compressed files are quickest when they move forwards. */
     outcome (*read)(image_reader *reader, const image_region *region, void *voxels);
 
+    bool z_runs_fastest; /* so a few planes take as long to read as all of them */
+
     /* The format's own. reader_close() calls `release` on `state`, if it is set. */
     byte_source bytes;
     bool is_plane; /* of a folder, so what its metadata says of other files does not matter */
