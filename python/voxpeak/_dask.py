@@ -101,14 +101,17 @@ def search_chunks(image: Any, mask: Any = None, backend: str = "auto", **options
         return search(empty, "cpu", mask=mask, **options)
     if options.get("footprint") is not None:
         options["footprint"] = as_numpy(flags_of(options["footprint"], "footprint"))
+    if mask is not None:
+        mask = _whole_mask(mask, image, bool(options.get("batch")))
+    if isinstance(da.utils.meta_from_array(image), np.ma.MaskedArray):
+        present = ~da.ma.getmaskarray(image)
+        mask = present if mask is None else da.logical_and(present, mask)
     blocks = BlockSearch(image.shape, image.dtype.name, options, mask is not None, backend)
     halo, rounds = blocks.plan()
 
     chunks = tuple(map(_widen, image.chunks, halo))
     halo = [width if len(sides) > 1 else 0 for width, sides in zip(halo, chunks, strict=True)]
-    arrays = (
-        [image] if mask is None else [image, _whole_mask(mask, image, bool(options.get("batch")))]
-    )
+    arrays = [image] if mask is None else [image, mask]
     arrays = [da.overlap.overlap(array.rechunk(chunks), tuple(halo), "none") for array in arrays]
     edges = [list(itertools.accumulate(sides, initial=0)) for sides in chunks]
 

@@ -1,6 +1,7 @@
 """Reading where an array's elements lie from its DLPack capsule."""
 
 import ctypes
+import functools
 from ctypes import POINTER, c_char_p, c_int32, c_int64, c_uint8, c_uint16, c_uint32, c_uint64
 from typing import Any, NamedTuple
 
@@ -69,12 +70,9 @@ def packed_strides(shape: tuple[int, ...], size: int) -> tuple[int, ...]:
     return tuple(reversed(strides))
 
 
-def _export(array: Any, on_gpu: bool) -> object:
-    stream = _LEGACY_DEFAULT_STREAM if on_gpu else None
-    try:
-        return array.__dlpack__(stream=stream, max_version=(1, 0))
-    except TypeError:  # a producer from before DLPack had versions
-        return array.__dlpack__(stream=stream)
+@functools.lru_cache
+def _in_bytes(bits: int, *strides: int) -> tuple[int, ...]:
+    return tuple(stride * (bits // 8) for stride in strides)
 
 
 def _tensor_in(capsule: object) -> Any:
@@ -88,27 +86,31 @@ def _tensor_in(capsule: object) -> Any:
     return versioned.tensor
 
 
-def _dtype_of(tensor: Any) -> str:
-    if tensor.lanes == 1 and tensor.code in _KINDS:
-        return f"{_KINDS[tensor.code]}{tensor.bits}"
-    if (tensor.code, tensor.bits, tensor.lanes) == (_BOOL, 8, 1):
-        return "bool"
-    return f"DLPack's ({tensor.code}, {tensor.bits}, {tensor.lanes})"
+@functools.cache
+def _dtype_of(code: int, bits: int, lanes: int) -> str:
+    if lanes == 1 and code in _KINDS:
+        return f"{_KINDS[code]}{bits}"
+    return "bool" if (code, bits, lanes) == (_BOOL, 8, 1) else f"DLPack's {code, bits, lanes}"
 
 
-def elements_of(array: Any, on_gpu: bool) -> Elements:
+def elements_in(capsule: object, on_gpu: bool) -> Elements:
     """Only borrows the capsule: left unconsumed, it frees its tensor when it goes."""
-    capsule = _export(array, on_gpu)
     tensor = _tensor_in(capsule)
     if tensor.device_type not in (_CUDA_DEVICES if on_gpu else _HOST_DEVICES):
         raise BufferError("it lies neither in host memory nor on a CUDA GPU")
-    axes, size = tensor.ndim, tensor.bits // 8
+    axes, bits, steps = tensor.ndim, tensor.bits, tensor.strides
     shape = tuple(tensor.shape[:axes])
-    if tensor.strides:
-        # CuPy divides negative strides as unsigned. They come right when a view wraps them round.
-        strides = tuple([stride * size for stride in tensor.strides[:axes]])
-    else:
-        strides = packed_strides(shape, size)
+    # CuPy divides negative strides as unsigned. They come right when a view wraps them round.
+    strides = _in_bytes(bits, *steps[:axes]) if steps else packed_strides(shape, bits // 8)
     address = tensor.data + tensor.byte_offset
-    gpu = tensor.device_id if on_gpu else None
-    return Elements(capsule, address, _dtype_of(tensor), shape, strides, gpu)
+    dtype = _dtype_of(tensor.code, bits, tensor.lanes)
+    return Elements(capsule, address, dtype, shape, strides, tensor.device_id if on_gpu else None)
+
+
+def elements_of(array: Any, on_gpu: bool) -> Elements:
+    stream = _LEGACY_DEFAULT_STREAM if on_gpu else None
+    try:
+        capsule = array.__dlpack__(stream=stream, max_version=(1, 0))
+    except TypeError:  # a producer from before DLPack had versions
+        capsule = array.__dlpack__(stream=stream)
+    return elements_in(capsule, on_gpu)

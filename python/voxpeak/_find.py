@@ -1,15 +1,20 @@
 """The search that returns a list."""
 
-from typing import Any, Literal
+import functools
+import inspect
+from collections.abc import Callable
+from typing import Any, Literal, ParamSpec, cast
 
 import numpy as np
 
 from ._abi import library
 from ._context import call, spare_lists
-from ._homes import is_instance
+from ._homes import module_of
 from ._options import PerAxisFloat, PerAxisInt, find_options
 from ._peaks import PeakList, Peaks
 from ._views import View, as_numpy, flags_of, view_of
+
+Arguments = ParamSpec("Arguments")
 
 
 def search(image: View, backend: str = "auto", **given: Any) -> Peaks:
@@ -23,11 +28,34 @@ def search(image: View, backend: str = "auto", **given: Any) -> Peaks:
     return Peaks(peak_list, image.home, image.axes, bool(options.batch))
 
 
-def _with_own_mask(image: Any, mask: Any) -> Any:
+def _with_own_mask(image: Any, mask: Any, batch: bool) -> Any:
     present = ~np.ma.getmaskarray(image)
-    return present if mask is None else np.logical_and(present, as_numpy(flags_of(mask, "mask")))
+    if mask is None:
+        return present
+    flags = as_numpy(flags_of(mask, "mask"))
+    fits = flags.shape in (image.shape, image.shape[batch:])
+    return np.logical_and(present, flags) if fits else flags  # for the library to refuse
 
 
+def _find_peaks(image: Any, **given: Any) -> Peaks:
+    if not given.keys() <= _OPTIONS:
+        raise TypeError(f"find_peaks has no option {min(given.keys() - _OPTIONS)!r}")
+    module = module_of(image.__class__)
+    if module == "numpy.ma":
+        given["mask"] = _with_own_mask(image, given.get("mask"), bool(given.get("batch")))
+    elif module == "dask.array":
+        from ._dask import search_chunks
+
+        return search_chunks(image, **given)
+    return search(view_of(image, "image"), **given)
+
+
+def _declares_find_peaks(declaration: Callable[Arguments, Peaks]) -> Callable[Arguments, Peaks]:
+    """Only the options that were given are looked at: all would take as long as a small search."""
+    return cast("Callable[Arguments, Peaks]", functools.wraps(declaration)(_find_peaks))
+
+
+@_declares_find_peaks
 def find_peaks(
     image: Any,
     *,
@@ -81,16 +109,7 @@ def find_peaks(
         batch: One more axis, in front, counts items that are searched apart.
         backend: "auto" searches data where it lies; or "cpu", "cuda" or "cuda:N".
     """
-    # Converting all the defaults would take as long as searching a small image.
-    given = {name: value for name, value in locals().items() if value is not _DEFAULTS.get(name)}
-    given.pop("image", None)
-    if is_instance(image, "numpy.ma", "MaskedArray"):
-        given["mask"] = _with_own_mask(image, mask)
-    if is_instance(image, "dask.array", "Array"):
-        from ._dask import search_chunks
-
-        return search_chunks(image, **given)
-    return search(view_of(image, "image"), **given)
+    raise AssertionError("_find_peaks runs in place of this declaration")
 
 
-_DEFAULTS = dict(find_peaks.__kwdefaults__ or {})
+_OPTIONS = set(inspect.signature(find_peaks).parameters)

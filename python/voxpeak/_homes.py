@@ -39,6 +39,8 @@ class _CuPy(Home):
         self.device = array.device
 
     def elements_of(self, array: Any) -> Elements:
+        if self.device.id == sys.modules["cupy"].cuda.runtime.getDevice():
+            return _dlpack.elements_of(array, on_gpu=True)
         with self.device:
             return _dlpack.elements_of(array, on_gpu=True)
 
@@ -55,9 +57,14 @@ class _PyTorch(Home):
         # DLPack has no place for a gradient, or for a negation that is yet to be done.
         if array.requires_grad or array.is_neg():
             array = array.detach().resolve_neg()
-        if not array.is_cuda:
+        torch, on_gpu = sys.modules["torch"], array.is_cuda
+        is_plain = type(array) is torch.Tensor and array.layout is torch.strided
+        # Work on the default stream comes first as it is, and __dlpack__ is slow to find that out.
+        if is_plain and not (on_gpu and torch.cuda.current_stream(self.device.index).cuda_stream):
+            return _dlpack.elements_in(torch.utils.dlpack.to_dlpack(array), on_gpu)
+        if not on_gpu:
             return _dlpack.elements_of(array, on_gpu=False)
-        with sys.modules["torch"].cuda.device(self.device.index):
+        with torch.cuda.device(self.device.index):
             return _dlpack.elements_of(array, on_gpu=True)
 
     def empty(self, shape: tuple[int, ...], dtype: str) -> Any:
@@ -73,7 +80,10 @@ class _Jax(Home):
         self.devices = array.devices()
 
     def elements_of(self, array: Any) -> Elements:
-        return _dlpack.elements_of(array, _dlpack.is_on_gpu(array))
+        # This is what __dlpack_device__ works out, slowly.
+        on_cpu = next(iter(self.devices)).platform == "cpu"
+        on_gpu = not on_cpu and array.sharding.memory_kind != "pinned_host"
+        return _dlpack.elements_of(array, on_gpu)
 
     def empty(self, shape: tuple[int, ...], dtype: str) -> Any:
         """JAX's arrays never change, but this one is filled before anything else has seen it."""
@@ -84,18 +94,28 @@ class _Jax(Home):
 
 
 NUMPY = Home()
-_LIBRARIES = (("cupy", "ndarray", _CuPy), ("torch", "Tensor", _PyTorch), ("jax", "Array", _Jax))
+_HOMES = {"cupy": _CuPy, "torch": _PyTorch, "jax": _Jax}
+_CLASSES = {
+    "numpy.ma": "MaskedArray",
+    "numpy": "ndarray",
+    "dask.array": "Array",
+    "cupy": "ndarray",
+    "torch": "Tensor",
+    "jax": "Array",
+}
 
 
-def is_instance(value: object, module: str, name: str) -> bool:
-    """Imports nothing: a class has no instances until its module is loaded."""
-    return isinstance(value, getattr(sys.modules.get(module), name, ()))
+@functools.lru_cache
+def module_of(kind: type) -> str:
+    """Whose array class this is, or "". Imports nothing: a class comes after its bases' modules."""
+    for module, name in _CLASSES.items():
+        if issubclass(kind, getattr(sys.modules.get(module), name, ())):
+            return module
+    return ""
 
 
 def home_of(array: Any) -> Home:
-    if isinstance(array, np.ndarray):
-        return NUMPY
-    for module, name, home in _LIBRARIES:
-        if is_instance(array, module, name):
-            return home(array)
-    return _UnknownGpuLibrary() if _dlpack.is_on_gpu(array) else NUMPY
+    module = module_of(array.__class__)
+    if module in _HOMES:
+        return _HOMES[module](array)
+    return _UnknownGpuLibrary() if not module and _dlpack.is_on_gpu(array) else NUMPY

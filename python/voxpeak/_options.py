@@ -28,6 +28,8 @@ def integer(value: Any, name: str) -> int:
 
 
 def real(value: Any, name: str) -> float:
+    if type(value) is float:
+        return value
     try:
         return ctypes.c_double(value).value
     except TypeError:
@@ -50,7 +52,7 @@ def per_axis(
     value: Any, name: str, axes: int, convert: Callable[[Any, str], Number]
 ) -> tuple[Number, ...]:
     """From one number for all axes, or one for each."""
-    if isinstance(value, str) or not np.iterable(value):
+    if isinstance(value, (str, bytes, set, dict)) or not np.iterable(value):
         return (convert(value, name),) * axes
     numbers = tuple([convert(number, name) for number in value])
     if len(numbers) != axes:
@@ -85,10 +87,13 @@ _CHOICES = {
     "refine": _abi.REFINEMENTS,
     "order": _abi.ORDERS,
 }
+_REALS = {"threshold", "relative", "snr", "min_distance", "norm"}
 
 
 def _field(value: Any, name: str, axes: int) -> Any:
     """An option of find_peaks, as the field of its name."""
+    if name in _REALS:
+        return real(value, name)
     if name in _CHOICES:
         return choice(value, name, _CHOICES[name])
     if name in ("radius", "border"):
@@ -99,13 +104,13 @@ def _field(value: Any, name: str, axes: int) -> Any:
         return zyx(value, name, axes, real)
     if name in ("mask", "footprint"):
         return ctypes.POINTER(_abi.Array)(flags_of(value, name))
-    return integer(value, name) if name == "top" else real(value, name)
+    return integer(value, name)
 
 
 def find_options(given: dict[str, Any], image_axes: int) -> _abi.FindOptions:
     """An option that is None, or left out, has the library's default."""
     options = _abi.FindOptions.from_buffer_copy(_FIND_OPTIONS_INIT)
-    axes = image_axes - bool(given.get("batch"))
+    axes = image_axes - 1 if given.get("batch") else image_axes
     for name, value in given.items():
         if value is not None:
             setattr(options, name, _field(value, name, axes))

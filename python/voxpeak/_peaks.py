@@ -28,6 +28,14 @@ class PeakList:
         self._destroy(self.handle)
 
 
+# The list of each result that lives. weakref.finalize does the same, at five times the cost.
+_lent: dict[object, PeakList] = {}
+
+
+def _take_back(result: object) -> None:
+    spare_lists.append(_lent.pop(result))
+
+
 class _Lazy(Generic[Value]):
     """functools.cached_property, less the lock that all instances share before Python 3.12."""
 
@@ -47,22 +55,19 @@ class Peaks:
     Each array is made when it is first used, since that can take longer than the search.
     """
 
-    found: int
-    """How many voxels passed the threshold and their window, before the later steps dropped any."""
-
     def __init__(self, peak_list: PeakList, home: Home, image_axes: int, batch: bool) -> None:
         self._list, self._home, self._batch = peak_list, home, batch
         self._axes = image_axes - batch
         self._count: int = library.vxp_peaks_count(peak_list.handle)
-        self.found = library.vxp_peaks_found(peak_list.handle)
-        peak_list.room = max(peak_list.room, self._count)
+        if self._count > peak_list.room:
+            peak_list.room = self._count
         # A few peaks must not keep hold of the memory of millions.
         if peak_list.room > 4 * self._count + 2**16:
             self._read_all()
             del self._list
         else:
             # With __del__, the collector of a cycle would destroy the list as it was handed on.
-            weakref.finalize(self, spare_lists.append, peak_list)
+            _lent[weakref.ref(self, _take_back)] = peak_list
 
     def _read_all(self) -> None:
         for name, member in vars(Peaks).items():
@@ -89,6 +94,12 @@ class Peaks:
             return read(handle, 0)
         numbers = np.array([read(handle, item) for item in range(library.vxp_peaks_items(handle))])
         return numbers if self._home is NUMPY else copy_to(self._home, view_of(numbers, "numbers"))
+
+    @_Lazy
+    def found(self) -> int:
+        """How many voxels passed the threshold and their window, before later steps dropped any."""
+        count: int = library.vxp_peaks_found(self._list.handle)
+        return count
 
     @_Lazy
     def coords(self) -> Any:

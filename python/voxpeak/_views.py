@@ -1,5 +1,7 @@
 """Arrays of any library, as the C library's views."""
 
+import functools
+import os
 from typing import Any
 
 from . import _abi
@@ -11,20 +13,27 @@ from ._homes import NUMPY, Home, home_of
 class View(_abi.Array):
     """A vxp_array that keeps its elements alive."""
 
+    __slots__ = ("elements", "home")
     elements: Elements
     home: Home
+
+
+@functools.lru_cache
+def _layout(dtype: str, shape: tuple[int, ...], strides: tuple[int, ...], gpu: int | None) -> bytes:
+    """A view of no address. Copying one is several times as quick as filling one in."""
+    memory = _abi.MEMORY_HOST if gpu is None else _abi.MEMORY_DEVICE
+    most = _abi.MAX_AXES  # the library refuses more
+    return bytes(
+        View(None, _abi.TYPES[dtype], memory, gpu or 0, len(shape), shape[:most], strides[:most])
+    )
 
 
 def view_of_elements(elements: Elements, name: str, home: Home = NUMPY) -> View:
     _, address, dtype, shape, strides, gpu = elements
     if dtype not in _abi.TYPES:
         raise TypeError(f"{name} has type {dtype}, but must have one of {', '.join(_abi.TYPES)}")
-    memory = _abi.MEMORY_HOST if gpu is None else _abi.MEMORY_DEVICE
-    view = View(address, _abi.TYPES[dtype], memory, gpu or 0, len(shape))
-    if len(shape) <= _abi.MAX_AXES:  # the library refuses more
-        view.shape[: len(shape)] = shape
-        view.strides[: len(shape)] = strides
-    view.elements, view.home = elements, home
+    view = View.from_buffer_copy(_layout(dtype, shape, strides, gpu))
+    view.data, view.elements, view.home = address, elements, home
     return view
 
 
@@ -34,6 +43,10 @@ def view_of(array: Any, name: str) -> View:
         return view_of_elements(home.elements_of(array), name, home)
     except BufferError as error:
         raise TypeError(f"{name} cannot be read: {error}") from None
+    except TypeError:
+        if isinstance(array, (str, os.PathLike)):
+            raise TypeError(f"{name} is {array!r}, but must be an array: read the file") from None
+        raise
 
 
 def flags_of(array: Any, name: str) -> View:

@@ -87,6 +87,14 @@ def test_a_masked_arrays_own_mask_counts():
     image = np.ma.masked_equal([0, 3, 99, 2, 0, 5], 99)
     assert voxpeak.find_peaks(image).indices.tolist() == [5, 1, 3]
     assert voxpeak.find_peaks(image, mask=[1, 1, 1, 1, 1, 0]).indices.tolist() == [1, 3]
+    with pytest.raises(ValueError, match="mask has shape"):
+        voxpeak.find_peaks(image, mask=[1])
+
+
+def test_a_files_name_is_refused(tmp_path):
+    for name in ("spots.tif", tmp_path / "spots.tif"):
+        with pytest.raises(TypeError, match="but must be an array: read the file"):
+            voxpeak.find_peaks(name)
 
 
 @pytest.mark.parametrize("image", [[1j], ["a"], [None], np.zeros(2, "M8[s]"), np.zeros(2, "i2,i2")])

@@ -163,3 +163,30 @@ def test_a_cluster_that_loses_a_worker(tmp_path):
     assert os.getpid() not in readers
     assert len(found) > 100
     assert_same_peaks(found, voxpeak.find_peaks(image, **OPTIONS))
+
+
+@pytest.mark.parametrize("mask", [None, noise((9, 20), seed=2) // 30])
+def test_masked_chunks(mask):
+    plain = noise((3, 9, 20))
+    image, options = np.ma.masked_greater(plain, 80), {"mask": mask, "batch": True}
+    for chunked in (da.from_array(image, 7), da.ma.masked_greater(da.from_array(plain, 7), 80)):
+        found = voxpeak.find_peaks(chunked, **options)
+        assert found.values.max() == 80
+        assert_same_peaks(found, voxpeak.find_peaks(image, **options))
+
+
+def test_zarr(tmp_path):
+    zarr, image = pytest.importorskip("zarr"), noise((9, 20, 30), "uint16")
+    levels = zarr.open_group(tmp_path, mode="w")
+    levels.create_array("0", data=image[None, None], chunks=(1, 1, 5, 16, 16))
+    chunked = da.from_zarr(str(tmp_path), component="0")[0, 0]
+    assert_same_peaks(voxpeak.find_peaks(chunked, **OPTIONS), voxpeak.find_peaks(image, **OPTIONS))
+
+
+def test_hdf5(tmp_path):
+    h5py, image = pytest.importorskip("h5py"), noise((9, 20, 30), ">u2")
+    with h5py.File(tmp_path / "image.h5", "w") as file:
+        stored = file.create_dataset("image", data=image, chunks=(5, 16, 16), compression="gzip")
+        for array in (da.from_array(stored, stored.chunks), stored):
+            found = voxpeak.find_peaks(array, **OPTIONS)
+            assert_same_peaks(found, voxpeak.find_peaks(image, **OPTIONS))

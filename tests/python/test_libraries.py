@@ -192,6 +192,12 @@ def test_tensors_with_a_gradient_or_a_pending_negation(library):
         voxpeak.find_peaks(library.put(IMAGE).to_sparse())
 
 
+@on("torch-cuda", "torch-cpu")
+def test_a_subclass_of_tensor(library):
+    image = library.module.nn.Parameter(library.put(IMAGE), requires_grad=False)
+    assert_same_peaks(voxpeak.find_peaks(image), voxpeak.find_peaks(IMAGE), library.get)
+
+
 @on("torch-cuda")
 def test_pinned_tensors_stay_on_the_host(library):
     peaks = voxpeak.find_peaks(library.module.from_numpy(IMAGE).pin_memory())

@@ -5,7 +5,7 @@ import math
 
 import numpy as np
 import pytest
-from support import assert_same, noise
+from support import assert_same, assert_same_peaks, noise
 
 import voxpeak
 
@@ -97,6 +97,9 @@ def test_a_batch_is_its_items_in_turn():
         ({"radius": -(2**64)}, ValueError, "cannot be negative"),
         ({"radius": 1.5}, TypeError, "radius is 1.5, but must be an integer"),
         ({"radius": "12"}, TypeError, "radius is '12'"),
+        ({"radius": {2, 1}}, TypeError, "must be an integer"),
+        ({"treshold": 1}, TypeError, "has no option 'treshold'"),
+        ({"size": 1}, TypeError, "has no option 'size'"),
         ({"radius": (1, 2, 3)}, ValueError, "radius has 3 values, but there are 2 axes"),
         ({"border": (1, 1), "batch": True}, ValueError, "border has 2 values"),
         ({"threshold": math.nan}, ValueError, "threshold is NaN"),
@@ -124,6 +127,14 @@ def test_running_out_of_memory():
     vast = np.broadcast_to(np.float32(0), (2**17,) * 3)
     with pytest.raises(MemoryError, match="memory"):
         voxpeak.find_peaks(vast)
+
+
+def test_the_declared_defaults_are_the_real_ones():
+    _, *options = inspect.signature(voxpeak.find_peaks).parameters.values()
+    defaults, image = {option.name: option.default for option in options}, noise((20, 30)) // 9
+    for given in ({}, {"min_distance": 4}):
+        declared = voxpeak.find_peaks(image, **defaults | given)
+        assert_same_peaks(declared, voxpeak.find_peaks(image, **given))
 
 
 def test_every_argument_is_documented():
