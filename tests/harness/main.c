@@ -41,7 +41,7 @@ static const test *running;
  * suite takes in its tests. */
 static bool is_selected(const char *variable, const char *name)
 {
-    char patterns[1024];
+    char patterns[16384];
     (void)snprintf(patterns, sizeof patterns, "%s", setting(variable, "*"));
     bool selected = patterns[0] == '-';
     char *rest = patterns;
