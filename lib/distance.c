@@ -76,7 +76,8 @@ static vxp_status take_run(greedy *state, const int64_t *indices, const uint64_t
                            int64_t count)
 {
     bool covered[LONGEST_RUN];
-    if (state->uses_cover) {
+    const bool uses_cover = state->uses_cover;
+    if (uses_cover) {
         /* The peaks of the run before move from the grid to the cover. */
         const int64_t *end = (const int64_t *)state->kept->indices.data + state->kept->count;
         vxp_cover_add(&state->cover, end - state->grid.count, state->grid.count, state->item_start);
@@ -84,7 +85,7 @@ static vxp_status take_run(greedy *state, const int64_t *indices, const uint64_t
         vxp_cover_look_up(&state->cover, indices, count, state->item_start, covered);
     }
     for (int64_t i = 0; i < count && state->room > 0; i++) {
-        if (state->uses_cover && covered[i])
+        if (uses_cover && covered[i])
             state->too_near++;
         else
             VXP_TRY(take(state, indices[i], values[i]));
