@@ -17,5 +17,6 @@ GROUP(operations)
 GROUP(layouts)
 GROUP(accessors)
 GROUP(filters)
+GROUP(auto)
 
 #undef GROUP

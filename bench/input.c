@@ -5,7 +5,7 @@
 
 #include "model/grid.h"
 
-#define SPOT_COUNT 4096
+#define BYTES_PER_SPOT (INT64_C(128) << 10)
 #define SPOT_SIGMA 2.0
 #define SPOT_REACH 8
 #define NOISE_UNDER_SPOTS 0.1F
@@ -118,7 +118,8 @@ input make_input(const backend *on, pattern kind, vxp_type type, vxp_int3 shape)
     for (int64_t row = 0; row < shape.z * shape.y; row++)
         fill_row(&made, kind, scale, row);
     generator random = {1};
-    for (int spot = 0; kind == SPOTS && spot < SPOT_COUNT; spot++)
+    const int64_t bytes = voxel_count(shape) * (int64_t)vxp_type_size(type);
+    for (int64_t spot = 0; kind == SPOTS && spot * BYTES_PER_SPOT < bytes; spot++)
         add_spot(&made, &random, scale);
     save_if_asked(&made);
 

@@ -7,7 +7,7 @@
 #include "bench.h"
 
 typedef enum pattern {
-    SPOTS, /* 4,096 Gaussians of sigma 2 and height 1, on uniform noise of height 0.1 */
+    SPOTS, /* Gaussians of sigma 2 and height 1, 8 to a MiB, on uniform noise of height 0.1 */
     NOISE, /* uniform */
     RAMP,  /* x + y + z */
     FLAT
