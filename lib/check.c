@@ -22,6 +22,13 @@ static shape_text format_shape(const vxp_array *array)
     return shape;
 }
 
+vxp_status vxp_check_reserved(vxp_context *context, const char *name, const uint64_t reserved[4])
+{
+    if ((reserved[0] | reserved[1] | reserved[2] | reserved[3]) != 0)
+        return REFUSE("%s has reserved fields that are not 0", name);
+    return VXP_OK;
+}
+
 vxp_status vxp_check_form(vxp_context *context, const char *name, const vxp_array *array)
 {
     if (array == NULL)
@@ -30,9 +37,7 @@ vxp_status vxp_check_form(vxp_context *context, const char *name, const vxp_arra
         return REFUSE("%s has type %d, which is no vxp_type", name, (int)array->type);
     if (array->axes < 1 || array->axes > VXP_MAX_AXES)
         return REFUSE("%s has %d axes, but an array has 1 to %d", name, array->axes, VXP_MAX_AXES);
-    for (size_t i = 0; i < sizeof array->reserved / sizeof *array->reserved; i++)
-        if (array->reserved[i] != 0)
-            return REFUSE("%s has reserved fields that are not 0", name);
+    VXP_TRY(vxp_check_reserved(context, name, array->reserved));
     int64_t bytes = (int64_t)vxp_type_size(array->type);
     for (int axis = 0; axis < array->axes; axis++) {
         if (array->shape[axis] < 0)

@@ -19,6 +19,8 @@ vxp_status vxp_check_same_shape(vxp_context *context, const char *name, const vx
 vxp_status vxp_check_same_form(vxp_context *context, const char *name, const vxp_array *array,
                                const char *model_name, const vxp_array *model);
 
+vxp_status vxp_check_reserved(vxp_context *context, const char *name, const uint64_t reserved[4]);
+
 vxp_status vxp_check_memory_kind(vxp_context *context, const char *name, vxp_memory memory);
 
 /* Lays a caller's options over `options`, which holds the defaults from the macro named

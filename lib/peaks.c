@@ -106,12 +106,12 @@ int64_t vxp_peaks_dropped(const vxp_peaks *peaks, vxp_step step)
     return peaks != NULL && (unsigned)step < VXP_STEP_COUNT ? peaks->dropped[step] : 0;
 }
 
-int64_t vxp_peaks_found(const vxp_peaks *peaks)
+int64_t vxp_peaks_candidates(const vxp_peaks *peaks)
 {
-    int64_t found = vxp_peaks_count(peaks);
+    int64_t candidates = vxp_peaks_count(peaks);
     for (int step = 0; step < VXP_STEP_COUNT; step++)
-        found += vxp_peaks_dropped(peaks, (vxp_step)step);
-    return found;
+        candidates += vxp_peaks_dropped(peaks, (vxp_step)step);
+    return candidates;
 }
 
 const char *vxp_peaks_backend(const vxp_peaks *peaks)

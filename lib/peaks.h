@@ -16,9 +16,6 @@ struct vxp_peaks {
     char backend[sizeof((vxp_worker *)NULL)->name];
 };
 
-/* Makes an empty list for a caller's `peaks`, which may be NULL. */
-vxp_status vxp_peaks_create(vxp_context *context, vxp_peaks **peaks);
-
 /* Returns `status`; if that is a failure, it destroys the list and leaves NULL. */
 vxp_status vxp_peaks_hand_over(vxp_status status, vxp_peaks **peaks);
 

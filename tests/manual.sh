@@ -40,7 +40,7 @@ expect() {
     echo "$verdict - $name"
 }
 
-echo "1..4"
+echo "1..5"
 fragments c "$docs/toolkit.md" "$docs/layouts.md" | expect "the C fragments compile" c
 
 fragments 'c|cpp|cuda' "$docs/layouts.md" "$docs/device.md" |
@@ -49,6 +49,11 @@ fragments 'c|cpp|cuda' "$docs/layouts.md" "$docs/device.md" |
 expect "a field that does not exist is a compile error" c no_such_field <<'END'
 #include <voxpeak/export.h>
 double read_field(vxp_cursor at) { return VXP_AT(at, 0, vxp_peak, no_such_field); }
+END
+
+expect "a struct of fields is a compile error" c negative <<'END'
+#include <voxpeak/export.h>
+vxp_int3 read_fields(vxp_cursor at) { return VXP_AT(at, 0, vxp_peak, voxel); }
 END
 
 expect "a constant that does not fit is a compile error" cuda "is too large" "is not the" <<'END'

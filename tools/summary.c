@@ -28,7 +28,7 @@ static void widen(value_range *range, double value)
 
 void summary_add(search_summary *summary, const vxp_peaks *peaks)
 {
-    summary->found += vxp_peaks_found(peaks);
+    summary->found += vxp_peaks_candidates(peaks);
     summary->kept += vxp_peaks_count(peaks);
     for (vxp_step step = VXP_STEP_PLATEAU; step <= VXP_STEP_TOP; step++)
         summary->dropped[step] += vxp_peaks_dropped(peaks, step);

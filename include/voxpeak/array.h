@@ -64,8 +64,8 @@ VXP_API vxp_array vxp_array_nd(const void *data, vxp_type type, int axes, const 
 VXP_API vxp_status vxp_array_allocate(vxp_context *context, const vxp_array *like,
                                       vxp_memory memory, vxp_array *array);
 
-/* Frees what vxp_array_allocate() gave, and zeroes the view. The caller's own memory is left alone,
- * and NULL is allowed. */
+/* Frees what vxp_array_allocate() gave, and zeroes the view. Copies of a view share its memory, so
+ * release just one. It needs no context, leaves the caller's own memory alone, and takes NULL. */
 VXP_API void vxp_array_release(vxp_array *array);
 
 /* Copies between arrays of one type and shape, with any strides and in any two memories. They may

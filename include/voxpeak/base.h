@@ -6,6 +6,12 @@
 #include <stddef.h>
 #include <stdint.h>
 
+/* The version of these headers. vxp_version() gives that of the library in use. */
+#define VXP_VERSION_MAJOR 0
+#define VXP_VERSION_MINOR 1
+#define VXP_VERSION_PATCH 0
+
+/* The macros from here to VXP_INLINE serve the headers themselves, and are no part of the API. */
 #ifdef __cplusplus
 #define VXP_BEGIN_DECLS extern "C" {
 #define VXP_END_DECLS }
@@ -30,7 +36,8 @@
 
 VXP_BEGIN_DECLS
 
-/* After any status but VXP_OK, vxp_context_error() names the cause and the context still works. */
+/* After any status but VXP_OK, vxp_context_error() names the cause and the context still works.
+ * A later version may add failures. */
 typedef enum vxp_status {
     VXP_OK = 0,
     VXP_ERROR_ARGUMENT = 1,    /* the call is wrong as written; nothing was changed */
@@ -47,7 +54,8 @@ typedef enum vxp_status {
 #define VXP_UNSET ((double)-1.2345678987654321e308)
 
 /* A value for each axis. x is an array's last axis, y the one before it and z the one before that.
- * An option ignores the members for axes that the array lacks, and a result has 0 in them. */
+ * An option ignores the members for axes that the array lacks, and a result has 0 in them. So an
+ * image takes {0, y, x}: in {y, x}, the last member would be 0. */
 typedef struct vxp_int3 {
     int64_t z, y, x;
 } vxp_int3;

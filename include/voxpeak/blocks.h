@@ -18,6 +18,7 @@ VXP_BEGIN_DECLS
 typedef struct vxp_block_plan {
     int64_t halo[VXP_MAX_AXES]; /* the voxels needed on each side of a core, for each axis */
     int32_t rounds;             /* of vxp_blocks_measure(): 0, 1 or 2 */
+    uint64_t reserved[4];       /* set to 0 */
 } vxp_block_plan;
 
 /* A part of the whole. In each round, every voxel lies in the core of exactly one block. Cores may
@@ -30,6 +31,7 @@ typedef struct vxp_block {
     int64_t origin[VXP_MAX_AXES];      /* of `voxels`, in the whole */
     int64_t core_origin[VXP_MAX_AXES]; /* in the whole too */
     int64_t core_shape[VXP_MAX_AXES];
+    uint64_t reserved[4]; /* must be 0 */
 } vxp_block;
 
 /* Statistics or candidates, as plain bytes to store or send. They are the same on every machine and

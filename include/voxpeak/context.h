@@ -2,7 +2,9 @@
  *
  * A context holds a choice of back end, scratch memory that its calls reuse, and the last error.
  * One thread uses a context at a time; separate contexts work from separate threads at once.
- * Every call has finished its work, on the GPU too, when it returns. */
+ * What a call only reads, be it an array, options, a list or a texture, other threads may read too.
+ * Every call has finished its work, on the GPU too, when it returns, and keeps no pointer to an
+ * array or to options. */
 #ifndef VOXPEAK_CONTEXT_H
 #define VOXPEAK_CONTEXT_H
 
@@ -25,11 +27,12 @@ typedef struct vxp_context vxp_context;
  * named and cannot run is VXP_ERROR_UNAVAILABLE. After a failure *context is NULL. */
 VXP_API vxp_status vxp_context_create(const char *backend, vxp_context **context);
 
-/* Takes NULL too. Arrays and peak lists made with the context stay valid. */
+/* Takes NULL too. Arrays, records, lists and textures made with the context stay valid. */
 VXP_API void vxp_context_destroy(vxp_context *context);
 
 /* The cause of the context's last failure, as one line. For NULL, that of this thread's last
- * failure with no context, such as one of vxp_context_create(). The result is never NULL. */
+ * failure with no context, such as one of vxp_context_create(). The result is never NULL, and
+ * lasts until the next call with that context, or on that thread. */
 VXP_API const char *vxp_context_error(const vxp_context *context);
 
 /* One line on the hardware that the context gives to data on the host, for people to read.

@@ -38,13 +38,10 @@ typedef struct vxp_filter_options {
     vxp_double3 spacing;
 } vxp_filter_options;
 
-#define VXP_FILTER_OPTIONS_INIT                                                                    \
-    {                                                                                              \
-        sizeof(vxp_filter_options), VXP_FILTER_NONE, 0, {VXP_UNSET, VXP_UNSET, VXP_UNSET},         \
-        {                                                                                          \
-            1, 1, 1                                                                                \
-        }                                                                                          \
-    }
+/* clang-format off */
+#define VXP_FILTER_OPTIONS_INIT \
+    {sizeof(vxp_filter_options), VXP_FILTER_NONE, 0, {VXP_UNSET, VXP_UNSET, VXP_UNSET}, {1, 1, 1}}
+/* clang-format on */
 
 /* Writes the response of `input` to `output`, a VXP_F32 array of the same shape. The two may
  * overlap, or be the same array. */

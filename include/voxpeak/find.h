@@ -108,8 +108,8 @@ typedef struct vxp_find_options {
 VXP_API vxp_status vxp_find_peaks(vxp_context *context, const vxp_array *input,
                                   const vxp_find_options *options, vxp_peaks **peaks);
 
-/* The same, into a list from an earlier search, whose memory is reused. Arguments that are refused
- * leave the list as it was, and any other failure leaves it empty. */
+/* The same, into a list from vxp_peaks_create() or an earlier search, whose memory is reused.
+ * Arguments that are refused leave the list as it was, and any other failure leaves it empty. */
 VXP_API vxp_status vxp_find_peaks_into(vxp_context *context, const vxp_array *input,
                                        const vxp_find_options *options, vxp_peaks *peaks);
 

@@ -59,8 +59,7 @@ VXP_API vxp_status vxp_records_allocate(vxp_context *context, const vxp_schema *
                                         vxp_layout layout, int64_t count, vxp_memory memory,
                                         vxp_records *records);
 
-/* Frees what vxp_records_allocate() gave, and zeroes the view. The caller's own memory is left
- * alone, and NULL is allowed. */
+/* Frees what vxp_records_allocate() gave, as vxp_array_release() does for an array. */
 VXP_API void vxp_records_release(vxp_records *records);
 
 /* Copies records first to first + count - 1 of `source` to `destination`, from number `at` on.
@@ -69,7 +68,8 @@ VXP_API void vxp_records_release(vxp_records *records);
 VXP_API vxp_status vxp_records_copy(vxp_context *context, const vxp_records *source, int64_t first,
                                     int64_t count, const vxp_records *destination, int64_t at);
 
-/* Views the field with this name as an array of one axis. Groups have no such view. */
+/* Views the field with this name as an array of one axis, which owns no memory. Groups have no
+ * such view. */
 VXP_API vxp_status vxp_records_field(vxp_context *context, const vxp_records *records,
                                      const char *name, vxp_array *array);
 

@@ -19,6 +19,9 @@ typedef struct vxp_peak {
     double value;         /* of the response, if there was a filter */
 } vxp_peak;
 
+/* Makes an empty list, for vxp_find_peaks_into(). After a failure *peaks is NULL. */
+VXP_API vxp_status vxp_peaks_create(vxp_context *context, vxp_peaks **peaks);
+
 /* Takes NULL too. */
 VXP_API void vxp_peaks_destroy(vxp_peaks *peaks);
 
@@ -44,14 +47,15 @@ typedef enum vxp_step {
     VXP_STEP_TOP = 3
 } vxp_step;
 
-/* How many voxels passed the threshold and stood in their window, in all items. It is the list's
- * length plus all that the steps dropped. */
-VXP_API int64_t vxp_peaks_found(const vxp_peaks *peaks);
+/* How many voxels passed the threshold and stood in their window, in all items. It is
+ * vxp_peaks_count() plus all that the steps dropped. */
+VXP_API int64_t vxp_peaks_candidates(const vxp_peaks *peaks);
 
 /* How many of those a step dropped; 0 if `step` is no step. */
 VXP_API int64_t vxp_peaks_dropped(const vxp_peaks *peaks, vxp_step step);
 
-/* The back end that made the list: "cpu" or "cuda:N". */
+/* The back end that made the list: "cpu" or "cuda:N", or "" before a search. The text is the
+ * list's own. */
 VXP_API const char *vxp_peaks_backend(const vxp_peaks *peaks);
 
 /* Writes peaks first to first + count - 1 to `records`, in host memory. Any context will do. */

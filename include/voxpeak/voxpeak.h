@@ -1,4 +1,7 @@
-/* voxpeak: local maxima in images and volumes, with the same bits on the CPU and on CUDA. */
+/* voxpeak: local maxima in images and volumes, with the same bits on the CPU and on CUDA.
+ *
+ * Names that start with vxp_, VXP_ or vxp:: are the library's. Those in vxp::detail are no part of
+ * the API. */
 #ifndef VOXPEAK_VOXPEAK_H
 #define VOXPEAK_VOXPEAK_H
 

@@ -97,6 +97,7 @@ static vxp_status check_arrays(const step *call, const vxp_block *block)
 {
     const vxp_request *whole = &call->ledger.whole;
     VXP_REQUIRE(call->context, block);
+    VXP_TRY(vxp_check_reserved(call->context, "block", block->reserved));
     VXP_TRY(vxp_check_input(call->context, "block", &block->voxels));
     if (block->voxels.type != whole->input.type || block->voxels.axes != whole->input.axes)
         return REFUSE("block is %s with %d axes, but whole is %s with %d",

@@ -23,6 +23,7 @@ EDGES = ("constant", "clamp", "mirror")
 INTERPOLATIONS = ("nearest", "linear")
 
 Sides = c_int64 * MAX_AXES
+Reserved = c_uint64 * 4
 
 
 class Int3(ctypes.Structure):
@@ -43,7 +44,7 @@ class Array(ctypes.Structure):
         ("shape", Sides),
         ("strides", Sides),
         ("owner", c_void_p),
-        ("reserved", c_uint64 * 4),
+        ("reserved", Reserved),
     )
 
 
@@ -82,7 +83,7 @@ class FilterOptions(ctypes.Structure):
 
 
 class BlockPlan(ctypes.Structure):
-    _fields_ = (("halo", Sides), ("rounds", c_int32))
+    _fields_ = (("halo", Sides), ("rounds", c_int32), ("reserved", Reserved))
 
 
 class Block(ctypes.Structure):
@@ -92,6 +93,7 @@ class Block(ctypes.Structure):
         ("origin", Sides),
         ("core_origin", Sides),
         ("core_shape", Sides),
+        ("reserved", Reserved),
     )
 
 
@@ -130,7 +132,7 @@ _PROTOTYPES: dict[str, tuple[Any, ...]] = {
     "vxp_bytes_release": (None, _bytes),
     "vxp_peaks_destroy": (None, _handle),
     "vxp_peaks_count": (c_int64, _handle),
-    "vxp_peaks_found": (c_int64, _handle),
+    "vxp_peaks_candidates": (c_int64, _handle),
     "vxp_peaks_items": (c_int64, _handle),
     "vxp_peaks_threshold": (c_double, _handle, c_int64),
     "vxp_peaks_median": (c_double, _handle, c_int64),

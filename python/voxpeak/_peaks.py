@@ -96,9 +96,9 @@ class Peaks:
         return numbers if self._home is NUMPY else copy_to(self._home, view_of(numbers, "numbers"))
 
     @_Lazy
-    def found(self) -> int:
+    def candidates(self) -> int:
         """How many voxels passed the threshold and their window, before later steps dropped any."""
-        count: int = library.vxp_peaks_found(self._list.handle)
+        count: int = library.vxp_peaks_candidates(self._list.handle)
         return count
 
     @_Lazy

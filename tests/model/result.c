@@ -27,7 +27,7 @@ result read_result(vxp_context *context, const vxp_peaks *peaks)
         read.medians[item] = vxp_peaks_median(peaks, item);
         read.noises[item] = vxp_peaks_noise(peaks, item);
     }
-    read.found = vxp_peaks_found(peaks);
+    read.found = vxp_peaks_candidates(peaks);
     for (int step = 0; step < COUNT_OF(read.dropped); step++)
         read.dropped[step] = vxp_peaks_dropped(peaks, (vxp_step)step);
     return read;

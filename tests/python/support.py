@@ -29,7 +29,7 @@ def assert_same(found, expected):
 
 
 def assert_same_peaks(found, expected, to_numpy=np.asarray):
-    assert (len(found), found.found) == (len(expected), expected.found)
+    assert (len(found), found.candidates) == (len(expected), expected.candidates)
     for name in FIELDS:
         value = getattr(found, name)
         assert_same(value if isinstance(value, float) else to_numpy(value), getattr(expected, name))

@@ -21,7 +21,7 @@ def test_fields():
     assert_same(peaks.values, [7.5, 4])
     assert_same(peaks.items, [0, 0])
     assert_same(peaks.indices, [14, 6])
-    assert (len(peaks), peaks.found, peaks.threshold, peaks.backend) == (2, 2, 2.0, "cpu")
+    assert (len(peaks), peaks.candidates, peaks.threshold, peaks.backend) == (2, 2, 2.0, "cpu")
     assert peaks.coords is peaks.coords
 
 

@@ -236,6 +236,10 @@ static void wrong_blocks_and_rounds_are_refused(void)
     ASSERT_OK(context, vxp_blocks_measure(context, &whole, NULL, NULL, &block, &partial));
     EXPECT_ERROR(context, collect_row(NULL, &partial, 0, 8, &bytes), VXP_ERROR_ARGUMENT,
                  "each voxel");
+    block.reserved[3] = 1;
+    EXPECT_ERROR(context, vxp_blocks_measure(context, &whole, NULL, NULL, &block, &bytes),
+                 VXP_ERROR_ARGUMENT, "reserved");
+    block.reserved[3] = 0;
     block.voxels.type = VXP_I8;
     EXPECT_ERROR(context, vxp_blocks_measure(context, &whole, NULL, NULL, &block, &bytes),
                  VXP_ERROR_ARGUMENT, "int8|uint8");

@@ -1,4 +1,5 @@
 /* Choosing a back end, and a context's settings. */
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -161,7 +162,11 @@ static void errors_belong_to_their_context(void)
 
 static void reports_its_version(void)
 {
+    char of_headers[32];
+    (void)snprintf(of_headers, sizeof of_headers, "%d.%d.%d", VXP_VERSION_MAJOR, VXP_VERSION_MINOR,
+                   VXP_VERSION_PATCH);
     ck_assert_str_eq(vxp_version(), PACKAGE_VERSION);
+    ck_assert_str_eq(of_headers, PACKAGE_VERSION);
 }
 
 const test context_suite[] = {

@@ -118,6 +118,21 @@ static void refuses_ranges_outside_it(void)
     vxp_peaks_destroy(peaks);
 }
 
+static void starts_empty(void)
+{
+    vxp_context *context = test_context();
+    const vxp_array input = new_noise(1, VXP_F32, vxp_int3_of(5, 20, 30));
+    vxp_peaks *peaks = NULL;
+    ASSERT_OK(context, vxp_peaks_create(context, &peaks));
+    ck_assert(vxp_peaks_count(peaks) == 0 && vxp_peaks_items(peaks) == 0);
+    ck_assert_str_eq(vxp_peaks_backend(peaks), "");
+    EXPECT_OK(context, vxp_peaks_read(context, peaks, 0, 0, NULL));
+    ASSERT_OK(context, vxp_find_peaks_into(context, &input, NULL, peaks));
+    expect_list(context, peaks, &input);
+    vxp_peaks_destroy(peaks);
+    free(input.data);
+}
+
 static void null_is_an_empty_list(void)
 {
     ck_assert_int_eq(vxp_peaks_count(NULL), 0);
@@ -131,6 +146,7 @@ const test lists_suite[] = {
     TEST(keeps_nothing_of_an_earlier_search, ON_BACKENDS),
     TEST(reads_any_range, ON_BACKENDS),
     TEST(refuses_ranges_outside_it, ON_BACKENDS),
+    TEST(starts_empty, ON_BACKENDS),
     TEST(null_is_an_empty_list, ON_PORTABLE),
     END_OF_SUITE,
 };

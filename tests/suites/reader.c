@@ -288,7 +288,7 @@ static int64_t count_reading_ahead(vxp_context *context, source from)
     vxp_peaks *peaks = NULL;
     (void)vxp_find_peaks_streamed(context, &from.voxels, &options, &reader, &peaks);
     const bool ahead = watched.from.reads > 2 && watched.reads_elsewhere == watched.from.reads - 1;
-    const int64_t count = peaks != NULL && ahead ? vxp_peaks_found(peaks) : -1;
+    const int64_t count = peaks != NULL && ahead ? vxp_peaks_candidates(peaks) : -1;
     vxp_peaks_destroy(peaks);
     return count;
 }

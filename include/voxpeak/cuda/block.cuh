@@ -10,6 +10,13 @@
 
 namespace vxp
 {
+namespace detail
+{
+
+template <class Cursor>
+using value_of = typename std::iterator_traits<Cursor>::value_type;
+
+} // namespace detail
 
 __device__ inline int64_t block_id()
 {
@@ -33,19 +40,16 @@ __device__ inline int thread_id()
  * __syncthreads() comes before any reads what another wrote. A source may be the destination, but
  * does not otherwise overlap it. */
 
-template <class Cursor>
-using value_of = typename std::iterator_traits<Cursor>::value_type;
-
 /* destination[i] = make(i). */
 template <class To, class Make>
 __device__ __forceinline__ void block_generate(To destination, int count, Make make)
 {
     /* A thread makes several values before it stores one, so that their loads overlap. */
-    constexpr int batch = sizeof(value_of<To>) <= 16 ? 4 : 1;
+    constexpr int batch = sizeof(detail::value_of<To>) <= 16 ? 4 : 1;
     const unsigned step = block_size();
     const unsigned end = max(count, 0);
     for (unsigned first = thread_id(); first < end; first += batch * step) {
-        value_of<To> values[batch] = {};
+        detail::value_of<To> values[batch] = {};
 #pragma unroll
         for (int k = 0; k < batch; k++)
             if (first + k * step < end)
@@ -58,17 +62,17 @@ __device__ __forceinline__ void block_generate(To destination, int count, Make m
 }
 
 template <class To>
-__device__ inline void block_fill(To destination, int count, const value_of<To> &value)
+__device__ inline void block_fill(To destination, int count, const detail::value_of<To> &value)
 {
     block_generate(destination, count, [&](int) { return value; });
 }
 
 /* destination[i] = start + i * step. */
 template <class To>
-__device__ inline void block_iota(To destination, int count, value_of<To> start = 0,
-                                  value_of<To> step = 1)
+__device__ inline void block_iota(To destination, int count, detail::value_of<To> start = 0,
+                                  detail::value_of<To> step = 1)
 {
-    using T = value_of<To>;
+    using T = detail::value_of<To>;
     block_generate(destination, count, [&](int i) { return T(start + T(i) * step); });
 }
 
@@ -76,21 +80,23 @@ __device__ inline void block_iota(To destination, int count, value_of<To> start 
 template <class To, class From, class Function>
 __device__ inline void block_transform(To destination, int count, From source, Function function)
 {
-    block_generate(destination, count, [&](int i) { return function(value_of<From>(source[i])); });
+    block_generate(destination, count,
+                   [&](int i) { return function(detail::value_of<From>(source[i])); });
 }
 
 /* destination[i] = function(a[i], b[i]). */
 template <class To, class A, class B, class Function>
 __device__ inline void block_transform(To destination, int count, A a, B b, Function function)
 {
-    block_generate(destination, count,
-                   [&](int i) { return function(value_of<A>(a[i]), value_of<B>(b[i])); });
+    block_generate(destination, count, [&](int i) {
+        return function(detail::value_of<A>(a[i]), detail::value_of<B>(b[i]));
+    });
 }
 
 template <class To, class From>
 __device__ inline void block_copy(To destination, int count, From source)
 {
-    block_generate(destination, count, [&](int i) { return value_of<From>(source[i]); });
+    block_generate(destination, count, [&](int i) { return detail::value_of<From>(source[i]); });
 }
 
 } // namespace vxp

@@ -9,6 +9,8 @@
 
 namespace vxp
 {
+namespace detail
+{
 
 /* The widest access, of up to 16 bytes, that divides an object of this size. */
 __host__ __device__ constexpr size_t widest_access(size_t size)
@@ -16,8 +18,10 @@ __host__ __device__ constexpr size_t widest_access(size_t size)
     return size % 16 == 0 ? 16 : size & (~size + 1);
 }
 
+} // namespace detail
+
 template <class T, int N>
-struct alignas(alignof(T) > 16 ? alignof(T) : widest_access(N * sizeof(T))) run {
+struct alignas(alignof(T) > 16 ? alignof(T) : detail::widest_access(N * sizeof(T))) run {
     T at[N];
 
     __host__ __device__ const T &operator[](int i) const { return at[i]; }

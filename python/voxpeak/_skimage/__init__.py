@@ -126,7 +126,7 @@ def peak_local_max(
             **window.options,
             **apart,
         )
-        is_flat = peaks.found == math.prod(shape) > 1 and not window.is_point
+        is_flat = peaks.candidates == math.prod(shape) > 1 and not window.is_point
         return source.home.empty((0, len(shape)), "int64") if is_flat else peaks.coords
 
     assert threshold is not None
