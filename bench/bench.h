@@ -50,5 +50,6 @@ double time_checked(void (*run)(void *state), bool (*is_right)(void *state), voi
 
 /* The time of the fastest plain read of a packed array in the back end's memory. */
 double floor_ms(const backend *on, const vxp_array *array);
+double cpu_floor_ms(const vxp_array *array, int threads);
 
 #endif

@@ -10,15 +10,17 @@
 
 static vxp_context *readers[READERS];
 
-static bool is_in_order(const vxp_peak *before, const vxp_peak *after, vxp_order order)
+static bool is_in_order(const vxp_peak *before, const vxp_peak *after,
+                        const vxp_find_options *options)
 {
-    if (order == VXP_ORDER_VALUE && before->value != after->value)
-        return before->value > after->value;
+    if (options->order == VXP_ORDER_VALUE && before->value != after->value)
+        return options->minima ? before->value < after->value : before->value > after->value;
     return before->index < after->index;
 }
 
 /* Takes every READERS-th chunk, with the peak that follows each. Returns how many are misplaced. */
-static int64_t read_share(const vxp_peaks *peaks, vxp_order order, int reader, uint64_t *sum)
+static int64_t read_share(const vxp_peaks *peaks, const vxp_find_options *options, int reader,
+                          uint64_t *sum)
 {
     if (readers[reader] == NULL)
         require(NULL, vxp_context_create("cpu", &readers[reader]));
@@ -31,14 +33,14 @@ static int64_t read_share(const vxp_peaks *peaks, vxp_order order, int reader, u
         require(readers[reader], vxp_peaks_read(readers[reader], peaks, first, read, records));
         for (int64_t i = 0; i < smaller(read, READ_CHUNK); i++) {
             *sum += hash_peak(records[i].index, records[i].value);
-            misplaced += i + 1 < read && !is_in_order(&records[i], &records[i + 1], order);
+            misplaced += i + 1 < read && !is_in_order(&records[i], &records[i + 1], options);
         }
     }
     free(records);
     return misplaced;
 }
 
-digest digest_list(const vxp_peaks *peaks, vxp_order order)
+digest digest_list(const vxp_peaks *peaks, const vxp_find_options *options)
 {
     const int64_t count = vxp_peaks_count(peaks);
     const int needed = (int)smaller(vxp_divide_up(count, READ_CHUNK), READERS);
@@ -46,7 +48,7 @@ digest digest_list(const vxp_peaks *peaks, vxp_order order)
     int64_t misplaced = 0;
 #pragma omp parallel for reduction(+ : sum, misplaced) if (needed > 1)
     for (int reader = 0; reader < needed; reader++)
-        misplaced += read_share(peaks, order, reader, &sum);
+        misplaced += read_share(peaks, options, reader, &sum);
     return (digest){misplaced == 0 ? count : -1, sum};
 }
 

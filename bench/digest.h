@@ -21,8 +21,8 @@ static inline bool same_digest(digest a, digest b)
     return a.count == b.count && a.sum == b.sum;
 }
 
-/* The digest of a list with one item. Its count is -1 if the list is not in `order`. */
-digest digest_list(const vxp_peaks *peaks, vxp_order order);
+/* The digest of a list with one item. Its count is -1 if the list is not in the order asked for. */
+digest digest_list(const vxp_peaks *peaks, const vxp_find_options *options);
 
 /* The digest of the voxels of a packed host array that have any bit set. */
 digest digest_dense(const vxp_array *host, int64_t voxels);

@@ -41,7 +41,7 @@ static void run(void *state)
 static bool is_right(void *state)
 {
     const search *timed = state;
-    return same_digest(digest_list(timed->peaks, timed->options.order), timed->expected);
+    return same_digest(digest_list(timed->peaks, &timed->options), timed->expected);
 }
 
 static void erase_around(bool *erased, vxp_int3 shape, vxp_int3 peak, int64_t distance)

@@ -43,7 +43,7 @@ static void run(void *state)
 static bool is_right(void *state)
 {
     const filtering *timed = state;
-    return same_digest(digest_list(timed->peaks, timed->search.order), timed->expected);
+    return same_digest(digest_list(timed->peaks, &timed->search), timed->expected);
 }
 
 static digest expected_peaks(filtering *timed)

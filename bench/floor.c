@@ -73,9 +73,8 @@ int thread_count(void)
 }
 
 /* Leaves out less than 256 bytes a thread. */
-static double read_on_cpu(int variant, const void *data, size_t size)
+static double read_on_cpu(int variant, const void *data, size_t size, int threads)
 {
-    const int threads = thread_count();
     const int64_t share = (int64_t)(size / sizeof(line)) / threads / 4 * 4;
     uint64_t sum = 0;
     const double start = now_ms();
@@ -95,7 +94,7 @@ double read_on_gpu(int variant, const void *data, size_t size)
 #endif
 
 typedef struct reading {
-    double (*read)(int variant, const void *data, size_t size);
+    int threads; /* 0 on a GPU */
     int variant;
     const void *data;
     size_t size;
@@ -104,18 +103,19 @@ typedef struct reading {
 static double sample_read(void *state)
 {
     const reading *how = state;
-    const double time = how->read(how->variant, how->data, how->size);
+    const double time = how->threads == 0
+                            ? read_on_gpu(how->variant, how->data, how->size)
+                            : read_on_cpu(how->variant, how->data, how->size, how->threads);
     if (isnan(time))
         fail("the kernel that measures the floor failed");
     return time;
 }
 
-double floor_ms(const backend *on, const vxp_array *array)
+static double fastest_read_ms(const vxp_array *array, int threads)
 {
-    reading trial = {on->is_cuda ? read_on_gpu : read_on_cpu, 0, array->data,
-                     (size_t)(array->shape[0] * array->strides[0])};
-    const int variants = on->is_cuda ? GPU_READ_VARIANTS : CPU_READ_VARIANTS;
-    const int rounds = on->is_cuda ? 5 : 2;
+    reading trial = {threads, 0, array->data, (size_t)(array->shape[0] * array->strides[0])};
+    const int variants = threads == 0 ? GPU_READ_VARIANTS : CPU_READ_VARIANTS;
+    const int rounds = threads == 0 ? 5 : 2;
     reading fastest = trial;
     double least = INFINITY;
     for (int i = 0; i < rounds * variants; i++) {
@@ -127,4 +127,14 @@ double floor_ms(const backend *on, const vxp_array *array)
         }
     }
     return median_ms(sample_read, &fastest);
+}
+
+double floor_ms(const backend *on, const vxp_array *array)
+{
+    return fastest_read_ms(array, on->is_cuda ? 0 : thread_count());
+}
+
+double cpu_floor_ms(const vxp_array *array, int threads)
+{
+    return fastest_read_ms(array, threads);
 }

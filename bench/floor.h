@@ -11,6 +11,9 @@ VXP_BEGIN_DECLS
 /* Reads device memory once, and returns the kernel's time in ms, or NaN after an error. */
 double read_on_gpu(int variant, const void *data, size_t size);
 
+/* By every process. */
+double gpu_bytes_in_use(void);
+
 VXP_END_DECLS
 
 #endif

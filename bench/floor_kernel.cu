@@ -59,3 +59,10 @@ double read_on_gpu(int variant, const void *data, size_t size)
     /* The runtime remembers the failure of any call above. */
     return cudaGetLastError() == cudaSuccess ? time : NAN;
 }
+
+double gpu_bytes_in_use(void)
+{
+    size_t available = 0;
+    size_t total = 0;
+    return cudaMemGetInfo(&available, &total) == cudaSuccess ? double(total - available) : NAN;
+}

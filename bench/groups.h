@@ -1,5 +1,6 @@
 /* Every group, in the order that they run. GROUP(name) stands for bench_name(const backend *). */
 #ifndef GROUP
+#include "bench.h"
 #define GROUP(name) void bench_##name(const backend *on);
 #endif
 
@@ -10,6 +11,10 @@ GROUP(plain)
 GROUP(defaults)
 GROUP(shapes)
 GROUP(options)
+GROUP(cliffs)
+GROUP(scaling)
+GROUP(small)
+GROUP(scratch)
 GROUP(heat_maps)
 GROUP(upload)
 GROUP(distance)

@@ -122,13 +122,20 @@ input make_input(const backend *on, pattern kind, vxp_type type, vxp_int3 shape)
     for (int64_t spot = 0; kind == SPOTS && spot * BYTES_PER_SPOT < bytes; spot++)
         add_spot(&made, &random, scale);
     save_if_asked(&made);
-
-    made.placed = made.host;
-    if (on->memory != VXP_MEMORY_HOST) {
-        made.placed = allocate_array(on, &like, on->memory);
-        require(on->context, vxp_array_copy(on->context, &made.host, &made.placed));
-    }
+    place_input(on, &made);
     return made;
+}
+
+void place_input(const backend *on, input *made)
+{
+    made->placed = on->memory == VXP_MEMORY_HOST ? made->host : copy_to_backend(on, &made->host);
+}
+
+vxp_array copy_to_backend(const backend *on, const vxp_array *host)
+{
+    const vxp_array placed = allocate_array(on, host, on->memory);
+    require(on->context, vxp_array_copy(on->context, host, &placed));
+    return placed;
 }
 
 void release_input(input *made)
@@ -136,4 +143,16 @@ void release_input(input *made)
     if (made->placed.owner != made->host.owner)
         vxp_array_release(&made->placed);
     vxp_array_release(&made->host);
+}
+
+uint8_t *make_cylinder(vxp_int3 shape)
+{
+    uint8_t *inside = allocate(voxel_count(shape), 1);
+    for (int64_t y = 0; y < shape.y; y++)
+        for (int64_t x = 0; x < shape.x; x++)
+            inside[y * shape.x + x] =
+                hypot((double)y / (double)shape.y - 0.5, (double)x / (double)shape.x - 0.5) < 0.5;
+    for (int64_t z = 1; z < shape.z; z++)
+        memcpy(inside + z * shape.y * shape.x, inside, (size_t)(shape.y * shape.x));
+    return inside;
 }

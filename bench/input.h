@@ -29,6 +29,19 @@ vxp_int3 standard_shape(vxp_type type);
 input make_input(const backend *on, pattern kind, vxp_type type, vxp_int3 shape);
 void release_input(input *made);
 
+/* A .npy volume of uint16, repeated to 512 MiB. As many voxels pass its threshold as pass
+ * that of the spots. */
+input make_tiled_stack(const backend *on, const char *path);
+
+/* Sets `placed` from `host`. */
+void place_input(const backend *on, input *made);
+
+/* A packed copy in the back end's memory, for vxp_array_release(). */
+vxp_array copy_to_backend(const backend *on, const vxp_array *host);
+
+/* A mask for free(): the largest cylinder along z. */
+uint8_t *make_cylinder(vxp_int3 shape);
+
 static inline int64_t voxel_count(vxp_int3 shape)
 {
     return shape.z * shape.y * shape.x;

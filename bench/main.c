@@ -25,6 +25,8 @@ static const struct key {
     {"input", "spots,noise,ramp,flat"},
     {"type", "float32,uint16,uint8"},
     {"shape", "odd,thin,image, beside the cube"},
+    {"case", "the cliffs: radii,int16,float16,float64,offset,crop,mask,ties,minima,passing,stack"},
+    {"stack", "a .npy volume of uint16, which the cliffs tile to size"},
     {"radius", "any, each as R or ZxYxX"},
     {"voxels", "finite leaves out the filters' cases with NaN"},
     {"work", "for auto: spots,noise,gaussian2,gaussian8,log1,log2,log8,dog2,filter2"},

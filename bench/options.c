@@ -168,20 +168,12 @@ static void time_center(row *measured, search timed)
     add_cell(measured, "center", timed);
 }
 
-/* The mask is the largest cylinder along z. */
 static void time_mask(row *measured, search timed)
 {
     const vxp_int3 shape = timed.shape;
-    uint8_t *inside = allocate(voxel_count(shape), 1);
-    for (int64_t y = 0; y < shape.y; y++)
-        for (int64_t x = 0; x < shape.x; x++)
-            inside[y * shape.x + x] =
-                hypot((double)y / (double)shape.y - 0.5, (double)x / (double)shape.x - 0.5) < 0.5;
-    for (int64_t z = 1; z < shape.z; z++)
-        memcpy(inside + z * shape.y * shape.x, inside, (size_t)(shape.y * shape.x));
+    uint8_t *inside = make_cylinder(shape);
     const vxp_array host = vxp_array_3d(inside, VXP_U8, shape.z, shape.y, shape.x);
-    vxp_array mask = allocate_array(timed.on, &host, timed.on->memory);
-    require(timed.on->context, vxp_array_copy(timed.on->context, &host, &mask));
+    vxp_array mask = copy_to_backend(timed.on, &host);
     timed.options.mask = &mask;
     timed.mask = inside;
     add_cell(measured, "mask", timed);

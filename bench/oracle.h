@@ -1,4 +1,4 @@
-/* The right peaks of an input, with VXP_TIES_LAST, found without the library. It is brute force,
+/* The right peaks of an input, found without the library. It is brute force,
  * made affordable by one fact: a peak of a window is a peak of every window inside it. */
 #ifndef BENCH_ORACLE_H
 #define BENCH_ORACLE_H
@@ -14,7 +14,9 @@ typedef struct survivors {
 /* Start from {.of = input}. */
 typedef struct oracle {
     const input *of;
-    survivors nearest; /* of a radius of at most 1 */
+    bool keeps_ties;               /* VXP_TIES_ALL in place of VXP_TIES_LAST */
+    double (*shown)(double value); /* what the library sees for a value of the input, or NULL */
+    survivors nearest;             /* of a radius of at most 1 */
     survivors latest;
 } oracle;
 

@@ -1,9 +1,9 @@
 /* The groups that time a plain search at several radii. */
 #include <stdio.h>
-#include <stdlib.h>
 
 #include "bench.h"
 #include "groups.h"
+#include "listing.h"
 #include "model/plain_max3.h"
 #include "oracle.h"
 #include "table.h"
@@ -48,7 +48,7 @@ static void run_list(void *state)
 static bool list_is_right(void *state)
 {
     const search *timed = state;
-    return same_digest(digest_list(timed->peaks, timed->options.order), timed->expected);
+    return same_digest(digest_list(timed->peaks, &timed->options), timed->expected);
 }
 
 static void run_dense(void *state)
@@ -112,25 +112,6 @@ static void end_search(search *timed)
     release_input(&timed->volume);
 }
 
-/* Reads R or ZxYxX, and moves past it and its comma. */
-static vxp_int3 read_radius(const char **text, cell *column)
-{
-    const char *start = *text;
-    int64_t sides[3];
-    int count = 0;
-    char *end = NULL;
-    do {
-        sides[count++] = strtoll(*text, &end, 10);
-        if (end == *text || sides[count - 1] < 0 || sides[count - 1] > INT32_MAX)
-            fail("a radius is R or ZxYxX, not \"%s\"", start);
-        *text = end + (*end != '\0');
-    } while (*end == 'x' && count < 3);
-    if (count == 2 || (*end != ',' && *end != '\0'))
-        fail("a radius is R or ZxYxX, not \"%s\"", start);
-    (void)snprintf(column->heading, sizeof column->heading, "%.*s", (int)(end - start), start);
-    return count == 1 ? vxp_int3_all(sides[0]) : vxp_int3_of(sides[0], sides[1], sides[2]);
-}
-
 static void name_work(work what, row *measured)
 {
     static const char *const forms[] = {"", ", dense", ", plain kernel", ", defaults"};
@@ -158,10 +139,8 @@ static row measure(const backend *on, work what)
     const char *usual = what.output == PLAIN ? PLAIN_RADII : STANDARD_RADII;
     const char *radii = argument("radius", what.output == DEFAULTS ? "1" : usual);
     while (*radii != '\0') {
-        if (measured.count == MOST_COLUMNS)
-            fail("a table holds %d radii", MOST_COLUMNS);
-        cell *column = &measured.cells[measured.count++];
-        timed.options.radius = read_radius(&radii, column);
+        timed.options.radius = add_radius_column(&measured, &radii);
+        cell *column = &measured.cells[measured.count - 1];
         timed.expected = expected_digest(&known, timed.options.radius);
         column->baseline = measured.floor_ms;
         column->ms = is_dense(what) ? time_checked(run_dense, dense_is_right, &timed)

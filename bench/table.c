@@ -97,8 +97,11 @@ void print_row(const backend *on, const row *measured)
         return;
     print_headings(measured);
     printf("%-28s", measured->work);
-    print_time(measured->floor_ms);
-    printf(" %8s", "ms");
+    if (measured->floor_ms == 0)
+        printf(" %7s", "-");
+    else
+        print_time(measured->floor_ms);
+    printf(" %8s", measured->unit != NULL ? measured->unit : "ms");
     for (int i = 0; i < measured->count; i++)
         print_time(measured->cells[i].ms);
     printf("\n");

@@ -21,7 +21,8 @@ typedef struct row {
     char work[48];
     const char *headings_name; /* what the columns vary, such as "radius" */
     const char *baseline_name; /* such as "floor" */
-    double floor_ms;
+    const char *unit;          /* of the cells, if not ms */
+    double floor_ms;           /* 0 for none */
     targets wanted;
     int count;
     cell cells[MOST_COLUMNS];
