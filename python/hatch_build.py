@@ -59,8 +59,8 @@ class AutotoolsHook(BuildHookInterface):  # type: ignore[type-arg]
         source, work = Path(self.root), Path(self.work.name)
         if self.target_name == "sdist":
             sources = collect_sources(source, work)
-            # Hatch adds these two itself.
-            for name in ("README.md", "pyproject.toml"):
+            # Hatch adds these itself.
+            for name in ("LICENSE", "README.md", "pyproject.toml"):
                 (sources / name).unlink()
             build_data["force_include"].update({str(each): each.name for each in sources.iterdir()})
             return
