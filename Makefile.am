@@ -8,7 +8,7 @@ check_LTLIBRARIES =
 check_PROGRAMS =
 noinst_LTLIBRARIES =
 CLEANFILES =
-EXTRA_DIST = README.md docs quickstart
+EXTRA_DIST = LICENSE README.md docs quickstart
 EXTRA_LTLIBRARIES =
 EXTRA_PROGRAMS =
 TESTS =
@@ -36,6 +36,7 @@ cuda_dependencies = $(wildcard */*.cu.d */*/*.cu.d)
 -include $(cuda_dependencies)
 CLEANFILES += $(cuda_dependencies)
 
+include abi/local.am
 include include/local.am
 include lib/local.am
 include lib/cpu/local.am
@@ -47,5 +48,11 @@ include tests/local.am
 include tests/fuzz/local.am
 include bench/local.am
 include examples/local.am
+
+# Automake leaves folders, but these are voxpeak's alone.
+uninstall-hook:
+	for folder in '$(cudaincludedir)' '$(pkgincludedir)' '$(pkglibdir)' '$(examplesdir)' '$(docdir)'; do \
+		test ! -d "$(DESTDIR)$$folder" || rmdir --ignore-fail-on-non-empty "$(DESTDIR)$$folder"; \
+	done
 
 clean-local: clean-fuzzing clean-python

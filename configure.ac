@@ -1,5 +1,5 @@
 AC_PREREQ([2.69])
-AC_INIT([voxpeak], [0.1.0])
+AC_INIT([voxpeak], [1.0.0])
 AC_CONFIG_SRCDIR([include/voxpeak/voxpeak.h])
 AC_CONFIG_AUX_DIR([build-aux])
 AC_CONFIG_MACRO_DIRS([m4])
@@ -14,6 +14,8 @@ AM_PROG_AR
 LT_INIT([dlopen])
 PKG_PROG_PKG_CONFIG
 PKG_INSTALLDIR
+AC_ARG_VAR([CXX], [a C++ compiler, which only the test of the headers uses])
+AC_CHECK_TOOLS([CXX], [g++ c++ clang++])
 
 VXP_COMPILER
 VXP_OPENMP

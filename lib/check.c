@@ -4,7 +4,6 @@
 
 /* Far past any memory, and low enough that sums of a few sizes or offsets cannot overflow. */
 #define MOST_BYTES (INT64_C(1) << 56)
-#define LARGEST_OPTIONS 4096
 
 #define REFUSE(...) VXP_FAIL(&context->error, VXP_ERROR_ARGUMENT, __VA_ARGS__)
 
@@ -147,22 +146,4 @@ vxp_status vxp_check_same_form(vxp_context *context, const char *name, const vxp
         return REFUSE("%s has type %s, but %s has type %s", name, vxp_type_name(array->type),
                       model_name, vxp_type_name(model->type));
     return vxp_check_same_shape(context, name, array, model_name, model);
-}
-
-vxp_status vxp_read_options(vxp_context *context, const char *initializer, const void *given,
-                            size_t smallest, void *options)
-{
-    if (given == NULL)
-        return VXP_OK;
-    const uint64_t given_size = *(const uint64_t *)given;
-    const uint64_t own_size = *(const uint64_t *)options;
-    if (given_size < smallest || given_size > LARGEST_OPTIONS)
-        return REFUSE("options.size is %llu: start the options from %s",
-                      (unsigned long long)given_size, initializer);
-    for (uint64_t byte = own_size; byte < given_size; byte++)
-        if (((const char *)given)[byte] != 0)
-            return REFUSE("the options set a field that is newer than this library, version %s",
-                          vxp_version());
-    memcpy(options, given, (size_t)(given_size < own_size ? given_size : own_size));
-    return VXP_OK;
 }

@@ -23,10 +23,4 @@ vxp_status vxp_check_reserved(vxp_context *context, const char *name, const uint
 
 vxp_status vxp_check_memory_kind(vxp_context *context, const char *name, vxp_memory memory);
 
-/* Lays a caller's options over `options`, which holds the defaults from the macro named
- * `initializer`. Both start with their size as a uint64_t, since `given` may be NULL, or come from
- * an older or a newer header. `smallest` is the struct's size in its first release. */
-vxp_status vxp_read_options(vxp_context *context, const char *initializer, const void *given,
-                            size_t smallest, void *options);
-
 #endif

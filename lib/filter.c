@@ -4,12 +4,15 @@
 
 #include "check.h"
 #include "cpu/float_mode.h"
+#include "growable.h"
 #include "move.h"
 #include "taps.h"
 #include "view.h"
 
 /* The first release's struct ended with this field. */
-#define SMALLEST_OPTIONS (offsetof(vxp_filter_options, spacing) + sizeof(vxp_double3))
+static const vxp_growable filter_options = {"options", "VXP_FILTER_OPTIONS_INIT",
+                                            offsetof(vxp_filter_options, spacing) +
+                                                sizeof(vxp_double3)};
 
 #define REFUSE(...) VXP_FAIL(&context->error, VXP_ERROR_ARGUMENT, __VA_ARGS__)
 
@@ -131,8 +134,7 @@ vxp_status vxp_apply_filter(vxp_context *context, const vxp_array *input,
     if (output->type != VXP_F32)
         return REFUSE("output has type %s, but must be float32", vxp_type_name(output->type));
     vxp_filter_options whole = VXP_FILTER_OPTIONS_INIT;
-    VXP_TRY(
-        vxp_read_options(context, "VXP_FILTER_OPTIONS_INIT", options, SMALLEST_OPTIONS, &whole));
+    VXP_TRY(vxp_read_growable(&context->error, &filter_options, options, &whole));
     const bool batch = whole.batch != 0;
     const int axes = input->axes - batch;
     if (axes < 1 || axes > 3)

@@ -3,11 +3,13 @@
 #include "check.h"
 #include "collect.h"
 #include "cpu/float_mode.h"
+#include "growable.h"
 #include "peaks.h"
 #include "view.h"
 
 /* The first release's struct ended with this field. */
-#define SMALLEST_READER (offsetof(vxp_reader, grain) + VXP_MAX_AXES * sizeof(int64_t))
+static const vxp_growable reader_struct = {
+    "reader", "VXP_READER_INIT", offsetof(vxp_reader, grain) + VXP_MAX_AXES * sizeof(int64_t)};
 
 static vxp_status list_peaks(vxp_context *context, const vxp_request *request, const vxp_plan *plan,
                              vxp_peaks *peaks)
@@ -89,7 +91,7 @@ static vxp_status find_streamed(vxp_context *context, const vxp_array *whole,
 {
     vxp_reader reader = VXP_READER_INIT;
     vxp_request request;
-    VXP_TRY(vxp_read_options(context, "VXP_READER_INIT", given, SMALLEST_READER, &reader));
+    VXP_TRY(vxp_read_growable(&context->error, &reader_struct, given, &reader));
     VXP_TRY(reader.read != NULL ? vxp_check_form(context, "whole", whole)
                                 : vxp_check_input(context, "whole", whole));
     const vxp_array input =

@@ -3,10 +3,12 @@
 #include <math.h>
 
 #include "check.h"
+#include "growable.h"
 #include "view.h"
 
 /* The first release's struct ended with this field. */
-#define SMALLEST_OPTIONS (offsetof(vxp_find_options, order) + sizeof(vxp_order))
+static const vxp_growable find_options = {"options", "VXP_FIND_OPTIONS_INIT",
+                                          offsetof(vxp_find_options, order) + sizeof(vxp_order)};
 
 #define REFUSE(...) VXP_FAIL(&context->error, VXP_ERROR_ARGUMENT, __VA_ARGS__)
 
@@ -111,8 +113,7 @@ vxp_status vxp_check_search(vxp_context *context, const vxp_array *input,
                             const vxp_find_options *options, vxp_request *request)
 {
     request->options = (vxp_find_options)VXP_FIND_OPTIONS_INIT;
-    VXP_TRY(vxp_read_options(context, "VXP_FIND_OPTIONS_INIT", options, SMALLEST_OPTIONS,
-                             &request->options));
+    VXP_TRY(vxp_read_growable(&context->error, &find_options, options, &request->options));
     const bool batch = request->options.batch != 0;
     const int axes = input->axes - batch;
     if (axes < 1 || axes > 3)

@@ -5,7 +5,11 @@ module=$VOXPEAK_LIBRARY_DIR/voxpeak-cuda.so
 
 # symbols FILE OPTION
 symbols() {
-    $NM -D "$2" "$1" | awk '{ sub(/@.*/, "", $NF); print $NF }' | sort
+    $NM -D "$2" "$1" | awk '$2 != "A" { sub(/@.*/, "", $NF); print $NF }' | sort
+}
+
+unversioned() {
+    $NM -D --defined-only "$1" | awk '$2 != "A" && $3 !~ /@VOXPEAK_/ { print $3 }'
 }
 
 declared() {
@@ -25,9 +29,10 @@ expect() {
     fi
 }
 
-echo "1..4"
+echo "1..5"
 expect "$library" "the library exports the vxp_ functions of its headers and nothing else" \
     "$(symbols "$library" --defined-only)" "$(declared)"
+expect "$library" "each of them has a version" "$(unversioned "$library")" ""
 expect "$library" "the library calls nothing that prints, exits or aborts" \
     "$(symbols "$library" --undefined-only |
         grep -Ex '_*(v?f?printf(_chk)?|f?puts|perror|std(out|err)|exit|abort|assert_fail)')" ""

@@ -99,7 +99,7 @@ VXP_INLINE int64_t vxp_round_up(int64_t count, int64_t step)
     return steps > INT64_MAX / step ? -1 : steps * step;
 }
 
-/* The version of the library in use, such as "0.1.0". */
+/* The version of the library in use, such as "1.0.0". */
 VXP_API const char *vxp_version(void);
 
 VXP_END_DECLS

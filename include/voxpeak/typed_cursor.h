@@ -3,10 +3,11 @@
 #ifndef VOXPEAK_TYPED_CURSOR_H
 #define VOXPEAK_TYPED_CURSOR_H
 
+#include <voxpeak/layout.h>
+
+#if defined(__cplusplus) && __cplusplus >= 201703L
 #include <iterator>
 #include <string.h>
-
-#include <voxpeak/layout.h>
 
 namespace vxp
 {
@@ -147,5 +148,6 @@ private:
 };
 
 } // namespace vxp
+#endif
 
 #endif

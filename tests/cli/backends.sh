@@ -37,6 +37,20 @@ test_an_unavailable_back_end_is_a_failure_with_the_reason_that_info_gives() {
     lists "y,x,value 0,1,1" in.mrc --backend auto
 }
 
+test_a_module_of_another_interface_version_is_refused_with_both_versions() {
+    local ours theirs
+    ours=$(sed -n 's/^#define VXP_BACKEND_VERSION //p' "$source/lib/shared/backend.h")
+    mrc 2 1 1 0 1 >in.mrc
+    export VOXPEAK_MODULE_DIR=$PWD
+    for theirs in $((ours - 1)) $((ours + 1)); do
+        # The version is all that the library may read of such a table.
+        echo "const int vxp_cuda_backend = $theirs;" | ${CC:-cc} -shared -fPIC -x c -o voxpeak-cuda.so -
+        refuses 1 "$PWD/voxpeak-cuda.so has interface version $theirs, but this library needs $ours" \
+            find in.mrc --backend cuda
+        lists "y,x,value 0,1,1" in.mrc --backend auto
+    done
+}
+
 test_cpu_and_cuda_agree_on_noise() {
     needs_cuda
     # Bytes are full of ties, and random floats of NaN and extremes.

@@ -149,19 +149,6 @@ static void bad_options(void)
     expect_bad_search(&input, &bad[6], "VXP_FIND_OPTIONS_INIT");
 }
 
-static void options_from_a_newer_header(void)
-{
-    const vxp_array input = good_input();
-    struct {
-        vxp_find_options known;
-        int64_t newer;
-    } options = {defaults, 0};
-    options.known.size = sizeof options;
-    try_search(test_context(), &input, VXP_MEMORY_HOST, &options.known);
-    options.newer = 1;
-    expect_bad_search(&input, &options.known, "newer");
-}
-
 static void wrong_axes_and_masks(void)
 {
     const vxp_array input = good_input();
@@ -244,15 +231,9 @@ static void memory_described_wrongly(void)
 }
 
 const test arguments_suite[] = {
-    TEST(null_context, ON_PORTABLE),
-    TEST(null_pointers, ON_BACKENDS),
-    TEST(malformed_arrays, ON_BACKENDS),
-    TEST(sizes_that_overflow, ON_BACKENDS),
-    TEST(bad_options, ON_BACKENDS),
-    TEST(options_from_a_newer_header, ON_PORTABLE),
-    TEST(wrong_axes_and_masks, ON_BACKENDS),
-    TEST(bad_outputs, ON_BACKENDS),
-    TEST(output_that_overlaps_input, ON_BACKENDS),
-    TEST(memory_described_wrongly, ON_CUDA),
-    END_OF_SUITE,
+    TEST(null_context, ON_PORTABLE),         TEST(null_pointers, ON_BACKENDS),
+    TEST(malformed_arrays, ON_BACKENDS),     TEST(sizes_that_overflow, ON_BACKENDS),
+    TEST(bad_options, ON_BACKENDS),          TEST(wrong_axes_and_masks, ON_BACKENDS),
+    TEST(bad_outputs, ON_BACKENDS),          TEST(output_that_overlaps_input, ON_BACKENDS),
+    TEST(memory_described_wrongly, ON_CUDA), END_OF_SUITE,
 };
