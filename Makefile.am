@@ -46,6 +46,7 @@ include tools/read/local.am
 include python/local.am
 include tests/local.am
 include tests/fuzz/local.am
+include tests/modules/local.am
 include bench/local.am
 include examples/local.am
 

@@ -1,6 +1,8 @@
 /* Opening a GPU, its memory, and the table that the module exports. */
 #include "cuda/engine.cuh"
 
+#include <cuda.h>
+#include <dlfcn.h>
 #include <stdlib.h>
 
 #include "cuda/bulk.cuh"
@@ -12,27 +14,36 @@ namespace vxp::gpu
 namespace
 {
 
-/* Makes a GPU current for a while, and leaves the caller's as it was. */
+/* The runtime has loaded the driver by the time that this is called. */
+template <class Function>
+Function *driver_function(const char *name)
+{
+    return reinterpret_cast<Function *>(dlsym(dlopen("libcuda.so.1", RTLD_NOW), name));
+}
+
+/* Makes a GPU current for a while. It puts back the thread's CUDA context, which may be none or the
+ * caller's own: to put back a device's number would start a context on that device. */
 class DeviceScope
 {
 public:
-    explicit DeviceScope(int device) : device_(device)
+    explicit DeviceScope(int device)
     {
-        result_ = cudaGetDevice(&previous_);
-        if (result_ == cudaSuccess)
-            result_ = cudaSetDevice(device);
+        static const auto get = driver_function<decltype(cuCtxGetCurrent)>("cuCtxGetCurrent");
+        is_saved_ = get(&previous_) == CUDA_SUCCESS;
+        result_ = cudaSetDevice(device);
     }
     DeviceScope(const DeviceScope &) = delete;
     ~DeviceScope()
     {
-        if (result_ == cudaSuccess && previous_ != device_)
-            (void)cudaSetDevice(previous_);
+        static const auto set = driver_function<decltype(cuCtxSetCurrent)>("cuCtxSetCurrent");
+        if (is_saved_)
+            (void)set(previous_);
     }
     cudaError_t result() const { return result_; }
 
 private:
-    int device_;
-    int previous_ = 0;
+    CUcontext previous_ = nullptr;
+    bool is_saved_;
     cudaError_t result_;
 };
 
@@ -62,18 +73,37 @@ vxp_status check_device(const Engine &engine)
     if (result != cudaSuccess && cudaDriverGetVersion(&driver) == cudaSuccess && driver == 0)
         return VXP_FAIL(engine.error, VXP_ERROR_UNAVAILABLE,
                         "CUDA does not start: no NVIDIA driver is installed");
-    VXP_TRY(engine.check(result, "CUDA does not start"));
+    const char *visible = getenv("CUDA_VISIBLE_DEVICES");
+    if (result == cudaErrorNoDevice && visible != nullptr)
+        return VXP_FAIL(engine.error, VXP_ERROR_UNAVAILABLE,
+                        "CUDA sees no GPU, with CUDA_VISIBLE_DEVICES set to \"%.64s\"", visible);
+    VXP_TRY(engine.check(result, result == cudaErrorInitializationError
+                                     ? "CUDA does not start, as in a process that was forked from "
+                                       "one that had started it"
+                                     : "CUDA does not start"));
     if (engine.device >= count)
         return VXP_FAIL(engine.error, VXP_ERROR_UNAVAILABLE, "there is no GPU %d: CUDA sees %d",
                         engine.device, count);
     return VXP_OK;
 }
 
-vxp_status start(Engine &engine)
+vxp_status check_code(const Engine &engine)
 {
     cudaFuncAttributes attributes;
-    VXP_TRY(engine.check(cudaFuncGetAttributes(&attributes, probe),
-                         "the CUDA module cannot run on this GPU"));
+    const cudaError_t result = cudaFuncGetAttributes(&attributes, probe);
+    char doing[128] = "loading the CUDA module's code";
+    cudaDeviceProp card;
+    if ((result == cudaErrorNoKernelImageForDevice || result == cudaErrorInvalidDeviceFunction) &&
+        cudaGetDeviceProperties(&card, engine.device) == cudaSuccess)
+        (void)snprintf(doing, sizeof doing,
+                       "the CUDA module has no code for this GPU; build it --with-cuda-arch=%d%d",
+                       card.major, card.minor);
+    return engine.check(result, doing);
+}
+
+vxp_status start(Engine &engine)
+{
+    VXP_TRY(check_code(engine));
     VXP_TRY(engine.check(cudaDeviceGetAttribute(&engine.multiprocessors,
                                                 cudaDevAttrMultiProcessorCount, engine.device),
                          "asking for the GPU's size"));

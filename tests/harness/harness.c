@@ -1,16 +1,21 @@
 /* The state of the test that is running. */
 #include <inttypes.h>
 #include <math.h>
+#include <signal.h>
 #include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
+#include <sys/wait.h>
+#include <unistd.h>
 
+#include "harness/modules.h"
 #include "harness/runner.h"
 
 #define MOST_FAILED_CASES 4
 #define MOST_CHANGES 32
+#define CHILD_SECONDS 120
 
 /* In shared memory, so that it outlives a child that crashes. */
 typedef struct case_record {
@@ -79,6 +84,7 @@ void clean_up_test(void)
         put_variable(undone.name, undone.old_value);
         free(undone.old_value);
     }
+    forget_module();
     vxp_context_destroy(current.context);
     vxp_context_destroy(current.cpu);
     current.context = current.cpu = NULL;
@@ -95,6 +101,11 @@ void run_prepared_test(const test *what)
 bool on_cuda(void)
 {
     return current.where->bit == ON_CUDA;
+}
+
+bool is_cuda_required(void)
+{
+    return strcmp(setting("VOXPEAK_REQUIRE_CUDA", "0"), "0") != 0;
 }
 
 int memory_kinds(void)
@@ -122,6 +133,42 @@ void *allocate(int64_t count, size_t size)
     if (memory == NULL)
         ck_abort_msg("the test itself is out of memory");
     return memory;
+}
+
+process_size memory_in_use(void)
+{
+    char text[128] = "";
+    FILE *file = fopen("/proc/self/statm", "r");
+    if (file == NULL)
+        skip_test("there is no /proc/self/statm to tell the memory in use");
+    ck_assert(fgets(text, sizeof text, file) != NULL && fclose(file) == 0);
+    char *rest = NULL;
+    const int64_t page = sysconf(_SC_PAGESIZE);
+    const int64_t mapped = strtoll(text, &rest, 10) * page;
+    return (process_size){mapped, strtoll(rest, NULL, 10) * page};
+}
+
+pid_t start_child(void (*run)(void *argument), void *argument)
+{
+    const pid_t child = fork();
+    if (child == 0) {
+        (void)signal(SIGALRM, SIG_DFL);
+        alarm(CHILD_SECONDS);
+        current.failures = 0;
+        run(argument);
+        _exit(current.failures == 0 ? EXIT_SUCCESS : EXIT_FAILURE);
+    }
+    ck_assert_int_gt(child, 0);
+    return child;
+}
+
+bool child_succeeded(pid_t child)
+{
+    int status = -1;
+    ck_assert_int_eq(waitpid(child, &status, 0), child);
+    if (WIFSIGNALED(status))
+        report_failure("a child ended with signal %d", WTERMSIG(status));
+    return status == 0;
 }
 
 void skip_test(const char *reason)

@@ -3,6 +3,7 @@
 #define TESTS_HARNESS_H
 
 #include <check.h>
+#include <sys/types.h>
 #include <voxpeak/voxpeak.h>
 
 #include "harness/random.h"
@@ -32,8 +33,19 @@ typedef struct test {
 #define END_OF_SUITE {NULL, NULL, 0}
 /* clang-format on */
 
-/* Only tests on the CUDA target may start CUDA: the others run in forked processes. */
+#if defined(__SANITIZE_ADDRESS__)
+#define HAS_ADDRESS_SANITIZER true
+#elif defined(__has_feature)
+#define HAS_ADDRESS_SANITIZER __has_feature(address_sanitizer)
+#else
+#define HAS_ADDRESS_SANITIZER false
+#endif
+
+/* Tests on the CUDA target share a process. Each of the others has its own, without CUDA. */
 bool on_cuda(void);
+
+/* Whether a test that finds no GPU must fail, and not be skipped. */
+bool is_cuda_required(void);
 
 /* A context on the target, and one on the CPU whatever the target. Each test gets new ones. */
 vxp_context *test_context(void);
@@ -50,6 +62,19 @@ void set_variable(const char *name, const char *value);
 
 /* Zeroed memory for free(). The test fails if there is none. */
 void *allocate(int64_t count, size_t size);
+
+typedef struct process_size {
+    int64_t mapped, resident;
+} process_size;
+
+/* In bytes. The test is skipped if the system does not tell. */
+process_size memory_in_use(void);
+
+/* Runs a part of the test in a forked process, which is ended if it hangs. */
+pid_t start_child(void (*run)(void *argument), void *argument);
+
+/* Waits for it, and tells whether it got to its end with no failure. */
+bool child_succeeded(pid_t child);
 
 /* Ends the test as skipped. */
 __attribute__((noreturn)) void skip_test(const char *reason);

@@ -5,6 +5,7 @@
 #include <stdlib.h>
 #include <string.h>
 #include <time.h>
+#include <unistd.h>
 
 #include "harness/runner.h"
 
@@ -105,7 +106,10 @@ static void run_test(const target *where, const test *what, const char *name)
     running = what;
     prepare_test(where, name);
     const double start = seconds_now();
+    const pid_t self = getpid();
     srunner_run(runner, where->name, name, CK_SILENT);
+    if (getpid() != self) /* a test's child, whose assertion failed */
+        _exit(EXIT_FAILURE);
     clean_up_test();
     TestResult **results = srunner_results(runner);
     report_result(results[0], where, name, seconds_now() - start);
@@ -139,8 +143,7 @@ static void enter_target(const target *where, char *obstacle, size_t size)
 
 static bool is_required(const target *where)
 {
-    return where->bit == ON_PORTABLE ||
-           (where->bit == ON_CUDA && strcmp(setting("VOXPEAK_REQUIRE_CUDA", "0"), "0") != 0);
+    return where->bit == ON_PORTABLE || (where->bit == ON_CUDA && is_cuda_required());
 }
 
 static void run_target(const target *where)

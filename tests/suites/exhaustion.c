@@ -1,11 +1,10 @@
 /* Running out of memory. */
-#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/resource.h>
-#include <unistd.h>
 
 #include "model/element.h"
+#include "model/hardship.h"
 #include "model/trial.h"
 
 #define MIB (INT64_C(1) << 20)
@@ -65,16 +64,6 @@ static void allocation_too_large(void)
     }
 }
 
-static int64_t address_space_in_use(void)
-{
-    char text[128] = "";
-    FILE *file = fopen("/proc/self/statm", "r");
-    if (file == NULL)
-        skip_test("there is no /proc/self/statm to tell the memory in use");
-    ck_assert(fgets(text, sizeof text, file) != NULL && fclose(file) == 0);
-    return strtoll(text, NULL, 10) * sysconf(_SC_PAGESIZE);
-}
-
 /* With more room each time, the search gets as far as each of its allocations in turn. */
 static void host_memory_during_a_search(void)
 {
@@ -86,7 +75,7 @@ static void host_memory_during_a_search(void)
     int failures = 0;
     for (int64_t room = 2 * MIB; room < 512 * MIB; room += room / 2) {
         vxp_context_trim(test_context());
-        const struct rlimit tight = {(rlim_t)(address_space_in_use() + room), before.rlim_max};
+        const struct rlimit tight = {(rlim_t)(memory_in_use().mapped + room), before.rlim_max};
         ck_assert_int_eq(setrlimit(RLIMIT_AS, &tight), 0);
         const vxp_status status = run_search(&search);
         ck_assert_int_eq(setrlimit(RLIMIT_AS, &before), 0);
@@ -104,18 +93,9 @@ static void device_memory_during_a_search(void)
 {
     vxp_context *context = test_context();
     greedy_search search = prepare_search(VXP_MEMORY_DEVICE);
-    vxp_array hoard[64] = {0};
-    int held = 0;
-    for (int64_t size = MIB * MIB / 4; size >= 4 * MIB && held < COUNT_OF(hoard);) {
-        const vxp_array like = vxp_array_1d(NULL, VXP_U8, size);
-        if (vxp_array_allocate(context, &like, VXP_MEMORY_DEVICE, &hoard[held]) == VXP_OK)
-            held++;
-        else
-            size /= 2;
-    }
+    hoard held = fill_gpu(context);
     expect_exhausted(&search, run_search(&search));
-    while (held > 0)
-        vxp_array_release(&hoard[--held]);
+    release_hoard(&held);
     finish_search(&search);
 }
 

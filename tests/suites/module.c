@@ -6,9 +6,8 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "model/trial.h"
-
-#define MODULE "voxpeak-cuda.so"
+#include "harness/modules.h"
+#include "model/hardship.h"
 
 /* A temporary folder with one file in it. */
 typedef struct folder {
@@ -33,38 +32,15 @@ static void remove_folder(const folder *made)
 /* Writes up to `most` bytes of the shared library to the folder's file. */
 static folder copy_library(const char *name, long most)
 {
-    Dl_info library;
-    if (dladdr(vxp_version(), &library) == 0 || strstr(library.dli_fname, "libvoxpeak") == NULL)
-        skip_test("the library is linked statically");
+    const char *library = library_path();
     const folder made = make_folder(name);
-    FILE *from = fopen(library.dli_fname, "rb");
+    FILE *from = fopen(library, "rb");
     FILE *to = fopen(made.file, "wb");
     ck_assert(from != NULL && to != NULL);
     for (int byte; most-- > 0 && (byte = getc(from)) != EOF;)
         (void)putc(byte, to);
     ck_assert(fclose(from) == 0 && fclose(to) == 0);
     return made;
-}
-
-/* Whatever needs CUDA says why it cannot run, and nothing falls back to the CPU. */
-static void expect_cuda_unavailable(const char *words)
-{
-    vxp_context *context = NULL;
-    EXPECT_ERROR(NULL, vxp_context_create("cuda", &context), VXP_ERROR_UNAVAILABLE, words);
-    ck_assert_ptr_null(context);
-    ASSERT_OK(NULL, vxp_context_create("auto", &context));
-
-    vxp_array array = vxp_array_1d((const uint8_t[]){1, 2}, VXP_U8, 2);
-    vxp_array made;
-    for (vxp_memory memory = VXP_MEMORY_PINNED; memory <= VXP_MEMORY_DEVICE; memory++)
-        EXPECT_ERROR(context, vxp_array_allocate(context, &array, memory, &made),
-                     VXP_ERROR_UNAVAILABLE, words);
-    array.memory = VXP_MEMORY_DEVICE;
-    vxp_peaks *peaks = NULL;
-    EXPECT_ERROR(context, vxp_find_peaks(context, &array, NULL, &peaks), VXP_ERROR_UNAVAILABLE,
-                 words);
-    expect_working(context);
-    vxp_context_destroy(context);
 }
 
 static void damaged(void)

@@ -1,10 +1,6 @@
-/* The state of the calling process: its floating-point mode, its threads and its children. */
+/* The state of the calling process: its floating-point mode and its children. */
 #include <fenv.h>
-#include <pthread.h>
-#include <signal.h>
 #include <stdlib.h>
-#include <sys/wait.h>
-#include <unistd.h>
 
 #include "harness/float_mode.h"
 #include "model/element.h"
@@ -88,84 +84,32 @@ static void rounding_and_flushing_change_no_option(void)
     }
 }
 
-/* Uses none of the harness, which is not for other threads or processes. Returns the number of
- * peaks if every search found that many, and otherwise -1. */
-static int64_t count_peaks(vxp_context *context, const vxp_array *input, int searches)
+typedef struct repeat {
+    vxp_array input;
+    result expected;
+} repeat;
+
+static void search_again(void *argument)
 {
-    int64_t count = 0;
-    for (int i = 0; i < searches && count >= 0; i++) {
-        vxp_peaks *peaks = NULL;
-        const bool done = vxp_find_peaks(context, input, NULL, &peaks) == VXP_OK;
-        count = done && (i == 0 || count == vxp_peaks_count(peaks)) ? vxp_peaks_count(peaks) : -1;
-        vxp_peaks_destroy(peaks);
-    }
-    return count;
+    const repeat *job = argument;
+    expect_search(test_context(), &job->input, NULL, &job->expected);
 }
 
 static void child_searches_after_a_parallel_call(void)
 {
-    vxp_context *context = test_context();
-    const vxp_array input = new_noise(1, VXP_F32, vxp_int3_of(32, 128, 128));
-    ASSERT_OK(context, vxp_context_set_threads(context, 4));
-    const int64_t count = count_peaks(context, &input, 1);
-    ck_assert_int_gt(count, 0);
-    const pid_t child = fork();
-    if (child == 0) {
-        (void)signal(SIGALRM, SIG_DFL);
-        alarm(60);
-        _exit(count_peaks(context, &input, 1) == count ? EXIT_SUCCESS : EXIT_FAILURE);
-    }
-    int status = -1;
-    ck_assert(child > 0 && waitpid(child, &status, 0) == child);
-    ck_assert_msg(status == 0, "the child hung or failed, with wait status %d", status);
-    ck_assert_int_eq(count_peaks(context, &input, 1), count);
-    free(input.data);
-}
-
-typedef struct job {
-    pthread_t thread;
-    const char *backend;
-    vxp_array input;
-    vxp_peaks *peaks;
-} job;
-
-static void *run_job(void *argument)
-{
-    job *mine = argument;
-    vxp_context *context = NULL;
-    if (vxp_context_create(mine->backend, &context) == VXP_OK &&
-        count_peaks(context, &mine->input, 10) >= 0)
-        (void)vxp_find_peaks(context, &mine->input, NULL, &mine->peaks);
-    vxp_context_destroy(context);
-    return NULL;
-}
-
-static void contexts_work_from_threads_at_once(void)
-{
-    static const vxp_type types[] = {VXP_U8, VXP_I16, VXP_F32, VXP_F32};
-    job jobs[COUNT_OF(types)];
-    for (int i = 0; i < COUNT_OF(jobs); i++)
-        jobs[i] = (job){.backend = on_cuda() ? "cuda" : "cpu",
-                        .input = new_noise((uint64_t)i, types[i], vxp_int3_of(10 + i, 70, 130))};
-    for (int i = 0; i < COUNT_OF(jobs); i++)
-        ck_assert_int_eq(pthread_create(&jobs[i].thread, NULL, run_job, &jobs[i]), 0);
-    for (int i = 0; i < COUNT_OF(jobs); i++)
-        ck_assert_int_eq(pthread_join(jobs[i].thread, NULL), 0);
-    for (int i = 0; i < COUNT_OF(jobs); i++) {
-        result expected = reference_find(&jobs[i].input, &defaults);
-        result found = read_result(test_context(), jobs[i].peaks);
-        expect_same_result("a thread", &found, &expected);
-        release_result(&found);
-        release_result(&expected);
-        vxp_peaks_destroy(jobs[i].peaks);
-        free(jobs[i].input.data);
-    }
+    repeat job = {.input = new_noise(1, VXP_F32, vxp_int3_of(32, 128, 128))};
+    ASSERT_OK(test_context(), vxp_context_set_threads(test_context(), 4));
+    job.expected = search_for_result(test_context(), &job.input, NULL);
+    ck_assert_int_gt(job.expected.count, 0);
+    ck_assert(child_succeeded(start_child(search_again, &job)));
+    search_again(&job);
+    release_result(&job.expected);
+    free(job.input.data);
 }
 
 const test process_suite[] = {
     TEST(flush_to_zero_has_no_effect, ON_ALL),
     TEST(rounding_and_flushing_change_no_option, ON_ALL),
     TEST(child_searches_after_a_parallel_call, ON_PORTABLE),
-    TEST(contexts_work_from_threads_at_once, ON_BACKENDS),
     END_OF_SUITE,
 };
