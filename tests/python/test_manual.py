@@ -1,42 +1,165 @@
-"""Runs the manual's blocks of Python, on a file of spots."""
+"""Runs the examples of every page that the README lists, and those in examples/.
 
+The variables are those of `make check`: VOXPEAK is the command, CC and VOXPEAK_NVCC the compilers.
+"""
+
+import os
 import re
+import shlex
+import subprocess
 from pathlib import Path
 
+import manual
 import numpy as np
 import pytest
+import specimens
+from manual import TOP
+from support import without_gpu
 
-DOCS = Path(__file__).parents[2] / "docs"
-SPOTS = np.array([[8.3, 20.6, 30.2], [15.5, 63.7, 64.1], [24.0, 100.4, 11.8]])
-
-
-def run_page(name, folder, monkeypatch):
-    tifffile = pytest.importorskip("tifffile")
-    shape = (32, 128, 96)
-    offsets = np.indices(shape).T[..., np.newaxis, :] - SPOTS
-    light = 100 + 900 * np.exp(-(offsets**2).sum(-1) / 4.5).sum(-1).T
-    tifffile.imwrite(folder / "spots.tif", np.random.default_rng(1).normal(light, 10).astype("u2"))
-    monkeypatch.chdir(folder)
-    names = {}
-    for block in re.findall(r"```python\n(.*?)```", (DOCS / name).read_text("utf-8"), re.DOTALL):
-        exec(block, names)
-    return names
+NO_GPU = 77
+CUDA_PAGES = manual.pages_with("cpp", "cuda")
+WHOLE_PROGRAMS = [
+    *filter(manual.is_whole_program, manual.BLOCKS),
+    *(
+        manual.Block(path, 1, "cuda" if path.suffix == ".cu" else "c", path.read_text("utf-8"))
+        for path in sorted(TOP.glob("examples/*.c*"))
+    ),
+]
 
 
-def assert_near_spots(positions, tolerance):
-    np.testing.assert_allclose(sorted(positions.tolist()), SPOTS, atol=tolerance)
+def each(name, values):
+    return pytest.mark.parametrize(name, values, ids=lambda it: getattr(it, "page", it).name)
 
 
-def test_the_guide(tmp_path, monkeypatch):
-    pandas = pytest.importorskip("pandas")
+def setting(name):
+    return os.environ.get(name) or pytest.skip(f"{name} is not set")
+
+
+def run(arguments, folder, **variables):
+    options = {"capture_output": True, "text": True, "errors": "replace", "timeout": 300}
+    done = subprocess.run(arguments, cwd=folder, env=os.environ | variables, **options)
+    if done.returncode == NO_GPU:
+        without_gpu(done.stderr.strip())
+    assert done.returncode == 0, f"{arguments}: {done.stdout}{done.stderr}"
+    return done
+
+
+def build(folder, language, code):
+    """Returns a function that runs the program, which must not complain."""
+    library = str(Path(setting("VOXPEAK_LIBRARY_DIR")).absolute())
+    if language == "c":
+        source, compiler = "example.c", f"{setting('CC')} -std=c11 -pedantic-errors -Werror"
+    else:
+        source, compiler = "example.cu", f"{setting('VOXPEAK_NVCC')} -std=c++17"
+    (folder / source).write_text(code, "utf-8")
+    flags = [f"-I{TOP}/include", f"-I{TOP}/tests", f"-L{library}", "-lvoxpeak"]
+    run([*shlex.split(compiler), "-o", "example", source, *flags], folder)
+    path = os.pathsep.join(filter(None, [library, os.environ.get("LD_LIBRARY_PATH")]))
+
+    def start(*arguments, backend="auto"):
+        done = run(["./example", *arguments], folder, LD_LIBRARY_PATH=path, VOXPEAK_BACKEND=backend)
+        assert done.stderr == ""
+
+    return start
+
+
+@pytest.fixture(scope="module")
+def c_fragments(tmp_path_factory):
+    code = manual.program_of(manual.pages_with("c"), ["c"])
+    return build(tmp_path_factory.mktemp("c"), "c", code)
+
+
+@pytest.fixture(scope="module")
+def cuda_fragments(tmp_path_factory):
+    code = manual.program_of(CUDA_PAGES, ["c", "cpp", "cuda"])
+    return build(tmp_path_factory.mktemp("cuda"), "cuda", code)
+
+
+@each("page", manual.pages_with("c"))
+def test_c(page, c_fragments, backend):
+    c_fragments(page.name, backend=backend)
+
+
+@each("page", CUDA_PAGES)
+def test_cpp_and_cuda(page, cuda_fragments):
+    cuda_fragments(page.name, backend="cuda" if manual.examples("cuda", page=page) else "auto")
+
+
+@each("program", WHOLE_PROGRAMS)
+def test_whole_program(program, tmp_path):
+    build(tmp_path, program.language, program.code)()
+
+
+@pytest.fixture
+def folder(tmp_path, monkeypatch):
+    specimens.write_specimens(tmp_path)
+    monkeypatch.chdir(tmp_path)
+    return tmp_path
+
+
+@pytest.fixture(scope="module")
+def scheduler():
+    distributed = pytest.importorskip("distributed")
+    local = {"host": "127.0.0.1", "dashboard_address": "127.0.0.1:0", "protocol": "tcp"}
+    with distributed.LocalCluster(n_workers=1, processes=False, **local) as cluster:
+        yield cluster.scheduler_address
+
+
+def assert_near(positions, truth, tolerance):
+    """One position for each object, in any order."""
+    assert len(positions) == len(truth)
+    errors = np.abs(np.asarray(positions)[:, np.newaxis] - truth).max(-1)
+    assert errors.min(0).max() <= tolerance
+
+
+def listed(name):
+    table = np.genfromtxt(name, delimiter=",", names=True)
+    return np.transpose([table[axis] for axis in "zyx"])
+
+
+@each("page", [page for page in manual.PAGES if manual.commands_of(page)])
+def test_shell(page, folder):
+    path = f"{Path(setting('VOXPEAK')).parent}{os.pathsep}{os.environ['PATH']}"
+    if {"tiff", "png"} & set(os.environ.get("VOXPEAK_BUILT_WITHOUT", "").split()):
+        pytest.skip("built without tiff or png")
+    for command in manual.commands_of(page):
+        run(["sh", "-c", command], folder, PATH=path)
+    if page.name == "choosing.md":
+        assert_near(listed("spots.csv"), specimens.SPOTS, 0.1)
+        assert_near(listed("nuclei.csv"), specimens.NUCLEI, 2)
+        assert_near(
+            np.loadtxt("picks.star", comments=("#", "_", "data", "loop"), usecols=(2, 1, 0)),
+            specimens.PARTICLES,
+            0.1,
+        )
+
+
+@each("page", manual.pages_with("python"))
+def test_python(page, folder, scheduler):
+    pytest.importorskip("pandas")
     pytest.importorskip("matplotlib").use("agg")
-    names = run_page("python.md", tmp_path, monkeypatch)
-    assert_near_spots(pandas.read_csv("spots.csv")[["z", "y", "x"]].to_numpy(), 0.1)
-    assert_near_spots(names["coords"], 0.5)
-    assert names["average_spot"].argmax() == 7**3 // 2
-    assert Path("spots.png").read_bytes().startswith(b"\x89PNG")
+    names = {"scheduler": scheduler}
+    for block in manual.examples("python", page=page):
+        exec(compile("\n" * (block.line - 1) + block.code, page, "exec"), names)
+    if page.name == "choosing.md":
+        np.testing.assert_allclose(names["peaks"].positions, specimens.KEYPOINTS, atol=0.1)
+    elif page.name in ("README.md", "dask.md", "python.md"):
+        assert_near(names["peaks"].coords, specimens.SPOTS, 0.5)
+    if page.name == "python.md":
+        assert_near(listed("spots.csv"), specimens.SPOTS, 0.1)
+        assert_near(names["coords"], specimens.SPOTS, 0.5)
+        assert names["average_spot"].argmax() == 7**3 // 2
+        assert Path("spots.png").read_bytes().startswith(b"\x89PNG")
 
 
-def test_the_page_on_dask(tmp_path, monkeypatch):
-    pytest.importorskip("dask.array")
-    assert_near_spots(run_page("dask.md", tmp_path, monkeypatch)["peaks"].coords, 0.5)
+def test_no_page_or_language_is_passed_over():
+    assert sorted(manual.PAGES[1:]) == sorted(TOP.glob("docs/*.md"))
+    assert {block.language for block in manual.BLOCKS} <= {"", "c", "cpp", "cuda", "python", "sh"}
+
+
+def test_every_function_is_in_the_manual():
+    headers = "".join(path.read_text("utf-8") for path in TOP.glob("include/voxpeak/*.h"))
+    functions = set(re.findall(r"^VXP_(?:API|INLINE) [^(]*?(\w+)\(", headers, re.MULTILINE))
+    words = re.findall(r"\w+", "".join(page.read_text("utf-8") for page in manual.PAGES))
+    assert "vxp_find_peaks" in functions
+    assert functions - set(words) == set()

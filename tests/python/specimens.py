@@ -1,0 +1,51 @@
+"""Simulated files for the manual's examples to read, and where their objects lie."""
+
+import numpy as np
+import pytest
+
+SPOTS = np.array([[8.3, 20.6, 30.2], [15.5, 63.7, 64.1], [24.0, 100.4, 11.8]])
+NUCLEI = np.array(
+    [[7, 30, 30], [7, 30, 52], [8, 70, 40], [6, 62, 75]]
+)  # the first two nearly touch
+PARTICLES = np.array([[12, 12, 12], [12, 21, 21], [21, 30, 21], [20, 12, 36]])
+KEYPOINTS = np.array([[10.3, 20.6], [40.5, 33.1], [25.8, 50.2]])
+
+
+def squared_distances(shape, centres, spacing=1):
+    """From each voxel to each centre, with the centres on the first axis."""
+    voxels = np.moveaxis(np.indices(shape), 0, -1)
+    return np.array([(((voxels - centre) * spacing) ** 2).sum(-1) for centre in centres])
+
+
+def blobs(shape, centres, sigma):
+    return np.exp(-squared_distances(shape, centres) / (2 * sigma**2))
+
+
+def write_specimens(folder):
+    tifffile, mrcfile, zarr = map(pytest.importorskip, ("tifffile", "mrcfile", "zarr"))
+    random = np.random.default_rng(1)
+
+    spots = random.normal(100 + 900 * blobs((32, 128, 96), SPOTS, 1.5).sum(0), 10).astype("u2")
+    tifffile.imwrite(folder / "spots.tif", spots)
+    zarr.open_group(folder / "brain.ome.zarr").create_array("0", data=spots[np.newaxis, np.newaxis])
+
+    inside = (squared_distances((16, 96, 96), NUCLEI, (2, 0.5, 0.5)) <= 5**2).any(0)
+    tifffile.imwrite(
+        folder / "nuclei.tif",
+        random.poisson(20 + 100 * inside * random.uniform(0.5, 1.5, inside.shape)).astype("u2"),
+        imagej=True,
+        resolution=(2, 2),
+        metadata={"axes": "ZYX", "spacing": 2, "unit": "um"},
+    )
+
+    # Each particle has a side lobe, which is a peak of its own.
+    shape = (32, 48, 48)
+    scores = blobs(shape, PARTICLES, 1) + 0.6 * blobs(shape, np.add(PARTICLES, (0, 0, 5)), 1)
+    noisy = scores.sum(0) + random.uniform(0, 0.1, shape)
+    mrcfile.write(folder / "scores.mrc", noisy.astype("f4"), voxel_size=10)
+
+    heat_maps = random.normal(blobs((64, 64), KEYPOINTS, 2), 0.01).astype("f4")
+    np.save(folder / "heat_maps.npy", heat_maps)
+
+    with (folder / "scan.raw").open("wb") as raw:
+        raw.truncate(100 * 512 * 512 * 2)
