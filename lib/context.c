@@ -6,6 +6,7 @@
 #include "allowance.h"
 #include "cpu/cpu.h"
 #include "module.h"
+#include "offload.h"
 
 /* Where failures go that have no context to hold them. */
 static _Thread_local vxp_error thread_error;
@@ -50,7 +51,7 @@ static vxp_status open_worker(vxp_context *context, const vxp_backend *backend, 
     return VXP_OK;
 }
 
-static void trim_worker(vxp_worker *worker)
+void vxp_trim_worker(vxp_worker *worker)
 {
     if (worker == NULL)
         return;
@@ -59,6 +60,8 @@ static void trim_worker(vxp_worker *worker)
     vxp_buffer_release(&worker->pinned);
     vxp_list_release(&worker->candidates);
     vxp_list_release(&worker->spare);
+    vxp_peaks_destroy(worker->peaks);
+    worker->peaks = NULL;
     worker->engine->backend->trim(worker->engine);
 }
 
@@ -82,10 +85,12 @@ static vxp_status check_device(vxp_context *context, int device)
 vxp_status vxp_gpu_worker(vxp_context *context, int device, vxp_worker **worker)
 {
     VXP_TRY(check_device(context, device));
+    VXP_TRY(vxp_check_cuda_not_inherited(&context->error));
     if (context->gpus[device] == NULL) {
         const vxp_backend *backend = NULL;
         VXP_TRY(vxp_load_cuda_module(&context->error, &backend));
         VXP_TRY(open_worker(context, backend, device, &context->gpus[device]));
+        vxp_note_cuda_started();
     }
     *worker = context->gpus[device];
     (*worker)->engine->stream = context->streams[device];
@@ -106,10 +111,9 @@ vxp_status vxp_choose_worker(vxp_context *context, vxp_memory memory, int device
 {
     if (context->choice == VXP_CHOICE_CPU)
         return vxp_home_worker(context, VXP_MEMORY_HOST, 0, worker);
-    if (context->choice == VXP_CHOICE_CUDA_DEVICE ||
-        (context->choice == VXP_CHOICE_CUDA && memory != VXP_MEMORY_DEVICE))
+    const bool uploads = context->choice == VXP_CHOICE_CUDA || vxp_is_offloading(context);
+    if (context->choice == VXP_CHOICE_CUDA_DEVICE || (uploads && memory != VXP_MEMORY_DEVICE))
         return vxp_gpu_worker(context, context->device, worker);
-    /* Data stays where it is: the CPU reads host memory faster than it can be uploaded. */
     return vxp_home_worker(context, memory, device, worker);
 }
 
@@ -206,7 +210,7 @@ void vxp_context_trim(vxp_context *context)
 {
     if (context != NULL)
         vxp_list_release(&context->on_host);
-    for_each_worker(context, trim_worker);
+    for_each_worker(context, vxp_trim_worker);
 }
 
 const char *vxp_context_error(const vxp_context *context)

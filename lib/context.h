@@ -2,6 +2,8 @@
 #ifndef VXP_LIB_CONTEXT_H
 #define VXP_LIB_CONTEXT_H
 
+#include <voxpeak/peaks.h>
+
 #include "shared/buffer.h"
 
 #define VXP_MAX_DEVICES 64
@@ -41,7 +43,8 @@ typedef struct vxp_worker {
     vxp_buffer scratch[VXP_SCRATCH_COUNT];
     vxp_buffer pinned; /* what a GPU's uploads pass through */
     vxp_list candidates;
-    vxp_list spare; /* where a step writes the next candidates */
+    vxp_list spare;   /* where a step writes the next candidates */
+    vxp_peaks *peaks; /* a GPU's list on its way to the host; NULL until first needed */
 } vxp_worker;
 
 typedef enum vxp_choice {
@@ -51,10 +54,26 @@ typedef enum vxp_choice {
     VXP_CHOICE_CUDA_DEVICE
 } vxp_choice;
 
+typedef enum vxp_round {
+    VXP_ROUND_PLAIN,
+    VXP_ROUND_ON_GPU,
+    VXP_ROUND_REPEATED
+} vxp_round;
+
+/* What offload.c keeps. */
+typedef struct vxp_offload {
+    double forgone_seconds; /* what a GPU would have saved, or has, on all calls so far */
+    bool has_given_up;
+    vxp_round round; /* of the call under way, like the rest */
+    bool keeps_memory;
+    vxp_error error_before; /* a failure that is made good leaves no trace */
+} vxp_offload;
+
 struct vxp_context {
     vxp_error error;
     vxp_choice choice;
-    int device; /* the GPU for host data, where the choice is CUDA */
+    int device; /* the GPU for host data */
+    vxp_offload offload;
     int64_t memory_limit;
     vxp_worker *cpu;
     vxp_worker *gpus[VXP_MAX_DEVICES]; /* NULL until first needed */
@@ -83,6 +102,9 @@ vxp_status vxp_home_worker(vxp_context *context, vxp_memory memory, int device,
 /* The worker that the context's choice of back end gives to data in that memory. */
 vxp_status vxp_choose_worker(vxp_context *context, vxp_memory memory, int device,
                              vxp_worker **worker);
+
+/* Frees a worker's scratch memory. It may be NULL. */
+void vxp_trim_worker(vxp_worker *worker);
 
 /* Ends every public call that used a worker: waits for them, and returns the first failure. */
 vxp_status vxp_finish(vxp_context *context, vxp_status status);

@@ -6,6 +6,7 @@
 #include "cpu/float_mode.h"
 #include "growable.h"
 #include "move.h"
+#include "offload.h"
 #include "taps.h"
 #include "view.h"
 
@@ -111,9 +112,23 @@ vxp_status vxp_filter_to_scratch(vxp_context *context, vxp_worker *worker,
     return respond(context, worker, filter, batch, input, array->data);
 }
 
+static void consider_gpu(vxp_context *context, const vxp_checked_filter *filter, bool batch,
+                         const vxp_array *input, const vxp_array *output)
+{
+    const vxp_float_mode callers = vxp_float_mode_enter();
+    const vxp_task task = vxp_filter_task(input, batch, filter);
+    /* Strided arrays are packed to cross. And a GPU that failed while it wrote over the input would
+     * leave nothing to start again from. */
+    if (task.bytes + task.returned_bytes <= (double)context->memory_limit &&
+        !vxp_views_overlap(input, output))
+        vxp_offload_if_quicker(context, task);
+    vxp_float_mode_leave(&callers);
+}
+
 static vxp_status filter_into(vxp_context *context, const vxp_checked_filter *filter, bool batch,
                               vxp_array array, const vxp_array *output)
 {
+    consider_gpu(context, filter, batch, &array, output);
     vxp_worker *worker = NULL;
     VXP_TRY(vxp_choose_worker(context, array.memory, array.device, &worker));
     if (vxp_worker_holds(worker, output) && vxp_view_is_packed(output) &&
@@ -144,5 +159,9 @@ vxp_status vxp_apply_filter(vxp_context *context, const vxp_array *input,
         return REFUSE("filter is VXP_FILTER_NONE: choose one to apply");
     vxp_checked_filter filter;
     VXP_TRY(vxp_check_filter(context, whole.filter, whole.sigma, whole.spacing, axes, &filter));
-    return vxp_finish(context, filter_into(context, &filter, batch, *input, output));
+    vxp_status status = VXP_OK;
+    do
+        status = vxp_finish(context, filter_into(context, &filter, batch, *input, output));
+    while (vxp_offload_failed(context, status));
+    return status;
 }

@@ -4,6 +4,8 @@
 #include "collect.h"
 #include "cpu/float_mode.h"
 #include "growable.h"
+#include "move.h"
+#include "offload.h"
 #include "peaks.h"
 #include "view.h"
 
@@ -20,6 +22,38 @@ static vxp_status list_peaks(vxp_context *context, const vxp_request *request, c
     return vxp_peaks_fill(request, plan, &selection, peaks);
 }
 
+static vxp_status download(vxp_context *context, const vxp_buffer *column, int64_t count,
+                           size_t size, vxp_buffer *on_host)
+{
+    VXP_TRY(vxp_buffer_reserve(context->cpu->engine, on_host, count, size));
+    vxp_array source = vxp_array_1d(column->data, VXP_U8, count * (int64_t)size);
+    vxp_array destination = source;
+    source.memory = column->memory;
+    source.device = column->device;
+    destination.data = on_host->data;
+    return vxp_move(context, &source, &destination);
+}
+
+/* Where a GPU was not asked for, the list must not depend on it. */
+static vxp_status list_peaks_on_host(vxp_context *context, const vxp_request *request,
+                                     const vxp_plan *plan, vxp_peaks *peaks)
+{
+    if (plan->worker->peaks == NULL)
+        VXP_TRY(vxp_peaks_create(context, &plan->worker->peaks));
+    vxp_peaks *made = plan->worker->peaks;
+    vxp_peaks_clear(made);
+    VXP_TRY(list_peaks(context, request, plan, made));
+    const int64_t count = made->list.count;
+    VXP_TRY(download(context, &made->list.indices, count, sizeof(int64_t), &peaks->list.indices));
+    VXP_TRY(download(context, &made->list.values, count, sizeof(uint64_t), &peaks->list.values));
+    if (made->has_positions)
+        VXP_TRY(download(context, &made->positions, count, sizeof(vxp_double3), &peaks->positions));
+    peaks->list.count = count;
+    peaks->has_positions = made->has_positions;
+    memcpy(peaks->dropped, made->dropped, sizeof peaks->dropped);
+    return VXP_OK;
+}
+
 static vxp_status find_at_once(vxp_context *context, const vxp_request *request, vxp_peaks *peaks)
 {
     vxp_plan plan = {0};
@@ -27,7 +61,8 @@ static vxp_status find_at_once(vxp_context *context, const vxp_request *request,
     if (status != VXP_ERROR_ARGUMENT)
         vxp_peaks_clear(peaks);
     if (status == VXP_OK)
-        status = list_peaks(context, request, &plan, peaks);
+        status = vxp_is_offloading(context) ? list_peaks_on_host(context, request, &plan, peaks)
+                                            : list_peaks(context, request, &plan, peaks);
     status = vxp_finish(context, status);
     if (status == VXP_OK)
         vxp_peaks_describe(request, plan.worker, &plan.thresholds, peaks);
@@ -51,11 +86,15 @@ static vxp_status find_in_blocks(vxp_context *context, const vxp_request *reques
 static vxp_status find(vxp_context *context, const vxp_request *request, vxp_peaks *peaks)
 {
     const vxp_array *input = &request->input;
+    const bool is_within_limit =
+        vxp_view_count(input) <= context->memory_limit / (int64_t)vxp_type_size(input->type);
+    vxp_offload_if_quicker(context,
+                           is_within_limit ? vxp_search_task(request) : vxp_blocks_task(request));
     vxp_worker *worker = NULL;
     VXP_TRY(vxp_choose_worker(context, input->memory, input->device, &worker));
     if (worker == context->cpu || input->memory == VXP_MEMORY_DEVICE)
         return find_at_once(context, request, peaks);
-    if (vxp_view_count(input) <= context->memory_limit / (int64_t)vxp_type_size(input->type)) {
+    if (is_within_limit) {
         const vxp_status status = find_at_once(context, request, peaks);
         if (status != VXP_ERROR_MEMORY)
             return status;
@@ -73,7 +112,9 @@ vxp_status vxp_find_peaks_into(vxp_context *context, const vxp_array *input,
     vxp_request request;
     vxp_status status = vxp_check_request(context, input, options, &request);
     if (status == VXP_OK)
-        status = find(context, &request, peaks);
+        do
+            status = find(context, &request, peaks);
+        while (vxp_offload_failed(context, status));
     vxp_float_mode_leave(&callers);
     return status;
 }
@@ -101,7 +142,12 @@ static vxp_status find_streamed(vxp_context *context, const vxp_array *whole,
         return VXP_FAIL(&context->error, VXP_ERROR_ARGUMENT,
                         "there is both a mask and a read_mask: choose one");
     VXP_TRY(vxp_check_mask(context, request.options.mask, &input, request.options.batch != 0));
-    return vxp_finish(context, vxp_stream(context, &request, &reader, peaks));
+    vxp_status status = VXP_OK;
+    do {
+        vxp_offload_if_quicker(context, vxp_blocks_task(&request));
+        status = vxp_finish(context, vxp_stream(context, &request, &reader, peaks));
+    } while (vxp_offload_failed(context, status));
+    return status;
 }
 
 vxp_status vxp_find_peaks_streamed(vxp_context *context, const vxp_array *whole,

@@ -2,6 +2,7 @@
 
 #include <dlfcn.h>
 #include <limits.h>
+#include <pthread.h>
 #include <stdlib.h>
 #include <unistd.h>
 
@@ -63,4 +64,32 @@ vxp_status vxp_load_cuda_module(vxp_error *error, const vxp_backend **backend)
     if (status != VXP_OK)
         dlclose(module);
     return status;
+}
+
+/* Written only in a new child, while that has one thread. */
+static bool is_inherited;
+
+static void note_fork(void)
+{
+    is_inherited = true;
+}
+
+static void watch_forks(void)
+{
+    (void)pthread_atfork(NULL, NULL, note_fork);
+}
+
+void vxp_note_cuda_started(void)
+{
+    static pthread_once_t watching = PTHREAD_ONCE_INIT;
+    (void)pthread_once(&watching, watch_forks);
+}
+
+vxp_status vxp_check_cuda_not_inherited(vxp_error *error)
+{
+    if (is_inherited)
+        return VXP_FAIL(error, VXP_ERROR_UNAVAILABLE,
+                        "CUDA does not survive a fork, and this process was forked from one that "
+                        "had started it: fork first, or spawn the process");
+    return VXP_OK;
 }

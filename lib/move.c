@@ -47,8 +47,8 @@ static vxp_status copy_across(vxp_worker *from, vxp_array source, vxp_worker *to
         VXP_TRY(vxp_scratch_array(to, VXP_SCRATCH_TRANSIT, destination, &landing));
     vxp_engine *gpu = to->engine->memory == VXP_MEMORY_DEVICE ? to->engine : from->engine;
     const size_t size = (size_t)vxp_view_count(&source) * vxp_type_size(source.type);
-    VXP_TRY(source.memory == VXP_MEMORY_HOST
-                ? vxp_upload_pageable(from, to, source.data, size, landing.data)
+    VXP_TRY(source.memory == VXP_MEMORY_HOST || landing.memory == VXP_MEMORY_HOST
+                ? vxp_transfer_pageable(from, source.data, size, to, landing.data)
                 : gpu->backend->transfer(gpu, source.data, size, landing.data));
     return vxp_view_is_packed(destination) ? VXP_OK : copy_within(to, &landing, destination);
 }

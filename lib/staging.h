@@ -1,11 +1,12 @@
-/* Uploading from ordinary host memory, which a GPU cannot read by itself. */
+/* Copying to and from ordinary host memory, which a GPU cannot reach by itself. */
 #ifndef VXP_LIB_STAGING_H
 #define VXP_LIB_STAGING_H
 
 #include "context.h"
 
-/* Copies bytes to the GPU's memory, and returns when they are there. */
-vxp_status vxp_upload_pageable(const vxp_worker *cpu, vxp_worker *gpu, const void *source,
-                               size_t size, void *destination);
+/* Copies bytes between the CPU's worker and a GPU's, either way, and returns when they are there.
+ */
+vxp_status vxp_transfer_pageable(vxp_worker *from, const void *source, size_t size, vxp_worker *to,
+                                 void *destination);
 
 #endif

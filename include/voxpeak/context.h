@@ -16,7 +16,7 @@ typedef struct vxp_context vxp_context;
 
 /* Creates a context on the back end named:
  *
- *   "auto"    the GPU that holds the data, and the CPU for data on the host
+ *   "auto"    the GPU that holds the data; for data on the host, whichever should be quicker
  *   "cpu"     the CPU
  *   "cuda"    the GPU that holds the data, and GPU 0 for data on the host
  *   "cuda:N"  GPU N
@@ -24,7 +24,11 @@ typedef struct vxp_context vxp_context;
  *
  * The results are the same on all of them, and each takes arrays in every kind of memory. CUDA
  * starts here if it is named, and otherwise with the first call that needs it. A back end that is
- * named and cannot run is VXP_ERROR_UNAVAILABLE. After a failure *context is NULL. */
+ * named and cannot run is VXP_ERROR_UNAVAILABLE. After a failure *context is NULL.
+ *
+ * "auto" gives a search or a filter of host data to a GPU once that pays for starting CUDA. Its
+ * results are in host memory all the same, and the CPU does what the GPU cannot. A process that has
+ * started CUDA forks children that cannot use it; "cpu" never starts it for host data. */
 VXP_API vxp_status vxp_context_create(const char *backend, vxp_context **context);
 
 /* Takes NULL too. Arrays, records, lists and textures made with the context stay valid. */
@@ -35,8 +39,8 @@ VXP_API void vxp_context_destroy(vxp_context *context);
  * lasts until the next call with that context, or on that thread. */
 VXP_API const char *vxp_context_error(const vxp_context *context);
 
-/* One line on the hardware that the context gives to data on the host, for people to read.
- * It lasts until the next call with this context. */
+/* One line on the hardware that the context gives to data on the host, for people to read; for
+ * "auto", the CPU. It lasts until the next call with this context. */
 VXP_API const char *vxp_context_describe(vxp_context *context);
 
 #define VXP_MAX_THREADS 1024
@@ -60,9 +64,10 @@ VXP_API vxp_status vxp_context_set_stream(vxp_context *context, int device, void
 /* Returns 0 to go on, or anything else to stop. It must not use the context that asks. */
 typedef int vxp_cancel_function(void *user);
 
-/* Has searches and filters ask `cancel` between pieces of their work on the CPU: on the caller's
- * thread, and at most ten times a second, so a short call may never ask. A call that is stopped
- * returns VXP_ERROR_CANCELLED, and may have written part of its output. The default is NULL. */
+/* Has searches and filters ask `cancel` between blocks, and between pieces of work on the CPU: on
+ * the caller's thread, and at most ten times a second, so a short call may never ask. A call that
+ * is stopped returns VXP_ERROR_CANCELLED, and may have written part of its output. The default is
+ * NULL. */
 VXP_API vxp_status vxp_context_set_cancel(vxp_context *context, vxp_cancel_function *cancel,
                                           void *user);
 

@@ -1,7 +1,7 @@
 /* Peak lists: what a search returns.
  *
- * A list lies in the memory of the back end that made it, or on the host after a search in blocks.
- * It may outlive its context. */
+ * A list lies in the memory of the back end that made it, or on the host after a search in blocks
+ * or one of host data with "auto". It may outlive its context. */
 #ifndef VOXPEAK_PEAKS_H
 #define VOXPEAK_PEAKS_H
 

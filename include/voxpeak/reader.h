@@ -12,11 +12,12 @@ VXP_BEGIN_DECLS
  * the search with VXP_ERROR_READ.
  *
  * So that reading overlaps the search, calls may come on a thread of the library's. They come one
- * at a time, and must not use the search's context. */
+ * at a time, and must not use the search's context. A block may be asked for again. */
 typedef int vxp_read_function(void *user, const int64_t *origin, const vxp_array *block);
 
 /* Is told how much is done, from 0 to 1, on the caller's thread and between reads. Returns
- * 0, or anything else to end the search with VXP_ERROR_CANCELLED. */
+ * 0, or anything else to end the search with VXP_ERROR_CANCELLED. It starts over if "auto" has to
+ * go from a GPU back to the CPU. */
 typedef int vxp_progress_function(void *user, double fraction);
 
 /* Start from VXP_READER_INIT. Any of the functions may be NULL. */

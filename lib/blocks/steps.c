@@ -6,6 +6,7 @@
 #include "blocks/part.h"
 #include "check.h"
 #include "cpu/float_mode.h"
+#include "offload.h"
 #include "peaks.h"
 
 #define REFUSE(...) VXP_FAIL(&call->context->error, VXP_ERROR_ARGUMENT, __VA_ARGS__)
@@ -146,10 +147,13 @@ static vxp_status visit(step *call, vxp_content content, const vxp_block *block,
     if (content == VXP_CONTENT_COUNTS) {
         VXP_TRY(vxp_part_count(ledger, &part));
     } else {
+        vxp_offload_if_quicker(call->context,
+                               vxp_step_task(&ledger->whole, &part.voxels, collects));
         VXP_TRY(vxp_part_filter(ledger, &part));
         VXP_TRY(collects ? vxp_part_collect(ledger, &part, UINT64_MAX)
                          : vxp_part_measure(ledger, &part));
     }
+    VXP_TRY(vxp_finish(call->context, VXP_OK)); /* a step that fails makes no bytes */
     return write_out(call, bytes);
 }
 
@@ -225,8 +229,14 @@ vxp_status vxp_blocks_measure(vxp_context *context, const vxp_array *whole,
                               const vxp_block *block, vxp_bytes *statistics)
 {
     step call;
-    const vxp_status status = begin_step(context, whole, options, &call);
-    return end_step(&call, status == VXP_OK ? measure(&call, earlier, block, statistics) : status);
+    vxp_status status = VXP_OK;
+    do {
+        status = begin_step(context, whole, options, &call);
+        if (status == VXP_OK)
+            status = measure(&call, earlier, block, statistics);
+        status = end_step(&call, status);
+    } while (vxp_offload_failed(context, status));
+    return status;
 }
 
 vxp_status vxp_blocks_collect(vxp_context *context, const vxp_array *whole,
@@ -234,9 +244,14 @@ vxp_status vxp_blocks_collect(vxp_context *context, const vxp_array *whole,
                               const vxp_block *block, vxp_bytes *candidates)
 {
     step call;
-    const vxp_status status = begin_step(context, whole, options, &call);
-    return end_step(&call,
-                    status == VXP_OK ? collect(&call, statistics, block, candidates) : status);
+    vxp_status status = VXP_OK;
+    do {
+        status = begin_step(context, whole, options, &call);
+        if (status == VXP_OK)
+            status = collect(&call, statistics, block, candidates);
+        status = end_step(&call, status);
+    } while (vxp_offload_failed(context, status));
+    return status;
 }
 
 vxp_status vxp_blocks_merge(vxp_context *context, const vxp_array *whole,

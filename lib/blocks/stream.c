@@ -5,6 +5,7 @@
 #include "blocks/budget.h"
 #include "blocks/keep.h"
 #include "blocks/loader.h"
+#include "cpu/engine.h"
 #include "statistics.h"
 #include "view.h"
 
@@ -37,6 +38,8 @@ typedef struct pass {
 
 static vxp_status report(const stream *run)
 {
+    /* Work on a GPU does not ask by itself. */
+    VXP_TRY(vxp_cpu_check_cancel(run->ledger.context->cpu->engine));
     const vxp_reader *reader = run->reader;
     const double fraction = run->done < run->work ? run->done / run->work : 1;
     if (reader->progress == NULL || reader->progress(reader->user, fraction) == 0)

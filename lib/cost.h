@@ -1,0 +1,34 @@
+/* What a call on host memory would take on the CPU and on a GPU. It is worked out from the call's
+ * arguments alone, so that the same calls always run in the same places. */
+#ifndef VXP_LIB_COST_H
+#define VXP_LIB_COST_H
+
+#include "options.h"
+
+#define VXP_CUDA_START_SECONDS 0.4
+
+typedef struct vxp_task {
+    vxp_memory memory; /* of the input */
+    double voxels;
+    double bytes;          /* of the input */
+    double taps;           /* for each voxel, over all of a filter's passes */
+    bool searches;         /* and does not only filter */
+    bool is_crowded;       /* with no threshold to rule most voxels out */
+    double sorted_peaks;   /* a guess */
+    double returned_bytes; /* from a GPU */
+} vxp_task;
+
+/* A filter whose response goes to host memory. */
+vxp_task vxp_filter_task(const vxp_array *input, bool batch, const vxp_checked_filter *filter);
+
+/* A search at once, and one in blocks. */
+vxp_task vxp_search_task(const vxp_request *request);
+vxp_task vxp_blocks_task(const vxp_request *whole);
+
+/* One block's step, which collects its candidates or takes its statistics. */
+vxp_task vxp_step_task(const vxp_request *whole, const vxp_array *block, bool collects);
+
+/* How much sooner a GPU that has been started would finish; negative if the CPU is quicker. */
+double vxp_gpu_saving_seconds(const vxp_task *task, const vxp_worker *cpu);
+
+#endif

@@ -1,0 +1,54 @@
+#include "offload.h"
+
+/* Nobody asked for the GPU, so the memory for more voxels than this is not kept from others. */
+#define MOST_KEPT_VOXELS 0x1p28
+
+/* A GPU that is started already serves best. Without one, the device stays 0. */
+static bool find_started_gpu(vxp_context *context)
+{
+    for (int device = 0; device < VXP_MAX_DEVICES; device++)
+        if (context->gpus[device] != NULL) {
+            context->device = device;
+            return true;
+        }
+    return false;
+}
+
+void vxp_offload_if_quicker(vxp_context *context, vxp_task task)
+{
+    vxp_offload *offload = &context->offload;
+    if (context->choice != VXP_CHOICE_AUTO || task.memory == VXP_MEMORY_DEVICE ||
+        offload->has_given_up || offload->round == VXP_ROUND_REPEATED)
+        return;
+    const double saving = vxp_gpu_saving_seconds(&task, context->cpu);
+    if (saving <= 0)
+        return;
+    /* No call knows how many will follow. Starting once that would have paid for itself costs at
+     * most twice what foresight would. */
+    offload->forgone_seconds += saving;
+    if (!find_started_gpu(context) && offload->forgone_seconds < VXP_CUDA_START_SECONDS)
+        return;
+    offload->round = VXP_ROUND_ON_GPU;
+    offload->keeps_memory = task.voxels <= MOST_KEPT_VOXELS;
+    offload->error_before = context->error;
+}
+
+bool vxp_offload_failed(vxp_context *context, vxp_status status)
+{
+    if (context == NULL)
+        return false;
+    vxp_offload *offload = &context->offload;
+    const bool was_on_gpu = vxp_is_offloading(context);
+    const bool is_callers_doing =
+        status == VXP_ERROR_ARGUMENT || status == VXP_ERROR_CANCELLED || status == VXP_ERROR_READ;
+    const bool failed = was_on_gpu && status != VXP_OK && !is_callers_doing;
+    offload->round = failed ? VXP_ROUND_REPEATED : VXP_ROUND_PLAIN;
+    if (failed || (was_on_gpu && !offload->keeps_memory))
+        vxp_trim_worker(context->gpus[context->device]);
+    if (failed) {
+        /* Memory may be free next time, or the next call smaller. */
+        offload->has_given_up = status == VXP_ERROR_UNAVAILABLE || status == VXP_ERROR_DEVICE;
+        context->error = offload->error_before;
+    }
+    return failed;
+}
