@@ -5,8 +5,6 @@
 /* Far past any memory, and low enough that sums of a few sizes or offsets cannot overflow. */
 #define MOST_BYTES (INT64_C(1) << 56)
 
-#define REFUSE(...) VXP_FAIL(&context->error, VXP_ERROR_ARGUMENT, __VA_ARGS__)
-
 typedef struct shape_text {
     char text[24 * VXP_MAX_AXES];
 } shape_text;
@@ -24,27 +22,28 @@ static shape_text format_shape(const vxp_array *array)
 vxp_status vxp_check_reserved(vxp_context *context, const char *name, const uint64_t reserved[4])
 {
     if ((reserved[0] | reserved[1] | reserved[2] | reserved[3]) != 0)
-        return REFUSE("%s has reserved fields that are not 0", name);
+        return VXP_REFUSE(context, "%s has reserved fields that are not 0", name);
     return VXP_OK;
 }
 
 vxp_status vxp_check_form(vxp_context *context, const char *name, const vxp_array *array)
 {
     if (array == NULL)
-        return REFUSE("%s is NULL", name);
+        return VXP_REFUSE(context, "%s is NULL", name);
     if (vxp_type_size(array->type) == 0)
-        return REFUSE("%s has type %d, which is no vxp_type", name, (int)array->type);
+        return VXP_REFUSE(context, "%s has type %d, which is no vxp_type", name, (int)array->type);
     if (array->axes < 1 || array->axes > VXP_MAX_AXES)
-        return REFUSE("%s has %d axes, but an array has 1 to %d", name, array->axes, VXP_MAX_AXES);
+        return VXP_REFUSE(context, "%s has %d axes, but an array has 1 to %d", name, array->axes,
+                          VXP_MAX_AXES);
     VXP_TRY(vxp_check_reserved(context, name, array->reserved));
     int64_t bytes = (int64_t)vxp_type_size(array->type);
     for (int axis = 0; axis < array->axes; axis++) {
         if (array->shape[axis] < 0)
-            return REFUSE("%s has a negative side in its shape (%s)", name,
-                          format_shape(array).text);
+            return VXP_REFUSE(context, "%s has a negative side in its shape (%s)", name,
+                              format_shape(array).text);
         if (array->shape[axis] > MOST_BYTES / bytes)
-            return REFUSE("the size of %s overflows: its shape is (%s)", name,
-                          format_shape(array).text);
+            return VXP_REFUSE(context, "the size of %s overflows: its shape is (%s)", name,
+                              format_shape(array).text);
         bytes *= vxp_max(array->shape[axis], 1);
     }
     return VXP_OK;
@@ -53,7 +52,8 @@ vxp_status vxp_check_form(vxp_context *context, const char *name, const vxp_arra
 vxp_status vxp_check_memory_kind(vxp_context *context, const char *name, vxp_memory memory)
 {
     if (memory != VXP_MEMORY_HOST && memory != VXP_MEMORY_PINNED && memory != VXP_MEMORY_DEVICE)
-        return REFUSE("%s has memory kind %d, which is no vxp_memory", name, (int)memory);
+        return VXP_REFUSE(context, "%s has memory kind %d, which is no vxp_memory", name,
+                          (int)memory);
     return VXP_OK;
 }
 
@@ -64,8 +64,9 @@ static vxp_status check_strides(vxp_context *context, const char *name, const vx
             continue;
         const int64_t most = MOST_BYTES / (array->shape[axis] - 1);
         if (array->strides[axis] > most || array->strides[axis] < -most)
-            return REFUSE("the extent of %s overflows: axis %d has a stride of %lld bytes", name,
-                          axis, (long long)array->strides[axis]);
+            return VXP_REFUSE(context,
+                              "the extent of %s overflows: axis %d has a stride of %lld bytes",
+                              name, axis, (long long)array->strides[axis]);
     }
     return VXP_OK;
 }
@@ -89,12 +90,16 @@ static vxp_status check_place(vxp_context *context, const char *name, const vxp_
     if (place == claimed || place == VXP_ANYWHERE)
         return VXP_OK;
     if (claimed == VXP_ON_HOST)
-        return REFUSE("%s is described as host memory, but lies on GPU %d", name, place);
+        return VXP_REFUSE(context, "%s is described as host memory, but lies on GPU %d", name,
+                          place);
     if (place == VXP_ON_HOST)
-        return REFUSE("%s is described as device memory, but lies in host memory or runs past the "
-                      "end of its allocation",
-                      name);
-    return REFUSE("%s is described as on GPU %d, but lies on GPU %d", name, claimed, place);
+        return VXP_REFUSE(
+            context,
+            "%s is described as device memory, but lies in host memory or runs past the "
+            "end of its allocation",
+            name);
+    return VXP_REFUSE(context, "%s is described as on GPU %d, but lies on GPU %d", name, claimed,
+                      place);
 }
 
 static vxp_status check_location(vxp_context *context, const char *name, const vxp_array *array)
@@ -117,7 +122,7 @@ vxp_status vxp_check_input(vxp_context *context, const char *name, const vxp_arr
     if (vxp_view_count(array) == 0)
         return VXP_OK;
     if (array->data == NULL)
-        return REFUSE("the data of %s is NULL", name);
+        return VXP_REFUSE(context, "the data of %s is NULL", name);
     VXP_TRY(check_strides(context, name, array));
     return check_location(context, name, array);
 }
@@ -126,7 +131,7 @@ vxp_status vxp_check_output(vxp_context *context, const char *name, const vxp_ar
 {
     VXP_TRY(vxp_check_input(context, name, array));
     if (vxp_view_overlaps_itself(array))
-        return REFUSE("the strides of %s make its elements overlap each other", name);
+        return VXP_REFUSE(context, "the strides of %s make its elements overlap each other", name);
     return VXP_OK;
 }
 
@@ -134,8 +139,8 @@ vxp_status vxp_check_same_shape(vxp_context *context, const char *name, const vx
                                 const char *model_name, const vxp_array *model)
 {
     if (!vxp_views_have_one_shape(array, model))
-        return REFUSE("%s has shape (%s), but %s has shape (%s)", name, format_shape(array).text,
-                      model_name, format_shape(model).text);
+        return VXP_REFUSE(context, "%s has shape (%s), but %s has shape (%s)", name,
+                          format_shape(array).text, model_name, format_shape(model).text);
     return VXP_OK;
 }
 
@@ -143,7 +148,7 @@ vxp_status vxp_check_same_form(vxp_context *context, const char *name, const vxp
                                const char *model_name, const vxp_array *model)
 {
     if (array->type != model->type)
-        return REFUSE("%s has type %s, but %s has type %s", name, vxp_type_name(array->type),
-                      model_name, vxp_type_name(model->type));
+        return VXP_REFUSE(context, "%s has type %s, but %s has type %s", name,
+                          vxp_type_name(array->type), model_name, vxp_type_name(model->type));
     return vxp_check_same_shape(context, name, array, model_name, model);
 }

@@ -8,8 +8,7 @@
 static vxp_status mark_peaks(vxp_context *context, const vxp_plan *plan, const vxp_array *output)
 {
     vxp_engine *engine = plan->worker->engine;
-    const bool in_place = vxp_worker_holds(plan->worker, output) && vxp_view_is_packed(output) &&
-                          vxp_view_is_aligned(output);
+    const bool in_place = vxp_worker_holds_packed(plan->worker, output);
     vxp_array dense = *output;
     if (!in_place)
         VXP_TRY(vxp_scratch_array(plan->worker, VXP_SCRATCH_OUTPUT, output, &dense));
@@ -30,7 +29,7 @@ vxp_status vxp_local_max3(vxp_context *context, const vxp_array *input, vxp_int3
     VXP_TRY(vxp_check_output(context, "output", output));
     VXP_TRY(vxp_check_same_form(context, "output", output, "input", input));
     if (vxp_views_overlap(input, output))
-        return VXP_FAIL(&context->error, VXP_ERROR_ARGUMENT, "output overlaps input");
+        return VXP_REFUSE(context, "output overlaps input");
 
     vxp_plan plan = {0};
     const vxp_float_mode callers = vxp_float_mode_enter();

@@ -112,8 +112,7 @@ static vxp_status check_column(vxp_context *context, const vxp_peaks *peaks, vxp
                                const vxp_array *destination)
 {
     if ((unsigned)column > VXP_COLUMN_VALUE)
-        return VXP_FAIL(&context->error, VXP_ERROR_ARGUMENT, "column is %d, which is no vxp_column",
-                        (int)column);
+        return VXP_REFUSE(context, "column is %d, which is no vxp_column", (int)column);
     const struct column_fields fields = column_fields[column];
     /* Leading axes of length 1 may be left out, since their coordinates are all 0. */
     const int64_t fewest = peaks->shape.z != 1 ? 3 : 1 + (peaks->shape.y != 1);

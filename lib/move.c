@@ -9,6 +9,12 @@ bool vxp_worker_holds(const vxp_worker *worker, const vxp_array *array)
     return vxp_views_have_one_home(&home, array);
 }
 
+bool vxp_worker_holds_packed(const vxp_worker *worker, const vxp_array *array)
+{
+    return vxp_worker_holds(worker, array) && vxp_view_is_packed(array) &&
+           vxp_view_is_aligned(array);
+}
+
 vxp_status vxp_scratch_array(vxp_worker *worker, vxp_scratch slot, const vxp_array *like,
                              vxp_array *array)
 {

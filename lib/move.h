@@ -10,6 +10,9 @@ vxp_status vxp_move(vxp_context *context, const vxp_array *source, const vxp_arr
 /* Whether the array lies in the worker's own memory. */
 bool vxp_worker_holds(const vxp_worker *worker, const vxp_array *array);
 
+/* Whether it is packed and aligned too, so that the back end can take it as a plain pointer. */
+bool vxp_worker_holds_packed(const vxp_worker *worker, const vxp_array *array);
+
 /* A packed array of the type and shape of `like`, in the worker's scratch memory. */
 vxp_status vxp_scratch_array(vxp_worker *worker, vxp_scratch slot, const vxp_array *like,
                              vxp_array *array);

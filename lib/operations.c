@@ -32,8 +32,8 @@ vxp_status vxp_check_element(vxp_context *context, const char *name, double valu
     const bool fits = element_from_double(value, type, bits);
     vxp_float_mode_leave(&callers);
     if (!fits)
-        return VXP_FAIL(&context->error, VXP_ERROR_ARGUMENT, "%s is %.17g, which %s cannot hold",
-                        name, value, vxp_type_name(type));
+        return VXP_REFUSE(context, "%s is %.17g, which %s cannot hold", name, value,
+                          vxp_type_name(type));
     *bits &= vxp_low_bits(8 * vxp_format_of(type).size);
     return VXP_OK;
 }
@@ -80,10 +80,9 @@ static vxp_status check_types(vxp_context *context, vxp_operation operation, con
     const int floats = (input->type == VXP_F32) + (destination->type == VXP_F32);
     if (floats >= (converts ? 1 : 2))
         return VXP_OK;
-    return VXP_FAIL(&context->error, VXP_ERROR_ARGUMENT,
-                    "%s has type %s and destination has type %s, but %s must be float32", name,
-                    vxp_type_name(input->type), vxp_type_name(destination->type),
-                    converts ? "one" : "both");
+    return VXP_REFUSE(context, "%s has type %s and destination has type %s, but %s must be float32",
+                      name, vxp_type_name(input->type), vxp_type_name(destination->type),
+                      converts ? "one" : "both");
 }
 
 static vxp_status run(vxp_context *context, vxp_mapping mapping, const vxp_array *a,
@@ -139,8 +138,7 @@ vxp_status vxp_array_scale(vxp_context *context, const vxp_array *source, float 
 {
     VXP_TRY(vxp_check_context(context));
     if (isnan(scale) || isnan(offset))
-        return VXP_FAIL(&context->error, VXP_ERROR_ARGUMENT, "%s is NaN",
-                        isnan(scale) ? "scale" : "offset");
+        return VXP_REFUSE(context, "%s is NaN", isnan(scale) ? "scale" : "offset");
     const vxp_mapping mapping = {
         .operation = VXP_OPERATION_SCALE, .scale = scale, .offset = offset};
     return run(context, mapping, source, NULL, destination);
@@ -155,9 +153,8 @@ vxp_status vxp_array_clamp(vxp_context *context, const vxp_array *source, float 
     const double wide_low = vxp_widen_float(format, vxp_float_to_bits(low));
     const double wide_high = vxp_widen_float(format, vxp_float_to_bits(high));
     if (!islessequal(wide_low, wide_high))
-        return VXP_FAIL(&context->error, VXP_ERROR_ARGUMENT,
-                        "low is %.9g and high is %.9g, but low must be at most high", wide_low,
-                        wide_high);
+        return VXP_REFUSE(context, "low is %.9g and high is %.9g, but low must be at most high",
+                          wide_low, wide_high);
     const vxp_mapping mapping = {.operation = VXP_OPERATION_CLAMP, .low = low, .high = high};
     return run(context, mapping, source, NULL, destination);
 }

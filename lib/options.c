@@ -10,8 +10,6 @@
 static const vxp_growable find_options = {"options", "VXP_FIND_OPTIONS_INIT",
                                           offsetof(vxp_find_options, order) + sizeof(vxp_order)};
 
-#define REFUSE(...) VXP_FAIL(&context->error, VXP_ERROR_ARGUMENT, __VA_ARGS__)
-
 static vxp_int3 on_axes(vxp_int3 values, int axes)
 {
     return vxp_int3_of(axes >= 3 ? values.z : 0, axes >= 2 ? values.y : 0, values.x);
@@ -22,8 +20,8 @@ static vxp_status check_sizes(vxp_context *context, const char *name, vxp_int3 s
     const int64_t each[] = {sizes.z, sizes.y, sizes.x};
     for (int axis = 0; axis < 3; axis++)
         if (each[axis] < 0)
-            return REFUSE("%s is %lld along %c, but cannot be negative", name,
-                          (long long)each[axis], "zyx"[axis]);
+            return VXP_REFUSE(context, "%s is %lld along %c, but cannot be negative", name,
+                              (long long)each[axis], "zyx"[axis]);
     return VXP_OK;
 }
 
@@ -31,8 +29,8 @@ static vxp_status check_flags(vxp_context *context, const char *name, const vxp_
 {
     VXP_TRY(vxp_check_input(context, name, flags));
     if (vxp_type_size(flags->type) != 1)
-        return REFUSE("%s has type %s, but must be uint8 or int8", name,
-                      vxp_type_name(flags->type));
+        return VXP_REFUSE(context, "%s has type %s, but must be uint8 or int8", name,
+                          vxp_type_name(flags->type));
     return VXP_OK;
 }
 
@@ -52,10 +50,12 @@ static vxp_status check_footprint(vxp_context *context, const vxp_array *footpri
 {
     VXP_TRY(check_flags(context, "footprint", footprint));
     if (footprint->axes != axes)
-        return REFUSE("footprint has %d axes, but the search has %d", footprint->axes, axes);
+        return VXP_REFUSE(context, "footprint has %d axes, but the search has %d", footprint->axes,
+                          axes);
     for (int axis = 0; axis < axes; axis++)
         if (footprint->shape[axis] % 2 == 0)
-            return REFUSE(
+            return VXP_REFUSE(
+                context,
                 "footprint has a side of %lld, but its sides must be odd, to have a centre",
                 (long long)footprint->shape[axis]);
     if (vxp_view_count(footprint) > VXP_MAX_FOOTPRINT)
@@ -78,10 +78,10 @@ static vxp_status check_numbers(vxp_context *context, const vxp_find_options *op
                    {"top", (double)options->top, 0}};
     for (size_t i = 0; i < sizeof numbers / sizeof *numbers; i++) {
         if (isnan(numbers[i].value))
-            return REFUSE("%s is NaN", numbers[i].name);
+            return VXP_REFUSE(context, "%s is NaN", numbers[i].name);
         if (numbers[i].value < numbers[i].least)
-            return REFUSE("%s is %g, but must be %g or more", numbers[i].name, numbers[i].value,
-                          numbers[i].least);
+            return VXP_REFUSE(context, "%s is %g, but must be %g or more", numbers[i].name,
+                              numbers[i].value, numbers[i].least);
     }
     VXP_TRY(check_sizes(context, "radius", options->radius));
     return check_sizes(context, "border", options->border);
@@ -91,11 +91,11 @@ static vxp_status check_options(vxp_context *context, int axes, const vxp_find_o
 {
     VXP_TRY(check_numbers(context, options));
     if ((unsigned)options->ties > VXP_TIES_CENTER)
-        return REFUSE("ties is %d, which is no vxp_ties", (int)options->ties);
+        return VXP_REFUSE(context, "ties is %d, which is no vxp_ties", (int)options->ties);
     if ((unsigned)options->refine > VXP_REFINE_CENTROID)
-        return REFUSE("refine is %d, which is no vxp_refine", (int)options->refine);
+        return VXP_REFUSE(context, "refine is %d, which is no vxp_refine", (int)options->refine);
     if ((unsigned)options->order > VXP_ORDER_INDEX)
-        return REFUSE("order is %d, which is no vxp_order", (int)options->order);
+        return VXP_REFUSE(context, "order is %d, which is no vxp_order", (int)options->order);
     if (options->footprint != NULL)
         VXP_TRY(check_footprint(context, options->footprint, axes));
     return VXP_OK;
@@ -117,8 +117,9 @@ vxp_status vxp_check_search(vxp_context *context, const vxp_array *input,
     const bool batch = request->options.batch != 0;
     const int axes = input->axes - batch;
     if (axes < 1 || axes > 3)
-        return REFUSE("input has %d axes, but a search takes 1 to 3, or 2 to 4 with batch",
-                      input->axes);
+        return VXP_REFUSE(context,
+                          "input has %d axes, but a search takes 1 to 3, or 2 to 4 with batch",
+                          input->axes);
     vxp_find_options *whole = &request->options;
     request->input = *input;
     request->items = batch ? input->shape[0] : 1;

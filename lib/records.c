@@ -152,14 +152,13 @@ vxp_status vxp_records_field(vxp_context *context, const vxp_records *records, c
     VXP_REQUIRE(context, name);
     VXP_REQUIRE(context, array);
     if (records->layout == VXP_LAYOUT_GROUPS)
-        return VXP_FAIL(&context->error, VXP_ERROR_ARGUMENT,
-                        "a field of records in groups has no one stride: copy them to "
-                        "VXP_LAYOUT_SOA first");
+        return VXP_REFUSE(context, "a field of records in groups has no one stride: copy them to "
+                                   "VXP_LAYOUT_SOA first");
     for (int i = 0; i < vxp_field_count(records->schema); i++) {
         if (strcmp(records->schema->fields[i].name, name) == 0) {
             *array = view_field(records, &records->schema->fields[i]);
             return VXP_OK;
         }
     }
-    return VXP_FAIL(&context->error, VXP_ERROR_ARGUMENT, "records has no field \"%.64s\"", name);
+    return VXP_REFUSE(context, "records has no field \"%.64s\"", name);
 }

@@ -4,8 +4,6 @@
 #include "source.h"
 #include "view.h"
 
-#define REFUSE(...) VXP_FAIL(&context->error, VXP_ERROR_ARGUMENT, __VA_ARGS__)
-
 typedef struct request {
     vxp_texture_view view;
     const vxp_array *source; /* NULL for a texture on a GPU */
@@ -23,45 +21,43 @@ static vxp_status check_request(vxp_context *context, const request *call)
     VXP_TRY(vxp_check_input(context, "positions", call->positions));
     VXP_TRY(vxp_check_output(context, call->output_name, output));
     if (call->positions->axes != 2 || call->positions->shape[1] != call->view.axes)
-        return REFUSE("positions must have shape (n,%d), for a source of that many axes",
-                      call->view.axes);
+        return VXP_REFUSE(context,
+                          "positions must have shape (n,%d), for a source of that many axes",
+                          call->view.axes);
     const int axes = 1 + (call->has_patches ? call->view.axes : 0);
     if (output->axes != axes)
-        return REFUSE("%s has %d axes, but must have %d", call->output_name, output->axes, axes);
+        return VXP_REFUSE(context, "%s has %d axes, but must have %d", call->output_name,
+                          output->axes, axes);
     if (output->shape[0] != call->positions->shape[0])
-        return REFUSE("there are %lld positions, but %s has room for %lld",
-                      (long long)call->positions->shape[0], call->output_name,
-                      (long long)output->shape[0]);
+        return VXP_REFUSE(context, "there are %lld positions, but %s has room for %lld",
+                          (long long)call->positions->shape[0], call->output_name,
+                          (long long)output->shape[0]);
     if ((unsigned)call->interpolation > VXP_LINEAR)
-        return REFUSE("interpolation is %d, which is no vxp_interpolation",
-                      (int)call->interpolation);
+        return VXP_REFUSE(context, "interpolation is %d, which is no vxp_interpolation",
+                          (int)call->interpolation);
     if (output->type != VXP_F32 &&
         (output->type != call->view.type || call->interpolation != VXP_NEAREST))
-        return REFUSE("%s has type %s, but must be float32 or, without interpolation, the source's "
-                      "%s",
-                      call->output_name, vxp_type_name(output->type),
-                      vxp_type_name(call->view.type));
+        return VXP_REFUSE(
+            context,
+            "%s has type %s, but must be float32 or, without interpolation, the source's "
+            "%s",
+            call->output_name, vxp_type_name(output->type), vxp_type_name(call->view.type));
     return VXP_OK;
-}
-
-static bool is_ready(const vxp_worker *worker, const vxp_array *array)
-{
-    return vxp_worker_holds(worker, array) && vxp_view_is_packed(array) &&
-           vxp_view_is_aligned(array);
 }
 
 static vxp_status place_positions(vxp_context *context, vxp_worker *worker, vxp_array array,
                                   vxp_positions *positions)
 {
-    if (!is_ready(worker, &array))
+    if (!vxp_worker_holds_packed(worker, &array))
         VXP_TRY(vxp_move_to_scratch(context, worker, VXP_SCRATCH_MASK, &array));
     *positions =
         (vxp_positions){array.data, vxp_format_of(array.type), (int)array.shape[1], array.shape[0]};
     int64_t unusable = 0;
     VXP_TRY(worker->engine->backend->find_unusable(worker->engine, positions, &unusable));
     if (unusable < vxp_view_count(&array))
-        return REFUSE("position %lld is NaN, infinite or past 2^53 on axis %d",
-                      (long long)(unusable / positions->axes), (int)(unusable % positions->axes));
+        return VXP_REFUSE(context, "position %lld is NaN, infinite or past 2^53 on axis %d",
+                          (long long)(unusable / positions->axes),
+                          (int)(unusable % positions->axes));
     return VXP_OK;
 }
 
@@ -92,12 +88,13 @@ static vxp_status sample(vxp_context *context, const request *call)
     VXP_TRY(find_worker(context, call, &worker));
     vxp_sampling job = {.source = {.view = call->view},
                         .interpolation = call->interpolation,
-                        .patch = vxp_last_axes(output->shape + output->axes, output->axes - 1, 1),
+                        .patch = vxp_last_sides(output, output->axes - 1),
                         .output_type = output->type};
     VXP_TRY(place_positions(context, worker, *call->positions, &job.positions));
     if (call->source != NULL)
         VXP_TRY(place_source(context, worker, *call->source, &job.source));
-    const bool direct = is_ready(worker, output) && !vxp_views_overlap(output, call->positions) &&
+    const bool direct = vxp_worker_holds_packed(worker, output) &&
+                        !vxp_views_overlap(output, call->positions) &&
                         (call->source == NULL || !vxp_views_overlap(output, call->source));
     vxp_array packed = *output;
     if (!direct)
@@ -175,8 +172,9 @@ vxp_status vxp_array_copy_tile(vxp_context *context, const vxp_array *source, vx
     VXP_TRY(vxp_check_form(context, "source", source));
     VXP_TRY(vxp_check_form(context, "tile", tile));
     if (tile->axes != source->axes || tile->axes > 3)
-        return REFUSE("tile has %d axes and source has %d, but both must have 1, 2 or 3",
-                      tile->axes, source->axes);
+        return VXP_REFUSE(context,
+                          "tile has %d axes and source has %d, but both must have 1, 2 or 3",
+                          tile->axes, source->axes);
     const int64_t *corner = (const int64_t[]){origin.z, origin.y, origin.x} + (3 - tile->axes);
     int64_t centre[3] = {0};
     vxp_array patches = *tile;
@@ -184,7 +182,7 @@ vxp_status vxp_array_copy_tile(vxp_context *context, const vxp_array *source, vx
     patches.shape[0] = 1;
     for (int axis = 0; axis < tile->axes; axis++) {
         if (!vxp_coordinate_is_usable(2 * (double)corner[axis]))
-            return REFUSE("origin is past 2^52 on axis %d", axis);
+            return VXP_REFUSE(context, "origin is past 2^52 on axis %d", axis);
         centre[axis] = corner[axis] + tile->shape[axis] / 2;
         patches.shape[axis + 1] = tile->shape[axis];
         patches.strides[axis + 1] = tile->strides[axis];

@@ -13,19 +13,17 @@ vxp_status vxp_check_source(vxp_context *context, const vxp_array *source, int f
 {
     VXP_TRY(vxp_check_input(context, "source", source));
     if (source->axes < fewest_axes || source->axes > 3)
-        return VXP_FAIL(&context->error, VXP_ERROR_ARGUMENT,
-                        "source has %d axes, but must have %d to 3", source->axes, fewest_axes);
+        return VXP_REFUSE(context, "source has %d axes, but must have %d to 3", source->axes,
+                          fewest_axes);
     if (vxp_view_count(source) == 0)
-        return VXP_FAIL(&context->error, VXP_ERROR_ARGUMENT, "source is empty");
+        return VXP_REFUSE(context, "source is empty");
     if ((unsigned)edge > VXP_EDGE_MIRROR)
-        return VXP_FAIL(&context->error, VXP_ERROR_ARGUMENT, "edge is %d, which is no vxp_edge",
-                        (int)edge);
-    *view =
-        (vxp_texture_view){.shape = vxp_last_axes(source->shape + source->axes, source->axes, 1),
-                           .axes = source->axes,
-                           .device = VXP_ON_HOST,
-                           .type = source->type,
-                           .edge = edge};
+        return VXP_REFUSE(context, "edge is %d, which is no vxp_edge", (int)edge);
+    *view = (vxp_texture_view){.shape = vxp_last_sides(source, source->axes),
+                               .axes = source->axes,
+                               .device = VXP_ON_HOST,
+                               .type = source->type,
+                               .edge = edge};
     if (edge != VXP_EDGE_CONSTANT)
         return VXP_OK;
     return vxp_check_element(context, "outside", outside, source->type, &view->outside);
@@ -43,8 +41,7 @@ static vxp_status take_snapshot(vxp_context *context, vxp_array source, vxp_text
     VXP_TRY(engine->backend->allocate_texels(engine, &texture->view, &texture->texels));
     texture->view.handle = texture->texels.handle;
     texture->view.device = engine->device;
-    if (!vxp_worker_holds(worker, &source) || !vxp_view_is_packed(&source) ||
-        !vxp_view_is_aligned(&source))
+    if (!vxp_worker_holds_packed(worker, &source))
         VXP_TRY(vxp_move_to_scratch(context, worker, VXP_SCRATCH_INPUT, &source));
     return engine->backend->write_texels(engine, &texture->view, source.data, &texture->texels);
 }

@@ -14,11 +14,4 @@ struct vxp_texture {
 vxp_status vxp_check_source(vxp_context *context, const vxp_array *source, int fewest_axes,
                             vxp_edge edge, double outside, vxp_texture_view *view);
 
-/* The last `count` <= 3 numbers before `end`, with `missing` for the axes ahead of them. */
-static inline vxp_int3 vxp_last_axes(const int64_t *end, int count, int64_t missing)
-{
-    return vxp_int3_of(count > 2 ? end[-3] : missing, count > 1 ? end[-2] : missing,
-                       count > 0 ? end[-1] : missing);
-}
-
 #endif

@@ -17,7 +17,8 @@ const char *vxp_type_name(vxp_type type)
     return vxp_type_size(type) != 0 ? names[type] : NULL;
 }
 
-void vxp_view_pack(vxp_array *array)
+/* Sets strides for C order with no gaps. A size that overflows wraps, for a check to refuse. */
+static void pack(vxp_array *array)
 {
     uint64_t stride = vxp_type_size(array->type);
     for (int axis = array->axes - 1; axis >= 0; axis--) {
@@ -31,7 +32,7 @@ vxp_array vxp_array_nd(const void *data, vxp_type type, int axes, const int64_t 
     vxp_array array = {.data = (void *)data, .type = type, .axes = shape != NULL ? axes : 0};
     if (array.axes >= 1 && array.axes <= VXP_MAX_AXES) {
         memcpy(array.shape, shape, (size_t)axes * sizeof *shape);
-        vxp_view_pack(&array);
+        pack(&array);
     }
     return array;
 }
@@ -61,14 +62,13 @@ int64_t vxp_view_count(const vxp_array *array)
 
 vxp_int3 vxp_last_sides(const vxp_array *array, int axes)
 {
-    const int64_t *end = array->shape + array->axes;
-    return vxp_int3_of(axes >= 3 ? end[-3] : 1, axes >= 2 ? end[-2] : 1, end[-1]);
+    return vxp_last_axes(array->shape + array->axes, axes, 1);
 }
 
 bool vxp_view_is_packed(const vxp_array *array)
 {
     vxp_array packed = *array;
-    vxp_view_pack(&packed);
+    pack(&packed);
     for (int axis = 0; axis < array->axes; axis++)
         if (array->shape[axis] > 1 && array->strides[axis] != packed.strides[axis])
             return false;

@@ -1,15 +1,19 @@
-/* The geometry of array views. All but the first take views that have been checked. */
+/* The geometry of array views. These take views that have been checked. */
 #ifndef VXP_LIB_VIEW_H
 #define VXP_LIB_VIEW_H
 
 #include "shared/walk.h"
 
-/* Sets strides for C order with no gaps. A size that overflows wraps, for a check to refuse. */
-void vxp_view_pack(vxp_array *array);
-
 int64_t vxp_view_count(const vxp_array *array);
 
-/* The last 1 to 3 sides as a shape, with 1 for the axes that it then lacks. */
+/* The last `count` <= 3 numbers before `end`, with `missing` for the axes ahead of them. */
+static inline vxp_int3 vxp_last_axes(const int64_t *end, int count, int64_t missing)
+{
+    return vxp_int3_of(count > 2 ? end[-3] : missing, count > 1 ? end[-2] : missing,
+                       count > 0 ? end[-1] : missing);
+}
+
+/* The last 0 to 3 sides as a shape, with 1 for the axes that it then lacks. */
 vxp_int3 vxp_last_sides(const vxp_array *array, int axes);
 
 /* Whether it is in C order with no gaps. */
