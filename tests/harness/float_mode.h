@@ -2,6 +2,8 @@
 #ifndef TESTS_FLOAT_MODE_H
 #define TESTS_FLOAT_MODE_H
 
+#include <fenv.h>
+
 #ifdef __x86_64__
 #include <xmmintrin.h>
 #endif
@@ -22,6 +24,19 @@ static inline void set_flush_to_zero(bool on)
     (void)on;
     skip_test("no flush-to-zero mode is known for this processor");
 #endif
+}
+
+/* Rounds upwards and, where that is known how, flushes subnormals: in every thread that the library
+ * will use. */
+static inline void set_odd_float_mode(bool odd)
+{
+#pragma omp parallel
+    {
+        (void)fesetround(odd ? FE_UPWARD : FE_TONEAREST);
+#if defined(__x86_64__) || defined(__aarch64__)
+        set_flush_to_zero(odd);
+#endif
+    }
 }
 
 #endif

@@ -6,8 +6,8 @@
 
 #include "harness/harness.h"
 #include "model/element.h"
-#include "model/grid.h"
 #include "model/result.h"
+#include "model/steps/steps.h"
 
 typedef struct scene {
     vxp_int3 shape;
@@ -47,8 +47,7 @@ static bool is_near(const vxp_find_options *options, vxp_int3 a, vxp_int3 b)
     return longest * pow(sum, 1 / options->norm) < limit;
 }
 
-/* A search with the scene's options; `dropped` gets the number that were too near. */
-static result search(const scene *of, int64_t *dropped)
+static result search(const scene *of)
 {
     const vxp_find_options *options = &of->options;
     describe_case("%" PRId64 " items of (%" PRId64 ",%" PRId64 ",%" PRId64
@@ -56,13 +55,7 @@ static result search(const scene *of, int64_t *dropped)
                   of->items, of->shape.z, of->shape.y, of->shape.x, options->spacing.z,
                   options->spacing.y, options->spacing.x, options->min_distance, options->norm,
                   options->top);
-    vxp_context *context = test_context();
-    vxp_peaks *peaks = NULL;
-    ASSERT_OK(context, vxp_find_peaks(context, &of->packed, options, &peaks));
-    const result found = read_result(context, peaks);
-    *dropped = vxp_peaks_dropped(peaks, VXP_STEP_DISTANCE);
-    vxp_peaks_destroy(peaks);
-    return found;
+    return search_for_result(test_context(), &of->packed, options);
 }
 
 /* The search without a distance or a top, which other suites vouch for. */
@@ -71,8 +64,7 @@ static result candidates_of(const scene *of)
     scene plain = *of;
     plain.options.min_distance = 0;
     plain.options.top = INT64_MAX;
-    int64_t dropped = 0;
-    return search(&plain, &dropped);
+    return search(&plain);
 }
 
 /* Thins the list out, and returns how many peaks were too near. */
@@ -101,8 +93,8 @@ static int64_t keep_greedily(const vxp_find_options *options, result *list)
 
 static void expect_greedy(const scene *of)
 {
-    int64_t dropped = 0;
-    result found = search(of, &dropped);
+    result found = search(of);
+    const int64_t dropped = found.dropped[VXP_STEP_DISTANCE];
     result expected = candidates_of(of);
     const int64_t too_near = keep_greedily(&of->options, &expected);
     if (expect_same_result("kept apart", &found, &expected) && dropped != too_near)
@@ -131,14 +123,14 @@ static vxp_int3 draw_shape(generator *random, int64_t voxels)
 }
 
 /* Few levels make ties, and one makes a plateau. */
-static void scatter(generator *random, const scene *over, int64_t candidates)
+static void scatter(generator *random, const scene *over, int64_t count)
 {
     static const int64_t levels[] = {1, 3, UINT16_MAX, UINT16_MAX};
     const int64_t highest = DRAW_FROM(random, levels);
     const int64_t voxels = over->items * item_voxels(over);
     uint16_t *values = over->packed.data;
-    for (int64_t i = 0; i < smaller(candidates, voxels); i++) {
-        const int64_t index = candidates >= voxels ? i : draw_between(random, 0, voxels - 1);
+    for (int64_t i = 0; i < smaller(count, voxels); i++) {
+        const int64_t index = count >= voxels ? i : draw_between(random, 0, voxels - 1);
         values[index] = (uint16_t)draw_between(random, 1, highest);
     }
 }
@@ -249,25 +241,17 @@ static bool is_stronger(const scene *of, int64_t a, int64_t b)
 /* Marks the weaker voxels near a peak, in a scene of one item whose spacings are 1 or more. */
 static void mark_beaten(const scene *of, const vxp_peak *peak, bool *beaten)
 {
-    const int64_t reach = (int64_t)of->options.min_distance;
-    const vxp_int3 at = peak->voxel;
-    vxp_int3 to;
-    for (to.z = larger(at.z - reach, 0); to.z < smaller(at.z + reach + 1, of->shape.z); to.z++)
-        for (to.y = larger(at.y - reach, 0); to.y < smaller(at.y + reach + 1, of->shape.y); to.y++)
-            for (to.x = larger(at.x - reach, 0); to.x < smaller(at.x + reach + 1, of->shape.x);
-                 to.x++) {
-                const int64_t index = index_at(of->shape, to);
-                if (((const uint16_t *)of->packed.data)[index] > 0 && !beaten[index])
-                    beaten[index] =
-                        is_stronger(of, peak->index, index) && is_near(&of->options, at, to);
-            }
+    const vxp_int3 reach = vxp_int3_all((int64_t)of->options.min_distance);
+    for (tour on = start_tour(of->shape, peak->voxel, reach); tour_on(&on);)
+        if (((const uint16_t *)of->packed.data)[on.index] > 0 && !beaten[on.index])
+            beaten[on.index] =
+                is_stronger(of, peak->index, on.index) && is_near(&of->options, peak->voxel, on.at);
 }
 
 /* Only the greedy result has both properties, and they can be checked on lists of any length. */
 static void expect_apart_and_complete(const scene *of)
 {
-    int64_t dropped = 0;
-    result found = search(of, &dropped);
+    result found = search(of);
     bool *settled = allocate(item_voxels(of), sizeof *settled);
     for (int64_t i = 0; i < found.count; i++)
         mark_beaten(of, &found.peaks[i], settled);
@@ -316,8 +300,7 @@ static void exactly_apart_is_kept(void)
             begin_case();
             pair.options.norm = norms[i].norm;
             pair.options.min_distance = norms[i].apart * (1 + ldexp(1, -bit));
-            int64_t dropped = 0;
-            result found = search(&pair, &dropped);
+            result found = search(&pair);
             ck_assert_int_eq(found.count, bit < 40 ? 1 : 2);
             release_result(&found);
         }

@@ -205,15 +205,10 @@ static void callers_float_mode_has_no_effect(void)
         for (int64_t i = 0; i < element_count(&drawn.input); i++)
             ((float *)drawn.input.data)[i] = (float)(draw_fraction(&run.random) * 0x1p-123);
         const vxp_array expected = response_of(test_context(), &drawn);
-        set_flush_to_zero(true); /* first alone, since it may skip the test */
-#pragma omp parallel
-        set_flush_to_zero(true);
-        ck_assert_int_eq(fesetround(FE_UPWARD), 0);
+        set_odd_float_mode(true);
         const vxp_array found = response_of(test_context(), &drawn);
         const int rounding = fegetround();
-        ck_assert_int_eq(fesetround(FE_TONEAREST), 0);
-#pragma omp parallel
-        set_flush_to_zero(false);
+        set_odd_float_mode(false);
         ck_assert_int_eq(rounding, FE_UPWARD);
         expect_same_floats("in another mode", found.data, expected.data, element_count(&found));
         free(found.data);

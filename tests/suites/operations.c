@@ -3,98 +3,9 @@
 #include <math.h>
 #include <stdlib.h>
 
-#ifdef __SSE2__
-#include <xmmintrin.h>
-#endif
-
-#include "model/element.h"
+#include "harness/float_mode.h"
+#include "model/reference_operation.h"
 #include "model/search_case.h"
-
-typedef enum operation {
-    FILL,
-    IOTA,
-    COPY,
-    CONVERT,
-    ABS,
-    SCALE,
-    CLAMP,
-    ADD,
-    SUBTRACT,
-    MULTIPLY,
-    MINIMUM,
-    MAXIMUM
-} operation;
-
-typedef struct call {
-    operation what;
-    vxp_type to, from;
-    int64_t start, step;
-    float first, second;
-} call;
-
-static uint64_t nearest_element(vxp_type type, exact value)
-{
-    const uint64_t sign = UINT64_C(1) << (8 * vxp_type_size(type) - 1);
-    const uint64_t infinity = element_of_rank(type, highest_rank(type));
-    if (isnan(value))
-        return is_float_type(type) ? (infinity | infinity >> 1) : 0;
-    const bool negative = is_float_type(type) && signbit(value);
-    value = negative ? -value : value;
-    const uint64_t rank = rank_of_value(type, value);
-    uint64_t bits = element_of_rank(type, rank);
-    const exact below = element_value(type, bits);
-    if (below < value && rank < highest_rank(type)) {
-        const uint64_t next = element_of_rank(type, rank + 1);
-        const exact gap = isinf(element_value(type, next))
-                              ? below - element_value(type, element_of_rank(type, rank - 1))
-                              : element_value(type, next) - below;
-        if (value - below > gap / 2 || (value - below == gap / 2 && next % 2 == 0))
-            bits = next;
-    }
-    return negative ? bits | sign : bits;
-}
-
-static exact rounded(exact value)
-{
-    return (float)value;
-}
-
-static exact extreme(exact a, exact b, bool lowest)
-{
-    if (isnan(a) || isnan(b))
-        return NAN;
-    const bool a_is_lower = a == b ? signbit(a) != 0 : a < b;
-    return a_is_lower == lowest ? a : b;
-}
-
-static exact expected_value(const call *job, exact a, exact b)
-{
-    const exact results[] = {[FILL] = job->first,
-                             [CONVERT] = a,
-                             [ABS] = fabsl(a),
-                             [SCALE] = rounded(a * job->first) + job->second,
-                             [CLAMP] = extreme(extreme(a, job->first, false), job->second, true),
-                             [ADD] = a + b,
-                             [SUBTRACT] = a - b,
-                             [MULTIPLY] = a * b,
-                             [MINIMUM] = extreme(a, b, true),
-                             [MAXIMUM] = extreme(a, b, false)};
-    return results[job->what];
-}
-
-static uint64_t expected_element(const call *job, const vxp_array *inputs, int64_t index)
-{
-    const uint64_t number = (uint64_t)job->start + (uint64_t)index * (uint64_t)job->step;
-    if (job->what == COPY)
-        return get_element(&inputs[0], index);
-    if (job->what != IOTA)
-        return nearest_element(job->to, expected_value(job, get_value(&inputs[0], index),
-                                                       get_value(&inputs[1], index)));
-    if (!is_float_type(job->to))
-        return number;
-    return nearest_element(job->to,
-                           job->to == VXP_F64 ? (int64_t)number : rounded((int64_t)number));
-}
 
 static vxp_status make_call(vxp_context *context, const call *job, const vxp_array *a,
                             const vxp_array *b, const vxp_array *to)
@@ -106,7 +17,7 @@ static vxp_status make_call(vxp_context *context, const call *job, const vxp_arr
                                                               vxp_array_multiply, vxp_array_minimum,
                                                               vxp_array_maximum};
     if (job->what == FILL)
-        return vxp_array_fill(context, job->first, to);
+        return vxp_array_fill(context, job->value, to);
     if (job->what == IOTA)
         return vxp_array_iota(context, job->start, job->step, to);
     if (job->what == SCALE)
@@ -147,23 +58,11 @@ static call draw_call(generator *random)
     job.step = (int64_t)draw_element(random, VXP_I64);
     const int64_t low = draw_between(random, 0, COUNT_OF(numbers) - 1);
     job.first = is_float_type(job.to) ? numbers[low] : (float)draw_between(random, 0, 127);
+    job.value = job.first;
     job.second = numbers[draw_between(random, low, COUNT_OF(numbers) - 1)];
     describe_case("operation %d from %s to %s with %g and %g", job.what, vxp_type_name(job.from),
                   vxp_type_name(job.to), job.first, job.second);
     return job;
-}
-
-/* Rounds upwards and flushes subnormals, in every thread that the library will use. */
-static void set_odd_float_mode(bool odd)
-{
-#pragma omp parallel
-    {
-        (void)fesetenv(FE_DFL_ENV);
-        (void)fesetround(odd ? FE_UPWARD : FE_TONEAREST);
-#ifdef __SSE2__
-        _mm_setcsr(_mm_getcsr() | (odd ? 0x8040 : 0));
-#endif
-    }
 }
 
 static void try_call(generator *random, int64_t most_elements)
