@@ -1,9 +1,9 @@
 """Local maxima in arrays of 1 to 3 axes, with the same results on CPUs and CUDA GPUs."""
 
 from ._abi import library as _library
-from ._context import release_memory
 from ._dense import filter, local_max3
 from ._find import find_peaks
+from ._lists import release_memory
 from ._peaks import Peaks
 from ._sample import extract, sample
 from ._skimage import peak_local_max

@@ -117,6 +117,8 @@ _PROTOTYPES: dict[str, tuple[Any, ...]] = {
     "vxp_context_error": (c_char_p, _handle),
     "vxp_context_set_cancel": (_status, _handle, CancelFunction, c_void_p),
     "vxp_context_set_threads": (_status, _handle, c_int),
+    "vxp_array_allocate": (_status, _handle, _array, c_int, _array),
+    "vxp_array_release": (None, _array),
     "vxp_array_copy": (_status, _handle, _array, _array),
     "vxp_array_sample": (_status, *_sampling),
     "vxp_array_extract": (_status, *_sampling),

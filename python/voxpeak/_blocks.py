@@ -10,8 +10,9 @@ from ._abi import library
 from ._context import call
 from ._dlpack import Elements
 from ._homes import NUMPY
+from ._lists import PeakList
 from ._options import find_options
-from ._peaks import PeakList, Peaks
+from ._peaks import Peaks
 from ._views import View, flags_of, view_of, view_of_elements
 
 
@@ -27,14 +28,14 @@ class BlockSearch:
     dtype: str
     options: dict[str, Any]  # those of find_peaks, less the mask and the back end
     masked: bool
-    backend: str
+    backend: str | None
 
     def _whole(self, dtype: str) -> View:
         strides = (0,) * len(self.shape)
         return view_of_elements(Elements(None, 0, dtype, self.shape, strides, None), "image")
 
     def _call(
-        self, backend: str, function: Callable[..., int], *arguments: Any, threads: int = 0
+        self, backend: str | None, function: Callable[..., int], *arguments: Any, threads: int = 0
     ) -> None:
         options = find_options(self.options, len(self.shape))
         if self.masked:
@@ -42,7 +43,7 @@ class BlockSearch:
         call(backend, function, self._whole(self.dtype), options, *arguments, threads=threads)
 
     def _call_for_bytes(
-        self, backend: str, function: Callable[..., int], *arguments: Any, threads: int = 0
+        self, backend: str | None, function: Callable[..., int], *arguments: Any, threads: int = 0
     ) -> bytes:
         made = _abi.Bytes()
         try:
@@ -87,4 +88,5 @@ class BlockSearch:
     def select(self, candidates: bytes) -> Peaks:
         peak_list = PeakList()
         self._call("cpu", library.vxp_blocks_select, _borrow(candidates), peak_list.handle)
+        peak_list.note_filled()
         return Peaks(peak_list, NUMPY, len(self.shape), bool(self.options.get("batch")))

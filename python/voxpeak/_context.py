@@ -36,12 +36,13 @@ class Context:
     # The module's names may be gone by the time that the last objects are.
     _destroy = library.vxp_context_destroy
 
-    def __init__(self, backend: str, threads: int, gets_signals: bool) -> None:
+    def __init__(self, backend: str | None, threads: int, gets_signals: bool) -> None:
         self.handle = ctypes.c_void_p()
         self.raised: list[BaseException] = []
-        if not isinstance(backend, str):
+        if not isinstance(backend, str | None):
             raise TypeError(f"backend is {backend!r}, but must be a name such as 'cpu' or 'cuda'")
-        if status := library.vxp_context_create(backend.encode(), self.handle):
+        name = None if backend is None else backend.encode()
+        if status := library.vxp_context_create(name, self.handle):
             raise _error(status, None)
         library.vxp_context_set_threads(self.handle, threads)
         if gets_signals:
@@ -55,13 +56,12 @@ class Context:
 
 
 # Appending and popping are atomic, so there is no lock for a fork to leave held.
-_idle: dict[tuple[str, int, bool], list[Context]] = collections.defaultdict(list)
-
-# The peak list that was last let go of, for the next search to fill without allocating.
-spare_lists: collections.deque[Any] = collections.deque(maxlen=1)
+_idle: dict[tuple[str | None, int, bool], list[Context]] = collections.defaultdict(list)
 
 
-def call(backend: str, function: Callable[..., int], *arguments: Any, threads: int = 0) -> None:
+def call(
+    backend: str | None, function: Callable[..., int], *arguments: Any, threads: int = 0
+) -> None:
     """Calls a function that takes a context first, without the GIL, and raises its failure."""
     kind = (backend, threads, threading.get_ident() == threading.main_thread().ident)
     try:
@@ -79,7 +79,5 @@ def call(backend: str, function: Callable[..., int], *arguments: Any, threads: i
         _idle[kind].append(context)
 
 
-def release_memory() -> None:
-    """Gives back the host and GPU memory that is kept between calls to make the next one fast."""
+def release_contexts() -> None:
     _idle.clear()
-    spare_lists.clear()

@@ -93,7 +93,9 @@ def _whole_mask(mask: Any, image: Any, batch: bool) -> Any:
     return da.broadcast_to(mask, image.shape)
 
 
-def search_chunks(image: Any, mask: Any = None, backend: str = "auto", **options: Any) -> Peaks:
+def search_chunks(
+    image: Any, mask: Any = None, backend: str | None = None, **options: Any
+) -> Peaks:
     if math.isnan(image.size):
         raise ValueError("the image's chunks have unknown sizes: call its compute_chunk_sizes()")
     if image.size == 0:

@@ -4,13 +4,16 @@ import ctypes
 from typing import Any, Literal
 
 from . import _abi
-from ._context import call
-from ._options import PerAxisFloat, PerAxisInt, choice, integer, optional_real, real, zyx
-from ._views import view_of
+from ._options import PerAxisFloat, PerAxisInt, choice, integer, real, zyx
+from ._views import result_of, view_of
 
 
 def local_max3(
-    image: Any, radius: PerAxisInt = 1, threshold: float | None = None, *, backend: str = "auto"
+    image: Any,
+    radius: PerAxisInt = 1,
+    threshold: float | None = None,
+    *,
+    backend: str | None = None,
 ) -> Any:
     """An array of the image's shape and type, with its value at each peak and 0 elsewhere.
 
@@ -18,10 +21,9 @@ def local_max3(
     """
     source = view_of(image, "image")
     radii = _abi.Int3(*zyx(radius, "radius", source.axes, integer))
-    level = optional_real(threshold, "threshold")
-    result = source.home.empty(source.elements.shape, source.elements.dtype)
-    call(backend, _abi.library.vxp_local_max3, source, radii, level, view_of(result, "result"))
-    return result
+    level = _abi.UNSET if threshold is None else real(threshold, "threshold")
+    shape, dtype, mark = source.elements.shape, source.elements.dtype, _abi.library.vxp_local_max3
+    return result_of(source.home, shape, dtype, backend, mark, source, radii, level)
 
 
 def filter(
@@ -31,7 +33,7 @@ def filter(
     *,
     spacing: PerAxisFloat | None = None,
     batch: bool = False,
-    backend: str = "auto",
+    backend: str | None = None,
 ) -> Any:
     """The float32 response that `find_peaks` searches with these options."""
     source = view_of(image, "image")
@@ -43,6 +45,5 @@ def filter(
         sigma=zyx(sigma, "sigma", axes, real),
         spacing=zyx(1 if spacing is None else spacing, "spacing", axes, real),
     )
-    result = source.home.empty(source.elements.shape, "float32")
-    call(backend, _abi.library.vxp_apply_filter, source, options, view_of(result, "result"))
-    return result
+    shape, apply = source.elements.shape, _abi.library.vxp_apply_filter
+    return result_of(source.home, shape, "float32", backend, apply, source, options)

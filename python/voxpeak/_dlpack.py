@@ -1,14 +1,18 @@
-"""Reading where an array's elements lie from its DLPack capsule."""
+"""DLPack: reading where an array's elements lie, and handing over the library's own memory."""
 
 import ctypes
 import functools
 from ctypes import POINTER, c_char_p, c_int32, c_int64, c_uint8, c_uint16, c_uint32, c_uint64
 from typing import Any, NamedTuple
 
+import numpy as np
+
+from . import _abi
+from ._context import call
+
 _HOST_DEVICES = (1, 3)  # plain and pinned
 _CUDA_DEVICES = (2, 13)  # plain and managed
-_KINDS = {0: "int", 1: "uint", 2: "float", 4: "bfloat", 5: "complex"}
-_BOOL = 6
+_CODES = {"int": 0, "uint": 1, "float": 2, "bfloat": 4, "complex": 5, "bool": 6}
 
 # The producer makes this stream wait for its pending work, and the library's own streams follow it.
 _LEGACY_DEFAULT_STREAM = 1
@@ -62,6 +66,7 @@ def is_on_gpu(array: Any) -> bool:
     return hasattr(array, "__dlpack_device__") and array.__dlpack_device__()[0] in _CUDA_DEVICES
 
 
+@functools.lru_cache
 def packed_strides(shape: tuple[int, ...], size: int) -> tuple[int, ...]:
     strides = []
     for side in reversed(shape):
@@ -88,9 +93,10 @@ def _tensor_in(capsule: object) -> Any:
 
 @functools.cache
 def _dtype_of(code: int, bits: int, lanes: int) -> str:
-    if lanes == 1 and code in _KINDS:
-        return f"{_KINDS[code]}{bits}"
-    return "bool" if (code, bits, lanes) == (_BOOL, 8, 1) else f"DLPack's {code, bits, lanes}"
+    for kind, known in _CODES.items():
+        if code == known and lanes == 1:
+            return "bool" if (kind, bits) == ("bool", 8) else f"{kind}{bits}"
+    return f"DLPack's {code, bits, lanes}"
 
 
 def elements_in(capsule: object, on_gpu: bool) -> Elements:
@@ -114,3 +120,44 @@ def elements_of(array: Any, on_gpu: bool) -> Elements:
     except TypeError:  # a producer from before DLPack had versions
         capsule = array.__dlpack__(stream=stream)
     return elements_in(capsule, on_gpu)
+
+
+class Allocation:
+    """Memory that the C library allocates, for another library to take over once it is filled."""
+
+    _release = _abi.library.vxp_array_release
+
+    def __init__(self, shape: tuple[int, ...], dtype: str, gpu: int | None) -> None:
+        self.array, self.shape, self.dtype, self.gpu = _abi.Array(), shape, dtype, gpu
+        sides = shape[: _abi.MAX_AXES]  # the library refuses more
+        like = _abi.Array(type=_abi.TYPES[dtype], device=gpu or 0, axes=len(shape), shape=sides)
+        memory = _abi.MEMORY_HOST if gpu is None else _abi.MEMORY_DEVICE
+        call("auto", _abi.library.vxp_array_allocate, like, memory, self.array)
+
+    def __del__(self) -> None:
+        self._release(self.array)
+
+    def elements(self) -> Elements:
+        strides = tuple(self.array.strides[: len(self.shape)])
+        return Elements(self, self.array.data or 0, self.dtype, self.shape, strides, self.gpu)
+
+    @property
+    def __array_interface__(self) -> dict[str, Any]:
+        """Only for __dlpack__, since NumPy cannot read a GPU's memory."""
+        typestr = f"=u{self.array.strides[len(self.shape) - 1]}"
+        return {"shape": self.shape, "typestr": typestr, "data": (self.array.data, False)}
+
+    def __dlpack_device__(self) -> tuple[int, int]:
+        return (_HOST_DEVICES[0], 0) if self.gpu is None else (_CUDA_DEVICES[0], self.gpu)
+
+    def __dlpack__(self, **_: Any) -> Any:
+        """Every call of the library has finished, so the consumer's stream has nothing to wait for.
+
+        The capsule is NumPy's, corrected. Its deleter is safe on any thread and while Python exits,
+        which one from ctypes is not.
+        """
+        capsule = np.asarray(self).__dlpack__()
+        tensor = _tensor_in(capsule)
+        tensor.device_type, tensor.device_id = self.__dlpack_device__()
+        tensor.code = _CODES[self.dtype.rstrip("0123456789")]
+        return capsule

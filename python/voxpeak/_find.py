@@ -7,24 +7,18 @@ from typing import Any, Literal, ParamSpec, cast
 
 import numpy as np
 
-from ._abi import library
-from ._context import call, spare_lists
 from ._homes import module_of
+from ._lists import list_peaks
 from ._options import PerAxisFloat, PerAxisInt, find_options
-from ._peaks import PeakList, Peaks
+from ._peaks import Peaks
 from ._views import View, as_numpy, flags_of, view_of
 
 Arguments = ParamSpec("Arguments")
 
 
-def search(image: View, backend: str = "auto", **given: Any) -> Peaks:
+def search(image: View, backend: str | None = None, **given: Any) -> Peaks:
     options = find_options(given, image.axes)
-    try:
-        peak_list = spare_lists.pop()
-    except IndexError:
-        peak_list = PeakList()
-    function = library.vxp_find_peaks_into if peak_list.handle else library.vxp_find_peaks
-    call(backend, function, image, options, peak_list.handle)
+    peak_list = list_peaks(image, options, backend)
     return Peaks(peak_list, image.home, image.axes, bool(options.batch))
 
 
@@ -77,7 +71,7 @@ def find_peaks(
     refine: Literal["parabola", "centroid"] | None = None,
     order: Literal["value", "index"] = "value",
     batch: bool = False,
-    backend: str = "auto",
+    backend: str | None = None,
 ) -> Peaks:
     """Finds the voxels that are above a threshold, and that nothing in their window beats.
 
@@ -107,7 +101,8 @@ def find_peaks(
         refine: Places positions between voxels.
         order: By "value", strongest first, or by rising "index".
         batch: One more axis, in front, counts items that are searched apart.
-        backend: "auto" searches data where it lies; or "cpu", "cuda" or "cuda:N".
+        backend: "cpu", "cuda", "cuda:N", or "auto" for whichever should be quicker. By default,
+            $VOXPEAK_BACKEND or "auto". The result is the same, and lies where the image does.
     """
     raise AssertionError("_find_peaks runs in place of this declaration")
 

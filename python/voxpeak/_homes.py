@@ -1,13 +1,14 @@
 """An array's home: its library and device, which say how to read it and where its results go."""
 
 import functools
+import math
 import sys
 from typing import Any
 
 import numpy as np
 
 from . import _dlpack
-from ._dlpack import Elements
+from ._dlpack import Allocation, Elements
 
 # NumPy works a name out anew each time, which takes longer than searching a small image.
 _name_of = functools.lru_cache(lambda dtype: dtype.name)
@@ -23,8 +24,13 @@ class Home:
         dtype = _name_of(array.dtype)
         return Elements(array, array.ctypes.data, dtype, array.shape, array.strides, None)
 
-    def empty(self, shape: tuple[int, ...], dtype: str) -> Any:
-        return np.empty(shape, dtype)
+    def empty(self, shape: tuple[int, ...], dtype: str) -> tuple[Any, Elements]:
+        """A result to be filled, and where it lies."""
+        array = np.empty(shape, dtype)
+        return array, Elements(array, array.ctypes.data, dtype, shape, array.strides, None)
+
+    def hand_over(self, filled: Any) -> Any:
+        return filled
 
 
 class _UnknownGpuLibrary(Home):
@@ -44,9 +50,10 @@ class _CuPy(Home):
         with self.device:
             return _dlpack.elements_of(array, on_gpu=True)
 
-    def empty(self, shape: tuple[int, ...], dtype: str) -> Any:
+    def empty(self, shape: tuple[int, ...], dtype: str) -> tuple[Any, Elements]:
         with self.device:
-            return sys.modules["cupy"].empty(shape, dtype)
+            array = sys.modules["cupy"].empty(shape, dtype)
+        return array, self.elements_of(array)
 
 
 class _PyTorch(Home):
@@ -67,30 +74,45 @@ class _PyTorch(Home):
         with torch.cuda.device(self.device.index):
             return _dlpack.elements_of(array, on_gpu=True)
 
-    def empty(self, shape: tuple[int, ...], dtype: str) -> Any:
+    def empty(self, shape: tuple[int, ...], dtype: str) -> tuple[Any, Elements]:
         torch = sys.modules["torch"]
         try:
-            return torch.empty(shape, dtype=getattr(torch, dtype), device=self.device)
+            array = torch.empty(shape, dtype=getattr(torch, dtype), device=self.device)
         except torch.cuda.OutOfMemoryError as error:
             raise MemoryError(str(error)) from None
+        return array, self.elements_of(array)
 
 
 class _Jax(Home):
     def __init__(self, array: Any) -> None:
-        self.devices = array.devices()
+        self.device = next(iter(array.devices()))
+        self.gpu = None if self.device.platform == "cpu" else self.device.local_hardware_id
 
     def elements_of(self, array: Any) -> Elements:
         # This is what __dlpack_device__ works out, slowly.
-        on_cpu = next(iter(self.devices)).platform == "cpu"
-        on_gpu = not on_cpu and array.sharding.memory_kind != "pinned_host"
-        return _dlpack.elements_of(array, on_gpu)
+        sharding = array.sharding
+        on_gpu = self.gpu is not None and sharding.memory_kind != "pinned_host"
+        # __dlpack__ is slow too. JAX has this for most types, on CUDA and in C order only.
+        is_whole = on_gpu and len(sharding.device_set) == 1
+        interface = getattr(array, "__cuda_array_interface__", None) if is_whole else None
+        if interface is None or interface.get("strides") is not None:
+            return _dlpack.elements_of(array, on_gpu)
+        array.block_until_ready()
+        dtype, shape = array.dtype, array.shape
+        strides = _dlpack.packed_strides(shape, dtype.itemsize)
+        return Elements(array, interface["data"][0], _name_of(dtype), shape, strides, self.gpu)
 
-    def empty(self, shape: tuple[int, ...], dtype: str) -> Any:
-        """JAX's arrays never change, but this one is filled before anything else has seen it."""
+    def empty(self, shape: tuple[int, ...], dtype: str) -> tuple[Any, Elements]:
+        """JAX's own arrays must never be written to."""
+        allocation = Allocation(shape, dtype, self.gpu)
+        return allocation, allocation.elements()
+
+    def hand_over(self, filled: Any) -> Any:
         jax = sys.modules["jax"]
-        (device,) = self.devices
         with jax.enable_x64(True):
-            return jax.numpy.zeros(shape, dtype, device=device)
+            if math.prod(filled.shape) == 0:  # it has no address
+                return jax.numpy.zeros(filled.shape, filled.dtype, device=self.device)
+            return jax.numpy.from_dlpack(filled, device=self.device)
 
 
 NUMPY = Home()

@@ -38,10 +38,6 @@ def real(value: Any, name: str) -> float:
         raise ValueError(f"{name} is too large for a float") from None
 
 
-def optional_real(value: Any, name: str) -> float:
-    return _abi.UNSET if value is None else real(value, name)
-
-
 def choice(value: Any, name: str, choices: tuple[str | None, ...]) -> int:
     if value not in choices:
         raise ValueError(f"{name} is {value!r}, but must be one of {choices}")

@@ -7,25 +7,12 @@ from typing import Any, Generic, TypeVar
 
 import numpy as np
 
-from ._abi import COLUMNS, library
-from ._context import call, spare_lists
-from ._homes import NUMPY, Home
-from ._views import as_numpy, copy_to, view_of
+from ._abi import library
+from ._homes import Home
+from ._lists import PeakList, spare_lists
+from ._views import as_numpy, from_numpy, view_of
 
 Value = TypeVar("Value")
-
-
-class PeakList:
-    """Owns a vxp_peaks."""
-
-    _destroy = library.vxp_peaks_destroy
-
-    def __init__(self) -> None:
-        self.handle = ctypes.c_void_p()
-        self.room = 0  # the most peaks that it has held
-
-    def __del__(self) -> None:
-        self._destroy(self.handle)
 
 
 # The list of each result that lives. weakref.finalize does the same, at five times the cost.
@@ -50,17 +37,17 @@ class _Lazy(Generic[Value]):
 
 
 class Peaks:
-    """A list of peaks. Its arrays are of the image's library, and on its device.
+    """The peaks that `find_peaks` found. Its arrays are of the image's library, and on its device.
 
     Each array is made when it is first used, since that can take longer than the search.
     """
 
+    __module__ = "voxpeak"  # pickles name it, and must outlast this file's name
+
     def __init__(self, peak_list: PeakList, home: Home, image_axes: int, batch: bool) -> None:
         self._list, self._home, self._batch = peak_list, home, batch
         self._axes = image_axes - batch
-        self._count: int = library.vxp_peaks_count(peak_list.handle)
-        if self._count > peak_list.room:
-            peak_list.room = self._count
+        self._count = peak_list.count
         # A few peaks must not keep hold of the memory of millions.
         if peak_list.room > 4 * self._count + 2**16:
             self._read_all()
@@ -81,19 +68,12 @@ class Peaks:
     def __len__(self) -> int:
         return self._count
 
-    def _column(self, column: str, dtype: str, *width: int) -> Any:
-        array = self._home.empty((self._count, *width), dtype)
-        if self._count > 0:
-            export, view = library.vxp_peaks_export_column, view_of(array, column)
-            call("auto", export, self._list.handle, 0, COLUMNS.index(column), view)
-        return array
-
     def _per_item(self, read: Callable[[ctypes.c_void_p, int], float]) -> Any:
         handle = self._list.handle
         if not self._batch:
             return read(handle, 0)
         numbers = np.array([read(handle, item) for item in range(library.vxp_peaks_items(handle))])
-        return numbers if self._home is NUMPY else copy_to(self._home, view_of(numbers, "numbers"))
+        return from_numpy(self._home, numbers)
 
     @_Lazy
     def candidates(self) -> int:
@@ -104,27 +84,27 @@ class Peaks:
     @_Lazy
     def coords(self) -> Any:
         """Each peak's voxel: int64, of shape (n, axes)."""
-        return self._column("voxel", "int64", self._axes)
+        return self._list.column(self._home, "voxel", "int64", self._axes)
 
     @_Lazy
     def positions(self) -> Any:
         """Each peak's position in voxels, refined if that was asked for: float64, (n, axes)."""
-        return self._column("position", "float64", self._axes)
+        return self._list.column(self._home, "position", "float64", self._axes)
 
     @_Lazy
     def values(self) -> Any:
         """The image at each peak, or its response if there was a filter: float64, (n,)."""
-        return self._column("value", "float64")
+        return self._list.column(self._home, "value", "float64")
 
     @_Lazy
     def items(self) -> Any:
         """Each peak's item of the batch, and otherwise 0: int64, (n,)."""
-        return self._column("item", "int64")
+        return self._list.column(self._home, "item", "int64")
 
     @_Lazy
     def indices(self) -> Any:
         """The place of each peak's voxel in C order, within its item: int64, (n,)."""
-        return self._column("index", "int64")
+        return self._list.column(self._home, "index", "int64")
 
     @_Lazy
     def threshold(self) -> Any:

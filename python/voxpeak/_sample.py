@@ -3,9 +3,8 @@
 from typing import Any, Literal
 
 from . import _abi
-from ._context import call
 from ._options import PerAxisInt, choice, integer, per_axis, real
-from ._views import View, view_of
+from ._views import View, result_of, view_of
 
 Interpolation = Literal["nearest", "linear"]
 Edge = Literal["constant", "clamp", "mirror"]
@@ -18,12 +17,13 @@ def read_at(
     interpolation: Interpolation = "nearest",
     edge: Edge = "constant",
     outside: float = 0,
-    backend: str = "auto",
+    backend: str | None = None,
 ) -> Any:
     points = view_of(positions, "positions")
-    dtype = source.elements.dtype if interpolation == "nearest" else "float32"
-    result = source.home.empty((points.shape[0], *patch), dtype)
-    call(
+    return result_of(
+        source.home,
+        (points.shape[0], *patch),
+        source.elements.dtype if interpolation == "nearest" else "float32",
         backend,
         _abi.library.vxp_array_extract if patch else _abi.library.vxp_array_sample,
         source,
@@ -31,9 +31,7 @@ def read_at(
         real(outside, "outside"),
         points,
         choice(interpolation, "interpolation", _abi.INTERPOLATIONS),
-        view_of(result, "result"),
     )
-    return result
 
 
 def sample(
@@ -43,7 +41,7 @@ def sample(
     interpolation: Interpolation = "linear",
     edge: Edge = "constant",
     outside: float = 0,
-    backend: str = "auto",
+    backend: str | None = None,
 ) -> Any:
     """The image's value at each position, as an array of shape (n,).
 
@@ -66,7 +64,7 @@ def extract(
     interpolation: Interpolation = "nearest",
     edge: Edge = "constant",
     outside: float = 0,
-    backend: str = "auto",
+    backend: str | None = None,
 ) -> Any:
     """A patch round each position, as an array of shape (n, *size).
 

@@ -2,6 +2,7 @@
 
 import functools
 import os
+from collections.abc import Callable
 from typing import Any
 
 from . import _abi
@@ -57,10 +58,27 @@ def flags_of(array: Any, name: str) -> View:
     return view_of((view.elements.keeper if view.home is NUMPY else array) != 0, name)
 
 
+def result_of(
+    home: Home,
+    shape: tuple[int, ...],
+    dtype: str,
+    backend: str | None,
+    function: Callable[..., int],
+    *arguments: Any,
+) -> Any:
+    """A new array of that home, which `function` gets as its last argument, and fills."""
+    result, elements = home.empty(shape, dtype)
+    call(backend, function, *arguments, view_of_elements(elements, "the result"))
+    return home.hand_over(result)
+
+
 def copy_to(home: Home, view: View) -> Any:
-    copy = home.empty(view.elements.shape, view.elements.dtype)
-    call("auto", _abi.library.vxp_array_copy, view, view_of(copy, "the copy"))
-    return copy
+    shape, dtype = view.elements.shape, view.elements.dtype
+    return result_of(home, shape, dtype, "auto", _abi.library.vxp_array_copy, view)
+
+
+def from_numpy(home: Home, array: Any) -> Any:
+    return array if home is NUMPY else copy_to(home, view_of(array, "the array"))
 
 
 def as_numpy(view: View) -> Any:

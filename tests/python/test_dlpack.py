@@ -1,6 +1,9 @@
 """Capsules as producers make them, from NumPy's own."""
 
 import sys
+import weakref
+from types import SimpleNamespace
+from unittest.mock import Mock
 
 import numpy as np
 import pytest
@@ -77,3 +80,29 @@ def test_the_array_is_held_for_as_long_as_its_view():
     del elements
     after = sys.getrefcount(producer.array)
     assert (during, after) == (before + 1, before)
+
+
+@pytest.mark.parametrize("dtype", ["bool", "uint8", "int16", "bfloat16", "float64"])
+def test_an_allocation_lives_as_long_as_its_capsule(dtype):
+    allocation = _dlpack.Allocation((3, 5), dtype, None)
+    expected, alive = allocation.elements()[1:], weakref.ref(allocation)
+    capsule = allocation.__dlpack__(stream=None)
+    del allocation
+    assert _dlpack.elements_in(capsule, on_gpu=False)[1:] == expected
+    assert alive() is not None
+    del capsule
+    assert alive() is None
+
+
+def test_jaxs_array_on_a_gpu_is_read_once_it_is_ready():
+    device, waits = Mock(platform="gpu", local_hardware_id=3), []
+    array = SimpleNamespace(
+        devices=lambda: {device},
+        sharding=SimpleNamespace(memory_kind="device", device_set={device}),
+        __cuda_array_interface__={"data": (4096, True), "strides": None},
+        block_until_ready=lambda: waits.append(True),
+        dtype=np.dtype("int16"),
+        shape=(3, 5),
+    )
+    assert _homes._Jax(array).elements_of(array)[1:] == (4096, "int16", (3, 5), (10, 2), 3)
+    assert waits == [True]

@@ -1,8 +1,10 @@
 """CuPy, PyTorch and JAX on a GPU, and the last two on the CPU as well."""
 
+import gc
 import importlib
 import os
 import pickle
+import time
 from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
@@ -10,6 +12,7 @@ import pytest
 from support import FIELDS, TYPES, assert_same, assert_same_peaks, noise, without_gpu
 
 import voxpeak
+from voxpeak._dlpack import Allocation
 from voxpeak._views import view_of
 
 # JAX would take most of the GPU's memory from the other two.
@@ -139,6 +142,32 @@ def test_results_share_no_memory(library):
     first, second = (voxpeak.find_peaks(library.put(each), top=1) for each in (IMAGE, -IMAGE))
     arrays = [getattr(peaks, name) for peaks in (first, second) for name in FIELDS[:5]]
     assert len({library.address(array) for array in arrays}) == len(arrays)
+
+
+@on("jax-cuda", "jax-cpu")
+def test_jax_takes_results_over_without_a_copy_and_frees_them(library, monkeypatch):
+    addresses, release = [], Allocation._release
+    image = library.put(IMAGE)
+    gc.collect()
+
+    def record(_, array):
+        addresses.append(array.data)
+        release(array)
+
+    monkeypatch.setattr(Allocation, "_release", record)
+    response = voxpeak.filter(image, "gaussian", 1)
+    address = library.address(response)
+    gc.collect()
+    assert address not in addresses
+    doubled = library.get(response * 2)
+    del response
+    for _ in range(500):  # JAX may let go on a thread of its own
+        gc.collect()
+        if address in addresses:
+            break
+        time.sleep(0.01)
+    assert address in addresses
+    assert_same(doubled, voxpeak.filter(IMAGE, "gaussian", 1) * 2)
 
 
 @on_all

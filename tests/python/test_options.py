@@ -141,3 +141,12 @@ def test_every_argument_is_documented():
     for function in (voxpeak.find_peaks, voxpeak.peak_local_max, voxpeak.sample):
         for name in inspect.signature(function).parameters:
             assert f"  {name}: " in function.__doc__
+
+
+def test_the_environment_gives_the_default_back_end(monkeypatch):
+    monkeypatch.setenv("VOXPEAK_BACKEND", "abacus")
+    voxpeak.release_memory()
+    for function in (voxpeak.find_peaks, voxpeak.local_max3, voxpeak.peak_local_max):
+        with pytest.raises(ValueError, match='"abacus" in VOXPEAK_BACKEND'):
+            function([0, 1, 0])
+    assert voxpeak.find_peaks([0, 1, 0], backend="auto").indices.tolist() == [1]

@@ -9,7 +9,7 @@ import pytest
 from support import assert_same, assert_same_peaks, noise
 
 import voxpeak
-from voxpeak._peaks import PeakList
+from voxpeak._lists import PeakList
 
 IMAGE = [[0, 1, 0, 0, 0], [0, 4, 3, 0, 0], [0, 1, 0, 0, 7.5]]
 
@@ -75,3 +75,7 @@ def test_a_result_in_a_cycle_hands_its_list_on_alive(monkeypatch):
     gc.collect()
     assert address not in destroyed
     assert voxpeak.find_peaks(IMAGE)._list.handle.value == address
+
+
+def test_a_pickle_names_nothing_private():
+    assert b"voxpeak._" not in pickle.dumps(voxpeak.find_peaks(IMAGE))

@@ -1,15 +1,17 @@
 """scikit-image's peak_local_max, with its conventions laid over the library's search."""
 
+import functools
 import math
 import warnings
 from typing import Any
 
 import numpy as np
 
+from .._abi import FindOptions, library
 from .._find import search
-from .._homes import NUMPY
-from .._options import integer, real
-from .._views import View, as_numpy, copy_to, view_of
+from .._lists import list_peaks, spare_lists
+from .._options import find_options, integer, real
+from .._views import View, as_numpy, from_numpy, view_of
 from .labels import boxes_of
 from .threshold import threshold_of
 from .window import Window, peak_flags
@@ -62,8 +64,47 @@ def _by_label(
     return np.concatenate(lists) + [side.start for side in inner]
 
 
-def _in_home(source: View, coords: Any) -> Any:
-    return coords if source.home is NUMPY else copy_to(source.home, view_of(coords, "coords"))
+class _Rules:
+    """What the arguments, other than the threshold and the labels, mean for one shape of image."""
+
+    def __init__(
+        self,
+        shape: tuple[int, ...],
+        min_distance: Any,
+        exclude_border: Any,
+        num_peaks: Any,
+        p_norm: Any,
+        footprint: Any,
+    ) -> None:
+        if not 1 <= len(shape) <= 3:
+            raise ValueError(f"image has {len(shape)} axes, but peak_local_max takes 1 to 3")
+        self.window = Window(footprint, min_distance, len(shape))
+        border = _border_of(exclude_border, min_distance, len(shape))
+        self.inner = tuple(slice(cut, side - cut) for cut, side in zip(border, shape, strict=True))
+        self.is_all_border = any(side.start >= side.stop for side in self.inner)
+        self.top = _top_of(num_peaks, "num_peaks")
+        self.apart = {"min_distance": min_distance, "norm": p_norm} if min_distance > 1 else {}
+        given = {"ties": "all", "border": border, "top": self.top, **self.apart}
+        self.one_search = find_options(given | self.window.options, len(shape))
+
+
+# Working them out takes as long as searching a small image, and images come in series.
+_remembered_rules = functools.lru_cache(typed=True)(_Rules)
+_NUMBERS = {bool, int, float}
+
+
+def _search_once(source: View, rules: _Rules, threshold: float | None) -> Any:
+    """The usual call, for a plain window. It works where the image lies."""
+    options = FindOptions.from_buffer_copy(rules.one_search)
+    if threshold is not None:
+        options.threshold = threshold
+    found, shape = list_peaks(source, options), source.elements.shape
+    is_flat = library.vxp_peaks_candidates(found.handle) == math.prod(shape) > 1
+    if is_flat and not rules.window.is_point:
+        found.count = 0  # so that none is read
+    coords = found.column(source.home, "voxel", "int64", len(shape))
+    spare_lists.append(found)
+    return coords
 
 
 def peak_local_max(
@@ -96,41 +137,24 @@ def peak_local_max(
     """
     source = view_of(image, "image")
     shape = source.elements.shape
-    if not 1 <= len(shape) <= 3:
-        raise ValueError(f"image has {len(shape)} axes, but peak_local_max takes 1 to 3")
-    window = Window(footprint, min_distance, len(shape))
+    numbers = (min_distance, exclude_border, num_peaks, p_norm)
+    is_usual = footprint is None and _NUMBERS.issuperset(map(type, numbers))
+    rules = (_remembered_rules if is_usual else _Rules)(shape, *numbers, footprint)
+    window = rules.window
     if window.is_point and min_distance < 1:
         message = "with a min_distance under 1, every voxel above the threshold is a peak"
         warnings.warn(message, RuntimeWarning, stacklevel=2)
-    border = _border_of(exclude_border, min_distance, len(shape))
-    top = _top_of(num_peaks, "num_peaks")
-    apart: dict[str, Any] = (
-        {"min_distance": min_distance, "norm": p_norm} if min_distance > 1 else {}
-    )
-    if any(2 * width >= side for width, side in zip(border, shape, strict=True)):
-        return source.home.empty((0, len(shape)), "int64")
+    if rules.is_all_border:
+        return from_numpy(source.home, np.empty((0, len(shape)), np.int64))
 
-    # The usual call is one search, where the image lies.
-    plain = window.is_plain and labels is None
-    if plain and threshold_abs is None and threshold_rel is None:
-        threshold = None
-    else:
-        threshold = threshold_of(source, threshold_abs, threshold_rel)
-    if plain and (threshold is None or float(threshold) == threshold):
-        peaks = search(
-            source,
-            threshold=threshold,
-            ties="all",
-            border=border,
-            top=top,
-            **window.options,
-            **apart,
-        )
-        is_flat = peaks.candidates == math.prod(shape) > 1 and not window.is_point
-        return source.home.empty((0, len(shape)), "int64") if is_flat else peaks.coords
+    is_plain = window.is_plain and labels is None
+    if is_plain and threshold_abs is None and threshold_rel is None:
+        return _search_once(source, rules, None)
+    threshold = threshold_of(source, threshold_abs, threshold_rel)
+    if is_plain and float(threshold) == threshold:
+        return _search_once(source, rules, threshold)
 
-    assert threshold is not None
-    inner = tuple(slice(width, side - width) for width, side in zip(border, shape, strict=True))
+    inner, top, apart = rules.inner, rules.top, rules.apart
     voxels = as_numpy(source)
     voxels = voxels.view(np.uint8) if voxels.dtype == bool else voxels
     flags = np.zeros(shape, bool)
@@ -141,6 +165,6 @@ def peak_local_max(
         each = _top_of(num_peaks_per_label, "num_peaks_per_label")
         coords = _by_label(voxels, regions, inner, window, threshold, each, apart)
         if top is None or len(coords) <= top:
-            return _in_home(source, coords)
+            return from_numpy(source.home, coords)
         flags[tuple(coords.T)] = True
-    return _in_home(source, _strongest(voxels, flags, top, apart))
+    return from_numpy(source.home, _strongest(voxels, flags, top, apart))

@@ -11,6 +11,7 @@ from .._sample import read_at
 from .._views import View, as_numpy, view_of
 
 _STAND_INS = {"bool": "uint8", "bfloat16": "float32"}
+_WITHIN_FLOAT16 = 65000
 
 
 def _voxel(image: View, coords: Any) -> Any:
@@ -48,6 +49,9 @@ def _scalar(number: Any) -> Any:
 def threshold_of(image: View, absolute: Any, relative: Any) -> float:
     """A number that gives the same peaks when compared exactly. It is an int for integer images."""
     dtype = np.dtype(_STAND_INS.get(image.elements.dtype, image.elements.dtype))
+    is_usual = relative is None and type(absolute) is float and dtype.kind == "f"
+    if is_usual and abs(absolute) < _WITHIN_FLOAT16:  # so it needs no errstate, which is slow
+        return float(dtype.type(absolute))
     with np.errstate(over="ignore", invalid="ignore"):
         if relative is not None:
             threshold = _relative(image, dtype, absolute, relative)

@@ -1,0 +1,54 @@
+"""The C library's peak lists."""
+
+import collections
+import ctypes
+from typing import Any
+
+from ._abi import COLUMNS, FindOptions, library
+from ._context import call, release_contexts
+from ._homes import Home
+from ._views import View, result_of
+
+
+class PeakList:
+    """Owns a vxp_peaks."""
+
+    _destroy = library.vxp_peaks_destroy
+
+    def __init__(self) -> None:
+        self.handle = ctypes.c_void_p()
+        self.count = 0
+        self.room = 0  # the most peaks that it has held
+
+    def __del__(self) -> None:
+        self._destroy(self.handle)
+
+    def note_filled(self) -> None:
+        self.count = library.vxp_peaks_count(self.handle)
+        if self.count > self.room:
+            self.room = self.count
+
+    def column(self, home: Home, name: str, dtype: str, *width: int) -> Any:
+        shape, export = (self.count, *width), library.vxp_peaks_export_column
+        return result_of(home, shape, dtype, "auto", export, self.handle, 0, COLUMNS.index(name))
+
+
+# The list that was last let go of, for the next search to fill without allocating.
+spare_lists: collections.deque[PeakList] = collections.deque(maxlen=1)
+
+
+def list_peaks(image: View, options: FindOptions, backend: str | None = None) -> PeakList:
+    try:
+        peak_list = spare_lists.pop()
+    except IndexError:
+        peak_list = PeakList()
+    function = library.vxp_find_peaks_into if peak_list.handle else library.vxp_find_peaks
+    call(backend, function, image, options, peak_list.handle)
+    peak_list.note_filled()
+    return peak_list
+
+
+def release_memory() -> None:
+    """Gives back the host and GPU memory that is kept between calls to make the next one fast."""
+    release_contexts()
+    spare_lists.clear()
