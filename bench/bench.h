@@ -48,6 +48,25 @@ double median_ms(double (*sample)(void *state), void *state);
  * one gives NaN here, "WRONG" in the table, and a failing exit status. */
 double time_checked(void (*run)(void *state), bool (*is_right)(void *state), void *state);
 
+/* The two above, for times that are compared: taking turns cancels the machine's drift. */
+typedef struct sampler {
+    double (*sample)(void *state);
+    void *state;
+} sampler;
+
+void time_in_turn(const sampler *samplers, int count, double *medians);
+
+typedef struct checked_work {
+    void (*run)(void *state);
+    bool (*is_right)(void *state);
+    void *state;
+    bool wrong;
+    double last_ms;
+} checked_work;
+
+/* Samples a checked_work. From its first wrong result on, gives NaN. */
+double sample_checked(void *state);
+
 /* The time of the fastest plain read of a packed array in the back end's memory. */
 double floor_ms(const backend *on, const vxp_array *array);
 double cpu_floor_ms(const vxp_array *array, int threads);

@@ -93,7 +93,6 @@ static void report_copies(const backend *on, const vxp_schema *schema)
     trial timed = start_trial(on, schema);
     row measured = {.headings_name = "", .baseline_name = "memcpy", .wanted = {COPY_TARGET, 0}};
     (void)snprintf(measured.work, sizeof measured.work, "records of %d bytes", (int)schema->size);
-    measured.floor_ms = memcpy_ms(on, timed.in[0].data, timed.in[1].data);
     for (int i = 0; i < LAYOUTS * LAYOUTS; i++) {
         timed.from = (vxp_layout)(i / LAYOUTS);
         timed.to = (vxp_layout)(i % LAYOUTS);
@@ -102,8 +101,9 @@ static void report_copies(const backend *on, const vxp_schema *schema)
         char heading[16];
         (void)snprintf(heading, sizeof heading, "%s>%s", layout_names[timed.from],
                        layout_names[timed.to]);
-        add_cell(&measured, heading, time_checked(run_copy, copy_is_right, &timed),
-                 measured.floor_ms);
+        add_beside_copy(&measured, heading,
+                        (checked_work){.run = run_copy, .is_right = copy_is_right, .state = &timed},
+                        (plain_copy){on, timed.in[timed.from].data, timed.in[timed.to].data}, 1);
         run_copy(&timed); /* mends the probes, for when these are the source */
     }
     print_row(on, &measured);
@@ -173,11 +173,14 @@ void bench_accessors(const backend *on)
     row measured = {"accessors", "layout", "hand", .wanted = {1.05, 0}};
     for (int i = 0; i < LAYOUTS; i++) {
         timed.to = (vxp_layout)i;
-        timed.by_hand = true;
-        const double by_hand = time_checked(run_update, update_is_right, &timed);
-        timed.by_hand = false;
-        add_cell(&measured, layout_names[i], time_checked(run_update, update_is_right, &timed),
-                 by_hand);
+        trial by_hand = timed;
+        by_hand.by_hand = true;
+        checked_work ours = {.run = run_update, .is_right = update_is_right, .state = &timed};
+        checked_work theirs = ours;
+        theirs.state = &by_hand;
+        double ms[2];
+        time_in_turn((sampler[]){{sample_checked, &ours}, {sample_checked, &theirs}}, 2, ms);
+        add_cell(&measured, layout_names[i], ms[0], ms[1]);
     }
     measured.floor_ms = memcpy_ms(on, timed.in[0].data, timed.in[1].data);
     print_row(on, &measured);

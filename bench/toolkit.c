@@ -15,12 +15,6 @@
 #define PROBES 1024
 #define PROBE_STEP 131071
 
-typedef struct plain_copy {
-    const backend *on;
-    const char *source;
-    char *destination;
-} plain_copy;
-
 static double sample_memcpy(void *state)
 {
     const plain_copy *copy = state;
@@ -48,6 +42,15 @@ void add_cell(row *measured, const char *heading, double ms, double baseline)
     cell *column = &measured->cells[measured->count++];
     *column = (cell){.ms = ms, .baseline = baseline};
     (void)snprintf(column->heading, sizeof column->heading, "%s", heading);
+}
+
+void add_beside_copy(row *measured, const char *heading, checked_work work, plain_copy copy,
+                     double share)
+{
+    double ms[2];
+    time_in_turn((sampler[]){{sample_memcpy, &copy}, {sample_checked, &work}}, 2, ms);
+    measured->floor_ms = ms[0];
+    add_cell(measured, heading, ms[1], ms[0] * share);
 }
 
 typedef enum operation {
@@ -198,13 +201,18 @@ static void report(const backend *on, const char *name, const work *jobs, int co
     measured.wanted.first = jobs[0].what <= CONVERT ? COPY_TARGET : 0;
     for (int i = 0; i < count; i++) {
         trial timed = start_trial(on, jobs[i], room);
-        if (i == 0)
-            measured.floor_ms = memcpy_ms(on, room[0].data, room[2].data);
         const int inputs =
             (jobs[i].what != FILL) + (jobs[i].what >= ADD && jobs[i].what <= MINIMUM);
         const size_t moved = vxp_type_size(jobs[i].to) + inputs * vxp_type_size(jobs[i].from);
-        add_cell(&measured, jobs[i].name, time_checked(run, is_right, &timed),
-                 measured.floor_ms * (double)moved / (2 * sizeof(float)));
+        /* A copy of `b` is the result of no operation. */
+        add_beside_copy(&measured, jobs[i].name,
+                        (checked_work){.run = run, .is_right = is_right, .state = &timed},
+                        (plain_copy){on, timed.b.data, timed.to.data},
+                        (double)moved / (2 * sizeof(float)));
+        /* Some memory takes longer to write than half a copy takes, so both are shown. */
+        if (jobs[i].what == FILL)
+            add_cell(&measured, "(whole)", measured.cells[measured.count - 1].ms,
+                     measured.floor_ms);
     }
     print_row(on, &measured);
 }

@@ -9,8 +9,20 @@
 /* 80% of a plain copy's bandwidth. */
 #define COPY_TARGET 1.25
 
-/* The time of cudaMemcpy, or of a threaded memcpy, over the first TOOLKIT_BYTES. */
+/* cudaMemcpy, or a threaded memcpy, of the first TOOLKIT_BYTES. */
+typedef struct plain_copy {
+    const backend *on;
+    const char *source;
+    char *destination;
+} plain_copy;
+
+/* The time of one. */
 double memcpy_ms(const backend *on, const void *source, void *destination);
+
+/* Adds a column for `work`, timed in turn with `copy`, whose time becomes the row's floor. `share`
+ * is the bytes that the work reads and writes, over those of the copy. */
+void add_beside_copy(row *measured, const char *heading, checked_work work, plain_copy copy,
+                     double share);
 
 /* Adds a column to a row. */
 void add_cell(row *measured, const char *heading, double ms, double baseline);

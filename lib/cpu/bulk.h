@@ -28,6 +28,7 @@ typedef struct vxp_record_plan {
     int unit,
         width; /* a struct is as long as `width` of its widest field, which has `unit` bytes */
     bool streaming;
+    int64_t ahead;                        /* how many records further on to ask the source for */
     uint8_t size_at[VXP_MAX_RECORD_SIZE]; /* of the field that starts at each byte, or 0 */
 } vxp_record_plan;
 

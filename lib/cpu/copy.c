@@ -8,6 +8,9 @@
 #define BUFFER_BYTES 16384
 #define TRANSPOSE_COLUMNS 64
 #define SHORT_ROW 8 /* elements that are not worth a loop of their own */
+/* Elements in a block that needs no buffer. Its parts are read side by side, and would compete for
+ * the same sets of the cache if it were a power of two. */
+#define LONG_BLOCK (65536 + 1280)
 
 typedef struct plan {
     const vxp_mapping *mapping;
@@ -29,6 +32,19 @@ typedef struct block {
     int64_t rows, columns;
     int64_t row_stride, column_stride;
 } block;
+
+static bool is_aligned(const char *data, int64_t size)
+{
+    return ((uintptr_t)data & (uintptr_t)(size - 1)) == 0;
+}
+
+static bool needs_buffers(const vxp_walk *walk)
+{
+    for (int i = 0; i < walk->operand_count; i++)
+        if (!is_aligned(walk->operands[i].data, vxp_format_of(walk->operands[i].type).size))
+            return true;
+    return !vxp_walk_is_packed(walk);
+}
 
 static plan plan_blocks(vxp_engine *engine, const vxp_mapping *mapping, const vxp_walk *walk)
 {
@@ -53,6 +69,8 @@ static plan plan_blocks(vxp_engine *engine, const vxp_mapping *mapping, const vx
         made.row_strides[i] = last > 0 ? walk->operands[i].strides[made.row_axis] : 0;
         made.streaming &= i == 0 || walk->operands[i].data != walk->operands[0].data;
     }
+    if (made.streaming && !needs_buffers(walk))
+        made.columns = LONG_BLOCK;
     made.corners.shape[last] = vxp_divide_up(made.all_columns, made.columns);
     if (last > 0)
         made.corners.shape[made.row_axis] = vxp_divide_up(made.all_rows, made.rows);
@@ -100,8 +118,7 @@ static int64_t locate_block(const plan *work, int64_t number, block *blocks)
 
 static bool is_packed(const block *part)
 {
-    return ((uintptr_t)part->data & (uintptr_t)(part->size - 1)) == 0 &&
-           part->column_stride == part->size &&
+    return is_aligned(part->data, part->size) && part->column_stride == part->size &&
            (part->rows == 1 || part->row_stride == part->columns * part->size);
 }
 

@@ -2,6 +2,17 @@
 #include "cpu/bulk.h"
 #include "cpu/float_mode.h"
 
+#define READ_AHEAD 6144     /* bytes */
+#define FOLLOWED_COLUMNS 12 /* a processor fetches ahead in so many best by itself */
+
+static int64_t records_ahead(const vxp_rearrangement *job)
+{
+    if (job->from.layout != VXP_LAYOUT_SOA)
+        return vxp_round_up(vxp_divide_up(READ_AHEAD, job->record_size), VXP_GROUP);
+    const bool followed = job->to.layout == VXP_LAYOUT_AOS && job->field_count <= FOLLOWED_COLUMNS;
+    return followed ? 0 : VXP_GROUP;
+}
+
 static vxp_record_plan plan_records(const vxp_rearrangement *job)
 {
     vxp_record_plan plan = {
@@ -11,6 +22,7 @@ static vxp_record_plan plan_records(const vxp_rearrangement *job)
         plan.unit = (int)vxp_max(plan.unit, job->fields[field].size);
     }
     plan.width = job->record_size / plan.unit;
+    plan.ahead = records_ahead(job);
     return plan;
 }
 

@@ -150,6 +150,29 @@ static void shifted_overlap_reads_first(void)
     ck_assert(values[0] == 1 && values[1] == 3 && values[2] == 6 && values[4] == 24);
 }
 
+/* Outputs this large are made in several streams at once. They start and end within a cache line.
+ */
+static void large_arrays_narrow(void)
+{
+    vxp_context *context = test_context();
+    const vxp_type types[] = {VXP_U8, VXP_U16, VXP_F16};
+    const int64_t most = (INT64_C(32) << 20) + 77;
+    const vxp_array floats = new_array(VXP_F32, 1, &most);
+    const vxp_array room = new_array(VXP_U8, 1, (const int64_t[]){most + 8});
+    for (int64_t i = 0; i < most; i++)
+        ((float *)floats.data)[i] = (float)(i % 251);
+    for (int t = 0; t < 3; t++) {
+        const int64_t count = most / (int64_t)vxp_type_size(types[t]);
+        const vxp_array from = vxp_array_1d(floats.data, VXP_F32, count);
+        const vxp_array to = vxp_array_1d((char *)room.data + 6, types[t], count);
+        ASSERT_OK(context, vxp_array_convert(context, &from, &to));
+        int64_t wrong = 0;
+        for (int64_t i = 0; i < count; i += 7)
+            wrong += get_value(&to, i) != i % 251;
+        ck_assert_int_eq(wrong, 0);
+    }
+}
+
 /* Large enough for threads, and for stores that pass the caches. */
 static void large_arrays_go_there_and_back(void)
 {
@@ -211,6 +234,7 @@ const test operations_suite[] = {
     TEST(every_float16_goes_there_and_back, ON_ALL),
     TEST(shifted_overlap_reads_first, ON_BACKENDS),
     TEST(large_arrays_go_there_and_back, ON_ALL),
+    TEST(large_arrays_narrow, ON_ALL),
     TEST(bad_arguments_change_nothing, ON_BACKENDS),
     END_OF_SUITE,
 };

@@ -11,6 +11,9 @@
 #define WIDEST_UNIT 8
 #define MOST_ZIPPED 4 /* columns that compilers interleave with shuffles */
 
+#define PAGE ((uintptr_t)4096)
+#define PAGES_AT_ONCE 4
+
 typedef uint64_t word_pair __attribute__((vector_size(16)));
 
 typedef struct weaving {
@@ -38,6 +41,17 @@ ALWAYS_INLINE void put_line(char *to, const char *line, bool streaming)
     }
 }
 
+/* For a reader that passes every line in order: asks for one a few pages on, in such a way that
+ * PAGES_AT_ONCE pages arrive together. Memory gives those faster than it gives one. */
+ALWAYS_INLINE void prefetch_across_pages(const char *data, int64_t offset)
+{
+    const uintptr_t window = PAGES_AT_ONCE * PAGE;
+    const uintptr_t at = (uintptr_t)data + (uintptr_t)offset;
+    const uintptr_t line = at % window / VXP_CACHE_LINE;
+    const uintptr_t place = line % PAGES_AT_ONCE * PAGE + line / PAGES_AT_ONCE * VXP_CACHE_LINE;
+    vxp_prefetch_bytes(data, offset + (int64_t)(window - at % window + place), 1);
+}
+
 /* Copies the units from row `first` on, one by one. */
 ALWAYS_INLINE void finish_rows(bool joining, const weaving *job, int64_t first, int unit)
 {
@@ -50,11 +64,43 @@ ALWAYS_INLINE void finish_rows(bool joining, const weaving *job, int64_t first, 
     }
 }
 
+#if VECTOR_BYTES == 32
+/* In each half of the vector, puts the even units before the odd ones. */
+ALWAYS_INLINE __m256i evens_first(const char *low, const char *high, int unit)
+{
+    const __m256i both = _mm256_loadu2_m128i((const __m128i_u *)high, (const __m128i_u *)low);
+    const __m128i bytes = _mm_setr_epi8(0, 2, 4, 6, 8, 10, 12, 14, 1, 3, 5, 7, 9, 11, 13, 15);
+    const __m128i words = _mm_setr_epi8(0, 1, 4, 5, 8, 9, 12, 13, 2, 3, 6, 7, 10, 11, 14, 15);
+    if (unit <= 2)
+        return _mm256_shuffle_epi8(both, _mm256_broadcastsi128_si256(unit == 1 ? bytes : words));
+    return unit == 4 ? _mm256_shuffle_epi32(both, _MM_SHUFFLE(3, 1, 2, 0)) : both;
+}
+
+/* Parts two lines of rows into a line of each of two columns. Compilers shuffle across the halves
+ * of a vector for this, which takes several times as long as loading the halves apart. */
+ALWAYS_INLINE void halve_batch(char *const *to, const char *rows, int unit)
+{
+#pragma GCC unroll 2
+    for (int i = 0; i < 2; i++, rows += VXP_CACHE_LINE) {
+        const __m256i a = evens_first(rows, rows + 32, unit);
+        const __m256i b = evens_first(rows + 16, rows + 48, unit);
+        _mm256_store_si256((__m256i *)to[0] + i, _mm256_unpacklo_epi64(a, b));
+        _mm256_store_si256((__m256i *)to[1] + i, _mm256_unpackhi_epi64(a, b));
+    }
+}
+#endif
+
 /* Copies a line's worth of units for each column. Steps are in units. clang vectorises no loop that
  * holds another, so the columns are spelled out. */
 ALWAYS_INLINE void zip_batch(char *const *to, int64_t to_step, const char *const *from,
                              int64_t from_step, int width, int unit)
 {
+#if VECTOR_BYTES == 32
+    if (from_step == 2) {
+        halve_batch(to, from[0], unit);
+        return;
+    }
+#endif
 #pragma omp simd
     for (int64_t at = 0; at < VXP_CACHE_LINE; at += unit) {
         vxp_store_bits(to[0] + at * to_step, unit, vxp_load_bits(from[0] + at * from_step, unit));
@@ -139,6 +185,7 @@ ALWAYS_INLINE void join_wide(const weaving *job, int unit)
     const char *from = job->rows; /* what the places count from */
     char *to = job->rows;
     const bool streaming = job->streamed != 0 && (uintptr_t)to % sizeof(word_pair) == 0;
+    const bool in_order = job->later_by_line == VXP_CACHE_LINE;
     int64_t places[VXP_CACHE_LINE * VXP_MAX_FIELDS];
     for (int k = 0; k < width; k++)
         for (int64_t i = 0; i < batch; i++)
@@ -146,7 +193,10 @@ ALWAYS_INLINE void join_wide(const weaving *job, int unit)
                 (int64_t)((uintptr_t)job->columns[k] - (uintptr_t)from) + i * unit;
     for (int64_t b = 0; b < batches; b++, from += VXP_CACHE_LINE) {
         for (int64_t k = 0; k < width; k++, to += VXP_CACHE_LINE) {
-            vxp_prefetch_bytes(job->later, b * job->later_by_batch + k * job->later_by_line, 1);
+            if (in_order)
+                prefetch_across_pages(job->later, (b * width + k) * VXP_CACHE_LINE);
+            else
+                vxp_prefetch_bytes(job->later, b * job->later_by_batch + k * job->later_by_line, 1);
             gather_line(to, from, places + k * batch, 0, unit, streaming);
         }
     }
@@ -166,7 +216,7 @@ ALWAYS_INLINE void part_wide(const weaving *job, int unit)
         const bool streaming =
             (job->streamed >> k & 1) != 0 && (uintptr_t)to % sizeof(word_pair) == 0;
         for (int64_t b = 0; b < batches; b++, from += batch * stride) {
-            vxp_prefetch_bytes(later, first + b * step, 1);
+            prefetch_across_pages(later, first + b * step);
             gather_line(to + b * VXP_CACHE_LINE, from, NULL, stride, unit, streaming);
         }
     }

@@ -5,7 +5,8 @@
 #define MAP_ROW JOIN(vxp_map_row, _, ISA_NAME)
 #define STREAM_ROW JOIN(vxp_stream_row, _, ISA_NAME)
 
-#define READ_AHEAD 2048      /* bytes */
+#define READ_AHEAD 2048 /* bytes */
+#define READ_STREAMS 4
 #define PIECE VXP_CACHE_LINE /* elements, which are whole lines of any type */
 
 typedef struct row {
@@ -27,7 +28,17 @@ VXP_SPECIALISED int64_t convert_vectors(const row *job, vxp_signature signature)
     const int64_t from_size = vxp_format_of(signature.from).size;
     const int64_t length = (int64_t)sizeof(__m256i) / vxp_format_of(signature.to).size;
     const int64_t vectors = job->count / length;
-    for (int64_t i = 0; i < vectors; i++) {
+    /* A conversion that narrows waits for its reads, and several streams of those come faster. */
+    const bool narrows = signature.from == VXP_F32;
+    const int64_t lines = narrows && job->streaming ? vectors / 2 / READ_STREAMS : 0;
+    for (int64_t line = 0; line < lines; line++)
+        for (int64_t i = 2 * line; i < 2 * lines * READ_STREAMS; i += 2 * lines) {
+            const char *from = job->a + i * length * from_size;
+            const __m256i halves[] = {convert_vector(signature, from),
+                                      convert_vector(signature, from + length * from_size)};
+            vxp_stream_line(job->to + i * (int64_t)sizeof *halves, (const char *)halves);
+        }
+    for (int64_t i = 2 * lines * READ_STREAMS; i < vectors; i++) {
         const char *from = job->a + i * length * from_size;
         vxp_prefetch_bytes(from, READ_AHEAD, length * from_size);
         if (job->streaming)

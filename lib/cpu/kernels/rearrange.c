@@ -29,10 +29,15 @@ ALWAYS_INLINE void write_column(const span *part, const char *column, const char
         memcpy(to, column, (size_t)(part->count * size));
 }
 
+static void part_halves(const span *part, char *column, int offset, int half, char *room);
+static void join_halves(const span *part, char *column, int offset, int half, char *room);
+
+/* NOLINTBEGIN(misc-no-recursion): `unit` halves */
+
 /* Writes out the fields in rows of `width` units, which are the structs' bytes from `offset` on.
  * `room` takes a group of those rows, and then the halves of one column, and their halves. */
-/* NOLINTNEXTLINE(misc-no-recursion): `unit` halves */
-static void part_rows(const span *part, char *rows, int offset, int width, int unit, char *room)
+ALWAYS_INLINE void part_rows(const span *part, char *rows, int offset, int width, int unit,
+                             char *room)
 {
     const vxp_record_plan *plan = part->plan;
     const int64_t column_bytes = (int64_t)VXP_GROUP * unit;
@@ -46,6 +51,7 @@ static void part_rows(const span *part, char *rows, int offset, int width, int u
     job.later_by_batch = VXP_CACHE_LINE;
     /* Memory is slow to take lines for distant columns in turn, so all but one wait in `room`. */
     const bool one_stream = width <= MOST_ZIPPED && plan->job->to.layout == VXP_LAYOUT_SOA;
+#pragma GCC unroll 2
     for (int k = 0; k < width; k++) {
         const int at = offset + k * unit;
         const bool direct = plan->size_at[at] == unit && !(one_stream && job.streamed != 0);
@@ -54,6 +60,7 @@ static void part_rows(const span *part, char *rows, int offset, int width, int u
         job.streamed |= (unsigned)(direct && plan->streaming) << k;
     }
     weave(false, &job, unit);
+#pragma GCC unroll 2
     for (int k = 0; k < width; k++) {
         const int at = offset + k * unit;
         if (job.columns[k] != room + k * column_bytes || plan->size_at[at] == 0)
@@ -61,18 +68,17 @@ static void part_rows(const span *part, char *rows, int offset, int width, int u
         if (plan->size_at[at] == unit)
             write_column(part, job.columns[k], job.later + k * job.later_by_line, at, unit);
         else
-            part_rows(part, job.columns[k], at, 2, unit / 2, room + width * column_bytes);
+            part_halves(part, job.columns[k], at, unit / 2, room + width * column_bytes);
     }
 }
 
 /* The reverse. */
-/* NOLINTNEXTLINE(misc-no-recursion): `unit` halves */
-static void join_rows(const span *part, char *rows, int offset, int width, int unit, char *room)
+ALWAYS_INLINE void join_rows(const span *part, bool is_whole, char *rows, int offset, int width,
+                             int unit, char *room)
 {
     const vxp_record_plan *plan = part->plan;
     const vxp_cursor *from = &plan->job->from;
     const int64_t column_bytes = (int64_t)VXP_GROUP * unit;
-    const bool is_whole = unit == plan->unit;
     weaving job;
     job.rows = rows;
     job.width = width;
@@ -82,6 +88,7 @@ static void join_rows(const span *part, char *rows, int offset, int width, int u
     job.later_by_line =
         from->layout == VXP_LAYOUT_SOA ? unit * from->column_length : VXP_CACHE_LINE;
     job.later_by_batch = (int64_t)VXP_CACHE_LINE * (from->layout == VXP_LAYOUT_SOA ? 1 : width);
+#pragma GCC unroll 2
     for (int k = 0; k < width; k++) {
         const int at = offset + k * unit;
         const int size = plan->size_at[at];
@@ -90,12 +97,35 @@ static void join_rows(const span *part, char *rows, int offset, int width, int u
         if (size == 0)
             memset(job.columns[k], 0, (size_t)column_bytes);
         else if (size != unit)
-            join_rows(part, job.columns[k], at, 2, unit / 2, room + width * column_bytes);
-        else if (!is_whole && from->layout == VXP_LAYOUT_SOA)
+            join_halves(part, job.columns[k], at, unit / 2, room + width * column_bytes);
+        else if (!is_whole && from->layout == VXP_LAYOUT_SOA && plan->ahead != 0)
             vxp_prefetch_bytes(column_of(part, from, part->later, at, unit), 0, column_bytes);
     }
     weave(true, &job, unit);
 }
+
+/* Such columns are short, so that setting out would take long without the constants. */
+static void part_halves(const span *part, char *column, int offset, int half, char *room)
+{
+    if (half == 4)
+        part_rows(part, column, offset, 2, 4, room);
+    else if (half == 2)
+        part_rows(part, column, offset, 2, 2, room);
+    else
+        part_rows(part, column, offset, 2, 1, room);
+}
+
+static void join_halves(const span *part, char *column, int offset, int half, char *room)
+{
+    if (half == 4)
+        join_rows(part, false, column, offset, 2, 4, room);
+    else if (half == 2)
+        join_rows(part, false, column, offset, 2, 2, room);
+    else
+        join_rows(part, false, column, offset, 2, 1, room);
+}
+
+/* NOLINTEND(misc-no-recursion) */
 
 static void copy_columns(const span *part)
 {
@@ -113,13 +143,14 @@ void JOIN(vxp_rearrange_span, _, ISA_NAME)(const vxp_record_plan *plan, int64_t 
 {
     _Alignas(VXP_CACHE_LINE) char room[VXP_GROUP * (VXP_MAX_RECORD_SIZE + 2 * WIDEST_UNIT)];
     const vxp_rearrangement *job = plan->job;
-    const span part = {plan, first, count, vxp_min(first + VXP_GROUP, job->count - count)};
+    const span part = {plan, first, count, vxp_min(first + plan->ahead, job->count - count)};
     /* A record of one field is a column in every layout. */
     if (job->from.layout == VXP_LAYOUT_AOS && plan->width > 1)
         part_rows(&part, column_of(&part, &job->from, first, 0, 0), 0, plan->width, plan->unit,
                   room);
     else if (job->to.layout == VXP_LAYOUT_AOS && plan->width > 1)
-        join_rows(&part, column_of(&part, &job->to, first, 0, 0), 0, plan->width, plan->unit, room);
+        join_rows(&part, true, column_of(&part, &job->to, first, 0, 0), 0, plan->width, plan->unit,
+                  room);
     else
         copy_columns(&part);
 }
