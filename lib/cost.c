@@ -4,6 +4,7 @@
 #include <math.h>
 
 #include "cpu/engine.h"
+#include "glance.h"
 #include "taps.h"
 #include "view.h"
 
@@ -20,6 +21,8 @@
 #define GPU_CALL (100e3 * NS)
 #define GPU_TAP (0.0003 * NS)
 #define BUS_BYTE (0.037 * NS)
+
+#define CROWDED_ROUGHNESS 0.2
 
 /* How many sets of taps an axis has, on average. */
 static const double tap_sets[] = {
@@ -49,25 +52,36 @@ vxp_task vxp_filter_task(const vxp_array *input, bool batch, const vxp_checked_f
     return task;
 }
 
+static bool draws_threshold(const vxp_find_options *options)
+{
+    return options->relative != VXP_UNSET || options->snr != VXP_UNSET;
+}
+
 static vxp_task any_search_task(const vxp_request *whole, const vxp_array *input)
 {
     const vxp_find_options *options = &whole->options;
     vxp_task task = task_of(input, whole->shape, &whole->filter);
     task.searches = true;
-    task.is_crowded = options->relative == VXP_UNSET && options->snr == VXP_UNSET &&
-                      (options->threshold == VXP_UNSET || isinf(options->threshold));
+    task.is_crowded =
+        !draws_threshold(options) && (options->threshold == VXP_UNSET || isinf(options->threshold));
     return task;
 }
 
-/* In noise, each window has one peak. A filter leaves far fewer. */
+/* In noise, each window has one peak. A filter leaves far fewer, and so do the thresholds that are
+ * drawn from the data. */
 vxp_task vxp_search_task(const vxp_request *request)
 {
     const vxp_find_options *options = &request->options;
     vxp_task task = any_search_task(request, &request->input);
-    if (!task.is_crowded || task.taps > 0 || task.voxels == 0 || options->top != INT64_MAX)
+    if (task.taps > 0 || draws_threshold(options))
+        return task;
+    const double roughness = vxp_roughness(request);
+    task.is_crowded = task.is_crowded || roughness > CROWDED_ROUGHNESS;
+    if (roughness == 0 || options->top != INT64_MAX)
         return task;
     const vxp_int3 shape = request->shape;
-    const double peaks = task.voxels / fmin(2 * (double)options->radius.z + 1, (double)shape.z) /
+    const double peaks = roughness * task.voxels /
+                         fmin(2 * (double)options->radius.z + 1, (double)shape.z) /
                          fmin(2 * (double)options->radius.y + 1, (double)shape.y) /
                          fmin(2 * (double)options->radius.x + 1, (double)shape.x);
     task.sorted_peaks = options->order == VXP_ORDER_VALUE ? peaks : 0;

@@ -1,5 +1,5 @@
 /* What a call on host memory would take on the CPU and on a GPU. It is worked out from the call's
- * arguments alone, so that the same calls always run in the same places. */
+ * arguments, and never timed, so that the same calls always run in the same places. */
 #ifndef VXP_LIB_COST_H
 #define VXP_LIB_COST_H
 
@@ -21,7 +21,7 @@ typedef struct vxp_task {
 /* A filter whose response goes to host memory. */
 vxp_task vxp_filter_task(const vxp_array *input, bool batch, const vxp_checked_filter *filter);
 
-/* A search at once, and one in blocks. */
+/* A search at once, whose input is in host memory, and one in blocks. */
 vxp_task vxp_search_task(const vxp_request *request);
 vxp_task vxp_blocks_task(const vxp_request *whole);
 

@@ -88,8 +88,9 @@ static vxp_status find(vxp_context *context, const vxp_request *request, vxp_pea
     const vxp_array *input = &request->input;
     const bool is_within_limit =
         vxp_view_count(input) <= context->memory_limit / (int64_t)vxp_type_size(input->type);
-    vxp_offload_if_quicker(context,
-                           is_within_limit ? vxp_search_task(request) : vxp_blocks_task(request));
+    if (vxp_may_offload(context, input->memory))
+        vxp_offload_if_quicker(context, is_within_limit ? vxp_search_task(request)
+                                                        : vxp_blocks_task(request));
     vxp_worker *worker = NULL;
     VXP_TRY(vxp_choose_worker(context, input->memory, input->device, &worker));
     if (worker == context->cpu || input->memory == VXP_MEMORY_DEVICE)

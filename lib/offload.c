@@ -14,11 +14,16 @@ static bool find_started_gpu(vxp_context *context)
     return false;
 }
 
+bool vxp_may_offload(const vxp_context *context, vxp_memory memory)
+{
+    return context->choice == VXP_CHOICE_AUTO && memory != VXP_MEMORY_DEVICE &&
+           !context->offload.has_given_up && context->offload.round != VXP_ROUND_REPEATED;
+}
+
 void vxp_offload_if_quicker(vxp_context *context, vxp_task task)
 {
     vxp_offload *offload = &context->offload;
-    if (context->choice != VXP_CHOICE_AUTO || task.memory == VXP_MEMORY_DEVICE ||
-        offload->has_given_up || offload->round == VXP_ROUND_REPEATED)
+    if (!vxp_may_offload(context, task.memory))
         return;
     const double saving = vxp_gpu_saving_seconds(&task, context->cpu);
     if (saving <= 0)

@@ -10,6 +10,9 @@
 
 #include "cost.h"
 
+/* Whether there is a choice to make for an input in this memory. */
+bool vxp_may_offload(const vxp_context *context, vxp_memory memory);
+
 /* Settles whom vxp_choose_worker() gives host memory to, for the rest of the round. */
 void vxp_offload_if_quicker(vxp_context *context, vxp_task task);
 

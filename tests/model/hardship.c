@@ -10,9 +10,19 @@ static uint8_t row[40 * MIB];
 
 vxp_array tempting_input(void)
 {
-    row[77] = 2;
-    row[sizeof row - 5] = 1;
+    const bool is_made = row[77] != 0;
+    for (size_t at = 1; !is_made && at < sizeof row - 5; at += 2)
+        row[at] = 1;
+    row[77] = 3;
+    row[sizeof row - 5] = 2;
     return vxp_array_1d(row, VXP_U8, sizeof row);
+}
+
+const vxp_find_options *tempting_options(void)
+{
+    static vxp_find_options options = VXP_FIND_OPTIONS_INIT;
+    options.radius.x = 2;
+    return &options;
 }
 
 void expect_tempting_search(vxp_context *context, const char *backend)
@@ -21,7 +31,7 @@ void expect_tempting_search(vxp_context *context, const char *backend)
     vxp_peaks *peaks = NULL;
     vxp_peak found[2];
     if (EXPECT_OK(context, vxp_context_set_threads(context, 1)) &&
-        EXPECT_OK(context, vxp_find_peaks(context, &input, NULL, &peaks)) &&
+        EXPECT_OK(context, vxp_find_peaks(context, &input, tempting_options(), &peaks)) &&
         EXPECT_OK(context, vxp_peaks_read(context, peaks, 0, 2, found)) &&
         (strcmp(vxp_peaks_backend(peaks), backend) != 0 || vxp_peaks_count(peaks) != 2 ||
          found[0].index != 77 || found[1].index != sizeof row - 5))

@@ -4,9 +4,10 @@
 
 #include "harness/harness.h"
 
-/* A host array whose default search "auto" gives to a GPU at the first call, if it has one thread.
- * That is for the peaks that noise would have. This has two, so the CPU is done at once. */
+/* A search of host memory that "auto" gives to a GPU at the first call, if it has one thread. The
+ * array looks like noise, but all its bumps tie except two, so the CPU is soon done. */
 vxp_array tempting_input(void);
+const vxp_find_options *tempting_options(void);
 
 /* Leaves the context with one thread, and expects this back end to find those peaks. */
 void expect_tempting_search(vxp_context *context, const char *backend);

@@ -122,7 +122,7 @@ static void forked_after_the_library_started_cuda(void)
     expect_tempting_search(automatic, "cuda:0");
     /* With threads, this leaves pinned buffers in the context. */
     ASSERT_OK(test_context(), vxp_context_set_threads(test_context(), 2));
-    result found = search_for_result(test_context(), &input, NULL);
+    result found = search_for_result(test_context(), &input, tempting_options());
     release_result(&found);
 
     ck_assert(child_succeeded(start_child(use_inherited_contexts, automatic)));

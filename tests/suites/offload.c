@@ -9,6 +9,7 @@
 
 #include "mock/gpu.h"
 #include "model/element.h"
+#include "model/hardship.h"
 #include "model/patterns.h"
 #include "model/pieces.h"
 #include "model/trial.h"
@@ -207,6 +208,23 @@ static void cuda_starts_once_it_pays(void)
     vxp_context_destroy(context);
 }
 
+/* The tests with a real GPU count on the second half. */
+static void only_what_looks_like_noise_starts_cuda_without_a_filter(void)
+{
+    const mock_state *mock = use_mock();
+    vxp_context *context = new_auto(false);
+    vxp_array flat = tempting_input();
+    flat.data = allocate(flat.shape[0], 1);
+    result found = search_for_result(context, &flat, tempting_options());
+    ck_assert(found.count == 0 && mock->opens == 0);
+    vxp_context_destroy(context);
+    context = new_auto(false);
+    expect_tempting_search(context, "cuda:0");
+    vxp_context_destroy(context);
+    release_result(&found);
+    free(flat.data);
+}
+
 static void a_gpu_that_does_not_start_is_tried_once(void)
 {
     mock_state *mock = use_mock();
@@ -308,6 +326,7 @@ const test offload_suite[] = {
     TEST(a_started_gpu_gets_filters_but_not_small_or_plain_searches, ON_BACKENDS),
     TEST(the_list_is_in_host_memory, ON_PORTABLE),
     TEST(cuda_starts_once_it_pays, ON_PORTABLE),
+    TEST(only_what_looks_like_noise_starts_cuda_without_a_filter, ON_PORTABLE),
     TEST(a_gpu_that_does_not_start_is_tried_once, ON_PORTABLE),
     TEST(the_cpu_takes_over_at_any_step, ON_AVX2),
     TEST(a_filter_in_place_stays_on_the_cpu, ON_PORTABLE),

@@ -102,8 +102,7 @@ static void auto_does_without_the_gpu(void)
 {
     watch_allocations();
     const vxp_array input = tempting_input();
-    const vxp_find_options defaults = VXP_FIND_OPTIONS_INIT;
-    const errand job = search_errand(&input, &defaults);
+    const errand job = search_errand(&input, tempting_options());
     fail_each_allocation("auto", &job);
 }
 
