@@ -95,9 +95,10 @@ static double call(void *state)
 
 static outcome conclude(trial *timed, double ms)
 {
+    const vxp_find_options by_value = VXP_FIND_OPTIONS_INIT;
     const outcome made = {ms,
                           timed->work->searches
-                              ? digest_list(timed->peaks, VXP_ORDER_VALUE)
+                              ? digest_list(timed->peaks, &by_value)
                               : digest_dense(&timed->response, voxel_count(timed->volume.shape))};
     vxp_peaks_destroy(timed->peaks);
     timed->peaks = NULL;
