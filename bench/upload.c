@@ -27,7 +27,8 @@ static void run_search(void *state)
 static bool is_right(void *state)
 {
     const upload *timed = state;
-    return same_digest(digest_list(timed->peaks, VXP_ORDER_VALUE), timed->expected);
+    const vxp_find_options by_value = VXP_FIND_OPTIONS_INIT;
+    return same_digest(digest_list(timed->peaks, &by_value), timed->expected);
 }
 
 static void time_within(row *measured, const char *heading, int64_t limit, upload timed)
