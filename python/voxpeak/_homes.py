@@ -92,12 +92,13 @@ class _Jax(Home):
         # This is what __dlpack_device__ works out, slowly.
         sharding = array.sharding
         on_gpu = self.gpu is not None and sharding.memory_kind != "pinned_host"
-        # __dlpack__ is slow too. JAX has this for most types, on CUDA and in C order only.
-        is_whole = on_gpu and len(sharding.device_set) == 1
-        interface = getattr(array, "__cuda_array_interface__", None) if is_whole else None
+        interface = None
+        if on_gpu and len(sharding.device_set) == 1:
+            # __dlpack__ is slow too. JAX has this for most types, on CUDA and in C order only.
+            array.block_until_ready()
+            interface = getattr(array, "__cuda_array_interface__", None)
         if interface is None or interface.get("strides") is not None:
             return _dlpack.elements_of(array, on_gpu)
-        array.block_until_ready()
         dtype, shape = array.dtype, array.shape
         strides = _dlpack.packed_strides(shape, dtype.itemsize)
         return Elements(array, interface["data"][0], _name_of(dtype), shape, strides, self.gpu)

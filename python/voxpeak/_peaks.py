@@ -14,7 +14,6 @@ from ._views import as_numpy, from_numpy, view_of
 
 Value = TypeVar("Value")
 
-
 # The list of each result that lives. weakref.finalize does the same, at five times the cost.
 _lent: dict[object, PeakList] = {}
 

@@ -68,7 +68,7 @@ def interrupt_the_library(over):
         lambda vast: voxpeak.find_peaks(vast),
         lambda vast: voxpeak.find_peaks(vast, threshold=1),
         lambda vast: voxpeak.peak_local_max(vast, threshold_rel=0.5),
-        lambda vast: voxpeak.filter(vast[:1024, :1024, :1024], "log", 12),
+        lambda vast: voxpeak.filter(vast[:1024, :1024, :1024], "log", 12, backend="cpu"),
     ],
     ids=["statistics", "search", "peak_local_max", "filter"],
 )
