@@ -1,98 +1,147 @@
-"""Times the command on a raw file that is far larger than its memory limit.
+"""Times the command on cached, uncompressed files that are far larger than its memory limit.
 
-The file and a tenth more should fit in the system's cache. Every list is checked against the peaks
-that were put in.
+First comes a raw file, which with a tenth more should fit in the system's cache. Then comes a
+smaller file of each kind, as NumPy, mrcfile and tifffile write it. Every list is checked against
+the peaks that were put in.
 """
 
 import argparse
 import os
-import random
 import statistics
 import subprocess
 import sys
 import tempfile
 import time
+from collections.abc import Callable
+from concurrent.futures import ProcessPoolExecutor
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
+from typing import Any
+
+import mrcfile
+import numpy as np
+import tifffile
+from numpy.typing import NDArray
 
 MIB = 1 << 20
-SIDE = 2048
-PLANE_BYTES = 2 * SIDE * SIDE
-PEAKS_A_PLANE = 16
+VOXELS_A_PEAK = 1 << 18
 THRESHOLD = 1000
 READ_SIZES = (MIB // 8, 32 * MIB)  # the first stays in the processor's cache
+
+Volume = NDArray[Any]
+Writer = Callable[[Path, Volume], list[str]]  # returns the options that the file needs
 
 
 @dataclass
 class Stack:
     path: Path
-    planes: int
-    rows: set[str]  # of the list that it must give
+    options: list[str]
+    rows: list[str]  # of the list that it must give, sorted
 
 
 @dataclass
 class Search:
     seconds: float
-    cpu_seconds: float
     resident_mib: float
 
 
-def write_stack(path: Path, planes: int) -> Stack:
-    """uint16 noise under 256, with single bright voxels that no two planes in a row share."""
-    draw = random.Random(1)
-    noise = bytearray(PLANE_BYTES)
-    noise[::2] = draw.randbytes(SIDE * SIDE)
-    rows = set()
-    with path.open("wb") as file:
-        for z in range(planes):
-            plane = noise.copy()
-            for y in draw.sample(range(z % 2 * 2, SIDE, 4), PEAKS_A_PLANE):
-                x, value = draw.randrange(SIDE), draw.randrange(THRESHOLD + 1, 1 << 16)
-                start = 2 * (y * SIDE + x)
-                plane[start : start + 2] = value.to_bytes(2, "little")
-                rows.add(f"{z},{y},{x},{value}")
-            file.write(plane)
-        os.fsync(file.fileno())
-    return Stack(path, planes, rows)
+def draw(volume: Volume) -> list[str]:
+    """Fills it with noise under 256 and bright voxels that do not touch. Returns their rows."""
+    random = np.random.default_rng(1)
+    planes, height, width = volume.shape
+    volume[:] = random.integers(256, size=(height, width))
+    rows = []
+    for z in range(planes):
+        lines = np.arange(z % 2 * 2, height, 4)
+        for y in random.choice(lines, max(height * width // VOXELS_A_PEAK, 1), replace=False):
+            x, value = random.integers(width), random.integers(THRESHOLD + 1, 1 << 15)
+            volume[z, y, x] = value
+            rows.append(f"{z},{y},{x},{value}")
+    return sorted(rows)
+
+
+def raw_options(volume: Volume) -> list[str]:
+    return ["--shape", ",".join(map(str, volume.shape)), "--type", "uint16"]
+
+
+def write_npy(path: Path, volume: Volume, dtype: str = "<u2", fortran: bool = False) -> list[str]:
+    np.lib.format.open_memmap(path, "w+", dtype, volume.shape, fortran)[:] = volume
+    return []
+
+
+def write_mrc(path: Path, volume: Volume, dtype: str = "<u2") -> list[str]:
+    mrcfile.write(path, volume.astype(dtype))
+    return []
+
+
+def write_tiff(path: Path, volume: Volume, **options: Any) -> list[str]:
+    tifffile.imwrite(path, volume, metadata={"axes": "ZYX"}, **options)
+    return []
+
+
+def write_pages(path: Path, volume: Volume) -> list[str]:
+    """With a directory between each two planes, and short strips."""
+    with tifffile.TiffWriter(path, bigtiff=True) as file:
+        for plane in volume:
+            file.write(plane, metadata=None, rowsperstrip=16)
+    return []
+
+
+def write_hyperstack(path: Path, volume: Volume) -> list[str]:
+    channels = np.broadcast_to(volume[:, None], (len(volume), 2, *volume.shape[1:]))
+    tifffile.imwrite(path, channels, imagej=True, byteorder=">", metadata={"axes": "ZCYX"})
+    return ["--channel", "1"]
+
+
+def write_folder(path: Path, volume: Volume) -> list[str]:
+    path.mkdir()
+    for z, plane in enumerate(volume):
+        tifffile.imwrite(path / f"z{z}.tif", plane)
+    return []
+
+
+KINDS: dict[str, Writer] = {
+    "mrc": write_mrc,
+    "mrc-big-endian": partial(write_mrc, dtype=">u2"),
+    "npy": write_npy,
+    "npy-big-endian": partial(write_npy, dtype=">u2"),
+    "npy-fortran": partial(write_npy, fortran=True),
+    "tiff": write_tiff,
+    "tiff-imagej": partial(write_tiff, imagej=True, byteorder=">"),
+    "tiff-tiled": partial(write_tiff, tile=(256, 256)),
+    "tiff-pages": write_pages,
+    "tiff-channel": write_hyperstack,
+    "tiff-folder": write_folder,
+}
 
 
 def read(stack: Stack, size: int) -> float:
     buffer = bytearray(size)
+    paths = list(stack.path.iterdir()) if stack.path.is_dir() else [stack.path]
     start = time.perf_counter()
-    with stack.path.open("rb", buffering=0) as file:
-        while file.readinto(buffer):
-            pass
+    for path in paths:
+        with path.open("rb", buffering=0) as file:
+            while file.readinto(buffer):
+                pass
     return time.perf_counter() - start
 
 
 def search(command: str, stack: Stack) -> Search:
-    options = f"--shape {stack.planes},{SIDE},{SIDE} --type uint16 --threshold {THRESHOLD}"
-    arguments = [command, "find", str(stack.path), *options.split(), "--memory", "512M", "--quiet"]
+    options = [*stack.options, "--threshold", str(THRESHOLD), "--memory", "512M", "--quiet"]
     with tempfile.TemporaryFile("w+") as output:
         start = time.perf_counter()
-        with subprocess.Popen(arguments, stdout=output) as process:
+        with subprocess.Popen([command, "find", stack.path, *options], stdout=output) as process:
             _, status, usage = os.wait4(process.pid, 0)
         seconds = time.perf_counter() - start
         output.seek(0)
-        if status != 0 or sorted(output.read().split()[1:]) != sorted(stack.rows):
-            sys.exit(f"WRONG list for {stack.planes} planes")
-    return Search(seconds, usage.ru_utime + usage.ru_stime, usage.ru_maxrss / 1024)
-
-
-def summarise(stack: Stack, searches: list[Search]) -> Search:
-    """The median times, and the most memory of any."""
-    usual = Search(
-        statistics.median(one.seconds for one in searches),
-        statistics.median(one.cpu_seconds for one in searches),
-        max(one.resident_mib for one in searches),
-    )
-    gib = stack.planes * PLANE_BYTES / (1 << 30)
-    print(f"search of {gib:.1f} GiB: {usual.seconds:.3f} s, {usual.cpu_seconds:.3f} s of CPU")
-    return usual
+        if status != 0 or sorted(output.read().split()[1:]) != stack.rows:
+            sys.exit(f"WRONG list for {stack.path.name}")
+    return Search(seconds, usage.ru_maxrss / 1024)
 
 
 def measure(command: str, stacks: list[Stack], runs: int) -> tuple[list[Search], float]:
-    """A search of each stack, and the faster way to read the last.
+    """Each stack's median search, with the most memory of any, and the faster read of the last.
 
     They take turns, so that a busy spell slows them alike.
     """
@@ -103,29 +152,72 @@ def measure(command: str, stacks: list[Stack], runs: int) -> tuple[list[Search],
             own.append(search(command, stack))
         for size, times in reads.items():
             times.append(read(stacks[-1], size))
-    for size, times in reads.items():
-        print(f"read in pieces of {size >> 10} KiB: {statistics.median(times):.3f} s")
-    return list(map(summarise, stacks, searches)), min(map(statistics.median, reads.values()))
+    usual = [
+        Search(statistics.median(one.seconds for one in own), max(one.resident_mib for one in own))
+        for own in searches
+    ]
+    return usual, min(map(statistics.median, reads.values()))
 
 
 def report(name: str, value: float, target: float) -> None:
-    print(f"{name:36}{value:8.2f}  {target:<5g}{'met' if value <= target else 'missed'}")
+    print(f"{name:56}{value:8.2f}  {target:<5g}{'met' if value <= target else 'missed'}")
+
+
+def report_time(kind: str, seconds: float, read_seconds: float) -> None:
+    report(
+        f"{kind}: {seconds:.3f} s over a read's {read_seconds:.3f} s", seconds / read_seconds, 1.5
+    )
+
+
+def write_raw(path: Path, shape: tuple[int, int, int]) -> Stack:
+    volume = np.memmap(path, "<u2", "w+", shape=shape)
+    return Stack(path, raw_options(volume), draw(volume))
+
+
+def write_kind(folder: Path, kind: str, shape: tuple[int, int, int]) -> Stack:
+    volume = np.empty(shape, "u2")
+    rows = draw(volume)
+    return Stack(folder / kind, KINDS[kind](folder / kind, volume), rows)
+
+
+def aside(write: Callable[..., Stack], *arguments: Any) -> Stack:
+    """Writes in another process, since a child's peak of memory starts at its parent's."""
+    with ProcessPoolExecutor(1) as pool:
+        stack = pool.submit(write, *arguments).result()
+    os.sync()
+    return stack
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("command", help="the voxpeak to run")
-    parser.add_argument("--gib", type=float, default=16, help="the file's size (16)")
-    parser.add_argument("--folder", help="where to write it ($TMPDIR)")
+    parser.add_argument("kinds", nargs="*", help=f"raw, {', '.join(KINDS)} (all)")
+    parser.add_argument("--gib", type=float, default=16, help="the raw file's size (16)")
+    parser.add_argument("--kind-gib", type=float, default=2, help="a channel's, in the others (2)")
+    parser.add_argument("--side", type=int, default=2048, help="of a plane (2048)")
+    parser.add_argument("--folder", help="where to write them ($TMPDIR)")
     parser.add_argument("--runs", type=int, default=9, help="timed runs (9)")
-    given = parser.parse_args()
-    tenth = max(round(given.gib * (1 << 30) / PLANE_BYTES / 10), 1)
-    with tempfile.TemporaryDirectory(dir=given.folder) as folder:
-        stacks = [write_stack(Path(folder) / f"{n}.raw", n * tenth) for n in (1, 10)]
-        (small, large), read_seconds = measure(given.command, stacks, given.runs)
-    report("MiB resident with --memory 512M", large.resident_mib, 768)
-    report("x the time of reading the file", large.seconds / read_seconds, 1.5)
-    report("x the time of a tenth of the voxels", large.seconds / small.seconds, 11)
+    given = parser.parse_intermixed_args()
+    for unknown in set(given.kinds) - {"raw", *KINDS}:
+        parser.error(f"{unknown} is no kind of file")
+
+    def shape(gib: float, times: int = 1) -> tuple[int, int, int]:
+        return times * max(round(gib * (1 << 29) / given.side**2), 2), given.side, given.side
+
+    for kind in given.kinds or ["raw", *KINDS]:
+        with tempfile.TemporaryDirectory(dir=given.folder) as name:
+            folder = Path(name)
+            if kind == "raw":
+                stacks = [
+                    aside(write_raw, folder / f"{n}.raw", shape(given.gib / 10, n)) for n in (1, 10)
+                ]
+            else:
+                stacks = [aside(write_kind, folder, kind, shape(given.kind_gib))]
+            searches, read_seconds = measure(given.command, stacks, given.runs)
+        report_time(kind, searches[-1].seconds, read_seconds)
+        if kind == "raw":
+            report("raw: over a tenth of the voxels", searches[1].seconds / searches[0].seconds, 11)
+            report("raw: MiB resident with --memory 512M", searches[1].resident_mib, 768)
 
 
 if __name__ == "__main__":

@@ -190,6 +190,25 @@ vxp_status vxp_context_create(const char *backend, vxp_context **context)
     return status;
 }
 
+vxp_status vxp_open_helper(vxp_context *context, vxp_error *error)
+{
+    if (context->helper != NULL)
+        return VXP_OK;
+    vxp_context *helper = vxp_allocate_zeroed(error, 1, sizeof *helper);
+    if (helper == NULL)
+        return VXP_ERROR_MEMORY;
+    const vxp_status status = open_worker(helper, &vxp_cpu_backend, 0, &helper->cpu);
+    if (status != VXP_OK) {
+        *error = helper->error;
+        free(helper);
+        return status;
+    }
+    helper->choice = VXP_CHOICE_CPU;
+    helper->cpu->engine->threads = 1;
+    context->helper = helper;
+    return VXP_OK;
+}
+
 static void for_each_worker(vxp_context *context, void (*visit)(vxp_worker *))
 {
     if (context == NULL)
@@ -208,9 +227,18 @@ void vxp_context_destroy(vxp_context *context)
 
 void vxp_context_trim(vxp_context *context)
 {
-    if (context != NULL)
-        vxp_list_release(&context->on_host);
+    if (context == NULL)
+        return;
+    vxp_list_release(&context->on_host);
     for_each_worker(context, vxp_trim_worker);
+    while (context->helper != NULL) {
+        vxp_context *helper = context->helper;
+        context->helper = helper->helper;
+        vxp_list_release(&helper->on_host);
+        vxp_trim_worker(helper->cpu);
+        close_worker(helper->cpu);
+        free(helper);
+    }
 }
 
 const char *vxp_context_error(const vxp_context *context)

@@ -28,6 +28,8 @@ typedef enum vxp_scratch {
     VXP_SCRATCH_COVER,
     VXP_SCRATCH_GRID_BUCKETS,
     VXP_SCRATCH_GRID_ENTRIES,
+    VXP_SCRATCH_READ, /* this and the next three: two blocks from each of a reader's functions */
+    VXP_SCRATCH_LAST_READ = VXP_SCRATCH_READ + 3,
     VXP_SCRATCH_BLOCK_MASK, /* a whole block's, while its tiles are searched */
     VXP_SCRATCH_INDICES,    /* this and the next two refine a tile's candidates */
     VXP_SCRATCH_VALUES,
@@ -80,6 +82,7 @@ struct vxp_context {
     void *streams[VXP_MAX_DEVICES];
     vxp_list on_host; /* candidates, for the steps that run on the host */
     char description[256];
+    vxp_context *helper; /* NULL until first needed, and scratch too */
 };
 
 /* Starts every public call that takes a context. */
@@ -105,6 +108,10 @@ vxp_status vxp_choose_worker(vxp_context *context, vxp_memory memory, int device
 
 /* Frees a worker's scratch memory. It may be NULL. */
 void vxp_trim_worker(vxp_worker *worker);
+
+/* Gives the context its `helper`, unless it has one: a context of one CPU thread, for a thread that
+ * works on its own. The next thread takes the helper's helper. */
+vxp_status vxp_open_helper(vxp_context *context, vxp_error *error);
 
 /* Ends every public call that used a worker: waits for them, and returns the first failure. */
 vxp_status vxp_finish(vxp_context *context, vxp_status status);

@@ -10,8 +10,8 @@
 #include "view.h"
 
 /* The first release's struct ended with this field. */
-static const vxp_growable reader_struct = {
-    "reader", "VXP_READER_INIT", offsetof(vxp_reader, grain) + VXP_MAX_AXES * sizeof(int64_t)};
+static const vxp_growable reader_struct = {"reader", "VXP_READER_INIT",
+                                           offsetof(vxp_reader, parallel) + sizeof(int64_t)};
 
 static vxp_status list_peaks(vxp_context *context, const vxp_request *request, const vxp_plan *plan,
                              vxp_peaks *peaks)

@@ -45,5 +45,5 @@ outcome band_load(band_reader *band, int64_t index)
     const image_region region = region_around(band, index);
     band->first = (region.origin.z * shape.y + region.origin.y) * shape.x + region.origin.x;
     band->count = region_voxels(&region);
-    return band->image->read(band->image, &region, band->voxels);
+    return reader_read(band->image, &region, band->voxels);
 }

@@ -149,6 +149,7 @@ outcome command_find(int argc, char **argv)
     find_job job = {.summary = summary_start()};
     TRY(settings_parse(argc, argv, &job.settings));
     outcome result = run(&job);
+    progress_erase();
     const bool has_summary = wants_peaks(&job) && !job.settings.quiet;
     dense_release(&job.dense);
     list_destroy(job.list);

@@ -64,10 +64,10 @@ static outcome read_members(image_reader *file, int axes, vxp_array *footprint)
         return MISUSE(file->path, "--footprint needs odd sides, to have a centre, but has shape %s",
                       format_shape(shape, reader_axes(file)).text);
     TRY(check_size((double)reader_voxels(file)));
-    *footprint = view_of(reader_allocate_frame(file), shape, axes);
+    *footprint = view_of(allocate(reader_voxels(file), vxp_type_size(file->type)), shape, axes);
     if (footprint->data == NULL)
         return FAILED;
-    TRY(reader_read_frame(file, 0, 0, footprint->data));
+    TRY(reader_read(file, &(image_region){.shape = shape}, footprint->data));
     mask_reduce_to_bytes(footprint->data, reader_voxels(file), file->type);
     return DONE;
 }

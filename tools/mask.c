@@ -57,7 +57,7 @@ static outcome read_plane(image_reader *reader, const image_region *plane, uint8
             piece.origin.x += x;
             piece.shape =
                 vxp_int3_of(1, smaller(rows, shape.y - y), smaller(PIECE_VOXELS, shape.x - x));
-            TRY(reader->read(reader, &piece, elements));
+            TRY(reader_read(reader, &piece, elements));
             mask_reduce_to_bytes(elements, region_voxels(&piece), reader->type);
             memcpy(bytes + y * shape.x + x, elements, (size_t)region_voxels(&piece));
         }
@@ -86,7 +86,7 @@ outcome mask_read(image_reader *mask, const image_region *region, uint8_t *bytes
         part.shape.z = 1;
     }
     const size_t size = vxp_type_size(mask->type);
-    TRY(size == 1 ? mask->read(mask, &part, bytes) : read_wide(mask, &part, bytes));
+    TRY(size == 1 ? reader_read(mask, &part, bytes) : read_wide(mask, &part, bytes));
     const int64_t count = region->shape.y * region->shape.x;
     for (int64_t z = part.shape.z; z < region->shape.z; z++)
         memcpy(bytes + z * count, bytes, (size_t)count);

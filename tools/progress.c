@@ -56,6 +56,7 @@ void progress_show(double fraction)
     bar.drawn = now;
     const double done = ((double)bar.step + fraction) / (double)bar.steps;
     const int length = sizeof full - 1;
+    flockfile(stderr); /* a thread that reads may be reporting a fault */
     blank();
     bar.width =
         fprintf(stderr, "[%-*.*s] %3d%%", length, (int)(done * length), full, (int)(100 * done));
@@ -64,6 +65,7 @@ void progress_show(double fraction)
         bar.width += fprintf(stderr, ", %.0f:%02.0f left", floor(left / 60), fmod(left, 60));
     }
     fflush(stderr);
+    funlockfile(stderr);
 }
 
 void progress_erase(void)

@@ -2,6 +2,7 @@
 
 #include <ctype.h>
 #include <stdarg.h>
+#include <stdatomic.h>
 #include <stdio.h>
 #include <stdlib.h>
 
@@ -14,13 +15,12 @@ static void put_text(const char *text)
         fputc(iscntrl((unsigned char)*text) ? '?' : *text, stderr);
 }
 
-void report(const char *subject, const char *format, ...)
+__attribute__((format(printf, 2, 0))) static void put_line(const char *subject, const char *format,
+                                                           va_list arguments)
 {
     char message[2048];
-    va_list arguments;
-    va_start(arguments, format);
     vsnprintf(message, sizeof message, format, arguments);
-    va_end(arguments);
+    flockfile(stderr);
     progress_erase();
     fputs("voxpeak: ", stderr);
     if (subject != NULL) {
@@ -29,13 +29,33 @@ void report(const char *subject, const char *format, ...)
     }
     put_text(message);
     fputc('\n', stderr);
+    funlockfile(stderr);
+}
+
+void report(const char *subject, const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    put_line(subject, format, arguments);
+    va_end(arguments);
+}
+
+void report_fault(const char *subject, const char *format, ...)
+{
+    static atomic_flag reported = ATOMIC_FLAG_INIT;
+    if (atomic_flag_test_and_set(&reported))
+        return;
+    va_list arguments;
+    va_start(arguments, format);
+    put_line(subject, format, arguments);
+    va_end(arguments);
 }
 
 outcome library_outcome(const vxp_context *context, vxp_status status)
 {
     if (status == VXP_OK)
         return DONE;
-    report(NULL, "%s", vxp_context_error(context));
+    report_fault(NULL, "%s", vxp_context_error(context));
     return status == VXP_ERROR_ARGUMENT ? MISUSED : FAILED;
 }
 
@@ -43,6 +63,6 @@ void *allocate(int64_t count, size_t size)
 {
     void *memory = calloc(count > 0 ? (size_t)count : 1, size);
     if (memory == NULL)
-        report(NULL, "out of memory, asking for %.0f bytes", (double)count * (double)size);
+        report_fault(NULL, "out of memory, asking for %.0f bytes", (double)count * (double)size);
     return memory;
 }

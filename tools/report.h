@@ -15,9 +15,13 @@ typedef enum outcome {
 /* Writes one line to standard error, about the file `subject` unless that is NULL. */
 __attribute__((format(printf, 2, 3))) void report(const char *subject, const char *format, ...);
 
+/* The same, for the fault that ends the command. Threads that meet it at once give one line. */
+__attribute__((format(printf, 2, 3))) void report_fault(const char *subject, const char *format,
+                                                        ...);
+
 /* Macros, so that analysers see which outcome follows. */
-#define FAIL(subject, ...) (report(subject, __VA_ARGS__), FAILED)
-#define MISUSE(subject, ...) (report(subject, __VA_ARGS__), MISUSED)
+#define FAIL(subject, ...) (report_fault(subject, __VA_ARGS__), FAILED)
+#define MISUSE(subject, ...) (report_fault(subject, __VA_ARGS__), MISUSED)
 
 #define TRY(call)                                                                                  \
     do {                                                                                           \

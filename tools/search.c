@@ -2,8 +2,6 @@
 
 #include "progress.h"
 
-#define BANDED_BLOCK_HALOS 6 /* the thickness of such a block, with its halos */
-
 outcome search_open(const find_settings *settings, image_reader *image, int64_t channel,
                     file_search *search)
 {
@@ -31,7 +29,7 @@ static int read_voxels(void *user, const int64_t *origin, const vxp_array *block
 {
     file_search *search = user;
     const image_region region = region_of(search, origin, block);
-    return search->image->read(search->image, &region, block->data);
+    return reader_read(search->image, &region, block->data);
 }
 
 static int read_mask(void *user, const int64_t *origin, const vxp_array *block)
@@ -41,41 +39,37 @@ static int read_mask(void *user, const int64_t *origin, const vxp_array *block)
     return mask_read(&search->mask, &region, block->data);
 }
 
-static int end_block(void *user, double fraction)
+static int show_progress(void *user, double fraction)
 {
-    const file_search *search = user;
+    (void)user;
     progress_show(fraction);
-    return mapping_shed(&search->mapped);
+    return 0;
 }
 
-/* A filter takes long enough to hide the reading. And a block that is cut into bands can bring all
- * of its planes into the command's memory, since pages are mapped many at a time. */
-static bool is_worth_mapping(const file_search *search, const vxp_find_options *options)
+static vxp_reader library_reader(file_search *search)
 {
-    const vxp_array whole = reader_view(search->image, NULL, search->image->type);
-    vxp_block_plan plan;
-    return options->filter == VXP_FILTER_NONE &&
-           vxp_blocks_plan(search->context, &whole, options, &plan) == VXP_OK &&
-           BANDED_BLOCK_HALOS * plan.halo[0] + 1 <=
-               vxp_context_memory_limit(search->context) / 2 / whole.strides[0];
+    const image_reader *image = search->image;
+    vxp_reader reader = VXP_READER_INIT;
+    reader.user = search;
+    reader.read = read_voxels;
+    reader.read_mask = search->has_mask ? read_mask : NULL;
+    reader.progress = show_progress;
+    reader.parallel = image->is_cached && (!search->has_mask || search->mask.is_cached);
+    const int64_t grain[] = {image->grain.z, image->grain.y, image->grain.x};
+    /* From a disk or through gzip, whole planes come fastest, unless z runs through them. */
+    for (int axis = 0; (reader.parallel || grain[0] > 1) && axis < reader_axes(image); axis++)
+        reader.grain[axis] = grain[3 - reader_axes(image) + axis];
+    return reader;
 }
 
 outcome search_frame(file_search *search, int64_t frame, const vxp_find_options *options)
 {
-    if (is_worth_mapping(search, options))
-        search->mapped = mapping_open(search->image, frame, search->channel);
-    vxp_reader reader = VXP_READER_INIT;
-    reader.user = search;
-    reader.read = search->mapped.voxels == NULL ? read_voxels : NULL;
-    reader.read_mask = search->has_mask ? read_mask : NULL;
-    reader.progress = end_block;
-    reader.grain[0] = search->image->z_runs_fastest ? search->image->shape.z : 0;
+    const vxp_reader reader = library_reader(search);
+    const vxp_array whole = reader_view(search->image, NULL, search->image->type);
     search->frame = frame;
     vxp_peaks_destroy(search->peaks);
-    const vxp_array whole = reader_view(search->image, search->mapped.voxels, search->image->type);
     const vxp_status status =
         vxp_find_peaks_streamed(search->context, &whole, options, &reader, &search->peaks);
-    mapping_close(&search->mapped);
     /* A function of ours that fails has said why. */
     if (status == VXP_ERROR_READ || status == VXP_ERROR_CANCELLED)
         return FAILED;

@@ -2,7 +2,6 @@
 #ifndef TOOLS_SEARCH_H
 #define TOOLS_SEARCH_H
 
-#include "mapping.h"
 #include "mask.h"
 #include "settings.h"
 
@@ -14,7 +13,6 @@ typedef struct file_search {
     image_reader mask;
     bool has_mask;
     int64_t frame; /* being searched */
-    mapped_frame mapped;
 } file_search;
 
 /* Close it after a failure too. */

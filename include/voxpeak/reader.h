@@ -12,12 +12,13 @@ VXP_BEGIN_DECLS
  * the search with VXP_ERROR_READ.
  *
  * So that reading overlaps the search, calls may come on a thread of the library's. They come one
- * at a time, and must not use the search's context. A block may be asked for again. */
+ * at a time unless the reader is `parallel`, and must not use the search's context. A block may be
+ * asked for again. */
 typedef int vxp_read_function(void *user, const int64_t *origin, const vxp_array *block);
 
-/* Is told how much is done, from 0 to 1, on the caller's thread and between reads. Returns
- * 0, or anything else to end the search with VXP_ERROR_CANCELLED. It starts over if "auto" has to
- * go from a GPU back to the CPU. */
+/* Is told how much is done, from 0 to 1, on the caller's thread; between reads, unless the
+ * reader is `parallel`. Returns 0, or anything else to end the search with VXP_ERROR_CANCELLED. It
+ * starts over if "auto" has to go from a GPU back to the CPU. */
 typedef int vxp_progress_function(void *user, double fraction);
 
 /* Start from VXP_READER_INIT. Any of the functions may be NULL. */
@@ -37,10 +38,15 @@ typedef struct vxp_reader {
      * where that runs fastest in a file. Blocks keep to it if the limit allows, but not across
      * items. */
     int64_t grain[VXP_MAX_AXES];
+
+    /* Non-zero says that the reads only copy memory, as from a cached file, and may run on several
+     * threads at once. Each thread can then search what it has read while that is still in the
+     * processor's cache. Default 0. */
+    int64_t parallel;
 } vxp_reader;
 
 /* clang-format off */
-#define VXP_READER_INIT {sizeof(vxp_reader), NULL, NULL, NULL, NULL, {0}}
+#define VXP_READER_INIT {sizeof(vxp_reader), NULL, NULL, NULL, NULL, {0}, 0}
 /* clang-format on */
 
 /* Finds the peaks of an array of the type and shape of `whole`, such as vxp_array_3d(NULL, ...),

@@ -45,7 +45,8 @@ int64_t vxp_most_tile_voxels(const vxp_ledger *ledger)
     const int64_t voxels_per_peak = ties == VXP_TIES_LAST || ties == VXP_TIES_NONE
                                         ? (radius.z + 1) * (radius.y + 1) * (radius.x + 1)
                                         : 1;
-    const int64_t peaks = share(ledger->context, TILE_EIGHTHS) / (TILE_PEAK_COPIES * PEAK_BYTES);
+    const int64_t peaks =
+        share(ledger->context, TILE_EIGHTHS) / ledger->threads / (TILE_PEAK_COPIES * PEAK_BYTES);
     return vxp_min(peaks, INT64_MAX / voxels_per_peak) * voxels_per_peak;
 }
 

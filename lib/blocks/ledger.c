@@ -76,6 +76,8 @@ vxp_status vxp_ledger_open(vxp_context *context, const vxp_request *whole, bool 
         .masked = masked,
         .needs = vxp_threshold_needs_of(whole),
         .filter_halo = filter_halo(whole),
+        .threads = 1,
+        .lock = PTHREAD_MUTEX_INITIALIZER,
         .candidates = {.has_equals = center,
                        .has_positions = center || whole->options.refine != VXP_REFINE_NONE}};
     VXP_TRY(vxp_make_window(context, context->cpu, whole, &ledger->window));

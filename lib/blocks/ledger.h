@@ -2,6 +2,8 @@
 #ifndef VXP_BLOCKS_LEDGER_H
 #define VXP_BLOCKS_LEDGER_H
 
+#include <pthread.h>
+
 #include "blocks/region.h"
 #include "blocks/store.h"
 #include "select.h"
@@ -21,6 +23,11 @@ typedef struct vxp_ledger {
     vxp_threshold_needs needs;
     vxp_sides filter_halo, window_halo;
 
+    /* Threads that each have a block of their own take the lock to use what follows, or the
+     * context. */
+    int threads;
+    pthread_mutex_t lock;
+
     /* For each item. */
     uint64_t *admitted; /* voxels, by the mask */
     vxp_key_range *extremes;
@@ -39,6 +46,18 @@ typedef struct vxp_ledger {
 vxp_status vxp_ledger_open(vxp_context *context, const vxp_request *whole, bool masked,
                            vxp_ledger *ledger);
 void vxp_ledger_close(vxp_ledger *ledger);
+
+static inline void vxp_ledger_lock(vxp_ledger *ledger)
+{
+    (void)pthread_mutex_lock(&ledger->lock);
+}
+
+/* Passes on the status of what was done under the lock. */
+static inline vxp_status vxp_ledger_unlock(vxp_ledger *ledger, vxp_status status)
+{
+    (void)pthread_mutex_unlock(&ledger->lock);
+    return status;
+}
 
 /* The filter's halo and the window's together. */
 vxp_sides vxp_ledger_halo(const vxp_ledger *ledger);

@@ -16,18 +16,24 @@ static double seconds_now(void)
     return (double)now.tv_sec + 1e-9 * (double)now.tv_nsec;
 }
 
-vxp_loader vxp_loader_of(const vxp_ledger *ledger, const vxp_reader *reader, int64_t capacity)
+vxp_loader vxp_loader_of(const vxp_ledger *ledger, vxp_context *context, const vxp_reader *reader,
+                         int64_t capacity, bool with_voxels)
 {
     const vxp_request *whole = &ledger->whole;
     const vxp_region all = vxp_whole_region(whole);
     const vxp_array *mask = whole->options.mask;
+    vxp_buffer *buffers = &context->cpu->scratch[VXP_SCRATCH_READ];
     return (vxp_loader){.ledger = ledger,
+                        .context = context,
                         .user = reader->user,
                         .voxels = {.name = "voxels",
                                    .read = reader->read,
-                                   .array = vxp_region_array(whole, &whole->input, &all)},
+                                   .buffers = buffers,
+                                   .array = vxp_region_array(whole, &whole->input, &all),
+                                   .wanted = with_voxels},
                         .mask = {.name = "mask",
                                  .read = reader->read_mask,
+                                 .buffers = buffers + 2,
                                  .array = mask != NULL ? vxp_region_array(whole, mask, &all)
                                                        : (vxp_array){.type = VXP_U8},
                                  .wanted = ledger->masked},
@@ -35,18 +41,10 @@ vxp_loader vxp_loader_of(const vxp_ledger *ledger, const vxp_reader *reader, int
                         .keeps_core = whole->options.filter == VXP_FILTER_NONE};
 }
 
-void vxp_loader_release(vxp_loader *loader)
+void vxp_release_blocks(vxp_context *context)
 {
-    for (int turn = 0; turn < 2; turn++) {
-        vxp_buffer_release(&loader->voxels.buffers[turn]);
-        vxp_buffer_release(&loader->mask.buffers[turn]);
-    }
-}
-
-void vxp_loader_rewind(vxp_loader *loader, bool with_voxels)
-{
-    loader->voxels.wanted = with_voxels;
-    loader->has_part = false;
+    for (int slot = VXP_SCRATCH_READ; slot <= VXP_SCRATCH_LAST_READ; slot++)
+        vxp_buffer_release(&context->cpu->scratch[slot]);
 }
 
 static bool is_read(const vxp_supply *supply)
@@ -83,7 +81,7 @@ static vxp_status prepare(vxp_loader *loader, vxp_supply *supply, const vxp_regi
     }
     const vxp_type type = supply->array.type;
     vxp_buffer *buffer = &supply->buffers[loader->turn];
-    VXP_TRY(vxp_buffer_reserve(loader->ledger->context->cpu->engine, buffer, loader->capacity,
+    VXP_TRY(vxp_buffer_reserve(loader->context->cpu->engine, buffer, loader->capacity,
                                vxp_type_size(type)));
     *array = vxp_array_nd(buffer->data, type, VXP_REGION_AXES, vxp_region_sides(region).on);
     const vxp_array view = vxp_region_view(array, region, unread);
@@ -116,7 +114,7 @@ static void *read_block(void *state)
 /* If no thread can be had, vxp_loader_wait() does the reading. */
 static void start_thread(vxp_loader *loader)
 {
-    vxp_engine *cpu = loader->ledger->context->cpu->engine;
+    vxp_engine *cpu = loader->context->cpu->engine;
     loader->started = seconds_now();
     loader->has_thread = pthread_create(&loader->thread, NULL, read_block, loader) == 0;
     loader->callers_threads = cpu->threads;
@@ -129,7 +127,7 @@ static void join_thread(vxp_loader *loader)
     const double search_seconds = seconds_now() - loader->started;
     (void)pthread_join(loader->thread, NULL);
     loader->has_thread = false;
-    loader->ledger->context->cpu->engine->threads = loader->callers_threads;
+    loader->context->cpu->engine->threads = loader->callers_threads;
     loader->keeps_core = search_seconds <= MOST_READS_A_SEARCH * loader->read_seconds;
 }
 
@@ -152,7 +150,8 @@ vxp_status vxp_loader_start(vxp_loader *loader, const vxp_region *core, vxp_side
     const vxp_region last = loader->part.region;
     const bool follows = loader->has_part;
     vxp_part *part = &loader->part;
-    *part = (vxp_part){.region = vxp_region_grow(core, halo, &all), .core = *core};
+    *part = (vxp_part){
+        .context = loader->context, .region = vxp_region_grow(core, halo, &all), .core = *core};
     loader->turn = follows && !loader->turn;
     loader->has_part = true;
     const vxp_region unread = follows ? unread_part(&last, &part->region) : part->region;
@@ -174,7 +173,7 @@ vxp_status vxp_loader_wait(vxp_loader *loader, vxp_status status)
         (void)read_block(loader);
     if (status != VXP_OK || loader->failed == NULL)
         return status;
-    return VXP_FAIL(&loader->ledger->context->error, VXP_ERROR_READ,
+    return VXP_FAIL(&loader->context->error, VXP_ERROR_READ,
                     "the function that reads the %s returned %d", loader->failed->name,
                     loader->result);
 }

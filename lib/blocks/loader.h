@@ -14,12 +14,13 @@ typedef struct vxp_supply {
     vxp_read_function *read;
     vxp_array array; /* the whole, with four axes; with `read`, only its type counts */
     bool wanted;
-    vxp_buffer buffers[2];
-    vxp_array unread; /* what `read` is to fill, with the caller's axes */
+    vxp_buffer *buffers; /* two, of the context's scratch */
+    vxp_array unread;    /* what `read` is to fill, with the caller's axes */
 } vxp_supply;
 
 typedef struct vxp_loader {
     const vxp_ledger *ledger;
+    vxp_context *context;
     void *user;
     vxp_supply voxels, mask;
     int64_t capacity; /* of a buffer, in voxels */
@@ -37,12 +38,13 @@ typedef struct vxp_loader {
     int result; /* of the function that failed */
 } vxp_loader;
 
-/* No block will have more than `capacity` voxels. */
-vxp_loader vxp_loader_of(const vxp_ledger *ledger, const vxp_reader *reader, int64_t capacity);
-void vxp_loader_release(vxp_loader *loader);
+/* Starts a series of blocks for `context` to work on, with or without their voxels. None will have
+ * more than `capacity`. */
+vxp_loader vxp_loader_of(const vxp_ledger *ledger, vxp_context *context, const vxp_reader *reader,
+                         int64_t capacity, bool with_voxels);
 
-/* Starts a series of blocks, with or without their voxels. */
-void vxp_loader_rewind(vxp_loader *loader, bool with_voxels);
+/* Gives back the memory of a context's blocks. */
+void vxp_release_blocks(vxp_context *context);
 
 /* Starts to get a block; the one before it stays as it is. If that succeeds, vxp_loader_wait()
  * must follow. The first of a series is read on the caller's thread, which has nothing else to do.

@@ -25,25 +25,26 @@ static vxp_status stage_core(const vxp_ledger *ledger, const vxp_part *part, vxp
 {
     vxp_array mask;
     const vxp_request request = vxp_part_request(ledger, part, &part->core, &mask);
-    return vxp_stage_volume(ledger->context, worker, &request, volume);
+    return vxp_stage_volume(part->context, worker, &request, volume);
 }
 
 vxp_status vxp_part_count(vxp_ledger *ledger, const vxp_part *part)
 {
     vxp_worker *worker = NULL;
     vxp_volume volume;
-    const vxp_part only_mask = {part->region, part->core, part->mask, part->mask};
-    VXP_TRY(vxp_home_worker(ledger->context, part->mask.memory, part->mask.device, &worker));
+    const vxp_part only_mask = {part->context, part->region, part->core, part->mask, part->mask};
+    VXP_TRY(vxp_home_worker(part->context, part->mask.memory, part->mask.device, &worker));
     VXP_TRY(stage_core(ledger, &only_mask, worker, &volume));
     vxp_engine *engine = worker->engine;
     uint64_t *counts = vxp_allocate_zeroed(engine->error, volume.items, sizeof *counts);
     const vxp_status status = counts != NULL
                                   ? engine->backend->count_admitted(engine, &volume, counts)
                                   : VXP_ERROR_MEMORY;
+    vxp_ledger_lock(ledger);
     for (int64_t item = 0; status == VXP_OK && item < volume.items; item++)
         ledger->admitted[part->core.first[0] + item] += counts[item];
     free(counts);
-    return status;
+    return vxp_ledger_unlock(ledger, status);
 }
 
 vxp_status vxp_part_filter(const vxp_ledger *ledger, vxp_part *part)
@@ -52,22 +53,30 @@ vxp_status vxp_part_filter(const vxp_ledger *ledger, vxp_part *part)
     vxp_array mask;
     vxp_request request = vxp_part_request(ledger, part, &part->region, &mask);
     request.options.filter = ledger->whole.options.filter;
-    VXP_TRY(vxp_choose_worker(ledger->context, part->voxels.memory, part->voxels.device, &worker));
-    return vxp_respond(ledger->context, worker, &request, &part->voxels);
+    VXP_TRY(vxp_choose_worker(part->context, part->voxels.memory, part->voxels.device, &worker));
+    return vxp_respond(part->context, worker, &request, &part->voxels);
+}
+
+vxp_status vxp_part_extremes(const vxp_ledger *ledger, const vxp_part *part,
+                             vxp_key_range **extremes)
+{
+    vxp_worker *worker = NULL;
+    vxp_volume volume;
+    VXP_TRY(vxp_home_worker(part->context, part->voxels.memory, part->voxels.device, &worker));
+    VXP_TRY(stage_core(ledger, part, worker, &volume));
+    return vxp_find_extremes(worker, &volume, ledger->needs.within, extremes);
 }
 
 static vxp_status take_extremes(vxp_ledger *ledger, const vxp_part *part)
 {
-    vxp_worker *worker = NULL;
-    vxp_volume volume;
-    VXP_TRY(vxp_home_worker(ledger->context, part->voxels.memory, part->voxels.device, &worker));
-    VXP_TRY(stage_core(ledger, part, worker, &volume));
+    const int64_t first = part->core.first[0];
     vxp_key_range *extremes = NULL;
-    const vxp_status status = vxp_find_extremes(worker, &volume, ledger->needs.within, &extremes);
-    for (int64_t item = 0; status == VXP_OK && item < volume.items; item++)
-        vxp_ledger_add_extremes(ledger, part->core.first[0] + item, extremes[item]);
+    const vxp_status status = vxp_part_extremes(ledger, part, &extremes);
+    vxp_ledger_lock(ledger);
+    for (int64_t item = first; status == VXP_OK && item < part->core.end[0]; item++)
+        vxp_ledger_add_extremes(ledger, item, extremes[item - first]);
     free(extremes);
-    return status;
+    return vxp_ledger_unlock(ledger, status);
 }
 
 /* `volume` is the core, in host memory, and `item` counts from the core's first. */
@@ -103,8 +112,10 @@ vxp_status vxp_part_measure(vxp_ledger *ledger, const vxp_part *part)
     if (!ledger->needs.spread)
         return VXP_OK;
     vxp_volume volume;
-    VXP_TRY(stage_core(ledger, part, ledger->context->cpu, &volume));
-    for (int64_t item = 0; item < volume.items; item++)
-        VXP_TRY(sample_item(ledger, &part->core, &volume, item));
+    VXP_TRY(stage_core(ledger, part, part->context->cpu, &volume));
+    for (int64_t item = 0; item < volume.items; item++) {
+        vxp_ledger_lock(ledger);
+        VXP_TRY(vxp_ledger_unlock(ledger, sample_item(ledger, &part->core, &volume, item)));
+    }
     return VXP_OK;
 }

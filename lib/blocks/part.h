@@ -1,4 +1,4 @@
-/* The steps on one block, each of which adds to a ledger. */
+/* The steps on one block, each of which adds to a ledger. They take its lock for that. */
 #ifndef VXP_BLOCKS_PART_H
 #define VXP_BLOCKS_PART_H
 
@@ -6,6 +6,7 @@
 
 /* A block as the library holds it. Its core is not empty. */
 typedef struct vxp_part {
+    vxp_context *context; /* that works on it: the ledger's, or a helper of that */
     vxp_region region, core;
     vxp_array voxels; /* of the region; after vxp_part_filter(), their response */
     vxp_array mask;   /* likewise, if the ledger is masked */
@@ -25,7 +26,13 @@ vxp_status vxp_part_filter(const vxp_ledger *ledger, vxp_part *part);
 /* Takes the core's extremes and its share of the sample, as the thresholds need them. */
 vxp_status vxp_part_measure(vxp_ledger *ledger, const vxp_part *part);
 
-/* Finds the candidates in the core by the ledger's thresholds, up to the key `ceiling`. */
-vxp_status vxp_part_collect(vxp_ledger *ledger, const vxp_part *part, uint64_t ceiling);
+/* The extremes of each of the core's items, for free(), after a failure too. */
+vxp_status vxp_part_extremes(const vxp_ledger *ledger, const vxp_part *part,
+                             vxp_key_range **extremes);
+
+/* Finds the candidates in the core, by a threshold for each of its items, up to the key `ceiling`.
+ */
+vxp_status vxp_part_collect(vxp_ledger *ledger, const vxp_part *part,
+                            const vxp_threshold *thresholds, uint64_t ceiling);
 
 #endif

@@ -25,6 +25,11 @@ int64_t vxp_region_count(const vxp_region *region)
     return sides.on[0] * sides.on[1] * sides.on[2] * sides.on[3];
 }
 
+bool vxp_is_grain(vxp_sides sides)
+{
+    return sides.on[1] > 1 || sides.on[2] > 1 || sides.on[3] > 1;
+}
+
 int vxp_region_slowest_axis(const vxp_region *region)
 {
     int axis = 1;
@@ -136,11 +141,15 @@ vxp_cut vxp_cut_for_searching(const vxp_region *region, vxp_sides halo, const vx
     return cut_down(region, halo, bounds, most, 2 * SEARCHED_HALOS);
 }
 
+vxp_cut vxp_cut_to_grain(const vxp_region *whole, vxp_sides halo, vxp_sides grain, int64_t most)
+{
+    return shorten(whole, halo, whole, most, VXP_REGION_AXES, 2 * SEARCHED_HALOS, grain);
+}
+
 vxp_cut vxp_cut_for_reading(const vxp_region *whole, vxp_sides halo, vxp_sides grain, int64_t most)
 {
-    if (grain.on[1] > 1 || grain.on[2] > 1 || grain.on[3] > 1) {
-        const vxp_cut coarse =
-            shorten(whole, halo, whole, most, VXP_REGION_AXES, 2 * SEARCHED_HALOS, grain);
+    if (vxp_is_grain(grain)) {
+        const vxp_cut coarse = vxp_cut_to_grain(whole, halo, grain, most);
         if (vxp_cut_voxels(&coarse, halo, whole) <= most)
             return coarse;
     }
@@ -153,6 +162,11 @@ vxp_cut vxp_cut_for_reading(const vxp_region *whole, vxp_sides halo, vxp_sides g
 static int64_t pieces_along(const vxp_cut *cut, int axis)
 {
     return vxp_divide_up(cut->region.end[axis] - cut->region.first[axis], cut->sides.on[axis]);
+}
+
+bool vxp_cut_keeps_items_whole(const vxp_cut *cut)
+{
+    return vxp_cut_count(cut) == pieces_along(cut, 0);
 }
 
 int64_t vxp_cut_count(const vxp_cut *cut)

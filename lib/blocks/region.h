@@ -20,6 +20,9 @@ vxp_region vxp_whole_region(const vxp_request *whole);
 vxp_sides vxp_region_sides(const vxp_region *region);
 int64_t vxp_region_count(const vxp_region *region);
 
+/* Whether any of z, y and x has a length above 1. */
+bool vxp_is_grain(vxp_sides sides);
+
 /* The first of z, y and x along which it is longer than 1; x if there is none. */
 int vxp_region_slowest_axis(const vxp_region *region);
 
@@ -55,8 +58,13 @@ vxp_cut vxp_cut_for_searching(const vxp_region *region, vxp_sides halo, const vx
                               int64_t most);
 vxp_cut vxp_cut_for_reading(const vxp_region *whole, vxp_sides halo, vxp_sides grain, int64_t most);
 
+/* Keeps halos a small share and keeps to a grain, even if a piece then has more than `most`. */
+vxp_cut vxp_cut_to_grain(const vxp_region *whole, vxp_sides halo, vxp_sides grain, int64_t most);
+
 /* The most voxels in a piece with its halo. */
 int64_t vxp_cut_voxels(const vxp_cut *cut, vxp_sides halo, const vxp_region *bounds);
+
+bool vxp_cut_keeps_items_whole(const vxp_cut *cut);
 
 int64_t vxp_cut_count(const vxp_cut *cut);
 

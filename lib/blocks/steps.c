@@ -138,7 +138,7 @@ static vxp_status visit(step *call, vxp_content content, const vxp_block *block,
 {
     vxp_ledger *ledger = &call->ledger;
     const bool collects = content == VXP_CONTENT_CANDIDATES;
-    vxp_part part = {0};
+    vxp_part part = {.context = call->context};
     VXP_TRY(
         check_block(call, block, collects ? vxp_ledger_halo(ledger) : ledger->filter_halo, &part));
     call->label.content = content;
@@ -150,7 +150,8 @@ static vxp_status visit(step *call, vxp_content content, const vxp_block *block,
         vxp_offload_if_quicker(call->context,
                                vxp_step_task(&ledger->whole, &part.voxels, collects));
         VXP_TRY(vxp_part_filter(ledger, &part));
-        VXP_TRY(collects ? vxp_part_collect(ledger, &part, UINT64_MAX)
+        VXP_TRY(collects ? vxp_part_collect(ledger, &part, ledger->thresholds + part.core.first[0],
+                                            UINT64_MAX)
                          : vxp_part_measure(ledger, &part));
     }
     VXP_TRY(vxp_finish(call->context, VXP_OK)); /* a step that fails makes no bytes */

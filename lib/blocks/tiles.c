@@ -10,6 +10,7 @@
 
 typedef struct tile {
     vxp_ledger *ledger;
+    vxp_context *context;
     vxp_region region, core;
     uint64_t ceiling;
     vxp_request request;
@@ -33,7 +34,7 @@ static vxp_site place_in_whole(const tile *own, vxp_entry *entry)
 
 static vxp_status fetch(tile *own)
 {
-    vxp_context *context = own->ledger->context;
+    vxp_context *context = own->context;
     uint8_t *equals = NULL;
     if (own->ledger->candidates.has_equals)
         VXP_TRY(vxp_count_touching(context, &own->plan, &equals));
@@ -48,6 +49,7 @@ static void screen(tile *own)
     const vxp_box core = vxp_region_box(&own->core);
     const int64_t count = own->found.list.count;
     own->found.list.count = 0;
+    vxp_ledger_lock(own->ledger);
     for (int64_t at = 0; at < count; at++) {
         const vxp_entry local = vxp_store_get(&own->found, at);
         vxp_entry placed = local;
@@ -57,11 +59,12 @@ static void screen(tile *own)
             vxp_ledger_screen(own->ledger, &placed, site))
             vxp_store_append(&own->found, &local);
     }
+    (void)vxp_ledger_unlock(own->ledger, VXP_OK);
 }
 
 static vxp_status refine(tile *own)
 {
-    vxp_context *context = own->ledger->context;
+    vxp_context *context = own->context;
     vxp_worker *worker = own->plan.worker;
     vxp_refining job = vxp_refining_of(&own->request, &own->plan, &own->found.list);
     const int64_t count = job.peaks.count;
@@ -85,11 +88,20 @@ static vxp_status refine(tile *own)
     return VXP_OK;
 }
 
-static vxp_status search(tile *own, vxp_list *scratch)
+static vxp_status keep(const tile *own)
+{
+    for (int64_t at = 0; at < own->found.list.count; at++) {
+        vxp_entry entry = vxp_store_get(&own->found, at);
+        (void)place_in_whole(own, &entry);
+        VXP_TRY(vxp_ledger_keep(own->ledger, &entry));
+    }
+    return VXP_OK;
+}
+
+static vxp_status search(tile *own, const vxp_threshold *thresholds, vxp_list *scratch)
 {
     vxp_ledger *ledger = own->ledger;
-    VXP_TRY(vxp_plan_make(ledger->context, &own->request, ledger->thresholds + own->region.first[0],
-                          &own->plan));
+    VXP_TRY(vxp_plan_make(own->context, &own->request, thresholds, &own->plan));
     VXP_TRY(vxp_collect(&own->plan, scratch));
     /* NOLINTNEXTLINE(clang-analyzer-core.NullDereference): a plan that was made has a worker */
     if (own->plan.worker->candidates.count == 0)
@@ -98,18 +110,14 @@ static vxp_status search(tile *own, vxp_list *scratch)
     screen(own);
     if (ledger->candidates.has_positions && own->found.list.count > 0)
         VXP_TRY(refine(own));
-    for (int64_t at = 0; at < own->found.list.count; at++) {
-        vxp_entry entry = vxp_store_get(&own->found, at);
-        (void)place_in_whole(own, &entry);
-        VXP_TRY(vxp_ledger_keep(ledger, &entry));
-    }
-    return VXP_OK;
+    vxp_ledger_lock(ledger);
+    return vxp_ledger_unlock(ledger, keep(own));
 }
 
 /* Moves the part to the worker at one go, rather than tile by tile. */
 static vxp_status bring_to_worker(const vxp_ledger *ledger, vxp_part *part)
 {
-    vxp_context *context = ledger->context;
+    vxp_context *context = part->context;
     vxp_worker *worker = NULL;
     VXP_TRY(vxp_choose_worker(context, part->voxels.memory, part->voxels.device, &worker));
     if (!vxp_worker_holds(worker, &part->voxels))
@@ -119,7 +127,8 @@ static vxp_status bring_to_worker(const vxp_ledger *ledger, vxp_part *part)
     return VXP_OK;
 }
 
-vxp_status vxp_part_collect(vxp_ledger *ledger, const vxp_part *part, uint64_t ceiling)
+vxp_status vxp_part_collect(vxp_ledger *ledger, const vxp_part *part,
+                            const vxp_threshold *thresholds, uint64_t ceiling)
 {
     vxp_part near = *part;
     VXP_TRY(bring_to_worker(ledger, &near));
@@ -129,10 +138,13 @@ vxp_status vxp_part_collect(vxp_ledger *ledger, const vxp_part *part, uint64_t c
     vxp_status status = VXP_OK;
     for (int64_t number = 0; status == VXP_OK && number < vxp_cut_count(&cut); number++) {
         vxp_array mask;
-        tile own = {.ledger = ledger, .core = vxp_cut_piece(&cut, number), .ceiling = ceiling};
+        tile own = {.ledger = ledger,
+                    .context = part->context,
+                    .core = vxp_cut_piece(&cut, number),
+                    .ceiling = ceiling};
         own.region = vxp_region_grow(&own.core, ledger->window_halo, &near.region);
         own.request = vxp_part_request(ledger, &near, &own.region, &mask);
-        status = search(&own, &scratch);
+        status = search(&own, thresholds + (own.core.first[0] - part->core.first[0]), &scratch);
         vxp_plan_release(&own.plan);
     }
     vxp_list_release(&scratch);

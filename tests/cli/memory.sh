@@ -88,7 +88,7 @@ two_frames() {
     cksum large.mrc >/dev/null
 }
 
-# Such frames are mapped, unless they lie otherwise than in memory.
+# Each thread reads blocks of its own from these.
 test_large_cached_frames_give_the_same_list() {
     local extended
     for extended in 0 6 3; do
@@ -102,24 +102,29 @@ test_large_cached_frames_give_the_same_list() {
     lists "frame,z,y,x,value 0,0,5,1,7 1,1,2047,4095,7" large.mrc --threshold 0
 }
 
-# The tiny limit makes the search slow enough to catch.
-test_a_mapped_file_that_shrinks_is_an_error() {
-    local status=0 tries search
-    sparse large.raw 64M
-    cksum large.raw >/dev/null
-    echo kept >out.csv
-    "$VOXPEAK" find large.raw --shape $((4 << 20)),16 --type uint8 --memory 1K --backend cpu \
-        -o out.csv 2>stderr &
-    search=$!
-    for ((tries = 0; tries < 100; tries++)); do
-        grep -qs large.raw /proc/$search/maps && break
-        sleep 0.05
-    done
-    truncate -s 0 large.raw
-    wait $search || status=$?
-    [ $tries -lt 100 ] || skip "files are not mapped here"
-    same "$status $(grep -c truncated stderr) $(cat out.csv)" "1 1 kept"
+# disturbed_by CAUSE COMMAND...: runs the command on in.mrc once its first frame has been searched.
+# That frame's list is more than the pipe holds, so the search waits.
+disturbed_by() {
+    local cause=$1
+    shift
+    cp -p old.mrc in.mrc
+    echo kept >dense.npy
+    { "$VOXPEAK" find in.mrc --radius 0 --threshold -1 --dense dense.npy 2>stderr || echo $? >status; } |
+        { read -r && "$@" in.mrc && cat >/dev/null; }
+    same "$(cat status stderr dense.npy | xargs)" "1 voxpeak: in.mrc: the file $cause kept"
     same "$(find . -name '.voxpeak-*')" ""
+}
+
+change_a_byte() {
+    printf '\7' | dd of="$1" bs=1 seek=2000 conv=notrunc status=none
+}
+
+test_a_file_that_changes_during_the_search_is_an_error() {
+    mrc_header 512 256 4 1 9=2 22=401 >old.mrc
+    truncate -s $((1024 + (1 << 20))) old.mrc
+    touch -d 2001-01-01 old.mrc
+    disturbed_by "is truncated" truncate -s 4096
+    disturbed_by "was changed while it was read" change_a_byte
 }
 
 test_what_cannot_fit_says_what_to_change() {

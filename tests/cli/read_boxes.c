@@ -38,7 +38,7 @@ static outcome check_box(image_reader *reader, image_region box, generator *rand
     draw_range(random, reader->shape.y, &box.origin.y, &box.shape.y);
     draw_range(random, reader->shape.x, &box.origin.x, &box.shape.x);
     char *part = allocate(region_voxels(&box), vxp_type_size(reader->type));
-    outcome result = part != NULL ? reader->read(reader, &box, part) : FAILED;
+    outcome result = part != NULL ? reader_read(reader, &box, part) : FAILED;
     if (result == DONE && !agrees(reader, &box, part, whole))
         result = FAIL(reader->path, "the box of %s at %s differs from the whole",
                       format_shape(box.shape, 3).text, format_shape(box.origin, 3).text);
@@ -52,7 +52,7 @@ static outcome check_volumes(image_reader *reader, int64_t boxes, char *whole)
     for (int64_t i = 0; i < reader->frames * reader->channels; i++) {
         const image_region all = {
             i / reader->channels, i % reader->channels, {0, 0, 0}, reader->shape};
-        TRY(reader->read(reader, &all, whole));
+        TRY(reader_read(reader, &all, whole));
         for (int64_t box = 0; box < boxes; box++)
             TRY(check_box(reader, all, &random, whole));
         fwrite(whole, vxp_type_size(reader->type), (size_t)reader_voxels(reader), stdout);

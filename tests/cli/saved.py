@@ -66,6 +66,13 @@ def test_npy_types_and_orders() -> None:
         reads(f"{dtype}{order}.npy", array)
 
 
+def test_npy_transposed_in_squares() -> None:
+    for dtype, shape in itertools.product(["u1", "u2", "f4", "i8"], [(37, 3, 300), (19, 16)]):
+        array = np.asfortranarray(noise(dtype, *shape))
+        np.save("in.npy", array)
+        reads("in.npy", array)
+
+
 def test_npy_versions_and_shapes() -> None:
     for version, shape in enumerate([(9,), (4, 5), (1, 1, 3, 4, 5)], 1):
         array = noise("u1", *shape) > 100
@@ -178,6 +185,7 @@ def test_metamorph_planes_and_stacks() -> None:
 def test_tiff_samples() -> None:
     tifffile = needs("tifffile", "tiff")
     layouts = [{}, {"rowsperstrip": 4}, {"tile": (16, 32)}, {"truncate": True}]
+    layouts.append({"tile": (32, 16), "byteorder": ">"})
     for layout, axes in itertools.product(layouts, ["ZCYX", "ZYXC"]):
         array = noise("u2", 2, 3, 37, 41) if axes == "ZCYX" else noise("u2", 2, 37, 41, 3)
         planar = "separate" if axes == "ZCYX" else "contig"
@@ -301,6 +309,39 @@ def test_folder_of_ome_planes() -> None:
     reads("in", array)
     assert b"unknown,0.25,0.5 um (from the OME" in subprocess.check_output([VOXPEAK, "info", "in"])
     refuses("in/z0.ome.tif", "name their folder")
+
+
+def test_threads_read_each_kind_at_once() -> None:
+    tifffile = needs("tifffile", "tiff")
+    array = noise("u2", 40, 150, 170)
+    os.mkdir("planes")
+    for z, plane in enumerate(array):
+        tifffile.imwrite(f"planes/{z}.tif", plane, tile=(64, 64) if z % 2 else None)
+    tifffile.imwrite("tiles.tif", array, tile=(48, 64), byteorder=">")
+    tifffile.imwrite("packed.tif", array, compression="zlib")
+    np.save("fortran.npy", np.asfortranarray(array))
+    one, *others = (
+        subprocess.check_output([VOXPEAK, "find", "-q", path, "--threads", "4", "--mask", path])
+        for path in ["packed.tif", "planes", "tiles.tif", "fortran.npy"]
+    )
+    assert one.count(b"\n") > 1000
+    assert others == [one] * 3
+
+
+def test_a_plane_that_changes_during_the_run() -> None:
+    tifffile = needs("tifffile", "tiff", "png")
+    os.mkdir("in")
+    for compression in [None, "zlib"]:
+        for z, plane in enumerate(noise("u2", 3, 300, 300)):
+            tifffile.imwrite(f"in/{z}.tif", plane, compression=compression)
+        # The picture of noise is more than the pipe holds, and the dense image comes after it.
+        command = [VOXPEAK, "find", "in", "-o", "out.csv", "--preview", "-", "--dense", "out.npy"]
+        with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.PIPE) as run:
+            run.stdout.read(1)
+            os.utime("in/1.tif", (0, 0))
+            message = run.communicate()[1]
+        assert message == b"voxpeak: in/1.tif: the file was changed while it was read\n", message
+        assert (run.returncode, os.listdir()) == (1, ["in"])
 
 
 def run_test(name: str) -> str:

@@ -9,13 +9,13 @@ static void read_last_frame(image_reader *reader)
     fuzz_require(reader->frames * reader_voxels(reader) * size <= reader->bytes.size);
     image_region region = {reader->frames - 1, reader->channels - 1, {0, 0, 0}, shape};
     char *voxels = allocate(reader_voxels(reader), (size_t)size);
-    fuzz_require(voxels != NULL && reader->read(reader, &region, voxels) == DONE);
+    fuzz_require(voxels != NULL && reader_read(reader, &region, voxels) == DONE);
 
     region.origin = vxp_int3_of(shape.z / 2, shape.y / 2, shape.x / 2);
     region.shape = vxp_int3_all(1);
     const int64_t index = (region.origin.z * shape.y + region.origin.y) * shape.x + region.origin.x;
     uint64_t middle = 0;
-    fuzz_require(reader->read(reader, &region, &middle) == DONE);
+    fuzz_require(reader_read(reader, &region, &middle) == DONE);
     fuzz_require(memcmp(&middle, voxels + index * size, (size_t)size) == 0);
     free(voxels);
 }

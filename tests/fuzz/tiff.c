@@ -14,7 +14,7 @@ static void read_far_corner(image_reader *reader)
                                  {all.z - shape.z, all.y - shape.y, all.x - shape.x},
                                  shape};
     void *voxels = allocate(region_voxels(&corner), vxp_type_size(reader->type));
-    fuzz_require(voxels != NULL && reader->read(reader, &corner, voxels) != MISUSED);
+    fuzz_require(voxels != NULL && reader_read(reader, &corner, voxels) != MISUSED);
     free(voxels);
 }
 

@@ -1,5 +1,6 @@
 #include "model/pieces.h"
 
+#include <pthread.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -34,11 +35,15 @@ static void copy_out(const vxp_array *array, const int64_t *origin, const vxp_ar
 
 static int read_voxels(void *user, const int64_t *origin, const vxp_array *block)
 {
+    static pthread_mutex_t counting = PTHREAD_MUTEX_INITIALIZER;
     source *from = user;
     copy_out(&from->voxels, origin, block);
+    (void)pthread_mutex_lock(&counting);
     from->voxels_read += element_count(block);
     from->largest_read = larger(from->largest_read, element_count(block));
-    return ++from->reads == from->failing_read ? 42 : 0;
+    const bool fails = ++from->reads == from->failing_read;
+    (void)pthread_mutex_unlock(&counting);
+    return fails ? 42 : 0;
 }
 
 static int read_mask(void *user, const int64_t *origin, const vxp_array *block)

@@ -78,8 +78,8 @@ static void for_each_struct(void (*attempt)(const subject *))
          END_OF(vxp_find_options, order), search_with},
         {"VXP_FILTER_OPTIONS_INIT", &filter, sizeof filter, END_OF(vxp_filter_options, spacing),
          END_OF(vxp_filter_options, spacing), filter_with},
-        {"VXP_READER_INIT", &reader, sizeof reader, END_OF(vxp_reader, grain),
-         END_OF(vxp_reader, grain), stream_with}};
+        {"VXP_READER_INIT", &reader, sizeof reader, END_OF(vxp_reader, parallel),
+         END_OF(vxp_reader, parallel), stream_with}};
     for (int i = 0; i < COUNT_OF(subjects); i++) {
         begin_case();
         describe_case("%s", subjects[i].initializer);

@@ -54,6 +54,7 @@ static bool try_tight_limit(generator *random, const search_case *drawn)
         source from = {.voxels = drawn->input, .mask = reads_mask ? drawn->mask : (vxp_array){0}};
         vxp_reader reader = reader_of(&from);
         reader.read = reads_voxels ? reader.read : NULL;
+        reader.parallel = draw_chance(random, 50);
         reader.grain[draw_between(random, 0, 3)] = draw_between(random, -30, 30);
         const vxp_status status =
             stream(limit, &drawn->placed_input.view, &drawn->placed_options, &reader);
@@ -106,6 +107,57 @@ static void small_blocks_give_the_whole_result(void)
                                   .most_voxels = 20000,
                                   .intricate = true,
                                   .adjust = ask_for_little_memory});
+}
+
+static void needs_threads(void)
+{
+    ASSERT_OK(test_context(), vxp_context_set_threads(test_context(), 3));
+    if (strncmp(vxp_context_describe(test_context()), "1 ", 2) == 0)
+        skip_test("built without OpenMP");
+}
+
+static vxp_status read_in_parallel(source *from, int64_t limit, const vxp_find_options *options)
+{
+    vxp_reader reader = reader_of(from);
+    reader.parallel = 1;
+    return stream(limit, &from->voxels, options, &reader);
+}
+
+static void leave_unfiltered(generator *random, vxp_find_options *options)
+{
+    options->filter = VXP_FILTER_NONE;
+    options->sigma = ((vxp_find_options)VXP_FIND_OPTIONS_INIT).sigma;
+    options->radius.z = draw_between(random, 0, 1);
+    options->radius.y = options->radius.x = 1;
+    options->snr = VXP_UNSET;
+    if (draw_chance(random, 30))
+        options->threshold = options->relative = VXP_UNSET;
+}
+
+/* With this limit, one thread would read each in one block. */
+static void threads_with_blocks_of_their_own_give_the_whole_result(void)
+{
+    const recipe wanted = {.least_voxels = 100000,
+                           .most_voxels = 200000,
+                           .intricate = true,
+                           .adjust = leave_unfiltered};
+    int64_t tried = 0;
+    int64_t shared = 0;
+    needs_threads();
+    for (cases run = random_cases(24); next_case(&run); tried++) {
+        search_case drawn;
+        draw_search_case(&run.random, &wanted, &drawn);
+        source from = {.voxels = drawn.input, .mask = drawn.mask};
+        vxp_reader reader = reader_of(&from);
+        reader.parallel = 1;
+        EXPECT_OK(test_context(),
+                  stream(KIB * MIB, &drawn.placed_input.view, &drawn.placed_options, &reader));
+        ck_assert(!from.went_back && from.fraction == 1);
+        shared += from.reads > 1;
+        release_search_case(&drawn);
+    }
+    if (tried >= 24)
+        ck_assert_int_gt(shared, tried / 4);
 }
 
 /* Noise from 1 to 1000, with a 0 first. */
@@ -198,6 +250,7 @@ static void snr_takes_a_pass_of_its_own(void)
     memset(from.mask.data, 1, 1500000);
     options.mask = &from.mask;
     ck_assert(times_read(from, 64 * MIB, &options) == 2);
+    EXPECT_OK(test_context(), read_in_parallel(&from, 64 * MIB, &options));
     free(from.mask.data);
     free(from.voxels.data);
 }
@@ -265,6 +318,33 @@ static void failure_and_cancelling_end_the_search(void)
     free(fresh.voxels.data);
 }
 
+static void any_threads_failure_ends_the_search(void)
+{
+    vxp_context *context = test_context();
+    const source fresh = noise(VXP_U64, 64, 64, 64);
+    vxp_find_options options = top_ten();
+    needs_threads();
+    source from = fresh;
+    ASSERT_OK(context, read_in_parallel(&from, 4 * MIB, &options));
+    const int64_t reads = from.reads;
+    ck_assert_int_gt(reads, 5);
+    for (int64_t read = 1; read <= 5; read++) {
+        from = (source){.voxels = fresh.voxels, .failing_read = read};
+        EXPECT_ERROR(context, read_in_parallel(&from, 4 * MIB, &options), VXP_ERROR_READ,
+                     "voxels|42");
+    }
+    from = (source){.voxels = fresh.voxels, .last_report = 2};
+    EXPECT_ERROR(context, read_in_parallel(&from, 4 * MIB, &options), VXP_ERROR_CANCELLED,
+                 "cancelled");
+    from = fresh;
+    options.top = INT64_MAX;
+    options.radius = vxp_int3_all(0);
+    EXPECT_ERROR(context, read_in_parallel(&from, 4 * MIB, &options), VXP_ERROR_MEMORY,
+                 "4 MiB|candidates");
+    expect_working(context);
+    free(fresh.voxels.data);
+}
+
 typedef struct watched_source {
     source from; /* first, so that the functions of reader_of() take this too */
     pthread_t caller;
@@ -318,6 +398,7 @@ static void blocks_are_read_ahead_in_a_forked_child_too(void)
 const test reader_suite[] = {
     TEST(any_limit_gives_the_whole_result, ON_BACKENDS),
     TEST(small_blocks_give_the_whole_result, ON_BACKENDS),
+    TEST(threads_with_blocks_of_their_own_give_the_whole_result, ON_PORTABLE),
     TEST(the_input_is_read_as_seldom_as_can_be, ON_BACKENDS),
     TEST(blocks_keep_to_a_grain, ON_BACKENDS),
     TEST(a_weaker_value_that_comes_late_is_allowed_for, ON_BACKENDS),
@@ -325,6 +406,7 @@ const test reader_suite[] = {
     TEST(what_cannot_fit_stops_early, ON_PORTABLE),
     TEST(top_bounds_the_candidates_of_plateaus_too, ON_BACKENDS),
     TEST(failure_and_cancelling_end_the_search, ON_BACKENDS),
+    TEST(any_threads_failure_ends_the_search, ON_PORTABLE),
     TEST(blocks_are_read_ahead_in_a_forked_child_too, ON_PORTABLE),
     END_OF_SUITE,
 };

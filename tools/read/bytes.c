@@ -4,13 +4,27 @@
 #include <fcntl.h>
 #include <string.h>
 #include <sys/stat.h>
+#include <sys/uio.h>
 #include <unistd.h>
+#ifdef __linux__
+#include <linux/magic.h>
+#include <sys/vfs.h>
+#endif
 
 #include "gzip.h"
+
+#define MOST_PROBES 64
+#define BYTES_A_PROBE (4 << 20)
 
 static outcome cannot_read(const char *path)
 {
     return FAIL(path, "cannot read: %s", strerror(errno));
+}
+
+static file_version version_of(const struct stat *status)
+{
+    return (file_version){(int64_t)status->st_ino, status->st_size, status->st_mtim.tv_sec,
+                          status->st_mtim.tv_nsec};
 }
 
 outcome bytes_open(const char *path, byte_source *source)
@@ -27,6 +41,7 @@ outcome bytes_open(const char *path, byte_source *source)
         return FAIL(path, "this is a %s, not a file",
                     S_ISDIR(status.st_mode) ? "folder" : "pipe or device");
     source->size = status.st_size;
+    source->version = version_of(&status);
     return DONE;
 }
 
@@ -65,6 +80,40 @@ outcome bytes_read_stored(const byte_source *source, int64_t offset, int64_t cou
         done += got;
     }
     return DONE;
+}
+
+outcome bytes_check_version(const byte_source *source)
+{
+    struct stat status;
+    if (fstat(source->descriptor, &status) != 0)
+        return cannot_read(source->path);
+    const file_version now = version_of(&status);
+    if (memcmp(&now, &source->version, sizeof now) != 0)
+        return FAIL(source->path, "the file was %s while it was read",
+                    now.size < source->version.size ? "truncated" : "changed");
+    return DONE;
+}
+
+/* Judges by a few bytes. mincore() would not tell of other people's files. */
+bool bytes_are_cached(const byte_source *source)
+{
+    if (source->gzip != NULL)
+        return false;
+#if defined(__linux__) && defined(RWF_NOWAIT)
+    const int64_t probes = smaller(source->size / BYTES_A_PROBE + 1, MOST_PROBES);
+    const int64_t step = source->size / probes;
+    char byte = 0;
+    const struct iovec probe = {&byte, 1};
+    int64_t hits = 0;
+    while (hits < probes &&
+           preadv2(source->descriptor, &probe, 1, hits * step + step / 2, RWF_NOWAIT) == 1)
+        hits++;
+    struct statfs system;
+    return hits == probes ||
+           (fstatfs(source->descriptor, &system) == 0 && system.f_type == TMPFS_MAGIC);
+#else
+    return false;
+#endif
 }
 
 void bytes_close(byte_source *source)

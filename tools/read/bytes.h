@@ -7,11 +7,17 @@
 
 typedef struct gzip_file gzip_file;
 
+/* What differs once a file has been written to or replaced. */
+typedef struct file_version {
+    int64_t inode, size, seconds, nanoseconds;
+} file_version;
+
 typedef struct byte_source {
     const char *path; /* NULL while it is not open */
     int descriptor;
-    gzip_file *gzip; /* NULL for a plain file */
-    int64_t size;    /* after decompression */
+    gzip_file *gzip;      /* NULL for a plain file */
+    int64_t size;         /* after decompression */
+    file_version version; /* when it was opened */
 } byte_source;
 
 /* Close the source after a failure too. */
@@ -24,6 +30,12 @@ outcome bytes_read(byte_source *source, int64_t offset, int64_t count, void *byt
 
 /* The same, but never decompressed. */
 outcome bytes_read_stored(const byte_source *source, int64_t offset, int64_t count, void *bytes);
+
+/* Fails if the file is no longer the source's `version`, so that what was read may be a mixture. */
+outcome bytes_check_version(const byte_source *source);
+
+/* Whether it is not gzipped, and the system's cache seems to hold it. */
+bool bytes_are_cached(const byte_source *source);
 
 void bytes_close(byte_source *source);
 

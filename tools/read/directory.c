@@ -2,6 +2,8 @@
 
 #include <stdlib.h>
 
+#include "window.h"
+
 /* It has one value for each plane. */
 #define METAMORPH_PLANES_TAG 33629
 
@@ -31,23 +33,22 @@ static void read_entry(TIFF *tiff, const uint8_t *entry, int word, directory_fac
     }
 }
 
-outcome directory_read(TIFF *tiff, byte_source *source, directory_facts *facts)
+outcome directory_read(TIFF *tiff, directory_facts *facts)
 {
     uint8_t start[8];
-    TRY(bytes_read(source, 2, 2, start));
-    const bool is_big_tiff = number_at(tiff, start, 2) == TIFF_VERSION_BIG;
+    const bool is_big_tiff = window_holds_big_tiff(tiff);
     const int word = is_big_tiff ? 8 : 4;
     const int count_size = is_big_tiff ? 8 : 2;
     const int64_t entry_size = 4 + 2 * word;
     const int64_t offset = (int64_t)TIFFCurrentDirOffset(tiff);
-    TRY(bytes_read(source, offset, count_size, start));
+    TRY(window_read(tiff, offset, count_size, start));
     /* libtiff has refused a count that does not fit. */
     const int64_t count = (uint16_t)number_at(tiff, start, count_size);
     uint8_t *entries = allocate(count * entry_size + word, 1);
     if (entries == NULL)
         return FAILED;
     const outcome result =
-        bytes_read(source, offset + count_size, count * entry_size + word, entries);
+        window_read(tiff, offset + count_size, count * entry_size + word, entries);
     *facts = (directory_facts){0};
     for (int64_t i = 0; i < count; i++)
         read_entry(tiff, entries + i * entry_size, word, facts);
@@ -59,7 +60,7 @@ outcome directory_read_addition(TIFF *tiff, byte_source *source, char **text)
 {
     directory_facts facts;
     *text = NULL;
-    TRY(directory_read(tiff, source, &facts));
+    TRY(directory_read(tiff, &facts));
     const uint64_t file_size = (uint64_t)source->size;
     if (facts.addition_size > file_size || facts.addition_offset > file_size - facts.addition_size)
         return FAIL(source->path,
@@ -67,5 +68,5 @@ outcome directory_read_addition(TIFF *tiff, byte_source *source, char **text)
     *text = allocate((int64_t)facts.addition_size + 1, 1);
     if (*text == NULL)
         return FAILED;
-    return bytes_read(source, (int64_t)facts.addition_offset, (int64_t)facts.addition_size, *text);
+    return window_read(tiff, (int64_t)facts.addition_offset, (int64_t)facts.addition_size, *text);
 }

@@ -16,7 +16,7 @@ typedef struct directory_facts {
 
 /* Reads the current directory again. Fails if the file ends inside its link to the next, which
  * libtiff takes for the last page. */
-outcome directory_read(TIFF *tiff, byte_source *source, directory_facts *facts);
+outcome directory_read(TIFF *tiff, directory_facts *facts);
 
 /* The current directory's last description if it has several, or else "". It is for free(), after a
  * failure too. */

@@ -1,4 +1,5 @@
-/* Runs of elements of 1, 2, 4 or 8 bytes. */
+/* Moving elements of 1, 2, 4 or 8 bytes, within the processor's cache. vxp_array_copy() will not do
+ * here: it needs a context, and reading runs on the threads of the search's. */
 #ifndef TOOLS_READ_ELEMENTS_H
 #define TOOLS_READ_ELEMENTS_H
 
@@ -6,8 +7,12 @@
 #include <stdint.h>
 
 /* Steps count elements. */
-void copy_elements(void *to, int64_t to_step, const void *from, int64_t from_step, int64_t count,
-                   size_t size);
+typedef struct element_grid {
+    char *data;
+    int64_t row_step, column_step;
+} element_grid;
+
+void copy_elements(element_grid to, element_grid from, int64_t rows, int64_t columns, size_t size);
 
 /* Reverses the bytes of each. */
 void swap_elements(void *elements, int64_t count, size_t size);

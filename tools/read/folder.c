@@ -9,6 +9,7 @@
 
 #include "../text.h"
 #include "formats.h"
+#include "raw.h"
 
 #define DIGITS "0123456789"
 
@@ -16,6 +17,9 @@ typedef struct plane_file {
     char *path;
     const char *name;   /* in `path` */
     const char *number; /* in `name`: its digits, without leading zeros */
+    file_version version;
+    bool has_layout;
+    raw_layout layout;
 } plane_file;
 
 typedef struct plane_folder {
@@ -58,7 +62,8 @@ static outcome add_plane(const char *path, plane_folder *folder, const char *nam
     if (joined == NULL)
         return FAILED;
     snprintf(joined, size, "%s%s%s", path, slash, name);
-    folder->planes[folder->count++] = (plane_file){joined, joined + size - 1 - strlen(name), NULL};
+    folder->planes[folder->count++] =
+        (plane_file){.path = joined, .name = joined + size - 1 - strlen(name)};
     return DONE;
 }
 
@@ -183,17 +188,49 @@ static outcome open_plane(const image_reader *reader, plane_folder *folder, int6
     return result;
 }
 
+/* Notes what it takes to read a plane without a second look at its header. */
+static outcome learn_plane(image_reader *reader, plane_folder *folder, int64_t z)
+{
+    TRY(open_plane(reader, folder, z));
+    plane_file *plane = &folder->planes[z];
+    const raw_layout *layout = raw_layout_of(&folder->open);
+    plane->version = folder->open.bytes.version;
+    plane->has_layout = layout != NULL;
+    if (plane->has_layout)
+        plane->layout = *layout;
+    reader->is_cached &= plane->has_layout && folder->open.is_cached;
+    return DONE;
+}
+
+static outcome read_plane(const image_reader *reader, plane_folder *folder, int64_t z,
+                          const image_region *part, void *voxels)
+{
+    const plane_file *plane = &folder->planes[z];
+    if (!plane->has_layout) {
+        TRY(open_plane(reader, folder, z));
+        folder->open.bytes.version = plane->version;
+        return reader_read(&folder->open, part, voxels);
+    }
+    byte_source bytes;
+    outcome result = bytes_open(plane->path, &bytes);
+    bytes.version = plane->version;
+    if (result == DONE)
+        result = raw_read(&bytes, &plane->layout, vxp_type_size(reader->type), part, voxels);
+    if (result == DONE)
+        result = bytes_check_version(&bytes);
+    bytes_close(&bytes);
+    return result;
+}
+
 static outcome read_region(image_reader *reader, const image_region *region, void *voxels)
 {
-    plane_folder *folder = reader->state;
     image_region part = *region;
     part.origin.z = 0;
     part.shape.z = 1;
     const size_t plane_size = region_voxels(&part) * vxp_type_size(reader->type);
-    for (int64_t i = 0; i < region->shape.z; i++) {
-        TRY(open_plane(reader, folder, region->origin.z + i));
-        TRY(folder->open.read(&folder->open, &part, (char *)voxels + i * plane_size));
-    }
+    for (int64_t i = 0; i < region->shape.z; i++)
+        TRY(read_plane(reader, reader->state, region->origin.z + i, &part,
+                       (char *)voxels + i * plane_size));
     return DONE;
 }
 
@@ -218,9 +255,11 @@ outcome folder_open(image_reader *reader, const raw_format *raw)
     /* A plane's own thickness says nothing of the distance to the next. */
     reader->spacing = vxp_double3_of(0, first->spacing.y, first->spacing.x);
     reader->spacing_source = first->spacing_source;
+    reader->grain = first->grain;
+    reader->is_cached = true;
     reader_close(&folder->open);
     for (int64_t z = 0; z < folder->count; z++)
-        TRY(open_plane(reader, folder, z));
+        TRY(learn_plane(reader, folder, z));
     if (folder->unnumbered[0] != '\0')
         report(reader->path, "leaving out images with no number, such as %s", folder->unnumbered);
     warn_of_gap(reader->path, folder);

@@ -131,38 +131,48 @@ static const char *find_problem(TIFF *tiff, const tiff_page *page, const directo
     return NULL;
 }
 
-vxp_int3 page_chunk_shape(TIFF *tiff, const tiff_page *page)
+static bool has_plain_elements(TIFF *tiff, const tiff_page *page)
 {
-    if (TIFFIsTiled(tiff))
-        return vxp_int3_of(1, long_field(tiff, TIFFTAG_TILELENGTH),
-                           long_field(tiff, TIFFTAG_TILEWIDTH));
-    return vxp_int3_of(1, smaller(long_field(tiff, TIFFTAG_ROWSPERSTRIP), page->height),
-                       page->width);
+    return short_field(tiff, TIFFTAG_COMPRESSION) == COMPRESSION_NONE && page_type(page) != 0 &&
+           page->bits % 8 == 0 && short_field(tiff, TIFFTAG_FILLORDER) == FILLORDER_MSB2LSB;
 }
 
-static uint64_t find_plain_offset(TIFF *tiff, const tiff_page *page)
+static void locate_tiles(TIFF *tiff, tiff_page *page)
 {
-    if (short_field(tiff, TIFFTAG_COMPRESSION) != COMPRESSION_NONE || TIFFIsTiled(tiff) ||
-        page->bits % 8 != 0 || short_field(tiff, TIFFTAG_FILLORDER) != FILLORDER_MSB2LSB)
-        return 0;
     const uint64_t start = TIFFGetStrileOffset(tiff, 0);
-    const int64_t rows = page_chunk_shape(tiff, page).y;
+    const uint64_t size = TIFFTileSize64(tiff);
+    const uint32_t count = TIFFNumberOfTiles(tiff);
+    const uint64_t second = count > 1 ? TIFFGetStrileOffset(tiff, 1) : start + size;
+    if (second < start || (second - start) % (page->bits / 8) != 0)
+        return;
+    uint64_t next = start;
+    for (uint32_t i = 0; i < count; i++, next += second - start)
+        if (TIFFGetStrileOffset(tiff, i) != next || TIFFGetStrileByteCount(tiff, i) < size)
+            return;
+    page->plain_offset = start;
+    page->tile_step = second - start;
+}
+
+static void locate_strips(TIFF *tiff, tiff_page *page)
+{
+    const uint64_t start = TIFFGetStrileOffset(tiff, 0);
+    const int64_t rows = page->chunk_height;
     const uint64_t row_size = TIFFScanlineSize64(tiff);
     uint64_t next = start;
     for (uint32_t i = 0; i < TIFFNumberOfStrips(tiff); i++) {
         const int64_t top = i % vxp_divide_up(page->height, rows) * rows;
         const uint64_t size = smaller(rows, page->height - top) * row_size;
         if (TIFFGetStrileOffset(tiff, i) != next || TIFFGetStrileByteCount(tiff, i) < size)
-            return 0;
+            return;
         next += size;
     }
-    return start;
+    page->plain_offset = start;
 }
 
 outcome page_inspect(TIFF *tiff, byte_source *source, tiff_page *page)
 {
     directory_facts facts;
-    TRY(directory_read(tiff, source, &facts));
+    TRY(directory_read(tiff, &facts));
     const uint16_t format = short_field(tiff, TIFFTAG_SAMPLEFORMAT);
     const uint32_t kind = long_field(tiff, TIFFTAG_SUBFILETYPE);
     *page =
@@ -176,9 +186,13 @@ outcome page_inspect(TIFF *tiff, byte_source *source, tiff_page *page)
                     .is_tiled = TIFFIsTiled(tiff),
                     .hides_planes = facts.stacked_planes > 1,
                     .is_thumbnail = (kind & (FILETYPE_REDUCEDIMAGE | FILETYPE_MASK)) != 0};
+    page->chunk_width = page->is_tiled ? long_field(tiff, TIFFTAG_TILEWIDTH) : page->width;
+    page->chunk_height =
+        page->is_tiled ? long_field(tiff, TIFFTAG_TILELENGTH)
+                       : (uint32_t)smaller(long_field(tiff, TIFFTAG_ROWSPERSTRIP), page->height);
     page->problem = find_problem(tiff, page, &facts, (uint64_t)source->size);
-    if (page->problem == NULL)
-        page->plain_offset = find_plain_offset(tiff, page);
+    if (page->problem == NULL && has_plain_elements(tiff, page))
+        (page->is_tiled ? locate_tiles : locate_strips)(tiff, page);
     return DONE;
 }
 
@@ -204,6 +218,8 @@ vxp_type page_type(const tiff_page *page)
 
 outcome page_select(TIFF *tiff, const tiff_page *page)
 {
+    if (TIFFCurrentDirOffset(tiff) == page->offset)
+        return DONE;
     return libtiff_outcome(TIFFFileName(tiff),
                            TIFFSetSubDirectory(tiff, page->offset) && has_plain_samples(tiff));
 }
@@ -212,8 +228,16 @@ raw_layout page_layout(TIFF *tiff, const tiff_page *page)
 {
     const int64_t pixels = (int64_t)page->width * page->height;
     const int64_t step = page->is_planar ? 1 : page->samples;
-    return (raw_layout){.offset = (int64_t)page->plain_offset,
-                        .channel_step = page->is_planar ? pixels : 1,
-                        .steps = {pixels * page->samples, page->width * step, step},
-                        .big_endian = TIFFIsBigEndian(tiff)};
+    raw_layout layout = {.offset = (int64_t)page->plain_offset,
+                         .channel_step = page->is_planar ? pixels : 1,
+                         .steps = {pixels * page->samples, page->chunk_width * step, step},
+                         .big_endian = TIFFIsBigEndian(tiff)};
+    if (!page->is_tiled)
+        return layout;
+    layout.tile = vxp_int3_of(1, page->chunk_height, page->chunk_width);
+    layout.tile_steps.x = (int64_t)page->tile_step / (page->bits / 8);
+    layout.tile_steps.y = vxp_divide_up(page->width, layout.tile.x) * layout.tile_steps.x;
+    if (page->is_planar)
+        layout.channel_step = vxp_divide_up(page->height, layout.tile.y) * layout.tile_steps.y;
+    return layout;
 }

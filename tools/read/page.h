@@ -7,8 +7,12 @@
 #include "raw.h"
 
 typedef struct tiff_page {
-    uint64_t offset;       /* of its directory */
-    uint64_t plain_offset; /* of its pixels, if they are one run of whole elements; or 0 */
+    uint64_t offset; /* of its directory */
+    /* Where its pixels start, if they are whole, uncompressed elements, and in one run or in tiles
+     * at even steps; or 0. */
+    uint64_t plain_offset;
+    uint64_t tile_step;                 /* in bytes */
+    uint32_t chunk_width, chunk_height; /* of a strip or tile */
     uint32_t width, height;
     uint16_t samples, bits, sample_format;
     bool is_planar; /* its samples are stored apart */
@@ -33,9 +37,6 @@ vxp_type page_type(const tiff_page *page);
 
 /* Makes the page libtiff's current directory. */
 outcome page_select(TIFF *tiff, const tiff_page *page);
-
-/* The rows and columns of a strip or tile of the current directory. */
-vxp_int3 page_chunk_shape(TIFF *tiff, const tiff_page *page);
 
 /* For a page with a `plain_offset`. Its samples are the channels. */
 raw_layout page_layout(TIFF *tiff, const tiff_page *page);

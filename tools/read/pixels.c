@@ -30,12 +30,12 @@ static outcome turn_to(pixel_decoder *decoder, const tiff_page *page)
     decoder->page = NULL;
     decoder->decoded = 0;
     TRY(page_select(tiff, page));
-    const vxp_int3 shape = page_chunk_shape(tiff, page);
-    decoder->width = shape.x;
-    decoder->height = decoder->room = shape.y;
-    decoder->row_size = vxp_divide_up(shape.x * samples_in_chunk(page) * page->bits, 8);
-    if (!TIFFIsTiled(tiff))
-        decoder->room = smaller(shape.y, vxp_divide_up(LARGEST_WHOLE_STRIP, decoder->row_size));
+    decoder->room = page->chunk_height;
+    decoder->row_size =
+        vxp_divide_up((int64_t)page->chunk_width * samples_in_chunk(page) * page->bits, 8);
+    if (!page->is_tiled)
+        decoder->room =
+            smaller(decoder->room, vxp_divide_up(LARGEST_WHOLE_STRIP, decoder->row_size));
     if (decoder->rows == NULL || decoder->room * decoder->row_size > old_size) {
         free(decoder->rows);
         decoder->rows = allocate(decoder->room, (size_t)decoder->row_size);
@@ -55,12 +55,12 @@ static uint8_t *row_at(const pixel_decoder *decoder, int64_t y)
 static outcome decode_more(pixel_decoder *decoder, chunk_place place)
 {
     TIFF *tiff = decoder->tiff;
-    int64_t rows = decoder->height;
+    int64_t rows = decoder->page->chunk_height;
     bool succeeded = false;
     if (TIFFIsTiled(tiff)) {
         const tmsize_t size = rows * decoder->row_size;
         succeeded = TIFFReadEncodedTile(tiff, decoder->chunk, decoder->rows, size) == size;
-    } else if (decoder->room == decoder->height) {
+    } else if (decoder->room == rows) {
         rows = smaller(rows, decoder->page->height - place.top);
         const tmsize_t size = rows * decoder->row_size;
         succeeded = TIFFReadEncodedStrip(tiff, decoder->chunk, decoder->rows, size) == size;
@@ -105,14 +105,16 @@ static uint16_t unpack(const uint8_t *row, int64_t place, int bits)
     return (uint16_t)(window >> (-end & 7) & ((1U << bits) - 1));
 }
 
-static void copy_row(const tiff_page *page, const uint8_t *row, int sample, int64_t left,
-                     int64_t count, void *pixels)
+static void copy_row(const tiff_page *page, uint8_t *row, int sample, int64_t left, int64_t count,
+                     void *pixels)
 {
     const int bits = page->bits;
     const int step = samples_in_chunk(page);
     const int64_t first = left * step + sample % step;
     if (bits % 8 == 0) {
-        copy_elements(pixels, 1, row + first * bits / 8, step, count, (size_t)bits / 8);
+        copy_elements((element_grid){pixels, 0, 1},
+                      (element_grid){(char *)row + first * bits / 8, 0, step}, 1, count,
+                      (size_t)bits / 8);
         return;
     }
     for (int64_t x = 0; x < count; x++) {
@@ -129,8 +131,8 @@ static outcome read_chunks(pixel_decoder *decoder, int sample, const image_regio
 {
     const tiff_page *page = decoder->page;
     const size_t size = vxp_type_size(page_type(page));
-    const int64_t height = decoder->height;
-    const int64_t width = decoder->width;
+    const int64_t height = page->chunk_height;
+    const int64_t width = page->chunk_width;
     const vxp_int3 first = region->origin;
     const vxp_int3 end = {0, first.y + region->shape.y, first.x + region->shape.x};
     for (int64_t top = first.y - first.y % height; top < end.y; top += height)

@@ -11,7 +11,6 @@ typedef struct pixel_decoder {
 
     /* The strips or tiles of `page`, which is libtiff's current directory. */
     const tiff_page *page;
-    int64_t width, height;
     int64_t row_size; /* in bytes */
 
     /* Row y of a chunk is at y % room in `rows`, for the last `room` of those decoded so far. */
@@ -20,7 +19,8 @@ typedef struct pixel_decoder {
     uint8_t *rows; /* for free() */
 } pixel_decoder;
 
-/* Reads one sample of each pixel in the rows and columns of a region. */
+/* Reads one sample of each pixel in the rows and columns of a region. A page with a `plain_offset`
+ * leaves the decoder as it is. */
 outcome pixels_read(pixel_decoder *decoder, byte_source *source, const tiff_page *page, int sample,
                     const image_region *region, void *pixels);
 

@@ -9,6 +9,8 @@ typedef struct raw_layout {
     int64_t offset; /* of the first element, in bytes */
     int64_t frame_step, channel_step;
     vxp_int3 steps;
+    /* If planes are cut into tiles: their rows and columns, and the steps from tile to tile. */
+    vxp_int3 tile, tile_steps;
     bool big_endian;
 } raw_layout;
 
@@ -29,7 +31,7 @@ outcome raw_read(byte_source *source, const raw_layout *layout, size_t size,
 /* Makes `reader` read from this layout, in place of any state that it had. */
 outcome raw_attach(image_reader *reader, const raw_layout *layout);
 
-/* Where a frame starts in the file, if that holds it just as read() would give it; otherwise -1. */
-int64_t raw_frame_offset(const image_reader *reader, int64_t frame, int64_t channel);
+/* The layout that `reader` reads from, if it has one and is not gzipped; otherwise NULL. */
+const raw_layout *raw_layout_of(const image_reader *reader);
 
 #endif

@@ -159,15 +159,10 @@ void reader_close(image_reader *reader)
     *reader = (image_reader){0};
 }
 
-void *reader_allocate_frame(const image_reader *reader)
+outcome reader_read(image_reader *reader, const image_region *region, void *voxels)
 {
-    return allocate(reader_voxels(reader), vxp_type_size(reader->type));
-}
-
-outcome reader_read_frame(image_reader *reader, int64_t frame, int64_t channel, void *voxels)
-{
-    const image_region whole = {frame, channel, vxp_int3_all(0), reader->shape};
-    return reader->read(reader, &whole, voxels);
+    TRY(reader->read(reader, region, voxels));
+    return reader->bytes.path != NULL ? bytes_check_version(&reader->bytes) : DONE;
 }
 
 vxp_array reader_view(const image_reader *reader, const void *voxels, vxp_type type)

@@ -38,14 +38,13 @@ struct image_reader {
     vxp_double3 spacing; /* in micrometres; 0 where it is not known, and never for y or x alone */
     const char *spacing_source;
 
-    /* Fills `voxels` with a region that lies inside the image: in C order, with no gaps, and in the
-     * machine's byte order. Any thread may call it, but only one at a time. Regions may come in any
-     * order, though compressed files are quickest when they move forwards. */
-    outcome (*read)(image_reader *reader, const image_region *region, void *voxels);
-
-    bool z_runs_fastest; /* so a few planes take as long to read as all of them */
+    /* Reading only copies from the system's cache, and several threads may do it at once. */
+    bool is_cached;
+    /* The least box that reads well, if the file runs across the rows; otherwise 0. */
+    vxp_int3 grain;
 
     /* The format's own. reader_close() calls `release` on `state`, if it is set. */
+    outcome (*read)(image_reader *reader, const image_region *region, void *voxels);
     byte_source bytes;
     bool is_plane; /* of a folder, so what its metadata says of other files does not matter */
     void *state;
@@ -81,10 +80,11 @@ static inline int64_t reader_voxels(const image_reader *reader)
     return reader->shape.z * reader->shape.y * reader->shape.x;
 }
 
-/* Room for them, for free(); or NULL after a report. */
-void *reader_allocate_frame(const image_reader *reader);
-
-outcome reader_read_frame(image_reader *reader, int64_t frame, int64_t channel, void *voxels);
+/* Fills `voxels` with a region that lies inside the image: in C order, with no gaps, and in the
+ * machine's byte order. Regions may come in any order, though compressed files are quickest when
+ * they move forwards. It fails if the file has changed since it was opened. Any thread may call it,
+ * but only one at a time unless `is_cached`. */
+outcome reader_read(image_reader *reader, const image_region *region, void *voxels);
 
 /* A view of `voxels` with the shape of one frame. */
 vxp_array reader_view(const image_reader *reader, const void *voxels, vxp_type type);

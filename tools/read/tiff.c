@@ -7,11 +7,13 @@
 #include "formats.h"
 #include "pixels.h"
 #include "stack.h"
+#include "window.h"
 
 /* In micrometres. Coarser resolutions, such as 72 or 300 dpi, are meant for screens and paper. */
 #define COARSEST_PLAIN_PIXEL 10
 
 typedef struct tiff_file {
+    file_window window;
     TIFF *tiff;
     tiff_page *directories;
     page_stack stack;
@@ -188,17 +190,6 @@ static outcome take_pages_in_turn(tiff_file *file)
     return DONE;
 }
 
-static outcome attach_pages(image_reader *reader, tiff_file *file, const tiff_page *first)
-{
-    page_stack *stack = &file->stack;
-    if (stack->directory_of == NULL)
-        TRY(take_pages_in_turn(file));
-    for (int64_t place = 0; place < (int64_t)stack_size(stack); place++)
-        TRY(check_page(reader->path, file, &file->directories[stack->directory_of[place]], first));
-    reader->read = read_region;
-    return DONE;
-}
-
 /* Past 4 GB, ImageJ writes one directory and then all the planes. */
 static outcome attach_contiguous(image_reader *reader, const tiff_file *file, const tiff_page *page)
 {
@@ -217,6 +208,25 @@ static outcome attach_contiguous(image_reader *reader, const tiff_file *file, co
     layout.channel_step = steps[STACK_C];
     layout.frame_step = steps[STACK_T];
     return raw_attach(reader, &layout);
+}
+
+static outcome attach_pages(image_reader *reader, tiff_file *file, const tiff_page *first)
+{
+    page_stack *stack = &file->stack;
+    if (stack->directory_of == NULL)
+        TRY(take_pages_in_turn(file));
+    bool all_plain = true;
+    for (int64_t place = 0; place < (int64_t)stack_size(stack); place++) {
+        const tiff_page *page = &file->directories[stack->directory_of[place]];
+        TRY(check_page(reader->path, file, page, first));
+        all_plain &= page->plain_offset != 0;
+    }
+    /* A folder can then read this plane again without libtiff. */
+    if (all_plain && stack_size(stack) == 1)
+        return attach_contiguous(reader, file, &file->directories[stack->directory_of[0]]);
+    reader->read = read_region;
+    reader->is_cached = all_plain && bytes_are_cached(&reader->bytes);
+    return DONE;
 }
 
 static int64_t length_along(const page_stack *stack, int axis)
@@ -245,14 +255,14 @@ static outcome open_stack(image_reader *reader, tiff_file *file)
     reader->spacing = stack->spacing;
     reader->spacing_source = stack->spacing_source;
     /* Where the directory follows the pixels, no planes do. */
-    if (stack->directories == 1 && stack_size(stack) > 1 && first->plain_offset > first->offset)
+    if (stack->directories == 1 && stack_size(stack) > 1 && !first->is_tiled &&
+        first->plain_offset > first->offset)
         return attach_contiguous(reader, file, first);
     return attach_pages(reader, file, first);
 }
 
 outcome tiff_open(image_reader *reader, const uint8_t *head)
 {
-    (void)head;
     if (reader->bytes.gzip != NULL)
         return FAIL(reader->path, "cannot read a gzipped TIFF file: unpack it first");
     tiff_file *file = allocate(1, sizeof *file);
@@ -267,8 +277,9 @@ outcome tiff_open(image_reader *reader, const uint8_t *head)
                                .sample_axis = STACK_C,
                                .order = STACK_AXES};
     libtiff_listen();
-    /* Not mapped: a mapped file counts as resident memory, and a read error in it is a crash. */
-    file->tiff = TIFFOpen(reader->path, "rm");
+    file->window.source = &reader->bytes;
+    file->window.is_big_tiff = head[2] == TIFF_VERSION_BIG || head[3] == TIFF_VERSION_BIG;
+    file->tiff = window_open_tiff(&file->window);
     TRY(libtiff_outcome(reader->path, file->tiff != NULL));
     file->decoder.tiff = file->tiff;
     return open_stack(reader, file);

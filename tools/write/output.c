@@ -15,15 +15,10 @@
 /* Static, for the signal handler. An empty one is free. */
 static char drafts[MOST_OUTPUTS][PATH_MAX + sizeof DRAFT_NAME];
 
-void output_drop_drafts(void)
+static void drop_drafts_and_die(int number)
 {
     for (int i = 0; i < MOST_OUTPUTS; i++)
         unlink(drafts[i]);
-}
-
-static void drop_drafts_and_die(int number)
-{
-    output_drop_drafts();
     raise(number);
 }
 

@@ -35,9 +35,6 @@ outcome output_format(const output_file *output, const char *option, const char 
  * them in their places, and otherwise drops them. Returns the outcome of the whole. */
 outcome output_close(output_file *outputs, int count, outcome so_far);
 
-/* Removes the files that are being written. A signal's handler may call it. */
-void output_drop_drafts(void);
-
 /* Fails if anything written to `stream` so far was lost. */
 outcome output_flush(FILE *stream, const char *name);
 

@@ -1,0 +1,33 @@
+/* One pass over the blocks of a search through a reader. */
+#ifndef VXP_BLOCKS_PASS_H
+#define VXP_BLOCKS_PASS_H
+
+#include "blocks/part.h"
+#include "blocks/schedule.h"
+
+typedef struct vxp_passes {
+    vxp_ledger ledger;
+    const vxp_reader *reader;
+    vxp_schedule schedule;
+    double work, done; /* in voxels, over all passes */
+    /* For each block of an item, the key that it left out as the weakest so far, or 0. */
+    uint64_t *withheld;
+} vxp_passes;
+
+/* With helpers, several threads call it at once. */
+typedef vxp_status vxp_visitor(vxp_passes *run, const vxp_part *part, int64_t number);
+
+typedef struct vxp_pass {
+    vxp_visitor *visit;
+    vxp_sides halo;
+    bool only_mask;
+    bool only_withheld;
+} vxp_pass;
+
+/* Reads, filters and visits each block of the schedule's cut. */
+vxp_status vxp_run_pass(vxp_passes *run, vxp_pass pass);
+
+/* Tells the reader how much is done, and fails if it cancels. */
+vxp_status vxp_report_progress(vxp_passes *run);
+
+#endif

@@ -1,0 +1,122 @@
+#include "blocks/schedule.h"
+
+#include "blocks/budget.h"
+#include "cpu/engine.h"
+#include "statistics.h"
+
+/* Larger blocks gain nothing, and the first one's read and the last one's search stand alone. */
+#define AMPLE_BYTES (INT64_C(32) << 20)
+#define AMPLE_HALOS 16 /* along a block's slowest axis, so that halos cost little */
+#define AMPLE_BYTES_IN_PLACE (INT64_C(256) << 20) /* where nothing is read */
+#define MOST_ITEM_VOXELS (INT64_C(1) << 28)       /* to read whole, rather than twice */
+#define MOST_GPU_VOXELS (INT64_C(1) << 25)        /* with a filter's fields, about 1 GiB */
+
+/* Of a helper's block: it stays in the last cache, yet its halo and its many reads cost little. */
+#define CACHED_BYTES (INT64_C(6) << 20)
+#define BLOCKS_A_HELPER 2 /* at least, so that they finish close together */
+#define ROW_GRAIN 8192    /* in voxels, for a reader that names no grain */
+
+/* An item that is read whole is read once, whatever its threshold needs. */
+static bool wants_whole_items(const vxp_ledger *ledger, const vxp_worker *worker)
+{
+    return vxp_ledger_needs_statistics(ledger) && !ledger->needs.weakest &&
+           vxp_voxel_count(ledger->whole.shape) <=
+               vxp_min(vxp_most_block_voxels(ledger, worker), MOST_ITEM_VOXELS);
+}
+
+/* The voxels in a block, if the limit allows. */
+static int64_t ample_voxels(const vxp_ledger *ledger, const vxp_worker *worker, bool is_read)
+{
+    const vxp_sides halo = vxp_ledger_halo(ledger);
+    vxp_cut slab = {.region = vxp_whole_region(&ledger->whole)};
+    slab.sides = vxp_region_sides(&slab.region);
+    slab.sides.on[0] = 1;
+    const int axis = vxp_region_slowest_axis(&slab.region);
+    if (!is_read || !wants_whole_items(ledger, worker))
+        slab.sides.on[axis] = vxp_max(AMPLE_HALOS * halo.on[axis], 1);
+    const int64_t bytes = is_read ? AMPLE_BYTES : AMPLE_BYTES_IN_PLACE;
+    const int64_t voxels = vxp_max(vxp_cut_voxels(&slab, halo, &slab.region),
+                                   bytes / (int64_t)vxp_type_size(ledger->whole.input.type));
+    return worker->engine->memory == VXP_MEMORY_DEVICE ? vxp_min(voxels, MOST_GPU_VOXELS) : voxels;
+}
+
+static vxp_sides grain_of(const vxp_request *whole, const vxp_reader *reader)
+{
+    vxp_sides grain = {0};
+    for (int axis = whole->options.batch != 0; axis < whole->input.axes; axis++)
+        grain.on[vxp_region_axis(whole, axis)] = reader->grain[axis];
+    return grain;
+}
+
+static bool is_on_host(const vxp_array *array)
+{
+    return array == NULL || array->memory != VXP_MEMORY_DEVICE;
+}
+
+/* A filter or a GPU hides the reading, and an item that is sampled whole is read only once. */
+static bool suits_helpers(const vxp_ledger *ledger, const vxp_worker *worker,
+                          const vxp_reader *reader)
+{
+    const vxp_find_options *options = &ledger->whole.options;
+    return reader->parallel != 0 && reader->read != NULL && worker == ledger->context->cpu &&
+           options->filter == VXP_FILTER_NONE && is_on_host(options->mask) &&
+           is_on_host(options->footprint) &&
+           !(ledger->needs.spread && wants_whole_items(ledger, worker));
+}
+
+/* Small blocks for the first `items` items, if there are enough of them and they fit. */
+static vxp_schedule share_among_helpers(const vxp_ledger *ledger, vxp_sides grain, int64_t items)
+{
+    const vxp_worker *cpu = ledger->context->cpu;
+    const vxp_sides halo = vxp_ledger_halo(ledger);
+    const int64_t size = (int64_t)vxp_type_size(ledger->whole.input.type);
+    vxp_region shared = vxp_whole_region(&ledger->whole);
+    shared.end[0] = items;
+    const int64_t voxels = vxp_region_count(&shared);
+    const int helpers = vxp_cpu_threads_for(cpu->engine, vxp_min(voxels, INT64_MAX / size) * size);
+    const int64_t most = vxp_most_block_voxels(ledger, cpu) / helpers;
+    const int64_t share = helpers > 1 ? voxels / helpers / BLOCKS_A_HELPER : voxels;
+    if (!vxp_is_grain(grain))
+        grain.on[VXP_REGION_AXES - 1] = ROW_GRAIN;
+    vxp_schedule made = {.cut =
+                             vxp_cut_to_grain(&shared, halo, grain,
+                                              vxp_min(vxp_min(CACHED_BYTES / size, share), most))};
+    made.most_voxels = vxp_cut_voxels(&made.cut, halo, &shared);
+    made.helpers = made.most_voxels <= most && vxp_cut_count(&made.cut) >= helpers ? helpers : 0;
+    made.cut.region.end[0] = ledger->whole.items;
+    return made;
+}
+
+static vxp_status read_ahead(const vxp_ledger *ledger, const vxp_worker *worker,
+                             const vxp_reader *reader, vxp_schedule *schedule)
+{
+    const vxp_region all = vxp_whole_region(&ledger->whole);
+    const vxp_sides halo = vxp_ledger_halo(ledger);
+    const int64_t most = vxp_most_block_voxels(ledger, worker);
+    const int64_t ample = vxp_min(ample_voxels(ledger, worker, reader->read != NULL), most);
+    vxp_cut cut = vxp_cut_for_reading(&all, halo, grain_of(&ledger->whole, reader), ample);
+    if (ledger->needs.spread) {
+        const int64_t sample = vxp_min(vxp_voxel_count(ledger->whole.shape), VXP_SAMPLE_SIZE);
+        cut.sides.on[0] =
+            vxp_max(vxp_min(cut.sides.on[0], vxp_most_sample(ledger->context) / sample), 1);
+    }
+    const int64_t voxels = vxp_cut_voxels(&cut, halo, &all);
+    *schedule = (vxp_schedule){.cut = cut, .most_voxels = voxels};
+    return voxels <= most ? VXP_OK : vxp_refuse_block(ledger, worker, voxels);
+}
+
+vxp_status vxp_schedule_make(const vxp_ledger *ledger, const vxp_worker *worker,
+                             const vxp_reader *reader, vxp_schedule *schedule)
+{
+    if (!suits_helpers(ledger, worker, reader))
+        return read_ahead(ledger, worker, reader, schedule);
+    const vxp_sides grain = grain_of(&ledger->whole, reader);
+    *schedule = share_among_helpers(ledger, grain, ledger->whole.items);
+    /* Such items are searched one after another. */
+    if (vxp_ledger_needs_statistics(ledger) && !vxp_cut_keeps_items_whole(&schedule->cut))
+        *schedule = share_among_helpers(ledger, grain, 1);
+    /* Each helper would need a sample of its own, and the ledger has one. */
+    if (ledger->needs.spread && vxp_cut_keeps_items_whole(&schedule->cut))
+        schedule->helpers = 0;
+    return schedule->helpers > 0 ? VXP_OK : read_ahead(ledger, worker, reader, schedule);
+}

@@ -1,0 +1,21 @@
+/* Choosing the blocks of a search through a reader, and how they are read. */
+#ifndef VXP_BLOCKS_SCHEDULE_H
+#define VXP_BLOCKS_SCHEDULE_H
+
+#include <voxpeak/reader.h>
+
+#include "blocks/ledger.h"
+
+typedef struct vxp_schedule {
+    vxp_cut cut;
+    int64_t most_voxels; /* in a block with its halo */
+    /* How many threads each read and search blocks of their own. With 0, all threads search one
+     * block while another reads the next. */
+    int helpers;
+} vxp_schedule;
+
+/* The whole is not empty. Fails if no block fits the memory limit. */
+vxp_status vxp_schedule_make(const vxp_ledger *ledger, const vxp_worker *worker,
+                             const vxp_reader *reader, vxp_schedule *schedule);
+
+#endif
