@@ -76,8 +76,8 @@ def packed_strides(shape: tuple[int, ...], size: int) -> tuple[int, ...]:
 
 
 @functools.lru_cache
-def _in_bytes(bits: int, *strides: int) -> tuple[int, ...]:
-    return tuple(stride * (bits // 8) for stride in strides)
+def in_bytes(size: int, strides: tuple[int, ...]) -> tuple[int, ...]:
+    return tuple(stride * size for stride in strides)
 
 
 def _tensor_in(capsule: object) -> Any:
@@ -104,12 +104,12 @@ def elements_in(capsule: object, on_gpu: bool) -> Elements:
     tensor = _tensor_in(capsule)
     if tensor.device_type not in (_CUDA_DEVICES if on_gpu else _HOST_DEVICES):
         raise BufferError("it lies neither in host memory nor on a CUDA GPU")
-    axes, bits, steps = tensor.ndim, tensor.bits, tensor.strides
+    axes, size, steps = tensor.ndim, tensor.bits // 8, tensor.strides
     shape = tuple(tensor.shape[:axes])
     # CuPy divides negative strides as unsigned. They come right when a view wraps them round.
-    strides = _in_bytes(bits, *steps[:axes]) if steps else packed_strides(shape, bits // 8)
+    strides = in_bytes(size, tuple(steps[:axes])) if steps else packed_strides(shape, size)
     address = tensor.data + tensor.byte_offset
-    dtype = _dtype_of(tensor.code, bits, tensor.lanes)
+    dtype = _dtype_of(tensor.code, tensor.bits, tensor.lanes)
     return Elements(capsule, address, dtype, shape, strides, tensor.device_id if on_gpu else None)
 
 

@@ -3,6 +3,7 @@
 import functools
 import math
 import sys
+from collections.abc import Callable
 from typing import Any
 
 import numpy as np
@@ -12,6 +13,7 @@ from ._dlpack import Allocation, Elements
 
 # NumPy works a name out anew each time, which takes longer than searching a small image.
 _name_of = functools.lru_cache(lambda dtype: dtype.name)
+_torch_name_of = functools.lru_cache(lambda dtype: str(dtype).removeprefix("torch."))
 
 
 class Home:
@@ -61,14 +63,18 @@ class _PyTorch(Home):
         self.device = array.device
 
     def elements_of(self, array: Any) -> Elements:
-        # DLPack has no place for a gradient, or for a negation that is yet to be done.
-        if array.requires_grad or array.is_neg():
-            array = array.detach().resolve_neg()
+        if array.is_neg():  # a negation that is yet to be done
+            array = array.resolve_neg()
         torch, on_gpu = sys.modules["torch"], array.is_cuda
+        gpu = self.device.index if on_gpu else None
         is_plain = type(array) is torch.Tensor and array.layout is torch.strided
-        # Work on the default stream comes first as it is, and __dlpack__ is slow to find that out.
-        if is_plain and not (on_gpu and torch.cuda.current_stream(self.device.index).cuda_stream):
-            return _dlpack.elements_in(torch.utils.dlpack.to_dlpack(array), on_gpu)
+        # Work on the default stream comes first as it is. The public ways to find that out take as
+        # long as the rest of a call, so this is the one that PyTorch's own compiled code uses.
+        if is_plain and (torch._C._cuda_getCurrentRawStream(gpu) == 0 if on_gpu else array.is_cpu):
+            dtype, shape = array.dtype, tuple(array.shape)
+            strides = _dlpack.in_bytes(array.element_size(), array.stride())
+            return Elements(array, array.data_ptr(), _torch_name_of(dtype), shape, strides, gpu)
+        array = array.detach()  # DLPack has no place for a gradient
         if not on_gpu:
             return _dlpack.elements_of(array, on_gpu=False)
         with torch.cuda.device(self.device.index):
@@ -84,21 +90,21 @@ class _PyTorch(Home):
 
 
 class _Jax(Home):
-    def __init__(self, array: Any) -> None:
-        self.device = next(iter(array.devices()))
+    def __init__(self, sharding: Any) -> None:
+        self.device, *others = sharding.device_set
         self.gpu = None if self.device.platform == "cpu" else self.device.local_hardware_id
+        # This is what __dlpack_device__ works out, slowly.
+        self.on_gpu = self.gpu is not None and sharding.memory_kind != "pinned_host"
+        self.on_one_gpu = self.on_gpu and not others
 
     def elements_of(self, array: Any) -> Elements:
-        # This is what __dlpack_device__ works out, slowly.
-        sharding = array.sharding
-        on_gpu = self.gpu is not None and sharding.memory_kind != "pinned_host"
         interface = None
-        if on_gpu and len(sharding.device_set) == 1:
+        if self.on_one_gpu:
             # __dlpack__ is slow too. JAX has this for most types, on CUDA and in C order only.
             array.block_until_ready()
             interface = getattr(array, "__cuda_array_interface__", None)
         if interface is None or interface.get("strides") is not None:
-            return _dlpack.elements_of(array, on_gpu)
+            return _dlpack.elements_of(array, self.on_gpu)
         dtype, shape = array.dtype, array.shape
         strides = _dlpack.packed_strides(shape, dtype.itemsize)
         return Elements(array, interface["data"][0], _name_of(dtype), shape, strides, self.gpu)
@@ -117,7 +123,12 @@ class _Jax(Home):
 
 
 NUMPY = Home()
-_HOMES = {"cupy": _CuPy, "torch": _PyTorch, "jax": _Jax}
+_jax_home = functools.lru_cache(_Jax)
+_HOMES: dict[str, Callable[[Any], Home]] = {
+    "cupy": _CuPy,
+    "torch": _PyTorch,
+    "jax": lambda array: _jax_home(array.sharding),
+}
 _CLASSES = {
     "numpy.ma": "MaskedArray",
     "numpy": "ndarray",

@@ -96,13 +96,12 @@ def test_an_allocation_lives_as_long_as_its_capsule(dtype):
 
 def test_jaxs_array_on_a_gpu_is_read_once_it_is_ready():
     device, waits = Mock(platform="gpu", local_hardware_id=3), []
+    home = _homes._Jax(SimpleNamespace(memory_kind="device", device_set={device}))
     array = SimpleNamespace(
-        devices=lambda: {device},
-        sharding=SimpleNamespace(memory_kind="device", device_set={device}),
         __cuda_array_interface__={"data": (4096, True), "strides": None},
         block_until_ready=lambda: waits.append(True),
         dtype=np.dtype("int16"),
         shape=(3, 5),
     )
-    assert _homes._Jax(array).elements_of(array)[1:] == (4096, "int16", (3, 5), (10, 2), 3)
+    assert home.elements_of(array)[1:] == (4096, "int16", (3, 5), (10, 2), 3)
     assert waits == [True]
