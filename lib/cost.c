@@ -4,23 +4,29 @@
 #include <math.h>
 
 #include "cpu/engine.h"
+#include "cpu/filter_tile.h"
 #include "glance.h"
+#include "staging.h"
 #include "taps.h"
 #include "view.h"
 
 #define NS 1e-9
 
 /* For one of the CPU's threads. */
-#define CPU_BYTE (0.1 * NS)
-#define CPU_CROWDED_BYTE (0.5 * NS)
-#define CPU_FILTERED_VOXEL (1.5 * NS)
-#define CPU_TAP (0.2 * NS)
-#define CPU_SORTED_PEAK (80 * NS)
-#define CPU_COPIED_BYTE (0.14 * NS) /* to or from pinned memory */
+#define CPU_SEARCHED_BYTE (0.072 * NS)
+#define CPU_SLOWLY_SEARCHED_BYTE (0.25 * NS)
+#define CPU_FILTERED_VOXEL (0.55 * NS)
+#define CPU_TAP (0.068 * NS)
+#define CPU_SORTED_PEAK (26 * NS)
+#define CPU_STAGED_BYTE (0.065 * NS)
 
-#define GPU_CALL (100e3 * NS)
-#define GPU_TAP (0.0003 * NS)
-#define BUS_BYTE (0.037 * NS)
+/* Threads share cores and memory, and in a small array they mostly wait or repeat halos. */
+#define CPU_SCALING 0.78
+#define CPU_SERIAL_VOXELS 0x1p17
+
+#define GPU_CALL (55e3 * NS)
+#define GPU_TAP (0.0005 * NS)
+#define BUS_BYTE (0.028 * NS)
 
 #define CROWDED_ROUGHNESS 0.2
 
@@ -39,6 +45,7 @@ static vxp_task task_of(const vxp_array *input, vxp_int3 shape, const vxp_checke
     const double voxels = (double)vxp_view_count(input);
     return (vxp_task){.memory = input->memory,
                       .voxels = voxels,
+                      .row = shape.x > 1 ? shape.x : vxp_max(shape.y > 1 ? shape.y : shape.z, 1),
                       .bytes = voxels * (double)vxp_type_size(input->type),
                       .taps = taps_along(filter->filter, filter->sigma.z, shape.z) +
                               taps_along(filter->filter, filter->sigma.y, shape.y) +
@@ -62,7 +69,7 @@ static vxp_task any_search_task(const vxp_request *whole, const vxp_array *input
     const vxp_find_options *options = &whole->options;
     vxp_task task = task_of(input, whole->shape, &whole->filter);
     task.searches = true;
-    task.is_crowded =
+    task.is_slow_search =
         !draws_threshold(options) && (options->threshold == VXP_UNSET || isinf(options->threshold));
     return task;
 }
@@ -73,10 +80,11 @@ vxp_task vxp_search_task(const vxp_request *request)
 {
     const vxp_find_options *options = &request->options;
     vxp_task task = any_search_task(request, &request->input);
+    task.is_slow_search |= draws_threshold(options);
     if (task.taps > 0 || draws_threshold(options))
         return task;
     const double roughness = vxp_roughness(request);
-    task.is_crowded = task.is_crowded || roughness > CROWDED_ROUGHNESS;
+    task.is_slow_search |= roughness > CROWDED_ROUGHNESS;
     if (roughness == 0 || options->top != INT64_MAX)
         return task;
     const vxp_int3 shape = request->shape;
@@ -108,22 +116,37 @@ vxp_task vxp_blocks_task(const vxp_request *whole)
 
 static double one_thread_seconds(const vxp_task *task)
 {
-    const bool filters = task->taps > 0;
-    const double searched_bytes = filters ? task->voxels * sizeof(float) : task->bytes;
-    return task->voxels * (filters * CPU_FILTERED_VOXEL + task->taps * CPU_TAP) +
-           task->searches * searched_bytes * (task->is_crowded ? CPU_CROWDED_BYTE : CPU_BYTE) +
-           task->sorted_peaks * CPU_SORTED_PEAK;
+    const double search_byte = task->is_slow_search ? CPU_SLOWLY_SEARCHED_BYTE : CPU_SEARCHED_BYTE;
+    if (task->taps == 0)
+        return task->searches * task->bytes * search_byte + task->sorted_peaks * CPU_SORTED_PEAK;
+    /* Rows are filtered in whole blocks. */
+    const double padding =
+        (double)vxp_divide_up(task->row, VXP_FILTER_BLOCK) * VXP_FILTER_BLOCK / (double)task->row;
+    return task->voxels * (padding * (CPU_FILTERED_VOXEL + task->taps * CPU_TAP) +
+                           task->searches * (double)sizeof(float) * search_byte);
 }
 
-static double gpu_seconds(const vxp_task *task, int threads)
+static double cpu_seconds(const vxp_task *task, const vxp_worker *cpu)
 {
-    const double crossing = fmax(BUS_BYTE, CPU_COPIED_BYTE / threads);
-    return GPU_CALL + task->bytes * (task->memory == VXP_MEMORY_PINNED ? BUS_BYTE : crossing) +
-           task->voxels * task->taps * GPU_TAP + task->returned_bytes * crossing;
+    const double by_threads = pow(vxp_cpu_threads_for(cpu->engine, INT64_MAX), CPU_SCALING);
+    const double by_size = sqrt(fmax(task->voxels / CPU_SERIAL_VOXELS, 1));
+    return one_thread_seconds(task) / fmin(by_threads, by_size);
+}
+
+static double crossing_seconds(double bytes, vxp_memory memory, const vxp_worker *cpu)
+{
+    const int threads = vxp_staging_threads(cpu, (int64_t)fmin(bytes, 0x1p62));
+    return bytes * (BUS_BYTE + (memory == VXP_MEMORY_PINNED ? 0 : CPU_STAGED_BYTE / threads));
+}
+
+static double gpu_seconds(const vxp_task *task, const vxp_worker *cpu)
+{
+    return GPU_CALL + crossing_seconds(task->bytes, task->memory, cpu) +
+           task->voxels * task->taps * GPU_TAP +
+           crossing_seconds(task->returned_bytes, VXP_MEMORY_HOST, cpu);
 }
 
 double vxp_gpu_saving_seconds(const vxp_task *task, const vxp_worker *cpu)
 {
-    const int threads = vxp_cpu_threads_for(cpu->engine, INT64_MAX);
-    return one_thread_seconds(task) / threads - gpu_seconds(task, threads);
+    return cpu_seconds(task, cpu) - gpu_seconds(task, cpu);
 }

@@ -5,15 +5,16 @@
 
 #include "options.h"
 
-#define VXP_CUDA_START_SECONDS 0.4
+#define VXP_CUDA_START_SECONDS 0.21
 
 typedef struct vxp_task {
     vxp_memory memory; /* of the input */
     double voxels;
+    int64_t row;           /* the last side that is not 1 */
     double bytes;          /* of the input */
     double taps;           /* for each voxel, over all of a filter's passes */
     bool searches;         /* and does not only filter */
-    bool is_crowded;       /* with no threshold to rule most voxels out */
+    bool is_slow_search;   /* no given threshold rules most voxels out */
     double sorted_peaks;   /* a guess */
     double returned_bytes; /* from a GPU */
 } vxp_task;

@@ -28,14 +28,19 @@ static leg leg_of(const route *whole, bool inward, int64_t at, int64_t most)
                  (size_t)vxp_min(most, whole->bytes - at)};
 }
 
+int vxp_staging_threads(const vxp_worker *cpu, int64_t bytes)
+{
+    return bytes < 2 * CHUNK ? 1 : vxp_cpu_threads_for(cpu->engine, CHUNK);
+}
+
 vxp_status vxp_transfer_pageable(vxp_worker *from, const void *source, size_t size, vxp_worker *to,
                                  void *destination)
 {
     const bool uploads = to->engine->memory == VXP_MEMORY_DEVICE;
     vxp_worker *gpu = uploads ? to : from;
     vxp_engine *engine = gpu->engine;
-    const int threads = vxp_cpu_threads_for((uploads ? from : to)->engine, CHUNK);
-    if (threads == 1 || (int64_t)size < 2 * CHUNK)
+    const int threads = vxp_staging_threads(uploads ? from : to, (int64_t)size);
+    if (threads == 1)
         return engine->backend->transfer(engine, source, size, destination);
     if (gpu->pinned.data == NULL)
         VXP_TRY(vxp_buffer_allocate(engine, VXP_MEMORY_PINNED, 2, CHUNK, &gpu->pinned));

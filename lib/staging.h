@@ -4,6 +4,9 @@
 
 #include "context.h"
 
+/* How many threads share the host's part of such a copy. */
+int vxp_staging_threads(const vxp_worker *cpu, int64_t bytes);
+
 /* Copies bytes between the CPU's worker and a GPU's, either way, and returns when they are there.
  */
 vxp_status vxp_transfer_pageable(vxp_worker *from, const void *source, size_t size, vxp_worker *to,

@@ -6,7 +6,7 @@
 
 #define MIB (INT64_C(1) << 20)
 
-static uint8_t row[40 * MIB];
+static uint8_t row[64 * MIB];
 
 vxp_array tempting_input(void)
 {
