@@ -14,6 +14,7 @@
 #include "toolkit.h"
 
 #define SIDES "16,64,128,256,512,800"
+#define COLD_RUNS 3
 #define REPORT_FD 3 /* where a fresh process writes its outcome */
 
 static const struct work {
@@ -119,7 +120,7 @@ static outcome time_warm(trial *timed, int contender)
     return conclude(timed, median_ms(call, timed));
 }
 
-/* The part of the process that time_cold() starts. */
+/* The part of the process that time_fresh() starts. */
 static void report_first_call(trial *timed, const char *name)
 {
     const double start = now_ms();
@@ -131,7 +132,7 @@ static void report_first_call(trial *timed, const char *name)
     exit(write(REPORT_FD, &first, sizeof first) == sizeof first ? EXIT_SUCCESS : EXIT_FAILURE);
 }
 
-static outcome time_cold(const struct work *work, int64_t side, int contender)
+static outcome time_fresh(const struct work *work, int64_t side, int contender)
 {
     char words[8][48] = {"voxpeak-bench", "backend=cpu", "group=auto"};
     (void)snprintf(words[3], sizeof words[3], "fresh=%s", contenders[contender]);
@@ -157,6 +158,18 @@ static outcome time_cold(const struct work *work, int64_t side, int contender)
         fail("a fresh process gave no time");
     (void)close(ends[0]);
     return first;
+}
+
+static outcome time_cold(const struct work *work, int64_t side, int contender)
+{
+    double times[COLD_RUNS];
+    outcome last;
+    for (int run = 0; run < COLD_RUNS; run++) {
+        last = time_fresh(work, side, contender);
+        times[run] = last.ms;
+    }
+    last.ms = median_of(times, COLD_RUNS);
+    return last;
 }
 
 /* Adds a cell to each contender's row. The CPU's result is the right one. */
