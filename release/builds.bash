@@ -29,7 +29,7 @@ step_install() {
     # With the build's own library gone too, only the moved one is there to be found.
     mv "$stage$prefix" "$moved"
     make clean
-    says '^recall' "$moved/bin/voxpeak" demo
+    says "=> $moved/.*libvoxpeak" ldd "$moved/bin/voxpeak"
     examples "$moved" cc
     examples "$moved" cc -static
     refuses 'not a dynamic executable' ldd ./readme

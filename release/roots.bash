@@ -74,7 +74,9 @@ enter_package_source() {
 # make_packages ARGUMENT...: for dpkg-buildpackage. What it makes goes to the step's folder.
 make_packages() {
     inside "${package_variables[@]}" dpkg-buildpackage --no-sign "$@"
-    lintian --allow-root --display-info --fail-on error,warning ../*.changes
+    # That tag is for uploads to Debian itself.
+    lintian --allow-root --display-info --fail-on error,warning \
+        --suppress-tags initial-upload-closes-no-bugs ../*.changes
     mv ../*.deb "$results"
 }
 
@@ -153,7 +155,7 @@ step_aarch64() {
     inside dpkg --add-architecture arm64
     inside apt-get update -qq
     apt_inside install check:arm64 gcc gcc-aarch64-linux-gnu libc6-dev libc6-dev:arm64 \
-        libc6-dev-arm64-cross make pkgconf:arm64 qemu-user
+        libc6-dev-arm64-cross libgomp1:arm64 make pkgconf:arm64 qemu-user
     unpack source
     local arguments='--enable-werror --without-cuda --disable-shared'
     inside sh -ec "mkdir arm x86
