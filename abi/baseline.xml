@@ -70,99 +70,6 @@
     <elf-symbol name='vxp_type_size' version='VOXPEAK_1.0' is-default-version='yes' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='vxp_version' version='VOXPEAK_1.0' is-default-version='yes' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
   </elf-function-symbols>
-  <abi-instr address-size='64' path='peaks.c' language='LANG_C11'>
-    <enum-decl name='vxp_step' id='2562e26d'>
-      <underlying-type type-id='9cac1fee'/>
-      <enumerator name='VXP_STEP_PLATEAU' value='0'/>
-      <enumerator name='VXP_STEP_BORDER' value='1'/>
-      <enumerator name='VXP_STEP_DISTANCE' value='2'/>
-      <enumerator name='VXP_STEP_TOP' value='3'/>
-    </enum-decl>
-    <typedef-decl name='vxp_step' type-id='2562e26d' id='20a1d769'/>
-    <function-decl name='vxp_peaks_create' mangled-name='vxp_peaks_create' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='vxp_peaks_create@@VOXPEAK_1.0'>
-      <parameter type-id='e939e9e5'/>
-      <parameter type-id='29cc69b2'/>
-      <return type-id='652aba7d'/>
-    </function-decl>
-    <function-decl name='vxp_peaks_destroy' mangled-name='vxp_peaks_destroy' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='vxp_peaks_destroy@@VOXPEAK_1.0'>
-      <parameter type-id='dd4f46ec'/>
-      <return type-id='48b5725f'/>
-    </function-decl>
-    <function-decl name='vxp_peaks_count' mangled-name='vxp_peaks_count' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='vxp_peaks_count@@VOXPEAK_1.0'>
-      <parameter type-id='3618488d'/>
-      <return type-id='9da381c4'/>
-    </function-decl>
-    <function-decl name='vxp_peaks_items' mangled-name='vxp_peaks_items' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='vxp_peaks_items@@VOXPEAK_1.0'>
-      <parameter type-id='3618488d'/>
-      <return type-id='9da381c4'/>
-    </function-decl>
-    <function-decl name='vxp_peaks_threshold' mangled-name='vxp_peaks_threshold' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='vxp_peaks_threshold@@VOXPEAK_1.0'>
-      <parameter type-id='3618488d'/>
-      <parameter type-id='9da381c4'/>
-      <return type-id='a0eb0f08'/>
-    </function-decl>
-    <function-decl name='vxp_peaks_median' mangled-name='vxp_peaks_median' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='vxp_peaks_median@@VOXPEAK_1.0'>
-      <parameter type-id='3618488d'/>
-      <parameter type-id='9da381c4'/>
-      <return type-id='a0eb0f08'/>
-    </function-decl>
-    <function-decl name='vxp_peaks_noise' mangled-name='vxp_peaks_noise' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='vxp_peaks_noise@@VOXPEAK_1.0'>
-      <parameter type-id='3618488d'/>
-      <parameter type-id='9da381c4'/>
-      <return type-id='a0eb0f08'/>
-    </function-decl>
-    <function-decl name='vxp_peaks_dropped' mangled-name='vxp_peaks_dropped' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='vxp_peaks_dropped@@VOXPEAK_1.0'>
-      <parameter type-id='3618488d'/>
-      <parameter type-id='20a1d769'/>
-      <return type-id='9da381c4'/>
-    </function-decl>
-    <function-decl name='vxp_peaks_candidates' mangled-name='vxp_peaks_candidates' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='vxp_peaks_candidates@@VOXPEAK_1.0'>
-      <parameter type-id='3618488d'/>
-      <return type-id='9da381c4'/>
-    </function-decl>
-    <function-decl name='vxp_peaks_backend' mangled-name='vxp_peaks_backend' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='vxp_peaks_backend@@VOXPEAK_1.0'>
-      <parameter type-id='3618488d'/>
-      <return type-id='80f4b756'/>
-    </function-decl>
-  </abi-instr>
-  <abi-instr address-size='64' path='view.c' language='LANG_C11'>
-    <function-decl name='vxp_type_size' mangled-name='vxp_type_size' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='vxp_type_size@@VOXPEAK_1.0'>
-      <parameter type-id='9d245213'/>
-      <return type-id='b59d7dce'/>
-    </function-decl>
-    <function-decl name='vxp_type_name' mangled-name='vxp_type_name' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='vxp_type_name@@VOXPEAK_1.0'>
-      <parameter type-id='9d245213'/>
-      <return type-id='80f4b756'/>
-    </function-decl>
-    <function-decl name='vxp_array_nd' mangled-name='vxp_array_nd' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='vxp_array_nd@@VOXPEAK_1.0'>
-      <parameter type-id='eaa32e2f'/>
-      <parameter type-id='9d245213'/>
-      <parameter type-id='95e97e5e'/>
-      <parameter type-id='505bed1a'/>
-      <return type-id='d367ede0'/>
-    </function-decl>
-    <function-decl name='vxp_array_1d' mangled-name='vxp_array_1d' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='vxp_array_1d@@VOXPEAK_1.0'>
-      <parameter type-id='eaa32e2f'/>
-      <parameter type-id='9d245213'/>
-      <parameter type-id='9da381c4'/>
-      <return type-id='d367ede0'/>
-    </function-decl>
-    <function-decl name='vxp_array_2d' mangled-name='vxp_array_2d' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='vxp_array_2d@@VOXPEAK_1.0'>
-      <parameter type-id='eaa32e2f'/>
-      <parameter type-id='9d245213'/>
-      <parameter type-id='9da381c4'/>
-      <parameter type-id='9da381c4'/>
-      <return type-id='d367ede0'/>
-    </function-decl>
-    <function-decl name='vxp_array_3d' mangled-name='vxp_array_3d' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='vxp_array_3d@@VOXPEAK_1.0'>
-      <parameter type-id='eaa32e2f'/>
-      <parameter type-id='9d245213'/>
-      <parameter type-id='9da381c4'/>
-      <parameter type-id='9da381c4'/>
-      <parameter type-id='9da381c4'/>
-      <return type-id='d367ede0'/>
-    </function-decl>
-  </abi-instr>
   <abi-instr address-size='64' path='array.c' language='LANG_C11'>
     <enum-decl name='vxp_memory' id='896d5cb8'>
       <underlying-type type-id='9cac1fee'/>
@@ -717,7 +624,7 @@
     </function-decl>
   </abi-instr>
   <abi-instr address-size='64' path='find.c' language='LANG_C11'>
-    <class-decl name='vxp_reader' size-in-bits='832' is-struct='yes' visibility='default' id='e3794165'>
+    <class-decl name='vxp_reader' size-in-bits='896' is-struct='yes' visibility='default' id='e3794165'>
       <data-member access='public' layout-offset-in-bits='0'>
         <var-decl name='size' type-id='9c313c2d' visibility='default'/>
       </data-member>
@@ -735,6 +642,9 @@
       </data-member>
       <data-member access='public' layout-offset-in-bits='320'>
         <var-decl name='grain' type-id='e9d3a943' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='832'>
+        <var-decl name='parallel' type-id='9da381c4' visibility='default'/>
       </data-member>
     </class-decl>
     <typedef-decl name='vxp_progress_function' type-id='662663be' id='60aee415'/>
@@ -857,6 +767,61 @@
       <parameter type-id='a597042e'/>
       <parameter type-id='a597042e'/>
       <return type-id='652aba7d'/>
+    </function-decl>
+  </abi-instr>
+  <abi-instr address-size='64' path='peaks.c' language='LANG_C11'>
+    <enum-decl name='vxp_step' id='2562e26d'>
+      <underlying-type type-id='9cac1fee'/>
+      <enumerator name='VXP_STEP_PLATEAU' value='0'/>
+      <enumerator name='VXP_STEP_BORDER' value='1'/>
+      <enumerator name='VXP_STEP_DISTANCE' value='2'/>
+      <enumerator name='VXP_STEP_TOP' value='3'/>
+    </enum-decl>
+    <typedef-decl name='vxp_step' type-id='2562e26d' id='20a1d769'/>
+    <function-decl name='vxp_peaks_create' mangled-name='vxp_peaks_create' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='vxp_peaks_create@@VOXPEAK_1.0'>
+      <parameter type-id='e939e9e5'/>
+      <parameter type-id='29cc69b2'/>
+      <return type-id='652aba7d'/>
+    </function-decl>
+    <function-decl name='vxp_peaks_destroy' mangled-name='vxp_peaks_destroy' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='vxp_peaks_destroy@@VOXPEAK_1.0'>
+      <parameter type-id='dd4f46ec'/>
+      <return type-id='48b5725f'/>
+    </function-decl>
+    <function-decl name='vxp_peaks_count' mangled-name='vxp_peaks_count' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='vxp_peaks_count@@VOXPEAK_1.0'>
+      <parameter type-id='3618488d'/>
+      <return type-id='9da381c4'/>
+    </function-decl>
+    <function-decl name='vxp_peaks_items' mangled-name='vxp_peaks_items' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='vxp_peaks_items@@VOXPEAK_1.0'>
+      <parameter type-id='3618488d'/>
+      <return type-id='9da381c4'/>
+    </function-decl>
+    <function-decl name='vxp_peaks_threshold' mangled-name='vxp_peaks_threshold' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='vxp_peaks_threshold@@VOXPEAK_1.0'>
+      <parameter type-id='3618488d'/>
+      <parameter type-id='9da381c4'/>
+      <return type-id='a0eb0f08'/>
+    </function-decl>
+    <function-decl name='vxp_peaks_median' mangled-name='vxp_peaks_median' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='vxp_peaks_median@@VOXPEAK_1.0'>
+      <parameter type-id='3618488d'/>
+      <parameter type-id='9da381c4'/>
+      <return type-id='a0eb0f08'/>
+    </function-decl>
+    <function-decl name='vxp_peaks_noise' mangled-name='vxp_peaks_noise' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='vxp_peaks_noise@@VOXPEAK_1.0'>
+      <parameter type-id='3618488d'/>
+      <parameter type-id='9da381c4'/>
+      <return type-id='a0eb0f08'/>
+    </function-decl>
+    <function-decl name='vxp_peaks_dropped' mangled-name='vxp_peaks_dropped' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='vxp_peaks_dropped@@VOXPEAK_1.0'>
+      <parameter type-id='3618488d'/>
+      <parameter type-id='20a1d769'/>
+      <return type-id='9da381c4'/>
+    </function-decl>
+    <function-decl name='vxp_peaks_candidates' mangled-name='vxp_peaks_candidates' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='vxp_peaks_candidates@@VOXPEAK_1.0'>
+      <parameter type-id='3618488d'/>
+      <return type-id='9da381c4'/>
+    </function-decl>
+    <function-decl name='vxp_peaks_backend' mangled-name='vxp_peaks_backend' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='vxp_peaks_backend@@VOXPEAK_1.0'>
+      <parameter type-id='3618488d'/>
+      <return type-id='80f4b756'/>
     </function-decl>
   </abi-instr>
   <abi-instr address-size='64' path='records.c' language='LANG_C11'>
@@ -1004,6 +969,44 @@
     <function-decl name='vxp_texture_view_of' mangled-name='vxp_texture_view_of' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='vxp_texture_view_of@@VOXPEAK_1.0'>
       <parameter type-id='43de82c0'/>
       <return type-id='3039ca6a'/>
+    </function-decl>
+  </abi-instr>
+  <abi-instr address-size='64' path='view.c' language='LANG_C11'>
+    <function-decl name='vxp_type_size' mangled-name='vxp_type_size' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='vxp_type_size@@VOXPEAK_1.0'>
+      <parameter type-id='9d245213'/>
+      <return type-id='b59d7dce'/>
+    </function-decl>
+    <function-decl name='vxp_type_name' mangled-name='vxp_type_name' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='vxp_type_name@@VOXPEAK_1.0'>
+      <parameter type-id='9d245213'/>
+      <return type-id='80f4b756'/>
+    </function-decl>
+    <function-decl name='vxp_array_nd' mangled-name='vxp_array_nd' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='vxp_array_nd@@VOXPEAK_1.0'>
+      <parameter type-id='eaa32e2f'/>
+      <parameter type-id='9d245213'/>
+      <parameter type-id='95e97e5e'/>
+      <parameter type-id='505bed1a'/>
+      <return type-id='d367ede0'/>
+    </function-decl>
+    <function-decl name='vxp_array_1d' mangled-name='vxp_array_1d' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='vxp_array_1d@@VOXPEAK_1.0'>
+      <parameter type-id='eaa32e2f'/>
+      <parameter type-id='9d245213'/>
+      <parameter type-id='9da381c4'/>
+      <return type-id='d367ede0'/>
+    </function-decl>
+    <function-decl name='vxp_array_2d' mangled-name='vxp_array_2d' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='vxp_array_2d@@VOXPEAK_1.0'>
+      <parameter type-id='eaa32e2f'/>
+      <parameter type-id='9d245213'/>
+      <parameter type-id='9da381c4'/>
+      <parameter type-id='9da381c4'/>
+      <return type-id='d367ede0'/>
+    </function-decl>
+    <function-decl name='vxp_array_3d' mangled-name='vxp_array_3d' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='vxp_array_3d@@VOXPEAK_1.0'>
+      <parameter type-id='eaa32e2f'/>
+      <parameter type-id='9d245213'/>
+      <parameter type-id='9da381c4'/>
+      <parameter type-id='9da381c4'/>
+      <parameter type-id='9da381c4'/>
+      <return type-id='d367ede0'/>
     </function-decl>
   </abi-instr>
 </abi-corpus>

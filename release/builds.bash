@@ -77,7 +77,7 @@ step_abi() {
     cp tests/.libs/check-voxpeak old-caller
     make abi-check
 
-    sed -i '/vxp_context_trim;/d; /local:/a vxp_context_trim;' source/abi/voxpeak.map
+    sed -i '/vxp_context_trim;/d' source/abi/voxpeak.map
     refuses 'Removed function' make abi-check
 
     tar -xf "${work:?}"/run/tarball/voxpeak-*.tar.gz --strip-components=1 -C source --touch \
