@@ -52,23 +52,36 @@ static inline bool vxp_has_eligible_keys(const vxp_search *search, int64_t item)
 #define VXP_SLIDE_MAX_RADIUS 31
 #define VXP_SLIDE_WORD 64 /* voxels whose bits share a word */
 
-/* Where `slide` keeps things, in bytes from the start of its scratch. First comes one row of keys,
- * with a word of room before it and two after. */
+/* How `slide` lays out a plane of a tile, and where it keeps things in its scratch. */
 typedef struct vxp_slide_layout {
-    int64_t words; /* in a row */
-    int64_t lines, planes, alive, end;
+    int64_t pitch;       /* of rows, in keys */
+    int64_t words;       /* in the tile's own rows */
+    int64_t margin;      /* the words before and after those, for the halo in y */
+    int64_t plane_words; /* from one plane of maxima to the next */
+    /* In bytes: the keys and their maxima along x, at the tile's first voxel; then a ring of planes
+     * of maxima along y too, and one of bits. */
+    int64_t keys, lines, planes, alive, end;
 } vxp_slide_layout;
 
-static inline vxp_slide_layout vxp_slide_layout_of(vxp_int3 tile, vxp_int3 radius, int64_t size)
+static inline vxp_slide_layout vxp_slide_layout_of(const vxp_search *search, vxp_int3 tile)
 {
-    vxp_slide_layout layout;
-    layout.words = vxp_divide_up(tile.x, VXP_SLIDE_WORD);
-    const int64_t line = layout.words * VXP_SLIDE_WORD * size;
-    layout.lines = line + 3 * size * VXP_SLIDE_WORD;
-    layout.planes = layout.lines + (2 * radius.y + 1) * line;
-    layout.alive = layout.planes + (2 * radius.z + 1) * tile.y * line;
-    layout.end = layout.alive + (radius.z + 1) * (tile.y + 2 * radius.y) * layout.words *
-                                    (int64_t)sizeof(uint64_t);
+    const vxp_int3 radius = search->radius;
+    const int64_t size = search->volume.keys.size;
+    const int64_t word = VXP_SLIDE_WORD * size;
+    const int64_t grain = tile.x * size >= 512 ? 64 / size : 1; /* long rows stay aligned */
+    /* Whole rows share the room between them. */
+    const int64_t room = tile.x == search->volume.shape.x ? radius.x : 2 * radius.x;
+    vxp_slide_layout layout = {.pitch = vxp_divide_up(tile.x + room, grain) * grain};
+    layout.words = vxp_divide_up(tile.y * layout.pitch, VXP_SLIDE_WORD);
+    layout.margin = vxp_divide_up(radius.y * layout.pitch, VXP_SLIDE_WORD);
+    layout.plane_words = layout.words + 1; /* rows are written in whole vectors */
+    const int64_t with_halo = layout.words + 2 * layout.margin;
+    layout.keys = (layout.margin + 1) * word;
+    layout.lines = layout.keys + (with_halo + 3) * word;
+    layout.planes = radius.y == 0 ? layout.lines : 2 * (with_halo + 3) * word;
+    layout.alive =
+        layout.planes + (radius.z == 0 ? 0 : 2 * radius.z + 1) * layout.plane_words * word;
+    layout.end = layout.alive + ((radius.z + 1) * with_halo + 1) * (int64_t)sizeof(uint64_t);
     return layout;
 }
 

@@ -1,4 +1,6 @@
 /* The search for large windows, by the method of shared/cells.h. */
+#include <stdatomic.h>
+
 #include "cpu/cells.h"
 #include "cpu/engine.h"
 #include "cpu/team.h"
@@ -101,6 +103,32 @@ static void judge(const void *plan, const vxp_tile *strip, void *scratch, vxp_si
     cells->kernels->judge(cells, strip, scratch, sink);
 }
 
+typedef struct blank_hunt {
+    const vxp_cells *cells;
+    atomic_bool *found;
+} blank_hunt;
+
+/* The weakest integer can be a peak only in a cell that has nothing higher. In most data, each
+ * cell's first row rules that out. A wide cell may pass for blank, since only its start is read. */
+static void hunt_blank(const void *plan, const vxp_tile *strip, void *scratch, vxp_sink *sink)
+{
+    const blank_hunt *hunt = plan;
+    const vxp_cells *cells = hunt->cells;
+    const vxp_volume *volume = &cells->search->volume;
+    (void)scratch, (void)sink;
+    for (vxp_int3 at = strip->box.first; at.z <= strip->box.last.z && !*hunt->found;
+         at = vxp_next_in_box(strip->box, at)) {
+        const vxp_box box = vxp_cell_box(&cells->grid, volume->shape, at);
+        bool is_blank = true;
+        for (vxp_int3 row = box.first; is_blank && row.z <= box.last.z; row.z++)
+            for (row.y = box.first.y; is_blank && row.y <= box.last.y; row.y++)
+                is_blank = cells->kernels->above(volume, strip->item, row, box.last.x,
+                                                 VXP_WEAKEST_KEY) == 0;
+        if (is_blank)
+            *hunt->found = true;
+    }
+}
+
 vxp_status vxp_cpu_search_cells(const vxp_team *team)
 {
     const vxp_volume *volume = &team->search->volume;
@@ -113,6 +141,12 @@ vxp_status vxp_cpu_search_cells(const vxp_team *team)
                       vxp_job_voxels(volume, team->threads) / vxp_voxel_count(cell));
     const int64_t scratch_bytes =
         vxp_max(strip.y * line_bytes(&cells), tied_bytes(team->search, cell));
+    if (volume->keys.weakest_pass) {
+        atomic_bool found = false;
+        VXP_TRY(vxp_team_run(team, &strips, 0, hunt_blank, &(blank_hunt){&cells, &found}));
+        if (!found)
+            return VXP_OK;
+    }
     VXP_TRY(vxp_team_run(team, &strips, scratch_bytes, summarise, &cells));
     return vxp_team_run(team, &strips, scratch_bytes, judge, &cells);
 }

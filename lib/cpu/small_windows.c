@@ -5,6 +5,7 @@
 /* What sliding keeps must stay in a core's L2 cache, next to the voxels that stream through. */
 #define MAX_SLIDE_BYTES (INT64_C(512) << 10)
 #define MIN_SLIDE_BYTES (INT64_C(32) << 10)
+#define LONG_ROW_BYTES 2048 /* shorter pieces of rows cost more to read than the cache saves */
 
 typedef struct tile_plan {
     const vxp_team *team;
@@ -13,19 +14,19 @@ typedef struct tile_plan {
 
 static int64_t slide_bytes(const vxp_search *search, vxp_int3 piece)
 {
-    return vxp_slide_layout_of(piece, search->radius, search->volume.keys.size).end;
+    return vxp_slide_layout_of(search, piece).end;
 }
 
 /* Long rows are the fastest to read, so they are cut only once y's halo has begun to matter. */
 static vxp_int3 choose_piece(const vxp_team *team, vxp_int3 piece)
 {
     const vxp_search *search = team->search;
-    const int64_t share = vxp_team_spare_bytes(team);
-    const int64_t budget = vxp_max(MIN_SLIDE_BYTES, vxp_min(share, MAX_SLIDE_BYTES));
-    while (slide_bytes(search, piece) > budget) {
-        if (piece.y > vxp_max(1, 12 * search->radius.y))
+    const int64_t limit = vxp_max(MIN_SLIDE_BYTES, vxp_team_spare_bytes(team));
+    while (slide_bytes(search, piece) > vxp_min(limit, MAX_SLIDE_BYTES)) {
+        const bool is_long = piece.x * search->volume.keys.size > LONG_ROW_BYTES;
+        if (piece.y > vxp_max(1, 32 * search->radius.y))
             piece.y = vxp_divide_up(piece.y, 2);
-        else if (piece.x > VXP_SLIDE_WORD)
+        else if (piece.x > VXP_SLIDE_WORD && (is_long || slide_bytes(search, piece) > limit))
             piece.x = vxp_divide_up(piece.x, INT64_C(2) * VXP_SLIDE_WORD) * VXP_SLIDE_WORD;
         else
             break;

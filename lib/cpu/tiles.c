@@ -1,7 +1,7 @@
 #include "cpu/tiles.h"
 
 #define JOBS_PER_THREAD 8 /* so that threads finish close together */
-#define MAX_JOB_BYTES (INT64_C(16) << 20)
+#define MAX_JOB_BYTES (INT64_C(32) << 20)
 
 vxp_tiling vxp_tiling_of(int64_t items, vxp_int3 shape, vxp_int3 tile, int64_t job_size)
 {

@@ -2,7 +2,7 @@
 #ifndef VXP_CPU_KERNELS_DIRECT_H
 #define VXP_CPU_KERNELS_DIRECT_H
 
-#include "cpu/kernels/rows.h"
+#include "cpu/kernels/prefetch.h"
 
 typedef struct candidate {
     vxp_int3 voxel;
@@ -33,6 +33,10 @@ static bool box_beats(const reader *in, vxp_ties ties, const candidate *own, vxp
     for (int64_t z = box.last.z; z >= box.first.z; z--) {
         for (int64_t y = box.last.y; y >= box.first.y; y--) {
             const row from = row_at(in, z, y);
+            if (z > box.first.z) {
+                prefetch(from.voxels + box.first.x, -in->voxels.z_stride, 1);
+                prefetch(from.voxels + box.last.x, -in->voxels.z_stride, 1);
+            }
             if (z != at.z || y != at.y) {
                 const bool is_later = vxp_is_later(vxp_int3_of(z, y, at.x), at);
                 if (any_above(in, from, box.first.x, box.last.x, is_later ? later : earlier))

@@ -6,7 +6,8 @@
 #include "cpu/kernels/direct.h"
 #include "cpu/kernels/summarise.h"
 
-#define BLOCK 4 /* cells a side whose bits share a word, in C order */
+#define BLOCK 4      /* cells a side whose bits share a word, in C order */
+#define HOPEFULS 256 /* cells that are thinned at a time */
 
 typedef struct trial {
     const vxp_cells *cells;
@@ -136,21 +137,77 @@ ALWAYS_INLINE void judge_cell(trial *state, void *scratch, vxp_sink *sink)
                      bits_of_best(state));
 }
 
+/* Marks those of `count` cells that the best voxel of the cell `step` further on beats. Those two
+ * meet along the axis of the places' `field`, and are in reach if they lie nearer than a cell. */
+ALWAYS_INLINE void mark_beaten(const vxp_cells *cells, int64_t number, int64_t step, uint32_t field,
+                               int64_t count, lane *hopeful)
+{
+    const lane *bests = (const lane *)cells->best + number;
+    const uint32_t *places = cells->places + number;
+    const uint32_t flip = step < 0 ? field : 0;
+#pragma omp simd
+    for (int64_t i = 0; i < count; i++) {
+        const bool is_near = ((places[i + step] & field) ^ flip) < ((places[i] & field) ^ flip);
+        hopeful[i] = (lane)((is_near & (bests[i + step] > bests[i])) ? ABSENT : hopeful[i]);
+    }
+}
+
+/* Copies the bests of `count` cells from `at` on, less those that a cell face to face beats. That
+ * settles most cells of noise, with no branch. */
+static void list_hopeful(const trial *state, vxp_int3 at, int64_t count, lane *hopeful)
+{
+    const vxp_cells *cells = state->cells;
+    const vxp_int3 grid = cells->grid.count;
+    const int64_t number = vxp_cell_number(cells, state->item, at);
+    const uint32_t x_field = (uint32_t)vxp_low_bits(cells->y_shift);
+    const uint32_t z_field = (uint32_t)~vxp_low_bits(cells->z_shift);
+    const uint32_t y_field = ~(x_field | z_field);
+    memcpy(hopeful, (const lane *)cells->best + number, (size_t)count * sizeof *hopeful);
+    vec_store(hopeful + count, vec_all(ABSENT));
+    if (at.z > 0)
+        mark_beaten(cells, number, -grid.y * grid.x, z_field, count, hopeful);
+    if (at.z + 1 < grid.z)
+        mark_beaten(cells, number, grid.y * grid.x, z_field, count, hopeful);
+    if (at.y > 0)
+        mark_beaten(cells, number, -grid.x, y_field, count, hopeful);
+    if (at.y + 1 < grid.y)
+        mark_beaten(cells, number, grid.x, y_field, count, hopeful);
+    mark_beaten(cells, number + 1, -1, x_field, count - 1, hopeful + 1);
+    mark_beaten(cells, number, 1, x_field, count - 1, hopeful);
+}
+
+/* Judges up to HOPEFULS cells of a line. */
+ALWAYS_INLINE void judge_cells(trial *state, vxp_int3 first, int64_t count, void *scratch,
+                               vxp_sink *sink)
+{
+    const vxp_cells *cells = state->cells;
+    const lane bar = lane_of_key(cells->search->bars[state->item]);
+    const lane *bests = (const lane *)cells->best + vxp_cell_number(cells, state->item, first);
+    lane hopeful[HOPEFULS + LANES];
+    /* With VXP_TIES_ALL, a cell's other voxels may stand where its best does not. */
+    if (cells->search->ties != VXP_TIES_ALL && bests[0] > bar && bests[count - 1] > bar) {
+        list_hopeful(state, first, count, hopeful);
+        bests = hopeful;
+    }
+    for (int64_t x = 0; x < count; x += LANES) {
+        uint64_t left =
+            test_bits(vec_greater(vec_load(bests + x), vec_all(bar))) & first_lanes(count - x);
+        for (; left != 0; left &= left - 1) {
+            state->at = vxp_int3_of(first.z, first.y, first.x + x + __builtin_ctzll(left));
+            judge_cell(state, scratch, sink);
+        }
+    }
+}
+
 static void judge(const vxp_cells *cells, const vxp_tile *strip, void *scratch, vxp_sink *sink)
 {
     const reader in = reader_of(&cells->search->volume, strip->item);
-    const lane bar = lane_of_key(cells->search->bars[strip->item]);
     const vxp_box box = strip->box;
     trial state = {.cells = cells, .in = &in, .item = strip->item};
-    for (int64_t y = box.first.y; y <= box.last.y; y++) {
-        const lane *bests = (const lane *)cells->best +
-                            vxp_cell_number(cells, strip->item, vxp_int3_of(box.first.z, y, 0));
-        for (int64_t x = box.first.x; (x = next_above(bests, x, box.last.x, bar)) <= box.last.x;
-             x++) {
-            state.at = vxp_int3_of(box.first.z, y, x);
-            judge_cell(&state, scratch, sink);
-        }
-    }
+    for (int64_t y = box.first.y; y <= box.last.y; y++)
+        for (int64_t x = box.first.x; x <= box.last.x; x += HOPEFULS)
+            judge_cells(&state, vxp_int3_of(box.first.z, y, x),
+                        vxp_min(HOPEFULS, box.last.x - x + 1), scratch, sink);
 }
 
 #endif

@@ -9,10 +9,11 @@
 
 /* Rough costs in cycles, and what sifting a vector saves over sliding. */
 #define COST_OF_VECTOR 40
-#define COST_OF_CANDIDATE 60
-#define COST_OF_WINDOW_ROW 4
+#define COST_OF_CANDIDATE 150
+#define COST_OF_WINDOW_ROW 40 /* mostly a miss in the cache */
 #define SAVED_BY_VECTOR 16
 
+#define CANDIDATES_AHEAD 4
 #define QUEUE_LENGTH ((int64_t)(VXP_SIFT_BYTES / sizeof(candidate)))
 
 typedef struct sifter {
@@ -26,34 +27,32 @@ typedef struct sifter {
     int64_t queued;
 } sifter;
 
-/* The lanes that are eligible, and not lower than a neighbour that is cheap to look at. */
-ALWAYS_INLINE uint64_t likely_peaks(const sifter *state, vxp_int3 at, row from, vec keys)
+/* The highest of a vector of keys and of those neighbours that are cheap to look at. */
+ALWAYS_INLINE vec highest_around(const sifter *state, vxp_int3 at, row from, vec keys)
 {
     const reader *in = &state->walk.in;
     const vxp_int3 radius = state->search->radius;
-    vec around = keys;
-    if (radius.x > 0 && at.x > 0)
-        around = vec_max(around, row_keys(in, from, at.x - 1));
-    if (radius.x > 0 && at.x + 1 < in->length)
-        around = vec_max(around, row_keys(in, from, at.x + 1));
-    if (radius.y > 0 && at.y > 0)
-        around = vec_max(around, row_keys(in, row_at(in, at.z, at.y - 1), at.x));
-    if (radius.y > 0 && at.y + 1 < state->search->volume.shape.y)
-        around = vec_max(around, row_keys(in, row_at(in, at.z, at.y + 1), at.x));
-    return ~test_bits(test_either(vec_greater(around, keys), vec_outside(keys, state->eligible)));
+    /* A voxel stands in for a neighbour that it does not have. */
+    const int64_t left = at.x - (radius.x > 0 && at.x > 0);
+    const int64_t right = at.x + (radius.x > 0 && at.x + 1 < in->length);
+    const row above = row_at(in, at.z, at.y - (radius.y > 0 && at.y > 0));
+    const row below =
+        row_at(in, at.z, at.y + (radius.y > 0 && at.y + 1 < state->search->volume.shape.y));
+    return vec_max(vec_max(keys, vec_max(row_keys(in, from, left), row_keys(in, from, right))),
+                   vec_max(row_keys(in, above, at.x), row_keys(in, below, at.x)));
 }
 
 /* Queues the candidates of a vector. False means give up. */
 ALWAYS_INLINE bool sift_vector(sifter *state, vxp_int3 at)
 {
-    state->credit -= COST_OF_VECTOR;
     if (state->credit < 0 || state->queued + LANES > QUEUE_LENGTH)
         return false;
     const row from = row_at(&state->walk.in, at.z, at.y);
     const vec keys = row_keys(&state->walk.in, from, at.x);
-    uint64_t lanes =
-        likely_peaks(state, at, from, keys) & first_lanes(state->walk.box.last.x - at.x + 1);
-    for (; lanes != 0; lanes &= lanes - 1) {
+    const test lost = test_either(vec_greater(highest_around(state, at, from, keys), keys),
+                                  vec_outside(keys, state->eligible));
+    for (uint64_t lanes = ~test_bits(lost) & first_lanes(state->walk.box.last.x - at.x + 1);
+         lanes != 0; lanes &= lanes - 1) {
         const int i = __builtin_ctzll(lanes);
         state->queue[state->queued++] = (candidate){{at.z, at.y, at.x + i}, key_of_lane(keys[i])};
         state->credit -= COST_OF_CANDIDATE;
@@ -62,18 +61,28 @@ ALWAYS_INLINE bool sift_vector(sifter *state, vxp_int3 at)
 }
 
 /* Lists the hot vectors of a batch, as scout_rows() does its stretches. */
-ALWAYS_INLINE int64_t scout_vectors(const scout *walk, int64_t z, int64_t first_y, int64_t last_y,
-                                    spot *hot)
+static int64_t scout_vectors(const scout *walk, int64_t z, int64_t first_y, int64_t last_y,
+                             spot *hot)
 {
-    spot stretches[MAX_STRETCHES];
+    spot stretches[BATCH_STRETCHES];
     const int64_t stretch_count = scout_rows(walk, z, first_y, last_y, stretches);
+    const screen filter = walk->filter;
     int64_t count = 0;
     for (int64_t i = 0; i < stretch_count; i++) {
-        const vxp_int3 at = spot_voxel(walk, z, first_y, stretches[i]);
+        const spot where = stretches[i];
+        const vxp_int3 at = spot_voxel(walk, z, first_y, where);
         const lane *voxels = row_at(&walk->in, z, at.y).voxels;
-        for (int64_t x = 0; x < STRETCH && at.x + x <= walk->box.last.x; x += LANES) {
-            hot[count] = stretches[i] + (spot)x;
-            count += is_hot(walk->filter, voxels, walk->in.length, at.x + x, LANES);
+        if (at.x + STRETCH - 1 <= walk->box.last.x) {
+#pragma GCC unroll 8
+            for (int64_t x = 0; x < STRETCH; x += LANES) {
+                hot[count] = where + (spot)x;
+                count += is_hot(filter, voxels + at.x + x, LANES, 0, LANES);
+            }
+        } else {
+            for (int64_t x = 0; at.x + x <= walk->box.last.x; x += LANES) {
+                hot[count] = where + (spot)x;
+                count += is_hot(filter, voxels, walk->in.length, at.x + x, LANES);
+            }
         }
     }
     return count;
@@ -86,8 +95,9 @@ static bool sift_batch(sifter *state, int64_t z, int64_t first_y)
     const int64_t rows = vxp_min(walk->batch_rows, walk->box.last.y - first_y + 1);
     const int64_t queued = state->queued;
     state->credit += rows * vxp_divide_up(vxp_box_shape(walk->box).x, LANES) * SAVED_BY_VECTOR;
-    spot hot[MAX_STRETCHES * STRETCH / LANES];
+    spot hot[BATCH_STRETCHES * STRETCH / LANES];
     const int64_t count = scout_vectors(walk, z, first_y, first_y + rows - 1, hot);
+    state->credit -= count * COST_OF_VECTOR;
     for (int64_t i = 0; i < count; i++) {
         if (!sift_vector(state, spot_voxel(walk, z, first_y, hot[i]))) {
             state->queued = queued;
@@ -117,8 +127,14 @@ static void check_candidate(sifter *state, const candidate *own)
 static void check_queue(sifter *state, int64_t last_z)
 {
     int64_t done = 0;
-    while (done < state->queued && state->queue[done].voxel.z <= last_z)
-        check_candidate(state, &state->queue[done++]);
+    for (; done < state->queued && state->queue[done].voxel.z <= last_z; done++) {
+        const vxp_int3 soon =
+            state->queue[vxp_min(done + CANDIDATES_AHEAD, state->queued - 1)].voxel;
+        const lane *voxel = row_at(&state->walk.in, soon.z, soon.y).voxels + soon.x;
+        for (int64_t z = -1; z <= 1; z++)
+            prefetch(voxel, z * state->walk.in.voxels.z_stride, 1);
+        check_candidate(state, &state->queue[done]);
+    }
     state->queued -= done;
     memmove(state->queue, state->queue + done, (size_t)state->queued * sizeof *state->queue);
 }

@@ -9,6 +9,7 @@
 #include "cpu/kernels/screen.h"
 
 #define WIDE_CELL 16 /* columns that are worth folding in vectors */
+#define BLOCK_ROWS 6 /* that are added in registers; more would fall on one set of the L1 cache */
 
 /* A summary of each column of a line of cells, over its rows since the last fold. */
 typedef struct columns {
@@ -47,26 +48,74 @@ static void clear_columns(summariser *state)
     state->rows = 0;
 }
 
-ALWAYS_INLINE void add_vector(columns sums, int64_t i, vec keys, vec number)
+typedef struct column_vector {
+    vec best, second, row;
+} column_vector;
+
+ALWAYS_INLINE column_vector load_columns(columns sums, int64_t i)
 {
-    const vec best = vec_load(sums.best + i);
-    vec_store(sums.second + i, vec_max(vec_load(sums.second + i), vec_min(best, keys)));
-    vec_store(sums.row + i, vec_select(vec_greater(best, keys), vec_load(sums.row + i), number));
-    vec_store(sums.best + i, vec_max(best, keys));
+    return (column_vector){vec_load(sums.best + i), vec_load(sums.second + i),
+                           vec_load(sums.row + i)};
 }
 
-ALWAYS_INLINE void add_stretch(const reader *in, vxp_box box, vxp_int3 at, columns sums, vec number)
+ALWAYS_INLINE void store_columns(columns sums, int64_t i, column_vector some)
 {
-    const row from = row_at(in, at.z, at.y);
-    const int64_t i = at.x - box.first.x;
-    if (at.x + STRETCH - 1 <= box.last.x) {
-#pragma GCC unroll 4
-        for (int64_t x = 0; x < STRETCH; x += LANES)
-            add_vector(sums, i + x, inner_keys(in, from, at.x + x), number);
-    } else {
-        for (int64_t x = 0; at.x + x <= box.last.x; x += LANES)
-            add_vector(sums, i + x, row_keys(in, from, at.x + x), number);
+    vec_store(sums.best + i, some.best);
+    vec_store(sums.second + i, some.second);
+    vec_store(sums.row + i, some.row);
+}
+
+ALWAYS_INLINE column_vector with_keys(column_vector some, vec keys, vec number)
+{
+    return (column_vector){vec_max(some.best, keys), vec_max(some.second, vec_min(some.best, keys)),
+                           vec_select(vec_greater(some.best, keys), some.row, number)};
+}
+
+/* Adds the columns from `i` up to `end` of some rows, the first of which is `top` and has that
+ * `number`. Returns where it stopped, which is less than a pair of vectors before the end. */
+ALWAYS_INLINE int64_t add_pairs(const reader *in, row top, int64_t rows, vec number, columns sums,
+                                int64_t origin, int64_t i, int64_t end)
+{
+    for (; i + 2 * LANES <= end; i += 2 * LANES) {
+        column_vector left = load_columns(sums, i);
+        column_vector right = load_columns(sums, i + LANES);
+        vec own_number = number;
+        for (int64_t down = 0; down < rows; down++) {
+            const row from = row_below(in, top, down);
+            left = with_keys(left, inner_keys(in, from, origin + i), own_number);
+            right = with_keys(right, inner_keys(in, from, origin + i + LANES), own_number);
+            own_number = vec_minus(own_number, vec_all(-1));
+        }
+        store_columns(sums, i, left);
+        store_columns(sums, i + LANES, right);
     }
+    return i;
+}
+
+/* Adds up to `width` columns of as many as `rows` rows from `at` on, but none of the next line of
+ * cells. Returns how many rows. */
+ALWAYS_INLINE int64_t add_block(const summariser *state, const reader *in, int64_t first_y,
+                                vxp_int3 at, int64_t rows, int64_t width)
+{
+    const uint32_t height = (uint32_t)state->cells->grid.cell.y;
+    const uint32_t down = (uint32_t)(at.y - first_y);
+    const columns sums = columns_of(state, down / height);
+    const int64_t number = state->rows + down % height;
+    const int64_t origin = state->walk.box.first.x;
+    const int64_t end = vxp_min(at.x + width, state->walk.box.last.x + 1) - origin;
+    const row top = row_at(in, at.z, at.y);
+    rows = rows == 1 ? 1 : vxp_min(rows, height - down % height);
+    int64_t i = at.x - origin;
+    WITH_PLAIN_ROW(in, top,
+                   i = add_pairs(in, top, rows, vec_all((lane)number), sums, origin, i, end));
+    for (; i < end; i += LANES) {
+        column_vector some = load_columns(sums, i);
+        for (int64_t y = 0; y < rows; y++)
+            some = with_keys(some, row_keys(in, row_at(in, at.z, at.y + y), origin + i),
+                             vec_all((lane)(number + y)));
+        store_columns(sums, i, some);
+    }
+    return rows;
 }
 
 /* Adds rows of one plane. The first of each line of cells has the number `state->rows`. */
@@ -74,18 +123,17 @@ static void add_band(const summariser *state, int64_t z, int64_t first_y, int64_
 {
     const scout *walk = &state->walk;
     const reader in = walk->in;
-    const vxp_box box = walk->box;
-    const uint32_t height = (uint32_t)state->cells->grid.cell.y;
+    const int64_t width = vxp_box_shape(walk->box).x;
     for (int64_t y = first_y; y <= last_y; y += walk->batch_rows) {
-        spot hot[MAX_STRETCHES];
-        const int64_t count =
-            scout_rows(walk, z, y, vxp_min(y + walk->batch_rows - 1, last_y), hot);
-        for (int64_t i = 0; i < count; i++) {
-            const vxp_int3 at = spot_voxel(walk, z, y, hot[i]);
-            const uint32_t down = (uint32_t)(at.y - first_y);
-            add_stretch(&in, box, at, columns_of(state, down / height),
-                        vec_all((lane)(state->rows + down % height)));
-        }
+        const int64_t end = vxp_min(y + walk->batch_rows, last_y + 1);
+        spot hot[BATCH_STRETCHES];
+        const int64_t count = scout_rows(walk, z, y, end - 1, hot);
+        if (2 * count > (end - y) * vxp_divide_up(width, STRETCH))
+            for (vxp_int3 at = {z, y, walk->box.first.x}; at.y < end;)
+                at.y += add_block(state, &in, first_y, at, vxp_min(end - at.y, BLOCK_ROWS), width);
+        else
+            for (int64_t i = 0; i < count; i++)
+                (void)add_block(state, &in, first_y, spot_voxel(walk, z, y, hot[i]), 1, STRETCH);
     }
 }
 

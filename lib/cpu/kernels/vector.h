@@ -4,8 +4,10 @@
  *   vec_greater(a, b)            the test a > b
  *   vec_select(test, yes, no)
  *   vec_max(a, b), vec_min(a, b)
+ *   vec_with_sign(a, sign)       -a where sign < 0, and a elsewhere; a is 0 where sign is
  *   vec_load_first(from, bytes)  reads only that many bytes, and has 0 for the rest
- *   test_either(a, b)
+ *   test_either(a, b), test_not(a)
+ *   test_unless(a, b)            a and not b
  *   test_bits(test)              bit i for lane i
  *   test_zeros(bytes)            which of LANES bytes are 0 */
 #ifndef VXP_CPU_KERNELS_VECTOR_H
@@ -20,6 +22,22 @@
 #endif
 
 #include "shared/key.h"
+
+#define GROUP (64 / LANES < 4 ? 64 / LANES : 4) /* vectors in an inner loop */
+
+/* test_bits() for a group. */
+ALWAYS_INLINE uint64_t group_bits(const test which[GROUP])
+{
+#if VECTOR_BYTES == 32 && KEY_BITS == 32
+    return test_bits_of_four(which);
+#else
+    uint64_t bits = 0;
+#pragma GCC unroll 4
+    for (int i = 0; i < GROUP; i++)
+        bits |= test_bits(which[i]) << i * LANES;
+    return bits;
+#endif
+}
 
 /* A range of keys that is not empty, in a form that takes one comparison. */
 typedef struct vec_range {
@@ -45,6 +63,16 @@ ALWAYS_INLINE lane vec_highest(vec keys)
     for (int i = 0; i < LANES; i++)
         highest = lane_max(highest, lanes[i]);
     return highest;
+}
+
+/* The lanes from number `first` on, which is at most LANES. */
+ALWAYS_INLINE test lanes_from(int64_t first)
+{
+    vec numbers = {0};
+#pragma GCC unroll 64
+    for (int i = 0; i < LANES; i++)
+        numbers[i] = (lane)i;
+    return vec_greater(numbers, vec_all((lane)(first - 1)));
 }
 
 /* The bits of the lanes that lie within the next `count` voxels. */

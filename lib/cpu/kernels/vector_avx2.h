@@ -16,7 +16,18 @@ ALWAYS_INLINE vec vec_min(vec a, vec b)
 {
     return (vec)JOIN(_mm256_min_epi, KEY_BITS, )((__m256i)a, (__m256i)b);
 }
+
+ALWAYS_INLINE vec vec_with_sign(vec a, vec sign)
+{
+    return (vec)JOIN(_mm256_sign_epi, KEY_BITS, )((__m256i)a, (__m256i)sign);
+}
 #endif
+
+/* Of `a & ~b`, gcc would make three instructions. */
+ALWAYS_INLINE test test_unless(test a, test b)
+{
+    return (test)_mm256_andnot_si256((__m256i)b, (__m256i)a);
+}
 
 ALWAYS_INLINE uint64_t test_bits(test which)
 {
@@ -31,6 +42,17 @@ ALWAYS_INLINE uint64_t test_bits(test which)
     return (uint32_t)_mm256_movemask_pd((__m256d)which);
 #endif
 }
+
+#if KEY_BITS == 32
+ALWAYS_INLINE uint64_t test_bits_of_four(const test which[4])
+{
+    const __m256i bytes =
+        _mm256_packs_epi16(_mm256_packs_epi32((__m256i)which[0], (__m256i)which[1]),
+                           _mm256_packs_epi32((__m256i)which[2], (__m256i)which[3]));
+    const __m256i order = _mm256_setr_epi32(0, 4, 1, 5, 2, 6, 3, 7); /* packing goes by halves */
+    return (uint32_t)_mm256_movemask_epi8(_mm256_permutevar8x32_epi32(bytes, order));
+}
+#endif
 
 ALWAYS_INLINE test test_zeros(const char *bytes)
 {

@@ -38,6 +38,11 @@ ALWAYS_INLINE vec vec_min(vec a, vec b)
     return (vec)JOIN(_mm512_min_epi, KEY_BITS, )((__m512i)a, (__m512i)b);
 }
 
+ALWAYS_INLINE vec vec_with_sign(vec a, vec sign)
+{
+    return vec_select(vec_greater(vec_all(0), sign), vec_minus(vec_all(0), a), a);
+}
+
 ALWAYS_INLINE vec vec_load_first(const void *from, int64_t bytes)
 {
     return (vec)_mm512_maskz_loadu_epi8(vxp_low_bits((int)bytes), from);
@@ -46,6 +51,16 @@ ALWAYS_INLINE vec vec_load_first(const void *from, int64_t bytes)
 ALWAYS_INLINE test test_either(test a, test b)
 {
     return JOIN(_kor_mask, TEST_BITS, )(a, b);
+}
+
+ALWAYS_INLINE test test_not(test a)
+{
+    return (test)~a;
+}
+
+ALWAYS_INLINE test test_unless(test a, test b)
+{
+    return (test)(a & ~b);
 }
 
 ALWAYS_INLINE uint64_t test_bits(test which)

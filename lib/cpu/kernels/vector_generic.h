@@ -16,6 +16,11 @@ ALWAYS_INLINE test test_either(test a, test b)
     return a | b;
 }
 
+ALWAYS_INLINE test test_not(test a)
+{
+    return ~a;
+}
+
 ALWAYS_INLINE vec vec_select(test which, vec yes, vec no)
 {
     return (which & yes) | (~which & no);
@@ -37,6 +42,12 @@ ALWAYS_INLINE vec vec_max(vec a, vec b)
 ALWAYS_INLINE vec vec_min(vec a, vec b)
 {
     return vec_select(vec_greater(a, b), b, a);
+}
+
+ALWAYS_INLINE vec vec_with_sign(vec a, vec sign)
+{
+    const test negative = vec_greater(vec_all(0), sign);
+    return vec_minus(a ^ negative, negative);
 }
 #endif
 

@@ -4,6 +4,11 @@
 
 #include "cpu/kernels/vector_generic.h"
 
+ALWAYS_INLINE test test_unless(test a, test b)
+{
+    return a & ~b;
+}
+
 /* Each lane keeps a bit of its own, and a multiplication adds up the lanes of each half. */
 ALWAYS_INLINE uint64_t test_bits(test which)
 {
