@@ -3,6 +3,8 @@
 #include "cpu/radix.h"
 
 #define PIECES_PER_THREAD 4
+#define LEAST_TO_SPLIT_AGAIN (INT64_C(1) << 17) /* fewer are sorted before threads have met */
+#define LEAST_RUN 32 /* peaks of a thread in a bucket, so that threads share few cache lines */
 
 /* What a thread's part of a pile needs while that is split. */
 typedef struct tally {
@@ -76,7 +78,7 @@ static vxp_pile distribute(const sorter *team, const vxp_pile *pile, vxp_digit d
     return vxp_pile_moved(pile);
 }
 
-/* Each level takes a digit of 64 bits. NOLINTNEXTLINE(misc-no-recursion) */
+/* Each level takes at least 5 bits of 64. NOLINTNEXTLINE(misc-no-recursion) */
 static void sort_pile(const sorter *team, const vxp_pile *pile)
 {
     if (pile->count <= team->share) {
@@ -88,18 +90,21 @@ static void sort_pile(const sorter *team, const vxp_pile *pile)
         deliver(team, pile);
         return;
     }
-    const vxp_digit digit = vxp_radix_top_digit(whole, pile->count);
+    const int64_t buckets = vxp_max(LEAST_RUN, pile->count / team->threads / LEAST_RUN);
+    const vxp_digit digit = vxp_radix_top_digit(whole, buckets);
+    const int64_t most_alone =
+        vxp_max(vxp_max(team->share, LEAST_TO_SPLIT_AGAIN), pile->count / team->threads);
     int64_t starts[VXP_DIGITS + 1];
     const vxp_pile split = distribute(team, pile, digit, starts);
 #pragma omp parallel for num_threads(team->threads) schedule(dynamic)
     for (int bucket = 0; bucket < 1 << digit.bits; bucket++) {
         const vxp_pile part = vxp_pile_part(&split, starts[bucket], starts[bucket + 1]);
-        if (part.count <= team->share)
+        if (part.count <= most_alone)
             vxp_radix_sort(&part);
     }
     for (int bucket = 0; bucket < 1 << digit.bits; bucket++) {
         const vxp_pile part = vxp_pile_part(&split, starts[bucket], starts[bucket + 1]);
-        if (part.count > team->share)
+        if (part.count > most_alone)
             sort_pile(team, &part);
     }
 }
