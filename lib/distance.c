@@ -8,9 +8,12 @@
 #include "distance/feed.h"
 #include "distance/grid.h"
 
-/* An item's runs double in length, since a cover is of little help until it has had some peaks. */
+/* An item's runs start short, since a cover is of little help until it has had some peaks. They
+ * double for as long as their peaks leave the grid small enough for the cache. */
 #define SHORTEST_RUN 64
-#define LONGEST_RUN 16384
+#define LONGEST_RUN 65536
+#define AMPLE_IN_GRID 1024
+#define TAKES_AHEAD 128
 
 /* A generous guess at how many candidates are taken for each that is kept, before `top` is full. */
 #define TAKEN_PER_KEPT 32
@@ -25,7 +28,7 @@ typedef struct greedy {
     int64_t room; /* how many more of its peaks may be kept */
     int64_t run_length;
     vxp_list *kept;
-    int64_t too_near;
+    int64_t taken; /* kept or too near */
 } greedy;
 
 static vxp_status choose_method(greedy *state, const vxp_feed *feed)
@@ -42,7 +45,7 @@ static vxp_status choose_method(greedy *state, const vxp_feed *feed)
     state->uses_cover = vxp_cover_suits(shape, &ball, taken, items);
     if (state->uses_cover)
         VXP_TRY(vxp_cover_make(feed->cpu, shape, &ball, taken, &state->cover));
-    return vxp_grid_make(feed->cpu, shape, &ball, &state->grid);
+    return vxp_grid_make(feed->cpu, &ball, &state->grid);
 }
 
 static void start_item(greedy *state, int64_t index)
@@ -60,36 +63,49 @@ static void start_item(greedy *state, int64_t index)
 static vxp_status take(greedy *state, int64_t index, uint64_t value)
 {
     const vxp_int3 voxel = vxp_voxel_of(state->distance->shape, index - state->item_start);
-    if (vxp_grid_is_near(&state->grid, voxel)) {
-        state->too_near++;
+    bool is_added = false;
+    VXP_TRY(vxp_grid_add_if_apart(&state->grid, voxel, &is_added));
+    if (!is_added)
         return VXP_OK;
-    }
     vxp_list *kept = state->kept;
     ((int64_t *)kept->indices.data)[kept->count] = index;
     ((uint64_t *)kept->values.data)[kept->count++] = value;
     state->room--;
-    return vxp_grid_add(&state->grid, voxel);
+    return VXP_OK;
 }
 
 /* At most LONGEST_RUN candidates, all of the current item. */
 static vxp_status take_run(greedy *state, const int64_t *indices, const uint64_t *values,
                            int64_t count)
 {
-    bool covered[LONGEST_RUN];
+    uint64_t open[LONGEST_RUN / 64];
     const bool uses_cover = state->uses_cover;
     if (uses_cover) {
         /* The peaks of the run before move from the grid to the cover. */
         const int64_t *end = (const int64_t *)state->kept->indices.data + state->kept->count;
         vxp_cover_add(&state->cover, end - state->grid.count, state->grid.count, state->item_start);
         vxp_grid_clear(&state->grid);
-        vxp_cover_look_up(&state->cover, indices, count, state->item_start, covered);
+        vxp_cover_look_up(&state->cover, indices, count, state->item_start, open);
     }
-    for (int64_t i = 0; i < count && state->room > 0; i++) {
-        if (uses_cover && covered[i])
-            state->too_near++;
-        else
+    /* Other threads have had the list, so each candidate is a miss in the cache. */
+    for (int64_t first = 0; first < count; first += 64) {
+        const int64_t soon = first + TAKES_AHEAD;
+        for (uint64_t left = uses_cover && soon < count ? open[soon / 64] : 0; left != 0;
+             left &= left - 1) {
+            __builtin_prefetch(indices + soon + __builtin_ctzll(left));
+            __builtin_prefetch(values + soon + __builtin_ctzll(left));
+        }
+        uint64_t left = uses_cover ? open[first / 64] : vxp_low_bits((int)(count - first));
+        for (; left != 0; left &= left - 1) {
+            const int64_t i = first + __builtin_ctzll(left);
             VXP_TRY(take(state, indices[i], values[i]));
+            if (state->room == 0) {
+                state->taken += i + 1;
+                return VXP_OK;
+            }
+        }
     }
+    state->taken += count;
     return VXP_OK;
 }
 
@@ -101,9 +117,11 @@ static vxp_status take_slice(greedy *state, const vxp_feed *feed)
             start_item(state, *indices);
         count = vxp_count_below(indices, vxp_min(state->run_length, feed->count - first),
                                 state->item_end);
-        state->run_length = vxp_min(2 * state->run_length, LONGEST_RUN);
         if (state->room > 0)
             VXP_TRY(take_run(state, indices, feed->values + first, count));
+        if (count == state->run_length &&
+            (state->grid.count < AMPLE_IN_GRID || !state->uses_cover || state->room == 0))
+            state->run_length = vxp_min(2 * count, LONGEST_RUN);
     }
     return VXP_OK;
 }
@@ -131,6 +149,6 @@ vxp_status vxp_keep_apart(vxp_context *context, vxp_worker *worker, const vxp_di
         VXP_TRY(grow_list(&feed, kept));
         VXP_TRY(take_slice(&state, &feed));
     }
-    *too_near = state.too_near;
+    *too_near = state.taken - kept->count;
     return VXP_OK;
 }

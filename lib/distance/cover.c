@@ -7,13 +7,24 @@
 #define MOST_WORDS 16
 #define MOST_STAMPED 256
 
-#define LOOKS_AT_ONCE 64        /* so that their cache misses overlap */
-#define LEAST_SHARED_WORDS 4096 /* fewer are not worth waking the threads for */
+#define PRESSES_AT_ONCE 64
+#define CLEARED_AT_ONCE 16384 /* words */
+
+/* Fewer are not worth waking the threads for. */
+#define LEAST_SHARED_LOOKS 1024
+#define LEAST_SHARED_WORDS 4096
+
+/* Planes that lay a power of two apart would all fall on a few sets of the cache. */
+static int64_t plane_words(vxp_int3 shape)
+{
+    return shape.y % 64 == 0 ? shape.y + VXP_CACHE_LINE / (int64_t)sizeof(uint64_t) : shape.y;
+}
 
 static uint64_t *word_of(const vxp_bitmap *bitmap, vxp_int3 voxel)
 {
     const int64_t strip = (int64_t)((uint64_t)voxel.x / VXP_STRIP_WIDTH);
-    return bitmap->words + (strip * bitmap->shape.z + voxel.z) * bitmap->shape.y + voxel.y;
+    return bitmap->words + (strip * bitmap->shape.z + voxel.z) * plane_words(bitmap->shape) +
+           voxel.y;
 }
 
 static uint64_t bit_of(vxp_int3 voxel)
@@ -23,7 +34,7 @@ static uint64_t bit_of(vxp_int3 voxel)
 
 static int64_t word_count(vxp_int3 shape)
 {
-    return vxp_divide_up(shape.x, VXP_STRIP_WIDTH) * shape.z * shape.y;
+    return vxp_divide_up(shape.x, VXP_STRIP_WIDTH) * shape.z * plane_words(shape);
 }
 
 static vxp_int3 stamp_shape(const vxp_ball *ball)
@@ -45,16 +56,11 @@ bool vxp_cover_suits(vxp_int3 shape, const vxp_ball *ball, int64_t candidates, i
     return word_count(stamp) <= MOST_STAMPED * candidates / kept;
 }
 
-static void clear(const vxp_bitmap *bitmap)
-{
-    /* NOLINTNEXTLINE(clang-analyzer-core.NonNullParamChecker): no shape is empty */
-    memset(bitmap->words, 0, (size_t)word_count(bitmap->shape) * sizeof *bitmap->words);
-}
-
 static void draw(const vxp_bitmap *stamp, const vxp_ball *ball)
 {
     const vxp_int3 reach = ball->reach;
-    clear(stamp);
+    /* NOLINTNEXTLINE(clang-analyzer-core.NonNullParamChecker): no shape is empty */
+    memset(stamp->words, 0, (size_t)word_count(stamp->shape) * sizeof *stamp->words);
     vxp_int3 at;
     for (at.z = 0; at.z < stamp->shape.z; at.z++)
         for (at.y = 0; at.y < stamp->shape.y; at.y++)
@@ -80,7 +86,11 @@ vxp_status vxp_cover_make(vxp_worker *cpu, vxp_int3 shape, const vxp_ball *ball,
 
 void vxp_cover_clear(const vxp_cover *cover)
 {
-    clear(&cover->covered);
+    const int64_t words = word_count(cover->covered.shape);
+#pragma omp parallel for num_threads(words < 2 * CLEARED_AT_ONCE ? 1 : cover->threads)
+    for (int64_t first = 0; first < words; first += CLEARED_AT_ONCE)
+        memset(cover->covered.words + first, 0,
+               (size_t)vxp_min(CLEARED_AT_ONCE, words - first) * sizeof(uint64_t));
 }
 
 /* With the stamp's first voxel at `corner`, presses its strip that starts at `from_x` on the item's
@@ -88,8 +98,8 @@ void vxp_cover_clear(const vxp_cover *cover)
 static void press_strip(const vxp_cover *cover, vxp_int3 corner, vxp_box box, int64_t from_x,
                         int64_t to_x)
 {
-    const vxp_int3 item = cover->covered.shape;
-    const vxp_int3 stamp = cover->stamp.shape;
+    const int64_t to_pitch = plane_words(cover->covered.shape);
+    const int64_t from_pitch = plane_words(cover->stamp.shape);
     const int64_t z = box.first.z;
     const int64_t y = box.first.y;
     const int64_t planes = vxp_box_shape(box).z;
@@ -101,14 +111,39 @@ static void press_strip(const vxp_cover *cover, vxp_int3 corner, vxp_box box, in
     for (int64_t plane = 0; plane < planes; plane++) {
 #pragma omp simd
         for (int64_t row = 0; row < rows; row++)
-            to[plane * item.y + row] |= from[plane * stamp.y + row] << up >> down;
+            to[plane * to_pitch + row] |= from[plane * from_pitch + row] << up >> down;
+    }
+}
+
+static vxp_int3 reach_of(const vxp_cover *cover)
+{
+    const vxp_int3 stamp = cover->stamp.shape;
+    return vxp_int3_of(stamp.z / 2, stamp.y / 2, stamp.x / 2);
+}
+
+/* Each plane of a ball is a miss in the cache, and pressing would meet them one by one. It is
+ * inline because gcc drops the call of a function that only prefetches. */
+static inline __attribute__((always_inline)) void prefetch_ball(const vxp_cover *cover,
+                                                                vxp_int3 peak, vxp_box slab)
+{
+    const vxp_box box =
+        vxp_box_intersect(vxp_window(peak, reach_of(cover), cover->covered.shape), slab);
+    const int64_t rows = vxp_box_shape(box).y;
+    for (int64_t x = box.first.x - box.first.x % VXP_STRIP_WIDTH; x <= box.last.x;
+         x += VXP_STRIP_WIDTH) {
+        for (int64_t z = box.first.z; z <= box.last.z && rows > 0; z++) {
+            const uint64_t *words = word_of(&cover->covered, vxp_int3_of(z, box.first.y, x));
+            for (int64_t row = 0; row < rows - 1; row += VXP_CACHE_LINE / sizeof *words)
+                __builtin_prefetch(words + row, 1);
+            __builtin_prefetch(words + rows - 1, 1);
+        }
     }
 }
 
 static void press(const vxp_cover *cover, vxp_int3 peak, vxp_box slab)
 {
     const vxp_int3 stamp = cover->stamp.shape;
-    const vxp_int3 reach = vxp_int3_of(stamp.z / 2, stamp.y / 2, stamp.x / 2);
+    const vxp_int3 reach = reach_of(cover);
     const vxp_int3 corner = vxp_int3_of(peak.z - reach.z, peak.y - reach.y, peak.x - reach.x);
     const vxp_box box = vxp_box_intersect(vxp_window(peak, reach, cover->covered.shape), slab);
     if (box.first.z > box.last.z || box.first.y > box.last.y)
@@ -134,31 +169,55 @@ static vxp_box slab_of(vxp_int3 shape, int part, int parts)
     return slab;
 }
 
-void vxp_cover_add(const vxp_cover *cover, const int64_t *peaks, int64_t count, int64_t item_start)
+static void press_slab(const vxp_cover *cover, const int64_t *peaks, int64_t count,
+                       int64_t item_start, vxp_box slab)
 {
     const vxp_int3 shape = cover->covered.shape;
-    const int parts =
-        count * word_count(cover->stamp.shape) < LEAST_SHARED_WORDS ? 1 : cover->threads;
-#pragma omp parallel for num_threads(parts)
-    for (int part = 0; part < parts; part++) {
-        const vxp_box slab = slab_of(shape, part, parts);
-        for (int64_t i = 0; i < count; i++)
-            press(cover, vxp_voxel_of(shape, peaks[i] - item_start), slab);
+    const vxp_box near = vxp_box_grow(slab, reach_of(cover), shape);
+    const int64_t first = item_start + vxp_index_of(shape, near.first);
+    const int64_t last = item_start + vxp_index_of(shape, near.last);
+    for (int64_t i = 0; i < count;) {
+        int64_t own[PRESSES_AT_ONCE];
+        int64_t found = 0;
+        for (; i < count && found < PRESSES_AT_ONCE; i++) {
+            own[found] = peaks[i] - item_start;
+            found += (peaks[i] >= first) & (peaks[i] <= last);
+        }
+        for (int64_t next = 0; next < found; next++) {
+            if (next + 1 < found)
+                prefetch_ball(cover, vxp_voxel_of(shape, own[next + 1]), slab);
+            press(cover, vxp_voxel_of(shape, own[next]), slab);
+        }
     }
 }
 
-void vxp_cover_look_up(const vxp_cover *cover, const int64_t *candidates, int64_t count,
-                       int64_t item_start, bool *covered)
+void vxp_cover_add(const vxp_cover *cover, const int64_t *peaks, int64_t count, int64_t item_start)
 {
-#pragma omp parallel for num_threads(count < LEAST_SHARED_WORDS ? 1 : cover->threads)
-    for (int64_t first = 0; first < count; first += LOOKS_AT_ONCE) {
-        const int64_t looks = vxp_min(count - first, LOOKS_AT_ONCE);
-        vxp_int3 voxels[LOOKS_AT_ONCE];
-        for (int64_t i = 0; i < looks; i++) {
-            voxels[i] = vxp_voxel_of(cover->covered.shape, candidates[first + i] - item_start);
-            __builtin_prefetch(word_of(&cover->covered, voxels[i]));
+    const int parts =
+        count * word_count(cover->stamp.shape) < LEAST_SHARED_WORDS ? 1 : cover->threads;
+#pragma omp parallel for num_threads(parts)
+    for (int part = 0; part < parts; part++)
+        press_slab(cover, peaks, count, item_start, slab_of(cover->covered.shape, part, parts));
+}
+
+void vxp_cover_look_up(const vxp_cover *cover, const int64_t *candidates, int64_t count,
+                       int64_t item_start, uint64_t *open)
+{
+#pragma omp parallel for num_threads(count < LEAST_SHARED_LOOKS ? 1 : cover->threads)
+    for (int64_t first = 0; first < count; first += 64) {
+        const int64_t looks = vxp_min(count - first, 64);
+        const uint64_t *words[64];
+        uint64_t bits[64];
+        for (int64_t i = 0; i < looks; i++) { /* apart, so that the cache misses overlap */
+            const vxp_int3 voxel =
+                vxp_voxel_of(cover->covered.shape, candidates[first + i] - item_start);
+            words[i] = word_of(&cover->covered, voxel);
+            bits[i] = bit_of(voxel);
+            __builtin_prefetch(words[i]);
         }
+        uint64_t found = 0;
         for (int64_t i = 0; i < looks; i++)
-            covered[first + i] = (*word_of(&cover->covered, voxels[i]) & bit_of(voxels[i])) != 0;
+            found |= (uint64_t)((*words[i] & bits[i]) == 0) << i;
+        open[first / 64] = found;
     }
 }

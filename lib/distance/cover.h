@@ -32,7 +32,8 @@ void vxp_cover_clear(const vxp_cover *cover);
 
 /* These take a list's indices, and that of the item's first voxel. */
 void vxp_cover_add(const vxp_cover *cover, const int64_t *peaks, int64_t count, int64_t item_start);
+/* Writes a bit for each candidate, set if it is not covered. */
 void vxp_cover_look_up(const vxp_cover *cover, const int64_t *candidates, int64_t count,
-                       int64_t item_start, bool *covered);
+                       int64_t item_start, uint64_t *open);
 
 #endif

@@ -7,8 +7,8 @@
 
 typedef struct vxp_grid {
     vxp_worker *cpu; /* whose memory it uses */
-    vxp_int3 shape;
     vxp_ball ball;
+    unsigned corners; /* a bit for each of the eight cells that is not another one again */
     struct vxp_grid_entry *entries;
     int64_t count;
     int64_t capacity;
@@ -19,9 +19,9 @@ typedef struct vxp_grid {
     int bucket_bits;
 } vxp_grid;
 
-vxp_status vxp_grid_make(vxp_worker *cpu, vxp_int3 shape, const vxp_ball *ball, vxp_grid *grid);
+vxp_status vxp_grid_make(vxp_worker *cpu, const vxp_ball *ball, vxp_grid *grid);
 void vxp_grid_clear(vxp_grid *grid);
-vxp_status vxp_grid_add(vxp_grid *grid, vxp_int3 peak);
-bool vxp_grid_is_near(const vxp_grid *grid, vxp_int3 voxel);
+/* Adds a voxel, unless it is too near to a peak. */
+vxp_status vxp_grid_add_if_apart(vxp_grid *grid, vxp_int3 voxel, bool *is_added);
 
 #endif
