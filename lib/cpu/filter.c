@@ -1,6 +1,7 @@
 /* Filters on the CPU: cutting the work into tiles, and giving them to threads. */
 #include <stdatomic.h>
 
+#include "cpu/bulk.h"
 #include "cpu/filter_tile.h"
 #include "cpu/float_mode.h"
 #include "shared/cells.h"
@@ -72,6 +73,8 @@ static vxp_int3 share_out(const vxp_filtering *job, vxp_int3 tile, int64_t wante
             break;
         int64_t *side = z_room > y_room ? &tile.z : &tile.y;
         *side = vxp_divide_up(*side, 2);
+        if (*side > VXP_FILTER_BAND)
+            *side = round_up(*side, VXP_FILTER_BAND);
     }
     return tile;
 }
@@ -87,6 +90,7 @@ static vxp_int3 choose_tile(const vxp_filtering *job, int threads)
     tile.x = vxp_max(vxp_min(area / least_y, WIDE_ROW), 1);
     tile.x = round_up(even_side(shape.x, round_up(tile.x, VXP_FILTER_BLOCK)), VXP_FILTER_BLOCK);
     tile.y = even_side(shape.y, vxp_max(vxp_min(area / tile.x, LONG_SIDE), least_y));
+    tile.y = vxp_min(round_up(tile.y, VXP_FILTER_BAND), shape.y);
     tile.z = even_side(shape.z, vxp_max(LONG_SIDE, least_z));
     return share_out(job, tile, threads > 1 ? TILES_PER_THREAD * threads : 1);
 }
@@ -107,24 +111,32 @@ static void *carve(carver *from, int64_t count, size_t size)
 static vxp_filter_space carve_space(const vxp_filtering *job, vxp_int3 tile, carver *from)
 {
     const vxp_int3 reach = reach_of(job);
-    const int64_t line = tile.x + 2 * reach.x;
+    const int64_t line = round_up(tile.x + 2 * reach.x, VXP_FILTER_BLOCK);
+    /* With an odd number of cache lines in each, rows and planes fall in different sets. */
+    const int64_t pitch = tile.x + VXP_CACHE_LINE / (int64_t)sizeof(float);
     vxp_filter_space space = {.width = tile.x,
-                              .row_slots = vxp_min(2 * reach.y + 1, job->shape.y),
+                              .pitch = pitch,
+                              .row_slots = vxp_min(2 * reach.y + VXP_FILTER_BAND, job->shape.y),
                               .plane_slots = plane_slots_of(job),
-                              /* With a row to spare, planes fall in different sets of the cache. */
-                              .plane_size = (tile.y | 1) * tile.x};
+                              .plane_size = (tile.y | 1) * pitch};
     for (int field = 0; field < fields_of(job); field++) {
         space.line[field] = carve(from, line, sizeof(float));
-        space.rows[field] = carve(from, space.row_slots * tile.x, sizeof(float));
+        space.rows[field] = carve(from, space.row_slots * pitch, sizeof(float));
         space.planes[field] = carve(from, space.plane_slots * space.plane_size, sizeof(float));
-        space.sums[field] = carve(from, tile.x, sizeof(float));
+        space.sums[field] = carve(from, VXP_FILTER_BAND * pitch, sizeof(float));
     }
-    if (fields_of(job) == 1)
-        space.planes[1] = space.planes[0]; /* never used, but offsets are added to it */
-    space.x_places = carve(from, 2 * reach.x + 1, sizeof(int64_t));
+    space.terms = carve(from, VXP_FILTER_BAND * pitch, sizeof(float));
+    if (fields_of(job) == 1) { /* never used, but offsets are added to them */
+        space.planes[1] = space.planes[0];
+        space.sums[1] = space.sums[0];
+    }
     space.y_places = carve(from, tile.y + 2 * reach.y, sizeof(int64_t));
     space.z_places = carve(from, tile.z + 2 * reach.z, sizeof(int64_t));
-    space.holes = carve(from, line, sizeof(int64_t));
+    space.line_blocks = line / VXP_FILTER_BLOCK;
+    space.line_marks = carve(from, space.line_blocks, sizeof(uint64_t));
+    space.marks =
+        carve(from, space.plane_slots * tile.y * (tile.x / VXP_FILTER_BLOCK), sizeof(uint64_t));
+    space.holes = carve(from, line + 1, sizeof(int64_t));
     return space;
 }
 
@@ -163,6 +175,7 @@ static vxp_status sweep_tiles(vxp_engine *engine, const vxp_filtering *job, vxp_
 {
     tiling plan;
     VXP_TRY(plan_tiles(engine, job, &plan));
+    const int64_t bytes = job->items * vxp_voxel_count(job->shape) * (int64_t)sizeof *response;
     atomic_bool gave_up = false;
 #pragma omp parallel num_threads(plan.threads)
     {
@@ -170,6 +183,7 @@ static vxp_status sweep_tiles(vxp_engine *engine, const vxp_filtering *job, vxp_
         carver own = {plan.spaces + vxp_cpu_thread_number() * plan.space_size, 0};
         vxp_filter_tile tile = {.job = job, .sweep = sweep};
         tile.response = response;
+        tile.streaming = bytes >= VXP_STREAM_BYTES;
         tile.space = carve_space(job, plan.grid.cell, &own);
 #pragma omp for schedule(guided)
         for (int64_t number = 0; number < plan.tiles; number++) {
@@ -179,6 +193,7 @@ static vxp_status sweep_tiles(vxp_engine *engine, const vxp_filtering *job, vxp_
             if (!gave_up && !kernels[vxp_cpu_engine_of(engine)->isa](&tile))
                 gave_up = true;
         }
+        vxp_end_streaming();
         vxp_float_mode_leave(&callers);
     }
     *finished = !gave_up;

@@ -198,6 +198,33 @@ static void block_with_halo_equals_the_whole(void)
     }
 }
 
+/* The CPU stores a response this large past the caches. Its rows start within cache lines, and are
+ * cut into tiles. */
+static void large_response_equals_a_slab(void)
+{
+    const int64_t shape[] = {33, 500, 515};
+    const int64_t slice = shape[1] * shape[2], planes = 3;
+    const filter_case whole = {new_array(VXP_F32, 3, shape),
+                               filter_of(VXP_FILTER_GAUSSIAN, vxp_double3_all(0.3))};
+    filter_case slab = whole;
+    slab.input.shape[0] = planes + halo_of(&whole);
+    float *voxels = whole.input.data;
+    generator random = {1};
+    for (int64_t i = 0; i < shape[0] * slice; i++)
+        voxels[i] = (float)(i % 251);
+    for (int round = 0; round < 2; round++) {
+        const vxp_array found = response_of(test_context(), &whole);
+        const vxp_array expected = response_of(test_context(), &slab);
+        expect_same_floats(round == 0 ? "without holes" : "with holes", found.data, expected.data,
+                           planes * slice);
+        free(expected.data);
+        free(found.data);
+        for (int hole = 0; hole < 10000; hole++)
+            voxels[draw_between(&random, 0, planes * slice)] = NAN;
+    }
+    free(voxels);
+}
+
 static void callers_float_mode_has_no_effect(void)
 {
     for (cases run = random_cases(12); next_case(&run);) {
@@ -225,6 +252,7 @@ const test filters_suite[] = {
     TEST(constant_stays_constant_around_holes, ON_BACKENDS),
     TEST(negation_is_exact, ON_BACKENDS),
     TEST(block_with_halo_equals_the_whole, ON_BACKENDS),
+    TEST(large_response_equals_a_slab, ON_ALL),
     TEST(callers_float_mode_has_no_effect, ON_BACKENDS),
     END_OF_SUITE,
 };

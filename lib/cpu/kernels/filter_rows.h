@@ -1,31 +1,12 @@
-/* The filters' inner loops, over one row. */
+/* What the filters do to a row before and after their sums. */
 #ifndef VXP_CPU_KERNELS_FILTER_ROWS_H
 #define VXP_CPU_KERNELS_FILTER_ROWS_H
 
+#include "cpu/bulk.h"
 #include "cpu/filter_tile.h"
-#include "cpu/kernels/isa.h"
+#include "cpu/kernels/floats.h"
 
-#define RUN VECTOR_BYTES /* voxels whose sums stay in registers: four vectors of floats */
-#define HOLE_GROUP 16    /* voxels that are tested for holes at once */
-
-/* Sums rows of `width` voxels. The one at distance k from the centre is at field + places[k]. */
-static inline void convolve(vxp_taps taps, const float *field, const int64_t *places, int64_t width,
-                            float *restrict result)
-{
-    for (const float *end = field + width; field < end; field += RUN, result += RUN) {
-        float sums[RUN] = {0};
-        for (int64_t k = taps.radius; k >= 0; k--) {
-            const float *before = field + places[-k];
-            const float *after = field + places[k];
-#pragma GCC unroll 64
-            for (int i = 0; i < RUN; i++)
-                sums[i] = vxp_add_tap(sums[i], taps.weights[k], before[i], after[i]);
-        }
-#pragma GCC unroll 64
-        for (int i = 0; i < RUN; i++)
-            result[i] = sums[i];
-    }
-}
+#define LINE_FLOATS (VXP_CACHE_LINE / 4)
 
 static inline void add_row(const float *row, int64_t width, float *restrict sums)
 {
@@ -38,13 +19,17 @@ static inline void add_row(const float *row, int64_t width, float *restrict sums
 ALWAYS_INLINE bool start_as(vxp_type type, const char *row, int64_t count, float *restrict line)
 {
     const int size = vxp_format_of(type).size;
-    int holes = 0;
-#pragma omp simd reduction(| : holes)
+    uint32_t largest = 0;
+#pragma omp simd reduction(max : largest)
     for (int64_t x = 0; x < count; x++) {
-        line[x] = vxp_filter_start(vxp_element_to_float(type, vxp_load_bits(row + x * size, size)));
-        holes |= vxp_is_hole(line[x]);
+        const uint64_t bits = vxp_load_bits(row + x * size, size);
+        /* Which NaN a hole is does not matter here. */
+        line[x] = vxp_filter_start(type == VXP_F32 ? vxp_float_from_bits((uint32_t)bits)
+                                                   : vxp_element_to_float(type, bits));
+        const uint32_t magnitude = vxp_float_to_bits(fabsf(line[x]));
+        largest = magnitude > largest ? magnitude : largest;
     }
-    return holes != 0;
+    return vxp_is_hole(vxp_float_from_bits(largest));
 }
 
 static inline bool start_row(vxp_type type, const char *row, int64_t count, float *line)
@@ -77,29 +62,40 @@ static inline bool start_row(vxp_type type, const char *row, int64_t count, floa
     }
 }
 
-/* Gives a bit for each hole among HOLE_GROUP voxels. */
-static inline uint32_t hole_bits(const float *group)
+ALWAYS_INLINE void finish_part(vxp_recipe recipe, const float *a, const float *b, int64_t first,
+                               int64_t count, float *restrict to)
 {
-    static const uint32_t bit[HOLE_GROUP] = {1,   2,   4,    8,    16,   32,   64,    128,
-                                             256, 512, 1024, 2048, 4096, 8192, 16384, 32768};
-    uint32_t bits = 0;
-#pragma omp simd reduction(| : bits)
-    for (int i = 0; i < HOLE_GROUP; i++)
-        bits |= bit[i] & -(uint32_t)vxp_is_hole(group[i]);
-    return bits;
+#pragma omp simd
+    for (int64_t x = 0; x < count; x++)
+        to[x] = vxp_filter_finish(recipe, a[first + x], b[first + x]);
 }
 
-static inline int64_t list_holes(const float *line, int64_t count, int64_t *holes)
+ALWAYS_INLINE void finish_as(vxp_recipe recipe, const float *a, const float *b, int64_t count,
+                             bool streaming, float *response)
 {
-    int64_t found = 0;
-    int64_t x = 0;
-    for (; x + HOLE_GROUP <= count; x += HOLE_GROUP)
-        for (uint32_t bits = hole_bits(line + x); bits != 0; bits &= bits - 1)
-            holes[found++] = x + __builtin_ctz(bits);
-    for (; x < count; x++)
-        if (vxp_is_hole(line[x]))
-            holes[found++] = x;
-    return found;
+    const int64_t to_line = vxp_bytes_to_line((const char *)response) / (int64_t)sizeof(float);
+    int64_t x = streaming ? vxp_min(to_line, count) : count;
+    finish_part(recipe, a, b, 0, x, response);
+    for (; x + LINE_FLOATS <= count; x += LINE_FLOATS) {
+        _Alignas(VXP_CACHE_LINE) float line[LINE_FLOATS];
+#pragma GCC unroll 4
+        for (int i = 0; i < LINE_FLOATS; i += FLOATS)
+            finish_part(recipe, a, b, x + i, FLOATS, line + i);
+        vxp_stream_line((char *)(response + x), (const char *)line);
+    }
+    finish_part(recipe, a, b, x, count - x, response + x);
+}
+
+/* If `streaming`, the whole cache lines of the response are stored past the caches. */
+static inline void finish_row(vxp_recipe recipe, const float *a, const float *b, int64_t count,
+                              bool streaming, float *response)
+{
+    if (recipe == VXP_RECIPE_DOG)
+        finish_as(VXP_RECIPE_DOG, a, b, count, streaming, response);
+    else if (recipe == VXP_RECIPE_LOG)
+        finish_as(VXP_RECIPE_LOG, b, b, count, streaming, response);
+    else
+        finish_as(VXP_RECIPE_GAUSSIAN, a, a, count, streaming, response);
 }
 
 #endif

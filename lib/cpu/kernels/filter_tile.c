@@ -3,193 +3,148 @@
 
 #include <voxpeak/edge.h>
 
-#include "cpu/kernels/filter_rows.h"
+#include "cpu/kernels/filter_holes.h"
 
-#define ROWS_AHEAD 4 /* a tile's rows are too short for the processor to fetch ahead by itself */
-
-/* Coordinates from `first` up to `end`. */
-typedef struct span {
-    int64_t first, end;
-} span;
-
-/* The part of an axis that `size` voxels from `first` on depend on, mirror images included. */
-static span span_with_halo(int64_t first, int64_t size, const vxp_axis_taps *taps, int64_t length)
+/* Fills the line of field a with a row of the tile and its halo, of which `count` voxels from `at`
+ * on are in the array. Returns whether there is a hole. */
+static bool load_line(const vxp_filter_tile *tile, vxp_int3 at, int64_t count)
 {
-    const int64_t reach = taps->second.radius;
-    return (span){vxp_max(first - reach, 0), vxp_min(first + size + reach, length)};
-}
-
-ALWAYS_INLINE void prefetch(const void *first, int64_t bytes)
-{
-    for (int64_t byte = 0; byte < bytes; byte += VXP_CACHE_LINE)
-        __builtin_prefetch((const char *)first + byte);
-}
-
-/* Reads `count` voxels from `at` on into `line`. Lists the holes, and returns their number. */
-static int64_t read_row(const vxp_filter_tile *tile, vxp_int3 at, int64_t count, float *line)
-{
-    const vxp_filtering *job = tile->job;
-    const int64_t size = vxp_format_of(job->type).size;
-    const char *row = vxp_row(&job->voxels, tile->item, at.z, at.y) + at.x * size;
-    if (at.y + ROWS_AHEAD < job->shape.y)
-        prefetch(row + ROWS_AHEAD * job->voxels.y_stride, count * size);
-    return start_row(job->type, row, count, line) ? list_holes(line, count, tile->space.holes) : 0;
-}
-
-static float *response_at(const vxp_filter_tile *tile, vxp_int3 at)
-{
-    const vxp_int3 shape = tile->job->shape;
-    return tile->response + tile->item * vxp_voxel_count(shape) + vxp_index_of(shape, at);
-}
-
-/* Fills the line of field a with a row of the tile and its halo. False means giving up. */
-static bool load_line(const vxp_filter_tile *tile, int64_t z, int64_t y)
-{
-    const vxp_filtering *job = tile->job;
-    const span inside = span_with_halo(tile->first.x, tile->size.x, &job->x, job->shape.x);
-    const int64_t start = tile->first.x - job->x.second.radius;
-    const int64_t end = tile->first.x + tile->size.x + job->x.second.radius;
-    const vxp_int3 at = vxp_int3_of(z, y, inside.first);
+    const int64_t reach = tile->job->x.second.radius;
+    const int64_t first = at.x - (tile->first.x - reach), end = first + count;
     float *line = tile->space.line[0];
-    float *voxels = line + (inside.first - start);
-    const int64_t holes = read_row(tile, at, inside.end - inside.first, voxels);
-    if (holes != 0 && tile->sweep == VXP_SWEEP_CLEAN)
-        return false;
-    for (int64_t i = 0; i < holes && tile->sweep == VXP_SWEEP_FILLED; i++) {
-        const int64_t x = tile->space.holes[i];
-        voxels[x] = vxp_filter_start(response_at(tile, at)[x]);
-    }
+    const bool has_holes = start_row(tile->job->type, voxel_at(tile, at), count, line + first);
     /* No taps reach past the first mirror image. */
-    for (int64_t x = start; x < 0; x++)
-        line[x - start] = line[-1 - x - start];
-    for (int64_t x = inside.end; x < end; x++)
-        line[x - start] = line[2 * inside.end - 1 - x - start];
-    return true;
+    for (int64_t x = 0; x < first; x++)
+        line[x] = line[2 * first - 1 - x];
+    for (int64_t x = end; x < tile->size.x + 2 * reach; x++)
+        line[x] = line[2 * end - 1 - x];
+    return has_holes;
 }
 
-static void pass_along_x(const vxp_filter_tile *tile, int64_t to)
+/* Meanwhile asks for the row at `later`, a little at a time, so that no sum waits for memory. */
+static void pass_along_x(const vxp_filter_tile *tile, int64_t to, vxp_int3 later)
 {
     const vxp_filtering *job = tile->job;
     const vxp_filter_space *space = &tile->space;
     const int64_t reach = job->x.second.radius;
-    float *a = space->line[0];
-    float *b = a;
-    if (job->recipe == VXP_RECIPE_MEAN) {
-        b = space->line[1];
-#pragma omp simd
-        for (int64_t x = 0; x < space->width + 2 * reach; x++) {
-            b[x] = vxp_mean_weight(a[x]);
-            a[x] = vxp_mean_term(a[x]);
-        }
+    const int64_t size = vxp_format_of(job->type).size;
+    const char *voxels = voxel_at(tile, later);
+    const char *values = (const char *)response_at(tile, later);
+    const int64_t value_size = tile->sweep == VXP_SWEEP_FILLED ? sizeof(float) : 0;
+    const float *a = space->line[0] + reach;
+    for (int64_t x = 0; x < space->width; x += VXP_FILTER_BLOCK, to += VXP_FILTER_BLOCK) {
+        vxp_prefetch_bytes(voxels, x * size, VXP_FILTER_BLOCK * size);
+        vxp_prefetch_bytes(values, x * value_size, VXP_FILTER_BLOCK * value_size);
+        if (job->recipe == VXP_RECIPE_DOG || job->recipe == VXP_RECIPE_LOG)
+            convolve_twice(&job->x, a + x, VXP_FILTER_BLOCK, space->rows[0] + to,
+                           space->rows[1] + to);
+        else
+            convolve(job->x.first, a + x, NULL, VXP_FILTER_BLOCK, space->rows[0] + to);
     }
-    convolve(job->x.first, a, space->x_places + reach, space->width, space->rows[0] + to);
-    if (job->recipe != VXP_RECIPE_GAUSSIAN)
-        convolve(job->x.second, b, space->x_places + reach, space->width, space->rows[1] + to);
+    vxp_prefetch_bytes(voxels, space->width * size, 2 * reach * size + VXP_CACHE_LINE);
 }
 
-/* A pass along y or z, from a row of the fields `from` to the rows `a` and `b`. The response of the
+/* Sums up to a band of neighbouring rows. */
+static void convolve_rows(const vxp_filter_space *space, vxp_taps taps, const float *field,
+                          const int64_t *places, int64_t rows, float *result)
+{
+    if (rows == VXP_FILTER_BAND)
+        convolve_band(taps, field, places, space->width, result, space->pitch);
+    else
+        for (int64_t i = 0; i < rows; i++)
+            convolve(taps, field, places + i, space->width, result + i * space->pitch);
+}
+
+/* A pass along y or z, from the fields `from` to `rows` rows of `a` and `b`. The response of the
  * Laplacian has no use for the last field a, and then `a` is NULL. */
 static void pass_across(const vxp_filter_tile *tile, const vxp_axis_taps *taps,
-                        float *const from[2], int64_t row, const int64_t *places, float *a,
-                        float *b)
+                        float *const from[2], int64_t offset, const int64_t *places, int64_t rows,
+                        float *a, float *b)
 {
-    const int64_t width = tile->space.width;
+    const vxp_filter_space *space = &tile->space;
     places += taps->second.radius;
     if (a != NULL)
-        convolve(taps->first, from[0] + row, places, width, a);
+        convolve_rows(space, taps->first, from[0] + offset, places, rows, a);
     if (tile->job->recipe == VXP_RECIPE_LOG) {
-        convolve(taps->second, from[0] + row, places, width, tile->space.sums[0]);
-        convolve(taps->first, from[1] + row, places, width, b);
-        add_row(tile->space.sums[0], width, b);
+        convolve_rows(space, taps->second, from[0] + offset, places, rows, space->terms);
+        convolve_rows(space, taps->first, from[1] + offset, places, rows, b);
+        for (int64_t i = 0; i < rows; i++)
+            add_row(space->terms + i * space->pitch, space->width, b + i * space->pitch);
     } else if (tile->job->recipe != VXP_RECIPE_GAUSSIAN) {
-        convolve(taps->second, from[1] + row, places, width, b);
+        convolve_rows(space, taps->second, from[1] + offset, places, rows, b);
     }
 }
 
-static void pass_along_y(const vxp_filter_tile *tile, int64_t y, int64_t plane)
+/* The row to ask for while that of `at` is summed, among the `rows` of each plane. */
+static vxp_int3 row_after(vxp_int3 at, span rows, int64_t planes)
 {
-    const vxp_filter_space *space = &tile->space;
-    const int64_t to = plane + y * space->width;
-    pass_across(tile, &tile->job->y, space->rows, 0, space->y_places + y, space->planes[0] + to,
-                space->planes[1] + to);
+    const int64_t y = at.y + ROWS_AHEAD;
+    if (y < rows.end)
+        return vxp_int3_of(at.z, y, at.x);
+    return vxp_int3_of(vxp_min(at.z + 1, planes - 1),
+                       vxp_min(rows.first + y - rows.end, rows.end - 1), at.x);
 }
 
-static void pass_along_z(const vxp_filter_tile *tile, int64_t z, int64_t y)
-{
-    const vxp_filter_space *space = &tile->space;
-    pass_across(tile, &tile->job->z, space->planes, y * space->width, space->z_places + z,
-                tile->job->recipe == VXP_RECIPE_LOG ? NULL : space->sums[0], space->sums[1]);
-}
-
-/* Takes plane `z` of the input through the passes along x and y, into the ring of planes. */
+/* Takes plane `z` of the input through the passes along x and y, into the ring of planes. False
+ * means giving up. */
 static bool add_plane(const vxp_filter_tile *tile, int64_t z)
 {
     const vxp_filtering *job = tile->job;
     const vxp_filter_space *space = &tile->space;
     const int64_t reach = job->y.second.radius;
     const int64_t plane = space->z_places[z - tile->first.z + job->z.second.radius];
-    const span rows = span_with_halo(tile->first.y, tile->size.y, &job->y, job->shape.y);
-    int64_t next = rows.first;
-    for (int64_t y = 0; y < tile->size.y; y++) {
-        for (; next < vxp_min(tile->first.y + y + reach + 1, rows.end); next++) {
-            if (!load_line(tile, z, next))
+    const span needed = span_with_halo(tile->first.y, tile->size.y, &job->y, job->shape.y);
+    const span columns = span_with_halo(tile->first.x, tile->size.x, &job->x, job->shape.x);
+    int64_t next = needed.first;
+    for (int64_t y = 0; y < tile->size.y; y += VXP_FILTER_BAND) {
+        const int64_t rows = vxp_min(VXP_FILTER_BAND, tile->size.y - y);
+        for (; next < vxp_min(tile->first.y + y + rows + reach, needed.end); next++) {
+            const vxp_int3 at = vxp_int3_of(z, next, columns.first);
+            const int64_t row = space->y_places[next - tile->first.y + reach];
+            const bool has_holes = load_line(tile, at, columns.end - columns.first);
+            if (tile->sweep != VXP_SWEEP_CLEAN)
+                mend_line(tile, at, row);
+            else if (has_holes)
                 return false;
-            pass_along_x(tile, space->y_places[next - tile->first.y + reach]);
+            pass_along_x(tile, row, row_after(at, needed, job->shape.z));
         }
-        pass_along_y(tile, y, plane);
+        const int64_t to = plane + y * space->pitch;
+        pass_across(tile, &job->y, space->rows, 0, space->y_places + y, rows, space->planes[0] + to,
+                    space->planes[1] + to);
     }
     return true;
 }
 
-ALWAYS_INLINE void finish_as(vxp_recipe recipe, const float *a, const float *b, span part,
-                             float *restrict response)
+/* Writes the row at row_start(), in up to a band of planes. */
+static void write_rows(const vxp_filter_tile *tile, int64_t z, int64_t y, int64_t planes)
 {
-#pragma omp simd
-    for (int64_t x = part.first; x < part.end; x++)
-        response[x] = vxp_filter_finish(recipe, a[x], b[x]);
-}
-
-static void finish(const vxp_filter_tile *tile, span part, float *response)
-{
-    float *const *sums = tile->space.sums;
-    if (tile->job->recipe == VXP_RECIPE_DOG)
-        finish_as(VXP_RECIPE_DOG, sums[0], sums[1], part, response);
-    else if (tile->job->recipe == VXP_RECIPE_LOG)
-        finish_as(VXP_RECIPE_LOG, sums[1], sums[1], part, response);
-    else
-        finish_as(VXP_RECIPE_GAUSSIAN, sums[0], sums[0], part, response);
-}
-
-/* `z` and `y` count from the tile's first voxel. */
-static void write_row(const vxp_filter_tile *tile, int64_t z, int64_t y)
-{
+    const vxp_filtering *job = tile->job;
     const vxp_filter_space *space = &tile->space;
-    const vxp_int3 at = vxp_int3_of(tile->first.z + z, tile->first.y + y, tile->first.x);
-    float *response = response_at(tile, at);
-    if (y + 1 < tile->size.y)
-        prefetch(response + tile->job->shape.x, tile->size.x * (int64_t)sizeof *response);
-    const int64_t holes =
-        tile->sweep == VXP_SWEEP_CLEAN ? 0 : read_row(tile, at, tile->size.x, space->line[0]);
-    if (tile->sweep == VXP_SWEEP_RESTORE) {
-        for (int64_t i = 0; i < holes; i++)
-            response[space->holes[i]] = vxp_float_from_bits(VXP_NAN_BITS);
-    } else if (tile->sweep == VXP_SWEEP_FILL) {
-        if (holes != 0)
-            pass_along_z(tile, z, y);
-        for (int64_t i = 0; i < holes; i++) {
-            const int64_t x = space->holes[i];
-            const float mean =
-                vxp_filter_finish(VXP_RECIPE_MEAN, space->sums[0][x], space->sums[1][x]);
-            response[x] =
-                vxp_hole_value(tile->job, tile->item, vxp_int3_of(at.z, at.y, at.x + x), mean);
-        }
-    } else {
-        pass_along_z(tile, z, y);
-        span gap = {0, 0};
-        for (int64_t i = 0; i <= holes; i++, gap.first = gap.end + 1) {
-            gap.end = i < holes ? space->holes[i] : tile->size.x;
-            finish(tile, gap, response);
-        }
+    const bool is_clean = tile->sweep == VXP_SWEEP_CLEAN;
+    pass_across(tile, &job->z, space->planes, y * space->pitch, space->z_places + z, planes,
+                job->recipe == VXP_RECIPE_LOG ? NULL : space->sums[0], space->sums[1]);
+    for (int64_t i = 0; i < planes; i++) {
+        const vxp_int3 at = row_start(tile, z + i, y);
+        finish_row(job->recipe, space->sums[0] + i * space->pitch,
+                   space->sums[1] + i * space->pitch, tile->size.x, is_clean && tile->streaming,
+                   is_clean ? response_at(tile, at) : space->line[0]);
+        if (!is_clean)
+            write_around_holes(tile, z + i, y, space->line[0]);
+    }
+}
+
+static void sweep_planes(const vxp_filter_tile *tile, span planes)
+{
+    for (int64_t y = 0; y < tile->size.y; y++) {
+        if (tile->sweep == VXP_SWEEP_FILL)
+            for (int64_t z = planes.first; z < planes.end; z++)
+                fill_holes(tile, z, y);
+        else if (tile->sweep == VXP_SWEEP_RESTORE)
+            for (int64_t z = planes.first; z < planes.end; z++)
+                restore_holes(tile, z, y);
+        else
+            for (int64_t z = planes.first; z < planes.end; z += VXP_FILTER_BAND)
+                write_rows(tile, z, y, vxp_min(VXP_FILTER_BAND, planes.end - z));
     }
 }
 
@@ -205,13 +160,13 @@ static void prepare_space(const vxp_filter_tile *tile)
 {
     const vxp_filtering *job = tile->job;
     const vxp_filter_space *space = &tile->space;
-    const int64_t reach = job->x.second.radius;
+    const int64_t length = space->line_blocks * VXP_FILTER_BLOCK;
     /* Whole blocks are summed, also past the end of a short row. */
-    memset(space->line[0], 0, (size_t)(space->width + 2 * reach) * sizeof(float));
-    for (int64_t x = 0; x <= 2 * reach; x++)
-        space->x_places[x] = x;
+    memset(space->line[0], 0, (size_t)length * sizeof(float));
+    for (int64_t x = 0; x < length && job->recipe == VXP_RECIPE_MEAN; x++)
+        space->line[1][x] = 1;
     set_places(tile->first.y, tile->size.y, job->y.second.radius, job->shape.y, space->row_slots,
-               space->width, space->y_places);
+               space->pitch, space->y_places);
     set_places(tile->first.z, tile->size.z, job->z.second.radius, job->shape.z, space->plane_slots,
                space->plane_size, space->z_places);
 }
@@ -227,9 +182,7 @@ bool JOIN(vxp_filter_tile_, ISA_NAME, )(const vxp_filter_tile *tile)
         for (; next < vxp_min(tile->first.z + end + job->z.second.radius, planes.end); next++)
             if (!add_plane(tile, next))
                 return false;
-        for (int64_t y = 0; y < tile->size.y; y++)
-            for (int64_t z = first; z < end; z++)
-                write_row(tile, z, y);
+        sweep_planes(tile, (span){first, end});
     }
     return true;
 }
