@@ -115,6 +115,18 @@ static bool add_plane(const vxp_filter_tile *tile, int64_t z)
     return true;
 }
 
+/* The ends of a row may share their cache lines, which then have to be fetched. Asks for those of
+ * the row after this one. */
+ALWAYS_INLINE void prefetch_ends(const vxp_filter_tile *tile, const float *response)
+{
+    const char *row = (const char *)response;
+    const int64_t stride = tile->job->shape.x * (int64_t)sizeof *response;
+    if (stride % VXP_CACHE_LINE == 0 && vxp_bytes_to_line(row) == 0)
+        return;
+    vxp_prefetch_bytes(row, stride, 1);
+    vxp_prefetch_bytes(row, stride + tile->size.x * (int64_t)sizeof *response - 1, 1);
+}
+
 /* Writes the row at row_start(), in up to a band of planes. */
 static void write_rows(const vxp_filter_tile *tile, int64_t z, int64_t y, int64_t planes)
 {
@@ -125,6 +137,7 @@ static void write_rows(const vxp_filter_tile *tile, int64_t z, int64_t y, int64_
                 job->recipe == VXP_RECIPE_LOG ? NULL : space->sums[0], space->sums[1]);
     for (int64_t i = 0; i < planes; i++) {
         const vxp_int3 at = row_start(tile, z + i, y);
+        prefetch_ends(tile, response_at(tile, at));
         finish_row(job->recipe, space->sums[0] + i * space->pitch,
                    space->sums[1] + i * space->pitch, tile->size.x, is_clean && tile->streaming,
                    is_clean ? response_at(tile, at) : space->line[0]);
