@@ -16,10 +16,13 @@ static void put_text(const char *text)
 }
 
 __attribute__((format(printf, 2, 0))) static void put_line(const char *subject, const char *format,
-                                                           va_list arguments)
+                                                           va_list arguments, bool is_fault)
 {
+    static atomic_flag fault_is_reported = ATOMIC_FLAG_INIT;
     char message[2048];
     vsnprintf(message, sizeof message, format, arguments);
+    if (is_fault && atomic_flag_test_and_set(&fault_is_reported))
+        return;
     flockfile(stderr);
     progress_erase();
     fputs("voxpeak: ", stderr);
@@ -36,18 +39,15 @@ void report(const char *subject, const char *format, ...)
 {
     va_list arguments;
     va_start(arguments, format);
-    put_line(subject, format, arguments);
+    put_line(subject, format, arguments, false);
     va_end(arguments);
 }
 
 void report_fault(const char *subject, const char *format, ...)
 {
-    static atomic_flag reported = ATOMIC_FLAG_INIT;
-    if (atomic_flag_test_and_set(&reported))
-        return;
     va_list arguments;
     va_start(arguments, format);
-    put_line(subject, format, arguments);
+    put_line(subject, format, arguments, true);
     va_end(arguments);
 }
 

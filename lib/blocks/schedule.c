@@ -13,8 +13,7 @@
 
 /* Of a helper's block: it stays in the last cache, yet its halo and its many reads cost little. */
 #define CACHED_BYTES (INT64_C(6) << 20)
-#define BLOCKS_A_HELPER 2 /* at least, so that they finish close together */
-#define ROW_GRAIN 8192    /* in voxels, for a reader that names no grain */
+#define ROW_GRAIN 8192 /* in voxels, for a reader that names no grain */
 
 /* An item that is read whole is read once, whatever its threshold needs. */
 static bool wants_whole_items(const vxp_ledger *ledger, const vxp_worker *worker)
@@ -75,12 +74,10 @@ static vxp_schedule share_among_helpers(const vxp_ledger *ledger, vxp_sides grai
     const int64_t voxels = vxp_region_count(&shared);
     const int helpers = vxp_cpu_threads_for(cpu->engine, vxp_min(voxels, INT64_MAX / size) * size);
     const int64_t most = vxp_most_block_voxels(ledger, cpu) / helpers;
-    const int64_t share = helpers > 1 ? voxels / helpers / BLOCKS_A_HELPER : voxels;
+    const int64_t ample = vxp_min(CACHED_BYTES / size, voxels / helpers);
     if (!vxp_is_grain(grain))
         grain.on[VXP_REGION_AXES - 1] = ROW_GRAIN;
-    vxp_schedule made = {.cut =
-                             vxp_cut_to_grain(&shared, halo, grain,
-                                              vxp_min(vxp_min(CACHED_BYTES / size, share), most))};
+    vxp_schedule made = {.cut = vxp_cut_to_grain(&shared, halo, grain, vxp_min(ample, most))};
     made.most_voxels = vxp_cut_voxels(&made.cut, halo, &shared);
     made.helpers = made.most_voxels <= most && vxp_cut_count(&made.cut) >= helpers ? helpers : 0;
     made.cut.region.end[0] = ledger->whole.items;

@@ -1,6 +1,9 @@
 #include "elements.h"
 
 #include <string.h>
+#ifdef VXP_HAVE_AVX2
+#include <immintrin.h>
+#endif
 
 #include "../numbers.h"
 
@@ -136,12 +139,38 @@ SPECIALISED void swap_each(char *next, size_t left, size_t size)
     swap_vector(next, left, size);
 }
 
+#ifdef VXP_HAVE_AVX2
+/* Returns how many of the bytes it has done. */
+__attribute__((target("avx2"))) static size_t swap_with_avx2(char *bytes, size_t count, size_t size)
+{
+    const __m128i places = _mm_setr_epi8(0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15);
+    const __m256i order =
+        _mm256_broadcastsi128_si256(_mm_xor_si128(places, _mm_set1_epi8((char)(size - 1))));
+    size_t done = 0;
+#pragma GCC unroll 4
+    for (; done + sizeof order <= count; done += sizeof order) {
+        void *at = bytes + done;
+        _mm256_storeu_si256(at, _mm256_shuffle_epi8(_mm256_loadu_si256(at), order));
+    }
+    return done;
+}
+#endif
+
 void swap_elements(void *elements, int64_t count, size_t size)
 {
+    char *next = elements;
+    size_t left = (size_t)count * size;
+#ifdef VXP_HAVE_AVX2
+    if (size > 1 && __builtin_cpu_supports("avx2")) {
+        const size_t done = swap_with_avx2(next, left, size);
+        next += done;
+        left -= done;
+    }
+#endif
     if (size == 2)
-        swap_each(elements, (size_t)count * 2, 2);
+        swap_each(next, left, 2);
     else if (size == 4)
-        swap_each(elements, (size_t)count * 4, 4);
+        swap_each(next, left, 4);
     else if (size == 8)
-        swap_each(elements, (size_t)count * 8, 8);
+        swap_each(next, left, 8);
 }

@@ -143,7 +143,7 @@ static void locate_tiles(TIFF *tiff, tiff_page *page)
     const uint64_t size = TIFFTileSize64(tiff);
     const uint32_t count = TIFFNumberOfTiles(tiff);
     const uint64_t second = count > 1 ? TIFFGetStrileOffset(tiff, 1) : start + size;
-    if (second < start || (second - start) % (page->bits / 8) != 0)
+    if (second < start + size || (second - start) % (page->bits / 8) != 0)
         return;
     uint64_t next = start;
     for (uint32_t i = 0; i < count; i++, next += second - start)
