@@ -115,6 +115,23 @@ test_imagej_hyperstacks() {
     has_axes "1 3 3,19,21"
 }
 
+test_descriptions_as_editors_leave_them() {
+    local lead ending text
+    for lead in '' $'\xef\xbb\xbf' $'\n  '; do
+        for ending in $'\r' $'\r\n' $' \n\t'; do
+            printf -v text "%s$ending" ImageJ=1.54f 'channels = 2' slices=3 unit=um spacing=0.3
+            tiff pages=6 x_resolution=4 y_resolution=4 "description=$lead$text"
+            has_axes "1 2 3,19,21"
+            same "$(property in.tif spacing)" 0.3,0.25,0.25
+            printf -v text "%s$ending" '{' '"shape" : [' 2, 3, 19, 21 '],' '"axes":' '"TZYX"' '}'
+            tiff pages=6 "description=$lead$text"
+            has_axes "2 1 3,19,21"
+        done
+    done
+    tiff pages=6 'description={"shape": [null, 3, 19, 21], "axes": "TZYX"}'
+    refuses 1 "does not fit its pages" info in.tif
+}
+
 test_imagej_spacing() {
     tiff pages=2 x_resolution=4 y_resolution=8 "$(imagej slices=2 'unit=\u00B5m' spacing=-0.3)"
     same "$(property in.tif spacing)" 0.3,0.125,0.25

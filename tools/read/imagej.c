@@ -11,17 +11,37 @@
 #define FINEST_PIXEL_OF_A_UNIT_STEP 0.01
 #define COARSEST_PIXEL_OF_A_UNIT_STEP 10
 
+#define BLANKS " \t"
+#define LINE_ENDS "\r\n"
+
 typedef struct value_text {
     char text[64];
 } value_text;
 
+/* The text after "key=" at the start of a line, or NULL. People edit descriptions, in any editor.
+ */
+static const char *find_value(const char *description, const char *key)
+{
+    for (const char *line = description; *line != '\0'; line += strcspn(line, LINE_ENDS)) {
+        line += strspn(line, BLANKS LINE_ENDS);
+        if (!starts_with(line, key))
+            continue;
+        const char *sign = line + strlen(key) + strspn(line + strlen(key), BLANKS);
+        if (*sign == '=')
+            return sign + 1 + strspn(sign + 1, BLANKS);
+    }
+    return NULL;
+}
+
 static value_text value_of(const char *description, const char *key, const char *otherwise)
 {
+    const char *found = find_value(description, key);
+    const char *start = found != NULL ? found : otherwise;
+    size_t length = strcspn(start, LINE_ENDS);
+    while (length > 0 && strchr(BLANKS, start[length - 1]) != NULL)
+        length--;
     value_text value;
-    snprintf(value.text, sizeof value.text, "\n%s=", key);
-    const char *line = strstr(description, value.text);
-    const char *start = line != NULL ? line + strlen(value.text) : otherwise;
-    snprintf(value.text, sizeof value.text, "%.*s", (int)strcspn(start, "\r\n"), start);
+    snprintf(value.text, sizeof value.text, "%.*s", (int)length, start);
     return value;
 }
 
@@ -53,7 +73,7 @@ static bool resolution_has_own_unit(const page_stack *stack, const char *unit)
  */
 static double unstated_depth(const page_stack *stack, const char *description)
 {
-    return strstr(description, "\nloop=") != NULL && !starts_with(description, "ImageJ=1.11a") &&
+    return find_value(description, "loop") != NULL && !starts_with(description, "ImageJ=1.11a") &&
                    stack->pixel_size.x >= FINEST_PIXEL_OF_A_UNIT_STEP &&
                    stack->pixel_size.x <= COARSEST_PIXEL_OF_A_UNIT_STEP
                ? 1

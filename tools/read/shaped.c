@@ -9,6 +9,7 @@
 
 #define MOST_AXES 64
 #define UNNAMED 'Q'
+#define SPACES " \t\r\n"
 #define OLD_START "shape=("
 
 /* Without the axes of length 1. */
@@ -16,6 +17,7 @@ typedef struct saved_array {
     int axes;
     int64_t lengths[MOST_AXES];
     char letters[MOST_AXES + 1];
+    bool lacks_lengths; /* for some of the axes that it names */
 } saved_array;
 
 /* From a string's opening quote to its closing one, or to the last character there is. */
@@ -33,8 +35,11 @@ static const char *value_after(const char *json, const char *key)
 {
     int64_t depth = 0;
     for (const char *at = json; *at != '\0'; at++) {
-        if (depth == 1 && starts_with(at, key))
-            return at + strlen(key) + strspn(at + strlen(key), " [\"");
+        if (depth == 1 && starts_with(at, key)) {
+            const char *colon = at + strlen(key) + strspn(at + strlen(key), SPACES);
+            if (*colon == ':')
+                return colon + 1 + strspn(colon + 1, SPACES "[\"");
+        }
         depth += (*at == '{') - (*at == '}');
         if (*at == '"')
             at = end_of_string(at);
@@ -44,21 +49,23 @@ static const char *value_after(const char *json, const char *key)
 
 static saved_array parse_array(const char *description)
 {
-    const char *shape = starts_with(description, OLD_START)
-                            ? description + strlen(OLD_START)
-                            : value_after(description, "\"shape\":");
-    const char *letters = value_after(description, "\"axes\":");
+    const char *shape = starts_with(description, OLD_START) ? description + strlen(OLD_START)
+                                                            : value_after(description, "\"shape\"");
+    const char *letters = value_after(description, "\"axes\"");
     const size_t named = strcspn(letters, "\"");
     saved_array array = {0};
     int64_t length = 0;
-    for (size_t i = 0; array.axes < MOST_AXES && scan_count(&shape, &length); i++) {
-        shape += strspn(shape, "L, ");
+    const bool has_shape = *shape != '\0';
+    size_t i = 0;
+    for (; array.axes < MOST_AXES && scan_count(&shape, &length); i++) {
+        shape += strspn(shape, "L," SPACES);
         if (length > 1) {
             array.letters[array.axes] =
                 (char)(i < named ? toupper((unsigned char)letters[i]) : UNNAMED);
             array.lengths[array.axes++] = length;
         }
     }
+    array.lacks_lengths = has_shape && i < named;
     return array;
 }
 
@@ -118,7 +125,8 @@ outcome shaped_describe(page_stack *stack, const char *description)
     const saved_array array = parse_array(description);
     const int outer = count_outer_axes(stack, &array);
     /* Other software keeps the description when it crops a stack. */
-    if (outer < 0 && array.axes <= 3 && strpbrk(array.letters, "TC") == NULL)
+    if (outer < 0 && !array.lacks_lengths && array.axes <= 3 &&
+        strpbrk(array.letters, "TC") == NULL)
         return DONE;
     if (outer < 0)
         return FAIL(stack->path, "the shape in its description does not fit its pages");

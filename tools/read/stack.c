@@ -41,6 +41,14 @@ outcome ome_describe(page_stack *stack, const char *description)
 }
 #endif
 
+/* What an editor may have put ahead of the text. */
+static const char *skip_lead(const char *text)
+{
+    static const char byte_order_mark[] = "\uFEFF";
+    text += starts_with(text, byte_order_mark) ? strlen(byte_order_mark) : 0;
+    return text + strspn(text, " \t\r\n");
+}
+
 static bool is_shaped(const char *description)
 {
     return starts_with(description, "{") || starts_with(description, "shape=");
@@ -48,6 +56,8 @@ static bool is_shaped(const char *description)
 
 outcome stack_describe(page_stack *stack, const char *description, const char *addition)
 {
+    description = skip_lead(description);
+    addition = skip_lead(addition);
     if (starts_with(description, "ImageJ=") || starts_with(description, "SCIFIO="))
         return imagej_describe(stack, description);
     if (strstr(description, "<OME") != NULL || strstr(description, ":OME ") != NULL)
