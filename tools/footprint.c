@@ -17,12 +17,6 @@ static outcome check_size(double elements)
     return DONE;
 }
 
-static vxp_array view_of(void *members, vxp_int3 shape, int axes)
-{
-    const int64_t sides[] = {shape.z, shape.y, shape.x};
-    return vxp_array_nd(members, VXP_U8, axes, sides + 3 - axes);
-}
-
 static double side_of(double radius)
 {
     return 2 * floor(radius * (1 + SLACK)) + 1;
@@ -42,7 +36,7 @@ static outcome make_ball(vxp_double3 radius, int axes, vxp_array *footprint)
     uint8_t *member = allocate(shape.z * shape.y * shape.x, 1);
     if (member == NULL)
         return FAILED;
-    *footprint = view_of(member, shape, axes);
+    *footprint = view_of(member, VXP_U8, shape, axes);
     for (int64_t z = 0; z < shape.z; z++)
         for (int64_t y = 0; y < shape.y; y++)
             for (int64_t x = 0; x < shape.x; x++)
@@ -64,7 +58,8 @@ static outcome read_members(image_reader *file, int axes, vxp_array *footprint)
         return MISUSE(file->path, "--footprint needs odd sides, to have a centre, but has shape %s",
                       format_shape(shape, reader_axes(file)).text);
     TRY(check_size((double)reader_voxels(file)));
-    *footprint = view_of(allocate(reader_voxels(file), vxp_type_size(file->type)), shape, axes);
+    *footprint =
+        view_of(allocate(reader_voxels(file), vxp_type_size(file->type)), VXP_U8, shape, axes);
     if (footprint->data == NULL)
         return FAILED;
     TRY(reader_read(file, &(image_region){.shape = shape}, footprint->data));

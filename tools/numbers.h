@@ -1,4 +1,4 @@
-/* Comparisons that several parts need. */
+/* Comparisons and shapes that several parts need. */
 #ifndef TOOLS_NUMBERS_H
 #define TOOLS_NUMBERS_H
 
@@ -26,6 +26,13 @@ static inline int compare_doubles(const void *a, const void *b)
 static inline double longest(vxp_double3 lengths)
 {
     return fmax(lengths.z, fmax(lengths.y, lengths.x));
+}
+
+/* A view of the last `axes` axes of a shape. */
+static inline vxp_array view_of(const void *voxels, vxp_type type, vxp_int3 shape, int axes)
+{
+    const int64_t sides[] = {shape.z, shape.y, shape.x};
+    return vxp_array_nd(voxels, type, axes, sides + 3 - axes);
 }
 
 #endif

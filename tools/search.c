@@ -64,8 +64,9 @@ static vxp_reader library_reader(file_search *search)
 
 outcome search_frame(file_search *search, int64_t frame, const vxp_find_options *options)
 {
+    const image_reader *image = search->image;
     const vxp_reader reader = library_reader(search);
-    const vxp_array whole = reader_view(search->image, NULL, search->image->type);
+    const vxp_array whole = view_of(NULL, image->type, image->shape, reader_axes(image));
     search->frame = frame;
     vxp_peaks_destroy(search->peaks);
     const vxp_status status =
@@ -73,6 +74,9 @@ outcome search_frame(file_search *search, int64_t frame, const vxp_find_options 
     /* A function of ours that fails has said why. */
     if (status == VXP_ERROR_READ || status == VXP_ERROR_CANCELLED)
         return FAILED;
+    if (status == VXP_ERROR_MEMORY)
+        return FAIL(image->path, "%s (--memory sets the limit)",
+                    vxp_context_error(search->context));
     return library_outcome(search->context, status);
 }
 

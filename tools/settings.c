@@ -57,7 +57,7 @@ const command_option find_options[] = {
     {"spacing", 0, "Z,Y,X", option_lengths, FIELD(spacing),
      "a voxel's size, in um or with a unit (the file's)"},
     {"channel", 0, "C", option_count, FIELD(channel), "the channel to search, counted from 0"},
-    {"frame", 0, "T", option_count, FIELD(frame), "one time point, counted from 0 (each in turn)"},
+    {"frame", 0, "N", option_count, FIELD(frame), "one time point, counted from 0 (each in turn)"},
     {"slices", 0, NULL, option_flag, FIELD(slices), "search each plane as an image of its own"},
     {"shape", 0, "Z,Y,X", option_raw_shape, FIELD(raw), "a raw file's shape"},
     {"type", 0, "TYPE", option_raw_type, FIELD(raw), "a raw file's type, as uint16 or float32be"},

@@ -69,6 +69,15 @@ static void split(const char *text, value_parts *value)
         value->count = 0;
 }
 
+value_word plain_word(const char *text)
+{
+    value_parts value;
+    split(text, &value);
+    value_word word;
+    snprintf(word.text, sizeof word.text, "%s", value.count == 1 ? value.parts[0] : "");
+    return word;
+}
+
 outcome option_flag(const command_option *option, const char *text, void *field)
 {
     (void)option;
@@ -99,9 +108,7 @@ int find_choice(const char *choices, const char *word)
 
 outcome option_choice(const command_option *option, const char *text, void *field)
 {
-    value_parts value;
-    split(text, &value);
-    *(int *)field = value.count == 1 ? find_choice(option->argument, value.parts[0]) : -1;
+    *(int *)field = find_choice(option->argument, plain_word(text).text);
     return *(int *)field >= 0 ? DONE : refuse(option, text, option->argument);
 }
 

@@ -23,6 +23,13 @@ option_parser option_counts;  /* per_axis */
 option_parser option_lengths; /* per_axis: finite and not negative, with or without a unit */
 option_parser option_length;  /* the same, with one number */
 
+typedef struct value_word {
+    char text[32];
+} value_word;
+
+/* A value without the spaces round it; "" if it is a list. */
+value_word plain_word(const char *text);
+
 /* The place of `word` in `choices`, which reads "a|b|c", in either letter case; or -1. */
 int find_choice(const char *choices, const char *word);
 

@@ -131,7 +131,7 @@ test_what_cannot_fit_says_what_to_change() {
     noise 6 2 >noise.mrc
     echo kept >out.csv
     refuses 1 "use a smaller window or sigma" find noise.mrc --memory 64K --gaussian 9 -o out.csv
-    refuses 1 "use a stricter threshold, or set top" find noise.mrc --memory 64K -o out.csv
+    refuses 1 "or set top (--memory sets the limit)" find noise.mrc --memory 64K -o out.csv
     same "$(cat out.csv)" kept
     refuses 1 "that snr samples: raise it to 15 MiB" find noise.mrc --memory 64K --snr 1
     same_within "15 MiB" noise.mrc --snr 1

@@ -6,7 +6,7 @@
 test_shapes_types_and_byte_orders() {
     integers 2 1 -2 3 258 >in.raw
     same "$(voxels in.raw --shape 2,2 --type int16 | xargs)" "0,0,1 0,1,-2 1,0,3 1,1,258"
-    same "$(voxels in.raw --shape 2,1,2 --type uint16be | xargs)" \
+    same "$(voxels in.raw --shape 2,1,2 --type " UInt16BE" | xargs)" \
         "0,0,0,256 0,0,1,65279 1,0,0,768 1,0,1,513"
     integers 2 0x3fc0 0xc120 >in.raw
     same "$(voxels in.raw --shape 1,2 --type bfloat16le | xargs)" "0,0,1.5 0,1,-10"
@@ -41,6 +41,8 @@ test_the_size_has_to_be_exact() {
 test_wrong_usage() {
     integers 2 1 2 3 4 >in.RAW
     refuses 2 "needs --shape and --type" find in.RAW
+    refuses 2 "cannot be raw" find in.RAW --shape 2,2 --type uint16 --mask in.RAW
+    refuses 2 "cannot read standard input" find - --shape 2,2 --type uint16
     refuses 2 "needs both" find in.RAW --shape 2,2
     refuses 2 "needs both" find in.RAW --type uint16
     refuses 2 "--type takes" find in.RAW --shape 2,2 --type uint160

@@ -1,6 +1,7 @@
 #include "raw_options.h"
 
 #include <string.h>
+#include <strings.h>
 
 #include "reader.h"
 
@@ -22,15 +23,16 @@ outcome option_raw_shape(const command_option *option, const char *text, void *f
 
 outcome option_raw_type(const command_option *option, const char *text, void *field)
 {
+    const value_word word = plain_word(text);
     raw_format *raw = field;
     for (int type = VXP_U8; type <= VXP_F64; type++) {
         const char *name = vxp_type_name((vxp_type)type);
-        if (strncmp(text, name, strlen(name)) != 0)
+        if (strncasecmp(word.text, name, strlen(name)) != 0)
             continue;
-        const char *order = text + strlen(name);
+        const char *order = word.text + strlen(name);
         raw->type = (vxp_type)type;
-        raw->big_endian = strcmp(order, "be") == 0;
-        if (raw->big_endian || strcmp(order, "le") == 0 || *order == '\0')
+        raw->big_endian = strcasecmp(order, "be") == 0;
+        if (raw->big_endian || strcasecmp(order, "le") == 0 || *order == '\0')
             return DONE;
     }
     return MISUSE(NULL,

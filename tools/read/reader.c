@@ -54,21 +54,23 @@ bool has_extension(const char *name, const char *extensions)
     return false;
 }
 
-static outcome refuse_unknown(const char *path)
+static outcome refuse_unknown(const char *path, bool may_be_raw)
 {
     if (has_extension(path, RAW_EXTENSIONS))
-        return MISUSE(path, "a raw file needs --shape and --type");
+        return MISUSE(
+            path, may_be_raw ? "a raw file needs --shape and --type"
+                             : "a mask or footprint cannot be raw: save it as TIFF, MRC or NumPy");
     if (has_extension(path, ".npz"))
         return FAIL(path, "this is an archive of arrays: save one of them with numpy.save");
     if (has_extension(path, ".bz2 .xz .zst .zip"))
         return FAIL(path, "cannot read this kind of compression, only gzip: unpack it first");
     if (has_extension(path, FOREIGN_EXTENSIONS))
         return FAIL(path, "cannot read this format: save the image as TIFF, MRC or NumPy");
-    return FAIL(path,
-                "this is not a TIFF, MRC or NumPy file; if it is raw, give --shape and --type");
+    return FAIL(path, "this is not a TIFF, MRC or NumPy file%s",
+                may_be_raw ? "; if it is raw, give --shape and --type" : "");
 }
 
-static outcome open_by_content(image_reader *reader)
+static outcome open_by_content(image_reader *reader, bool may_be_raw)
 {
     TRY(bytes_open(reader->path, &reader->bytes));
     TRY(bytes_unzip(&reader->bytes));
@@ -80,7 +82,7 @@ static outcome open_by_content(image_reader *reader)
     for (size_t i = 0; i < sizeof formats / sizeof *formats; i++)
         if (formats[i].recognise(head))
             return formats[i].open(reader, head);
-    return refuse_unknown(reader->path);
+    return refuse_unknown(reader->path, may_be_raw);
 }
 
 /* The size is the only check on what the user said, so it has to be exact. */
@@ -109,7 +111,7 @@ static bool is_plausible(double spacing)
 
 static outcome open_file(image_reader *reader, const raw_format *raw)
 {
-    return raw->type != 0 ? open_raw(reader, raw) : open_by_content(reader);
+    return raw->type != 0 ? open_raw(reader, raw) : open_by_content(reader, !raw->is_ruled_out);
 }
 
 static outcome open_with(outcome (*opener)(image_reader *, const raw_format *), const char *path,
@@ -141,6 +143,8 @@ outcome reader_open_as(const char *path, const raw_format *raw, image_reader *re
 {
     if ((raw->axes != 0) != (raw->type != 0))
         return MISUSE(path, "a raw file needs both --shape and --type");
+    if (strcmp(path, "-") == 0)
+        return MISUSE(NULL, "cannot read standard input: name a file");
     struct stat status;
     const bool is_folder = stat(path, &status) == 0 && S_ISDIR(status.st_mode);
     return open_with(is_folder ? folder_open : open_file, path, raw, reader);
@@ -148,7 +152,7 @@ outcome reader_open_as(const char *path, const raw_format *raw, image_reader *re
 
 outcome reader_open(const char *path, image_reader *reader)
 {
-    return reader_open_as(path, &(raw_format){0}, reader);
+    return reader_open_as(path, &(raw_format){.is_ruled_out = true}, reader);
 }
 
 void reader_close(image_reader *reader)
@@ -163,11 +167,4 @@ outcome reader_read(image_reader *reader, const image_region *region, void *voxe
 {
     TRY(reader->read(reader, region, voxels));
     return reader->bytes.path != NULL ? bytes_check_version(&reader->bytes) : DONE;
-}
-
-vxp_array reader_view(const image_reader *reader, const void *voxels, vxp_type type)
-{
-    const int64_t shape[] = {reader->shape.z, reader->shape.y, reader->shape.x};
-    const int axes = reader_axes(reader);
-    return vxp_array_nd(voxels, type, axes, shape + 3 - axes);
 }

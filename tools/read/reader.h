@@ -18,12 +18,13 @@ static inline int64_t region_voxels(const image_region *region)
     return region->shape.z * region->shape.y * region->shape.x;
 }
 
-/* What the user says of a file that has no header. All is 0 for any other. */
+/* What the user says of a file that has no header. Any other has no `axes` or `type`. */
 typedef struct raw_format {
     int axes;
     vxp_int3 shape;
     vxp_type type;
     bool big_endian;
+    bool is_ruled_out; /* no option can describe this file */
 } raw_format;
 
 typedef struct image_reader image_reader;
@@ -85,8 +86,5 @@ static inline int64_t reader_voxels(const image_reader *reader)
  * they move forwards. It fails if the file has changed since it was opened. Any thread may call it,
  * but only one at a time unless `is_cached`. */
 outcome reader_read(image_reader *reader, const image_region *region, void *voxels);
-
-/* A view of `voxels` with the shape of one frame. */
-vxp_array reader_view(const image_reader *reader, const void *voxels, vxp_type type);
 
 #endif
