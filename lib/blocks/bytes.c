@@ -31,59 +31,6 @@ enum {
     THRESHOLD_WORDS = 5
 };
 
-/* One to one in either argument, so that a change to any one word changes a running hash. */
-static uint64_t mix(uint64_t hash, uint64_t word)
-{
-    hash = (hash ^ word) * UINT64_C(0x9e3779b97f4a7c15);
-    hash = (hash ^ hash >> 29) * UINT64_C(0xbf58476d1ce4e5b9);
-    return hash ^ hash >> 32;
-}
-
-/* Each voxel has a weight that is a product over the axes, of differences that telescope. */
-vxp_coverage vxp_coverage_of(const vxp_region *region)
-{
-    vxp_coverage coverage = {(uint64_t)vxp_region_count(region), 1};
-    for (int axis = 0; axis < VXP_REGION_AXES; axis++)
-        coverage.hash *=
-            mix(MAGIC + axis, region->end[axis]) - mix(MAGIC + axis, region->first[axis]);
-    return coverage;
-}
-
-static uint64_t mix_sizes(uint64_t hash, vxp_int3 sizes)
-{
-    return mix(mix(mix(hash, sizes.z), sizes.y), sizes.x);
-}
-
-uint64_t vxp_fingerprint(const vxp_ledger *ledger)
-{
-    const vxp_request *whole = &ledger->whole;
-    const vxp_find_options *options = &whole->options;
-    const vxp_neighbours *window = &ledger->window.neighbours;
-    const vxp_double3 sigma = whole->filter.sigma;
-    const int64_t integers[] = {whole->input.type, whole->items,         ledger->masked,
-                                options->filter,   options->minima != 0, options->ties,
-                                options->top,      options->refine,      options->order};
-    const double reals[] = {sigma.z,
-                            sigma.y,
-                            sigma.x,
-                            options->spacing.z,
-                            options->spacing.y,
-                            options->spacing.x,
-                            options->threshold,
-                            options->relative,
-                            options->snr,
-                            options->min_distance,
-                            options->norm};
-    uint64_t hash = mix_sizes(mix_sizes(MAGIC, whole->shape), options->border);
-    for (size_t i = 0; i < sizeof integers / sizeof *integers; i++)
-        hash = mix(hash, integers[i]);
-    for (size_t i = 0; i < sizeof reals / sizeof *reals; i++)
-        hash = mix(hash, vxp_double_to_bits(reals[i]));
-    for (int64_t i = 0; i < window->offset_count; i++)
-        hash = mix_sizes(hash, vxp_neighbour_offset(window, i));
-    return mix_sizes(mix_sizes(hash, window->box), window->extends);
-}
-
 static void put(uint8_t **at, uint64_t word)
 {
     for (int byte = 0; byte < WORD; byte++)
@@ -106,7 +53,7 @@ static uint64_t checksum(const vxp_bytes *bytes)
     const uint8_t *at = bytes->data;
     uint64_t hash = 0;
     for (size_t word = 1; word < bytes->size / WORD; word++)
-        hash = mix(hash, take(&at));
+        hash = vxp_mix(hash, take(&at));
     return hash;
 }
 

@@ -5,7 +5,7 @@
 
 #include <voxpeak/blocks.h>
 
-#include "blocks/ledger.h"
+#include "blocks/hash.h"
 
 typedef enum vxp_content {
     VXP_CONTENT_COUNTS,     /* of the mask */
@@ -14,22 +14,11 @@ typedef enum vxp_content {
     VXP_CONTENT_CANDIDATES
 } vxp_content;
 
-/* Which voxels some bytes account for. Both numbers add up over cores, and the second tells when
- * one core stands in for another of its size. */
-typedef struct vxp_coverage {
-    uint64_t voxels, hash;
-} vxp_coverage;
-
-vxp_coverage vxp_coverage_of(const vxp_region *region);
-
 typedef struct vxp_label {
     uint64_t search; /* from vxp_fingerprint() */
     vxp_content content;
     vxp_coverage coverage;
 } vxp_label;
-
-/* A hash of all that bears on the result, of a ledger that has just been opened. */
-uint64_t vxp_fingerprint(const vxp_ledger *ledger);
 
 vxp_status vxp_write_bytes(vxp_ledger *ledger, const vxp_label *label, vxp_bytes *bytes);
 

@@ -190,6 +190,22 @@ static vxp_status collect(step *call, const vxp_bytes *statistics, const vxp_blo
     return visit(call, VXP_CONTENT_CANDIDATES, block, candidates);
 }
 
+typedef vxp_status block_step(step *call, const vxp_bytes *given, const vxp_block *block,
+                              vxp_bytes *made);
+
+static vxp_status run_on_block(block_step *work, vxp_context *context, const vxp_array *whole,
+                               const vxp_find_options *options, const vxp_bytes *given,
+                               const vxp_block *block, vxp_bytes *made)
+{
+    step call;
+    vxp_status status = VXP_OK;
+    do {
+        status = begin_step(context, whole, options, &call);
+        status = end_step(&call, status == VXP_OK ? work(&call, given, block, made) : status);
+    } while (vxp_offload_failed(context, status));
+    return status;
+}
+
 static vxp_status merge(step *call, const vxp_bytes *parts, int64_t count, vxp_bytes *merged)
 {
     VXP_REQUIRE(call->context, parts);
@@ -229,30 +245,14 @@ vxp_status vxp_blocks_measure(vxp_context *context, const vxp_array *whole,
                               const vxp_find_options *options, const vxp_bytes *earlier,
                               const vxp_block *block, vxp_bytes *statistics)
 {
-    step call;
-    vxp_status status = VXP_OK;
-    do {
-        status = begin_step(context, whole, options, &call);
-        if (status == VXP_OK)
-            status = measure(&call, earlier, block, statistics);
-        status = end_step(&call, status);
-    } while (vxp_offload_failed(context, status));
-    return status;
+    return run_on_block(measure, context, whole, options, earlier, block, statistics);
 }
 
 vxp_status vxp_blocks_collect(vxp_context *context, const vxp_array *whole,
                               const vxp_find_options *options, const vxp_bytes *statistics,
                               const vxp_block *block, vxp_bytes *candidates)
 {
-    step call;
-    vxp_status status = VXP_OK;
-    do {
-        status = begin_step(context, whole, options, &call);
-        if (status == VXP_OK)
-            status = collect(&call, statistics, block, candidates);
-        status = end_step(&call, status);
-    } while (vxp_offload_failed(context, status));
-    return status;
+    return run_on_block(collect, context, whole, options, statistics, block, candidates);
 }
 
 vxp_status vxp_blocks_merge(vxp_context *context, const vxp_array *whole,

@@ -1,0 +1,27 @@
+/* The hashes by which bytes are matched to their search and their blocks. They are part of the
+ * format. */
+#ifndef VXP_BLOCKS_HASH_H
+#define VXP_BLOCKS_HASH_H
+
+#include "blocks/ledger.h"
+
+/* One to one in either argument, so that a change to any one word changes a running hash. */
+static inline uint64_t vxp_mix(uint64_t hash, uint64_t word)
+{
+    hash = (hash ^ word) * UINT64_C(0x9e3779b97f4a7c15);
+    hash = (hash ^ hash >> 29) * UINT64_C(0xbf58476d1ce4e5b9);
+    return hash ^ hash >> 32;
+}
+
+/* Which voxels some bytes account for. Both numbers add up over cores, and the second tells when
+ * one core stands in for another of its size. */
+typedef struct vxp_coverage {
+    uint64_t voxels, hash;
+} vxp_coverage;
+
+vxp_coverage vxp_coverage_of(const vxp_region *region);
+
+/* A hash of all that bears on the result, of a ledger that has just been opened. */
+uint64_t vxp_fingerprint(const vxp_ledger *ledger);
+
+#endif
