@@ -176,17 +176,35 @@ static int64_t refining_window(const vxp_refining *job)
     return vxp_voxel_count(vxp_box_shape(vxp_window(middle, job->window.box, shape)));
 }
 
+/* A flat window has no weight, so its centroid is the peak's own voxel. Vectors tell that far
+ * sooner than the sums do, which matters where every voxel of a plateau is a peak. */
+static bool has_flat_box(const vxp_kernels *kernels, const vxp_refining *job, int64_t peak)
+{
+    if (job->method != VXP_REFINE_CENTROID || job->window.offsets != NULL || peak == 0 ||
+        job->peaks.values[peak] != job->peaks.values[peak - 1])
+        return false;
+    const vxp_site site = vxp_site_of(&job->volume, job->peaks.indices[peak]);
+    const vxp_tile window = {site.item, vxp_window(site.voxel, job->window.box, job->volume.shape)};
+    const vxp_key_range keys =
+        kernels->extremes(&job->volume, &window, vxp_finite_keys(&job->volume.keys));
+    return keys.first == keys.last;
+}
+
 vxp_status vxp_cpu_refine(vxp_engine *engine, const vxp_refining *job, vxp_double3 *positions)
 {
     const int64_t count = job->peaks.count;
     const sharing share = share_out(engine, count, refining_window(job));
+    const vxp_kernels *kernels = vxp_cpu_kernels(engine, job->volume.keys.size);
+    vxp_refining unmoved = *job;
+    unmoved.method = VXP_REFINE_NONE;
 #pragma omp parallel for num_threads(share.threads) schedule(dynamic)
     for (int64_t first = 0; first < count; first += share.chunk) {
         if (vxp_cpu_is_cancelled(engine))
             continue;
         const vxp_float_mode callers = vxp_float_mode_enter();
         for (int64_t peak = first; peak < vxp_min(first + share.chunk, count); peak++)
-            positions[peak] = vxp_position_of(job, peak);
+            positions[peak] =
+                vxp_position_of(has_flat_box(kernels, job, peak) ? &unmoved : job, peak);
         vxp_float_mode_leave(&callers);
     }
     return vxp_cpu_check_cancel(engine);
