@@ -10,6 +10,7 @@
 
 #define STRETCH (256 / KEY_SIZE)                /* voxels that are screened as one */
 #define BATCH_STRETCHES (VXP_BURST_BYTES / 256) /* as many are still in the L2 cache afterwards */
+#define ERRAND_BYTES 128
 #define STREAMS 4             /* memory is read faster in several places at once */
 #define SHORT_ROW 4096        /* bytes, that end before the processor's prefetcher catches up */
 #define STREAM_LOOKAHEAD 1024 /* bytes */
@@ -149,6 +150,30 @@ static int64_t scout_rows(const scout *walk, int64_t z, int64_t first_y, int64_t
     const int64_t spare = (rows - done) % STREAMS;
     end = scout_streams(walk, batch, done, (rows - done) / STREAMS, STREAMS, end);
     return scout_streams(walk, batch, rows - spare, spare, 1, end) - hot;
+}
+
+/* While hot stretches are worked on, memory would be idle. Each turn of that work fetches the next
+ * few lines of each stream of the batch that follows. */
+typedef struct errand {
+    const lane *batch;
+    int64_t ahead, between; /* bytes to the next batch's first stream, and from stream to stream */
+} errand;
+
+ALWAYS_INLINE errand errand_after(const scout *walk, int64_t z, int64_t first_y)
+{
+    const bool ends_plane = first_y + walk->batch_rows > walk->box.last.y;
+    const int64_t y = ends_plane ? walk->box.first.y : first_y + walk->batch_rows;
+    const vxp_rows *rows = &walk->in.voxels;
+    return (errand){row_at(&walk->in, z, y).voxels + walk->box.first.x, ends_plane * rows->z_stride,
+                    vxp_min(walk->batch_rows, walk->box.last.y - y + 1) / STREAMS * rows->y_stride};
+}
+
+ALWAYS_INLINE void run_errand(errand *next)
+{
+#pragma GCC unroll 4
+    for (int i = 0; i < STREAMS; i++)
+        prefetch(next->batch, next->ahead + i * next->between, ERRAND_BYTES / KEY_SIZE);
+    next->ahead += ERRAND_BYTES;
 }
 
 #endif

@@ -98,7 +98,9 @@ static bool sift_batch(sifter *state, int64_t z, int64_t first_y)
     spot hot[BATCH_STRETCHES * STRETCH / LANES];
     const int64_t count = scout_vectors(walk, z, first_y, first_y + rows - 1, hot);
     state->credit -= count * COST_OF_VECTOR;
+    errand next = errand_after(walk, z, first_y);
     for (int64_t i = 0; i < count; i++) {
+        run_errand(&next);
         if (!sift_vector(state, spot_voxel(walk, z, first_y, hot[i]))) {
             state->queued = queued;
             return false;

@@ -128,11 +128,12 @@ static void add_band(const summariser *state, int64_t z, int64_t first_y, int64_
         const int64_t end = vxp_min(y + walk->batch_rows, last_y + 1);
         spot hot[BATCH_STRETCHES];
         const int64_t count = scout_rows(walk, z, y, end - 1, hot);
+        errand next = errand_after(walk, z, y);
         if (2 * count > (end - y) * vxp_divide_up(width, STRETCH))
             for (vxp_int3 at = {z, y, walk->box.first.x}; at.y < end;)
                 at.y += add_block(state, &in, first_y, at, vxp_min(end - at.y, BLOCK_ROWS), width);
         else
-            for (int64_t i = 0; i < count; i++)
+            for (int64_t i = 0; i < count; run_errand(&next), i++)
                 (void)add_block(state, &in, first_y, spot_voxel(walk, z, y, hot[i]), 1, STRETCH);
     }
 }
