@@ -2,7 +2,7 @@
  */
 #include "cpu/team.h"
 
-/* What sliding keeps must stay in a core's L2 cache, next to the voxels that stream through. */
+/* What sliding keeps should stay in a core's L2 cache, but not at the price of much halo. */
 #define MAX_SLIDE_BYTES (INT64_C(512) << 10)
 #define MIN_SLIDE_BYTES (INT64_C(32) << 10)
 #define LONG_ROW_BYTES 2048 /* shorter pieces of rows cost more to read than the cache saves */
@@ -24,9 +24,10 @@ static vxp_int3 choose_piece(const vxp_team *team, vxp_int3 piece)
     const int64_t limit = vxp_max(MIN_SLIDE_BYTES, vxp_team_spare_bytes(team));
     while (slide_bytes(search, piece) > vxp_min(limit, MAX_SLIDE_BYTES)) {
         const bool is_long = piece.x * search->volume.keys.size > LONG_ROW_BYTES;
-        if (piece.y > vxp_max(1, 32 * search->radius.y))
+        const bool must_shrink = slide_bytes(search, piece) > limit;
+        if (piece.y > vxp_max(1, (must_shrink ? 12 : 32) * search->radius.y))
             piece.y = vxp_divide_up(piece.y, 2);
-        else if (piece.x > VXP_SLIDE_WORD && (is_long || slide_bytes(search, piece) > limit))
+        else if (piece.x > VXP_SLIDE_WORD && (is_long || must_shrink))
             piece.x = vxp_divide_up(piece.x, INT64_C(2) * VXP_SLIDE_WORD) * VXP_SLIDE_WORD;
         else
             break;

@@ -11,7 +11,7 @@
 #define COST_OF_VECTOR 40
 #define COST_OF_CANDIDATE 150
 #define COST_OF_WINDOW_ROW 40 /* mostly a miss in the cache */
-#define SAVED_BY_VECTOR 16
+#define SAVED_BY_VECTOR 20
 
 #define CANDIDATES_AHEAD 4
 #define QUEUE_LENGTH ((int64_t)(VXP_SIFT_BYTES / sizeof(candidate)))
@@ -116,8 +116,10 @@ static void check_candidate(sifter *state, const candidate *own)
         return;
     const vxp_box window = vxp_window(own->voxel, search->radius, search->volume.shape);
     const vxp_int3 shape = vxp_box_shape(window);
-    state->credit -= shape.z * shape.y * vxp_divide_up(shape.x, LANES) * COST_OF_WINDOW_ROW;
-    if (box_beats(&state->walk.in, search->ties, own, window))
+    const int64_t cost = shape.z * shape.y * vxp_divide_up(shape.x, LANES) * COST_OF_WINDOW_ROW;
+    const bool is_beaten = box_beats(&state->walk.in, search->ties, own, window);
+    state->credit -= is_beaten ? cost / 2 : cost;
+    if (is_beaten)
         return;
     const int64_t index = vxp_batch_index(&search->volume, state->item, own->voxel);
     vxp_sink_cover(state->sink, index, 1);

@@ -28,7 +28,7 @@
 /* test_bits() for a group. */
 ALWAYS_INLINE uint64_t group_bits(const test which[GROUP])
 {
-#if VECTOR_BYTES == 32 && KEY_BITS == 32
+#if VECTOR_BYTES == 32 && (KEY_BITS == 16 || KEY_BITS == 32)
     return test_bits_of_four(which);
 #else
     uint64_t bits = 0;

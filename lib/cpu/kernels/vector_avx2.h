@@ -43,7 +43,18 @@ ALWAYS_INLINE uint64_t test_bits(test which)
 #endif
 }
 
-#if KEY_BITS == 32
+#if KEY_BITS == 16
+ALWAYS_INLINE uint64_t test_bits_of_two(test first, test second)
+{
+    const __m256i bytes = _mm256_packs_epi16((__m256i)first, (__m256i)second);
+    return (uint32_t)_mm256_movemask_epi8(_mm256_permute4x64_epi64(bytes, _MM_SHUFFLE(3, 1, 2, 0)));
+}
+
+ALWAYS_INLINE uint64_t test_bits_of_four(const test which[4])
+{
+    return test_bits_of_two(which[0], which[1]) | test_bits_of_two(which[2], which[3]) << 32;
+}
+#elif KEY_BITS == 32
 ALWAYS_INLINE uint64_t test_bits_of_four(const test which[4])
 {
     const __m256i bytes =
