@@ -59,7 +59,6 @@ static inline void weigh_line(const vxp_filter_tile *tile, int64_t holes, float 
     const vxp_filter_space *space = &tile->space;
     const vxp_taps taps = tile->job->x.second;
     const int64_t reach = taps.radius;
-    const int64_t run = (int64_t)SHORT_RUN * FLOATS;
     float *terms = space->line[0], *weights = space->line[1];
     for (int64_t i = 0; i < holes; i++)
         terms[space->holes[i]] = weights[space->holes[i]] = 0;
@@ -70,9 +69,9 @@ static inline void weigh_line(const vxp_filter_tile *tile, int64_t holes, float 
         store_floats(sums + x, (floats){0} + whole);
     for (int64_t i = 0, x = 0; i < holes; i++) {
         const int64_t last = vxp_min(space->holes[i], tile->size.x - 1);
-        for (x = vxp_max(x, space->holes[i] - 2 * reach); x <= last; x += run) {
-            x = vxp_min(x, space->width - run);
-            convolve_run(taps, weights + reach + x, NULL, SHORT_RUN, sums + x);
+        for (x = vxp_max(x, space->holes[i] - 2 * reach); x <= last; x += RUN_FLOATS) {
+            x = vxp_min(x, space->width - RUN_FLOATS);
+            convolve_along(taps, weights + reach + x, sums + x);
         }
     }
     for (int64_t i = 0; i < holes; i++)

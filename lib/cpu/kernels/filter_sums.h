@@ -1,5 +1,5 @@
-/* The filters' weighted sums of rows. The row at distance k from the centre is at field +
- * places[k], or without `places` at field + k.
+/* The filters' weighted sums, along a row or across rows. Across, the row at distance k from the
+ * centre is at field + places[k].
  *
  * Loads bound these loops, so each way of summing shares what loads it can. */
 #ifndef VXP_CPU_KERNELS_FILTER_SUMS_H
@@ -8,34 +8,80 @@
 #include "cpu/filter_tile.h"
 #include "cpu/kernels/floats.h"
 
-#define RUN (VECTOR_BYTES == 64 ? 4 : 8) /* vectors whose sums stay in registers */
-#define SHORT_RUN 4                      /* where each has two, or few are wanted */
+#define RUN 4 /* vectors whose sums stay in registers */
+#define RUN_FLOATS ((int64_t)RUN * FLOATS)
 
-ALWAYS_INLINE void convolve_run(vxp_taps taps, const float *field, const int64_t *places,
-                                int64_t vectors, float *result)
+ALWAYS_INLINE void add_run_tap(floats *sums, float weight, const float *before, const float *after)
 {
-    floats sums[RUN] = {{0}};
-    for (int64_t k = taps.radius; k >= 0; k--) {
-        const float *before = field + (places != NULL ? places[-k] : -k);
-        const float *after = field + (places != NULL ? places[k] : k);
-#pragma GCC unroll 8
-        for (int64_t i = 0; i < vectors; i++)
-            sums[i] = add_tap(sums[i], taps.weights[k], load_floats(before + i * FLOATS),
-                              load_floats(after + i * FLOATS));
-    }
-#pragma GCC unroll 8
-    for (int64_t i = 0; i < vectors; i++)
+#pragma GCC unroll 4
+    for (int64_t i = 0; i < RUN; i++)
+        sums[i] = add_tap(sums[i], weight, load_floats(before + i * FLOATS),
+                          load_floats(after + i * FLOATS));
+}
+
+ALWAYS_INLINE void store_run(float *result, const floats *sums)
+{
+#pragma GCC unroll 4
+    for (int64_t i = 0; i < RUN; i++)
         store_floats(result + i * FLOATS, sums[i]);
 }
 
-ALWAYS_INLINE void convolve(vxp_taps taps, const float *field, const int64_t *places, int64_t width,
-                            float *result)
+/* One run, along a row. */
+ALWAYS_INLINE void convolve_along(vxp_taps taps, const float *row, float *result)
 {
-    for (int64_t x = 0; x < width; x += (int64_t)RUN * FLOATS)
-        convolve_run(taps, field + x, places, RUN, result + x);
+    floats sums[RUN] = {{0}};
+    int64_t k = taps.radius;
+    for (; k >= 3; k -= 4) {
+#pragma GCC unroll 4
+        for (int64_t i = 0; i < RUN; i++) {
+            floats before[4], after[4];
+            load_four(row + i * FLOATS - k, before);
+            load_four(row + i * FLOATS + k - 3, after);
+#pragma GCC unroll 4
+            for (int tap = 0; tap < 4; tap++)
+                sums[i] = add_tap(sums[i], taps.weights[k - tap], before[tap], after[3 - tap]);
+            sums[i] = computed_now(sums[i]);
+        }
+    }
+    for (; k >= 0; k--)
+        add_run_tap(sums, taps.weights[k], row - k, row + k);
+    store_run(result, sums);
 }
 
-/* One vector of each of two fields. */
+/* The same with both sets of taps. */
+ALWAYS_INLINE void convolve_twice(const vxp_axis_taps *taps, const float *row, float *first_result,
+                                  float *second_result)
+{
+    const vxp_taps first = taps->first, second = taps->second;
+    floats first_sums[RUN] = {{0}}, second_sums[RUN] = {{0}};
+    int64_t k = second.radius;
+    for (; k > first.radius; k--)
+        add_run_tap(second_sums, second.weights[k], row - k, row + k);
+    for (; k >= 0; k--) {
+#pragma GCC unroll 4
+        for (int64_t i = 0; i < RUN; i++) {
+            const floats before = load_floats(row - k + i * FLOATS);
+            const floats after = load_floats(row + k + i * FLOATS);
+            first_sums[i] = add_tap(first_sums[i], first.weights[k], before, after);
+            second_sums[i] = add_tap(second_sums[i], second.weights[k], before, after);
+        }
+    }
+    store_run(first_result, first_sums);
+    store_run(second_result, second_sums);
+}
+
+static inline void convolve_across(vxp_taps taps, const float *field, const int64_t *places,
+                                   int64_t width, float *result)
+{
+    for (const float *end = field + width; field < end; field += RUN_FLOATS, result += RUN_FLOATS) {
+        floats sums[RUN] = {{0}};
+        for (int64_t k = taps.radius; k >= 0; k--)
+            add_run_tap(sums, taps.weights[k], field + places[-k], field + places[k]);
+        store_run(result, sums);
+    }
+}
+
+/* One vector of each of two fields, across rows. */
 ALWAYS_INLINE void convolve_two(vxp_taps taps, const float *a, const float *b,
                                 const int64_t *places, float *a_result, float *b_result)
 {
@@ -47,40 +93,6 @@ ALWAYS_INLINE void convolve_two(vxp_taps taps, const float *a, const float *b,
     }
     store_floats(a_result, a_sum);
     store_floats(b_result, b_sum);
-}
-
-/* Both sets of taps along one row. */
-ALWAYS_INLINE void convolve_twice(const vxp_axis_taps *taps, const float *field, int64_t width,
-                                  float *first_result, float *second_result)
-{
-    const vxp_taps first = taps->first, second = taps->second;
-    for (int64_t x = 0; x < width; x += (int64_t)SHORT_RUN * FLOATS) {
-        floats first_sums[SHORT_RUN] = {{0}}, second_sums[SHORT_RUN] = {{0}};
-        int64_t k = second.radius;
-        for (; k > first.radius; k--) {
-            const float *before = field + x - k, *after = field + x + k;
-#pragma GCC unroll 4
-            for (int64_t i = 0; i < SHORT_RUN; i++)
-                second_sums[i] =
-                    add_tap(second_sums[i], second.weights[k], load_floats(before + i * FLOATS),
-                            load_floats(after + i * FLOATS));
-        }
-        for (; k >= 0; k--) {
-            const float *before = field + x - k, *after = field + x + k;
-#pragma GCC unroll 4
-            for (int64_t i = 0; i < SHORT_RUN; i++) {
-                const floats a = load_floats(before + i * FLOATS);
-                const floats b = load_floats(after + i * FLOATS);
-                first_sums[i] = add_tap(first_sums[i], first.weights[k], a, b);
-                second_sums[i] = add_tap(second_sums[i], second.weights[k], a, b);
-            }
-        }
-#pragma GCC unroll 4
-        for (int64_t i = 0; i < SHORT_RUN; i++) {
-            store_floats(first_result + x + i * FLOATS, first_sums[i]);
-            store_floats(second_result + x + i * FLOATS, second_sums[i]);
-        }
-    }
 }
 
 /* A vector of each row in a band, with the vectors that its next tap needs. From one tap to the

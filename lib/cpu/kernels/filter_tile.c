@@ -30,16 +30,19 @@ static void pass_along_x(const vxp_filter_tile *tile, int64_t to, vxp_int3 later
     const int64_t size = vxp_format_of(job->type).size;
     const char *voxels = voxel_at(tile, later);
     const char *values = (const char *)response_at(tile, later);
-    const int64_t value_size = tile->sweep == VXP_SWEEP_FILLED ? sizeof(float) : 0;
+    const bool is_filled = tile->sweep == VXP_SWEEP_FILLED;
     const float *a = space->line[0] + reach;
-    for (int64_t x = 0; x < space->width; x += VXP_FILTER_BLOCK, to += VXP_FILTER_BLOCK) {
-        vxp_prefetch_bytes(voxels, x * size, VXP_FILTER_BLOCK * size);
-        vxp_prefetch_bytes(values, x * value_size, VXP_FILTER_BLOCK * value_size);
-        if (job->recipe == VXP_RECIPE_DOG || job->recipe == VXP_RECIPE_LOG)
-            convolve_twice(&job->x, a + x, VXP_FILTER_BLOCK, space->rows[0] + to,
-                           space->rows[1] + to);
+    const bool twice = job->recipe == VXP_RECIPE_DOG || job->recipe == VXP_RECIPE_LOG;
+    const vxp_axis_taps taps = job->x;
+    float *first = space->rows[0] + to, *second = twice ? space->rows[1] + to : NULL;
+    for (int64_t x = 0, width = space->width; x < width; x += RUN_FLOATS) {
+        vxp_prefetch_bytes(voxels, x * size, RUN_FLOATS * size);
+        if (is_filled)
+            vxp_prefetch_bytes(values, x * (int64_t)sizeof(float), RUN_FLOATS * sizeof(float));
+        if (twice)
+            convolve_twice(&taps, a + x, first + x, second + x);
         else
-            convolve(job->x.first, a + x, NULL, VXP_FILTER_BLOCK, space->rows[0] + to);
+            convolve_along(taps.first, a + x, first + x);
     }
     vxp_prefetch_bytes(voxels, space->width * size, 2 * reach * size + VXP_CACHE_LINE);
 }
@@ -52,7 +55,7 @@ static void convolve_rows(const vxp_filter_space *space, vxp_taps taps, const fl
         convolve_band(taps, field, places, space->width, result, space->pitch);
     else
         for (int64_t i = 0; i < rows; i++)
-            convolve(taps, field, places + i, space->width, result + i * space->pitch);
+            convolve_across(taps, field, places + i, space->width, result + i * space->pitch);
 }
 
 /* A pass along y or z, from the fields `from` to `rows` rows of `a` and `b`. The response of the

@@ -24,6 +24,29 @@ ALWAYS_INLINE void store_floats(float *to, floats values)
     *(loose_floats *)to = values;
 }
 
+/* The vectors at from, from + 1, from + 2 and from + 3. */
+ALWAYS_INLINE void load_four(const float *from, floats *four)
+{
+    four[0] = load_floats(from);
+    four[3] = load_floats(from + 3);
+#if VECTOR_BYTES == 32
+    four[1] = _mm256_shuffle_ps(four[0], four[3], _MM_SHUFFLE(1, 0, 2, 1));
+    four[2] = _mm256_shuffle_ps(four[0], four[3], _MM_SHUFFLE(2, 1, 3, 2));
+#else
+    four[1] = load_floats(from + 1);
+    four[2] = load_floats(from + 2);
+#endif
+}
+
+/* gcc would put off the arithmetic that gives these, and run out of registers for its operands. */
+ALWAYS_INLINE floats computed_now(floats values)
+{
+#if VECTOR_BYTES == 32
+    __asm__ volatile("" : "+x"(values));
+#endif
+    return values;
+}
+
 /* vxp_add_tap() in each lane. */
 ALWAYS_INLINE floats add_tap(floats sum, float weight, floats before, floats after)
 {
