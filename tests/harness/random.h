@@ -6,6 +6,8 @@
 #include <stdbool.h>
 #include <stdint.h>
 
+#include <voxpeak/base.h>
+
 #define COUNT_OF(array) ((int)(sizeof(array) / sizeof *(array)))
 
 typedef struct generator {
@@ -34,6 +36,15 @@ static inline uint64_t draw_up_to(generator *random, uint64_t most)
 static inline int64_t draw_between(generator *random, int64_t least, int64_t most)
 {
     return least + (int64_t)draw_up_to(random, (uint64_t)(most - least));
+}
+
+static inline vxp_int3 draw_int3(generator *random, vxp_int3 least, vxp_int3 most)
+{
+    vxp_int3 drawn;
+    drawn.z = draw_between(random, least.z, most.z);
+    drawn.y = draw_between(random, least.y, most.y);
+    drawn.x = draw_between(random, least.x, most.x);
+    return drawn;
 }
 
 static inline bool draw_chance(generator *random, int percent)

@@ -54,12 +54,6 @@ __global__ void copy_tiles(T *output, vxp::tile_shape shape, vxp::pitched<T> sou
     vxp::block_copy(output + blockIdx.x * count, count, tile);
 }
 
-vxp_int3 draw_int3(generator *random, vxp_int3 least, vxp_int3 most)
-{
-    return {draw_between(random, least.z, most.z), draw_between(random, least.y, most.y),
-            draw_between(random, least.x, most.x)};
-}
-
 template <class T>
 void try_tiles(generator *random, vxp_type type)
 {
@@ -117,7 +111,8 @@ __global__ void march_through(T *output, vxp::pitched<T> source, int64_t y, int6
 {
     constexpr int count = march_height * march_width;
     __shared__ __align__(16) T tile[count];
-    vxp::marching_tile<T, march_height, march_width, Threads> march(source, y, x);
+    vxp::marching_tile<T, march_height, march_width, Threads> march(source, y + 7, x);
+    march.move(-7);
     march.fetch(-1);
     for (int64_t z = -1; z <= source.shape.z; z++) {
         march.store(tile, T(9));
@@ -131,7 +126,7 @@ __global__ void march_through(T *output, vxp::pitched<T> source, int64_t y, int6
 template <class T>
 void try_march(generator *random, vxp_type type)
 {
-    const int64_t step = draw_chance(random, 60) ? 4 : 1; /* 4 allows the early loads */
+    const int64_t step = draw_chance(random, 60) ? 4 : 1; /* 4 allows wide loads */
     vxp_int3 shape = draw_int3(random, {1, 1, 1}, {4, 20, 40 / step});
     vxp_int3 origin = draw_int3(random, {-1, -12, -28 / step}, {-1, 12, 28 / step});
     shape.x *= step;
