@@ -1,10 +1,5 @@
 #include "candidates.h"
 
-vxp_columns vxp_columns_of(const vxp_list *list)
-{
-    return (vxp_columns){list->indices.data, list->values.data, list->count};
-}
-
 static void swap_lists(vxp_list *a, vxp_list *b)
 {
     const vxp_list kept = *a;
@@ -32,9 +27,10 @@ vxp_status vxp_sort_candidates_into(vxp_worker *worker, const vxp_volume *volume
     sorted->count = 0;
     if (candidates->count == 0)
         return VXP_OK;
-    /* A list with much room to spare is copied all the same, since the caller may keep it. */
+    /* The caller may keep the list, so it must not gain much room to spare. */
+    const int64_t most_room = vxp_max(2 * candidates->count, vxp_list_capacity(sorted));
     if (order == VXP_ORDER_INDEX && candidates->in_index_order &&
-        candidates->count >= vxp_list_capacity(candidates) / 2) {
+        vxp_list_capacity(candidates) <= most_room) {
         swap_lists(candidates, sorted);
         return VXP_OK;
     }

@@ -4,8 +4,6 @@
 
 #include "context.h"
 
-vxp_columns vxp_columns_of(const vxp_list *list);
-
 /* Empties the candidates, and gives them room. */
 vxp_status vxp_clear_candidates(vxp_worker *worker, int64_t capacity);
 

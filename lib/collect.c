@@ -6,7 +6,7 @@
 /* Looks through a footprint may come to this many for each voxel before a second search pays. */
 #define LOOKS_A_VOXEL 2
 
-static vxp_status collect_in_box(const vxp_plan *plan, vxp_int3 radius)
+static vxp_status collect_in_box(const vxp_plan *plan, vxp_int3 radius, vxp_outlook *outlook)
 {
     vxp_engine *engine = plan->worker->engine;
     vxp_list *candidates = &plan->worker->candidates;
@@ -14,6 +14,7 @@ static vxp_status collect_in_box(const vxp_plan *plan, vxp_int3 radius)
     for (int pass = 0; pass < plan->pass_count; pass++) {
         vxp_search search = plan->passes[pass];
         search.radius = radius;
+        search.outlook = outlook;
         VXP_TRY(engine->backend->collect(engine, &search, candidates));
     }
     return VXP_OK;
@@ -32,19 +33,19 @@ static vxp_status apply_footprint(const vxp_plan *plan, vxp_list *scratch)
     const int64_t count = worker->candidates.count;
     const int64_t voxels = job.volume.items * vxp_voxel_count(job.volume.shape);
     if (job.ties == VXP_TIES_ALL && count / LOOKS_A_VOXEL > voxels / job.window.offset_count) {
-        VXP_TRY(collect_in_box(plan, plan->window.outer_box));
+        VXP_TRY(collect_in_box(plan, plan->window.outer_box, NULL));
         if (worker->candidates.count == count)
             return VXP_OK;
         VXP_TRY(vxp_sort_candidates_into(worker, &plan->volume, VXP_ORDER_INDEX, scratch));
         job.certain = vxp_columns_of(scratch);
-        VXP_TRY(collect_in_box(plan, job.window.box));
+        VXP_TRY(collect_in_box(plan, job.window.box, NULL));
     }
     return vxp_pick_candidates(worker, job);
 }
 
-vxp_status vxp_collect(const vxp_plan *plan, vxp_list *scratch)
+vxp_status vxp_collect(const vxp_plan *plan, vxp_outlook *outlook, vxp_list *scratch)
 {
-    VXP_TRY(collect_in_box(plan, plan->window.neighbours.box));
+    VXP_TRY(collect_in_box(plan, plan->window.neighbours.box, outlook));
     return plan->window.neighbours.offsets != NULL ? apply_footprint(plan, scratch) : VXP_OK;
 }
 

@@ -5,8 +5,9 @@
 #include "plan.h"
 
 /* Makes the voxels that pass the threshold and stand in their window the worker's candidates.
- * `scratch` is a list in any state, and is left as rubbish. */
-vxp_status vxp_collect(const vxp_plan *plan, vxp_list *scratch);
+ * `scratch` is a list in any state, and is left as rubbish unless the outlook, which may be NULL,
+ * has it for its result. */
+vxp_status vxp_collect(const vxp_plan *plan, vxp_outlook *outlook, vxp_list *scratch);
 
 /* Puts the candidates, of which there are some, in index order, and counts the equal voxels that
  * touch each. The counts lie in the CPU worker's scratch memory. */

@@ -17,7 +17,10 @@ static vxp_status list_peaks(vxp_context *context, const vxp_request *request, c
                              vxp_peaks *peaks)
 {
     vxp_selection selection = {0};
-    VXP_TRY(vxp_collect(plan, &peaks->list));
+    selection.outlook = (vxp_outlook){
+        .top = request->options.top, .order = request->options.order, .result = &peaks->list};
+    vxp_outlook *outlook = vxp_only_top_follows(request, plan) ? &selection.outlook : NULL;
+    VXP_TRY(vxp_collect(plan, outlook, &peaks->list));
     VXP_TRY(vxp_select(context, request, plan, &selection));
     return vxp_peaks_fill(request, plan, &selection, peaks);
 }

@@ -36,8 +36,9 @@ vxp_status vxp_peaks_fill(const vxp_request *request, const vxp_plan *plan,
                           const vxp_selection *selection, vxp_peaks *peaks)
 {
     memcpy(peaks->dropped, selection->dropped, sizeof peaks->dropped);
-    VXP_TRY(vxp_sort_candidates_into(plan->worker, &plan->volume, request->options.order,
-                                     &peaks->list));
+    if (!selection->outlook.has_result)
+        VXP_TRY(vxp_sort_candidates_into(plan->worker, &plan->volume, request->options.order,
+                                         &peaks->list));
     vxp_refining job = vxp_refining_of(request, plan, &peaks->list);
     job.merged = selection->merged;
     if (job.peaks.count == 0 || (job.method == VXP_REFINE_NONE && job.merged.count == 0))

@@ -64,7 +64,7 @@ static void set_passes(vxp_plan *plan, vxp_ties ties)
 {
     const int64_t items = plan->volume.items;
     plan->passes[0] = (vxp_search){plan->volume, plan->window.neighbours.box,
-                                   ties == VXP_TIES_CENTER ? VXP_TIES_ALL : ties, plan->bars};
+                                   ties == VXP_TIES_CENTER ? VXP_TIES_ALL : ties, plan->bars, NULL};
     vxp_search *weakest = &plan->passes[1];
     *weakest = plan->passes[0];
     weakest->volume.keys.weakest_pass = true;

@@ -35,14 +35,18 @@ static vxp_status merge_plateaus(vxp_context *context, const vxp_plan *plan, vxp
     return send_merged(worker, merged);
 }
 
+static bool has_border(const vxp_request *request)
+{
+    return !vxp_is_same_voxel(vxp_border_of(request), vxp_int3_all(0));
+}
+
 static vxp_status drop_border(const vxp_request *request, const vxp_plan *plan)
 {
-    const vxp_int3 border = vxp_border_of(request);
-    if (vxp_is_same_voxel(border, vxp_int3_all(0)))
+    if (!has_border(request))
         return VXP_OK;
-    return vxp_pick_candidates(
-        plan->worker,
-        (vxp_picking){.rule = VXP_PICK_INSIDE, .volume = plan->volume, .border = border});
+    return vxp_pick_candidates(plan->worker, (vxp_picking){.rule = VXP_PICK_INSIDE,
+                                                           .volume = plan->volume,
+                                                           .border = vxp_border_of(request)});
 }
 
 /* It keeps the top too, since that lets it stop early. */
@@ -89,6 +93,13 @@ static vxp_status keep_top(const vxp_plan *plan, int64_t top)
         plan->worker, (vxp_picking){.rule = VXP_PICK_FIRST, .volume = plan->volume, .length = top});
 }
 
+bool vxp_only_top_follows(const vxp_request *request, const vxp_plan *plan)
+{
+    const vxp_find_options *options = &request->options;
+    return plan->pass_count == 1 && plan->window.neighbours.offsets == NULL &&
+           options->ties != VXP_TIES_CENTER && !has_border(request) && options->min_distance == 0;
+}
+
 vxp_status vxp_select(vxp_context *context, const vxp_request *request, const vxp_plan *plan,
                       vxp_selection *selection)
 {
@@ -97,6 +108,11 @@ vxp_status vxp_select(vxp_context *context, const vxp_request *request, const vx
     int64_t *dropped = selection->dropped;
 
     const int64_t found = candidates->count;
+    const vxp_outlook *outlook = &selection->outlook;
+    if (outlook->has_result) {
+        dropped[VXP_STEP_TOP] = outlook->passed_over + found - outlook->result->count;
+        return VXP_OK;
+    }
     if (options->ties == VXP_TIES_CENTER && found > 0)
         VXP_TRY(merge_plateaus(context, plan, &selection->merged));
     const int64_t merged = candidates->count;
@@ -112,6 +128,7 @@ vxp_status vxp_select(vxp_context *context, const vxp_request *request, const vx
         VXP_TRY(keep_apart(context, request, plan, &dropped[VXP_STEP_DISTANCE]));
     else
         VXP_TRY(keep_top(plan, options->top));
-    dropped[VXP_STEP_TOP] = inside - dropped[VXP_STEP_DISTANCE] - candidates->count;
+    dropped[VXP_STEP_TOP] =
+        outlook->passed_over + inside - dropped[VXP_STEP_DISTANCE] - candidates->count;
     return VXP_OK;
 }

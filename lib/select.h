@@ -9,9 +9,14 @@
 typedef struct vxp_selection {
     int64_t dropped[VXP_STEP_COUNT];
     vxp_merged merged; /* in the worker's scratch memory */
+    vxp_outlook outlook;
 } vxp_selection;
 
-/* Thins the worker's candidates, and leaves them in no order. `selection` starts zeroed. */
+/* Whether the plan is one search, whose peaks no step but `top` drops. */
+bool vxp_only_top_follows(const vxp_request *request, const vxp_plan *plan);
+
+/* Thins the worker's candidates, and leaves them in no order. `selection` starts zeroed, but for
+ * the outlook that the search had. */
 vxp_status vxp_select(vxp_context *context, const vxp_request *request, const vxp_plan *plan,
                       vxp_selection *selection);
 

@@ -102,7 +102,7 @@ static vxp_status search(tile *own, const vxp_threshold *thresholds, vxp_list *s
 {
     vxp_ledger *ledger = own->ledger;
     VXP_TRY(vxp_plan_make(own->context, &own->request, thresholds, &own->plan));
-    VXP_TRY(vxp_collect(&own->plan, scratch));
+    VXP_TRY(vxp_collect(&own->plan, NULL, scratch));
     /* NOLINTNEXTLINE(clang-analyzer-core.NullDereference): a plan that was made has a worker */
     if (own->plan.worker->candidates.count == 0)
         return VXP_OK;

@@ -1,6 +1,6 @@
 /* The first half of the cell method: one read of the volume sums up every cell. */
 #include "cuda/cells.cuh"
-#include "cuda/kind.cuh"
+#include "cuda/census.cuh"
 
 namespace vxp::gpu
 {
@@ -147,10 +147,10 @@ __global__ void __launch_bounds__(threads, 4)
     using Bits = typename Kind::Bits;
     const vxp_int3 cell = cells.grid.cell;
     const int lanes = int(cell.x) / Width; /* of a cell; a power of 2 */
-    const int64_t slot = global_id() >> (__ffs(lanes) - 1);
+    const int64_t slot = cells.summed.first + (global_id() >> (__ffs(lanes) - 1));
     const int x = (lane_id() & (lanes - 1)) * Width;
-    const int64_t item = cells.item_of(slot, job.volume.items);
-    const vxp_box box = vxp_cell_box(&cells.grid, job.volume.shape, cells.coordinates(slot, item));
+    const auto [item, at] = cells.sites(slot);
+    const vxp_box box = vxp_cell_box(&cells.grid, job.volume.shape, at);
     const vxp_int3 sides = vxp_box_shape(box);
     const Column column = {item,
                            {box.first.z, box.first.y, box.first.x + x},
@@ -160,7 +160,7 @@ __global__ void __launch_bounds__(threads, 4)
                            x};
 
     Summary<typename Kind::Key> summary = {};
-    if (slot < cells.count && column.width > 0) {
+    if (slot < cells.summed.end && column.width > 0) {
         const vxp_rows &voxels = job.volume.voxels;
         const int64_t offsets =
             int64_t(voxels.data) | voxels.item_stride | voxels.z_stride | voxels.y_stride;
@@ -173,7 +173,13 @@ __global__ void __launch_bounds__(threads, 4)
     }
     summary.share(lanes);
 
-    if (slot >= cells.count || x != 0)
+    /* This spares the host a call, which would hold up the launch. */
+    if (global_id() == 0) {
+        if (cells.judged.first == 0)
+            *job.tally = {};
+        job.tally->open_cells = 0;
+    }
+    if (slot >= cells.summed.end || x != 0)
         return;
     cells.best[slot] = Bits(summary.best);
     if (summary.best <= job.bar(item))
@@ -195,41 +201,79 @@ vxp_int3 cell_shape(vxp_int3 radius)
             int64_t(1) << (vxp_bit_width(width) - 1)};
 }
 
-template <class T>
-vxp_status reserve_cells(Engine &engine, const Job &job, Cells<T> &cells)
+/* Small cells take more memory than their voxels, so they are worked through in batches. */
+struct Batching {
+    int64_t count;  /* of all cells */
+    int64_t judged; /* in a batch */
+    int64_t halo;   /* slots on each side of those that a window can touch */
+
+    Batching(const Job &job, const vxp_cell_grid &grid, int64_t cell_size)
+        : count(job.volume.items * vxp_voxel_count(grid.count))
+    {
+        constexpr int64_t least_memory = 4 << 20;
+        const auto reach = [](int64_t radius, int64_t side, int64_t cells) {
+            return vxp_min(vxp_divide_up(radius, side), cells - 1);
+        };
+        halo = vxp_index_of(grid.count, {reach(job.radius.z, grid.cell.z, grid.count.z),
+                                         reach(job.radius.y, grid.cell.y, grid.count.y),
+                                         reach(job.radius.x, grid.cell.x, grid.count.x)});
+        /* With a census, scratch memory should come to a quarter of the input. */
+        const int64_t voxels = job.volume.items * vxp_voxel_count(job.volume.shape);
+        const int64_t memory = voxels * job.volume.keys.size / 4 - Census::size_for(voxels);
+        const int64_t room = vxp_max(memory, least_memory) / cell_size;
+        const int64_t most = room >= count ? count : vxp_max(room - 2 * halo, halo);
+        judged = vxp_divide_up(count, vxp_divide_up(count, vxp_min(most, INT32_MAX)));
+    }
+
+    int64_t most_summed() const { return vxp_min(judged + 2 * halo, count); }
+};
+
+template <class Kind>
+vxp_status search_batches(Engine &engine, const Job &job)
 {
+    using T = typename Kind::Bits;
+    Cells<T> cells;
     cells.grid = vxp_cell_grid_of(job.volume.shape, cell_shape(job.radius));
-    cells.count = job.volume.items * vxp_voxel_count(cells.grid.count);
+    cells.sides = Unravel(cells.grid.cell);
+    cells.sites = Unravel(cells.grid.count);
+    constexpr int64_t cell_size = sizeof *cells.open + 2 * sizeof(T) + sizeof *cells.place;
+    const Batching batching(job, cells.grid, cell_size);
+    /* A multiple of 4 keeps the columns aligned. */
+    const int64_t room = vxp_divide_up(batching.most_summed() + near_along_x, 4) * 4;
     const size_t summits_size = job.volume.items * sizeof *cells.summits;
-    const int64_t room = vxp_divide_up(cells.count + near_along_x, 4) * 4; /* keeps alignment */
     char *memory = nullptr;
-    VXP_TRY(engine.reserve(
-        Scratch::Work,
-        summits_size + room * (sizeof *cells.open + 2 * sizeof(T) + sizeof *cells.place), &memory));
+    VXP_TRY(engine.reserve(Scratch::Work, summits_size + room * cell_size, &memory));
     cells.summits = reinterpret_cast<unsigned long long *>(memory);
-    cells.open = reinterpret_cast<int64_t *>(memory + summits_size);
-    cells.best = reinterpret_cast<T *>(cells.open + room);
-    cells.second = cells.best + room;
-    cells.place = reinterpret_cast<uint32_t *>(cells.second + room);
-    return job.ties == VXP_TIES_ALL ? engine.set(cells.summits, 0, summits_size) : VXP_OK;
+    cells.open = reinterpret_cast<uint32_t *>(memory + summits_size);
+    if (job.ties == VXP_TIES_ALL)
+        VXP_TRY(engine.set(cells.summits, 0, summits_size));
+
+    const RowTable table(job.volume.voxels, cells.grid.cell);
+    const bool wide = cells.grid.cell.x >= wide_column;
+    const auto kernel = wide ? sum_up_cells<Kind, wide_column> : sum_up_cells<Kind, 1>;
+    for (int64_t first = 0; first < batching.count; first += batching.judged) {
+        cells.judged = {first, vxp_min(first + batching.judged, batching.count)};
+        cells.summed = {vxp_max(first - batching.halo, 0),
+                        vxp_min(cells.judged.end + batching.halo, batching.count)};
+        T *const keys = reinterpret_cast<T *>(cells.open + room);
+        cells.best = keys - cells.summed.first;
+        cells.second = cells.best + room;
+        cells.place = reinterpret_cast<uint32_t *>(keys + 2 * room) - cells.summed.first;
+        const int64_t columns = cells.summed.count() * cells.grid.cell.x / (wide ? wide_column : 1);
+        kernel<<<grid_of_threads(columns, threads), threads, 0, engine.queue()>>>(job, cells,
+                                                                                  table);
+        VXP_TRY(engine.launched("summing up cells"));
+        VXP_TRY(judge_cells(engine, job, cells));
+    }
+    return VXP_OK;
 }
 
 } // namespace
 
 vxp_status search_cells(Engine &engine, const Job &job)
 {
-    return with_kind(job.volume.keys, [&](auto kind) {
-        using Kind = decltype(kind);
-        Cells<typename Kind::Bits> cells;
-        VXP_TRY(reserve_cells(engine, job, cells));
-        const bool wide = cells.grid.cell.x >= wide_column;
-        const auto kernel = wide ? sum_up_cells<Kind, wide_column> : sum_up_cells<Kind, 1>;
-        const int64_t columns = cells.count * cells.grid.cell.x / (wide ? wide_column : 1);
-        kernel<<<grid_of_threads(columns, threads), threads, 0, engine.queue()>>>(
-            job, cells, RowTable(job.volume.voxels, cells.grid.cell));
-        VXP_TRY(engine.launched("summing up cells"));
-        return judge_cells(engine, job, cells);
-    });
+    return with_kind(job.volume.keys,
+                     [&](auto kind) { return search_batches<decltype(kind)>(engine, job); });
 }
 
 } // namespace vxp::gpu

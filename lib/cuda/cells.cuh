@@ -39,30 +39,30 @@ __device__ inline bool has_negative_field(int place)
  * the radius. The columns can be read as far past their ends. */
 constexpr int near_along_x = 2;
 
-/* A column for each field of vxp_cell, with keys of type T. */
+/* Slots number the cells of all items in C order. */
+struct Slots {
+    int64_t first, end;
+
+    __host__ __device__ int64_t count() const { return end - first; }
+};
+
+/* A column for each field of vxp_cell, with keys of type T, indexed by slot. */
 template <class T>
 struct Cells {
     vxp_cell_grid grid;
-    int64_t count; /* in all items */
+    Unravel sites; /* of slots */
+    Unravel sides; /* of a cell */
+    Slots judged;
+    Slots summed; /* all that the columns hold: the judged, and those that their windows touch */
     T *best;
     T *second; /* this and `place` are set only where `best` is above the bar */
     uint32_t *place;
-    int64_t *open;               /* room to queue every slot */
-    unsigned long long *summits; /* each item's highest key; only for VXP_TIES_ALL */
+    uint32_t *open;              /* room to queue every judged slot, counted from the first */
+    unsigned long long *summits; /* each item's highest key so far; only for VXP_TIES_ALL */
 
     __device__ int64_t slot(int64_t item, vxp_int3 at) const
     {
         return item * vxp_voxel_count(grid.count) + vxp_index_of(grid.count, at);
-    }
-
-    __device__ int64_t item_of(int64_t slot, int64_t items) const
-    {
-        return items > 1 ? slot / vxp_voxel_count(grid.count) : 0;
-    }
-
-    __device__ vxp_int3 coordinates(int64_t slot, int64_t item) const
-    {
-        return vxp_voxel_of(grid.count, slot - item * vxp_voxel_count(grid.count));
     }
 
     /* The cell in `slot`, which has the coordinates `at`. */
@@ -78,9 +78,11 @@ struct Cells {
     /* The coordinates of the cells that hold some of these voxels. */
     __device__ vxp_box touched_by(vxp_box voxels) const
     {
-        const vxp_int3 side = grid.cell;
-        return {{voxels.first.z / side.z, voxels.first.y / side.y, voxels.first.x / side.x},
-                {voxels.last.z / side.z, voxels.last.y / side.y, voxels.last.x / side.x}};
+        const auto cell_of = [&](vxp_int3 voxel) {
+            return vxp_int3{sides.z.quotient(voxel.z), sides.y.quotient(voxel.y),
+                            sides.x.quotient(voxel.x)};
+        };
+        return {cell_of(voxels.first), cell_of(voxels.last)};
     }
 };
 

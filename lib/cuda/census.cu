@@ -18,31 +18,62 @@ __global__ void count_groups(const Census census)
         census.before[global_id()] = census.count(global_id(), Census::group_voxels);
 }
 
-/* A thread reads a word. Its warp lines their peaks up, so that it writes them side by side. */
+/* A warp lists `count` peaks, whose indices count from `origin`. */
 template <int Size>
-__global__ void __launch_bounds__(threads) list_words(const Job job, const Census census)
+__device__ void write_line(const Job &job, const uint16_t *line, int count, int64_t origin,
+                           int64_t place)
 {
-    __shared__ uint16_t lines[threads / warp_size][32 * warp_size];
-    uint16_t *line = lines[threadIdx.x / warp_size];
-    const int64_t word_count = census.group_count * Census::group_words;
-    const int64_t first_word = global_id() - lane_id();
-    if (first_word >= word_count)
-        return;
-    uint32_t peaks = global_id() < word_count ? census.words()[global_id()] : 0;
-    const int64_t first_place = census.before[first_word / Census::group_words];
-    const int through = int(sum_through_lane(__popc(peaks)));
-    const int count = __shfl_sync(all_lanes, through, warp_size - 1);
-    for (int at = through - __popc(peaks); peaks != 0; peaks &= peaks - 1)
-        line[at++] = uint16_t(32 * lane_id() + __ffs(peaks) - 1);
-    __syncwarp();
-    for (int at = lane_id(); at < count; at += warp_size) {
-        const int64_t index = 32 * first_word + line[at];
-        const vxp_site site = vxp_site_of(&job.volume, index);
-        job.put<Size>(first_place + at, index,
-                      vxp_voxel_bits(&job.volume, Size, site.item, site.voxel));
+    constexpr int batch = 3; /* loads in flight */
+    for (int first = lane_id(); first < count; first += batch * warp_size) {
+        uint64_t bits[batch];
+#pragma unroll
+        for (int i = 0, at = first; i < batch; i++, at += warp_size) {
+            const vxp_site site = job.sites(origin + line[min(at, count - 1)]);
+            bits[i] = vxp_voxel_bits(&job.volume, Size, site.item, site.voxel);
+        }
+#pragma unroll
+        for (int i = 0, at = first; i < batch; i++, at += warp_size)
+            if (at < count)
+                job.put<Size>(place + at, origin + line[at], bits[i]);
     }
-    if (global_id() == word_count - 1) {
-        job.tally->peaks = first_place + count;
+}
+
+/* A warp takes as many groups as it has lanes, and lines their peaks up, so that it reads many of
+ * their values at once and writes them side by side. */
+template <int Size>
+__global__ void __launch_bounds__(threads) list_groups(const Job job, const Census census)
+{
+    constexpr int round_voxels = 32 * warp_size;
+    constexpr int enough = 256; /* peaks to write */
+    __shared__ uint16_t lines[threads / warp_size][enough + round_voxels];
+    uint16_t *line = lines[threadIdx.x / warp_size];
+    const int64_t first_group = global_id() - lane_id();
+    if (first_group >= census.group_count)
+        return;
+    const uint32_t *words = census.words() + first_group * Census::group_words;
+    const int word_count =
+        int(vxp_min(census.group_count - first_group, warp_size)) * Census::group_words;
+    int64_t place = census.before[first_group];
+    int held = 0;
+    uint32_t next = lane_id() < word_count ? words[lane_id()] : 0;
+    for (int first = 0; first < word_count; first += warp_size) {
+        const int word = first + lane_id();
+        uint32_t peaks = next;
+        next = word + warp_size < word_count ? words[word + warp_size] : 0;
+        const int through = held + int(sum_through_lane(__popc(peaks)));
+        held = __shfl_sync(all_lanes, through, warp_size - 1);
+        for (int at = through - __popc(peaks); peaks != 0; peaks &= peaks - 1)
+            line[at++] = uint16_t(32 * word + __ffs(peaks) - 1);
+        if (held < enough && first + warp_size < word_count)
+            continue;
+        __syncwarp();
+        write_line<Size>(job, line, held, first_group * Census::group_voxels, place);
+        __syncwarp();
+        place += held;
+        held = 0;
+    }
+    if (global_id() == census.group_count - 1) {
+        job.tally->peaks = place;
         job.tally->in_index_order = true;
     }
 }
@@ -53,9 +84,7 @@ vxp_status open_census(Engine &engine, int64_t voxels, Census &census)
 {
     census.group_count = vxp_divide_up(voxels, Census::group_voxels);
     char *memory = nullptr;
-    VXP_TRY(engine.reserve(Scratch::Census,
-                           census.group_count * (sizeof *census.groups + sizeof *census.before),
-                           &memory));
+    VXP_TRY(engine.reserve(Scratch::Census, Census::size_for(voxels), &memory));
     census.groups = reinterpret_cast<Census::Group *>(memory);
     census.before = reinterpret_cast<int64_t *>(census.groups + census.group_count);
     return engine.set(census.groups, 0, census.group_count * sizeof *census.groups);
@@ -74,9 +103,9 @@ vxp_status count_census(Engine &engine, const Census &census)
 
 vxp_status list_census(Engine &engine, const Job &job, const Census &census)
 {
-    const dim3 grid = grid_of_threads(census.group_count * Census::group_words, threads);
+    const dim3 grid = grid_of_threads(census.group_count, threads);
     with_kind(job.volume.keys, [&](auto kind) {
-        list_words<sizeof(typename decltype(kind)::Bits)>
+        list_groups<sizeof(typename decltype(kind)::Bits)>
             <<<grid, threads, 0, engine.queue()>>>(job, census);
     });
     return engine.launched(doing);

@@ -17,6 +17,11 @@ struct Census {
     int64_t *before;
     int64_t group_count;
 
+    static int64_t size_for(int64_t voxels)
+    {
+        return vxp_divide_up(voxels, group_voxels) * int64_t(sizeof(Group) + sizeof(int64_t));
+    }
+
     __device__ uint32_t *words() const { return reinterpret_cast<uint32_t *>(groups); }
 
     __device__ void enter(uint64_t index) const

@@ -18,40 +18,71 @@ __device__ bool beats(const Job &job, int64_t item, vxp_int3 other, uint64_t bit
            !vxp_is_masked_out(&job.volume, item, other);
 }
 
-/* Whether one of `width` voxels along x from `first` does, with `Batch` loads in flight. */
-template <int Size, int Batch = 4>
+/* Whether one of some voxels does, judged by their `elements` where those are enough, and otherwise
+ * one by one: the voxels are at(0) to at(count - 1). */
+template <int Size, class Run, class At>
+__device__ bool run_beats(const Job &job, int64_t item, const Run &elements, int count, At at,
+                          vxp_int3 voxel, uint64_t key)
+{
+    const vxp_volume &volume = job.volume;
+    const uint64_t highest = highest_plain_key(volume.keys, elements);
+    if (!volume.keys.weakest_pass && highest != key &&
+        (highest < key || volume.mask.data == nullptr))
+        return highest > key;
+#pragma unroll 1
+    for (int i = 0; i < count; i++)
+        if (beats<Size>(job, item, at(i), vxp_voxel_bits(&volume, Size, item, at(i)), voxel, key))
+            return true;
+    return false;
+}
+
+/* Whether one of `width` voxels along x from `first` does. */
+template <int Size>
 __device__ bool row_beats(const Job &job, int64_t item, vxp_int3 first, int width, vxp_int3 voxel,
                           uint64_t key)
 {
-    using Bits = Unsigned<Size>;
-    const Bits *row =
-        reinterpret_cast<const Bits *>(vxp_row(&job.volume.voxels, item, first.z, first.y)) +
-        first.x;
-    for (int x = 0; x < width; x += Batch) {
-        const auto elements = load_narrow_run<Batch>(row + x, width - x);
-        const bool reached =
-            job.volume.keys.weakest_pass || highest_plain_key(job.volume.keys, elements) >= key;
-#pragma unroll 1
-        for (int at = x; reached && at < min(x + Batch, width); at++)
-            if (beats<Size>(job, item, {first.z, first.y, first.x + at}, row[at], voxel, key))
-                return true;
+    constexpr int batch = 4; /* loads in flight */
+    const auto *row = reinterpret_cast<const Unsigned<Size> *>(
+                          vxp_row(&job.volume.voxels, item, first.z, first.y)) +
+                      first.x;
+    for (int x = 0; x < width; x += batch) {
+        const auto at = [&](int i) { return vxp_int3{first.z, first.y, first.x + x + i}; };
+        if (run_beats<Size>(job, item, load_narrow_run<batch>(row + x, width - x),
+                            min(width - x, batch), at, voxel, key))
+            return true;
     }
     return false;
 }
 
-/* Whether one in a box does: a whole warp, with the same arguments, takes a row a lane. The box
- * is a small window or a part of a cell, so 32 bits count it. */
-template <int Size, int Batch = 4>
+/* Whether one in a box does: a whole warp, with the same arguments, takes a column a lane, with
+ * `Batch` loads in flight. The box is a small window or a part of a cell, and so no wider than the
+ * warp. */
+template <int Size, int Batch>
 __device__ bool box_beats(const Job &job, int64_t item, vxp_box box, vxp_int3 voxel, uint64_t key)
 {
-    const vxp_int3 sides = vxp_box_shape(box);
-    const unsigned height = unsigned(sides.y);
-    bool beaten = false;
-    for (unsigned row = lane_id(); row < unsigned(sides.z) * height && !beaten; row += warp_size)
-        beaten = row_beats<Size, Batch>(
-            job, item, {box.first.z + row / height, box.first.y + row % height, box.first.x},
-            int(sides.x), voxel, key);
-    return __any_sync(all_lanes, beaten);
+    const vxp_rows &voxels = job.volume.voxels;
+    const int height = int(vxp_box_shape(box).y);
+    const int rows = int(vxp_box_shape(box).z) * height;
+    const int64_t to_next_plane = voxels.z_stride - (height - 1) * voxels.y_stride;
+    const int64_t x = vxp_min(box.first.x + lane_id(), box.last.x);
+    const char *next = vxp_row(&voxels, item, box.first.z, box.first.y) + x * Size;
+    for (int first = 0, y = 0; first < rows; first += Batch) {
+        run<Unsigned<Size>, Batch> elements;
+#pragma unroll
+        for (int i = 0; i < Batch; i++) {
+            elements.at[i] = *reinterpret_cast<const Unsigned<Size> *>(next);
+            y = y + 1 < height ? y + 1 : 0;
+            next += first + i + 1 >= rows ? 0 : y == 0 ? to_next_plane : voxels.y_stride;
+        }
+        const auto at = [&](int i) {
+            const unsigned row = first + i;
+            return vxp_int3{box.first.z + row / height, box.first.y + row % height, x};
+        };
+        if (__any_sync(all_lanes, run_beats<Size>(job, item, elements, min(rows - first, Batch), at,
+                                                  voxel, key)))
+            return true;
+    }
+    return false;
 }
 
 /* All are loaded before any is looked at, so that the waits overlap. */

@@ -108,6 +108,8 @@ vxp_status start(Engine &engine)
                                                 cudaDevAttrMultiProcessorCount, engine.device),
                          "asking for the GPU's size"));
     VXP_TRY(engine.check(cudaStreamCreate(&engine.own_stream), "creating a stream"));
+    VXP_TRY(engine.check(cudaEventCreateWithFlags(&engine.delivered, cudaEventDisableTiming),
+                         "creating an event"));
     return engine.check(cudaMallocHost(&engine.mailbox, Engine::mailbox_size),
                         "allocating pinned memory");
 }
@@ -118,6 +120,8 @@ void close(vxp_engine *base)
     if (engine->own_stream != nullptr) {
         const DeviceScope scope(engine->device);
         (void)cudaStreamDestroy(engine->own_stream);
+        if (engine->delivered != nullptr)
+            (void)cudaEventDestroy(engine->delivered);
         (void)cudaFreeHost(engine->mailbox);
     }
     free(engine);
@@ -154,11 +158,6 @@ void trim(vxp_engine *engine)
 {
     for (vxp_buffer &buffer : static_cast<Engine *>(engine)->scratch)
         vxp_buffer_release(&buffer);
-}
-
-vxp_status finish(Engine &engine)
-{
-    return engine.check(cudaStreamSynchronize(engine.queue()), "running on the GPU");
 }
 
 vxp_status allocate(Engine &engine, vxp_memory memory, size_t size, void **data)
@@ -237,6 +236,11 @@ constexpr vxp_backend make_table()
 }
 
 } // namespace
+
+vxp_status finish(Engine &engine)
+{
+    return engine.check(cudaStreamSynchronize(engine.queue()), "running on the GPU");
+}
 
 vxp_status transfer(Engine &engine, const void *source, size_t size, void *destination)
 {

@@ -14,6 +14,7 @@ namespace vxp::gpu
 enum class Scratch {
     Tally,
     Bars,
+    Cutoffs,
     Census,
     Work,
     Taps,
@@ -25,7 +26,8 @@ enum class Scratch {
 struct Engine : vxp_engine {
     int multiprocessors;
     cudaStream_t own_stream;
-    void *mailbox; /* pinned, so that small results come back quickly */
+    void *mailbox;         /* pinned, so that small results come back quickly */
+    cudaEvent_t delivered; /* for waiting on the mailbox alone, while later kernels run */
     vxp_buffer scratch[int(Scratch::Count)];
 
     static constexpr size_t mailbox_size = 4096;
@@ -72,6 +74,7 @@ struct Engine : vxp_engine {
 };
 
 /* The table's functions. The engine's device is current while they run. */
+vxp_status finish(Engine &engine);
 vxp_status transfer(Engine &engine, const void *source, size_t size, void *destination);
 vxp_status copy(Engine &engine, const vxp_walk *walk);
 vxp_status filter(Engine &engine, const vxp_filtering *job, float *response);
@@ -86,6 +89,10 @@ vxp_status count_equals(Engine &engine, const vxp_touching *job, uint8_t *counts
 vxp_status refine(Engine &engine, const vxp_refining *job, vxp_double3 *positions);
 vxp_status count_admitted(Engine &engine, const vxp_volume *volume, uint64_t *counts);
 vxp_status spread(Engine &engine, const vxp_spreading *job, vxp_spread *spreads);
+
+/* The second half of cutoffs(), for buckets that are filled. */
+vxp_status rank_buckets(Engine &engine, const vxp_thinning &job, const uint64_t *buckets,
+                        uint64_t *cutoffs);
 
 constexpr int warp_size = 32;
 constexpr unsigned all_lanes = 0xffffffff;

@@ -7,6 +7,45 @@
 namespace vxp::gpu
 {
 
+/* Whether the best voxel of one of the seven cells at the nearest corner wins. On noise that
+ * settles three cells of four, for a sixth of the work of a Hearing. */
+template <class T>
+__device__ bool loses_at_nearest_corner(const Job &job, const Cells<T> &cells, int64_t slot)
+{
+    const vxp_cell_grid &grid = cells.grid;
+    const vxp_int3 at = cells.sites(slot).voxel;
+    const int own = int(cells.place[slot]);
+    const T key = cells.best[slot];
+    const T tolerated_later = T(vxp_tolerated_key(key, job.ties, true));
+    /* Where no other cell is in reach, the own one stands in, and never wins. */
+    const auto towards = [&](int64_t vxp_int3::*axis) {
+        const int step = 2 * (offset_of(own).*axis) >= grid.cell.*axis ? 1 : -1;
+        return job.radius.*axis > 0 && uint64_t(at.*axis + step) < uint64_t(grid.count.*axis) ? step
+                                                                                              : 0;
+    };
+    const auto reach_along = [&](int64_t vxp_int3::*axis) {
+        return int(vxp_min(job.radius.*axis, 2 * grid.cell.*axis));
+    };
+    const int dz = towards(&vxp_int3::z);
+    const int dy = towards(&vxp_int3::y);
+    const int dx = towards(&vxp_int3::x);
+    const int reach =
+        place_of(reach_along(&vxp_int3::z), reach_along(&vxp_int3::y), reach_along(&vxp_int3::x));
+    const auto wins = [&](int z, int y, int x) {
+        const int64_t other = slot + vxp_index_of(grid.count, {z, y, x});
+        const int past_own =
+            int(cells.place[other] - own +
+                place_of(z * int(grid.cell.z), y * int(grid.cell.y), x * int(grid.cell.x)));
+        return (cells.best[other] > (past_own > 0 ? tolerated_later : key)) &
+               !has_negative_field(int(unsigned(reach) + past_own) |
+                                   int(unsigned(reach) - past_own));
+    };
+    const bool in_plane = wins(0, 0, dx) | wins(0, dy, 0) | wins(0, dy, dx);
+    if (job.radius.z == 0)
+        return in_plane;
+    return in_plane | wins(dz, 0, 0) | wins(dz, 0, dx) | wins(dz, dy, 0) | wins(dz, dy, dx);
+}
+
 /* One axis around a cell's best voxel, counted from the cell's first so that 32 bits will do. Cells
  * up to `Steps` away are near. */
 template <int Steps>
@@ -49,9 +88,8 @@ template <class T>
 class Hearing
 {
 public:
-    __device__ Hearing(const Job &job, const Cells<T> &cells, int64_t slot, int64_t item, T key)
-        : Hearing(job, cells, slot, key,
-                  vxp_cell_box(&cells.grid, job.volume.shape, cells.coordinates(slot, item)).first,
+    __device__ Hearing(const Job &job, const Cells<T> &cells, int64_t slot, vxp_int3 at, T key)
+        : Hearing(job, cells, slot, key, vxp_cell_box(&cells.grid, job.volume.shape, at).first,
                   offset_of(cells.place[slot]))
     {
     }
@@ -75,7 +113,7 @@ public:
     {
         unsigned beaten = 0;
 #pragma unroll 1
-        for (int z = -1; z <= 1; z++) {
+        for (int z = -planes_; z <= planes_; z++) {
             unsigned open = 0;
 #pragma unroll
             for (int y = -1; y <= 1; y++)
@@ -105,7 +143,7 @@ private:
           y_(corner.y, cells.grid.cell.y, offset.y, job.radius.y, job.volume.shape.y),
           x_(corner.x, cells.grid.cell.x, offset.x, job.radius.x, job.volume.shape.x),
           tolerated_earlier_(T(vxp_tolerated_key(key, job.ties, false))),
-          tolerated_later_(T(vxp_tolerated_key(key, job.ties, true))),
+          tolerated_later_(T(vxp_tolerated_key(key, job.ties, true))), planes_(job.radius.z > 0),
           reaches_far_(job.radius.x > x_.side)
     {
 #pragma unroll
@@ -151,6 +189,7 @@ private:
     const Axis<1> z_, y_;
     const Axis<near_along_x> x_;
     const T tolerated_earlier_, tolerated_later_;
+    const int planes_; /* of cells to hear on each side */
     const bool reaches_far_;
     unsigned touched_along_x_ = 0;
 };

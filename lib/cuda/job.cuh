@@ -4,15 +4,18 @@
 
 #include "cuda/engine.cuh"
 #include "cuda/kind.cuh"
+#include "cuda/unravel.cuh"
 
 namespace vxp::gpu
 {
 
 /* What the kernels tell the host. */
 struct Tally {
-    unsigned long long peaks;      /* found, even if the list had no room for them */
-    unsigned long long open_cells; /* that the cell method has queued for a closer look */
-    int crowded;                   /* sifting gave up, and its peaks do not count */
+    unsigned long long peaks;       /* found, even if the list had no room for them */
+    unsigned long long passed_over; /* found, and too weak for the top */
+    unsigned long long open_cells;  /* that the cell method has queued for a closer look */
+    int64_t kept;                   /* in the outlook's result, or -1 if that is not made */
+    int crowded;                    /* sifting gave up, and its peaks do not count */
     bool in_index_order;
 };
 
@@ -20,8 +23,10 @@ struct Job {
     vxp_volume volume;
     vxp_int3 radius;
     vxp_ties ties;
-    uint64_t only_bar;
-    const uint64_t *bars; /* in place of only_bar, if the items differ */
+    int64_t top; /* as in vxp_outlook */
+    Unravel sites;
+    uint64_t lowest_bar;
+    const uint64_t *bars; /* for each item, or null if they all have that one */
 
     /* Peaks go to the two columns, or else to `dense`. */
     Tally *tally;
@@ -30,7 +35,10 @@ struct Job {
     int64_t capacity;
     char *dense;
 
-    __device__ uint64_t bar(int64_t item) const { return bars != nullptr ? bars[item] : only_bar; }
+    __device__ uint64_t bar(int64_t item) const
+    {
+        return bars != nullptr ? bars[item] : lowest_bar;
+    }
 
     /* The first of `count` places in the list. */
     __device__ int64_t claim(unsigned count) const
@@ -61,6 +69,8 @@ struct Job {
     }
 };
 
+/* Each method starts by clearing the tally. */
+
 /* Small windows, where few voxels are above the bar. Otherwise it sets Tally::crowded. */
 bool suits_sift(const Job &job);
 vxp_status sift(Engine &engine, const Job &job);
@@ -71,6 +81,13 @@ vxp_status slide(Engine &engine, const Job &job);
 
 /* Any search. */
 vxp_status search_cells(Engine &engine, const Job &job);
+
+/* Gives a key for each item that its top all reach, or null where looking would not pay. */
+vxp_status scout(Engine &engine, const Job &job, const uint64_t **cutoffs);
+
+/* Follows a method, and waits for its tally. `items_rise` is true of the method's list. */
+vxp_status conclude(Engine &engine, const Job &job, bool items_rise, vxp_outlook *outlook,
+                    Tally &tally);
 
 } // namespace vxp::gpu
 

@@ -12,8 +12,8 @@ namespace
 
 constexpr int threads = 128;
 constexpr int resident_blocks = 8; /* on one multiprocessor */
-constexpr int most_rounds = 8;     /* cells that a block has for each thread */
-constexpr int most_blocks_for_open = 1024;
+constexpr int most_rounds = 16;    /* cells that a block has for each thread */
+constexpr int most_blocks_for_open = 2048;
 
 struct Candidate {
     int64_t item;
@@ -32,14 +32,21 @@ struct Docket {
     Queue<Doubt, 4 * threads> doubts;
 };
 
+/* Whether other voxels of a cell can be peaks where its best is beaten. */
+template <class T>
+__device__ bool is_plateau(const Job &job, const Cells<T> &cells, int64_t slot)
+{
+    return job.ties == VXP_TIES_ALL && cells.second[slot] == cells.best[slot];
+}
+
 /* Returns VXP_VERDICT_CLEAR if the candidate is a peak but for the doubts that this enters. */
 template <class T>
 __device__ vxp_verdict hear_cell(const Job &job, const Cells<T> &cells, int64_t slot,
                                  Docket &docket)
 {
-    const int64_t item = cells.item_of(slot, job.volume.items);
+    const auto [item, at] = cells.sites(slot);
     const T key = cells.best[slot];
-    const Hearing<T> hearing(job, cells, slot, item, key);
+    const Hearing<T> hearing(job, cells, slot, at, key);
     /* A tie within the cell rules out its peak, or makes it a plateau. */
     if (job.ties != VXP_TIES_LAST && cells.second[slot] == key)
         return job.ties == VXP_TIES_ALL ? VXP_VERDICT_OPEN : VXP_VERDICT_BEATEN;
@@ -96,7 +103,7 @@ __device__ void judge_together(const Job &job, const Cells<T> &cells, int64_t sl
     if (verdict == VXP_VERDICT_CLEAR)
         job.put<sizeof(T)>(job.claim(1), own.item, own.voxel);
     else
-        cells.open[atomicAdd(&job.tally->open_cells, 1ULL)] = slot;
+        cells.open[atomicAdd(&job.tally->open_cells, 1ULL)] = uint32_t(slot - cells.judged.first);
 }
 
 /* A block lines up those of its cells that can have a peak, so that few of them take few warps. */
@@ -105,35 +112,45 @@ __global__ void __launch_bounds__(threads, resident_blocks)
     judge_each_cell(const Job job, const Cells<T> cells, int rounds)
 {
     __shared__ Docket docket;
-    __shared__ Queue<uint16_t, most_rounds * threads> eligible;
+    __shared__ Queue<uint16_t, most_rounds * threads> eligible, standing;
     if (threadIdx.x == 0)
-        eligible.count = 0;
+        eligible.count = standing.count = 0;
     __syncthreads();
-    const int64_t first = block_id() * rounds * threads;
-    const int count = int(vxp_min(vxp_max(cells.count - first, 0), rounds * threads));
+    const int64_t first = cells.judged.first + block_id() * rounds * threads;
+    const int count = int(vxp_min(vxp_max(cells.judged.end - first, 0), rounds * threads));
     T bests[most_rounds];
 #pragma unroll
     for (int i = 0, at = threadIdx.x; i < most_rounds; i++, at += threads)
         bests[i] = at < count ? cells.best[first + at] : 0;
+    unsigned above = 0; /* a bit for each round */
 #pragma unroll
-    for (int i = 0, at = threadIdx.x; i < most_rounds; i++, at += threads)
-        if (at < count && bests[i] > job.bar(cells.item_of(first + at, job.volume.items)) &&
-            bests[i] <= vxp_peak_ceiling(&job.volume.keys))
+    for (int i = 0; i < most_rounds; i++)
+        above |=
+            unsigned(bests[i] > job.lowest_bar && bests[i] <= vxp_peak_ceiling(&job.volume.keys))
+            << i;
+    for (; above != 0; above &= above - 1) {
+        const int at = (__ffs(above) - 1) * threads + threadIdx.x;
+        if (job.bars == nullptr || cells.best[first + at] > job.bars[cells.sites(first + at).item])
             eligible.push(uint16_t(at));
+    }
     __syncthreads();
-    for (int done = 0; done < eligible.count; done += threads) {
+    for (int own = threadIdx.x; own < eligible.count; own += threads)
+        if (is_plateau(job, cells, first + eligible.entries[own]) ||
+            !loses_at_nearest_corner(job, cells, first + eligible.entries[own]))
+            standing.push(eligible.entries[own]);
+    __syncthreads();
+    for (int done = 0; done < standing.count; done += threads) {
         const int own = done + threadIdx.x;
-        judge_together(job, cells, own < eligible.count ? first + eligible.entries[own] : -1,
+        judge_together(job, cells, own < standing.count ? first + standing.entries[own] : -1,
                        docket);
     }
 }
 
 /* A warp's last word on the best voxel of one cell. */
 template <class T>
-__device__ bool is_beaten(const Job &job, const Cells<T> &cells, int64_t item, vxp_int3 own_at)
+__device__ bool is_beaten(const Job &job, const Cells<T> &cells, int64_t item, int64_t own_slot,
+                          const vxp_cell &own)
 {
-    const int64_t own_slot = cells.slot(item, own_at);
-    const vxp_cell own = cells.read(own_slot, own_at);
     const vxp_box window = vxp_window(own.voxel, job.radius, job.volume.shape);
     return any_round_of(cells.touched_by(window), [&](vxp_int3 at, bool inside) {
         const int64_t slot = cells.slot(item, at);
@@ -146,25 +163,29 @@ __device__ bool is_beaten(const Job &job, const Cells<T> &cells, int64_t item, v
                any_chosen_lane(verdict == VXP_VERDICT_OPEN, [&](int lane) {
                    const vxp_box box =
                        vxp_cell_box(&cells.grid, job.volume.shape, from_lane(at, lane));
-                   return box_beats<sizeof(T), most_cell_width / 2>(
-                       job, item, vxp_box_intersect(box, window), own.voxel, own.best);
+                   return box_beats < sizeof(T),
+                          sizeof(T) == 8 ? 16
+                                         : 32 > (job, item, vxp_box_intersect(box, window),
+                                                 own.voxel, own.best);
                });
     });
 }
 
-template <class T>
-__global__ void __launch_bounds__(threads, 4) judge_open_cells(const Job job, const Cells<T> cells)
+/* Plateaus take more registers, which leaves fewer warps to work at once. */
+template <class T, bool Plateaus>
+__global__ void __launch_bounds__(threads, Plateaus ? 4 : 6)
+    judge_open_cells(const Job job, const Cells<T> cells)
 {
     const int64_t count = int64_t(job.tally->open_cells);
     const int64_t warps = int64_t(gridDim.x) * threads / warp_size;
     for (int64_t queued = global_id() / warp_size; queued < count; queued += warps) {
-        const int64_t slot = cells.open[queued];
-        const int64_t item = cells.item_of(slot, job.volume.items);
-        const vxp_int3 at = cells.coordinates(slot, item);
-        if (job.ties == VXP_TIES_ALL && cells.second[slot] == cells.best[slot])
+        const int64_t slot = cells.judged.first + cells.open[queued];
+        const auto [item, at] = cells.sites(slot);
+        const vxp_cell own = cells.read(slot, at);
+        if (Plateaus && is_plateau(job, cells, slot))
             Plateau<T>(job, cells, item, at).list_peaks();
-        else if (!is_beaten(job, cells, item, at) && lane_id() == 0)
-            job.put<sizeof(T)>(job.claim(1), item, cells.read(slot, at).voxel);
+        else if (!is_beaten(job, cells, item, slot, own) && lane_id() == 0)
+            job.put<sizeof(T)>(job.claim(1), item, own.voxel);
     }
 }
 
@@ -174,13 +195,14 @@ template <class T>
 vxp_status judge_cells(Engine &engine, const Job &job, const Cells<T> &cells)
 {
     const int64_t wave = engine.multiprocessors * resident_blocks * threads;
-    const int rounds = int(vxp_min(vxp_divide_up(cells.count, wave), most_rounds));
-    judge_each_cell<T>
-        <<<grid_of_threads(cells.count, rounds * threads), threads, 0, engine.queue()>>>(job, cells,
-                                                                                         rounds);
-    const int64_t blocks =
-        vxp_min(vxp_divide_up(cells.count, threads / warp_size), most_blocks_for_open);
-    judge_open_cells<T><<<grid_for(blocks), threads, 0, engine.queue()>>>(job, cells);
+    const int64_t count = cells.judged.count();
+    const int rounds = int(vxp_divide_up(count, wave * vxp_divide_up(count, wave * most_rounds)));
+    judge_each_cell<T><<<grid_of_threads(count, rounds * threads), threads, 0, engine.queue()>>>(
+        job, cells, rounds);
+    const int64_t blocks = vxp_min(vxp_divide_up(count, threads / warp_size), most_blocks_for_open);
+    const auto kernel =
+        job.ties == VXP_TIES_ALL ? judge_open_cells<T, true> : judge_open_cells<T, false>;
+    kernel<<<grid_for(blocks), threads, 0, engine.queue()>>>(job, cells);
     return engine.launched("judging cells");
 }
 

@@ -1,7 +1,7 @@
 /* The steps that go through a list with a thread for each peak. Their rules are in shared/. */
 #include <voxpeak/cuda/run.cuh>
 
-#include "cuda/engine.cuh"
+#include "cuda/warp.cuh"
 
 namespace vxp::gpu
 {
@@ -59,24 +59,32 @@ __global__ void fill_buckets(const vxp_thinning job, int few, unsigned long long
         atomicMax(bucket, key);
 }
 
-/* A block settles one item's cutoff, a bit at a time. */
-__global__ void rank_buckets(const vxp_thinning job, const uint64_t *buckets, uint64_t *cutoffs)
+/* A block settles one item's cutoff, three bits at a time: each warp tries one digit. */
+__global__ void __launch_bounds__(threads)
+    find_cutoffs(const vxp_thinning job, const uint64_t *buckets, uint64_t *cutoffs)
 {
+    constexpr int digit_bits = 3;
+    static_assert(warp_size << digit_bits == threads);
     const int64_t item = block_id();
     if (item >= job.volume.items)
         return;
     const int count = 1 << job.bucket_bits;
     const uint64_t *keys = buckets + item * count;
+    const uint64_t digit = threadIdx.x / warp_size;
     uint64_t cutoff = 0;
-    for (int bit = 8 * job.volume.keys.size - 1; bit >= 0; bit--) {
-        const uint64_t tried = cutoff | uint64_t(1) << bit;
-        int reaching = 0;
-        for (int first = 0; first < count; first += block_size())
-            reaching += __syncthreads_count(first + thread_id() < count &&
-                                            keys[first + thread_id()] >= tried);
-        cutoff = reaching >= job.top ? tried : cutoff;
+    for (int left = 8 * job.volume.keys.size; left > 0; left -= digit_bits) {
+        const int shift = max(left - digit_bits, 0);
+        const uint64_t tried = cutoff | digit << shift;
+        unsigned reaching = 0;
+#pragma unroll 8
+        for (int at = lane_id(); at < count; at += warp_size)
+            reaching += keys[at] >= tried;
+        const bool enough = sum_through_lane(reaching) >= job.top && lane_id() == warp_size - 1;
+        const int digits =
+            __syncthreads_count(enough && digit != 0 && digit >> (left - shift) == 0);
+        cutoff |= uint64_t(digits) << shift;
     }
-    if (thread_id() == 0)
+    if (threadIdx.x == 0)
         cutoffs[item] = cutoff;
 }
 
@@ -119,8 +127,13 @@ vxp_status cutoffs(Engine &engine, const vxp_thinning *job, uint64_t *buckets, u
     const int few = for_each >= 4 * most_for_a_bucket ? most_for_a_bucket : 1;
     fill_buckets<<<grid_of_threads(vxp_divide_up(job->peaks.count, few), threads), threads, 0,
                    engine.queue()>>>(*job, few, reinterpret_cast<unsigned long long *>(buckets));
-    rank_buckets<<<grid_for(job->volume.items), 2 * threads, 0, engine.queue()>>>(*job, buckets,
-                                                                                  cutoffs);
+    return rank_buckets(engine, *job, buckets, cutoffs);
+}
+
+vxp_status rank_buckets(Engine &engine, const vxp_thinning &job, const uint64_t *buckets,
+                        uint64_t *cutoffs)
+{
+    find_cutoffs<<<grid_for(job.volume.items), threads, 0, engine.queue()>>>(job, buckets, cutoffs);
     return engine.launched("finding the strongest peaks");
 }
 

@@ -16,9 +16,12 @@ vxp_status prepare(Engine &engine, const vxp_search &search, Job &job)
     job.volume = search.volume;
     job.radius = search.radius;
     job.ties = search.ties;
-    job.only_bar = search.bars[0];
-    const uint64_t *end = search.bars + search.volume.items;
-    if (std::any_of(search.bars, end, [&](uint64_t bar) { return bar != job.only_bar; })) {
+    job.top = search.outlook != nullptr ? search.outlook->top : INT64_MAX;
+    job.sites = Unravel(search.volume.shape);
+    const auto [lowest, highest] =
+        std::minmax_element(search.bars, search.bars + search.volume.items);
+    job.lowest_bar = *lowest;
+    if (*highest != *lowest) {
         uint64_t *bars = nullptr;
         VXP_TRY(engine.reserve(Scratch::Bars, search.volume.items, &bars));
         VXP_TRY(transfer(engine, search.bars, search.volume.items * sizeof *bars, bars));
@@ -27,23 +30,17 @@ vxp_status prepare(Engine &engine, const vxp_search &search, Job &job)
     return engine.reserve(Scratch::Tally, 1, &job.tally);
 }
 
-vxp_status attempt(Engine &engine, const Job &job, vxp_status (*method)(Engine &, const Job &),
-                   Tally &tally)
-{
-    VXP_TRY(engine.set(job.tally, 0, sizeof tally));
-    VXP_TRY(method(engine, job));
-    return engine.download(job.tally, sizeof tally, &tally);
-}
-
 /* Sifting gives up within microseconds on dense data, so trying it first costs little. */
-vxp_status find(Engine &engine, const Job &job, Tally &tally)
+vxp_status find(Engine &engine, const Job &job, vxp_outlook *outlook, Tally &tally)
 {
     if (suits_sift(job)) {
-        VXP_TRY(attempt(engine, job, sift, tally));
+        VXP_TRY(sift(engine, job));
+        VXP_TRY(conclude(engine, job, false, outlook, tally));
         if (tally.crowded == 0)
             return VXP_OK;
     }
-    return attempt(engine, job, suits_slide(job) ? slide : search_cells, tally);
+    VXP_TRY(suits_slide(job) ? slide(engine, job) : search_cells(engine, job));
+    return conclude(engine, job, suits_slide(job), outlook, tally);
 }
 
 } // namespace
@@ -59,10 +56,11 @@ vxp_status collect(Engine &engine, const vxp_search *search, vxp_list *list)
         job.values = static_cast<uint64_t *>(list->values.data) + list->count;
         job.capacity = vxp_list_capacity(list) - list->count;
         Tally tally;
-        VXP_TRY(find(engine, job, tally));
+        VXP_TRY(find(engine, job, search->outlook, tally));
         const int64_t found = int64_t(tally.peaks);
         if (found <= job.capacity) {
-            list->in_index_order = tally.in_index_order && list->count == 0;
+            if (found > 0)
+                list->in_index_order = tally.in_index_order && list->count == 0;
             list->count += found;
             return VXP_OK;
         }
@@ -80,7 +78,7 @@ vxp_status mark(Engine &engine, const vxp_search *search, bool clear, void *dens
         VXP_TRY(
             engine.set(dense, 0, volume.items * vxp_voxel_count(volume.shape) * volume.keys.size));
     Tally tally;
-    return find(engine, job, tally);
+    return find(engine, job, nullptr, tally);
 }
 
 } // namespace vxp::gpu

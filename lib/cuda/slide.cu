@@ -6,6 +6,7 @@
 #include <voxpeak/cuda/march.cuh>
 
 #include "cuda/census.cuh"
+#include "cuda/warp.cuh"
 
 namespace vxp::gpu
 {
@@ -32,7 +33,8 @@ constexpr int resident_blocks(size_t element_size, int64_t radius)
 
 struct Tiling {
     vxp_int3 count; /* of blocks in an item */
-    int depth;      /* planes of a block */
+    int steps;      /* of a block */
+    bool down;      /* a step goes to the next tile along y, not to the next plane */
 };
 
 /* One thread's march, for radii of at most R. A set of its voxels is a bit for each. */
@@ -40,26 +42,35 @@ template <class Key, int R>
 class March
 {
 public:
-    __device__ March(const Job &job, uint64_t bar)
-        : rz_(int(job.radius.z)), ry_(int(job.radius.y)), rx_(int(job.radius.x)),
-          earlier_tie_(vxp_tie_beats(job.ties, false)), later_tie_(vxp_tie_beats(job.ties, true)),
-          bar_(Key(bar)), weakest_pass_(job.volume.keys.weakest_pass)
+    __device__ March(const Job &job, uint64_t bar, uint64_t cutoff)
+        : rz_(int(job.radius.z)), ry_(int(job.radius.y)), rx_(int(job.radius.x)), ties_(job.ties),
+          bar_(Key(bar)), cutoff_(Key(cutoff)), weakest_pass_(job.volume.keys.weakest_pass)
     {
     }
 
-    /* Takes the next plane, and returns the peaks of the one that lies radius.z before it. */
-    __device__ unsigned step(const Key *patch)
+    /* Takes the next plane, and returns the peaks of the one that lies radius.z before it. A plane
+     * of the halo has none of its own. */
+    __device__ unsigned step(const Key *patch, bool is_halo)
     {
         Key maxima[patch_voxels];
-        /* Constant radii save a third of the instructions, and these are the common ones. */
-        unsigned hopeful = ry_ == R && rx_ == R ? weigh_plane(patch, R, R, maxima)
-                                                : weigh_plane(patch, ry_, rx_, maxima);
+        /* Constant radii and ties save nearly half of the instructions, and these are common. */
+        unsigned hopeful = 0;
+        if (ry_ != R || rx_ != R)
+            hopeful = weigh_plane<false>(patch, ry_, rx_, maxima);
+        else if (ties_ == VXP_TIES_LAST)
+            hopeful = weigh_plane<true>(patch, R, R, maxima);
+        else
+            hopeful = weigh_plane<false>(patch, R, R, maxima);
+        if (is_halo)
+            hopeful = 0;
         if (weakest_pass_)
             hopeful &= where([&](int voxel) { return maxima[voxel] == VXP_WEAKEST_KEY; });
         if (rz_ == 0)
-            return hopeful;
+            return reaching_cutoff(hopeful, maxima);
         return rz_ == 1 ? settle<1>(hopeful, maxima) : settle<R>(hopeful, maxima);
     }
+
+    unsigned passed_over = 0; /* peaks under the cutoff */
 
 private:
     template <class Test>
@@ -71,6 +82,16 @@ private:
             if (test(voxel))
                 voxels |= 1U << voxel;
         return voxels;
+    }
+
+    __device__ __forceinline__ unsigned reaching_cutoff(unsigned peaks,
+                                                        const Key (&keys)[patch_voxels])
+    {
+        if (cutoff_ == 0)
+            return peaks;
+        const unsigned strong = where([&](int voxel) { return keys[voxel] >= cutoff_; });
+        passed_over += __popc(peaks & ~strong);
+        return peaks & strong;
     }
 
     /* The highest of the `radius` keys from at(step) on, away from at(0); 0 if there are none. */
@@ -86,6 +107,7 @@ private:
 
     /* Returns the voxels that nothing in this plane or an earlier one beats, and writes each
      * window's maximum in this plane. */
+    template <bool LastWins>
     __device__ __forceinline__ unsigned weigh_plane(const Key *patch, int ry, int rx,
                                                     Key (&maxima)[patch_voxels]) const
     {
@@ -121,8 +143,11 @@ private:
 #pragma unroll
             for (int d = 0; d < R; d++)
                 before = max(before, earlier_maxima_[d][voxel]);
-            return (own.centre > bar_) & (before <= own.centre - earlier_tie_) &
-                   (max(own.right, below) <= own.centre - later_tie_);
+            const Key after = max(own.right, below);
+            if (LastWins)
+                return (before <= own.centre) & (max(after, bar_) < own.centre);
+            return (own.centre > bar_) & (before <= own.centre - vxp_tie_beats(ties_, false)) &
+                   (after <= own.centre - vxp_tie_beats(ties_, true));
         });
     }
 
@@ -131,13 +156,15 @@ private:
     template <int RadiusZ>
     __device__ __forceinline__ unsigned settle(unsigned hopeful, const Key (&maxima)[patch_voxels])
     {
-        const unsigned peaks = waiting_[RadiusZ - 1] & where([&](int voxel) {
-                                   Key after = maxima[voxel];
+        unsigned peaks =
+            waiting_[RadiusZ - 1] & where([&](int voxel) {
+                Key after = maxima[voxel];
 #pragma unroll
-                                   for (int d = 0; d < RadiusZ - 1; d++)
-                                       after = max(after, earlier_maxima_[d][voxel]);
-                                   return after <= earlier_maxima_[RadiusZ - 1][voxel] - later_tie_;
-                               });
+                for (int d = 0; d < RadiusZ - 1; d++)
+                    after = max(after, earlier_maxima_[d][voxel]);
+                return after <= earlier_maxima_[RadiusZ - 1][voxel] - vxp_tie_beats(ties_, true);
+            });
+        peaks = reaching_cutoff(peaks, earlier_maxima_[RadiusZ - 1]);
 #pragma unroll
         for (int d = RadiusZ - 1; d >= 0; d--) {
             waiting_[d] = d > 0 ? waiting_[max(d - 1, 0)] : hopeful;
@@ -149,8 +176,8 @@ private:
     }
 
     const int rz_, ry_, rx_;
-    const Key earlier_tie_, later_tie_; /* 1 where an equal key wins */
-    const Key bar_;
+    const vxp_ties ties_;
+    const Key bar_, cutoff_;
     const bool weakest_pass_;
     Key earlier_maxima_[R][patch_voxels] = {}; /* nearest plane first; 0 past radius.z */
     unsigned waiting_[R] = {};                 /* their hopeful voxels */
@@ -172,7 +199,7 @@ __device__ void apply_mask(Key *tile, const vxp_volume &volume, int64_t item, vx
 
 template <class Kind, int R>
 __global__ void __launch_bounds__(threads, resident_blocks(sizeof(typename Kind::Bits), R))
-    slide_tile(const Job job, const Tiling tiling, const Census census)
+    slide_tile(const Job job, const Tiling tiling, const uint64_t *cutoffs, const Census census)
 {
     using Bits = typename Kind::Bits;
     using Key = typename Kind::Key;
@@ -184,33 +211,49 @@ __global__ void __launch_bounds__(threads, resident_blocks(sizeof(typename Kind:
     if (item >= job.volume.items || job.bar(item) >= vxp_peak_ceiling(&job.volume.keys))
         return;
     const vxp_int3 at = vxp_voxel_of(tiling.count, block_id() % vxp_voxel_count(tiling.count));
-    const vxp_int3 origin = {at.z * tiling.depth, at.y * tile_height, at.x * tile_width};
-    const int depth = int(vxp_min(tiling.depth, job.volume.shape.z - origin.z));
+    const vxp_volume &volume = job.volume;
+    const int rz = int(job.radius.z);
+    const int dz = tiling.down ? 0 : 1;
+    const int dy = tiling.down ? tile_height : 0;
+    const vxp_int3 origin = {at.z * (tiling.down ? 1 : tiling.steps),
+                             at.y * (tiling.down ? tiling.steps : 1) * tile_height,
+                             at.x * tile_width};
+    const int steps =
+        int(vxp_min(tiling.down ? vxp_divide_up(volume.shape.y - origin.y, tile_height)
+                                : volume.shape.z - origin.z,
+                    tiling.steps));
     const int y = threadIdx.x / warp_size * patch_height;
     const int x = lane_id() * patch_width;
 
-    const vxp_volume &volume = job.volume;
     marching_tile<Bits, height, tile_pitch, threads> planes(
         {reinterpret_cast<const Bits *>(vxp_row(&volume.voxels, item, 0, 0)), volume.shape,
          volume.voxels.z_stride, volume.voxels.y_stride},
         origin.y - R, origin.x - margin);
-    March<Key, R> march(job, job.bar(item));
-    int64_t first = job.index_of(item, {origin.z - 2 * job.radius.z, origin.y + y, origin.x + x});
-    planes.fetch(origin.z - job.radius.z);
-    /* `z` is the plane whose peaks are settled, radius.z behind the one that is read. */
-    for (int z = -2 * int(job.radius.z); z < depth; z++, first += volume.shape.y * volume.shape.x) {
-        const int64_t read = origin.z + z + job.radius.z;
+    March<Key, R> march(job, job.bar(item), cutoffs != nullptr ? cutoffs[item] : 0);
+    /* Of the patch whose peaks a step settles, which lies radius.z behind the one that it reads. */
+    int64_t first = job.index_of(item, {origin.z - 2 * rz, origin.y + y, origin.x + x});
+    planes.fetch(origin.z - rz);
+    for (int step = -rz; step < steps + rz; step++) {
         planes.store(tile, Key(0), [&](Bits bits) { return Kind::search_key(volume.keys, bits); });
         __syncthreads();
-        planes.fetch(z + 1 < depth ? read + 1 : -1);
+        if (tiling.down)
+            planes.move(tile_height);
+        planes.fetch(step + 1 < steps + rz ? origin.z + (step + 1) * dz : -1);
         if (volume.mask.data != nullptr)
-            apply_mask<height>(tile, volume, item, {read, origin.y - R, origin.x - margin});
-        const unsigned peaks = march.step(tile + (y + R) * tile_pitch + margin + x);
+            apply_mask<height>(tile, volume, item,
+                               {origin.z + step * dz, origin.y + step * dy - R, origin.x - margin});
+        unsigned peaks = march.step(tile + (y + R) * tile_pitch + margin + x, step < 0);
         __syncthreads();
-        for (unsigned left = z >= 0 ? peaks : 0; left != 0;) {
-            const unsigned voxel = take_highest_bit(left);
+        while (peaks != 0) {
+            const unsigned voxel = take_highest_bit(peaks);
             census.enter(first + voxel / patch_width * volume.shape.x + voxel % patch_width);
         }
+        first += vxp_index_of(volume.shape, {dz, dy, 0});
+    }
+    if (cutoffs != nullptr) {
+        const unsigned passed_over = sum_through_lane(march.passed_over);
+        if (lane_id() == warp_size - 1)
+            atomicAdd(&job.tally->passed_over, (unsigned long long)passed_over);
     }
 }
 
@@ -219,24 +262,27 @@ int64_t widest_radius(const Job &job)
     return vxp_max(vxp_max(job.radius.z, job.radius.y), job.radius.x);
 }
 
-/* Deep blocks read fewer planes twice, but a last wave of them can leave most of the GPU idle. */
+/* Long marches read fewer planes twice, but a last wave of them can leave most of the GPU idle. */
 Tiling tile_volume(const Engine &engine, const Job &job)
 {
-    constexpr int most_depth = 64;
+    constexpr int most_steps = 64;
     const vxp_int3 shape = job.volume.shape;
-    const vxp_int3 plane = {1, vxp_divide_up(shape.y, tile_height),
-                            vxp_divide_up(shape.x, tile_width)};
+    vxp_int3 count = {shape.z, vxp_divide_up(shape.y, tile_height),
+                      vxp_divide_up(shape.x, tile_width)};
+    const bool down = job.radius.z == 0 && count.y > count.z;
+    int64_t &length = down ? count.y : count.z;
+    const int64_t lines = job.volume.items * vxp_voxel_count(count) / length;
     const int64_t wave =
         engine.multiprocessors * resident_blocks(job.volume.keys.size, widest_radius(job));
-    const auto steps = [&](int depth) {
-        const int64_t blocks =
-            job.volume.items * vxp_voxel_count(plane) * vxp_divide_up(shape.z, depth);
-        return vxp_divide_up(blocks, wave) * (depth + 2 * job.radius.z + 1);
+    const auto cost = [&](int steps) {
+        return vxp_divide_up(lines * vxp_divide_up(length, steps), wave) *
+               (steps + 2 * job.radius.z + 1);
     };
     int best = 1;
-    for (int depth = 2; depth <= vxp_min(most_depth, shape.z); depth++)
-        best = steps(depth) < steps(best) ? depth : best;
-    return {{vxp_divide_up(shape.z, best), plane.y, plane.x}, best};
+    for (int steps = 2; steps <= vxp_min(most_steps, length); steps++)
+        best = cost(steps) < cost(best) ? steps : best;
+    length = vxp_divide_up(length, best);
+    return {count, best, down};
 }
 
 } // namespace
@@ -250,12 +296,15 @@ vxp_status slide(Engine &engine, const Job &job)
 {
     const Tiling tiling = tile_volume(engine, job);
     const dim3 grid = grid_for(job.volume.items * vxp_voxel_count(tiling.count));
+    const uint64_t *cutoffs = nullptr;
+    VXP_TRY(scout(engine, job, &cutoffs));
+    VXP_TRY(engine.set(job.tally, 0, sizeof *job.tally));
     Census census;
     VXP_TRY(open_census(engine, job.volume.items * vxp_voxel_count(job.volume.shape), census));
     with_kind(job.volume.keys, [&](auto kind) {
         const auto kernel = widest_radius(job) <= 1 ? slide_tile<decltype(kind), 1>
                                                     : slide_tile<decltype(kind), most_radius>;
-        kernel<<<grid, threads, 0, engine.queue()>>>(job, tiling, census);
+        kernel<<<grid, threads, 0, engine.queue()>>>(job, tiling, cutoffs, census);
     });
     VXP_TRY(engine.launched("sliding the window"));
     VXP_TRY(count_census(engine, census));

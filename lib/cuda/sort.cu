@@ -1,9 +1,11 @@
-/* Sorting a list. A peak's item, weakness and index make one number, its rank, and no two peaks
- * share one. Short lists count the lower ranks, and long ones get a radix sort. Where peaks are
- * dense, a census puts them in index order faster than that can. */
+/* Sorting a list. Short lists count the lower ranks, longer ones look them up in sorted tiles, and
+ * the longest get a radix sort. Where peaks are dense, a census puts them in index order faster
+ * than that can. */
+#include <cub/block/block_merge_sort.cuh>
 #include <cub/device/device_radix_sort.cuh>
 
 #include "cuda/census.cuh"
+#include "cuda/sorting.cuh"
 
 namespace vxp::gpu
 {
@@ -12,90 +14,74 @@ namespace
 
 constexpr char doing[] = "sorting peaks";
 
-using WideRank = unsigned __int128;
-
-/* Counting takes one launch but quadratic work, and loses to a radix sort past this. */
-constexpr int64_t most_to_count = 12288;
-constexpr int counting_threads = 512;
+/* Looking up takes two launches where a radix sort takes a dozen, but quadratic work too. */
+constexpr int64_t most_to_look_up = 65536;
 constexpr int threads = 256;
+constexpr int thread_ranks = 8;
+constexpr int tile_ranks = thread_ranks * threads;
 constexpr int64_t most_voxels_per_dense_peak = 512;
 
-struct Sorting {
-    vxp_ordering ordering;
-    int index_bits, key_bits, rank_bits;
-    int64_t count;
-    bool in_index_order;
-    const int64_t *indices;
-    const uint64_t *values;
-    int64_t *sorted_indices;
-    uint64_t *sorted_values;
-
-    template <class Rank>
-    __device__ Rank rank(int64_t peak) const
-    {
-        const int64_t index = indices[peak];
-        const int64_t item = ordering.items > 1 ? index / ordering.item_voxels : 0;
-        const uint64_t weakness =
-            key_bits > 0 ? ~vxp_key(&ordering.keys, values[peak]) & vxp_low_bits(key_bits) : 0;
-        return (Rank(item) << key_bits | weakness) << index_bits |
-               uint64_t(index - item * ordering.item_voxels);
-    }
-
-    /* Whether a word has room for the whole peak: its rank, over a bit that tells -0 from +0. */
-    __host__ __device__ bool fits_word() const { return key_bits > 0 && rank_bits < 64; }
-
-    __device__ uint64_t pack(int64_t peak) const
-    {
-        const uint64_t plain =
-            vxp_key_element(&ordering.keys, vxp_key(&ordering.keys, values[peak]));
-        return rank<uint64_t>(peak) << 1 | (values[peak] != plain);
-    }
-
-    __device__ void unpack(uint64_t word, int64_t place) const
-    {
-        const uint64_t key = ~(word >> 1 >> index_bits) & vxp_low_bits(key_bits);
-        sorted_indices[place] =
-            int64_t(word >> 1 >> index_bits >> key_bits) * ordering.item_voxels +
-            int64_t(word >> 1 & vxp_low_bits(index_bits));
-        sorted_values[place] = vxp_key_element(&ordering.keys, key) | (word & 1) << (key_bits - 1);
-    }
-
-    __device__ void move(int64_t peak, int64_t place) const
-    {
-        sorted_indices[place] = indices[peak];
-        sorted_values[place] = values[peak];
-    }
-};
-
-/* A block places a peak for each lane, and its warps split the comparisons between them. */
 template <class Rank>
 __global__ void __launch_bounds__(counting_threads) sort_by_counting(const Sorting sorting)
 {
-    constexpr int tile_size = 4 * counting_threads;
-    __shared__ Rank tile[tile_size];
-    __shared__ int places[warp_size];
     const int count = int(sorting.count);
     const int peak = blockIdx.x * warp_size + lane_id();
-    const Rank own = sorting.rank<Rank>(min(peak, count - 1));
+    const int place = count_lower_ranks<Rank>(sorting, min(peak, count - 1), 0, count);
+    if (threadIdx.x < warp_size && peak < count)
+        sorting.move(peak, place);
+}
+
+__global__ void __launch_bounds__(threads) sort_tiles(const Sorting sorting, uint64_t *tiles)
+{
+    using Sort = cub::BlockMergeSort<uint64_t, threads, thread_ranks>;
+    __shared__ Sort::TempStorage storage;
+    uint64_t ranks[thread_ranks];
+#pragma unroll
+    for (int i = 0; i < thread_ranks; i++) {
+        const int peak = int(blockIdx.x * tile_ranks + i * threads + threadIdx.x);
+        const uint64_t rank = sorting.rank<uint64_t>(vxp_min(peak, sorting.count - 1));
+        ranks[i] = peak < sorting.count ? rank : UINT64_MAX;
+    }
+    Sort(storage).Sort(ranks, [](uint64_t a, uint64_t b) { return a < b; });
+#pragma unroll
+    for (int i = 0; i < thread_ranks; i++)
+        tiles[global_id() * thread_ranks + i] = ranks[i];
+}
+
+/* As in counting, a block places a peak for each lane, and its warps split the tiles. */
+__global__ void __launch_bounds__(threads)
+    look_up_ranks(const Sorting sorting, const uint64_t *tiles)
+{
+    __shared__ int places[warp_size];
     if (threadIdx.x < warp_size)
         places[threadIdx.x] = 0;
+    __syncthreads();
+    const int peak = blockIdx.x * warp_size + lane_id();
+    const uint64_t own = sorting.rank<uint64_t>(vxp_min(peak, sorting.count - 1));
     int lower = 0;
-    for (int first = 0; first < count; first += tile_size) {
-        const int size = min(count - first, tile_size);
+    for (int first = threadIdx.x / warp_size * tile_ranks; first < sorting.count;
+         first += threads / warp_size * tile_ranks) {
+        int at = first;
 #pragma unroll
-        for (int i = 0; i < tile_size; i += counting_threads)
-            tile[i + threadIdx.x] =
-                sorting.rank<Rank>(min(first + i + int(threadIdx.x), count - 1));
-        __syncthreads();
-#pragma unroll 8
-        for (int i = threadIdx.x / warp_size; i < size; i += counting_threads / warp_size)
-            lower += tile[i] < own;
-        __syncthreads();
+        for (int half = tile_ranks / 2; half > 0; half /= 2)
+            at += tiles[at + half - 1] < own ? half : 0;
+        lower += at - first + (tiles[at] < own);
     }
     atomicAdd(&places[lane_id()], lower);
     __syncthreads();
-    if (threadIdx.x < warp_size && peak < count)
+    if (threadIdx.x < warp_size && peak < sorting.count)
         sorting.move(peak, places[threadIdx.x]);
+}
+
+vxp_status sort_by_looking_up(Engine &engine, const Sorting &sorting)
+{
+    const int64_t count = vxp_divide_up(sorting.count, tile_ranks);
+    uint64_t *tiles = nullptr;
+    VXP_TRY(engine.reserve(Scratch::Work, count * tile_ranks, &tiles));
+    sort_tiles<<<grid_for(count), threads, 0, engine.queue()>>>(sorting, tiles);
+    look_up_ranks<<<grid_of_threads(sorting.count, warp_size), threads, 0, engine.queue()>>>(
+        sorting, tiles);
+    return engine.launched(doing);
 }
 
 __global__ void keep_order(const Sorting sorting)
@@ -210,25 +196,16 @@ vxp_status sort_long_list(Engine &engine, const Sorting &sorting)
 
 vxp_status sort(Engine &engine, const vxp_ordering *ordering, vxp_list *from, vxp_list *to)
 {
-    const int index_bits = vxp_bit_width(ordering->item_voxels - 1);
-    const int key_bits = ordering->order == VXP_ORDER_VALUE ? 8 * ordering->keys.size : 0;
-    const Sorting sorting = {*ordering,
-                             index_bits,
-                             key_bits,
-                             vxp_bit_width(ordering->items - 1) + key_bits + index_bits,
-                             from->count,
-                             from->in_index_order,
-                             static_cast<const int64_t *>(from->indices.data),
-                             static_cast<const uint64_t *>(from->values.data),
-                             static_cast<int64_t *>(to->indices.data),
-                             static_cast<uint64_t *>(to->values.data)};
+    const Sorting sorting(*ordering, vxp_columns_of(from), from->in_index_order, *to);
     if (sorting.in_index_order && ordering->order == VXP_ORDER_INDEX) {
         keep_order<<<grid_of_threads(sorting.count, threads), threads, 0, engine.queue()>>>(
             sorting);
         return engine.launched(doing);
     }
     if (sorting.count > most_to_count)
-        return sort_long_list(engine, sorting);
+        return sorting.count <= most_to_look_up && sorting.rank_bits < 64
+                   ? sort_by_looking_up(engine, sorting)
+                   : sort_long_list(engine, sorting);
     const auto kernel =
         sorting.rank_bits < 64 ? sort_by_counting<uint64_t> : sort_by_counting<WideRank>;
     kernel<<<grid_of_threads(sorting.count, warp_size), counting_threads, 0, engine.queue()>>>(

@@ -47,10 +47,12 @@ public:
     __device__ Stretch(const Sweep &sweep, const vxp_volume &volume)
         : sweep_(sweep), volume_(volume)
     {
-        const int64_t sheet = block_id() / sweep.sheet_blocks;
+        /* Backwards, because the end of what was just written is still in the L2 cache. */
+        const int64_t block = sweep.blocks - 1 - block_id();
+        const int64_t sheet = block / sweep.sheet_blocks;
         item_ = sheet / sweep.item_sheets;
         z_ = sheet % sweep.item_sheets;
-        first_ = block_id() % sweep.sheet_blocks * Sweep::block_runs;
+        first_ = block % sweep.sheet_blocks * Sweep::block_runs;
     }
 
     __device__ int64_t item() const { return item_; }

@@ -29,12 +29,26 @@ template <class Step>
 __device__ bool any_round_of(vxp_box box, Step step)
 {
     const vxp_int3 sides = vxp_box_shape(box);
-    const int64_t count = vxp_voxel_count(sides);
-    for (int64_t first = 0; first < count; first += warp_size) {
-        const vxp_int3 offset = vxp_voxel_of(sides, vxp_min(first + lane_id(), count - 1));
-        if (step(vxp_int3{box.first.z + offset.z, box.first.y + offset.y, box.first.x + offset.x},
-                 first + lane_id() < count))
+    /* One warp's divisions would take longer than all else, so each lane walks on from its first.
+     */
+    const auto point = [&](unsigned number) {
+        const unsigned width = unsigned(vxp_min(sides.x, warp_size + 1));
+        const unsigned height = unsigned(vxp_min(sides.y, warp_size + 1));
+        return vxp_int3{number / width / height, number / width % height, number % width};
+    };
+    const vxp_int3 stride = point(warp_size);
+    const vxp_int3 own = point(lane_id());
+    vxp_int3 at = {box.first.z + own.z, box.first.y + own.y, box.first.x + own.x};
+    while (__any_sync(all_lanes, at.z <= box.last.z)) {
+        if (step(vxp_int3{vxp_min(at.z, box.last.z), at.y, at.x}, at.z <= box.last.z))
             return true;
+        at.x += stride.x;
+        const bool next_row = at.x > box.last.x;
+        at.x -= next_row ? sides.x : 0;
+        at.y += stride.y + next_row;
+        const bool next_plane = at.y > box.last.y;
+        at.y -= next_plane ? sides.y : 0;
+        at.z += stride.z + next_plane;
     }
     return false;
 }

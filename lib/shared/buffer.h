@@ -58,6 +58,13 @@ static inline vxp_status vxp_buffer_extend(vxp_engine *engine, vxp_buffer *buffe
     return status;
 }
 
+static inline vxp_columns vxp_columns_of(const vxp_list *list)
+{
+    const vxp_columns columns = {(const int64_t *)list->indices.data,
+                                 (const uint64_t *)list->values.data, list->count};
+    return columns;
+}
+
 /* How many peaks the list has room for. */
 static inline int64_t vxp_list_capacity(const vxp_list *list)
 {

@@ -26,6 +26,16 @@ typedef struct vxp_volume {
     vxp_key_rule keys;
 } vxp_volume;
 
+/* What will become of a search's peaks, where no step but `top` follows. A back end may use it to
+ * spare work, and need not. */
+typedef struct vxp_outlook {
+    int64_t top; /* peaks that are not among their item's strongest so many may be left out */
+    int64_t passed_over; /* how many were */
+    vxp_order order;
+    struct vxp_list *result; /* empty, and may be given each item's top, in that order */
+    bool has_result;         /* whether it was */
+} vxp_outlook;
+
 /* Finds the voxels whose key is above their item's bar and beaten by none in their window. A voxel
  * at or under the bar beats no such voxel, so a kernel may treat it as absent. */
 typedef struct vxp_search {
@@ -33,6 +43,7 @@ typedef struct vxp_search {
     vxp_int3 radius;      /* less than the shape on every axis */
     vxp_ties ties;        /* not VXP_TIES_CENTER */
     const uint64_t *bars; /* a key for each item, in host memory */
+    vxp_outlook *outlook; /* or NULL */
 } vxp_search;
 
 /* The highest key that can be a peak. Higher ones still beat their neighbours. */

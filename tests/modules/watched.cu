@@ -50,9 +50,11 @@ TAKES(cudaCreateTextureObject,
        const cudaTextureDesc *reading, const cudaResourceViewDesc *view),
       (handle, resource, reading, view))
 TAKES(cudaStreamCreate, (cudaStream_t *stream), (stream))
+TAKES(cudaEventCreateWithFlags, (cudaEvent_t *event, unsigned flags), (event, flags))
 
 GIVES_BACK(cudaFree, void *)
 GIVES_BACK(cudaFreeHost, void *)
 GIVES_BACK(cudaFreeArray, cudaArray_t)
 GIVES_BACK(cudaDestroyTextureObject, cudaTextureObject_t)
 GIVES_BACK(cudaStreamDestroy, cudaStream_t)
+GIVES_BACK(cudaEventDestroy, cudaEvent_t)

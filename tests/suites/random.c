@@ -42,6 +42,51 @@ static void top_of_long_lists(void)
                                   .adjust = ask_for_top_of_many});
 }
 
+static void ask_for_top_alone(generator *random, vxp_find_options *options)
+{
+    options->threshold = options->relative = options->snr = VXP_UNSET;
+    options->footprint = NULL;
+    options->border = vxp_int3_all(0);
+    options->min_distance = 0;
+    options->ties = options->ties != VXP_TIES_CENTER ? options->ties : VXP_TIES_LAST;
+    options->radius = draw_int3(random, vxp_int3_all(0), vxp_int3_all(2));
+    options->top = (int64_t)pow(200, draw_fraction(random));
+}
+
+/* With no other step, a GPU lists only the peaks that a sample shows to have a chance. */
+static void top_alone(void)
+{
+    try_random_cases(40, (recipe){.least_voxels = 50000,
+                                  .most_voxels = 1000000,
+                                  .intricate = true,
+                                  .adjust = ask_for_top_alone});
+    try_random_cases(20, (recipe){.axes = 4,
+                                  .shape = {7, 5, 96, 100},
+                                  .batch = true,
+                                  .intricate = true,
+                                  .adjust = ask_for_top_alone});
+}
+
+static void ask_for_tiny_cells(generator *random, vxp_find_options *options)
+{
+    options->footprint = NULL;
+    options->threshold = options->minima ? INFINITY : -INFINITY;
+    options->relative = options->snr = VXP_UNSET;
+    options->min_distance = 0;
+    options->radius = draw_int3(random, vxp_int3_all(0), vxp_int3_all(1));
+    int64_t *const axes[] = {&options->radius.z, &options->radius.y, &options->radius.x};
+    *DRAW_FROM(random, axes) = draw_between(random, 3, 5);
+}
+
+/* A GPU has no room for the summaries of so many at once. */
+static void tiny_cells(void)
+{
+    try_random_cases(12, (recipe){.least_voxels = 2000000,
+                                  .most_voxels = 4000000,
+                                  .intricate = true,
+                                  .adjust = ask_for_tiny_cells});
+}
+
 static void ask_for_snr(generator *random, vxp_find_options *options)
 {
     options->snr = (double)draw_between(random, 2, 6);
@@ -77,6 +122,7 @@ const test random_suite[] = {
     TEST(small_lists, ON_ALL),       TEST(medium_lists, ON_ALL),
     TEST(large_lists, ON_ALL),       TEST(options_in_combination, ON_ALL),
     TEST(top_of_long_lists, ON_ALL), TEST(snr_of_large_arrays, ON_BACKENDS),
+    TEST(top_alone, ON_CUDA),        TEST(tiny_cells, ON_CUDA),
     TEST(small_dense, ON_ALL),       TEST(medium_dense, ON_ALL),
     TEST(large_dense, ON_ALL),       END_OF_SUITE,
 };

@@ -23,6 +23,25 @@ static void a_million_rows(void)
     try_random_cases(2, (recipe){.axes = 2, .shape = {1050000, 2}});
 }
 
+static void ask_for_small_window(generator *random, vxp_find_options *options)
+{
+    options->footprint = NULL;
+    options->radius = draw_int3(random, vxp_int3_all(1), vxp_int3_all(2));
+}
+
+/* It has more tiles than a GPU has room for blocks, so each block takes several. */
+static void a_large_image(void)
+{
+    try_random_cases(
+        3, (recipe){
+               .axes = 2, .shape = {5003, 517}, .intricate = true, .adjust = ask_for_small_window});
+    try_random_cases(3, (recipe){.axes = 2,
+                                 .shape = {5003, 516},
+                                 .masked = true,
+                                 .intricate = true,
+                                 .adjust = ask_for_small_window});
+}
+
 static void many_planes(void)
 {
     try_random_cases(5, (recipe){.axes = 3, .shape = {66001, 2, 3}});
@@ -36,6 +55,11 @@ static void many_items(void)
 }
 
 const test shapes_suite[] = {
-    TEST(empty, ON_ALL),       TEST(many_rows, ON_ALL),  TEST(a_million_rows, ON_ALL),
-    TEST(many_planes, ON_ALL), TEST(many_items, ON_ALL), END_OF_SUITE,
+    TEST(empty, ON_ALL),
+    TEST(many_rows, ON_ALL),
+    TEST(a_million_rows, ON_ALL),
+    TEST(a_large_image, ON_CUDA),
+    TEST(many_planes, ON_ALL),
+    TEST(many_items, ON_ALL),
+    END_OF_SUITE,
 };

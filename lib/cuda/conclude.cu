@@ -1,0 +1,142 @@
+/* The end of a search. The kernel that reports the tally also sorts a short list and keeps its top,
+ * which spares the GPU a wait for the host to learn how long it is. */
+#include <algorithm>
+#include <cub/block/block_scan.cuh>
+
+#include "cuda/job.cuh"
+#include "cuda/sorting.cuh"
+
+namespace vxp::gpu
+{
+namespace
+{
+
+/* In a list whose items rise, a peak need only be compared with those of its own item. */
+constexpr int most_items = 1024;
+constexpr int64_t most_in_items = 65536;
+constexpr int64_t most_in_an_item = 4096;
+
+struct Shares {
+    int starts[most_items + 1]; /* of each item in the list */
+    int places[most_items];     /* and in the result */
+    int kept;                   /* in all, or -1 if counting would take too long */
+};
+
+struct Conclusion {
+    const Tally *tally;
+    Tally *on_host;
+    const Shares *shares; /* or null, to sort the list as a whole */
+    int64_t top;
+    int64_t room; /* in the result */
+};
+
+/* Here and below, the sorting's count is the most that the list may have. */
+__global__ void __launch_bounds__(most_items)
+    share_out(const Sorting sorting, const Conclusion conclusion, Shares *shares)
+{
+    using Scan = cub::BlockScan<int, most_items, cub::BLOCK_SCAN_WARP_SCANS>;
+    __shared__ Scan::TempStorage storage;
+    const int64_t count = int64_t(conclusion.tally->peaks);
+    const int item = int(threadIdx.x);
+    const int64_t first_index =
+        vxp_min(item, sorting.ordering.items) * sorting.ordering.item_voxels;
+    const int64_t listed = count <= sorting.count ? count : 0;
+    shares->starts[item] = int(vxp_count_below(sorting.indices, listed, first_index));
+    if (item == 0)
+        shares->starts[most_items] = int(listed);
+    __syncthreads();
+    const int own = shares->starts[item + 1] - shares->starts[item];
+    const bool too_many = __syncthreads_or(own > most_in_an_item) || listed != count;
+    int kept = 0;
+    Scan(storage).ExclusiveSum(int(vxp_min(own, conclusion.top)), shares->places[item], kept);
+    if (item == 0)
+        shares->kept = too_many ? -1 : kept;
+}
+
+/* The length of the result, or -1 if it is left to the later steps. */
+__device__ int64_t count_kept(const Sorting &sorting, const Conclusion &conclusion,
+                              const Tally &tally)
+{
+    const int64_t count = int64_t(tally.peaks);
+    const bool strongest_first =
+        sorting.ordering.items == 1 && sorting.ordering.order == VXP_ORDER_VALUE;
+    if (tally.crowded != 0 || count > sorting.count)
+        return -1;
+    if (conclusion.shares != nullptr)
+        return conclusion.shares->kept;
+    return count <= conclusion.top ? count : strongest_first ? conclusion.top : -1;
+}
+
+template <class Rank>
+__global__ void __launch_bounds__(counting_threads)
+    report_and_sort(const Sorting sorting, const Conclusion conclusion)
+{
+    Tally tally = *conclusion.tally;
+    const int64_t kept = count_kept(sorting, conclusion, tally);
+    tally.kept = kept <= conclusion.room ? kept : -1;
+    if (global_id() == 0)
+        *conclusion.on_host = tally;
+    const int count = int(tally.peaks);
+    const int first_peak = int(blockIdx.x * warp_size);
+    if (tally.kept <= 0 || first_peak >= count)
+        return;
+
+    const int peak = min(first_peak + lane_id(), count - 1);
+    int start = 0, end = count, place = 0; /* of the peak's item */
+    if (const Shares *shares = conclusion.shares) {
+        const int64_t item = sorting.item_of(sorting.indices[peak]);
+        start = shares->starts[item];
+        end = shares->starts[item + 1];
+        place = shares->places[item];
+    }
+    const int first = __shfl_sync(all_lanes, start, 0);
+    const int stronger =
+        first - start +
+        count_lower_ranks<Rank>(sorting, peak, first, __shfl_sync(all_lanes, end, warp_size - 1));
+    if (first_peak + int(threadIdx.x) == peak && stronger < conclusion.top)
+        sorting.move(peak, place + stronger);
+}
+
+} // namespace
+
+vxp_status conclude(Engine &engine, const Job &job, bool items_rise, vxp_outlook *outlook,
+                    Tally &tally)
+{
+    const vxp_volume &volume = job.volume;
+    vxp_list none = {};
+    const bool has_room = outlook != nullptr &&
+                          vxp_buffer_holds(&engine, &outlook->result->indices, 1, 1) &&
+                          vxp_buffer_holds(&engine, &outlook->result->values, 1, 1);
+    vxp_list &result = has_room ? *outlook->result : none;
+    const vxp_order order = has_room ? outlook->order : VXP_ORDER_INDEX;
+    const bool by_item =
+        items_rise && order == VXP_ORDER_VALUE && volume.items > 1 && volume.items <= most_items;
+    const int64_t most =
+        has_room ? std::min(job.capacity, by_item ? most_in_items : most_to_count) : 0;
+    const Sorting sorting({order, volume.keys, volume.items, vxp_voxel_count(volume.shape)},
+                          {job.indices, job.values, most}, false, result);
+    Conclusion conclusion = {job.tally, static_cast<Tally *>(engine.mailbox), nullptr, job.top,
+                             vxp_list_capacity(&result)};
+    if (by_item) {
+        Shares *shares = nullptr;
+        VXP_TRY(engine.reserve(Scratch::Work, 1, &shares));
+        share_out<<<1, most_items, 0, engine.queue()>>>(sorting, conclusion, shares);
+        conclusion.shares = shares;
+    }
+    const auto kernel =
+        sorting.rank_bits < 64 ? report_and_sort<uint64_t> : report_and_sort<WideRank>;
+    kernel<<<grid_of_threads(vxp_max(most, 1), warp_size), counting_threads, 0, engine.queue()>>>(
+        sorting, conclusion);
+    VXP_TRY(engine.launched("sorting peaks"));
+    VXP_TRY(finish(engine));
+    tally = *conclusion.on_host;
+    if (outlook == nullptr)
+        return VXP_OK;
+    outlook->passed_over = int64_t(tally.passed_over);
+    outlook->has_result = tally.kept >= 0;
+    result.count = vxp_max(tally.kept, 0);
+    result.in_index_order = order == VXP_ORDER_INDEX;
+    return VXP_OK;
+}
+
+} // namespace vxp::gpu
