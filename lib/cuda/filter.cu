@@ -1,5 +1,6 @@
 /* Filters on the GPU: choosing the passes, and dealing with holes. */
 #include "cuda/filter.cuh"
+#include "cuda/warp.cuh"
 
 namespace vxp::gpu
 {
@@ -24,13 +25,6 @@ bool is_packed(const vxp_filtering &job)
            (job.items == 1 || job.voxels.item_stride == job.shape.z * job.shape.y * row);
 }
 
-/* What copy_voxels() writes. */
-enum class Copy {
-    Converted, /* every voxel, as float32 */
-    Filled,    /* the same, with a value for each hole, from the mean around it */
-    Holes      /* only the holes, as NaN */
-};
-
 /* Reads this thread's voxels. A packed batch is one long row, which spares the divisions. */
 __device__ void read_voxels(const vxp_filtering &job, bool packed, int64_t first,
                             float (&voxels)[voxels_per_thread])
@@ -51,9 +45,14 @@ __device__ void read_voxels(const vxp_filtering &job, bool packed, int64_t first
     }
 }
 
-template <Copy What>
+/* What copying needs to fill the holes. Without `means`, it leaves them. */
+struct Filling {
+    const float *means;
+    uint32_t *holes; /* gets a bit for each voxel */
+};
+
 __global__ void __launch_bounds__(threads, 4)
-    copy_voxels(const vxp_filtering job, bool packed, const float *means, float *copy)
+    copy_voxels(const vxp_filtering job, bool packed, const Filling filling, float *copy)
 {
     /* Filling a hole is slow, so they are lined up for as few warps as will do. */
     __shared__ Queue<uint16_t, block_voxels> holes;
@@ -61,43 +60,49 @@ __global__ void __launch_bounds__(threads, 4)
         holes.count = 0;
     __syncthreads();
     const int64_t first = block_id() * block_voxels;
-    const int count = int(vxp_min(vxp_max(voxel_count(job) - first, 0), block_voxels));
+    if (first >= voxel_count(job))
+        return;
+    const int count = int(vxp_min(voxel_count(job) - first, block_voxels));
     float voxels[voxels_per_thread];
     read_voxels(job, packed, first + threadIdx.x, voxels);
 #pragma unroll
     for (int i = 0; i < voxels_per_thread; i++) {
         const int at = i * threads + threadIdx.x;
-        if (at >= count)
-            break;
-        const bool is_hole = vxp_is_hole(voxels[i]);
-        if (What != Copy::Holes)
+        if (at < count)
             copy[first + at] = voxels[i];
-        if (What == Copy::Holes && is_hole)
-            copy[first + at] = vxp_float_from_bits(VXP_NAN_BITS);
-        if (What == Copy::Filled && is_hole)
+        if (filling.means == nullptr)
+            continue;
+        const bool is_hole = at < count && vxp_is_hole(voxels[i]);
+        const unsigned word = __ballot_sync(all_lanes, is_hole);
+        if (lane_id() == 0 && at < count)
+            filling.holes[(first + at) / warp_size] = word;
+        if (is_hole)
             holes.push(uint16_t(at));
     }
     __syncthreads();
     const int64_t item_voxels = vxp_voxel_count(job.shape);
-    for (int hole = threadIdx.x; What == Copy::Filled && hole < holes.count; hole += threads) {
+    for (int hole = threadIdx.x; hole < holes.count; hole += threads) {
         const int64_t index = first + holes.entries[hole];
-        copy[index] = vxp_hole_value(&job, index / item_voxels,
-                                     vxp_voxel_of(job.shape, index % item_voxels), means[index]);
+        copy[index] =
+            vxp_hole_value(&job, index / item_voxels, vxp_voxel_of(job.shape, index % item_voxels),
+                           filling.means[index]);
     }
 }
 
-template <Copy What>
-vxp_status launch_copy(Engine &engine, const vxp_filtering &job, const float *means, float *copy)
+/* A thread reads a word, and its warp writes each word's holes side by side. */
+__global__ void restore_holes(const uint32_t *holes, int64_t words, float *response)
 {
-    const dim3 grid = grid_of_threads(voxel_count(job), block_voxels);
-    copy_voxels<What><<<grid, threads, 0, engine.queue()>>>(job, is_packed(job), means, copy);
-    return engine.launched("copying a filter's voxels");
+    const unsigned own = global_id() < words ? holes[global_id()] : 0;
+    float *voxels = response + (global_id() - lane_id()) * warp_size + lane_id();
+    any_chosen_lane(own != 0, [&](int lane) {
+        if ((__shfl_sync(all_lanes, own, lane) >> lane_id() & 1) != 0)
+            voxels[lane * warp_size] = vxp_float_from_bits(VXP_NAN_BITS);
+        return false;
+    });
 }
 
 /* Makes `copy` the same job, over a packed float32 copy of the voxels in scratch memory. */
-template <Copy What>
-vxp_status copy_job(Engine &engine, const vxp_filtering &job, const float *means,
-                    vxp_filtering &copy)
+vxp_status copy_job(Engine &engine, const vxp_filtering &job, Filling filling, vxp_filtering &copy)
 {
     float *voxels = nullptr;
     VXP_TRY(engine.reserve(Scratch::Voxels, voxel_count(job), &voxels));
@@ -106,7 +111,9 @@ vxp_status copy_job(Engine &engine, const vxp_filtering &job, const float *means
     copy.type = VXP_F32;
     copy.voxels = {reinterpret_cast<const char *>(voxels), job.shape.z * job.shape.y * row,
                    job.shape.y * row, row};
-    return launch_copy<What>(engine, job, means, voxels);
+    const dim3 grid = grid_of_threads(voxel_count(job), block_voxels);
+    copy_voxels<<<grid, threads, 0, engine.queue()>>>(job, is_packed(job), filling, voxels);
+    return engine.launched("copying a filter's voxels");
 }
 
 /* Where a pass writes: to `response` if it is the last, and otherwise to scratch memory. */
@@ -122,37 +129,43 @@ vxp_status choose_target(Engine &engine, const vxp_filtering &job, bool is_last,
     return VXP_OK;
 }
 
-/* The job's voxels are as its first pass needs them. Unless `has_holes` is null, it stops after
- * that pass if there are any. */
+/* The job's voxels are as its first pass needs them. Unless `has_holes` is null, it looks for
+ * holes, and leaves rubbish if there are any. */
 vxp_status run_passes(Engine &engine, const vxp_filtering &job, float *response, int *has_holes)
 {
     const bool fused = planes_suit(job);
     const bool along_y = !fused && job.y.second.radius > 0;
     const bool along_z = job.z.second.radius > 0;
-    int *holes = nullptr;
-    VXP_TRY(engine.reserve(Scratch::Tally, 1, &holes));
-    if (has_holes != nullptr)
-        VXP_TRY(engine.set(holes, 0, sizeof *holes));
+    HoleFlag holes = {nullptr, static_cast<int *>(engine.mailbox)};
+    VXP_TRY(engine.reserve(Scratch::Tally, 1, &holes.on_device));
+    if (has_holes != nullptr) {
+        *holes.on_host = 0;
+        VXP_TRY(engine.set(holes.on_device, 0, sizeof(int)));
+    }
     Target to;
     VXP_TRY(choose_target(engine, job, !along_y && !along_z, Scratch::Work, response, to));
     VXP_TRY(fused ? pass_over_planes(engine, job, to, holes)
                   : pass_along_rows(engine, job, to, holes));
-    if (has_holes != nullptr) {
-        VXP_TRY(engine.download(holes, sizeof *holes, has_holes));
-        if (*has_holes != 0)
-            return VXP_OK;
-    }
+    /* The other passes are queued before the host learns of holes, so that the GPU never waits. */
+    if (has_holes != nullptr)
+        VXP_TRY(engine.check(cudaEventRecord(engine.delivered, engine.queue()), "filtering"));
+    const int *watched = has_holes != nullptr ? holes.on_device : nullptr;
     const vxp_int3 shape = job.shape;
     if (along_y) {
         const Fields from = to;
-        const Lines lines = {voxel_count(job) / shape.y, shape.y, shape.x};
+        const Lines lines = {voxel_count(job) / shape.y, shape.y, shape.x, watched};
         VXP_TRY(choose_target(engine, job, !along_z, Scratch::Fields, response, to));
         VXP_TRY(pass_along(engine, job.recipe, job.y, lines, from, to));
     }
-    if (!along_z)
-        return VXP_OK;
-    const Lines lines = {voxel_count(job) / shape.z, shape.z, shape.y * shape.x};
-    return pass_along(engine, job.recipe, job.z, lines, to, {{response, nullptr}, true});
+    if (along_z) {
+        const Lines lines = {voxel_count(job) / shape.z, shape.z, shape.y * shape.x, watched};
+        VXP_TRY(pass_along(engine, job.recipe, job.z, lines, to, {{response, nullptr}, true}));
+    }
+    if (has_holes != nullptr) {
+        VXP_TRY(engine.check(cudaEventSynchronize(engine.delivered), "filtering"));
+        *has_holes = *holes.on_host;
+    }
+    return VXP_OK;
 }
 
 bool first_pass_reads(const vxp_filtering &job)
@@ -170,16 +183,21 @@ vxp_status filter(Engine &engine, const vxp_filtering *job, float *response)
     using namespace filters;
     vxp_filtering readable = *job;
     if (!first_pass_reads(*job))
-        VXP_TRY(copy_job<Copy::Converted>(engine, *job, nullptr, readable));
+        VXP_TRY(copy_job(engine, *job, {}, readable));
     int has_holes = 0;
     const bool is_integer = vxp_format_of(job->type).mantissa_bits == 0;
     VXP_TRY(run_passes(engine, readable, response, is_integer ? nullptr : &has_holes));
     if (has_holes == 0)
         return VXP_OK;
     VXP_TRY(run_passes(engine, vxp_hole_filtering(&readable), response, nullptr));
-    VXP_TRY(copy_job<Copy::Filled>(engine, *job, response, readable));
+    const int64_t words = vxp_divide_up(voxel_count(*job), warp_size);
+    uint32_t *holes = nullptr;
+    VXP_TRY(engine.reserve(Scratch::Census, words, &holes));
+    VXP_TRY(copy_job(engine, *job, {response, holes}, readable));
     VXP_TRY(run_passes(engine, readable, response, nullptr));
-    return launch_copy<Copy::Holes>(engine, *job, nullptr, response);
+    restore_holes<<<grid_of_threads(words, threads), threads, 0, engine.queue()>>>(holes, words,
+                                                                                   response);
+    return engine.launched("restoring holes");
 }
 
 } // namespace vxp::gpu

@@ -62,6 +62,7 @@ struct Target : Fields {
 /* A packed array as lines along one axis, whose voxels lie `stride` apart. */
 struct Lines {
     int64_t count, length, stride;
+    const int *holes; /* as the first pass left it, or null; with any, later passes do nothing */
 };
 
 /* Taps that travel as a kernel's parameter, and so are read from constant memory. */
@@ -93,6 +94,35 @@ __device__ __forceinline__ void add_taps(const ShortTaps &taps, int k, const flo
             vxp_add_tap(sums[i], taps.weights[k], window[reach + i - k], window[reach + i + k]);
 }
 
+/* Calls add(k) for k from `farthest` down to the one after `end`, unrolled. With many taps, a jump
+ * into that code costs less than a test before each. */
+template <int Reach, class Add>
+__device__ __forceinline__ void for_taps(int farthest, int end, Add add)
+{
+    static_assert(Reach <= 16);
+    if constexpr (Reach <= small_reach) {
+#pragma unroll
+        for (int k = Reach; k >= 0; k--)
+            if (k <= farthest && k > end)
+                add(k);
+    } else {
+#define VXP_TAP(k)                                                                                 \
+    case k:                                                                                        \
+        if (k > Reach || k == end)                                                                 \
+            return;                                                                                \
+        add(k);                                                                                    \
+        [[fallthrough]];
+        /* clang-format off */
+    switch (farthest) {
+        VXP_TAP(16) VXP_TAP(15) VXP_TAP(14) VXP_TAP(13) VXP_TAP(12) VXP_TAP(11) VXP_TAP(10) VXP_TAP(9)
+        VXP_TAP(8) VXP_TAP(7) VXP_TAP(6) VXP_TAP(5) VXP_TAP(4) VXP_TAP(3) VXP_TAP(2) VXP_TAP(1) VXP_TAP(0)
+    default:;
+    }
+        /* clang-format on */
+#undef VXP_TAP
+    }
+}
+
 /* The sums for the N voxels in the middle of a window. It uses no more of it than the taps reach.
  */
 template <int N, int Size>
@@ -103,10 +133,7 @@ __device__ __forceinline__ void convolve(const ShortTaps &taps, const float (&wi
 #pragma unroll
     for (int i = 0; i < N; i++)
         sums[i] = 0;
-#pragma unroll
-    for (int k = reach; k >= 0; k--)
-        if (k <= taps.radius)
-            add_taps(taps, k, window, sums);
+    for_taps<reach>(taps.radius, -1, [&](int k) { add_taps(taps, k, window, sums); });
 }
 
 /* The same for both of an axis's taps, which then share their additions. */
@@ -118,14 +145,12 @@ __device__ __forceinline__ void convolve_both(const ShortAxis &taps, const float
 #pragma unroll
     for (int i = 0; i < N; i++)
         first[i] = second[i] = 0;
-#pragma unroll
-    for (int k = reach; k >= 0; k--) {
-        if (k > taps.second.radius)
-            continue;
+    for_taps<reach>(taps.second.radius, taps.first.radius,
+                    [&](int k) { add_taps(taps.second, k, window, second); });
+    for_taps<reach>(taps.first.radius, -1, [&](int k) {
         add_taps(taps.second, k, window, second);
-        if (k <= taps.first.radius)
-            add_taps(taps.first, k, window, first);
-    }
+        add_taps(taps.first, k, window, first);
+    });
 }
 
 /* What the pass along x sums for field a (0) or b (1), from vxp_filter_start() of a voxel. */
@@ -187,17 +212,26 @@ void with_recipe(vxp_recipe recipe, Launch launch)
         launch(std::integral_constant<vxp_recipe, VXP_RECIPE_MEAN>());
 }
 
-/* The passes that read voxels set *holes if they meet one, and then leave rubbish. With
+/* The passes that read voxels raise it if they meet a hole, and then leave rubbish. With
  * VXP_RECIPE_MEAN they expect holes, and never do. */
+struct HoleFlag {
+    int *on_device, *on_host;
+
+    __device__ void raise() const
+    {
+        if (__ldcg(on_device) == 0 && atomicExch(on_device, 1) == 0)
+            *on_host = 1;
+    }
+};
 
 /* Whether pass_over_planes() suits the job's shape and taps. */
 bool planes_suit(const vxp_filtering &job);
 
 /* The passes along x and y in one, from float32 or uint16 voxels. */
-vxp_status pass_over_planes(Engine &engine, const vxp_filtering &job, Target to, int *holes);
+vxp_status pass_over_planes(Engine &engine, const vxp_filtering &job, Target to, HoleFlag holes);
 
 /* The pass along x for taps of any length, from packed float32 voxels. */
-vxp_status pass_along_rows(Engine &engine, const vxp_filtering &job, Target to, int *holes);
+vxp_status pass_along_rows(Engine &engine, const vxp_filtering &job, Target to, HoleFlag holes);
 
 /* A pass along y or z. */
 vxp_status pass_along(Engine &engine, vxp_recipe recipe, vxp_axis_taps taps, const Lines &lines,

@@ -10,7 +10,7 @@ namespace
 constexpr int step = 8; /* the sums that a thread makes at a time */
 
 /* Longer pieces read less halo, as long as they leave enough threads to fill the card. */
-constexpr int64_t wanted_threads = 1 << 19;
+constexpr int64_t wanted_fields = 1 << 19; /* threads, times the fields of each */
 constexpr int64_t shortest_piece = 4 * step;
 
 /* A thread's piece of a line: the voxels from `first` up to `end`. */
@@ -33,7 +33,7 @@ __device__ bool take_piece(const Lines &lines, int64_t size, Piece &piece)
     piece.origin = row / pieces * lines.length * lines.stride + id % lines.stride;
     piece.first = row % pieces * size;
     piece.end = vxp_min(piece.first + size, lines.length);
-    return id < lines.count * pieces;
+    return id < lines.count * pieces && (lines.holes == nullptr || *lines.holes == 0);
 }
 
 /* The index of the line's voxel `at`. No taps reach past the first mirror image, so out there any
@@ -143,8 +143,9 @@ __global__ void __launch_bounds__(threads)
 }
 
 template <vxp_recipe Recipe>
-__global__ void __launch_bounds__(threads) filter_rows(const Lines lines, const vxp_axis_taps taps,
-                                                       const float *voxels, Target to, int *holes)
+__global__ void __launch_bounds__(threads)
+    filter_rows(const Lines lines, const vxp_axis_taps taps, const float *voxels, Target to,
+                HoleFlag holes)
 {
     Piece piece;
     if (!take_piece(lines, step, piece))
@@ -163,7 +164,7 @@ __global__ void __launch_bounds__(threads) filter_rows(const Lines lines, const 
     for (const float sum : sums[0])
         met_hole |= vxp_is_hole(sum); /* finite voxels have finite sums */
     if (met_hole)
-        *holes = 1;
+        holes.raise();
     to.store<Recipe>(piece.origin + piece.first, 1, int(piece.end - piece.first), sums);
 }
 
@@ -185,6 +186,8 @@ template <int Reach>
 vxp_status short_pass(Engine &engine, vxp_recipe recipe, const ShortAxis &taps, const Lines &lines,
                       Fields from, Target to)
 {
+    const int64_t wanted_threads =
+        recipe == VXP_RECIPE_GAUSSIAN ? wanted_fields : wanted_fields / 2;
     const int64_t size =
         vxp_max(lines.count * lines.length / wanted_threads / step * step, shortest_piece);
     with_recipe(recipe, [&](auto constant) {
@@ -196,9 +199,9 @@ vxp_status short_pass(Engine &engine, vxp_recipe recipe, const ShortAxis &taps, 
 
 } // namespace
 
-vxp_status pass_along_rows(Engine &engine, const vxp_filtering &job, Target to, int *holes)
+vxp_status pass_along_rows(Engine &engine, const vxp_filtering &job, Target to, HoleFlag holes)
 {
-    const Lines lines = {job.items * job.shape.z * job.shape.y, job.shape.x, 1};
+    const Lines lines = {job.items * job.shape.z * job.shape.y, job.shape.x, 1, nullptr};
     const float *voxels = reinterpret_cast<const float *>(job.voxels.data);
     vxp_axis_taps taps = job.x;
     VXP_TRY(upload(engine, taps));

@@ -10,8 +10,12 @@ namespace vxp::gpu::filters
 namespace
 {
 
-constexpr int width = 64;     /* of a strip */
-constexpr int run_size = 8;   /* the sums that a thread makes at a time */
+/* Few threads with many sums each spend least on addresses and on testing the taps' reach. */
+constexpr int block_threads = 128;
+constexpr int width = 64;    /* of a strip */
+constexpr int step = 32;     /* rows of a tile */
+constexpr int run_size = 16; /* the sums that a thread makes at a time */
+static_assert(block_threads * run_size == step * width);
 constexpr int least_side = 8; /* a smaller plane would leave nearly all of a tile empty */
 
 /* Longer strips read less halo, as long as they leave enough blocks to fill the card. */
@@ -21,7 +25,6 @@ constexpr int longest_strip = 4096;
 
 struct Planes {
     vxp_rows voxels;
-    bool is_uint16; /* or else float32 */
     vxp_int3 shape;
     int height; /* of a whole strip */
     int64_t strips_x, strips_y, strips;
@@ -39,9 +42,11 @@ struct Strip {
 __device__ Strip take_strip(const Planes &job)
 {
     Strip strip;
-    strip.plane = block_id() / job.strips_x / job.strips_y;
-    strip.top = block_id() / job.strips_x % job.strips_y * job.height;
-    strip.left = block_id() % job.strips_x * width;
+    /* Backwards, so that the pass along z starts on planes that are still in the L2 cache. */
+    const int64_t block = job.strips - 1 - block_id();
+    strip.plane = block / job.strips_x / job.strips_y;
+    strip.top = block / job.strips_x % job.strips_y * job.height;
+    strip.left = block % job.strips_x * width;
     strip.voxels = vxp_row(&job.voxels, strip.plane / job.shape.z, strip.plane % job.shape.z, 0);
     strip.height = int(vxp_min(job.shape.y - strip.top, job.height));
     strip.first_row = strip.top == 0 ? 0 : -job.y.second.radius;
@@ -54,9 +59,7 @@ __device__ Strip take_strip(const Planes &job)
 template <vxp_recipe Recipe, int Reach>
 struct Stage {
     static constexpr int fields = has_b<Recipe> ? 2 : 1;
-    static constexpr int step = fields == 1 && Reach <= small_reach ? 64 : 32;
     static constexpr int columns = width + 2 * Reach;
-    static constexpr int column_size = step * width / threads; /* a thread's sums along y */
     static constexpr int ring_rows = step + 2 * Reach;
 
     /* Each pitch is an odd number of 16-byte words, so that 8 rows use different banks. */
@@ -64,27 +67,6 @@ struct Stage {
     alignas(16) float ring[fields][ring_rows][width + 4];
 
     static __device__ int slot(int row) { return int(unsigned(row + Reach) % ring_rows); }
-
-    /* Returns whether this thread met a hole. Mirror images are cheaper to make afterwards. */
-    template <class T>
-    __device__ __forceinline__ bool load(const Planes &job, const Strip &strip, int start)
-    {
-        const pitched<T> rows = {
-            reinterpret_cast<const T *>(strip.voxels +
-                                        (strip.top + strip.first_row) * job.voxels.y_stride),
-            {1, strip.end_row - strip.first_row, job.shape.x},
-            0,
-            job.voxels.y_stride};
-        marching_tile<T, step, columns + 4, threads> tile(rows, start - strip.first_row,
-                                                          strip.left - Reach);
-        bool met_hole = false;
-        tile.fetch(0);
-        tile.store(voxels[0], 0.0F, [&](T voxel) {
-            met_hole |= !(fabsf(float(voxel)) <= FLT_MAX);
-            return vxp_filter_start(float(voxel));
-        });
-        return met_hole;
-    }
 
     __device__ __forceinline__ void mirror_columns(const Planes &job, const Strip &strip)
     {
@@ -94,7 +76,7 @@ struct Stage {
         const int k = int(threadIdx.x % Reach);
 #pragma unroll 1
         for (int row = int(threadIdx.x / Reach); row < step && k < job.x.second.radius;
-             row += threads / Reach) {
+             row += block_threads / Reach) {
             if (strip.left == 0)
                 voxels[row][Reach - 1 - k] = voxels[row][Reach + k];
             if (end + k < columns)
@@ -110,7 +92,7 @@ struct Stage {
         const int end = min(start + step, strip.end_row);
         for (int row =
                  max(start, strip.first_row) + int(threadIdx.x / (8 * runs) * 8 + threadIdx.x % 8);
-             row < end; row += threads / runs) {
+             row < end; row += block_threads / runs) {
             const auto read = load_aligned_run<run_size + 2 * Reach>(&voxels[row - start][x]);
             run<float, run_size> sums[fields];
             if constexpr (Recipe == VXP_RECIPE_DOG || Recipe == VXP_RECIPE_LOG) {
@@ -140,7 +122,7 @@ struct Stage {
             return;
         const int x = int(threadIdx.x % width);
 #pragma unroll 1
-        for (int row = first + int(threadIdx.x / width); row < end; row += threads / width) {
+        for (int row = first + int(threadIdx.x / width); row < end; row += block_threads / width) {
             if (row >= strip.first_row && row < strip.end_row)
                 continue;
             const int image = row < 0 ? -1 - row : 2 * strip.end_row - 1 - row;
@@ -153,17 +135,17 @@ struct Stage {
     __device__ __forceinline__ void pass_along_y(const Planes &job, const Strip &strip, int first,
                                                  const Target &to)
     {
-        const int y = first + int(threadIdx.x / width) * column_size;
+        const int y = first + int(threadIdx.x / width) * run_size;
         const int x = int(threadIdx.x % width);
         if (y < 0 || y >= strip.height || strip.left + x >= job.shape.x)
             return;
-        float windows[2][column_size + 2 * Reach];
-        float sums[2][column_size];
+        float windows[2][run_size + 2 * Reach];
+        float sums[2][run_size];
         follow_short<Recipe>(
             job.y, sums, [&](int field) -> auto & {
         /* The ring wraps only between runs. */
 #pragma unroll
-                for (int i = 0; i < column_size + 2 * Reach; i++)
+                for (int i = 0; i < run_size + 2 * Reach; i++)
                     windows[field][i] =
                         ring[field][slot(y - Reach + i / run_size * run_size) + i % run_size][x];
                 return windows[field];
@@ -173,20 +155,36 @@ struct Stage {
     }
 };
 
-template <vxp_recipe Recipe, int Reach>
-__global__ void __launch_bounds__(threads, 4) filter_planes(const Planes job, Target to, int *holes)
+template <vxp_recipe Recipe, int Reach, class T>
+__global__ void __launch_bounds__(block_threads, 4)
+    filter_planes(const Planes job, Target to, HoleFlag holes)
 {
-    __shared__ Stage<Recipe, Reach> stage;
-    constexpr int step = Stage<Recipe, Reach>::step;
+    using Stage = Stage<Recipe, Reach>;
+    __shared__ Stage stage;
+    __builtin_assume(blockDim.x == block_threads && blockDim.y == 1 && blockDim.z == 1);
     if (block_id() >= job.strips)
         return;
     const Strip strip = take_strip(job);
+    /* It reads only rows of the plane: their mirror images are cheaper to make afterwards. */
+    const char *first_row = strip.voxels + (strip.top + strip.first_row) * job.voxels.y_stride;
+    marching_tile<T, step, Stage::columns + 4, block_threads> tile(
+        {reinterpret_cast<const T *>(first_row),
+         {1, strip.end_row - strip.first_row, job.shape.x},
+         0,
+         job.voxels.y_stride},
+        Reach - step - strip.first_row, strip.left - Reach);
+    tile.fetch(0);
     for (int start = Reach - step; start < strip.height + Reach; start += step) {
-        const bool met_hole = job.is_uint16 ? stage.template load<uint16_t>(job, strip, start)
-                                            : stage.template load<float>(job, strip, start);
+        bool met_hole = false;
+        tile.store(stage.voxels[0], 0.0F, [&](T voxel) {
+            met_hole |= !(fabsf(float(voxel)) <= FLT_MAX);
+            return vxp_filter_start(float(voxel));
+        });
+        tile.move(step);
+        tile.fetch(0);
         if (__syncthreads_or(met_hole && Recipe != VXP_RECIPE_MEAN)) {
             if (threadIdx.x == 0)
-                *holes = 1;
+                holes.raise();
             return;
         }
         stage.mirror_columns(job, strip);
@@ -197,6 +195,15 @@ __global__ void __launch_bounds__(threads, 4) filter_planes(const Planes job, Ta
     }
 }
 
+template <vxp_recipe Recipe, int Reach>
+void launch(Engine &engine, vxp_type type, const Planes &planes, Target to, HoleFlag holes)
+{
+    auto kernel = filter_planes<Recipe, Reach, float>;
+    if constexpr (Recipe != VXP_RECIPE_MEAN)
+        kernel = type == VXP_U16 ? filter_planes<Recipe, Reach, uint16_t> : kernel;
+    kernel<<<grid_for(planes.strips), block_threads, 0, engine.queue()>>>(planes, to, holes);
+}
+
 Planes cut_into_strips(const vxp_filtering &job)
 {
     const int64_t strips_x = vxp_divide_up(job.shape.x, width);
@@ -204,8 +211,8 @@ Planes cut_into_strips(const vxp_filtering &job)
     const int64_t units = vxp_divide_up(columns * job.shape.y, wanted_blocks * strip_unit);
     const int height = int(vxp_min(units * strip_unit, longest_strip));
     const int64_t strips_y = vxp_divide_up(job.shape.y, height);
-    return {job.voxels, job.type == VXP_U16, job.shape,      height,        strips_x,
-            strips_y,   columns * strips_y,  shorten(job.y), shorten(job.x)};
+    return {job.voxels, job.shape,          height,         strips_x,
+            strips_y,   columns * strips_y, shorten(job.y), shorten(job.x)};
 }
 
 int reach_in_plane(const vxp_filtering &job)
@@ -220,13 +227,14 @@ bool planes_suit(const vxp_filtering &job)
     return reach_in_plane(job) <= short_reach && vxp_min(job.shape.y, job.shape.x) >= least_side;
 }
 
-vxp_status pass_over_planes(Engine &engine, const vxp_filtering &job, Target to, int *holes)
+vxp_status pass_over_planes(Engine &engine, const vxp_filtering &job, Target to, HoleFlag holes)
 {
     const Planes planes = cut_into_strips(job);
     with_recipe(job.recipe, [&](auto recipe) {
-        const auto kernel = reach_in_plane(job) <= small_reach ? filter_planes<recipe, small_reach>
-                                                               : filter_planes<recipe, short_reach>;
-        kernel<<<grid_for(planes.strips), threads, 0, engine.queue()>>>(planes, to, holes);
+        if (reach_in_plane(job) <= small_reach)
+            launch<recipe, small_reach>(engine, job.type, planes, to, holes);
+        else
+            launch<recipe, short_reach>(engine, job.type, planes, to, holes);
     });
     return engine.launched("filtering planes");
 }
