@@ -19,7 +19,7 @@ constexpr int64_t most_to_look_up = 65536;
 constexpr int threads = 256;
 constexpr int thread_ranks = 8;
 constexpr int tile_ranks = thread_ranks * threads;
-constexpr int64_t most_voxels_per_dense_peak = 512;
+constexpr int64_t most_voxels_per_dense_peak = 4096;
 
 template <class Rank>
 __global__ void __launch_bounds__(counting_threads) sort_by_counting(const Sorting sorting)
