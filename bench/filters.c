@@ -11,6 +11,12 @@
 #define SIGMA 2
 #define HOLE_PERCENT 1
 
+enum {
+    CLEAN,
+    HOLED,
+    VOLUMES
+};
+
 /* Each threshold lies about a third of the way up a spot's response. */
 static const struct kind {
     const char *name;
@@ -78,19 +84,40 @@ static void punch_holes(const filtering *timed)
         require(context, vxp_array_copy(context, &timed->volume.host, &timed->volume.placed));
 }
 
-/* Prints a row with the baseline and targets of `measured`, and returns its time. */
-static double report(filtering *timed, const struct kind *kind, const char *suffix, row measured)
+static filtering start_filtering(const backend *on, const vxp_array *response)
 {
-    timed->search.filter = kind->filter;
-    timed->search.threshold = kind->threshold;
-    timed->expected = expected_peaks(timed);
+    filtering timed = {.on = on,
+                       .volume = make_input(on, SPOTS, VXP_F32, standard_shape(VXP_F32)),
+                       .search = VXP_FIND_OPTIONS_INIT};
+    timed.search.sigma = vxp_double3_all(SIGMA);
+    timed.known.shape = timed.volume.shape;
+    timed.known.host = *response;
+    return timed;
+}
+
+/* Times the first `count` volumes in turn. */
+static void time_kind(filtering *volumes, int count, const struct kind *kind, double *ms)
+{
+    checked_work work[VOLUMES];
+    sampler samplers[VOLUMES];
+    for (int i = 0; i < count; i++) {
+        volumes[i].search.filter = kind->filter;
+        volumes[i].search.threshold = kind->threshold;
+        volumes[i].expected = expected_peaks(&volumes[i]);
+        work[i] = (checked_work){.run = run, .is_right = is_right, .state = &volumes[i]};
+        samplers[i] = (sampler){sample_checked, &work[i]};
+    }
+    time_in_turn(samplers, count, ms);
+}
+
+/* Prints a row with the times and targets of `measured`. */
+static void report(const backend *on, const struct kind *kind, const char *suffix, row measured)
+{
     measured.headings_name = "sigma";
     measured.count = 1;
     (void)snprintf(measured.work, sizeof measured.work, "spots, %s%s", kind->name, suffix);
     (void)snprintf(measured.cells[0].heading, sizeof measured.cells[0].heading, "%d", SIGMA);
-    measured.cells[0].ms = time_checked(run, is_right, timed);
-    print_row(timed->on, &measured);
-    return measured.cells[0].ms;
+    print_row(on, &measured);
 }
 
 /* The CPU's targets are ratios to SciPy, which filter_peers.py measures. */
@@ -98,29 +125,34 @@ void bench_filters(const backend *on)
 {
     if (!is_selected("input", "spots") || !is_selected("type", "float32"))
         return;
-    filtering timed = {.on = on,
-                       .volume = make_input(on, SPOTS, VXP_F32, standard_shape(VXP_F32)),
-                       .search = VXP_FIND_OPTIONS_INIT};
-    timed.search.sigma = vxp_double3_all(SIGMA);
-    timed.known.shape = timed.volume.shape;
-    timed.known.host = allocate_array(on, &timed.volume.host, VXP_MEMORY_HOST);
-    const double floor = floor_ms(on, &timed.volume.placed);
-    double clean[COUNT_OF(kinds)];
-    for (int i = 0; i < COUNT_OF(kinds); i++)
-        clean[i] = report(&timed, &kinds[i], "",
-                          (row){.baseline_name = "floor",
-                                .floor_ms = floor,
-                                .wanted = on->is_cuda ? kinds[i].on_cuda : (targets){0, 0},
-                                .cells = {{.baseline = floor}}});
-    if (is_selected("voxels", "nan"))
-        punch_holes(&timed);
-    for (int i = 0; i < COUNT_OF(kinds) && is_selected("voxels", "nan"); i++)
-        (void)report(&timed, &kinds[i], ", 1% NaN",
-                     (row){.baseline_name = "clean",
-                           .floor_ms = floor,
-                           .wanted = {0, 3},
-                           .cells = {{.baseline = clean[i]}}});
-    vxp_peaks_destroy(timed.peaks);
-    vxp_array_release(&timed.known.host);
-    release_input(&timed.volume);
+    const vxp_int3 shape = standard_shape(VXP_F32);
+    const vxp_array like = vxp_array_3d(NULL, VXP_F32, shape.z, shape.y, shape.x);
+    vxp_array response = allocate_array(on, &like, VXP_MEMORY_HOST);
+    const int count = is_selected("voxels", "nan") ? VOLUMES : HOLED;
+    filtering volumes[VOLUMES];
+    for (int i = 0; i < count; i++)
+        volumes[i] = start_filtering(on, &response);
+    if (count > HOLED)
+        punch_holes(&volumes[HOLED]);
+    const double floor = floor_ms(on, &volumes[CLEAN].volume.placed);
+    for (const struct kind *kind = kinds; kind < kinds + COUNT_OF(kinds); kind++) {
+        double ms[VOLUMES];
+        time_kind(volumes, count, kind, ms);
+        report(on, kind, "",
+               (row){.baseline_name = "floor",
+                     .floor_ms = floor,
+                     .wanted = on->is_cuda ? kind->on_cuda : (targets){0, 0},
+                     .cells = {{.ms = ms[CLEAN], .baseline = floor}}});
+        if (count > HOLED)
+            report(on, kind, ", 1% NaN",
+                   (row){.baseline_name = "clean",
+                         .floor_ms = floor,
+                         .wanted = {0, 3},
+                         .cells = {{.ms = ms[HOLED], .baseline = ms[CLEAN]}}});
+    }
+    for (int i = 0; i < count; i++) {
+        vxp_peaks_destroy(volumes[i].peaks);
+        release_input(&volumes[i].volume);
+    }
+    vxp_array_release(&response);
 }
