@@ -217,7 +217,7 @@ def main() -> None:
         report_time(kind, searches[-1].seconds, read_seconds)
         if kind == "raw":
             report("raw: over a tenth of the voxels", searches[1].seconds / searches[0].seconds, 11)
-            report("raw: MiB resident with --memory 512M", searches[1].resident_mib, 768)
+            report("raw: MiB resident with --memory 512M, at most", searches[1].resident_mib, 768)
 
 
 if __name__ == "__main__":

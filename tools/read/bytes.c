@@ -15,6 +15,7 @@
 
 #define MOST_PROBES 64
 #define BYTES_A_PROBE (4 << 20)
+#define PROBE_SCATTER INT64_C(2654435761)
 
 static outcome cannot_read(const char *path)
 {
@@ -101,15 +102,16 @@ bool bytes_are_cached(const byte_source *source)
         return false;
 #if defined(__linux__) && defined(RWF_NOWAIT)
     const int64_t probes = smaller(source->size / BYTES_A_PROBE + 1, MOST_PROBES);
-    const int64_t step = source->size / probes;
+    const int64_t step = larger(source->size / probes, 1);
+    /* A probe that misses fetches its page, so the next run must look elsewhere. */
+    const int64_t first = getpid() * PROBE_SCATTER % step;
     char byte = 0;
     const struct iovec probe = {&byte, 1};
-    int64_t hits = 0;
-    while (hits < probes &&
-           preadv2(source->descriptor, &probe, 1, hits * step + step / 2, RWF_NOWAIT) == 1)
-        hits++;
+    int64_t misses = 0;
+    for (int64_t i = 0; i < probes && is_mostly_cached(misses, probes); i++)
+        misses += preadv2(source->descriptor, &probe, 1, first + i * step, RWF_NOWAIT) != 1;
     struct statfs system;
-    return hits == probes ||
+    return is_mostly_cached(misses, probes) ||
            (fstatfs(source->descriptor, &system) == 0 && system.f_type == TMPFS_MAGIC);
 #else
     return false;

@@ -34,6 +34,12 @@ outcome bytes_read_stored(const byte_source *source, int64_t offset, int64_t cou
 /* Fails if the file is no longer the source's `version`, so that what was read may be a mixture. */
 outcome bytes_check_version(const byte_source *source);
 
+/* A system that is short of memory drops a page here and there. */
+static inline bool is_mostly_cached(int64_t misses, int64_t probes)
+{
+    return misses <= probes / 8;
+}
+
 /* Whether it is not gzipped, and the system's cache seems to hold it. */
 bool bytes_are_cached(const byte_source *source);
 

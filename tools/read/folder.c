@@ -25,7 +25,7 @@ typedef struct plane_file {
 typedef struct plane_folder {
     raw_format raw;
     plane_file *planes;
-    int64_t count;
+    int64_t count, uncached;
     char unnumbered[256]; /* an image that was left out, or "" */
     image_reader open;    /* the plane that was read last */
 } plane_folder;
@@ -198,7 +198,8 @@ static outcome learn_plane(image_reader *reader, plane_folder *folder, int64_t z
     plane->has_layout = layout != NULL;
     if (plane->has_layout)
         plane->layout = *layout;
-    reader->is_cached &= plane->has_layout && folder->open.is_cached;
+    folder->uncached += !folder->open.is_cached;
+    reader->is_cached &= plane->has_layout && is_mostly_cached(folder->uncached, folder->count);
     return DONE;
 }
 
