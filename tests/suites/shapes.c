@@ -54,12 +54,17 @@ static void many_items(void)
     try_random_cases(2, (recipe){.axes = 4, .shape = {65537, 2, 2, 2}, .batch = true});
 }
 
+/* The CPU cuts such rows into pieces, screens a plane in several batches, and judges a line of
+ * cells in several parts. */
+static void long_rows(void)
+{
+    try_random_cases(8, (recipe){.axes = 3, .shape = {5, 12, 2309}});
+    try_random_cases(4, (recipe){.axes = 2, .shape = {70, 4099}});
+}
+
 const test shapes_suite[] = {
-    TEST(empty, ON_ALL),
-    TEST(many_rows, ON_ALL),
-    TEST(a_million_rows, ON_ALL),
-    TEST(a_large_image, ON_CUDA),
-    TEST(many_planes, ON_ALL),
-    TEST(many_items, ON_ALL),
-    END_OF_SUITE,
+    TEST(empty, ON_ALL),          TEST(many_rows, ON_ALL),
+    TEST(a_million_rows, ON_ALL), TEST(a_large_image, ON_CUDA),
+    TEST(many_planes, ON_ALL),    TEST(many_items, ON_ALL),
+    TEST(long_rows, ON_ALL),      END_OF_SUITE,
 };
