@@ -171,6 +171,8 @@ static void large_arrays_narrow(void)
             wrong += get_value(&to, i) != i % 251;
         ck_assert_int_eq(wrong, 0);
     }
+    free(floats.data);
+    free(room.data);
 }
 
 /* Large enough for threads, and for stores that pass the caches. */
