@@ -69,8 +69,6 @@ static vxp_status find_at_once(vxp_context *context, const vxp_request *request,
     status = vxp_finish(context, status);
     if (status == VXP_OK)
         vxp_peaks_describe(request, plan.worker, &plan.thresholds, peaks);
-    else if (status != VXP_ERROR_ARGUMENT)
-        vxp_peaks_clear(peaks);
     vxp_plan_release(&plan);
     return status;
 }
@@ -78,11 +76,7 @@ static vxp_status find_at_once(vxp_context *context, const vxp_request *request,
 static vxp_status find_in_blocks(vxp_context *context, const vxp_request *request, vxp_peaks *peaks)
 {
     const vxp_reader from_memory = VXP_READER_INIT;
-    const vxp_status status =
-        vxp_finish(context, vxp_stream(context, request, &from_memory, peaks));
-    if (status != VXP_OK && status != VXP_ERROR_ARGUMENT)
-        vxp_peaks_clear(peaks);
-    return status;
+    return vxp_finish(context, vxp_stream(context, request, &from_memory, peaks));
 }
 
 /* A host array goes to a GPU in blocks if it is past the limit, or turns out not to fit there. */
@@ -115,10 +109,13 @@ vxp_status vxp_find_peaks_into(vxp_context *context, const vxp_array *input,
     const vxp_float_mode callers = vxp_float_mode_enter();
     vxp_request request;
     vxp_status status = vxp_check_request(context, input, options, &request);
+    const bool is_past_a_limit = status == VXP_ERROR_LIMIT;
     if (status == VXP_OK)
         do
             status = find(context, &request, peaks);
         while (vxp_offload_failed(context, status));
+    if (status != VXP_OK && status != VXP_ERROR_ARGUMENT && !is_past_a_limit)
+        vxp_peaks_clear(peaks);
     vxp_float_mode_leave(&callers);
     return status;
 }

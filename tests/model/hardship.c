@@ -53,10 +53,14 @@ void expect_cuda_unavailable(const char *words)
     for (vxp_memory memory = VXP_MEMORY_PINNED; memory <= VXP_MEMORY_DEVICE; memory++)
         EXPECT_ERROR(context, vxp_array_allocate(context, &array, memory, &made),
                      VXP_ERROR_UNAVAILABLE, words);
-    array.memory = VXP_MEMORY_DEVICE;
     vxp_peaks *peaks = NULL;
-    EXPECT_ERROR(context, vxp_find_peaks(context, &array, NULL, &peaks), VXP_ERROR_UNAVAILABLE,
+    ASSERT_OK(context, vxp_find_peaks(context, &array, NULL, &peaks));
+    array.memory = VXP_MEMORY_DEVICE;
+    EXPECT_ERROR(context, vxp_find_peaks_into(context, &array, NULL, peaks), VXP_ERROR_UNAVAILABLE,
                  words);
+    if (vxp_peaks_count(peaks) != 0)
+        report_failure("the list still has the peaks of the search before");
+    vxp_peaks_destroy(peaks);
     expect_working(context);
     vxp_context_destroy(context);
 }
