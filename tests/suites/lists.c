@@ -6,6 +6,7 @@
 #include "model/element.h"
 #include "model/patterns.h"
 #include "model/reference.h"
+#include "model/trial.h"
 
 static const vxp_find_options defaults = VXP_FIND_OPTIONS_INIT;
 
@@ -133,6 +134,23 @@ static void starts_empty(void)
     free(input.data);
 }
 
+/* Each thread's share of the peaks is in order already, and the whole is not. */
+static void sorts_shares_that_are_in_order(void)
+{
+    const int64_t share = 20000;
+    vxp_find_options options = defaults;
+    options.radius = vxp_int3_all(0);
+    options.threshold = -1;
+    for (int threads = 2; threads <= 3; threads++) {
+        const vxp_array teeth = new_array(VXP_U16, 1, (const int64_t[]){threads * share});
+        for (int64_t i = 0; i < threads * share; i++)
+            set_element(&teeth, i, (uint64_t)(share - i % share));
+        ASSERT_OK(test_context(), vxp_context_set_threads(test_context(), threads));
+        try_search(test_context(), &teeth, VXP_MEMORY_HOST, &options);
+        free(teeth.data);
+    }
+}
+
 static void null_is_an_empty_list(void)
 {
     ck_assert_int_eq(vxp_peaks_count(NULL), 0);
@@ -147,6 +165,7 @@ const test lists_suite[] = {
     TEST(reads_any_range, ON_BACKENDS),
     TEST(refuses_ranges_outside_it, ON_BACKENDS),
     TEST(starts_empty, ON_BACKENDS),
+    TEST(sorts_shares_that_are_in_order, ON_PORTABLE),
     TEST(null_is_an_empty_list, ON_PORTABLE),
     END_OF_SUITE,
 };
