@@ -171,7 +171,8 @@ static void a_hundred_thousand_calls_cause_no_growth(void)
     if (!HAS_ADDRESS_SANITIZER && after.resident > before.resident + 4 * MIB)
         report_failure("%" PRId64 " more bytes on the host", after.resident - before.resident);
     if (after.on_gpu > before.on_gpu + 16 * MIB)
-        report_failure("%" PRId64 " more bytes on the GPU", after.on_gpu - before.on_gpu);
+        report_failure("%" PRId64 " more bytes on the GPU, which no other process may use now",
+                       after.on_gpu - before.on_gpu);
     vxp_peaks_destroy(peaks);
     vxp_array_release(&image);
 }
