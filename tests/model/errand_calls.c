@@ -51,9 +51,10 @@ static vxp_array transposed(vxp_array array)
 /* Its last axis runs backwards, so that no back end can use it as it lies. */
 static vxp_array reversed(vxp_array array)
 {
+    if (array.data == NULL)
+        return array;
     const int last = array.axes - 1;
-    if (array.data != NULL)
-        array.data = (char *)array.data + (array.shape[last] - 1) * array.strides[last];
+    array.data = (char *)array.data + (array.shape[last] - 1) * array.strides[last];
     array.strides[last] *= -1;
     return array;
 }
