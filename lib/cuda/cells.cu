@@ -221,7 +221,9 @@ struct Batching {
         const int64_t voxels = job.volume.items * vxp_voxel_count(job.volume.shape);
         const int64_t memory = voxels * job.volume.keys.size / 4 - Census::size_for(voxels);
         const int64_t room = vxp_max(memory, least_memory) / cell_size;
-        const int64_t most = room >= count ? count : vxp_max(room - 2 * halo, halo);
+        /* Halos are read again for each batch, which must save much for that. */
+        const int64_t summed = vxp_max(room, 4 * halo);
+        const int64_t most = room >= count || 8 * halo > count ? count : summed - 2 * halo;
         judged = vxp_divide_up(count, vxp_divide_up(count, vxp_min(most, INT32_MAX)));
     }
 

@@ -1,6 +1,7 @@
 /* The lowest and highest key of each item. */
 #include "cuda/kind.cuh"
 #include "cuda/sweep.cuh"
+#include "cuda/warp.cuh"
 
 namespace vxp::gpu
 {
@@ -15,8 +16,7 @@ struct Extremes {
 /* Raises *shared to the highest `value` in the warp. */
 __device__ void raise(unsigned long long *shared, unsigned long long value)
 {
-    for (int distance = warp_size / 2; distance > 0; distance /= 2)
-        value = max(value, __shfl_xor_sync(all_lanes, value, distance));
+    value = highest_in_warp(value);
     if (lane_id() == 0)
         atomicMax(shared, value);
 }

@@ -123,9 +123,9 @@ vxp_status choose_target(Engine &engine, const vxp_filtering &job, bool is_last,
     to = {{response, nullptr}, is_last};
     if (is_last)
         return VXP_OK;
-    const bool has_b = job.recipe != VXP_RECIPE_GAUSSIAN;
-    VXP_TRY(engine.reserve(slot, (has_b ? 2 : 1) * voxel_count(job), &to.a));
-    to.b = has_b ? to.a + voxel_count(job) : nullptr;
+    const bool two = has_b(job.recipe);
+    VXP_TRY(engine.reserve(slot, (two ? 2 : 1) * voxel_count(job), &to.a));
+    to.b = two ? to.a + voxel_count(job) : nullptr;
     return VXP_OK;
 }
 
@@ -192,7 +192,7 @@ vxp_status filter(Engine &engine, const vxp_filtering *job, float *response)
     VXP_TRY(run_passes(engine, vxp_hole_filtering(&readable), response, nullptr));
     const int64_t words = vxp_divide_up(voxel_count(*job), warp_size);
     uint32_t *holes = nullptr;
-    VXP_TRY(engine.reserve(Scratch::Census, words, &holes));
+    VXP_TRY(engine.reserve(Scratch::Holes, words, &holes));
     VXP_TRY(copy_job(engine, *job, {response, holes}, readable));
     VXP_TRY(run_passes(engine, readable, response, nullptr));
     restore_holes<<<grid_of_threads(words, threads), threads, 0, engine.queue()>>>(holes, words,

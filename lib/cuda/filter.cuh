@@ -15,8 +15,10 @@ constexpr int threads = 256;
 constexpr int small_reach = 8;
 constexpr int short_reach = 16;
 
-template <vxp_recipe Recipe>
-constexpr bool has_b = Recipe != VXP_RECIPE_GAUSSIAN;
+__host__ __device__ constexpr bool has_b(vxp_recipe recipe)
+{
+    return recipe != VXP_RECIPE_GAUSSIAN;
+}
 
 template <int N>
 __device__ __forceinline__ void scatter(float *to, int64_t stride, int count,
@@ -51,10 +53,10 @@ struct Target : Fields {
         if (is_last) {
 #pragma unroll
             for (int i = 0; i < N; i++)
-                sums[0][i] = vxp_filter_finish(Recipe, sums[0][i], sums[has_b<Recipe>][i]);
+                sums[0][i] = vxp_filter_finish(Recipe, sums[0][i], sums[has_b(Recipe)][i]);
         }
         scatter(a + index, stride, count, sums[0]);
-        if (has_b<Recipe> && !is_last)
+        if (has_b(Recipe) && !is_last)
             scatter(b + index, stride, count, sums[1]);
     }
 };
@@ -99,7 +101,7 @@ __device__ __forceinline__ void add_taps(const ShortTaps &taps, int k, const flo
 template <int Reach, class Add>
 __device__ __forceinline__ void for_taps(int farthest, int end, Add add)
 {
-    static_assert(Reach <= 16);
+    static_assert(Reach <= small_reach || Reach == 16);
     if constexpr (Reach <= small_reach) {
 #pragma unroll
         for (int k = Reach; k >= 0; k--)
@@ -108,7 +110,7 @@ __device__ __forceinline__ void for_taps(int farthest, int end, Add add)
     } else {
 #define VXP_TAP(k)                                                                                 \
     case k:                                                                                        \
-        if (k > Reach || k == end)                                                                 \
+        if (k == end)                                                                              \
             return;                                                                                \
         add(k);                                                                                    \
         [[fallthrough]];
@@ -178,7 +180,7 @@ __device__ __forceinline__ void follow(const Axis &taps, float (&sums)[2][N], Su
             sums[1][i] += curved[i];
     } else {
         sum(0, taps.first, sums[0]);
-        if constexpr (has_b<Recipe>)
+        if constexpr (has_b(Recipe))
             sum(1, taps.second, sums[1]);
     }
 }

@@ -61,7 +61,7 @@ __device__ __forceinline__ void slide(float (&windows)[2][Size], Fields from, co
             indices[i] = mirrored(lines, piece, at + i);
     }
 #pragma unroll
-    for (int field = 0; field <= int(has_b<Recipe>); field++) {
+    for (int field = 0; field <= int(has_b(Recipe)); field++) {
 #pragma unroll
         for (int i = 0; i < Size - step; i++)
             windows[field][i] = windows[field][i + step];
@@ -152,7 +152,7 @@ __global__ void __launch_bounds__(threads)
         return;
     float sums[2][step];
 #pragma unroll
-    for (int field = 0; field <= int(has_b<Recipe>); field++) {
+    for (int field = 0; field <= int(has_b(Recipe)); field++) {
         const auto read = [&](int at) {
             const float voxel = voxels[mirrored(lines, piece, piece.first + at)];
             return start_field<Recipe>(field, vxp_filter_start(voxel));

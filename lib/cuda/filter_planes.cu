@@ -58,7 +58,7 @@ __device__ Strip take_strip(const Planes &job)
  * from `start` on, and gives out those that start Reach rows higher. */
 template <vxp_recipe Recipe, int Reach>
 struct Stage {
-    static constexpr int fields = has_b<Recipe> ? 2 : 1;
+    static constexpr int fields = has_b(Recipe) ? 2 : 1;
     static constexpr int columns = width + 2 * Reach;
     static constexpr int ring_rows = step + 2 * Reach;
 
@@ -89,10 +89,8 @@ struct Stage {
     {
         constexpr unsigned runs = width / run_size;
         const int x = int(threadIdx.x / 8 % runs) * run_size;
-        const int end = min(start + step, strip.end_row);
-        for (int row =
-                 max(start, strip.first_row) + int(threadIdx.x / (8 * runs) * 8 + threadIdx.x % 8);
-             row < end; row += block_threads / runs) {
+        const int row = start + int(threadIdx.x / (8 * runs) * 8 + threadIdx.x % 8);
+        if (row >= strip.first_row && row < strip.end_row) {
             const auto read = load_aligned_run<run_size + 2 * Reach>(&voxels[row - start][x]);
             run<float, run_size> sums[fields];
             if constexpr (Recipe == VXP_RECIPE_DOG || Recipe == VXP_RECIPE_LOG) {

@@ -151,6 +151,7 @@ template <class T>
 __device__ bool is_beaten(const Job &job, const Cells<T> &cells, int64_t item, int64_t own_slot,
                           const vxp_cell &own)
 {
+    constexpr int batch = sizeof(T) == 8 ? 16 : 32;
     const vxp_box window = vxp_window(own.voxel, job.radius, job.volume.shape);
     return any_round_of(cells.touched_by(window), [&](vxp_int3 at, bool inside) {
         const int64_t slot = cells.slot(item, at);
@@ -163,10 +164,8 @@ __device__ bool is_beaten(const Job &job, const Cells<T> &cells, int64_t item, i
                any_chosen_lane(verdict == VXP_VERDICT_OPEN, [&](int lane) {
                    const vxp_box box =
                        vxp_cell_box(&cells.grid, job.volume.shape, from_lane(at, lane));
-                   return box_beats < sizeof(T),
-                          sizeof(T) == 8 ? 16
-                                         : 32 > (job, item, vxp_box_intersect(box, window),
-                                                 own.voxel, own.best);
+                   return box_beats<sizeof(T), batch>(job, item, vxp_box_intersect(box, window),
+                                                      own.voxel, own.best);
                });
     });
 }

@@ -43,7 +43,7 @@ __global__ void __launch_bounds__(threads)
     }
 }
 
-struct Job {
+struct MapJob {
     Engine &engine;
     const vxp_mapping &mapping;
     const vxp_walk &walk;
@@ -52,7 +52,7 @@ struct Job {
 /* These launch kernels for as many of the first elements as they can, and return how many. */
 template <vxp_operation Operation, vxp_type ToType = VXP_F32, class To = uint32_t,
           vxp_type FromType = ToType, class From = To>
-int64_t launch(const Job &job)
+int64_t launch(const MapJob &job)
 {
     constexpr int length = run_length<To, From>;
     To *to = reinterpret_cast<To *>(job.walk.operands[0].data);
@@ -68,14 +68,14 @@ int64_t launch(const Job &job)
 }
 
 template <vxp_type Type, class Word>
-int64_t convert_with(const Job &job)
+int64_t convert_with(const MapJob &job)
 {
     if (job.walk.operands[0].type == VXP_F32)
         return launch<VXP_OPERATION_CONVERT, VXP_F32, uint32_t, Type, Word>(job);
     return launch<VXP_OPERATION_CONVERT, Type, Word, VXP_F32, uint32_t>(job);
 }
 
-int64_t convert(const Job &job)
+int64_t convert(const MapJob &job)
 {
     const vxp_signature signature = vxp_signature_of(&job.mapping, &job.walk);
     switch (signature.to == VXP_F32 ? signature.from : signature.to) {
@@ -100,7 +100,7 @@ int64_t convert(const Job &job)
     }
 }
 
-int64_t fill(const Job &job)
+int64_t fill(const MapJob &job)
 {
     int64_t done = 0;
     with_word(vxp_format_of(job.walk.operands[0].type).size, [&](auto word) {
@@ -110,7 +110,7 @@ int64_t fill(const Job &job)
     return done;
 }
 
-int64_t map_packed(const Job &job)
+int64_t map_packed(const MapJob &job)
 {
     switch (job.mapping.operation) {
     case VXP_OPERATION_FILL:

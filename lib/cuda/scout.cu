@@ -37,7 +37,10 @@ __global__ void __launch_bounds__(threads)
     const int64_t item = bucket >> patches.bucket_bits;
     if (item >= job.volume.items)
         return;
-    const int64_t number = (bucket & vxp_low_bits(patches.bucket_bits)) * patches.apart;
+    /* Scattered, since even steps through a round shape would all end in one corner of a plane. */
+    const unsigned scatter = unsigned(bucket) * 0x9e3779b9U;
+    const int64_t number = (bucket & vxp_low_bits(patches.bucket_bits)) * patches.apart +
+                           int64_t(__umul64hi(uint64_t(scatter) << 32, patches.apart));
     const vxp_box box =
         vxp_cell_box(&patches.grid, job.volume.shape, patches.corners(number).voxel);
     const vxp_int3 first = {box.first.z, box.first.y, vxp_min(box.first.x + lane_id(), box.last.x)};
@@ -55,9 +58,7 @@ __global__ void __launch_bounds__(threads)
         best_step = key >= best ? step : best_step;
         best = max(best, key);
     }
-    Key highest = best;
-    for (int distance = 1; distance < warp_size; distance *= 2)
-        highest = max(highest, __shfl_xor_sync(all_lanes, highest, distance));
+    const Key highest = highest_in_warp(best);
     const vxp_int3 voxel = from_lane(
         {first.z, first.y + best_step * patches.step.y, first.x + best_step * patches.step.x},
         31 - __clz(__ballot_sync(all_lanes, best == highest)));

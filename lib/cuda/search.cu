@@ -10,6 +10,11 @@ namespace
 
 constexpr int64_t first_capacity = 65536;
 
+int64_t room_for(int64_t peaks)
+{
+    return peaks + peaks / 16;
+}
+
 vxp_status prepare(Engine &engine, const vxp_search &search, Job &job)
 {
     job = {};
@@ -49,8 +54,11 @@ vxp_status collect(Engine &engine, const vxp_search *search, vxp_list *list)
 {
     Job job;
     VXP_TRY(prepare(engine, *search, job));
-    /* A search that overflows the list runs again. The list is kept, so the next call will fit. */
-    for (int64_t room = first_capacity;;) {
+    /* A search that overflows the list runs again. The list is kept for the next, or else was given
+     * to the caller, and then its successor starts as large. */
+    int64_t room = vxp_max(first_capacity, vxp_list_capacity(list) == 0 ? engine.last_room : 0);
+    engine.last_room = 0;
+    for (;;) {
         VXP_TRY(vxp_list_reserve(&engine, list, list->count + room));
         job.indices = static_cast<int64_t *>(list->indices.data) + list->count;
         job.values = static_cast<uint64_t *>(list->values.data) + list->count;
@@ -62,9 +70,10 @@ vxp_status collect(Engine &engine, const vxp_search *search, vxp_list *list)
             if (found > 0)
                 list->in_index_order = tally.in_index_order && list->count == 0;
             list->count += found;
+            engine.last_room = room_for(list->count);
             return VXP_OK;
         }
-        room = found + found / 16;
+        room = room_for(found);
     }
 }
 

@@ -3,6 +3,7 @@
  * than that can. */
 #include <cub/block/block_merge_sort.cuh>
 #include <cub/device/device_radix_sort.cuh>
+#include <cub/version.cuh>
 
 #include "cuda/census.cuh"
 #include "cuda/sorting.cuh"
@@ -151,6 +152,10 @@ vxp_status take_census(Engine &engine, const Sorting &sorting, int64_t voxels, C
 /* The words live in the sorted list's own columns. The last step reads each before it writes it. */
 vxp_status sort_by_radix(Engine &engine, const Sorting &sorting, const Census &census)
 {
+    /* Before this version, CUB counts in 32 bits. */
+    if (CUB_VERSION < 200000 && sorting.count > INT32_MAX)
+        return VXP_FAIL(engine.error, VXP_ERROR_MEMORY, "%lld peaks are more than CUDA 11 can sort",
+                        (long long)sorting.count);
     const bool in_index_order = sorting.in_index_order || census.groups != nullptr;
     const int first_bit = in_index_order ? sorting.index_bits : 0;
     const int rank_bits = sorting.rank_bits;

@@ -53,6 +53,14 @@ __device__ bool any_round_of(vxp_box box, Step step)
     return false;
 }
 
+template <class T>
+__device__ T highest_in_warp(T value)
+{
+    for (int distance = 1; distance < warp_size; distance *= 2)
+        value = max(value, __shfl_xor_sync(all_lanes, value, distance));
+    return value;
+}
+
 /* The sum of `value` over this lane and those below it. */
 __device__ inline unsigned sum_through_lane(unsigned value)
 {

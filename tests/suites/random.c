@@ -67,6 +67,17 @@ static void top_alone(void)
                                   .adjust = ask_for_top_alone});
 }
 
+/* A GPU sorts up to 1,024 items each by itself. */
+static void top_of_many_items(void)
+{
+    for (int64_t items = 1023; items <= 1025; items++)
+        try_random_cases(6, (recipe){.axes = 3,
+                                     .shape = {items, 9, 12},
+                                     .batch = true,
+                                     .intricate = true,
+                                     .adjust = ask_for_top_alone});
+}
+
 static void ask_for_tiny_cells(generator *random, vxp_find_options *options)
 {
     options->footprint = NULL;
@@ -119,10 +130,17 @@ static void large_dense(void)
 }
 
 const test random_suite[] = {
-    TEST(small_lists, ON_ALL),       TEST(medium_lists, ON_ALL),
-    TEST(large_lists, ON_ALL),       TEST(options_in_combination, ON_ALL),
-    TEST(top_of_long_lists, ON_ALL), TEST(snr_of_large_arrays, ON_BACKENDS),
-    TEST(top_alone, ON_CUDA),        TEST(tiny_cells, ON_CUDA),
-    TEST(small_dense, ON_ALL),       TEST(medium_dense, ON_ALL),
-    TEST(large_dense, ON_ALL),       END_OF_SUITE,
+    TEST(small_lists, ON_ALL),
+    TEST(medium_lists, ON_ALL),
+    TEST(large_lists, ON_ALL),
+    TEST(options_in_combination, ON_ALL),
+    TEST(top_of_long_lists, ON_ALL),
+    TEST(snr_of_large_arrays, ON_BACKENDS),
+    TEST(top_alone, ON_CUDA),
+    TEST(top_of_many_items, ON_CUDA),
+    TEST(tiny_cells, ON_CUDA),
+    TEST(small_dense, ON_ALL),
+    TEST(medium_dense, ON_ALL),
+    TEST(large_dense, ON_ALL),
+    END_OF_SUITE,
 };
