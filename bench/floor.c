@@ -12,54 +12,55 @@
 
 /* The bits of a variant on the CPU. */
 enum {
-    FOUR_STREAMS = 1,
-    PREFETCH = 2,
-    HALF_WIDTH = 4, /* 256-bit loads are the faster ones on some processors that have wider */
-    CPU_READ_VARIANTS = 8
+    PREFETCH = 1,
+    HALF_WIDTH = 2, /* 256-bit loads are the faster ones on some processors that have wider */
+    STREAMS = 4,    /* this and the higher ones choose among stream_counts */
+    CPU_READ_VARIANTS = 12
 };
 
+static const int stream_counts[] = {1, 4, 6};
+
+#define LINE_BYTES 64
 #define PREFETCH_BYTES 2048
 
-typedef uint64_t line __attribute__((vector_size(64)));
-
-/* Inlined into a function for each instruction set. `count` is a multiple of 4. */
-__attribute__((always_inline)) static inline uint64_t read_lines(const line *lines, int64_t count,
-                                                                 int variant)
-{
-    const int64_t gap = variant & FOUR_STREAMS ? count / 4 : 1;
-    const int64_t step = variant & FOUR_STREAMS ? 1 : 4;
-    line sum = {0};
-    for (const line *at = lines; at < lines + count / 4 * step; at += step) {
-        for (int i = 0; i < 4 && (variant & PREFETCH); i++)
-            __builtin_prefetch((const char *)(at + i * gap) + PREFETCH_BYTES);
-        sum ^= at[0] ^ at[gap] ^ at[2 * gap] ^ at[3 * gap];
+/* One for each instruction set, since compilers keep a vector that is too wide for it in memory. It
+ * leaves out less than a line for each stream. */
+#define DEFINE_READ(name, vector_bytes, attributes)                                                \
+    __attribute__((attributes)) static uint64_t name(const char *data, int64_t lines, int variant) \
+    {                                                                                              \
+        typedef uint64_t vector __attribute__((vector_size(vector_bytes)));                        \
+        const int streams = stream_counts[variant / STREAMS];                                      \
+        const int64_t gap = lines / streams * LINE_BYTES;                                          \
+        vector sum = {0};                                                                          \
+        for (const char *first = data; first < data + gap; first += LINE_BYTES)                    \
+            for (int i = 0; i < streams; i++) {                                                    \
+                const vector *line = (const vector *)(first + i * gap);                            \
+                if (variant & PREFETCH)                                                            \
+                    __builtin_prefetch((const char *)line + PREFETCH_BYTES);                       \
+                _Pragma("GCC unroll 4") for (int k = 0; k < LINE_BYTES / (vector_bytes); k++)      \
+                    sum ^= line[k];                                                                \
+            }                                                                                      \
+        uint64_t folded = 0;                                                                       \
+        for (int k = 0; k < (vector_bytes) / 8; k++)                                               \
+            folded ^= sum[k];                                                                      \
+        return folded;                                                                             \
     }
-    return sum[0] ^ sum[1] ^ sum[2] ^ sum[3] ^ sum[4] ^ sum[5] ^ sum[6] ^ sum[7];
-}
 
+DEFINE_READ(read_portably, 16, noinline)
 #ifdef __x86_64__
-__attribute__((target("avx512f"))) static uint64_t read_avx512(const line *lines, int64_t count,
-                                                               int variant)
-{
-    return read_lines(lines, count, variant);
-}
-
-__attribute__((target("avx2"))) static uint64_t read_avx2(const line *lines, int64_t count,
-                                                          int variant)
-{
-    return read_lines(lines, count, variant);
-}
+DEFINE_READ(read_avx2, 32, target("avx2"))
+DEFINE_READ(read_avx512, 64, target("avx512f"))
 #endif
 
-static uint64_t read_widely(const line *lines, int64_t count, int variant)
+static uint64_t read_widely(const char *data, int64_t lines, int variant)
 {
 #ifdef __x86_64__
     if (__builtin_cpu_supports("avx512f") && !(variant & HALF_WIDTH))
-        return read_avx512(lines, count, variant);
+        return read_avx512(data, lines, variant);
     if (__builtin_cpu_supports("avx2"))
-        return read_avx2(lines, count, variant);
+        return read_avx2(data, lines, variant);
 #endif
-    return read_lines(lines, count, variant);
+    return read_portably(data, lines, variant);
 }
 
 int thread_count(void)
@@ -72,15 +73,14 @@ int thread_count(void)
 #endif
 }
 
-/* Leaves out less than 256 bytes a thread. */
 static double read_on_cpu(int variant, const void *data, size_t size, int threads)
 {
-    const int64_t share = (int64_t)(size / sizeof(line)) / threads / 4 * 4;
+    const int64_t share = (int64_t)size / LINE_BYTES / threads;
     uint64_t sum = 0;
     const double start = now_ms();
 #pragma omp parallel for num_threads(threads) reduction(^ : sum)
     for (int thread = 0; thread < threads; thread++)
-        sum ^= read_widely((const line *)data + thread * share, share, variant);
+        sum ^= read_widely((const char *)data + thread * share * LINE_BYTES, share, variant);
     __asm__ volatile("" : : "r"(sum) : "memory");
     return now_ms() - start;
 }
