@@ -97,7 +97,8 @@ vxp_status search_source(vxp_context *context, const errand *job, source *from, 
     if (options.mask != NULL)
         from->mask = *options.mask;
     options.mask = NULL;
-    const vxp_reader reader = reader_of(from);
+    vxp_reader reader = reader_of(from);
+    reader.parallel = job->large;
     vxp_status status = vxp_context_set_memory_limit(context, job->limit);
     THEN(vxp_find_peaks_streamed(context, &job->input, &options, &reader, peaks));
     (void)vxp_context_set_memory_limit(context, INT64_C(1) << 30);

@@ -13,8 +13,9 @@ static float smooth[VOXELS]; /* from 0 to 1, with no ties to speak of */
 static float holed[VOXELS];  /* the same, with some NaN */
 static uint8_t coarse[VOXELS], admitted[VOXELS];
 static uint8_t crowded[16 * 128 * 256];
-static uint8_t long_row[17 << 20]; /* enough to be uploaded through pinned buffers */
-static vxp_array mask, footprint;
+static double terraced[12 * 64 * 64]; /* enough bytes for three threads, in few voxels */
+static uint8_t long_row[17 << 20];    /* enough to be uploaded through pinned buffers */
+static vxp_array mask, terraced_mask, footprint;
 
 static void fill_arrays(void)
 {
@@ -29,8 +30,11 @@ static void fill_arrays(void)
     }
     for (int i = 0; i < COUNT_OF(crowded); i++)
         crowded[i] = (uint8_t)draw_up_to(&random, 9);
+    for (int i = 0; i < COUNT_OF(terraced); i++)
+        terraced[i] = (double)draw_up_to(&random, 6);
     long_row[12345] = long_row[COUNT_OF(long_row) - 9] = 1;
     mask = vxp_array_3d(admitted, VXP_U8, NZ, NY, NX);
+    terraced_mask = vxp_array_3d(crowded, VXP_U8, 12, 64, 64);
     footprint = vxp_array_3d(cross, VXP_U8, 3, 3, 5);
 }
 
@@ -141,6 +145,27 @@ static void add_searches_in_blocks(errands *all)
     job->options.top = 30;
 }
 
+static errand *add_parallel_reader(errands *all, const char *name)
+{
+    errand *job = add(all, name, run_reader, vxp_array_3d(terraced, VXP_F64, 12, 64, 64));
+    job->large = true;
+    job->limit = INT64_C(1) << 26;
+    return job;
+}
+
+/* When one thread fails, the others still add their blocks to what it left. */
+static void add_parallel_readers(errands *all)
+{
+    errand *job = add_parallel_reader(all, "a parallel reader, above the weakest");
+    job->options.ties = VXP_TIES_CENTER;
+    job->options.top = 10;
+
+    job = add_parallel_reader(all, "a parallel reader, in rounds");
+    job->options.mask = &terraced_mask;
+    job->options.relative = 0.9;
+    job->options.refine = VXP_REFINE_PARABOLA;
+}
+
 static void add_toolkit(errands *all)
 {
     const vxp_memory pinned = on_cuda() ? VXP_MEMORY_PINNED : VXP_MEMORY_HOST;
@@ -181,13 +206,15 @@ errands all_errands(void)
     fill_arrays();
     add_searches(&all);
     add_searches_in_blocks(&all);
+    if (!on_cuda())
+        add_parallel_readers(&all);
     add_toolkit(&all);
     for (errand *job = all.list; job < all.list + all.count; job++) {
         begin_case();
         describe_case("%s", job->name);
         learn_digest(job);
         ck_assert_msg(job->expected != 0, "the errand has no result");
-        if (job->run == run_reader)
+        if (job->run == run_reader && job->limit == 0)
             fit_limit(job);
     }
     begin_case();

@@ -17,7 +17,7 @@ struct errand {
     vxp_find_options options;
     vxp_memory memory; /* of the arrays that it allocates, and of the copy that it searches */
     int64_t limit;     /* on memory, for a search through a reader */
-    bool large;        /* enough for several threads */
+    bool large;        /* enough for several threads, which a reader then lets read at once */
     uint64_t expected; /* the digest on the CPU, with nothing in its way */
 };
 
