@@ -39,9 +39,10 @@ typedef struct vxp_reader {
      * items. */
     int64_t grain[VXP_MAX_AXES];
 
-    /* Non-zero says that the reads only copy memory, as from a cached file, and may run on several
-     * threads at once. Each thread can then search what it has read while that is still in the
-     * processor's cache. Default 0. */
+    /* Non-zero allows calls of `read` and `read_mask` on several threads at once, for blocks in any
+     * order, and even after one has failed. All have returned when the search does. It pays where
+     * reads only copy memory, as from a cached file: each thread can search what it has read while
+     * that is still in the processor's cache. Default 0. */
     int64_t parallel;
 } vxp_reader;
 
