@@ -88,9 +88,7 @@ static double call(void *state)
     if (!timed->work->searches)
         require(context, vxp_apply_filter(context, host, &filter, &timed->response));
     else
-        require(context, timed->peaks == NULL
-                             ? vxp_find_peaks(context, host, &search, &timed->peaks)
-                             : vxp_find_peaks_into(context, host, &search, timed->peaks));
+        search_into(context, host, &search, &timed->peaks);
     return now_ms() - start;
 }
 

@@ -26,6 +26,10 @@ __attribute__((noreturn, format(printf, 1, 2))) void fail(const char *format, ..
 /* Ends the program, with the context's message, unless the status is VXP_OK. */
 void require(const vxp_context *context, vxp_status status);
 
+/* A search that must succeed. It makes the list if that is NULL, and else uses it again. */
+void search_into(vxp_context *context, const vxp_array *array, const vxp_find_options *options,
+                 vxp_peaks **peaks);
+
 /* Zeroed memory for free(). */
 void *allocate(int64_t count, size_t size);
 

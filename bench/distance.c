@@ -34,8 +34,7 @@ typedef struct times {
 static void run(void *state)
 {
     search *timed = state;
-    require(timed->on->context, vxp_find_peaks_into(timed->on->context, &timed->volume.placed,
-                                                    &timed->options, timed->peaks));
+    search_into(timed->on->context, &timed->volume.placed, &timed->options, &timed->peaks);
 }
 
 static bool is_right(void *state)
@@ -85,8 +84,6 @@ static times measure(const backend *on, crowd what, vxp_int3 shape)
     oracle known = {.of = &timed.volume};
     timed.expected = expected_digest(&known, timed.options.radius);
     release_oracle(&known);
-    require(on->context,
-            vxp_find_peaks(on->context, &timed.volume.placed, &timed.options, &timed.peaks));
 
     timed.options.order = VXP_ORDER_INDEX;
     const double unsorted = time_checked(run, is_right, &timed);

@@ -39,11 +39,7 @@ typedef struct filtering {
 static void run(void *state)
 {
     filtering *timed = state;
-    vxp_context *context = timed->on->context;
-    const vxp_array *volume = &timed->volume.placed;
-    require(context, timed->peaks == NULL
-                         ? vxp_find_peaks(context, volume, &timed->search, &timed->peaks)
-                         : vxp_find_peaks_into(context, volume, &timed->search, timed->peaks));
+    search_into(timed->on->context, &timed->volume.placed, &timed->search, &timed->peaks);
 }
 
 static bool is_right(void *state)

@@ -31,12 +31,8 @@ void set_radius(listing *timed, vxp_int3 radius)
 static void run(void *state)
 {
     listing *timed = state;
-    vxp_context *context = timed->on->context;
     for (int call = 0; call < timed->calls; call++)
-        require(context,
-                timed->peaks == NULL
-                    ? vxp_find_peaks(context, &timed->view, &timed->options, &timed->peaks)
-                    : vxp_find_peaks_into(context, &timed->view, &timed->options, timed->peaks));
+        search_into(timed->on->context, &timed->view, &timed->options, &timed->peaks);
 }
 
 static bool is_right(void *state)

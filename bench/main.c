@@ -82,6 +82,13 @@ void require(const vxp_context *context, vxp_status status)
         fail("%s", vxp_context_error(context));
 }
 
+void search_into(vxp_context *context, const vxp_array *array, const vxp_find_options *options,
+                 vxp_peaks **peaks)
+{
+    require(context, *peaks == NULL ? vxp_find_peaks(context, array, options, peaks)
+                                    : vxp_find_peaks_into(context, array, options, *peaks));
+}
+
 void *allocate(int64_t count, size_t size)
 {
     void *memory = calloc((size_t)count, size);

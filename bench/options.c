@@ -74,11 +74,7 @@ static int64_t list_item(const search *timed, int64_t item, int64_t room, vxp_pe
 static void run_search(void *state)
 {
     search *timed = state;
-    vxp_context *context = timed->on->context;
-    require(context,
-            timed->peaks == NULL
-                ? vxp_find_peaks(context, &timed->view, &timed->options, &timed->peaks)
-                : vxp_find_peaks_into(context, &timed->view, &timed->options, timed->peaks));
+    search_into(timed->on->context, &timed->view, &timed->options, &timed->peaks);
 }
 
 static bool is_right(void *state)

@@ -38,11 +38,7 @@ typedef struct search {
 static void run_list(void *state)
 {
     search *timed = state;
-    vxp_context *context = timed->on->context;
-    const vxp_array *volume = &timed->volume.placed;
-    require(context, timed->peaks == NULL
-                         ? vxp_find_peaks(context, volume, &timed->options, &timed->peaks)
-                         : vxp_find_peaks_into(context, volume, &timed->options, timed->peaks));
+    search_into(timed->on->context, &timed->volume.placed, &timed->options, &timed->peaks);
 }
 
 static bool list_is_right(void *state)

@@ -19,9 +19,7 @@ static void run_search(void *state)
     const vxp_array *host = &timed->volume->host;
     vxp_find_options options = VXP_FIND_OPTIONS_INIT;
     options.threshold = timed->volume->threshold;
-    require(context, timed->peaks == NULL
-                         ? vxp_find_peaks(context, host, &options, &timed->peaks)
-                         : vxp_find_peaks_into(context, host, &options, timed->peaks));
+    search_into(context, host, &options, &timed->peaks);
 }
 
 static bool is_right(void *state)
