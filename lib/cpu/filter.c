@@ -166,8 +166,7 @@ static void place_tile(const tiling *plan, int64_t number, vxp_filter_tile *tile
                                      vxp_voxel_of(plan->grid.count, number % per_item));
     tile->item = number / per_item;
     tile->first = box.first;
-    tile->size = vxp_int3_of(box.last.z - box.first.z + 1, box.last.y - box.first.y + 1,
-                             box.last.x - box.first.x + 1);
+    tile->size = vxp_box_shape(box);
 }
 
 static vxp_status sweep_tiles(vxp_engine *engine, const vxp_filtering *job, vxp_filter_sweep sweep,

@@ -114,15 +114,8 @@ static int64_t next_item(const vxp_pile *pile, int64_t at, int64_t item_voxels)
 {
     const int64_t *indices = pile->data.indices;
     const int64_t limit = (indices[at] / item_voxels + 1) * item_voxels;
-    int64_t end = vxp_min(pile->count, at + (limit - indices[at]));
-    for (at++; at < end;) {
-        const int64_t middle = at + (end - at) / 2;
-        if (indices[middle] < limit)
-            at = middle + 1;
-        else
-            end = middle;
-    }
-    return at;
+    const int64_t most = vxp_min(pile->count - at, limit - indices[at]);
+    return at + vxp_count_below(indices + at, most, limit);
 }
 
 /* Sorts each item of a piece that one thread can, and returns where the others start. A piece is
