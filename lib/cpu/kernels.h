@@ -10,7 +10,8 @@
 struct vxp_cells;
 
 typedef struct vxp_kernels {
-    /* As in the back end's table, for a range that is not empty. */
+    /* As in the back end's table, for a range that is not empty. It may take in up to a vector of
+     * the item's voxels past the tile along x. */
     vxp_key_range (*extremes)(const vxp_volume *volume, const vxp_tile *tile, vxp_key_range within);
     /* Finds a tile's peaks up to the start of the row that it returns, which is past the tile's
      * last plane unless it gave up. It needs VXP_SIFT_BYTES of scratch. */

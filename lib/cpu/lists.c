@@ -177,7 +177,8 @@ static int64_t refining_window(const vxp_refining *job)
 }
 
 /* A flat window has no weight, so its centroid is the peak's own voxel. Vectors tell that far
- * sooner than the sums do, which matters where every voxel of a plateau is a peak. */
+ * sooner than the sums do, which matters where every voxel of a plateau is a peak. It misses some
+ * flat windows, which is safe: the sums give the same. */
 static bool has_flat_box(const vxp_kernels *kernels, const vxp_refining *job, int64_t peak)
 {
     if (job->method != VXP_REFINE_CENTROID || job->window.offsets != NULL || peak == 0 ||

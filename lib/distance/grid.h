@@ -1,5 +1,5 @@
-/* Kept peaks, hashed by the cell that they lie in. Cells are as
- * wide as the ball, so each holds a bounded number of peaks and a ball meets at most eight. */
+/* Kept peaks, hashed by the cell that they lie in. Cells are twice the ball's reach, so each holds
+ * a bounded number of peaks and a ball meets at most eight. */
 #ifndef VXP_DISTANCE_GRID_H
 #define VXP_DISTANCE_GRID_H
 
