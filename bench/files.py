@@ -27,6 +27,7 @@ from numpy.typing import NDArray
 MIB = 1 << 20
 VOXELS_A_PEAK = 1 << 18
 THRESHOLD = 1000
+FRAME_SIDE = 512  # of a time series, as a camera gives it
 READ_SIZES = (MIB // 8, 32 * MIB)  # the first stays in the processor's cache
 
 Volume = NDArray[Any]
@@ -94,6 +95,12 @@ def write_hyperstack(path: Path, volume: Volume) -> list[str]:
     return ["--channel", "1"]
 
 
+def write_frames(path: Path, volume: Volume) -> list[str]:
+    """A time series of images. Its rows are a volume's, with the frame for z."""
+    tifffile.imwrite(path, volume, imagej=True, byteorder=">", metadata={"axes": "TYX"})
+    return []
+
+
 def write_folder(path: Path, volume: Volume) -> list[str]:
     path.mkdir()
     for z, plane in enumerate(volume):
@@ -112,6 +119,7 @@ KINDS: dict[str, Writer] = {
     "tiff-tiled": partial(write_tiff, tile=(256, 256)),
     "tiff-pages": write_pages,
     "tiff-channel": write_hyperstack,
+    "tiff-frames": write_frames,
     "tiff-folder": write_folder,
 }
 
@@ -201,8 +209,8 @@ def main() -> None:
     for unknown in set(given.kinds) - {"raw", *KINDS}:
         parser.error(f"{unknown} is no kind of file")
 
-    def shape(gib: float, times: int = 1) -> tuple[int, int, int]:
-        return times * max(round(gib * (1 << 29) / given.side**2), 2), given.side, given.side
+    def shape(gib: float, times: int = 1, side: int = given.side) -> tuple[int, int, int]:
+        return times * max(round(gib * (1 << 29) / side**2), 2), side, side
 
     for kind in given.kinds or ["raw", *KINDS]:
         with tempfile.TemporaryDirectory(dir=given.folder) as name:
@@ -212,7 +220,8 @@ def main() -> None:
                     aside(write_raw, folder / f"{n}.raw", shape(given.gib / 10, n)) for n in (1, 10)
                 ]
             else:
-                stacks = [aside(write_kind, folder, kind, shape(given.kind_gib))]
+                side = FRAME_SIDE if kind == "tiff-frames" else given.side
+                stacks = [aside(write_kind, folder, kind, shape(given.kind_gib, side=side))]
             searches, read_seconds = measure(given.command, stacks, given.runs)
         report_time(kind, searches[-1].seconds, read_seconds)
         if kind == "raw":

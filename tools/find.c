@@ -1,5 +1,6 @@
 #include <string.h>
 
+#include "ahead.h"
 #include "commands.h"
 #include "progress.h"
 #include "search.h"
@@ -25,6 +26,7 @@ typedef struct find_job {
     image_reader image;
     search_request request;
     file_search search;
+    frames_ahead ahead;
     search_summary summary;
     output_file outputs[OUTPUTS];
     list_writer *list;
@@ -101,7 +103,12 @@ static outcome sweep_frame(find_job *job, int64_t frame)
 
 static outcome find_in_frame(find_job *job, int64_t frame)
 {
-    TRY(search_frame(&job->search, frame, &job->request.options));
+    /* The other outputs need the memory limit for themselves between two frames. */
+    if (wants(job, PREVIEW) || wants(job, DENSE) || wants(job, SWEEP))
+        TRY(search_frame(&job->search, frame, &job->request.options));
+    else
+        TRY(ahead_search(&job->ahead, &job->search, &job->request, (int)job->settings.threads,
+                         frame));
     progress_end_step();
     vxp_context *context = job->search.context;
     const vxp_peaks *peaks = job->search.peaks;
@@ -156,6 +163,7 @@ outcome command_find(int argc, char **argv)
     result = output_close(job.outputs, OUTPUTS, result);
     if (result == DONE && has_summary)
         summary_print(&job.summary, &job.image, &job.request);
+    ahead_release(&job.ahead);
     search_close(&job.search);
     request_release(&job.request);
     reader_close(&job.image);

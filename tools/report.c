@@ -8,6 +8,8 @@
 
 #include "progress.h"
 
+static bool faults_are_hidden;
+
 /* Names and metadata come from anywhere, and must neither break the line nor steer a terminal. */
 static void put_text(const char *text)
 {
@@ -21,7 +23,7 @@ __attribute__((format(printf, 2, 0))) static void put_line(const char *subject, 
     static atomic_flag fault_is_reported = ATOMIC_FLAG_INIT;
     char message[2048];
     vsnprintf(message, sizeof message, format, arguments);
-    if (is_fault && atomic_flag_test_and_set(&fault_is_reported))
+    if (is_fault && (faults_are_hidden || atomic_flag_test_and_set(&fault_is_reported)))
         return;
     flockfile(stderr);
     progress_erase();
@@ -49,6 +51,11 @@ void report_fault(const char *subject, const char *format, ...)
     va_start(arguments, format);
     put_line(subject, format, arguments, true);
     va_end(arguments);
+}
+
+void report_hide_faults(bool hide)
+{
+    faults_are_hidden = hide;
 }
 
 outcome library_outcome(const vxp_context *context, vxp_status status)

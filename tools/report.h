@@ -3,6 +3,7 @@
 #ifndef TOOLS_REPORT_H
 #define TOOLS_REPORT_H
 
+#include <stdbool.h>
 #include <voxpeak/voxpeak.h>
 
 /* These are the command's exit statuses too. */
@@ -18,6 +19,9 @@ __attribute__((format(printf, 2, 3))) void report(const char *subject, const cha
 /* The same, for the fault that ends the command. Threads that meet it at once give one line. */
 __attribute__((format(printf, 2, 3))) void report_fault(const char *subject, const char *format,
                                                         ...);
+
+/* For work that is done again if it fails. Call it while no other thread runs. */
+void report_hide_faults(bool hide);
 
 /* Macros, so that analysers see which outcome follows. */
 #define FAIL(subject, ...) (report_fault(subject, __VA_ARGS__), FAILED)

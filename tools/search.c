@@ -46,6 +46,11 @@ static int show_progress(void *user, double fraction)
     return 0;
 }
 
+bool search_is_cached(const file_search *search)
+{
+    return search->image->is_cached && (!search->has_mask || search->mask.is_cached);
+}
+
 static vxp_reader library_reader(file_search *search)
 {
     const image_reader *image = search->image;
@@ -53,8 +58,8 @@ static vxp_reader library_reader(file_search *search)
     reader.user = search;
     reader.read = read_voxels;
     reader.read_mask = search->has_mask ? read_mask : NULL;
-    reader.progress = show_progress;
-    reader.parallel = image->is_cached && (!search->has_mask || search->mask.is_cached);
+    reader.progress = search->hides_progress ? NULL : show_progress;
+    reader.parallel = search_is_cached(search);
     const int64_t grain[] = {image->grain.z, image->grain.y, image->grain.x};
     /* From a disk or through gzip, whole planes come fastest, unless z runs through them. */
     for (int axis = 0; (reader.parallel || grain[0] > 1) && axis < reader_axes(image); axis++)

@@ -12,12 +12,16 @@ typedef struct file_search {
     int64_t channel;
     image_reader mask;
     bool has_mask;
+    bool hides_progress;
     int64_t frame; /* being searched */
 } file_search;
 
 /* Close it after a failure too. */
 outcome search_open(const find_settings *settings, image_reader *image, int64_t channel,
                     file_search *search);
+
+/* Whether several threads may read the image and the mask at once. */
+bool search_is_cached(const file_search *search);
 
 /* Sets search->peaks, adding the mask to `options`. It reports to progress_show(). */
 outcome search_frame(file_search *search, int64_t frame, const vxp_find_options *options);

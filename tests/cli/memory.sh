@@ -102,6 +102,36 @@ test_large_cached_frames_give_the_same_list() {
     lists "frame,z,y,x,value 0,0,5,1,7 1,1,2047,4095,7" large.mrc --threshold 0
 }
 
+# With one thread, frames are searched one at a time.
+same_on_three_threads() {
+    local threads
+    for threads in 1 3; do
+        { "$VOXPEAK" find "$@" --threads $threads 2>&1 || echo "status $?"; } |
+            sed 's/; [0-9.]* s on / on /' >on$threads
+    done
+    cmp on1 on3
+}
+
+test_small_frames_that_are_searched_at_once_give_the_same_list() {
+    local options
+    { mrc_header 13 11 402 6 9=2 22=401 && noise 6 2 | tail -c $((13 * 11 * 402 * 2)); } >in.mrc
+    for options in "" "--slices --relative 0.9" "--top 2 --refine centroid" \
+        "--mask in.mrc --ties center" "--memory 64K" "--memory 16K"; do
+        # shellcheck disable=SC2086 # several words
+        same_on_three_threads in.mrc $options
+        grep -q '^200,' on3
+    done
+}
+
+test_a_small_frame_has_the_whole_memory_limit_and_fails_in_its_turn() {
+    { mrc_header 131 67 20 6 9=2 22=401 && head -c $((131 * 67 * 12 * 2)) /dev/zero | tr '\0' '\1' &&
+        noise 6 2 | tail -c $((131 * 67 * 8 * 2)); } >in.mrc
+    same_on_three_threads in.mrc --radius 0 --threshold 300 --memory 4M
+    grep -q '^9,' on3
+    same_on_three_threads in.mrc --radius 0 --threshold 300 --memory 1M
+    grep -q 'the memory limit of 1 MiB holds' on3
+}
+
 # disturbed_by CAUSE COMMAND...: runs the command on in.mrc once its first frame has been searched.
 # That frame's list is more than the pipe holds, so the search waits.
 disturbed_by() {
