@@ -26,17 +26,22 @@ static inline void set_flush_to_zero(bool on)
 #endif
 }
 
+static inline void set_odd_float_mode_here(bool odd)
+{
+    (void)fesetround(odd ? FE_UPWARD : FE_TONEAREST);
+#if defined(__x86_64__) || defined(__aarch64__)
+    set_flush_to_zero(odd);
+#endif
+}
+
 /* Rounds upwards and, where that is known how, flushes subnormals: in every thread that the library
  * will use. */
 static inline void set_odd_float_mode(bool odd)
 {
 #pragma omp parallel
-    {
-        (void)fesetround(odd ? FE_UPWARD : FE_TONEAREST);
-#if defined(__x86_64__) || defined(__aarch64__)
-        set_flush_to_zero(odd);
-#endif
-    }
+    set_odd_float_mode_here(odd);
+    /* LLVM's OpenMP gives the calling thread its old mode back after a region. */
+    set_odd_float_mode_here(odd);
 }
 
 #endif
