@@ -2,8 +2,8 @@
 #include "cpu/bulk.h"
 #include "cpu/float_mode.h"
 
-#define READ_AHEAD 6144     /* bytes */
-#define FOLLOWED_COLUMNS 12 /* a processor fetches ahead in so many best by itself */
+#define READ_AHEAD 6144    /* bytes */
+#define FOLLOWED_COLUMNS 8 /* a processor fetches ahead in so many best by itself */
 
 static int64_t records_ahead(const vxp_rearrangement *job)
 {
