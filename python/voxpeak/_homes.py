@@ -47,8 +47,10 @@ class _CuPy(Home):
         self.device = array.device
 
     def elements_of(self, array: Any) -> Elements:
-        if self.device.id == sys.modules["cupy"].cuda.runtime.getDevice():
-            return _dlpack.elements_of(array, on_gpu=True)
+        gpu, dtype = self.device.id, array.dtype
+        # Work on the default stream comes first as it is, and DLPack takes longer than all else.
+        if sys.modules["cupy"].cuda.get_current_stream(gpu).ptr == 0 and dtype.isnative:
+            return Elements(array, array.data.ptr, _name_of(dtype), array.shape, array.strides, gpu)
         with self.device:
             return _dlpack.elements_of(array, on_gpu=True)
 

@@ -260,7 +260,8 @@ def test_cupys_pending_work_comes_first(library):
     cupy, source = library.module, library.put(IMAGE)
     wait = "for (const long long end = clock64() + 200000000; clock64() < end;) {}"
     sleep = cupy.RawKernel(f'extern "C" __global__ void nap() {{ {wait} }}', "nap")
-    for stream in [cupy.cuda.Stream(non_blocking=True), cupy.cuda.Stream.ptds] * 2:
+    streams = [cupy.cuda.Stream(non_blocking=True), cupy.cuda.Stream.ptds, cupy.cuda.Stream.null]
+    for stream in streams * 2:
         image = cupy.zeros_like(source)
         cupy.cuda.Device().synchronize()
         with stream:
