@@ -19,6 +19,8 @@ WORK: dict[str, tuple[list[str], dict[str, Any]]] = {
     "noise": (["group=unthresholded", "input=noise"], {"threshold": -math.inf, "order": "index"}),
 }
 
+WARM_UP_SECONDS = 0.5
+
 # How each library comes by a NumPy array, by back end.
 LIBRARIES: dict[str, dict[str, Callable[[Any, Any], Any]]] = {
     "cpu": {"numpy": lambda _, voxels: voxels},
@@ -61,6 +63,10 @@ def report_scikit_image(title: str, image: Any, runs: int, peer_runs: int, **opt
 
 
 def report_library(name: str, image: Any, search: dict[str, Any], c_ms: float, runs: int) -> None:
+    # A library that has just started or uploaded keeps threads busy for a while.
+    warm = time.perf_counter() + WARM_UP_SECONDS
+    while time.perf_counter() < warm:
+        voxpeak.find_peaks(image, **search)
     alone = median_ms(lambda: len(voxpeak.find_peaks(image, **search)), runs)
     print_row(f"  {name}", alone, alone / c_ms, "times C's time")
     with_coords = median_ms(lambda: voxpeak.find_peaks(image, **search).coords, runs)
