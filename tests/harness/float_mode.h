@@ -26,22 +26,28 @@ static inline void set_flush_to_zero(bool on)
 #endif
 }
 
-static inline void set_odd_float_mode_here(bool odd)
+static inline void set_float_mode_here(int rounding, bool flush)
 {
-    (void)fesetround(odd ? FE_UPWARD : FE_TONEAREST);
+    (void)fesetround(rounding);
 #if defined(__x86_64__) || defined(__aarch64__)
-    set_flush_to_zero(odd);
+    set_flush_to_zero(flush);
+#else
+    (void)flush;
 #endif
 }
 
-/* Rounds upwards and, where that is known how, flushes subnormals: in every thread that the library
- * will use. */
-static inline void set_odd_float_mode(bool odd)
+/* In every thread that the library will use. It flushes subnormals only where that is known how. */
+static inline void set_float_mode(int rounding, bool flush)
 {
 #pragma omp parallel
-    set_odd_float_mode_here(odd);
+    set_float_mode_here(rounding, flush);
     /* LLVM's OpenMP gives the calling thread its old mode back after a region. */
-    set_odd_float_mode_here(odd);
+    set_float_mode_here(rounding, flush);
+}
+
+static inline void set_odd_float_mode(bool odd)
+{
+    set_float_mode(odd ? FE_UPWARD : FE_TONEAREST, odd);
 }
 
 #endif

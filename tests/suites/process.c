@@ -51,16 +51,6 @@ static void flush_to_zero_has_no_effect(void)
     }
 }
 
-/* In OpenMP's other threads too, which the library shares with its caller. */
-static void set_modes(int rounding, bool flush)
-{
-#pragma omp parallel
-    {
-        (void)fesetround(rounding);
-        set_flush_to_zero(flush);
-    }
-}
-
 static void rounding_and_flushing_change_no_option(void)
 {
     static const int roundings[] = {FE_UPWARD, FE_DOWNWARD, FE_TOWARDZERO, FE_TONEAREST};
@@ -71,10 +61,10 @@ static void rounding_and_flushing_change_no_option(void)
         draw_search_case(&run.random, &wanted, &drawn);
         const int rounding = DRAW_FROM(&run.random, roundings);
         describe_case("; rounding mode %d", rounding);
-        set_modes(rounding, true);
+        set_float_mode(rounding, true);
         result found = search_for_result(test_context(), &drawn.input, &drawn.options);
         const int kept = fegetround();
-        set_modes(FE_TONEAREST, false);
+        set_float_mode(FE_TONEAREST, false);
         ck_assert_int_eq(kept, rounding);
         result usual = search_for_result(test_context(), &drawn.input, &drawn.options);
         expect_identical("against the usual mode", &found, &usual);

@@ -35,23 +35,29 @@ static inline screen screen_of(const vxp_key_rule *rule, uint64_t bar)
     return (screen){vec_all((lane)(rule->flip ^ HIGHEST)), vec_all((lane)(least - 1))};
 }
 
-/* Whether the screen lets through any of `count` voxels from `x` on, or maybe of those nearby. */
+/* Whether the screen lets through any of `count` voxels, which fill whole vectors. */
+ALWAYS_INLINE bool lets_through(screen filter, const lane *voxels, int64_t count)
+{
+    vec highest = vec_all(ABSENT);
+#pragma GCC unroll 16
+    for (int64_t i = 0; i < count; i += LANES)
+        highest = vec_max(highest, vec_load(voxels + i) ^ filter.flip);
+    return test_bits(vec_greater(filter.least, highest)) != vxp_low_bits(LANES);
+}
+
+/* The same for those of a row from `x` on, or maybe for those nearby. */
 ALWAYS_INLINE bool is_hot(screen filter, const lane *voxels, int64_t length, int64_t x,
                           int64_t count)
 {
-    vec highest = vec_all(ABSENT);
-    if (__builtin_expect(count <= length, 1)) {
-        x = vxp_min(x, length - count);
-#pragma GCC unroll 16
-        for (int64_t i = 0; i < count; i += LANES)
-            highest = vec_max(highest, vec_load(voxels + x + i) ^ filter.flip);
-    } else if (length >= LANES) {
-        for (; x < length; x += LANES)
-            highest = vec_max(highest, vec_load(voxels + vxp_min(x, length - LANES)) ^ filter.flip);
-    } else {
-        highest = vec_load_first(voxels, length * KEY_SIZE) ^ filter.flip;
-        return (~test_bits(vec_greater(filter.least, highest)) & first_lanes(length)) != 0;
+    if (__builtin_expect(count <= length, 1))
+        return lets_through(filter, voxels + vxp_min(x, length - count), count);
+    if (length < LANES) {
+        const vec few = vec_load_first(voxels, length * KEY_SIZE) ^ filter.flip;
+        return (~test_bits(vec_greater(filter.least, few)) & first_lanes(length)) != 0;
     }
+    vec highest = vec_all(ABSENT);
+    for (; x < length; x += LANES)
+        highest = vec_max(highest, vec_load(voxels + vxp_min(x, length - LANES)) ^ filter.flip);
     return test_bits(vec_greater(filter.least, highest)) != vxp_low_bits(LANES);
 }
 
@@ -133,7 +139,7 @@ ALWAYS_INLINE int64_t scout_short_rows(const scout *walk, const lane *batch, int
     const int64_t group = STRETCH / length;
     int64_t y = 0;
     for (; y * length + STRETCH <= rows * length; y += group)
-        if (is_hot(filter, batch + y * length, STRETCH, 0, STRETCH))
+        if (lets_through(filter, batch + y * length, STRETCH))
             for (int64_t i = 0; i < group; i++)
                 *(*end)++ = (spot)(y + i) << 16;
     return y;
