@@ -69,6 +69,9 @@ vxp_status vxp_cpu_collect(vxp_engine *engine, const vxp_search *search, vxp_lis
 vxp_status vxp_cpu_mark(vxp_engine *engine, const vxp_search *search, bool clear, void *dense);
 vxp_status vxp_cpu_sort(vxp_engine *engine, const vxp_ordering *ordering, vxp_list *from,
                         vxp_list *to);
+/* `list` has some peaks, and `spare` room for as many. */
+vxp_status vxp_cpu_sort_in_place(vxp_engine *engine, const vxp_ordering *ordering, vxp_list *list,
+                                 vxp_list *spare);
 
 vxp_status vxp_cpu_pick(vxp_engine *engine, const vxp_picking *job, vxp_list *list);
 vxp_status vxp_cpu_cutoffs(vxp_engine *engine, const vxp_thinning *job, uint64_t *buckets,

@@ -2,33 +2,53 @@
 #include "cpu/engine.h"
 #include "cpu/team.h"
 
-#define MAX_SLIDE_RADII 10 /* summed over the axes, which is what sliding costs */
 #define CLEAR_BYTES (INT64_C(1) << 20)
 
-/* Cells must hold enough voxels to repay their upkeep, and to keep their table small. */
-static bool has_small_window(const vxp_search *search)
-{
-    const vxp_int3 radius = search->radius;
-    return radius.z + radius.y + radius.x <= MAX_SLIDE_RADII ||
-           (radius.z + 1) * (radius.y + 1) * (radius.x + 1) <= VXP_SLIDE_MAX_RADIUS + 1;
-}
-
-static vxp_status find_peaks(const vxp_search *search, vxp_outlet *outlet)
+static vxp_team team_of(const vxp_search *search, vxp_outlet *outlet)
 {
     vxp_engine *engine = outlet->engine;
-    const vxp_team team = {engine, search, vxp_cpu_kernels(engine, search->volume.keys.size),
-                           outlet, vxp_cpu_threads_for(engine, vxp_volume_bytes(&search->volume))};
+    return (vxp_team){engine, search, vxp_cpu_kernels(engine, search->volume.keys.size), outlet,
+                      vxp_cpu_threads_for(engine, vxp_volume_bytes(&search->volume))};
+}
+
+static vxp_status find_peaks(const vxp_team *team)
+{
     const vxp_status status =
-        has_small_window(search) ? vxp_cpu_search_tiles(&team) : vxp_cpu_search_cells(&team);
-    (void)pthread_rwlock_destroy(&outlet->lock);
+        vxp_cpu_suits_tiles(team) ? vxp_cpu_search_tiles(team) : vxp_cpu_search_cells(team);
+    (void)pthread_rwlock_destroy(&team->outlet->lock);
     return status;
+}
+
+static vxp_status list_peaks(vxp_engine *engine, const vxp_search *search, vxp_list *pool,
+                             vxp_list *list)
+{
+    vxp_outlet outlet = vxp_outlet_of(engine, &search->volume, NULL, pool);
+    const vxp_team team = team_of(search, &outlet);
+    VXP_TRY(find_peaks(&team));
+    return vxp_outlet_gather(&outlet, vxp_cpu_suits_tiles(&team), list);
+}
+
+/* Where every peak is kept, they are gathered straight into the result. `list` serves as the pool
+ * and then for sorting, so that they are never held more than twice. */
+static vxp_status deliver(vxp_engine *engine, const vxp_search *search, vxp_list *list)
+{
+    const vxp_volume *volume = &search->volume;
+    vxp_outlook *outlook = search->outlook;
+    VXP_TRY(list_peaks(engine, search, list, outlook->result));
+    list->in_index_order = false;
+    list->count = outlook->result->count;
+    outlook->has_result = true;
+    const vxp_ordering ordering = {outlook->order, volume->keys, volume->items,
+                                   vxp_voxel_count(volume->shape)};
+    return list->count > 0 ? vxp_cpu_sort_in_place(engine, &ordering, outlook->result, list)
+                           : VXP_OK;
 }
 
 vxp_status vxp_cpu_collect(vxp_engine *engine, const vxp_search *search, vxp_list *list)
 {
-    vxp_outlet outlet = vxp_outlet_of(engine, NULL, search->volume.keys.size);
-    VXP_TRY(find_peaks(search, &outlet));
-    return vxp_outlet_gather(&outlet, has_small_window(search), list);
+    if (search->outlook != NULL && search->outlook->top == INT64_MAX)
+        return deliver(engine, search, list);
+    return list_peaks(engine, search, &vxp_cpu_engine_of(engine)->lists[VXP_CPU_LIST_PEAKS], list);
 }
 
 static void clear_bytes(vxp_engine *engine, char *data, int64_t bytes)
@@ -44,6 +64,7 @@ vxp_status vxp_cpu_mark(vxp_engine *engine, const vxp_search *search, bool clear
 {
     if (clear)
         clear_bytes(engine, dense, vxp_volume_bytes(&search->volume));
-    vxp_outlet outlet = vxp_outlet_of(engine, dense, search->volume.keys.size);
-    return find_peaks(search, &outlet);
+    vxp_outlet outlet = vxp_outlet_of(engine, &search->volume, dense, NULL);
+    const vxp_team team = team_of(search, &outlet);
+    return find_peaks(&team);
 }

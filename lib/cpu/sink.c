@@ -4,30 +4,34 @@
 
 #include "cpu/engine.h"
 #include "cpu/span.h"
+#include "cpu/tiles.h"
 
 #define RUN_LENGTH_BITS 16 /* a run's value is its position, then its length in this many bits */
 
-vxp_outlet vxp_outlet_of(vxp_engine *engine, void *dense, int size)
+vxp_outlet vxp_outlet_of(vxp_engine *engine, const vxp_volume *volume, void *dense, vxp_list *pool)
 {
     vxp_list *lists = vxp_cpu_engine_of(engine)->lists;
     return (vxp_outlet){.engine = engine,
                         .dense = dense,
-                        .size = size,
-                        .peaks = {.list = &lists[VXP_CPU_LIST_PEAKS]},
+                        .size = volume->keys.size,
+                        .slack = vxp_volume_bytes(volume) / 8 / VXP_PEAK_BYTES,
+                        .peaks = {.list = pool},
                         .runs = {.list = &lists[VXP_CPU_LIST_RUNS]},
                         .lock = PTHREAD_RWLOCK_INITIALIZER};
 }
 
 /* Other threads may have filled any part of the list, so all of it is kept. */
-static vxp_status grow(vxp_engine *engine, vxp_list *list, int64_t needed)
+static vxp_status grow(const vxp_outlet *outlet, vxp_list *list, int64_t needed)
 {
     list->count = vxp_list_capacity(list);
-    return needed <= list->count ? VXP_OK : vxp_list_reserve(engine, list, 2 * needed);
+    if (needed <= list->count)
+        return VXP_OK;
+    const int64_t more = vxp_min(needed, vxp_max(outlet->slack, needed / 4));
+    return vxp_list_reserve(outlet->engine, list, needed + more);
 }
 
 /* Returns the position that the entries got. */
-static int64_t append(vxp_outlet *outlet, vxp_pool *pool, const int64_t *indices,
-                      const uint64_t *values, int64_t count)
+static int64_t append(vxp_outlet *outlet, vxp_pool *pool, vxp_span entries, int64_t count)
 {
     vxp_list *list = pool->list;
     const int64_t position = atomic_fetch_add(&pool->count, count);
@@ -36,12 +40,10 @@ static int64_t append(vxp_outlet *outlet, vxp_pool *pool, const int64_t *indices
         (void)pthread_rwlock_unlock(&outlet->lock);
         (void)pthread_rwlock_wrlock(&outlet->lock);
         if (outlet->status == VXP_OK)
-            outlet->status = grow(outlet->engine, list, position + count);
+            outlet->status = grow(outlet, list, position + count);
     }
-    if (outlet->status == VXP_OK) {
-        memcpy((int64_t *)list->indices.data + position, indices, (size_t)count * sizeof *indices);
-        memcpy((uint64_t *)list->values.data + position, values, (size_t)count * sizeof *values);
-    }
+    if (outlet->status == VXP_OK)
+        vxp_span_copy(entries, count, vxp_span_from(vxp_span_of(list), position));
     (void)pthread_rwlock_unlock(&outlet->lock);
     return position;
 }
@@ -49,8 +51,8 @@ static int64_t append(vxp_outlet *outlet, vxp_pool *pool, const int64_t *indices
 static void flush_to_list(vxp_sink *sink)
 {
     vxp_outlet *outlet = sink->outlet;
-    const int64_t position =
-        append(outlet, &outlet->peaks, sink->indices, sink->values, sink->count);
+    const vxp_span entries = {sink->indices, sink->values};
+    const int64_t position = append(outlet, &outlet->peaks, entries, sink->count);
     uint16_t *starts = sink->run_starts;
     const int64_t runs = sink->run_count - (starts[sink->run_count - 1] == sink->count);
     starts[runs] = (uint16_t)sink->count;
@@ -60,7 +62,7 @@ static void flush_to_list(vxp_sink *sink)
         sink->values[run] = (uint64_t)(position + starts[run]) << RUN_LENGTH_BITS |
                             (uint64_t)(starts[run + 1] - starts[run]);
     }
-    (void)append(outlet, &outlet->runs, sink->indices, sink->values, runs);
+    (void)append(outlet, &outlet->runs, entries, runs);
 }
 
 static void empty(vxp_sink *sink)

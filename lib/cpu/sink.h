@@ -21,8 +21,9 @@ typedef struct vxp_pool {
 
 typedef struct vxp_outlet {
     vxp_engine *engine;
-    char *dense; /* or NULL for a list */
-    int size;    /* of an element */
+    char *dense;   /* or NULL for a list */
+    int size;      /* of an element */
+    int64_t slack; /* peaks whose room is small beside the input */
     vxp_pool peaks;
     vxp_pool runs;         /* the first peak's index, and where the run lies in `peaks` */
     pthread_rwlock_t lock; /* read to fill a pool, written to grow one or to set `status` */
@@ -39,8 +40,8 @@ typedef struct vxp_sink {
     uint16_t run_starts[VXP_SINK_CAPACITY + 2];
 } vxp_sink;
 
-/* An outlet to `dense`, or to the engine's own lists if that is NULL. */
-vxp_outlet vxp_outlet_of(vxp_engine *engine, void *dense, int size);
+/* An outlet to `dense` or, if that is NULL, to the room in `pool`. */
+vxp_outlet vxp_outlet_of(vxp_engine *engine, const vxp_volume *volume, void *dense, vxp_list *pool);
 
 /* Appends an outlet's peaks to `list`, run by run. `covered` says that all came in covered runs. */
 vxp_status vxp_outlet_gather(vxp_outlet *outlet, bool covered, vxp_list *list);

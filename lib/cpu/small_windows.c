@@ -1,38 +1,72 @@
-/* The search for small windows: each tile is sifted for as long as that pays, and the rest slides.
- */
+/* The search for small windows: each tile is sifted for as long as that pays, and the rest slides
+ * or goes in bands. */
+#include "cpu/sheet_layouts.h"
 #include "cpu/team.h"
 
-/* What sliding keeps should stay in a core's L2 cache, but not at the price of much halo. */
-#define MAX_SLIDE_BYTES (INT64_C(512) << 10)
-#define MIN_SLIDE_BYTES (INT64_C(32) << 10)
+#define MAX_SLIDE_RADII 10 /* summed over the axes, which is what sliding costs */
+#define MAX_BAND_RADIUS 14 /* in a plane; past it, cells are as fast */
+
+/* Bands are faster than sliding where noise has so many voxels, and vectors, for each hopeful. */
+#define VOXELS_PER_HOPEFUL 56
+#define VECTORS_PER_HOPEFUL 4
+
+/* Sheets should stay in a core's L2 cache, but not at the price of much halo. */
+#define MAX_SHEET_BYTES (INT64_C(512) << 10)
+#define MIN_SHEET_BYTES (INT64_C(32) << 10)
 #define LONG_ROW_BYTES 2048 /* shorter pieces of rows cost more to read than the cache saves */
 
 typedef struct tile_plan {
     const vxp_team *team;
-    vxp_int3 piece; /* of a tile, that slides at a time */
+    bool in_bands;
+    vxp_int3 piece; /* of a tile, that is held in sheets at a time */
 } tile_plan;
 
-static int64_t slide_bytes(const vxp_search *search, vxp_int3 piece)
+static bool suits_bands(const vxp_team *team)
 {
-    return vxp_slide_layout_of(search, piece).end;
+    const vxp_search *search = team->search;
+    const vxp_int3 radius = search->radius;
+    if (search->ties == VXP_TIES_ALL || search->volume.keys.weakest_pass ||
+        search->volume.shape.x < VXP_SHEET_WORD)
+        return false;
+    const bool is_small = radius.z == 0 ? vxp_max(radius.y, radius.x) <= MAX_BAND_RADIUS
+                                        : radius.z + radius.y + radius.x <= MAX_SLIDE_RADII;
+    return is_small && radius.z < VXP_BAND_MAX_DEPTH && radius.x > 0 &&
+           (radius.z + 1) * (radius.y + 1) * (2 * radius.x + 1) >=
+               vxp_max(VOXELS_PER_HOPEFUL, VECTORS_PER_HOPEFUL * team->kernels->lanes);
+}
+
+/* Cells must hold enough voxels to repay their upkeep, and to keep their table small. */
+bool vxp_cpu_suits_tiles(const vxp_team *team)
+{
+    const vxp_int3 radius = team->search->radius;
+    return radius.z + radius.y + radius.x <= MAX_SLIDE_RADII ||
+           (radius.z + 1) * (radius.y + 1) * (radius.x + 1) <= VXP_SHEET_MAX_RADIUS + 1 ||
+           suits_bands(team);
+}
+
+static int64_t sheet_bytes(const tile_plan *plan)
+{
+    const vxp_search *search = plan->team->search;
+    return plan->in_bands ? vxp_band_layout_of(search, plan->piece).end
+                          : vxp_slide_layout_of(search, plan->piece).end;
 }
 
 /* Long rows are the fastest to read, so they are cut only once y's halo has begun to matter. */
-static vxp_int3 choose_piece(const vxp_team *team, vxp_int3 piece)
+static void choose_piece(tile_plan *plan)
 {
-    const vxp_search *search = team->search;
-    const int64_t limit = vxp_max(MIN_SLIDE_BYTES, vxp_team_spare_bytes(team));
-    while (slide_bytes(search, piece) > vxp_min(limit, MAX_SLIDE_BYTES)) {
-        const bool is_long = piece.x * search->volume.keys.size > LONG_ROW_BYTES;
-        const bool must_shrink = slide_bytes(search, piece) > limit;
-        if (piece.y > vxp_max(1, (must_shrink ? 12 : 32) * search->radius.y))
-            piece.y = vxp_divide_up(piece.y, 2);
-        else if (piece.x > VXP_SLIDE_WORD && (is_long || must_shrink))
-            piece.x = vxp_divide_up(piece.x, INT64_C(2) * VXP_SLIDE_WORD) * VXP_SLIDE_WORD;
+    const vxp_search *search = plan->team->search;
+    const int64_t limit = vxp_max(MIN_SHEET_BYTES, vxp_team_spare_bytes(plan->team));
+    vxp_int3 *piece = &plan->piece;
+    while (sheet_bytes(plan) > vxp_min(limit, MAX_SHEET_BYTES)) {
+        const bool is_long = piece->x * search->volume.keys.size > LONG_ROW_BYTES;
+        const bool must_shrink = sheet_bytes(plan) > limit;
+        if (piece->y > vxp_max(1, (must_shrink ? 12 : 16) * search->radius.y))
+            piece->y = vxp_divide_up(piece->y, 2);
+        else if (piece->x > VXP_SHEET_WORD && (is_long || must_shrink))
+            piece->x = vxp_divide_up(piece->x, INT64_C(2) * VXP_SHEET_WORD) * VXP_SHEET_WORD;
         else
             break;
     }
-    return piece;
 }
 
 static void search_tile(const void *argument, const vxp_tile *tile, void *scratch, vxp_sink *sink)
@@ -43,13 +77,14 @@ static void search_tile(const void *argument, const vxp_tile *tile, void *scratc
     const vxp_int3 last = tile->box.last;
     if (left.z > last.z)
         return;
+    vxp_sheet_kernel *finish = plan->in_bands ? team->kernels->bands : team->kernels->slide;
     for (int64_t y = left.z == last.z ? left.y : tile->box.first.y; y <= last.y;
          y += plan->piece.y) {
         for (int64_t x = left.x; x <= last.x; x += plan->piece.x) {
             const vxp_box box = {{left.z, y, x},
                                  {last.z, y + plan->piece.y - 1, x + plan->piece.x - 1}};
             const vxp_tile piece = {tile->item, vxp_box_intersect(box, tile->box)};
-            team->kernels->slide(team->search, &piece, left.y, scratch, sink);
+            finish(team->search, &piece, left.y, scratch, sink);
         }
     }
 }
@@ -58,7 +93,8 @@ vxp_status vxp_cpu_search_tiles(const vxp_team *team)
 {
     const vxp_search *search = team->search;
     const vxp_tiling tiling = vxp_tiling_for(&search->volume, search->radius, team->threads);
-    const tile_plan plan = {team, choose_piece(team, tiling.grid.cell)};
-    const int64_t scratch_bytes = vxp_max(VXP_SIFT_BYTES, slide_bytes(search, plan.piece));
+    tile_plan plan = {team, suits_bands(team), tiling.grid.cell};
+    choose_piece(&plan);
+    const int64_t scratch_bytes = vxp_max(VXP_SIFT_BYTES, sheet_bytes(&plan));
     return vxp_team_run(team, &tiling, scratch_bytes, search_tile, &plan);
 }

@@ -152,8 +152,9 @@ static void sort_items(const sorter *team, const vxp_pile *pile, int64_t item_vo
     }
 }
 
-vxp_status vxp_cpu_sort(vxp_engine *engine, const vxp_ordering *ordering, vxp_list *from,
-                        vxp_list *to)
+/* The result goes to `spare` or back to `from`. */
+static vxp_status sort_list(vxp_engine *engine, const vxp_ordering *ordering, vxp_list *from,
+                            vxp_list *spare, bool to_spare)
 {
     const int threads = vxp_cpu_threads_for_peaks(engine, from->count);
     const int64_t pieces = threads == 1 ? 1 : (int64_t)threads * PIECES_PER_THREAD;
@@ -164,19 +165,32 @@ vxp_status vxp_cpu_sort(vxp_engine *engine, const vxp_ordering *ordering, vxp_li
                             &scratch));
     const sorter team = {threads, vxp_divide_up(from->count, pieces), scratch};
     const bool by_value = ordering->order == VXP_ORDER_VALUE;
-    vxp_pile pile = {NULL, vxp_span_of(from), vxp_span_of(to), from->count, !by_value};
+    vxp_pile pile = {NULL, vxp_span_of(from), vxp_span_of(spare), from->count,
+                     to_spare && !by_value};
     if (!from->in_index_order)
         sort_pile(&team, &pile);
-    else if (!by_value)
+    else if (pile.to_spare)
         deliver(&team, &pile);
     if (by_value) {
         pile.keys = &ordering->keys;
-        pile.to_spare = true;
+        pile.to_spare = to_spare;
         if (ordering->items == 1)
             sort_pile(&team, &pile);
         else
             sort_items(&team, &pile, ordering->item_voxels, (int64_t *)(team.tallies + threads));
     }
-    to->in_index_order = !by_value;
+    (to_spare ? spare : from)->in_index_order = !by_value;
     return VXP_OK;
+}
+
+vxp_status vxp_cpu_sort(vxp_engine *engine, const vxp_ordering *ordering, vxp_list *from,
+                        vxp_list *to)
+{
+    return sort_list(engine, ordering, from, to, true);
+}
+
+vxp_status vxp_cpu_sort_in_place(vxp_engine *engine, const vxp_ordering *ordering, vxp_list *list,
+                                 vxp_list *spare)
+{
+    return sort_list(engine, ordering, list, spare, false);
 }

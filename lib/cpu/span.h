@@ -4,6 +4,8 @@
 
 #include "cpu/engine.h"
 
+#define VXP_PEAK_BYTES ((int64_t)(sizeof(int64_t) + sizeof(uint64_t)))
+
 typedef struct vxp_span {
     int64_t *indices;
     uint64_t *values;
@@ -28,7 +30,7 @@ static inline void vxp_span_copy(vxp_span from, int64_t count, vxp_span to)
 
 static inline int vxp_cpu_threads_for_peaks(const vxp_engine *engine, int64_t count)
 {
-    return vxp_cpu_threads_for(engine, count * (int64_t)(sizeof(int64_t) + sizeof(uint64_t)));
+    return vxp_cpu_threads_for(engine, count * VXP_PEAK_BYTES);
 }
 
 #endif

@@ -25,6 +25,7 @@ vxp_status vxp_team_run(const vxp_team *team, const vxp_tiling *tiling, int64_t 
                         vxp_tile_work *work, const void *plan);
 
 /* The two ways to search, for small windows and for large ones. */
+bool vxp_cpu_suits_tiles(const vxp_team *team);
 vxp_status vxp_cpu_search_tiles(const vxp_team *team);
 vxp_status vxp_cpu_search_cells(const vxp_team *team);
 

@@ -26,12 +26,16 @@ static inline vxp_status vxp_buffer_allocate(vxp_engine *engine, vxp_memory memo
     return VXP_OK;
 }
 
+static inline bool vxp_buffer_is_at_hand(const vxp_engine *engine, const vxp_buffer *buffer)
+{
+    return buffer->memory == engine->memory && buffer->device == engine->device;
+}
+
 /* Whether the buffer has that much room, in the engine's own memory. */
 static inline bool vxp_buffer_holds(const vxp_engine *engine, const vxp_buffer *buffer,
                                     int64_t count, size_t size)
 {
-    return (uint64_t)count <= buffer->size / size && buffer->memory == engine->memory &&
-           buffer->device == engine->device;
+    return (uint64_t)count <= buffer->size / size && vxp_buffer_is_at_hand(engine, buffer);
 }
 
 /* Makes room in the engine's own memory. The contents are lost if the buffer has to grow. */

@@ -3,12 +3,9 @@
 #ifndef VXP_CPU_KERNELS_CONTEST_H
 #define VXP_CPU_KERNELS_CONTEST_H
 
-#include "cpu/kernels.h"
-#include "cpu/kernels/vector.h"
+#include "cpu/kernels/sheets.h"
 
-#define WORD VXP_SLIDE_WORD
 #define MOST_UNROLLED 4 /* radius */
-#define MOST_LISTED 1024
 
 typedef struct rules {
     vec_range eligible;
@@ -111,52 +108,6 @@ static void contest(const rules *by, const axis *along, uint64_t *alive, int64_t
         contest_as(by, along, true, alive, word, end);
     else
         contest_as(by, along, false, alive, word, end);
-}
-
-/* Keeps those of the listed voxels that are above a line's keys, or with `tie` as high. */
-ALWAYS_INLINE int64_t keep_above(const lane *line, bool tie, uint32_t *places, lane *keys,
-                                 int64_t count)
-{
-    int64_t kept = 0;
-    for (int64_t i = 0; i < count; i++) {
-        const uint32_t place = places[i];
-        const lane key = keys[i];
-        places[kept] = place;
-        keys[kept] = key;
-        kept += tie ? key >= line[place] : key > line[place];
-    }
-    return kept;
-}
-
-/* The same on the last axis, by the usual rules, where few voxels are left alive. They go through a
- * list, which each line shortens: most of the lines are then never fetched. */
-static void contest_sparsely(const axis *along, uint64_t *alive, int64_t words)
-{
-    uint32_t places[MOST_LISTED];
-    lane keys[MOST_LISTED];
-    for (int64_t word = 0; word < words;) {
-        int64_t count = 0;
-        for (; word < words && count <= MOST_LISTED - WORD; word++) {
-            uint64_t bits = alive[word];
-            alive[word] = 0;
-            int64_t at = count;
-            count += __builtin_popcountll(bits);
-            do /* four at a time, needed or not, so that the branch is easy to predict */
-#pragma GCC unroll 4
-                for (int i = 0; i < 4; i++, bits &= bits - 1)
-                    places[at++] =
-                        (uint32_t)(word * WORD + __builtin_ctzll(bits | UINT64_C(1) << 63));
-            while (bits != 0);
-        }
-        for (int64_t i = 0; i < count; i++)
-            keys[i] = (*along->own)[places[i]];
-        for (int64_t line = along->after; line > 0; line--)
-            count = keep_above(along->own[line], false, places, keys, count);
-        for (int64_t line = 1; line <= along->before; line++)
-            count = keep_above(along->own[-line], true, places, keys, count);
-        for (int64_t i = 0; i < count; i++)
-            alive[places[i] / WORD] |= UINT64_C(1) << places[i] % WORD;
-    }
 }
 
 #endif

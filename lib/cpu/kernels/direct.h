@@ -3,6 +3,7 @@
 #define VXP_CPU_KERNELS_DIRECT_H
 
 #include "cpu/kernels/prefetch.h"
+#include "cpu/kernels/screen.h"
 
 typedef struct candidate {
     vxp_int3 voxel;
@@ -23,20 +24,39 @@ ALWAYS_INLINE bool any_above(const reader *in, row from, int64_t first, int64_t 
     return false;
 }
 
+/* Whether the screen lets through a voxel of `box` in plane `z`. With no branch for each row, their
+ * misses in the cache overlap. Rows are at least a vector long. */
+ALWAYS_INLINE bool is_hot_plane(const reader *in, screen filter, vxp_box box, int64_t z)
+{
+    const int64_t ahead = z > box.first.z ? -in->voxels.z_stride : 0;
+    uint64_t hot = 0;
+    for (int64_t x = box.first.x; x <= box.last.x; x += LANES) {
+        const int64_t start = vxp_min(x, in->length - LANES);
+        const row top = row_at(in, z, box.first.y);
+        vec highest = vec_all(ABSENT);
+        for (int64_t down = 0; down <= box.last.y - box.first.y; down++) {
+            const lane *voxels = row_below(in, top, down).voxels + start;
+            prefetch(voxels, ahead, 1);
+            highest = screen_with(filter, highest, voxels);
+        }
+        hot |= passing_lanes(filter, highest) >> (x - start) & first_lanes(box.last.x - x + 1);
+    }
+    return hot != 0;
+}
+
 /* Whether a voxel of `box` beats the candidate, which may lie in it or not. Later rows come first,
  * since they are the ones that win on a plateau. */
-static bool box_beats(const reader *in, vxp_ties ties, const candidate *own, vxp_box box)
+static bool box_beats(const reader *in, const vxp_search *search, const candidate *own, vxp_box box)
 {
-    const vec earlier = vec_all(lane_of_key(vxp_tolerated_key(own->key, ties, false)));
-    const vec later = vec_all(lane_of_key(vxp_tolerated_key(own->key, ties, true)));
+    const vec earlier = vec_all(lane_of_key(vxp_tolerated_key(own->key, search->ties, false)));
+    const vec later = vec_all(lane_of_key(vxp_tolerated_key(own->key, search->ties, true)));
+    const screen filter = screen_of_rivals(&search->volume.keys, own->key - 1);
     const vxp_int3 at = own->voxel;
     for (int64_t z = box.last.z; z >= box.first.z; z--) {
+        if (in->length >= LANES && !is_hot_plane(in, filter, box, z))
+            continue;
         for (int64_t y = box.last.y; y >= box.first.y; y--) {
             const row from = row_at(in, z, y);
-            if (z > box.first.z) {
-                prefetch(from.voxels + box.first.x, -in->voxels.z_stride, 1);
-                prefetch(from.voxels + box.last.x, -in->voxels.z_stride, 1);
-            }
             if (z != at.z || y != at.y) {
                 const bool is_later = vxp_is_later(vxp_int3_of(z, y, at.x), at);
                 if (any_above(in, from, box.first.x, box.last.x, is_later ? later : earlier))

@@ -2,12 +2,12 @@
 #ifndef VXP_CPU_KERNELS_JUDGE_H
 #define VXP_CPU_KERNELS_JUDGE_H
 
-#include "cpu/cells.h"
 #include "cpu/kernels/direct.h"
-#include "cpu/kernels/summarise.h"
+#include "cpu/kernels/faces.h"
 
-#define BLOCK 4      /* cells a side whose bits share a word, in C order */
-#define HOPEFULS 256 /* cells that are thinned at a time */
+#define BLOCK 4     /* cells a side whose bits share a word, in C order */
+#define THINNED 256 /* cells of a line, at a time */
+#define DOCKET_LENGTH 128
 
 typedef struct trial {
     const vxp_cells *cells;
@@ -70,7 +70,7 @@ static bool block_beats(const trial *state, vxp_box block)
     for (; open != 0; open &= open - 1) {
         const vxp_box box =
             vxp_cell_box(&cells->grid, search->volume.shape, cell_of_bit(block.first, open));
-        if (box_beats(state->in, search->ties, &own, vxp_box_intersect(box, state->window)))
+        if (box_beats(state->in, search, &own, vxp_box_intersect(box, state->window)))
             return true;
     }
     return false;
@@ -137,65 +137,54 @@ ALWAYS_INLINE void judge_cell(trial *state, void *scratch, vxp_sink *sink)
                      bits_of_best(state));
 }
 
-/* Marks those of `count` cells that the best voxel of the cell `step` further on beats. Those two
- * meet along the axis of the places' `field`, and are in reach if they lie nearer than a cell. */
-ALWAYS_INLINE void mark_beaten(const vxp_cells *cells, int64_t number, int64_t step, uint32_t field,
-                               int64_t count, lane *hopeful)
+/* Cells that wait for their summaries to reach the cache. */
+typedef struct docket {
+    vxp_int3 cells[DOCKET_LENGTH + LANES];
+    int64_t count;
+    bool tries_faces;
+} docket;
+
+static void judge_docket(trial *state, docket *waiting, void *scratch, vxp_sink *sink)
 {
-    const lane *bests = (const lane *)cells->best + number;
-    const uint32_t *places = cells->places + number;
-    const uint32_t flip = step < 0 ? field : 0;
-#pragma omp simd
-    for (int64_t i = 0; i < count; i++) {
-        const bool is_near = ((places[i + step] & field) ^ flip) < ((places[i] & field) ^ flip);
-        hopeful[i] = (lane)((is_near & (bests[i + step] > bests[i])) ? ABSENT : hopeful[i]);
+    for (int64_t i = 0; i < waiting->count; i++) {
+        state->at = waiting->cells[i];
+        if (!waiting->tries_faces || !loses_at_a_face(state->cells, state->item, state->at))
+            judge_cell(state, scratch, sink);
     }
+    waiting->count = 0;
 }
 
-/* Copies the bests of `count` cells from `at` on, less those that a cell face to face beats. That
- * settles most cells of noise, with no branch. */
-static void list_hopeful(const trial *state, vxp_int3 at, int64_t count, lane *hopeful)
-{
-    const vxp_cells *cells = state->cells;
-    const vxp_int3 grid = cells->grid.count;
-    const int64_t number = vxp_cell_number(cells, state->item, at);
-    const uint32_t x_field = (uint32_t)vxp_low_bits(cells->y_shift);
-    const uint32_t z_field = (uint32_t)~vxp_low_bits(cells->z_shift);
-    const uint32_t y_field = ~(x_field | z_field);
-    memcpy(hopeful, (const lane *)cells->best + number, (size_t)count * sizeof *hopeful);
-    vec_store(hopeful + count, vec_all(ABSENT));
-    if (at.z > 0)
-        mark_beaten(cells, number, -grid.y * grid.x, z_field, count, hopeful);
-    if (at.z + 1 < grid.z)
-        mark_beaten(cells, number, grid.y * grid.x, z_field, count, hopeful);
-    if (at.y > 0)
-        mark_beaten(cells, number, -grid.x, y_field, count, hopeful);
-    if (at.y + 1 < grid.y)
-        mark_beaten(cells, number, grid.x, y_field, count, hopeful);
-    mark_beaten(cells, number + 1, -1, x_field, count - 1, hopeful + 1);
-    mark_beaten(cells, number, 1, x_field, count - 1, hopeful);
-}
-
-/* Judges up to HOPEFULS cells of a line. */
-ALWAYS_INLINE void judge_cells(trial *state, vxp_int3 first, int64_t count, void *scratch,
-                               vxp_sink *sink)
+/* Enters those of `count` cells of a line that may hold a peak. */
+ALWAYS_INLINE void enter_cells(trial *state, vxp_int3 first, int64_t count, docket *waiting,
+                               void *scratch, vxp_sink *sink)
 {
     const vxp_cells *cells = state->cells;
     const lane bar = lane_of_key(cells->search->bars[state->item]);
-    const lane *bests = (const lane *)cells->best + vxp_cell_number(cells, state->item, first);
-    lane hopeful[HOPEFULS + LANES];
+    const int64_t number = vxp_cell_number(cells, state->item, first);
+    const int64_t plane = cells->grid.count.y * cells->grid.count.x;
+    const lane *bests = (const lane *)cells->best + number;
+    lane hopeful[THINNED + LANES];
     /* With VXP_TIES_ALL, a cell's other voxels may stand where its best does not. */
-    if (cells->search->ties != VXP_TIES_ALL && bests[0] > bar && bests[count - 1] > bar) {
-        list_hopeful(state, first, count, hopeful);
+    const bool has_faces = cells->search->ties != VXP_TIES_ALL;
+    const bool is_crowded = bests[0] > bar && bests[count - 1] > bar;
+    if (has_faces && is_crowded) {
+        list_hopeful(cells, state->item, first, count, hopeful);
         bests = hopeful;
     }
+    waiting->tries_faces = has_faces && !is_crowded;
     for (int64_t x = 0; x < count; x += LANES) {
         uint64_t left =
             test_bits(vec_greater(vec_load(bests + x), vec_all(bar))) & first_lanes(count - x);
         for (; left != 0; left &= left - 1) {
-            state->at = vxp_int3_of(first.z, first.y, first.x + x + __builtin_ctzll(left));
-            judge_cell(state, scratch, sink);
+            const int64_t i = x + __builtin_ctzll(left);
+            prefetch((const lane *)cells->second + number + i, 0, 1);
+            prefetch((const lane *)(cells->places + number + i), 0, 1);
+            prefetch((const lane *)(cells->places + number + i),
+                     plane * (int64_t)sizeof *cells->places, 1);
+            waiting->cells[waiting->count++] = vxp_int3_of(first.z, first.y, first.x + i);
         }
+        if (waiting->count >= DOCKET_LENGTH)
+            judge_docket(state, waiting, scratch, sink);
     }
 }
 
@@ -204,10 +193,13 @@ static void judge(const vxp_cells *cells, const vxp_tile *strip, void *scratch, 
     const reader in = reader_of(&cells->search->volume, strip->item);
     const vxp_box box = strip->box;
     trial state = {.cells = cells, .in = &in, .item = strip->item};
+    docket waiting;
+    waiting.count = 0;
     for (int64_t y = box.first.y; y <= box.last.y; y++)
-        for (int64_t x = box.first.x; x <= box.last.x; x += HOPEFULS)
-            judge_cells(&state, vxp_int3_of(box.first.z, y, x),
-                        vxp_min(HOPEFULS, box.last.x - x + 1), scratch, sink);
+        for (int64_t x = box.first.x; x <= box.last.x; x += THINNED)
+            enter_cells(&state, vxp_int3_of(box.first.z, y, x),
+                        vxp_min(THINNED, box.last.x - x + 1), &waiting, scratch, sink);
+    judge_docket(&state, &waiting, scratch, sink);
 }
 
 #endif

@@ -5,7 +5,7 @@
 
 #include "cpu/kernels.h"
 #include "cpu/kernels/direct.h"
-#include "cpu/kernels/screen.h"
+#include "cpu/kernels/scout.h"
 
 /* Rough costs in cycles, and what sifting a vector saves over sliding. */
 #define COST_OF_VECTOR 40
@@ -76,7 +76,7 @@ static int64_t scout_vectors(const scout *walk, int64_t z, int64_t first_y, int6
 #pragma GCC unroll 8
             for (int64_t x = 0; x < STRETCH; x += LANES) {
                 hot[count] = where + (spot)x;
-                count += is_hot(filter, voxels + at.x + x, LANES, 0, LANES);
+                count += lets_through(filter, voxels + at.x + x, LANES);
             }
         } else {
             for (int64_t x = 0; at.x + x <= walk->box.last.x; x += LANES) {
@@ -117,7 +117,7 @@ static void check_candidate(sifter *state, const candidate *own)
     const vxp_box window = vxp_window(own->voxel, search->radius, search->volume.shape);
     const vxp_int3 shape = vxp_box_shape(window);
     const int64_t cost = shape.z * shape.y * vxp_divide_up(shape.x, LANES) * COST_OF_WINDOW_ROW;
-    const bool is_beaten = box_beats(&state->walk.in, search->ties, own, window);
+    const bool is_beaten = box_beats(&state->walk.in, search, own, window);
     state->credit -= is_beaten ? cost / 2 : cost;
     if (is_beaten)
         return;

@@ -6,7 +6,7 @@
 #define VXP_CPU_KERNELS_SUMMARISE_H
 
 #include "cpu/cells.h"
-#include "cpu/kernels/screen.h"
+#include "cpu/kernels/scout.h"
 
 #define WIDE_CELL 16 /* columns that are worth folding in vectors */
 #define BLOCK_ROWS 6 /* that are added in registers; more would fall on one set of the L1 cache */
@@ -263,10 +263,7 @@ static void summarise(const vxp_cells *cells, const vxp_tile *strip, void *scrat
     const vxp_search *search = cells->search;
     summariser state; /* no initialiser, since clearing the places would outlast a tiny item */
     state.walk.in = reader_of(&search->volume, strip->item);
-    /* Keys over the ceiling cannot be peaks, but the cells must know of them. */
-    state.walk.filter = search->volume.keys.weakest_pass
-                            ? (screen){vec_all(0), vec_all(ABSENT)}
-                            : screen_of(&search->volume.keys, search->bars[strip->item]);
+    state.walk.filter = screen_of_rivals(&search->volume.keys, search->bars[strip->item]);
     state.cells = cells;
     state.strip = strip;
     state.bar = lane_of_key(search->bars[strip->item]);

@@ -1,5 +1,6 @@
 /* All kernels for one key width and one instruction set. They are compiled as one unit, since they
  * share inline functions and need no names outside it. */
+#include "cpu/kernels/bands.h"
 #include "cpu/kernels/extremes.h"
 #include "cpu/kernels/judge.h"
 #include "cpu/kernels/sift.h"
@@ -24,4 +25,6 @@ const vxp_kernels JOIN(vxp_kernels_, ISA_NAME, JOIN(_, KEY_BITS, )) = {
     .summarise = summarise,
     .judge = judge,
     .above = above,
+    .bands = search_bands,
+    .lanes = LANES,
 };

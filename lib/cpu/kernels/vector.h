@@ -54,15 +54,22 @@ ALWAYS_INLINE test vec_outside(vec keys, vec_range range)
     return vec_greater(vec_minus(keys, range.first), range.span);
 }
 
+/* Compilers turn these steps into shuffles, and would leave a plain loop over the lanes scalar. */
 ALWAYS_INLINE lane vec_highest(vec keys)
 {
-    lane lanes[LANES];
-    vec_store(lanes, keys);
-    lane highest = ABSENT;
-#pragma omp simd reduction(max : highest)
-    for (int i = 0; i < LANES; i++)
-        highest = lane_max(highest, lanes[i]);
-    return highest;
+    typedef uint64_t words __attribute__((vector_size(VECTOR_BYTES)));
+#pragma GCC unroll 3
+    for (int apart = VECTOR_BYTES / 16; apart > 0; apart /= 2) {
+        words swapped = {0};
+#pragma GCC unroll 8
+        for (int i = 0; i < VECTOR_BYTES / 8; i++)
+            swapped[i] = ((words)keys)[i ^ apart];
+        keys = vec_max(keys, (vec)swapped);
+    }
+#pragma GCC unroll 3
+    for (int bits = 32; bits >= KEY_BITS; bits /= 2)
+        keys = vec_max(keys, (vec)((words)keys >> bits | (words)keys << (64 - bits)));
+    return keys[0];
 }
 
 /* The lanes from number `first` on, which is at most LANES. */

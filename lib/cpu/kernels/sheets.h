@@ -1,0 +1,109 @@
+/* A tile's planes as sheets of keys, and its peaks as bits at the same places.
+ *
+ * A sheet is one long line, with room between its rows. Along every axis the neighbours are then at
+ * fixed distances, however short the rows. Places count from the tile's first voxel in the plane.
+ * No key is under the bar, which also fills the room. */
+#ifndef VXP_CPU_KERNELS_SHEETS_H
+#define VXP_CPU_KERNELS_SHEETS_H
+
+#include "cpu/kernels.h"
+#include "cpu/kernels/prefetch.h"
+#include "cpu/sheet_layouts.h"
+
+#define WORD VXP_SHEET_WORD
+
+typedef struct sheets {
+    reader in;
+    vec bar;
+    const vxp_search *search;
+    int64_t item;
+    vxp_box box, halo;
+    int64_t first_y; /* of the first plane's peaks */
+    int64_t pitch;
+    lookahead ahead;
+    vxp_sink *sink;
+} sheets;
+
+static sheets sheets_of(const vxp_search *search, const vxp_tile *tile, int64_t first_y,
+                        int64_t pitch, vxp_sink *sink)
+{
+    sheets made = {.in = reader_of(&search->volume, tile->item),
+                   .bar = vec_all(lane_of_key(search->bars[tile->item])),
+                   .search = search,
+                   .item = tile->item,
+                   .box = tile->box,
+                   .halo = vxp_box_grow(tile->box, search->radius, search->volume.shape),
+                   .first_y = first_y,
+                   .pitch = pitch,
+                   .sink = sink};
+    made.ahead = lookahead_in(&made.in, made.halo);
+    return made;
+}
+
+ALWAYS_INLINE void fill_keys(lane *keys, int64_t first, int64_t end, vec bar)
+{
+    do
+        vec_store(keys + first, bar);
+    while ((first += LANES) < end);
+}
+
+/* Returns how many of the `width` voxels from `first` on it took, in whole words. */
+ALWAYS_INLINE int64_t read_words(const reader *in, row from, int64_t first, int64_t width,
+                                 int64_t ahead, vec bar, lane *keys)
+{
+    int64_t x = 0;
+    for (; x + WORD <= width; x += WORD) {
+        prefetch(from.voxels + first + x, ahead, WORD);
+#pragma GCC unroll 8
+        for (int64_t bit = 0; bit < WORD; bit += LANES)
+            vec_store(keys + x + bit, vec_max(inner_keys(in, from, first + x + bit), bar));
+    }
+    return x;
+}
+
+/* Writes a row's keys, and the bar from there to the next row's. */
+ALWAYS_INLINE void read_row(const sheets *state, const reader *in, int64_t z, int64_t y, lane *keys)
+{
+    const vec bar = state->bar;
+    const row from = row_at(in, z, y);
+    const int64_t first = state->box.first.x;
+    const int64_t start = state->halo.first.x - first;
+    const int64_t end = state->halo.last.x + 1 - first;
+    const int64_t ahead = bytes_ahead(&state->ahead, z, y);
+    for (int64_t x = start; x < 0; x += LANES) {
+        prefetch(from.voxels + first + x, ahead, LANES);
+        vec_store(keys + x, vec_max(row_keys(in, from, first + x), bar));
+    }
+    int64_t x = 0;
+    WITH_PLAIN_ROW(in, from, x = read_words(in, from, first, end, ahead, bar, keys));
+    for (; x < end; x += LANES) {
+        prefetch(from.voxels + first + x, ahead, LANES);
+        vec_store(keys + x, vec_max(row_keys(in, from, first + x), bar));
+    }
+    fill_keys(keys, end, start + state->pitch, bar);
+}
+
+static void emit_plane(const sheets *state, int64_t z, const uint64_t *alive)
+{
+    const vxp_box box = state->box;
+    const int64_t width = vxp_box_shape(box).x;
+    const int64_t first_y = z == box.first.z ? vxp_max(box.first.y, state->first_y) : box.first.y;
+    int64_t index =
+        vxp_batch_index(&state->search->volume, state->item, vxp_int3_of(z, first_y, box.first.x));
+    for (int64_t y = first_y; y <= box.last.y; y++, index += state->in.length) {
+        const lane *voxels = row_at(&state->in, z, y).voxels + box.first.x;
+        const uint64_t place = (uint64_t)((y - box.first.y) * state->pitch);
+        const uint64_t *words = alive + place / WORD;
+        const unsigned shift = place % WORD;
+        vxp_sink_cover(state->sink, index, width);
+        for (int64_t x = 0; x < width; x += WORD, words++) {
+            uint64_t peaks = words[0] >> shift | words[1] << 1 << (WORD - 1 - shift);
+            if (width - x < WORD)
+                peaks &= vxp_low_bits((int)(width - x));
+            if (peaks != 0)
+                vxp_sink_put_word(state->sink, peaks, index + x, voxels + x, KEY_SIZE);
+        }
+    }
+}
+
+#endif
