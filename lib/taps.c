@@ -9,7 +9,7 @@ static double decay(double x)
 {
     double power = 1;
     for (int term = 16; term > 0; term--)
-        power = 1 + power * x / (64 * term);
+        power = 1 + power * (x / (64 * term));
     for (int squaring = 0; squaring < 6; squaring++)
         power *= power;
     return 1 / power;

@@ -55,6 +55,18 @@ vxp_status count_census(Engine &engine, const Census &census);
 /* Gives the job the peaks of a counted census, in index order. */
 vxp_status list_census(Engine &engine, const Job &job, const Census &census);
 
+/* A whole search, whose kernel enter(census) launches. */
+template <class Enter>
+vxp_status list_by_census(Engine &engine, const Job &job, Enter enter)
+{
+    VXP_TRY(engine.set(job.tally, 0, sizeof *job.tally));
+    Census census;
+    VXP_TRY(open_census(engine, job.volume.items * vxp_voxel_count(job.volume.shape), census));
+    VXP_TRY(enter(census));
+    VXP_TRY(count_census(engine, census));
+    return list_census(engine, job, census);
+}
+
 } // namespace vxp::gpu
 
 #endif

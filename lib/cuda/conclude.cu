@@ -97,6 +97,13 @@ __global__ void __launch_bounds__(counting_threads)
         sorting.move(peak, place + stronger);
 }
 
+/* A list that is used again may last have been another back end's. */
+bool has_room_on_gpu(const Engine &engine, const vxp_list &list)
+{
+    return vxp_buffer_is_at_hand(&engine, &list.indices) &&
+           vxp_buffer_is_at_hand(&engine, &list.values) && vxp_list_capacity(&list) > 0;
+}
+
 } // namespace
 
 vxp_status conclude(Engine &engine, const Job &job, bool items_rise, vxp_outlook *outlook,
@@ -104,9 +111,7 @@ vxp_status conclude(Engine &engine, const Job &job, bool items_rise, vxp_outlook
 {
     const vxp_volume &volume = job.volume;
     vxp_list none = {};
-    const bool has_room = outlook != nullptr &&
-                          vxp_buffer_holds(&engine, &outlook->result->indices, 1, 1) &&
-                          vxp_buffer_holds(&engine, &outlook->result->values, 1, 1);
+    const bool has_room = outlook != nullptr && has_room_on_gpu(engine, *outlook->result);
     vxp_list &result = has_room ? *outlook->result : none;
     const vxp_order order = has_room ? outlook->order : VXP_ORDER_INDEX;
     const bool by_item =

@@ -159,6 +159,7 @@ void trim(vxp_engine *engine)
     for (vxp_buffer &buffer : static_cast<Engine *>(engine)->scratch)
         vxp_buffer_release(&buffer);
     static_cast<Engine *>(engine)->last_room = 0;
+    static_cast<Engine *>(engine)->is_flag_down = false;
 }
 
 vxp_status allocate(Engine &engine, vxp_memory memory, size_t size, void **data)

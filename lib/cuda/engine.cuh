@@ -8,7 +8,7 @@
 namespace vxp::gpu
 {
 
-/* No contents last from call to call. */
+/* No contents last from call to call, but for the flag. */
 enum class Scratch {
     Tally,
     Bars,
@@ -19,6 +19,7 @@ enum class Scratch {
     Voxels,
     Fields,
     Holes,
+    Flag,
     Count
 };
 
@@ -28,6 +29,7 @@ struct Engine : vxp_engine {
     void *mailbox;         /* pinned, so that small results come back quickly */
     cudaEvent_t delivered; /* for waiting on the mailbox alone, while later kernels run */
     int64_t last_room;     /* that the last search needed in its list */
+    bool is_flag_down;     /* a filter's flag for holes, in Scratch::Flag */
     vxp_buffer scratch[int(Scratch::Count)];
 
     static constexpr size_t mailbox_size = 4096;

@@ -1,4 +1,6 @@
 /* Filters on the GPU: choosing the passes, and dealing with holes. */
+#include <utility>
+
 #include "cuda/filter.cuh"
 #include "cuda/warp.cuh"
 
@@ -129,6 +131,15 @@ vxp_status choose_target(Engine &engine, const vxp_filtering &job, bool is_last,
     return VXP_OK;
 }
 
+/* Most filters leave the flag down, which spares the next a call that would hold up its launch. */
+vxp_status lower_flag(Engine &engine, HoleFlag &holes)
+{
+    const bool was_down = std::exchange(engine.is_flag_down, false);
+    *holes.on_host = 0;
+    VXP_TRY(engine.reserve(Scratch::Flag, 1, &holes.on_device));
+    return was_down ? VXP_OK : engine.set(holes.on_device, 0, sizeof(int));
+}
+
 /* The job's voxels are as its first pass needs them. Unless `has_holes` is null, it looks for
  * holes, and leaves rubbish if there are any. */
 vxp_status run_passes(Engine &engine, const vxp_filtering &job, float *response, int *has_holes)
@@ -137,11 +148,7 @@ vxp_status run_passes(Engine &engine, const vxp_filtering &job, float *response,
     const bool along_y = !fused && job.y.second.radius > 0;
     const bool along_z = job.z.second.radius > 0;
     HoleFlag holes = {nullptr, static_cast<int *>(engine.mailbox)};
-    VXP_TRY(engine.reserve(Scratch::Tally, 1, &holes.on_device));
-    if (has_holes != nullptr) {
-        *holes.on_host = 0;
-        VXP_TRY(engine.set(holes.on_device, 0, sizeof(int)));
-    }
+    VXP_TRY(lower_flag(engine, holes));
     Target to;
     VXP_TRY(choose_target(engine, job, !along_y && !along_z, Scratch::Work, response, to));
     VXP_TRY(fused ? pass_over_planes(engine, job, to, holes)
@@ -165,6 +172,7 @@ vxp_status run_passes(Engine &engine, const vxp_filtering &job, float *response,
         VXP_TRY(engine.check(cudaEventSynchronize(engine.delivered), "filtering"));
         *has_holes = *holes.on_host;
     }
+    engine.is_flag_down = has_holes == nullptr || *has_holes == 0;
     return VXP_OK;
 }
 

@@ -92,8 +92,9 @@ __device__ __forceinline__ void add_taps(const ShortTaps &taps, int k, const flo
     constexpr int reach = (Size - N) / 2;
 #pragma unroll
     for (int i = 0; i < N; i++)
-        sums[i] =
-            vxp_add_tap(sums[i], taps.weights[k], window[reach + i - k], window[reach + i + k]);
+        sums[i] = k == 0 ? vxp_add_centre(sums[i], taps.weights[0], window[reach + i])
+                         : vxp_add_tap(sums[i], taps.weights[k], window[reach + i - k],
+                                       window[reach + i + k]);
 }
 
 /* Calls add(k) for k from `farthest` down to the one after `end`, unrolled. With many taps, a jump

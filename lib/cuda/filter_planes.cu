@@ -90,24 +90,30 @@ struct Stage {
         constexpr unsigned runs = width / run_size;
         const int x = int(threadIdx.x / 8 % runs) * run_size;
         const int row = start + int(threadIdx.x / (8 * runs) * 8 + threadIdx.x % 8);
-        if (row >= strip.first_row && row < strip.end_row) {
-            const auto read = load_aligned_run<run_size + 2 * Reach>(&voxels[row - start][x]);
-            run<float, run_size> sums[fields];
-            if constexpr (Recipe == VXP_RECIPE_DOG || Recipe == VXP_RECIPE_LOG) {
-                convolve_both(job.x, read.at, sums[0].at, sums[1].at);
-            } else {
+        if (row < strip.first_row || row >= strip.end_row)
+            return;
+        const auto read = [&] {
+            return load_aligned_run<run_size + 2 * Reach>(&voxels[row - start][x]);
+        };
+        run<float, run_size> sums[fields];
+        const auto keep = [&](int field, const run<float, run_size> &made) {
+            *reinterpret_cast<run<float, run_size> *>(&ring[field][slot(row)][x]) = made;
+        };
+        if constexpr (Recipe == VXP_RECIPE_DOG || Recipe == VXP_RECIPE_LOG) {
+            convolve_both(job.x, read().at, sums[0].at, sums[1].at);
+            keep(0, sums[0]);
+            keep(1, sums[1]);
+        } else {
+            /* A mean's two fields have the same taps, and do not both fit in the registers. */
+#pragma unroll 1
+            for (int field = 0; field < fields; field++) {
+                auto window = read();
 #pragma unroll
-                for (int field = 0; field < fields; field++) {
-                    float window[run_size + 2 * Reach];
-#pragma unroll
-                    for (int i = 0; i < run_size + 2 * Reach; i++)
-                        window[i] = start_field<Recipe>(field, read.at[i]);
-                    convolve(field == 0 ? job.x.first : job.x.second, window, sums[field].at);
-                }
+                for (float &voxel : window.at)
+                    voxel = start_field<Recipe>(field, voxel);
+                convolve(job.x.first, window.at, sums[0].at);
+                keep(field, sums[0]);
             }
-#pragma unroll
-            for (int field = 0; field < fields; field++)
-                *reinterpret_cast<run<float, run_size> *>(&ring[field][slot(row)][x]) = sums[field];
         }
     }
 

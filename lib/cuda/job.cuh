@@ -1,4 +1,4 @@
-/* A search as kernels see it, and the three methods that carry one out. */
+/* A search as kernels see it, and the methods that carry one out. */
 #ifndef VXP_CUDA_JOB_CUH
 #define VXP_CUDA_JOB_CUH
 
@@ -78,6 +78,10 @@ vxp_status sift(Engine &engine, const Job &job);
 /* Small radii, on any data. */
 bool suits_slide(const Job &job);
 vxp_status slide(Engine &engine, const Job &job);
+
+/* Middling windows that lie in a plane, on any data. */
+bool suits_bands(const Job &job);
+vxp_status search_bands(Engine &engine, const Job &job);
 
 /* Any search. */
 vxp_status search_cells(Engine &engine, const Job &job);

@@ -21,8 +21,7 @@ constexpr int64_t voxels_per_sampled = 4;
 struct Patches {
     vxp_cell_grid grid;
     Unravel corners;
-    vxp_int3 step;
-    int steps;
+    bool down;
     int bucket_bits; /* an item has a patch for each bucket */
     int64_t apart;   /* in the grid */
 };
@@ -45,8 +44,8 @@ __global__ void __launch_bounds__(threads)
         vxp_cell_box(&patches.grid, job.volume.shape, patches.corners(number).voxel);
     const vxp_int3 first = {box.first.z, box.first.y, vxp_min(box.first.x + lane_id(), box.last.x)};
     const int steps =
-        int(patches.step.y != 0 ? box.last.y - first.y : (box.last.x - first.x) / warp_size) + 1;
-    const int64_t stride = patches.step.y != 0 ? job.volume.voxels.y_stride : warp_size * size;
+        int(patches.down ? box.last.y - first.y : (box.last.x - first.x) / warp_size) + 1;
+    const int64_t stride = patches.down ? job.volume.voxels.y_stride : warp_size * size;
     const char *voxels = vxp_row(&job.volume.voxels, item, first.z, first.y) + first.x * size;
     Key best = 0;
     int best_step = 0;
@@ -59,9 +58,10 @@ __global__ void __launch_bounds__(threads)
         best = max(best, key);
     }
     const Key highest = highest_in_warp(best);
-    const vxp_int3 voxel = from_lane(
-        {first.z, first.y + best_step * patches.step.y, first.x + best_step * patches.step.x},
-        31 - __clz(__ballot_sync(all_lanes, best == highest)));
+    const vxp_int3 voxel =
+        from_lane(patches.down ? vxp_int3{first.z, first.y + best_step, first.x}
+                               : vxp_int3{first.z, first.y, first.x + best_step * warp_size},
+                  31 - __clz(__ballot_sync(all_lanes, best == highest)));
     const bool is_peak =
         highest > job.bar(item) && !vxp_is_masked_out(&job.volume, item, voxel) &&
         !box_beats<size, 9>(job, item, vxp_window(voxel, job.radius, job.volume.shape), voxel,
@@ -80,15 +80,14 @@ vxp_status scout(Engine &engine, const Job &job, const uint64_t **cutoffs)
     const vxp_int3 shape = job.volume.shape;
     Patches patches;
     patches.bucket_bits = int(vxp_max(vxp_bit_width(2 * job.top), least_bucket_bits));
-    patches.steps = int(
+    const int64_t steps =
         vxp_min((vxp_voxel_count(shape) >> patches.bucket_bits) / voxels_per_sampled / warp_size,
-                most_lane_voxels));
-    if (patches.steps < least_lane_voxels)
+                most_lane_voxels);
+    if (steps < least_lane_voxels)
         return VXP_OK;
-    const bool down = shape.y >= patches.steps;
-    patches.step = down ? vxp_int3{0, 1, 0} : vxp_int3{0, 0, warp_size};
-    patches.grid = vxp_cell_grid_of(shape, down ? vxp_int3{1, patches.steps, warp_size}
-                                                : vxp_int3{1, 1, patches.steps * warp_size});
+    patches.down = shape.y >= steps;
+    patches.grid = vxp_cell_grid_of(shape, patches.down ? vxp_int3{1, steps, warp_size}
+                                                        : vxp_int3{1, 1, steps * warp_size});
     patches.corners = Unravel(patches.grid.count);
     patches.apart = vxp_voxel_count(patches.grid.count) >> patches.bucket_bits;
 

@@ -44,8 +44,9 @@ vxp_status find(Engine &engine, const Job &job, vxp_outlook *outlook, Tally &tal
         if (tally.crowded == 0)
             return VXP_OK;
     }
-    VXP_TRY(suits_slide(job) ? slide(engine, job) : search_cells(engine, job));
-    return conclude(engine, job, suits_slide(job), outlook, tally);
+    const auto method = suits_slide(job) ? slide : suits_bands(job) ? search_bands : search_cells;
+    VXP_TRY(method(engine, job));
+    return conclude(engine, job, method != search_cells, outlook, tally);
 }
 
 } // namespace

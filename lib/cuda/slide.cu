@@ -5,6 +5,7 @@
 #include <voxpeak/cuda/march.cuh>
 
 #include "cuda/census.cuh"
+#include "cuda/tile_mask.cuh"
 #include "cuda/warp.cuh"
 
 namespace vxp::gpu
@@ -27,20 +28,6 @@ struct Tiling {
     int steps;      /* of a block */
     bool down;      /* a step goes to the next tile along y, not to the next plane */
 };
-
-/* Zeroes the keys of a loaded tile where the mask says so, and waits until that is done. */
-template <int Height, class Key>
-__device__ void apply_mask(Key *tile, const vxp_volume &volume, int64_t item, vxp_int3 origin)
-{
-#pragma unroll 1
-    for (int i = threadIdx.x; i < Height * tile_pitch; i += threads) {
-        const vxp_int3 voxel = {origin.z, origin.y + i / tile_pitch, origin.x + i % tile_pitch};
-        /* A key that is not 0 is inside the volume. */
-        if (tile[i] != 0 && vxp_is_masked_out(&volume, item, voxel))
-            tile[i] = 0;
-    }
-    __syncthreads();
-}
 
 template <class Kind, int R>
 __global__ void __launch_bounds__(threads, resident_blocks(sizeof(typename Kind::Bits), R))
@@ -85,8 +72,9 @@ __global__ void __launch_bounds__(threads, resident_blocks(sizeof(typename Kind:
             planes.move(tile_height);
         planes.fetch(step + 1 < steps + rz ? origin.z + (step + 1) * dz : -1);
         if (volume.mask.data != nullptr)
-            apply_mask<height>(tile, volume, item,
-                               {origin.z + step * dz, origin.y + step * dy - R, origin.x - margin});
+            apply_mask<height, tile_pitch>(
+                tile, volume, item,
+                {origin.z + step * dz, origin.y + step * dy - R, origin.x - margin});
         unsigned peaks = march.step(tile + (y + R) * tile_pitch + margin + x, step < 0);
         __syncthreads();
         while (peaks != 0) {
@@ -143,17 +131,14 @@ vxp_status slide(Engine &engine, const Job &job)
     const dim3 grid = grid_for(job.volume.items * vxp_voxel_count(tiling.count));
     const uint64_t *cutoffs = nullptr;
     VXP_TRY(scout(engine, job, &cutoffs));
-    VXP_TRY(engine.set(job.tally, 0, sizeof *job.tally));
-    Census census;
-    VXP_TRY(open_census(engine, job.volume.items * vxp_voxel_count(job.volume.shape), census));
-    with_kind(job.volume.keys, [&](auto kind) {
-        const auto kernel = widest_radius(job) <= 1 ? slide_tile<decltype(kind), 1>
-                                                    : slide_tile<decltype(kind), most_radius>;
-        kernel<<<grid, threads, 0, engine.queue()>>>(job, tiling, cutoffs, census);
+    return list_by_census(engine, job, [&](const Census &census) {
+        with_kind(job.volume.keys, [&](auto kind) {
+            const auto kernel = widest_radius(job) <= 1 ? slide_tile<decltype(kind), 1>
+                                                        : slide_tile<decltype(kind), most_radius>;
+            kernel<<<grid, threads, 0, engine.queue()>>>(job, tiling, cutoffs, census);
+        });
+        return engine.launched("sliding the window");
     });
-    VXP_TRY(engine.launched("sliding the window"));
-    VXP_TRY(count_census(engine, census));
-    return list_census(engine, job, census);
 }
 
 } // namespace vxp::gpu

@@ -62,6 +62,12 @@ VXP_INLINE float vxp_add_tap(float sum, float weight, float before, float after)
     return fmaf(weight, before + after, sum);
 }
 
+/* The same for the centre tap, in fewer steps. Doubling is exact, so the bits are equal. */
+VXP_INLINE float vxp_add_centre(float sum, float weight, float centre)
+{
+    return fmaf(2 * weight, centre, sum);
+}
+
 /* The response is finite, and a zero in it is +0. */
 VXP_INLINE float vxp_filter_finish(vxp_recipe recipe, float a, float b)
 {

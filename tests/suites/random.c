@@ -24,10 +24,15 @@ static void options_in_combination(void)
     try_random_cases(1500, (recipe){.least_voxels = 20, .most_voxels = 5000, .intricate = true});
 }
 
-static void ask_for_top_of_many(generator *random, vxp_find_options *options)
+static void admit_every_voxel(vxp_find_options *options)
 {
     options->threshold = options->minima ? INFINITY : -INFINITY;
     options->relative = options->snr = VXP_UNSET;
+}
+
+static void ask_for_top_of_many(generator *random, vxp_find_options *options)
+{
+    admit_every_voxel(options);
     options->radius = vxp_int3_of(0, 0, draw_between(random, 0, 1));
     options->min_distance = 0;
     options->top = (int64_t)pow(6000, draw_fraction(random));
@@ -80,9 +85,8 @@ static void top_of_many_items(void)
 
 static void ask_for_tiny_cells(generator *random, vxp_find_options *options)
 {
+    admit_every_voxel(options);
     options->footprint = NULL;
-    options->threshold = options->minima ? INFINITY : -INFINITY;
-    options->relative = options->snr = VXP_UNSET;
     options->min_distance = 0;
     options->radius = draw_int3(random, vxp_int3_all(0), vxp_int3_all(1));
     int64_t *const axes[] = {&options->radius.z, &options->radius.y, &options->radius.x};
@@ -96,6 +100,28 @@ static void tiny_cells(void)
                                   .most_voxels = 4000000,
                                   .intricate = true,
                                   .adjust = ask_for_tiny_cells});
+}
+
+static void ask_for_bands(generator *random, vxp_find_options *options)
+{
+    admit_every_voxel(options);
+    const bool in_plane = draw_between(random, 0, 2) > 0;
+    options->radius = in_plane ? draw_int3(random, vxp_int3_of(0, 2, 2), vxp_int3_of(0, 9, 9))
+                               : draw_int3(random, vxp_int3_all(1), vxp_int3_all(4));
+    if (in_plane && draw_between(random, 0, 3) == 0)
+        options->radius = draw_int3(random, vxp_int3_of(0, 8, 8), vxp_int3_of(0, 15, 15));
+    options->ties = draw_between(random, 0, 3) == 0 ? VXP_TIES_NONE : VXP_TIES_LAST;
+}
+
+/* They are for middling windows, on rows that are not short. The last shape is cut along x too. */
+static void bands(void)
+{
+    static const int64_t shapes[][3] = {{1, 33, 64}, {9, 31, 67}, {2, 130, 261}, {1, 150, 2600}};
+    for (int i = 0; i < COUNT_OF(shapes); i++)
+        try_random_cases(i + 1 < COUNT_OF(shapes) ? 60 : 12,
+                         (recipe){.axes = 3,
+                                  .shape = {shapes[i][0], shapes[i][1], shapes[i][2]},
+                                  .adjust = ask_for_bands});
 }
 
 static void ask_for_snr(generator *random, vxp_find_options *options)
@@ -130,17 +156,11 @@ static void large_dense(void)
 }
 
 const test random_suite[] = {
-    TEST(small_lists, ON_ALL),
-    TEST(medium_lists, ON_ALL),
-    TEST(large_lists, ON_ALL),
-    TEST(options_in_combination, ON_ALL),
-    TEST(top_of_long_lists, ON_ALL),
-    TEST(snr_of_large_arrays, ON_BACKENDS),
-    TEST(top_alone, ON_CUDA),
-    TEST(top_of_many_items, ON_CUDA),
-    TEST(tiny_cells, ON_CUDA),
-    TEST(small_dense, ON_ALL),
-    TEST(medium_dense, ON_ALL),
-    TEST(large_dense, ON_ALL),
-    END_OF_SUITE,
+    TEST(small_lists, ON_ALL),       TEST(medium_lists, ON_ALL),
+    TEST(large_lists, ON_ALL),       TEST(options_in_combination, ON_ALL),
+    TEST(top_of_long_lists, ON_ALL), TEST(snr_of_large_arrays, ON_BACKENDS),
+    TEST(top_alone, ON_CUDA),        TEST(top_of_many_items, ON_CUDA),
+    TEST(tiny_cells, ON_CUDA),       TEST(bands, ON_ALL),
+    TEST(small_dense, ON_ALL),       TEST(medium_dense, ON_ALL),
+    TEST(large_dense, ON_ALL),       END_OF_SUITE,
 };
