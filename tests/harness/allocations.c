@@ -174,7 +174,7 @@ static void watch_gpu(void)
     ck_assert_msg(module != NULL, "%s", dlerror());
     watcher *hooks = dlsym(module, "cuda_watcher");
     ck_assert_ptr_nonnull(hooks);
-    *hooks = (watcher){refuses, count};
+    *hooks = (watcher){refuses, count, watched_calloc, watched_free};
 }
 
 void watch_allocations(void)
