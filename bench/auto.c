@@ -53,6 +53,7 @@ typedef struct trial {
     vxp_array response;
     vxp_context *context;
     vxp_peaks *peaks;
+    int64_t *indices; /* the list's, on the host */
 } trial;
 
 static trial make_trial(const backend *on, const struct work *work, int64_t side)
@@ -74,6 +75,18 @@ static bool open_context(trial *timed, const char *name)
     return true;
 }
 
+/* Or "cuda" would be done with a list that its caller cannot read yet. The same call repeats, so
+ * the list keeps its length. */
+static void fetch_list(trial *timed)
+{
+    const int64_t count = vxp_peaks_count(timed->peaks);
+    if (timed->indices == NULL)
+        timed->indices = allocate(count + 1, sizeof *timed->indices);
+    const vxp_array column = vxp_array_1d(timed->indices, VXP_I64, count);
+    require(timed->context,
+            vxp_peaks_export_column(timed->context, timed->peaks, 0, VXP_COLUMN_INDEX, &column));
+}
+
 static double call(void *state)
 {
     trial *timed = state;
@@ -85,10 +98,12 @@ static double call(void *state)
     filter.sigma = search.sigma = vxp_double3_all(timed->work->sigma);
     search.threshold = timed->volume.threshold * timed->work->threshold;
     const double start = now_ms();
-    if (!timed->work->searches)
+    if (!timed->work->searches) {
         require(context, vxp_apply_filter(context, host, &filter, &timed->response));
-    else
+    } else {
         search_into(context, host, &search, &timed->peaks);
+        fetch_list(timed);
+    }
     return now_ms() - start;
 }
 
@@ -101,21 +116,49 @@ static outcome conclude(trial *timed, double ms)
                               : digest_dense(&timed->response, voxel_count(timed->volume.shape))};
     vxp_peaks_destroy(timed->peaks);
     timed->peaks = NULL;
+    free(timed->indices);
+    timed->indices = NULL;
     vxp_context_destroy(timed->context);
     return made;
 }
 
-static outcome time_warm(trial *timed, int contender)
+/* Starts CUDA, if there is any, as enough earlier calls would have. */
+static void start_cuda(vxp_context *context)
 {
-    if (!open_context(timed, contenders[contender]))
-        return (outcome){.ms = INFINITY};
-    /* This starts CUDA, if there is any, as enough earlier calls would have. */
     const vxp_array byte = vxp_array_1d(NULL, VXP_U8, 1);
     vxp_array starter;
-    if (contender == AUTO &&
-        vxp_array_allocate(timed->context, &byte, VXP_MEMORY_DEVICE, &starter) == VXP_OK)
+    if (vxp_array_allocate(context, &byte, VXP_MEMORY_DEVICE, &starter) == VXP_OK)
         vxp_array_release(&starter);
-    return conclude(timed, median_ms(call, timed));
+}
+
+/* Another contender's call has left its own things in the caches. */
+static double second_call(void *state)
+{
+    if (((const trial *)state)->context == NULL)
+        return INFINITY;
+    (void)call(state);
+    return call(state);
+}
+
+static void time_warm(const trial *shared, outcome *all)
+{
+    trial own[CONTENDERS];
+    sampler samplers[CONTENDERS];
+    for (int i = 0; i < CONTENDERS; i++) {
+        own[i] = *shared;
+        if (open_context(&own[i], contenders[i]) && i == AUTO)
+            start_cuda(own[i].context);
+        samplers[i] = (sampler){second_call, &own[i]};
+    }
+    double ms[CONTENDERS];
+    time_in_turn(samplers, CONTENDERS, ms);
+    for (int i = 0; i < CONTENDERS; i++) {
+        all[i] = (outcome){.ms = INFINITY};
+        if (own[i].context == NULL)
+            continue;
+        (void)call(&own[i]); /* they share the response */
+        all[i] = conclude(&own[i], ms[i]);
+    }
 }
 
 /* The part of the process that time_fresh() starts. */
@@ -178,8 +221,10 @@ static void compare(const backend *on, const struct work *work, int64_t side, bo
     if (fresh != NULL)
         report_first_call(&timed, fresh);
     outcome all[CONTENDERS];
-    for (int i = 0; i < CONTENDERS; i++)
-        all[i] = cold ? time_cold(work, side, i) : time_warm(&timed, i);
+    if (!cold)
+        time_warm(&timed, all);
+    for (int i = 0; cold && i < CONTENDERS; i++)
+        all[i] = time_cold(work, side, i);
     char heading[24];
     (void)snprintf(heading, sizeof heading, "%lld", (long long)side);
     for (int i = 0; i < CONTENDERS; i++)

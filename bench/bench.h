@@ -71,7 +71,20 @@ typedef struct checked_work {
 /* Samples a checked_work. From its first wrong result on, gives NaN. */
 double sample_checked(void *state);
 
-/* The time of the fastest plain read of a packed array in the back end's memory. */
+typedef struct reading {
+    int threads; /* 0 on a GPU */
+    int variant;
+    const void *data;
+    size_t size;
+} reading;
+
+/* The fastest plain read of a packed array in the back end's memory. */
+reading floor_of(const backend *on, const vxp_array *array);
+
+/* Returns the work's time. A CPU's floor drifts, so there the two take turns. */
+double time_beside_floor(checked_work work, reading floor, double *floor_time);
+
+/* The floor's time alone. */
 double floor_ms(const backend *on, const vxp_array *array);
 double cpu_floor_ms(const vxp_array *array, int threads);
 

@@ -5,9 +5,8 @@
 
 #include "bench.h"
 #include "groups.h"
+#include "listing.h"
 #include "model/grid.h"
-#include "oracle.h"
-#include "table.h"
 
 /* The side of a cube with a tenth of the standard one's voxels. */
 #define TENTH_SIDE 238
@@ -18,30 +17,17 @@ typedef struct crowd {
     int64_t distance;
 } crowd;
 
-typedef struct search {
-    const backend *on;
-    input volume;
-    vxp_find_options options;
-    digest expected;
-    vxp_peaks *peaks;
-} search;
+enum {
+    UNSORTED,
+    SORTED,
+    APART,
+    CALLS
+};
 
 /* No call does one step alone, so a step's time is the difference between two calls. */
 typedef struct times {
     double call, sorting, keeping_apart, floor;
 } times;
-
-static void run(void *state)
-{
-    search *timed = state;
-    search_into(timed->on->context, &timed->volume.placed, &timed->options, &timed->peaks);
-}
-
-static bool is_right(void *state)
-{
-    const search *timed = state;
-    return same_digest(digest_list(timed->peaks, &timed->options), timed->expected);
-}
 
 static void erase_around(bool *erased, vxp_int3 shape, vxp_int3 peak, int64_t distance)
 {
@@ -54,9 +40,8 @@ static void erase_around(bool *erased, vxp_int3 shape, vxp_int3 peak, int64_t di
 }
 
 /* Picks the best of the search's latest peaks, erases around it, and repeats. */
-static digest digest_apart(const search *timed, int64_t distance)
+static digest digest_apart(const listing *timed, vxp_int3 shape, int64_t distance)
 {
-    const vxp_int3 shape = timed->volume.shape;
     const int64_t count = vxp_peaks_count(timed->peaks);
     vxp_peak *peaks = allocate(count, sizeof *peaks);
     bool *erased = allocate(voxel_count(shape), sizeof *erased);
@@ -76,27 +61,31 @@ static digest digest_apart(const search *timed, int64_t distance)
 
 static times measure(const backend *on, crowd what, vxp_int3 shape)
 {
-    search timed = {.on = on,
-                    .volume = make_input(on, NOISE, VXP_F32, shape),
-                    .options = VXP_FIND_OPTIONS_INIT};
-    timed.options.threshold = timed.volume.threshold = what.threshold;
-    timed.options.radius = vxp_int3_all(what.radius);
-    oracle known = {.of = &timed.volume};
-    timed.expected = expected_digest(&known, timed.options.radius);
-    release_oracle(&known);
+    input volume = make_input(on, NOISE, VXP_F32, shape);
+    volume.threshold = what.threshold;
+    listing timed[CALLS];
+    checked_work work[CALLS];
+    sampler samplers[CALLS];
+    for (int i = 0; i < CALLS; i++) {
+        timed[i] = start_listing(on, &volume);
+        timed[i].options.order = i == UNSORTED ? VXP_ORDER_INDEX : VXP_ORDER_VALUE;
+        work[i] = listing_work(&timed[i]);
+        samplers[i] = (sampler){sample_checked, &work[i]};
+    }
+    set_radius(&timed[UNSORTED], vxp_int3_all(what.radius));
+    timed[SORTED].options.radius = timed[APART].options.radius = vxp_int3_all(what.radius);
+    timed[SORTED].expected = timed[UNSORTED].expected;
+    (void)sample_checked(&work[SORTED]);
+    timed[APART].expected = digest_apart(&timed[SORTED], shape, what.distance);
+    timed[APART].options.min_distance = (double)what.distance;
 
-    timed.options.order = VXP_ORDER_INDEX;
-    const double unsorted = time_checked(run, is_right, &timed);
-    timed.options.order = VXP_ORDER_VALUE;
-    const double sorted = time_checked(run, is_right, &timed);
-    timed.expected = digest_apart(&timed, what.distance);
-    timed.options.min_distance = (double)what.distance;
-    const double apart = time_checked(run, is_right, &timed);
-
-    const times measured = {isnan(unsorted) ? NAN : apart, sorted - unsorted, apart - sorted,
-                            floor_ms(on, &timed.volume.placed)};
-    vxp_peaks_destroy(timed.peaks);
-    release_input(&timed.volume);
+    double ms[CALLS];
+    time_in_turn(samplers, CALLS, ms);
+    const times measured = {isnan(ms[UNSORTED]) ? NAN : ms[APART], ms[SORTED] - ms[UNSORTED],
+                            ms[APART] - ms[SORTED], floor_ms(on, &volume.placed)};
+    for (int i = 0; i < CALLS; i++)
+        end_listing(&timed[i]);
+    release_input(&volume);
     return measured;
 }
 

@@ -93,13 +93,6 @@ double read_on_gpu(int variant, const void *data, size_t size)
 }
 #endif
 
-typedef struct reading {
-    int threads; /* 0 on a GPU */
-    int variant;
-    const void *data;
-    size_t size;
-} reading;
-
 static double sample_read(void *state)
 {
     const reading *how = state;
@@ -111,7 +104,7 @@ static double sample_read(void *state)
     return time;
 }
 
-static double fastest_read_ms(const vxp_array *array, int threads)
+static reading fastest_read(const vxp_array *array, int threads)
 {
     reading trial = {threads, 0, array->data, (size_t)(array->shape[0] * array->strides[0])};
     const int variants = threads == 0 ? GPU_READ_VARIANTS : CPU_READ_VARIANTS;
@@ -126,15 +119,41 @@ static double fastest_read_ms(const vxp_array *array, int threads)
             fastest = trial;
         }
     }
-    return median_ms(sample_read, &fastest);
+    return fastest;
+}
+
+reading floor_of(const backend *on, const vxp_array *array)
+{
+    return fastest_read(array, on->is_cuda ? 0 : thread_count());
 }
 
 double floor_ms(const backend *on, const vxp_array *array)
 {
-    return fastest_read_ms(array, on->is_cuda ? 0 : thread_count());
+    reading floor = floor_of(on, array);
+    return median_ms(sample_read, &floor);
+}
+
+/* As when one read follows another, the caches hold what they can. */
+static double sample_second_read(void *state)
+{
+    (void)sample_read(state);
+    return sample_read(state);
+}
+
+double time_beside_floor(checked_work work, reading floor, double *floor_time)
+{
+    double ms[2];
+    if (floor.threads == 0) {
+        *floor_time = median_ms(sample_read, &floor);
+        return median_ms(sample_checked, &work);
+    }
+    time_in_turn((sampler[]){{sample_second_read, &floor}, {sample_checked, &work}}, 2, ms);
+    *floor_time = ms[0];
+    return ms[1];
 }
 
 double cpu_floor_ms(const vxp_array *array, int threads)
 {
-    return fastest_read_ms(array, threads);
+    reading floor = fastest_read(array, threads);
+    return median_ms(sample_read, &floor);
 }

@@ -41,6 +41,11 @@ static bool is_right(void *state)
     return same_digest(digest_list(timed->peaks, &timed->options), timed->expected);
 }
 
+checked_work listing_work(listing *timed)
+{
+    return (checked_work){.run = run, .is_right = is_right, .state = timed};
+}
+
 double time_listing(listing *timed)
 {
     return time_checked(run, is_right, timed);

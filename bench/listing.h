@@ -22,6 +22,8 @@ void end_listing(listing *timed);
 /* Also works out the right result, so it follows any change to the input or to `known`. */
 void set_radius(listing *timed, vxp_int3 radius);
 
+checked_work listing_work(listing *timed);
+
 /* As time_checked(). */
 double time_listing(listing *timed);
 

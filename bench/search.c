@@ -5,8 +5,6 @@
 #include "groups.h"
 #include "listing.h"
 #include "model/plain_max3.h"
-#include "oracle.h"
-#include "table.h"
 
 #define STANDARD_RADII "1,2,3,5,8,16,32,1x4x4"
 #define PLAIN_RADII "1,3,8" /* its tile must fit in shared memory */
@@ -26,52 +24,37 @@ typedef struct work {
 } work;
 
 typedef struct search {
-    const backend *on;
     input volume;
-    vxp_find_options options;
-    digest expected;
-    vxp_peaks *peaks;
+    listing list;
     vxp_array dense, fetched;
     vxp_texture *texture; /* for the plain kernel */
 } search;
 
-static void run_list(void *state)
-{
-    search *timed = state;
-    search_into(timed->on->context, &timed->volume.placed, &timed->options, &timed->peaks);
-}
-
-static bool list_is_right(void *state)
-{
-    const search *timed = state;
-    return same_digest(digest_list(timed->peaks, &timed->options), timed->expected);
-}
-
 static void run_dense(void *state)
 {
     const search *timed = state;
-    vxp_context *context = timed->on->context;
+    vxp_context *context = timed->list.on->context;
 #ifdef HAVE_CUDA
     if (timed->texture != NULL) {
-        const char *failure = plain_local_max3(timed->texture, timed->options.radius,
-                                               timed->options.threshold, timed->dense.data);
+        const char *failure = plain_local_max3(timed->texture, timed->list.options.radius,
+                                               timed->list.options.threshold, timed->dense.data);
         if (failure != NULL)
             fail("the plain kernel: %s", failure);
         return;
     }
 #endif
-    require(context, vxp_local_max3(context, &timed->volume.placed, timed->options.radius,
-                                    timed->options.threshold, &timed->dense));
+    require(context, vxp_local_max3(context, &timed->volume.placed, timed->list.options.radius,
+                                    timed->list.options.threshold, &timed->dense));
 }
 
 static bool dense_is_right(void *state)
 {
     const search *timed = state;
-    vxp_context *context = timed->on->context;
-    const vxp_array *host = timed->on->is_cuda ? &timed->fetched : &timed->dense;
-    if (timed->on->is_cuda)
+    vxp_context *context = timed->list.on->context;
+    const vxp_array *host = timed->list.on->is_cuda ? &timed->fetched : &timed->dense;
+    if (timed->list.on->is_cuda)
         require(context, vxp_array_copy(context, &timed->dense, host));
-    return same_digest(digest_dense(host, voxel_count(timed->volume.shape)), timed->expected);
+    return same_digest(digest_dense(host, voxel_count(timed->volume.shape)), timed->list.expected);
 }
 
 static bool is_dense(work what)
@@ -79,29 +62,25 @@ static bool is_dense(work what)
     return what.output == DENSE || what.output == PLAIN;
 }
 
-static search start_search(const backend *on, work what)
+static void start_search(const backend *on, work what, search *timed)
 {
     const vxp_int3 shape = what.shape.x != 0 ? what.shape : standard_shape(what.type);
-    search timed = {.on = on,
-                    .volume = make_input(on, what.kind, what.type, shape),
-                    .options = VXP_FIND_OPTIONS_INIT};
-    if (what.output != DEFAULTS) {
-        timed.options.threshold = timed.volume.threshold;
-        timed.options.order = what.kind == SPOTS ? VXP_ORDER_VALUE : VXP_ORDER_INDEX;
-    }
+    *timed = (search){.volume = make_input(on, what.kind, what.type, shape)};
+    timed->list = start_listing(on, &timed->volume);
+    if (what.output == DEFAULTS)
+        timed->list.options = (vxp_find_options)VXP_FIND_OPTIONS_INIT;
     if (what.output == PLAIN)
-        require(on->context, vxp_texture_create(on->context, &timed.volume.placed, VXP_EDGE_CLAMP,
-                                                0, &timed.texture));
+        require(on->context, vxp_texture_create(on->context, &timed->volume.placed, VXP_EDGE_CLAMP,
+                                                0, &timed->texture));
     if (is_dense(what))
-        timed.dense = allocate_array(on, &timed.volume.host, on->memory);
+        timed->dense = allocate_array(on, &timed->volume.host, on->memory);
     if (is_dense(what) && on->is_cuda)
-        timed.fetched = allocate_array(on, &timed.volume.host, VXP_MEMORY_PINNED);
-    return timed;
+        timed->fetched = allocate_array(on, &timed->volume.host, VXP_MEMORY_PINNED);
 }
 
 static void end_search(search *timed)
 {
-    vxp_peaks_destroy(timed->peaks);
+    end_listing(&timed->list);
     vxp_texture_destroy(timed->texture);
     vxp_array_release(&timed->dense);
     vxp_array_release(&timed->fetched);
@@ -129,20 +108,19 @@ static row measure(const backend *on, work what)
 {
     row measured = {.headings_name = "radius", .baseline_name = "floor"};
     name_work(what, &measured);
-    search timed = start_search(on, what);
-    oracle known = {.of = &timed.volume};
-    measured.floor_ms = floor_ms(on, &timed.volume.placed);
+    search timed;
+    start_search(on, what, &timed);
+    const reading floor = floor_of(on, &timed.volume.placed);
+    const checked_work marking = {.run = run_dense, .is_right = dense_is_right, .state = &timed};
+    const checked_work searching = is_dense(what) ? marking : listing_work(&timed.list);
     const char *usual = what.output == PLAIN ? PLAIN_RADII : STANDARD_RADII;
     const char *radii = argument("radius", what.output == DEFAULTS ? "1" : usual);
     while (*radii != '\0') {
-        timed.options.radius = add_radius_column(&measured, &radii);
+        set_radius(&timed.list, add_radius_column(&measured, &radii));
         cell *column = &measured.cells[measured.count - 1];
-        timed.expected = expected_digest(&known, timed.options.radius);
-        column->baseline = measured.floor_ms;
-        column->ms = is_dense(what) ? time_checked(run_dense, dense_is_right, &timed)
-                                    : time_checked(run_list, list_is_right, &timed);
+        column->ms = time_beside_floor(searching, floor, &column->baseline);
+        measured.floor_ms = column->baseline;
     }
-    release_oracle(&known);
     end_search(&timed);
     return measured;
 }

@@ -15,14 +15,14 @@
 /* For one of the CPU's threads. */
 #define CPU_SEARCHED_BYTE (0.072 * NS)
 #define CPU_SLOWLY_SEARCHED_BYTE (0.25 * NS)
-#define CPU_FILTERED_VOXEL (0.55 * NS)
-#define CPU_TAP (0.068 * NS)
+#define CPU_FILTERED_VOXEL (0.35 * NS)
+#define CPU_TAP (0.055 * NS)
 #define CPU_SORTED_PEAK (26 * NS)
 #define CPU_STAGED_BYTE (0.065 * NS)
 
 /* Threads share cores and memory, and in a small array they mostly wait or repeat halos. */
 #define CPU_SCALING 0.78
-#define CPU_SERIAL_VOXELS 0x1p17
+#define CPU_SERIAL_VOXELS 0x1p16
 
 #define GPU_CALL (55e3 * NS)
 #define GPU_TAP (0.0005 * NS)
