@@ -103,6 +103,11 @@ bool on_cuda(void)
     return current.where->bit == ON_CUDA;
 }
 
+const char *test_backend(void)
+{
+    return on_cuda() ? "cuda" : "cpu";
+}
+
 bool is_cuda_required(void)
 {
     return strcmp(setting("VOXPEAK_REQUIRE_CUDA", "0"), "0") != 0;
@@ -116,7 +121,7 @@ int memory_kinds(void)
 vxp_context *test_context(void)
 {
     if (current.context == NULL)
-        ASSERT_OK(NULL, vxp_context_create(on_cuda() ? "cuda" : "cpu", &current.context));
+        ASSERT_OK(NULL, vxp_context_create(test_backend(), &current.context));
     return current.context;
 }
 

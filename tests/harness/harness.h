@@ -10,6 +10,9 @@
 
 VXP_BEGIN_DECLS
 
+#define KIB INT64_C(1024)
+#define MIB (KIB * KIB)
+
 /* Each test runs once on each of its targets. */
 enum {
     ON_PORTABLE = 1,
@@ -43,6 +46,9 @@ typedef struct test {
 
 /* Tests on the CUDA target share a process. Each of the others has its own, without CUDA. */
 bool on_cuda(void);
+
+/* The target's name for vxp_context_create(). */
+const char *test_backend(void);
 
 /* Whether a test that finds no GPU must fail, and not be skipped. */
 bool is_cuda_required(void);

@@ -4,8 +4,6 @@
 
 #include "model/trial.h"
 
-#define MIB (INT64_C(1) << 20)
-
 static uint8_t row[64 * MIB];
 
 vxp_array tempting_input(void)

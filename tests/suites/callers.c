@@ -10,8 +10,6 @@
 #include "model/driver.h"
 #include "model/errands.h"
 
-#define MIB (INT64_C(1) << 20)
-
 typedef struct caller {
     const errands *all;
     int first;
@@ -24,7 +22,7 @@ static void *run_all_errands(void *argument)
 {
     caller *me = argument;
     vxp_context *context = NULL;
-    if (vxp_context_create(on_cuda() ? "cuda" : "cpu", &context) != VXP_OK ||
+    if (vxp_context_create(test_backend(), &context) != VXP_OK ||
         vxp_context_set_threads(context, 3) != VXP_OK)
         me->failed = "making a context";
     for (int i = 0; i < 2 * me->all->count && me->failed == NULL; i++) {
@@ -140,7 +138,7 @@ static void make_calls(int count, const errands *all, const vxp_array *image, vx
             continue;
         vxp_context *own = NULL;
         if (call / 100 / all->count % 4 == 1)
-            ASSERT_OK(NULL, vxp_context_create(on_cuda() ? "cuda" : "cpu", &own));
+            ASSERT_OK(NULL, vxp_context_create(test_backend(), &own));
         ck_assert_msg(errand_goes_well(own != NULL ? own : context, job), "%s", job->name);
         vxp_context_destroy(own);
     }

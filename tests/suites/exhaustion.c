@@ -7,8 +7,6 @@
 #include "model/hardship.h"
 #include "model/trial.h"
 
-#define MIB (INT64_C(1) << 20)
-
 /* A flat volume whose every voxel is a peak: its list is many times its size. */
 typedef struct greedy_search {
     placement input;

@@ -23,7 +23,7 @@ static void outlives_its_context(void)
     const vxp_array second = new_noise(2, VXP_U16, vxp_int3_of(9, 40, 50));
     vxp_context *maker = NULL;
     vxp_peaks *peaks = NULL;
-    ASSERT_OK(NULL, vxp_context_create(on_cuda() ? "cuda" : "cpu", &maker));
+    ASSERT_OK(NULL, vxp_context_create(test_backend(), &maker));
     ASSERT_OK(maker, vxp_find_peaks(maker, &first, NULL, &peaks));
     vxp_context_destroy(maker);
 

@@ -1,11 +1,8 @@
 /* Where "auto" runs work on host memory, and that a GPU's troubles never show. On the CPU's target
  * the GPU is a mock. */
 #include <dlfcn.h>
-#include <signal.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/wait.h>
-#include <unistd.h>
 
 #include "mock/gpu.h"
 #include "model/element.h"
@@ -272,16 +269,22 @@ static void a_filter_in_place_stays_on_the_cpu(void)
     free(input.data);
 }
 
-/* A child can use none of the harness. */
-static bool works_in_child(vxp_context *context, const vxp_array *input, int64_t count)
+typedef struct inheritance {
+    vxp_context *context;
+    const vxp_array *input;
+    const vxp_peaks *peaks;
+} inheritance;
+
+static void use_inheritance(void *argument)
 {
-    const vxp_find_options options = filtering();
-    vxp_peaks *peaks = NULL;
+    const inheritance *left = argument;
+    vxp_peak first;
+    ASSERT_OK(left->context, vxp_peaks_read(left->context, left->peaks, 0, 1, &first));
+    vxp_peaks *peaks = at_once(left->context, left->input, NULL);
+    ck_assert_int_eq(vxp_peaks_count(peaks), vxp_peaks_count(left->peaks));
+    ck_assert_str_eq(vxp_peaks_backend(peaks), "cpu");
     vxp_context *named = NULL;
-    return vxp_find_peaks(context, input, &options, &peaks) == VXP_OK &&
-           vxp_peaks_count(peaks) == count && strcmp(vxp_peaks_backend(peaks), "cpu") == 0 &&
-           vxp_context_create("cuda", &named) == VXP_ERROR_UNAVAILABLE &&
-           strstr(vxp_context_error(NULL), "fork") != NULL;
+    EXPECT_ERROR(NULL, vxp_context_create("cuda", &named), VXP_ERROR_UNAVAILABLE, "fork");
 }
 
 static void a_forked_child_uses_the_cpu(void)
@@ -291,17 +294,8 @@ static void a_forked_child_uses_the_cpu(void)
     vxp_context *context = new_auto(true);
     const vxp_array input = new_volume();
     vxp_peaks *peaks = at_once(context, &input, NULL);
-    const pid_t child = fork();
-    if (child == 0) {
-        (void)signal(SIGALRM, SIG_DFL);
-        alarm(20);
-        vxp_peak first;
-        _exit(vxp_peaks_read(context, peaks, 0, 1, &first) != VXP_OK ||
-              !works_in_child(context, &input, vxp_peaks_count(peaks)));
-    }
-    int status = -1;
-    ck_assert(child > 0 && waitpid(child, &status, 0) == child);
-    ck_assert_int_eq(status, 0);
+    inheritance left = {context, &input, peaks};
+    ck_assert(child_succeeded(start_child(use_inheritance, &left)));
     ck_assert(expect_as_on_cpu(context, at_once, &input));
     vxp_peaks_destroy(peaks);
     vxp_context_destroy(context);

@@ -2,15 +2,10 @@
 #include <pthread.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/wait.h>
-#include <unistd.h>
 
 #include "model/element.h"
 #include "model/pieces.h"
 #include "model/trial.h"
-
-#define KIB INT64_C(1024)
-#define MIB (KIB * KIB)
 
 /* If it succeeds, it is compared with the search in memory. */
 static vxp_status stream(int64_t limit, const vxp_array *input, const vxp_find_options *options,
@@ -373,6 +368,17 @@ static int64_t count_reading_ahead(vxp_context *context, source from)
     return count;
 }
 
+typedef struct repeat {
+    source from;
+    int64_t count;
+} repeat;
+
+static void count_again(void *argument)
+{
+    const repeat *job = argument;
+    ck_assert_int_eq(count_reading_ahead(test_context(), job->from), job->count);
+}
+
 static void blocks_are_read_ahead_in_a_forked_child_too(void)
 {
     vxp_context *context = test_context();
@@ -384,14 +390,7 @@ static void blocks_are_read_ahead_in_a_forked_child_too(void)
     ck_assert_int_gt(count, 0);
     ck_assert_str_eq(vxp_context_describe(context), threads);
     free(threads);
-    const pid_t child = fork();
-    if (child == 0) {
-        alarm(60);
-        _exit(count_reading_ahead(context, from) != count);
-    }
-    int status = -1;
-    ck_assert_int_eq(waitpid(child, &status, 0), child);
-    ck_assert_int_eq(status, 0);
+    ck_assert(child_succeeded(start_child(count_again, &(repeat){from, count})));
     free(from.voxels.data);
 }
 

@@ -86,7 +86,7 @@ static void every_call(void)
     watch_allocations();
     const errands all = all_errands();
     for (int i = 0; i < all.count; i++)
-        fail_each_allocation(on_cuda() ? "cuda" : "cpu", &all.list[i]);
+        fail_each_allocation(test_backend(), &all.list[i]);
 }
 
 /* These contexts open the GPU in the middle of a call, when they meet its memory. */
@@ -114,7 +114,7 @@ static void random_searches(void)
         search_case drawn;
         draw_search_case(&run.random, &wanted, &drawn);
         const errand job = search_errand(&drawn.placed_input.view, &drawn.placed_options);
-        fail_each_allocation(on_cuda() ? "cuda" : "cpu", &job);
+        fail_each_allocation(test_backend(), &job);
         release_search_case(&drawn);
     }
 }

@@ -6,8 +6,6 @@
 #include "model/patterns.h"
 #include "model/trial.h"
 
-#define MIB (INT64_C(1) << 20)
-
 /* The buffers take 8 MiB each, so these end before, at and after the end of either. */
 static void every_byte_arrives(void)
 {
