@@ -1,44 +1,10 @@
-/* The search through a reader and within a memory limit, against the search of the whole array. */
+/* The search through a reader, on any thread: it gives the whole result, or ends when told to. */
 #include <pthread.h>
 #include <stdlib.h>
 #include <string.h>
 
-#include "model/element.h"
-#include "model/pieces.h"
+#include "model/streamed.h"
 #include "model/trial.h"
-
-/* If it succeeds, it is compared with the search in memory. */
-static vxp_status stream(int64_t limit, const vxp_array *input, const vxp_find_options *options,
-                         const vxp_reader *reader)
-{
-    vxp_context *context = test_context();
-    vxp_find_options streamed = *options;
-    vxp_array whole = *input;
-    if (reader->read != NULL)
-        whole.data = NULL;
-    if (reader->read_mask != NULL)
-        streamed.mask = NULL;
-    vxp_peaks *peaks = NULL;
-    ASSERT_OK(context, vxp_context_set_memory_limit(context, limit));
-    const vxp_status status = vxp_find_peaks_streamed(context, &whole, &streamed, reader, &peaks);
-    ck_assert((peaks != NULL) == (status == VXP_OK));
-    ASSERT_OK(context, vxp_context_set_memory_limit(context, 0));
-    if (status != VXP_OK)
-        return status;
-    result found = read_result(context, peaks);
-    result expected = search_for_result(context, input, options);
-    expect_identical("streamed", &found, &expected);
-    release_result(&found);
-    release_result(&expected);
-    vxp_peaks_destroy(peaks);
-    return status;
-}
-
-static vxp_status read_from(source *from, int64_t limit, const vxp_find_options *options)
-{
-    const vxp_reader reader = reader_of(from);
-    return stream(limit, &from->voxels, options, &reader);
-}
 
 /* Searches within about the lowest limit that will do, and returns whether that took blocks. */
 static bool try_tight_limit(generator *random, const search_case *drawn)
@@ -52,7 +18,7 @@ static bool try_tight_limit(generator *random, const search_case *drawn)
         reader.parallel = draw_chance(random, 50);
         reader.grain[draw_between(random, 0, 3)] = draw_between(random, -30, 30);
         const vxp_status status =
-            stream(limit, &drawn->placed_input.view, &drawn->placed_options, &reader);
+            search_streamed(limit, &drawn->placed_input.view, &drawn->placed_options, &reader);
         if (status == VXP_ERROR_MEMORY && limit < KIB * MIB)
             continue;
         EXPECT_OK(test_context(), status);
@@ -111,13 +77,6 @@ static void needs_threads(void)
         skip_test("built without OpenMP");
 }
 
-static vxp_status read_in_parallel(source *from, int64_t limit, const vxp_find_options *options)
-{
-    vxp_reader reader = reader_of(from);
-    reader.parallel = 1;
-    return stream(limit, &from->voxels, options, &reader);
-}
-
 static void leave_unfiltered(generator *random, vxp_find_options *options)
 {
     options->filter = VXP_FILTER_NONE;
@@ -145,8 +104,8 @@ static void threads_with_blocks_of_their_own_give_the_whole_result(void)
         source from = {.voxels = drawn.input, .mask = drawn.mask};
         vxp_reader reader = reader_of(&from);
         reader.parallel = 1;
-        EXPECT_OK(test_context(),
-                  stream(KIB * MIB, &drawn.placed_input.view, &drawn.placed_options, &reader));
+        EXPECT_OK(test_context(), search_streamed(KIB * MIB, &drawn.placed_input.view,
+                                                  &drawn.placed_options, &reader));
         ck_assert(!from.went_back && from.fraction == 1);
         shared += from.reads > 1;
         release_search_case(&drawn);
@@ -155,143 +114,10 @@ static void threads_with_blocks_of_their_own_give_the_whole_result(void)
         ck_assert_int_gt(shared, tried / 4);
 }
 
-/* Noise from 1 to 1000, with a 0 first. */
-static source noise(vxp_type type, int64_t nz, int64_t ny, int64_t nx)
-{
-    const source from = {.voxels = new_array(type, 3, (const int64_t[]){nz, ny, nx})};
-    for (int64_t i = 1; i < element_count(&from.voxels); i++) {
-        const uint64_t value = 1 + scramble(i) % 1000;
-        if (type == VXP_U16)
-            ((uint16_t *)from.voxels.data)[i] = (uint16_t)value;
-        else
-            ((uint64_t *)from.voxels.data)[i] = value;
-    }
-    return from;
-}
-
-static vxp_find_options top_ten(void)
-{
-    vxp_find_options options = VXP_FIND_OPTIONS_INIT;
-    options.top = 10;
-    return options;
-}
-
-/* How many times over the search reads the input, in blocks within the limit. */
-static double times_read(source from, int64_t limit, const vxp_find_options *options)
-{
-    EXPECT_OK(test_context(), read_from(&from, limit, options));
-    ck_assert_int_le(from.largest_read * (int64_t)vxp_type_size(from.voxels.type), limit / 4);
-    return (double)from.voxels_read / (double)element_count(&from.voxels);
-}
-
-static int read_all_planes(void *user, const int64_t *origin, const vxp_array *block)
-{
-    source *from = user;
-    return block->shape[0] == from->voxels.shape[0] ? reader_of(from).read(from, origin, block) : 1;
-}
-
-static void blocks_keep_to_a_grain(void)
-{
-    source from = noise(VXP_U16, 40, 120, 32);
-    const vxp_find_options options = top_ten();
-    vxp_reader reader = reader_of(&from);
-    reader.read = read_all_planes;
-    ck_assert_int_eq(stream(512 * KIB, &from.voxels, &options, &reader), VXP_ERROR_READ);
-    reader.grain[0] = 40;
-    from.reads = 0;
-    EXPECT_OK(test_context(), stream(512 * KIB, &from.voxels, &options, &reader));
-    ck_assert_int_gt(from.reads, 1);
-    free(from.voxels.data);
-}
-
-static void the_input_is_read_as_seldom_as_can_be(void)
-{
-    const source from = noise(VXP_U16, 200, 24, 32);
-    vxp_find_options options = top_ten();
-    ck_assert(times_read(from, 256 * KIB, &options) == 1);
-    options.relative = 0.5;
-    ck_assert(times_read(from, 256 * KIB, &options) == 2);
-    ck_assert(times_read(from, 16 * MIB, &options) == 1);
-    options.relative = VXP_UNSET;
-    options.threshold = 0;
-    options.filter = VXP_FILTER_GAUSSIAN;
-    options.sigma = vxp_double3_all(0.5);
-    ck_assert(times_read(from, 768 * KIB, &options) == 1);
-    free(from.voxels.data);
-}
-
-/* A flat start is the weakest so far, and has peaks only once a weaker voxel turns up. */
-static void a_weaker_value_that_comes_late_is_allowed_for(void)
-{
-    const source from = noise(VXP_U16, 1, 1, 5000);
-    for (int64_t i = 0; i < 5000; i++)
-        set_element(&from.voxels, i, i < 4999 ? 7 : 6);
-    vxp_find_options options = top_ten();
-    options.ties = VXP_TIES_ALL;
-    ck_assert(times_read(from, 8 * KIB, &options) > 1);
-    free(from.voxels.data);
-}
-
-static void snr_takes_a_pass_of_its_own(void)
-{
-    source from = noise(VXP_U64, 50, 250, 256);
-    vxp_find_options options = top_ten();
-    options.snr = 1;
-    EXPECT_ERROR(test_context(), read_from(&from, 16 * MIB, &options), VXP_ERROR_MEMORY,
-                 "16 MiB|snr|raise it to 38 MiB");
-    ck_assert_int_eq(from.reads, 0);
-    ck_assert(times_read(from, 38 * MIB, &options) == 2);
-    from.mask = new_array(VXP_U8, 3, from.voxels.shape);
-    memset(from.mask.data, 1, 1500000);
-    options.mask = &from.mask;
-    ck_assert(times_read(from, 64 * MIB, &options) == 2);
-    EXPECT_OK(test_context(), read_in_parallel(&from, 64 * MIB, &options));
-    free(from.mask.data);
-    free(from.voxels.data);
-}
-
-static void what_cannot_fit_stops_early(void)
-{
-    vxp_context *context = test_context();
-    source from = noise(VXP_U16, 200, 24, 32);
-    vxp_find_options options = VXP_FIND_OPTIONS_INIT;
-    options.radius = vxp_int3_all(20);
-    EXPECT_ERROR(context, read_from(&from, 64 * KIB, &options), VXP_ERROR_MEMORY,
-                 "64 KiB|halo of 20,20,20|raise it to|smaller window");
-    ck_assert_int_eq(from.reads, 0);
-    options.radius = vxp_int3_all(1);
-    EXPECT_ERROR(context, read_from(&from, 64 * KIB, &options), VXP_ERROR_MEMORY,
-                 "64 KiB|512 candidates|threshold|top");
-    ck_assert_int_lt(from.voxels_read, element_count(&from.voxels) / 4);
-    options.top = 400;
-    EXPECT_OK(context, read_from(&from, 64 * KIB, &options));
-    EXPECT_ERROR(context, vxp_context_set_memory_limit(context, -1), VXP_ERROR_ARGUMENT, "-1");
-    ck_assert_int_gt(vxp_context_memory_limit(context), 0);
-    free(from.voxels.data);
-}
-
-/* Four values make plateaus everywhere, and most of them leak. */
-static void top_bounds_the_candidates_of_plateaus_too(void)
-{
-    const source from = noise(VXP_U16, 6000, 4, 5);
-    uint16_t *voxels = from.voxels.data;
-    for (int64_t i = 0; i < element_count(&from.voxels); i++)
-        voxels[i] = (uint16_t)(voxels[i] > 985 ? 3 : voxels[i] > 960 ? 2 : voxels[i] > 800);
-    vxp_find_options options = top_ten();
-    options.ties = VXP_TIES_CENTER;
-    options.border.z = 100;
-    ck_assert(times_read(from, 256 * KIB, &options) == 1);
-    options.top = INT64_MAX;
-    source again = from;
-    EXPECT_ERROR(test_context(), read_from(&again, 256 * KIB, &options), VXP_ERROR_MEMORY,
-                 "candidates");
-    free(voxels);
-}
-
 static void failure_and_cancelling_end_the_search(void)
 {
     vxp_context *context = test_context();
-    const source fresh = noise(VXP_U16, 60, 24, 32);
+    const source fresh = noise_source(VXP_U16, 60, 24, 32);
     vxp_find_options options = top_ten();
     options.relative = 0.5;
     source whole = fresh;
@@ -316,7 +142,7 @@ static void failure_and_cancelling_end_the_search(void)
 static void any_threads_failure_ends_the_search(void)
 {
     vxp_context *context = test_context();
-    const source fresh = noise(VXP_U64, 64, 64, 64);
+    const source fresh = noise_source(VXP_U64, 64, 64, 64);
     vxp_find_options options = top_ten();
     needs_threads();
     source from = fresh;
@@ -382,7 +208,7 @@ static void count_again(void *argument)
 static void blocks_are_read_ahead_in_a_forked_child_too(void)
 {
     vxp_context *context = test_context();
-    const source from = noise(VXP_U16, 200, 128, 128);
+    const source from = noise_source(VXP_U16, 200, 128, 128);
     ASSERT_OK(context, vxp_context_set_memory_limit(context, 8 * MIB));
     ASSERT_OK(context, vxp_context_set_threads(context, 3));
     char *threads = strdup(vxp_context_describe(context));
@@ -398,12 +224,6 @@ const test reader_suite[] = {
     TEST(any_limit_gives_the_whole_result, ON_BACKENDS),
     TEST(small_blocks_give_the_whole_result, ON_BACKENDS),
     TEST(threads_with_blocks_of_their_own_give_the_whole_result, ON_PORTABLE),
-    TEST(the_input_is_read_as_seldom_as_can_be, ON_BACKENDS),
-    TEST(blocks_keep_to_a_grain, ON_BACKENDS),
-    TEST(a_weaker_value_that_comes_late_is_allowed_for, ON_BACKENDS),
-    TEST(snr_takes_a_pass_of_its_own, ON_PORTABLE),
-    TEST(what_cannot_fit_stops_early, ON_PORTABLE),
-    TEST(top_bounds_the_candidates_of_plateaus_too, ON_BACKENDS),
     TEST(failure_and_cancelling_end_the_search, ON_BACKENDS),
     TEST(any_threads_failure_ends_the_search, ON_PORTABLE),
     TEST(blocks_are_read_ahead_in_a_forked_child_too, ON_PORTABLE),
