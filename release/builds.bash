@@ -64,7 +64,8 @@ step_clang() {
 step_minimal() {
     build --disable-openmp --disable-shared --without-{tiff,expat,zlib,png} CFLAGS=-O2
     make check
-    ! nm lib/.libs/libvoxpeak.a | grep -E ' U (GOMP|omp)_' || fail "the library calls OpenMP"
+    nm lib/.libs/libvoxpeak.a >symbols
+    ! grep -E ' U (GOMP|omp)_' symbols || fail "the library calls OpenMP"
 }
 
 # The comparison with the baseline passes and fails when it should, and old callers keep working.

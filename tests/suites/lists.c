@@ -134,6 +134,25 @@ static void starts_empty(void)
     free(input.data);
 }
 
+/* The CPU takes the list's memory in exchange for its own, and must not write to it later. */
+static void passes_from_a_gpu_to_the_cpu(void)
+{
+    const vxp_array input = new_noise(1, VXP_F32, vxp_int3_of(5, 20, 30));
+    vxp_find_options exchanging = defaults;
+    exchanging.order = VXP_ORDER_INDEX;
+    exchanging.top = INT32_MAX;
+    vxp_context *cpu = NULL;
+    vxp_peaks *peaks = NULL;
+    ASSERT_OK(NULL, vxp_context_create("cpu", &cpu));
+    ASSERT_OK(test_context(), vxp_find_peaks(test_context(), &input, NULL, &peaks));
+    ASSERT_OK(cpu, vxp_find_peaks_into(cpu, &input, &exchanging, peaks));
+    ASSERT_OK(cpu, vxp_find_peaks_into(cpu, &input, NULL, peaks));
+    expect_list(cpu, peaks, &input);
+    vxp_peaks_destroy(peaks);
+    vxp_context_destroy(cpu);
+    free(input.data);
+}
+
 /* Each thread's share of the peaks is in order already, and the whole is not. */
 static void sorts_shares_that_are_in_order(void)
 {
@@ -165,6 +184,7 @@ const test lists_suite[] = {
     TEST(reads_any_range, ON_BACKENDS),
     TEST(refuses_ranges_outside_it, ON_BACKENDS),
     TEST(starts_empty, ON_BACKENDS),
+    TEST(passes_from_a_gpu_to_the_cpu, ON_CUDA),
     TEST(sorts_shares_that_are_in_order, ON_PORTABLE),
     TEST(null_is_an_empty_list, ON_PORTABLE),
     END_OF_SUITE,

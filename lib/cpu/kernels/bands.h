@@ -53,7 +53,7 @@ static void make_line(const bander *state, int64_t planes, int64_t rows, int64_t
 {
     const vxp_int3 radius = state->radius;
     const int64_t pitch = state->layout.pitch;
-    const int64_t end = vxp_box_shape(state->tile.box).x + radius.x;
+    const int64_t end = vxp_round_up(vxp_box_shape(state->tile.box).x, WORD) + radius.x;
     lane *const bests = state->best, *const numbers = state->row;
     for (int64_t x = -vxp_round_up(radius.x, LANES); x < end; x += GROUP * LANES) {
         vec best[GROUP], last[GROUP];
