@@ -25,10 +25,14 @@ static inline int64_t list_holes(const uint64_t *marks, int64_t count, int64_t *
 {
     int64_t found = 0;
     for (int64_t x = 0; x < count; x += VXP_FILTER_BLOCK) {
-        for (uint64_t bits = *marks++; bits != 0; bits &= bits - 1) {
-            holes[found] = x + __builtin_ctzll(bits);
-            found += holes[found] < count;
-        }
+        uint64_t bits = *marks++ & vxp_low_bits((int)vxp_min(count - x, VXP_FILTER_BLOCK));
+        int64_t *next = holes + found;
+        found += __builtin_popcountll(bits);
+        do /* two at a time, needed or not, so that the branch is easy to predict */
+#pragma GCC unroll 2
+            for (int i = 0; i < 2; i++, bits &= bits - 1)
+                *next++ = x + __builtin_ctzll(bits | UINT64_C(1) << 63);
+        while (bits != 0);
     }
     return found;
 }
