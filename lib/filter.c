@@ -15,21 +15,21 @@ static const vxp_growable filter_options = {"options", "VXP_FILTER_OPTIONS_INIT"
                                             offsetof(vxp_filter_options, spacing) +
                                                 sizeof(vxp_double3)};
 
-#define REFUSE(...) VXP_FAIL(&context->error, VXP_ERROR_ARGUMENT, __VA_ARGS__)
-
 static vxp_status check_axis(vxp_context *context, vxp_filter filter, char axis, double sigma,
                              double spacing, double *voxels)
 {
     if (!(spacing > 0) || isinf(spacing))
-        return REFUSE("spacing is %g along %c, but must be positive and finite", spacing, axis);
+        return VXP_REFUSE(context, "spacing is %g along %c, but must be positive and finite",
+                          spacing, axis);
     if (filter == VXP_FILTER_NONE)
-        return sigma == VXP_UNSET ? VXP_OK : REFUSE("sigma is given, but no filter is");
+        return sigma == VXP_UNSET ? VXP_OK
+                                  : VXP_REFUSE(context, "sigma is given, but no filter is");
     if (sigma == VXP_UNSET)
-        return REFUSE("the filter needs a sigma, and has none along %c", axis);
+        return VXP_REFUSE(context, "the filter needs a sigma, and has none along %c", axis);
     if (isnan(sigma))
-        return REFUSE("sigma is NaN along %c", axis);
+        return VXP_REFUSE(context, "sigma is NaN along %c", axis);
     if (sigma < 0)
-        return REFUSE("sigma is %g along %c, but cannot be negative", sigma, axis);
+        return VXP_REFUSE(context, "sigma is %g along %c, but cannot be negative", sigma, axis);
     *voxels = sigma / spacing;
     if (*voxels > VXP_MAX_SIGMA)
         return VXP_FAIL(&context->error, VXP_ERROR_LIMIT,
@@ -42,7 +42,7 @@ vxp_status vxp_check_filter(vxp_context *context, vxp_filter filter, vxp_double3
                             vxp_double3 spacing, int axes, vxp_checked_filter *checked)
 {
     if ((unsigned)filter > VXP_FILTER_LOG)
-        return REFUSE("filter is %d, which is no vxp_filter", (int)filter);
+        return VXP_REFUSE(context, "filter is %d, which is no vxp_filter", (int)filter);
     *checked = (vxp_checked_filter){filter, {0, 0, 0}};
     const vxp_float_mode callers = vxp_float_mode_enter();
     vxp_status status = check_axis(context, filter, 'x', sigma.x, spacing.x, &checked->sigma.x);
@@ -131,8 +131,7 @@ static vxp_status filter_into(vxp_context *context, const vxp_checked_filter *fi
     consider_gpu(context, filter, batch, &array, output);
     vxp_worker *worker = NULL;
     VXP_TRY(vxp_choose_worker(context, array.memory, array.device, &worker));
-    if (vxp_worker_holds(worker, output) && vxp_view_is_packed(output) &&
-        vxp_view_is_aligned(output) && !vxp_views_overlap(&array, output))
+    if (vxp_worker_holds_packed(worker, output) && !vxp_views_overlap(&array, output))
         return respond(context, worker, filter, batch, array, output->data);
     VXP_TRY(vxp_filter_to_scratch(context, worker, filter, batch, VXP_SCRATCH_OUTPUT, &array));
     return vxp_move(context, &array, output);
@@ -147,16 +146,18 @@ vxp_status vxp_apply_filter(vxp_context *context, const vxp_array *input,
     VXP_TRY(vxp_check_output(context, "output", output));
     VXP_TRY(vxp_check_same_shape(context, "output", output, "input", input));
     if (output->type != VXP_F32)
-        return REFUSE("output has type %s, but must be float32", vxp_type_name(output->type));
+        return VXP_REFUSE(context, "output has type %s, but must be float32",
+                          vxp_type_name(output->type));
     vxp_filter_options whole = VXP_FILTER_OPTIONS_INIT;
     VXP_TRY(vxp_read_growable(&context->error, &filter_options, options, &whole));
     const bool batch = whole.batch != 0;
     const int axes = input->axes - batch;
     if (axes < 1 || axes > 3)
-        return REFUSE("input has %d axes, but a filter takes 1 to 3, or 2 to 4 with batch",
-                      input->axes);
+        return VXP_REFUSE(context,
+                          "input has %d axes, but a filter takes 1 to 3, or 2 to 4 with batch",
+                          input->axes);
     if (whole.filter == VXP_FILTER_NONE)
-        return REFUSE("filter is VXP_FILTER_NONE: choose one to apply");
+        return VXP_REFUSE(context, "filter is VXP_FILTER_NONE: choose one to apply");
     vxp_checked_filter filter;
     VXP_TRY(vxp_check_filter(context, whole.filter, whole.sigma, whole.spacing, axes, &filter));
     vxp_status status = VXP_OK;

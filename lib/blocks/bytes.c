@@ -1,5 +1,6 @@
 #include "blocks/bytes.h"
 
+#include "check.h"
 #include <stdlib.h>
 
 #include "blocks/keep.h"
@@ -9,8 +10,6 @@
 #define FORMAT_VERSION 1
 #define WORD 8
 #define MOST_EQUALS 26
-
-#define REFUSE(...) VXP_FAIL(&ledger->context->error, VXP_ERROR_ARGUMENT, __VA_ARGS__)
 
 /* The words that come first. */
 enum {
@@ -185,25 +184,28 @@ static vxp_status read_header(vxp_ledger *ledger, const char *name, const vxp_by
 {
     const uint8_t *at = bytes->data;
     if (at == NULL || bytes->size < WORD * (HEADER_WORDS + 1) || take(&at) != MAGIC)
-        return REFUSE("the bytes of %s are not from a voxpeak step, or are cut short", name);
+        return VXP_REFUSE(ledger->context,
+                          "the bytes of %s are not from a voxpeak step, or are cut short", name);
     for (int word = AT_VERSION; word < HEADER_WORDS; word++)
         header[word] = take(&at);
     if (header[AT_VERSION] != FORMAT_VERSION)
-        return REFUSE("the bytes of %s have version %llu, but this library reads version %d", name,
-                      (unsigned long long)header[AT_VERSION], FORMAT_VERSION);
+        return VXP_REFUSE(ledger->context,
+                          "the bytes of %s have version %llu, but this library reads version %d",
+                          name, (unsigned long long)header[AT_VERSION], FORMAT_VERSION);
     at = (const uint8_t *)bytes->data + bytes->size - WORD;
     if (bytes->size % WORD != 0 || take(&at) != checksum(bytes))
-        return REFUSE("the bytes of %s are damaged or cut short", name);
+        return VXP_REFUSE(ledger->context, "the bytes of %s are damaged or cut short", name);
     if (header[AT_SEARCH] != search)
-        return REFUSE("the bytes of %s are from a search with another array or other options",
-                      name);
+        return VXP_REFUSE(ledger->context,
+                          "the bytes of %s are from a search with another array or other options",
+                          name);
     const vxp_region all = vxp_whole_region(&ledger->whole);
     const uint64_t voxels = header[AT_VOXELS];
     if (header[AT_CONTENT] > VXP_CONTENT_CANDIDATES || voxels > (uint64_t)vxp_region_count(&all) ||
         header[AT_PLATEAU] > voxels || header[AT_BORDER] > voxels || header[AT_TOP] > voxels ||
         header[AT_COUNT] > voxels ||
         size_of(ledger, (vxp_content)header[AT_CONTENT], header[AT_COUNT]) != bytes->size)
-        return REFUSE("the bytes of %s contradict themselves", name);
+        return VXP_REFUSE(ledger->context, "the bytes of %s contradict themselves", name);
     return VXP_OK;
 }
 
@@ -216,8 +218,9 @@ static vxp_status read_entries(vxp_ledger *ledger, const char *name, vxp_content
     vxp_entry entry = {.index = -1};
     for (; count > 0; count--) {
         if (!take_entry(ledger, store, &entry, &at))
-            return REFUSE("the bytes of %s have an entry that cannot be right, or is there twice",
-                          name);
+            return VXP_REFUSE(
+                ledger->context,
+                "the bytes of %s have an entry that cannot be right, or is there twice", name);
         if (store == &ledger->sample)
             vxp_store_append(store, &entry);
         else
@@ -236,19 +239,21 @@ vxp_status vxp_read_bytes(vxp_ledger *ledger, const char *name, const vxp_bytes 
     if (follows && header[AT_VOXELS] == 0)
         return VXP_OK;
     if (follows && content != label->content)
-        return REFUSE("%s are not all from one round", name);
+        return VXP_REFUSE(ledger->context, "%s are not all from one round", name);
     const vxp_region all = vxp_whole_region(&ledger->whole);
     label->content = content;
     label->coverage.voxels += header[AT_VOXELS];
     label->coverage.hash += header[AT_COVERAGE_HASH];
     if (label->coverage.voxels > (uint64_t)vxp_region_count(&all))
-        return REFUSE("%s cover more voxels than the whole has: some cores overlap", name);
+        return VXP_REFUSE(ledger->context,
+                          "%s cover more voxels than the whole has: some cores overlap", name);
     ledger->dropped[VXP_STEP_PLATEAU] += (int64_t)header[AT_PLATEAU];
     ledger->dropped[VXP_STEP_BORDER] += (int64_t)header[AT_BORDER];
     ledger->dropped[VXP_STEP_TOP] += (int64_t)header[AT_TOP];
     const uint8_t *at = (const uint8_t *)bytes->data + WORD * HEADER_WORDS;
     for (int64_t item = 0; item < ledger->whole.items; item++)
         if (!take_item(ledger, content, follows, item, &at))
-            return REFUSE("the bytes of %s disagree about item %lld", name, (long long)item);
+            return VXP_REFUSE(ledger->context, "the bytes of %s disagree about item %lld", name,
+                              (long long)item);
     return read_entries(ledger, name, content, (int64_t)header[AT_COUNT], at);
 }

@@ -9,8 +9,6 @@
 #include "offload.h"
 #include "peaks.h"
 
-#define REFUSE(...) VXP_FAIL(&call->context->error, VXP_ERROR_ARGUMENT, __VA_ARGS__)
-
 typedef struct step {
     vxp_context *context;
     vxp_float_mode callers;
@@ -58,12 +56,14 @@ static vxp_status read_merged(step *call, const char *name, const vxp_bytes *byt
                               vxp_content content)
 {
     if (!is_given(bytes))
-        return REFUSE("%s is NULL or empty, but this search needs it", name);
+        return VXP_REFUSE(call->context, "%s is NULL or empty, but this search needs it", name);
     VXP_TRY(vxp_read_bytes(&call->ledger, name, bytes, &call->label));
     if (!covers_whole(call))
-        return REFUSE("the blocks merged in %s do not cover each voxel of the whole once", name);
+        return VXP_REFUSE(call->context,
+                          "the blocks merged in %s do not cover each voxel of the whole once",
+                          name);
     if (call->label.content != content)
-        return REFUSE("the bytes of %s are from another round or step", name);
+        return VXP_REFUSE(call->context, "the bytes of %s are from another round or step", name);
     return VXP_OK;
 }
 
@@ -85,9 +85,10 @@ static vxp_status check_region(const step *call, const char *name, const int64_t
     for (int axis = 0; axis < whole->input.axes; axis++) {
         const int64_t side = whole->input.shape[axis];
         if (origin[axis] < 0 || shape[axis] < 0 || shape[axis] > side - origin[axis])
-            return REFUSE("%s has %lld voxels from %lld on along axis %d, but the whole has %lld",
-                          name, (long long)shape[axis], (long long)origin[axis], axis,
-                          (long long)side);
+            return VXP_REFUSE(
+                call->context,
+                "%s has %lld voxels from %lld on along axis %d, but the whole has %lld", name,
+                (long long)shape[axis], (long long)origin[axis], axis, (long long)side);
         region->first[vxp_region_axis(whole, axis)] = origin[axis];
         region->end[vxp_region_axis(whole, axis)] = origin[axis] + shape[axis];
     }
@@ -101,11 +102,12 @@ static vxp_status check_arrays(const step *call, const vxp_block *block)
     VXP_TRY(vxp_check_reserved(call->context, "block", block->reserved));
     VXP_TRY(vxp_check_input(call->context, "block", &block->voxels));
     if (block->voxels.type != whole->input.type || block->voxels.axes != whole->input.axes)
-        return REFUSE("block is %s with %d axes, but whole is %s with %d",
-                      vxp_type_name(block->voxels.type), block->voxels.axes,
-                      vxp_type_name(whole->input.type), whole->input.axes);
+        return VXP_REFUSE(call->context, "block is %s with %d axes, but whole is %s with %d",
+                          vxp_type_name(block->voxels.type), block->voxels.axes,
+                          vxp_type_name(whole->input.type), whole->input.axes);
     if ((block->mask != NULL) != call->ledger.masked)
-        return REFUSE("the block and the options must both have a mask, or neither");
+        return VXP_REFUSE(call->context,
+                          "the block and the options must both have a mask, or neither");
     return vxp_check_mask(call->context, block->mask, &block->voxels, whole->options.batch != 0);
 }
 
@@ -123,7 +125,8 @@ static vxp_status check_block(step *call, const vxp_block *block, vxp_sides halo
         return VXP_OK;
     part->region = vxp_region_grow(&part->core, halo, &all);
     if (!vxp_region_contains(&given, &part->region))
-        return REFUSE(
+        return VXP_REFUSE(
+            call->context,
             "the block lacks some of its core, or of the halo that vxp_blocks_plan() gives");
     const vxp_array voxels = vxp_region_array(whole, &block->voxels, &given);
     part->voxels = vxp_region_view(&voxels, &given, &part->region);
@@ -174,7 +177,7 @@ static vxp_status measure(step *call, const vxp_bytes *earlier, const vxp_block 
 {
     VXP_REQUIRE(call->context, statistics);
     if (!vxp_ledger_needs_statistics(&call->ledger))
-        return REFUSE("this search has no rounds of statistics");
+        return VXP_REFUSE(call->context, "this search has no rounds of statistics");
     if (is_given(earlier))
         VXP_TRY(read_merged(call, "earlier", earlier, VXP_CONTENT_COUNTS));
     const bool counts = vxp_ledger_needs_count(&call->ledger) && !is_given(earlier);
@@ -211,7 +214,7 @@ static vxp_status merge(step *call, const vxp_bytes *parts, int64_t count, vxp_b
     VXP_REQUIRE(call->context, parts);
     VXP_REQUIRE(call->context, merged);
     if (count < 1)
-        return REFUSE("count is %lld, but must be 1 or more", (long long)count);
+        return VXP_REFUSE(call->context, "count is %lld, but must be 1 or more", (long long)count);
     for (int64_t part = 0; part < count; part++)
         VXP_TRY(vxp_read_bytes(&call->ledger, "parts", &parts[part], &call->label));
     return write_out(call, merged);

@@ -27,7 +27,7 @@ typedef struct tiling {
     int64_t tiles;
     int threads;
     int64_t space_size; /* in bytes, for each thread */
-    char *spaces;
+    void *spaces;
 } tiling;
 
 static vxp_int3 reach_of(const vxp_filtering *job)
@@ -43,11 +43,6 @@ static int fields_of(const vxp_filtering *job)
 static int64_t plane_slots_of(const vxp_filtering *job)
 {
     return vxp_min(2 * reach_of(job).z + VXP_FILTER_PLANES, job->shape.z);
-}
-
-static int64_t round_up(int64_t count, int64_t unit)
-{
-    return vxp_divide_up(count, unit) * unit;
 }
 
 /* The side of equal tiles, each at most `most`, that cover `length`. */
@@ -74,7 +69,7 @@ static vxp_int3 share_out(const vxp_filtering *job, vxp_int3 tile, int64_t wante
         int64_t *side = z_room > y_room ? &tile.z : &tile.y;
         *side = vxp_divide_up(*side, 2);
         if (*side > VXP_FILTER_BAND)
-            *side = round_up(*side, VXP_FILTER_BAND);
+            *side = vxp_round_up(*side, VXP_FILTER_BAND);
     }
     return tile;
 }
@@ -88,9 +83,10 @@ static vxp_int3 choose_tile(const vxp_filtering *job, int threads)
     const int64_t area = RING_BYTES / (int64_t)sizeof(float) / fields_of(job) / plane_slots_of(job);
     vxp_int3 tile;
     tile.x = vxp_max(vxp_min(area / least_y, WIDE_ROW), 1);
-    tile.x = round_up(even_side(shape.x, round_up(tile.x, VXP_FILTER_BLOCK)), VXP_FILTER_BLOCK);
+    tile.x =
+        vxp_round_up(even_side(shape.x, vxp_round_up(tile.x, VXP_FILTER_BLOCK)), VXP_FILTER_BLOCK);
     tile.y = even_side(shape.y, vxp_max(vxp_min(area / tile.x, LONG_SIDE), least_y));
-    tile.y = vxp_min(round_up(tile.y, VXP_FILTER_BAND), shape.y);
+    tile.y = vxp_min(vxp_round_up(tile.y, VXP_FILTER_BAND), shape.y);
     tile.z = even_side(shape.z, vxp_max(LONG_SIDE, least_z));
     return share_out(job, tile, threads > 1 ? TILES_PER_THREAD * threads : 1);
 }
@@ -104,14 +100,14 @@ typedef struct carver {
 static void *carve(carver *from, int64_t count, size_t size)
 {
     void *piece = from->memory != NULL ? from->memory + from->used : NULL;
-    from->used += round_up(count * (int64_t)size, VXP_CACHE_LINE);
+    from->used += vxp_round_up(count * (int64_t)size, VXP_CACHE_LINE);
     return piece;
 }
 
 static vxp_filter_space carve_space(const vxp_filtering *job, vxp_int3 tile, carver *from)
 {
     const vxp_int3 reach = reach_of(job);
-    const int64_t line = round_up(tile.x + 2 * reach.x, VXP_FILTER_BLOCK);
+    const int64_t line = vxp_round_up(tile.x + 2 * reach.x, VXP_FILTER_BLOCK);
     /* With an odd number of cache lines in each, rows and planes fall in different sets. */
     const int64_t pitch = tile.x + VXP_CACHE_LINE / (int64_t)sizeof(float);
     vxp_filter_space space = {.width = tile.x,
@@ -153,10 +149,8 @@ static vxp_status plan_tiles(vxp_engine *engine, const vxp_filtering *job, tilin
     carver measure = {NULL, 0};
     (void)carve_space(job, plan->grid.cell, &measure);
     plan->space_size = measure.used;
-    vxp_buffer *work = &vxp_cpu_engine_of(engine)->scratch[VXP_CPU_SCRATCH_WORK];
-    VXP_TRY(vxp_buffer_reserve(engine, work, plan->threads, (size_t)plan->space_size));
-    plan->spaces = work->data;
-    return VXP_OK;
+    return vxp_cpu_reserve(engine, VXP_CPU_SCRATCH_WORK, plan->threads, (size_t)plan->space_size,
+                           &plan->spaces);
 }
 
 static void place_tile(const tiling *plan, int64_t number, vxp_filter_tile *tile)
@@ -179,7 +173,7 @@ static vxp_status sweep_tiles(vxp_engine *engine, const vxp_filtering *job, vxp_
 #pragma omp parallel num_threads(plan.threads)
     {
         const vxp_float_mode callers = vxp_float_mode_enter();
-        carver own = {plan.spaces + vxp_cpu_thread_number() * plan.space_size, 0};
+        carver own = {(char *)plan.spaces + vxp_cpu_thread_number() * plan.space_size, 0};
         vxp_filter_tile tile = {.job = job, .sweep = sweep};
         tile.response = response;
         tile.streaming = bytes >= VXP_STREAM_BYTES;

@@ -2,17 +2,12 @@
 
 #include "cpu/engine.h"
 
-static int64_t whole_lines(int64_t bytes)
-{
-    return vxp_divide_up(bytes, VXP_CACHE_LINE) * VXP_CACHE_LINE;
-}
-
 vxp_status vxp_team_run(const vxp_team *team, const vxp_tiling *tiling, int64_t scratch_bytes,
                         vxp_tile_work *work, const void *plan)
 {
     const int threads = (int)vxp_min(team->threads, tiling->jobs);
-    const int64_t sink_bytes = whole_lines(sizeof(vxp_sink));
-    const int64_t share = sink_bytes + whole_lines(scratch_bytes);
+    const int64_t sink_bytes = vxp_round_up(sizeof(vxp_sink), VXP_CACHE_LINE);
+    const int64_t share = sink_bytes + vxp_round_up(scratch_bytes, VXP_CACHE_LINE);
     void *memory = NULL;
     VXP_TRY(vxp_cpu_reserve(team->engine, VXP_CPU_SCRATCH_WORK, threads, (size_t)share, &memory));
 #pragma omp parallel for num_threads(threads) schedule(dynamic)
