@@ -100,7 +100,7 @@ __device__ void check_hopefuls(const Job &job, Tile &tile)
 }
 
 template <class Kind>
-__global__ void __launch_bounds__(threads, 5)
+__global__ void __launch_bounds__(threads, 4)
     search_tile(const Job job, const Unravel tiles, const Census census)
 {
     using Bits = typename Kind::Bits;
