@@ -99,11 +99,12 @@ ALWAYS_INLINE uint64_t hopeful_columns(const bander *state, int64_t x)
 #pragma GCC unroll 4
     for (int i = 0; i < GROUP; i++)
         others[i] = state->tile.bar;
-    for (int64_t d = 1; d <= state->radius.x; d++)
+    for (int64_t d = 1; d <= state->radius.x; d++) {
 #pragma GCC unroll 4
         for (int i = 0; i < GROUP; i++)
             others[i] = vec_max(
                 others[i], vec_max(vec_load(best + i * LANES - d), vec_load(best + i * LANES + d)));
+    }
 #pragma GCC unroll 4
     for (int i = 0; i < GROUP; i++) {
         const vec keys = vec_load(best + i * LANES);
