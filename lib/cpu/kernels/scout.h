@@ -80,22 +80,27 @@ ALWAYS_INLINE spot *scout_streams(const scout *walk, const char *batch, int64_t 
     return end;
 }
 
-/* Rows much shorter than a stretch are screened several at once, where they lie side by side. Takes
- * such groups from the start of the batch, and returns how many rows that was. */
-ALWAYS_INLINE int64_t scout_short_rows(const scout *walk, const lane *batch, int64_t rows,
-                                       spot **end)
+static inline bool has_short_packed_rows(const scout *walk, int64_t rows)
+{
+    const int64_t length = walk->in.length;
+    return length < STRETCH && rows * length >= STRETCH &&
+           walk->in.voxels.y_stride == length * KEY_SIZE;
+}
+
+/* Screens such rows as one long one, and lists each that a hot stretch of it touches. */
+ALWAYS_INLINE spot *scout_short_rows(const scout *walk, const lane *batch, int64_t rows, spot *hot)
 {
     const screen filter = walk->filter;
-    const int64_t length = walk->in.length;
-    if (2 * length > STRETCH || walk->in.voxels.y_stride != length * KEY_SIZE)
-        return 0;
-    const int64_t group = STRETCH / length;
-    int64_t y = 0;
-    for (; y * length + STRETCH <= rows * length; y += group)
-        if (lets_through(filter, batch + y * length, STRETCH))
-            for (int64_t i = 0; i < group; i++)
-                *(*end)++ = (spot)(y + i) << 16;
-    return y;
+    const uint32_t length = (uint32_t)walk->in.length;
+    const int64_t voxels = rows * length;
+    spot y = 0;
+    for (int64_t next = 0; next < voxels; next += STRETCH) {
+        const uint32_t first = (uint32_t)vxp_min(next, voxels - STRETCH);
+        if (lets_through(filter, batch + first, STRETCH))
+            for (y = (spot)vxp_max(y, first / length); y * length < first + STRETCH; y++)
+                *hot++ = y << 16;
+    }
+    return hot;
 }
 
 /* Lists the hot stretches of a batch, in order. */
@@ -104,10 +109,10 @@ static int64_t scout_rows(const scout *walk, int64_t z, int64_t first_y, int64_t
 {
     const char *batch = (const char *)row_at(&walk->in, z, first_y).voxels;
     const int64_t rows = last_y - first_y + 1;
-    spot *end = hot;
-    const int64_t done = scout_short_rows(walk, (const lane *)batch, rows, &end);
-    const int64_t spare = (rows - done) % STREAMS;
-    end = scout_streams(walk, batch, done, (rows - done) / STREAMS, STREAMS, end);
+    if (has_short_packed_rows(walk, rows))
+        return scout_short_rows(walk, (const lane *)batch, rows, hot) - hot;
+    const int64_t spare = rows % STREAMS;
+    spot *end = scout_streams(walk, batch, 0, rows / STREAMS, STREAMS, hot);
     return scout_streams(walk, batch, rows - spare, spare, 1, end) - hot;
 }
 
