@@ -13,6 +13,8 @@
 
 /* Of a helper's block: it stays in the last cache, yet its halo and its many reads cost little. */
 #define CACHED_BYTES (INT64_C(6) << 20)
+/* The same where a grain keeps the reads few. Such a reader has buffers of its own to cache. */
+#define GRAINED_BYTES (INT64_C(2) << 20)
 #define ROW_GRAIN 8192 /* in voxels, for a reader that names no grain */
 
 /* An item that is read whole is read once, whatever its threshold needs. */
@@ -74,7 +76,8 @@ static vxp_schedule share_among_helpers(const vxp_ledger *ledger, vxp_sides grai
     const int64_t voxels = vxp_region_count(&shared);
     const int helpers = vxp_cpu_threads_for(cpu->engine, vxp_min(voxels, INT64_MAX / size) * size);
     const int64_t most = vxp_most_block_voxels(ledger, cpu) / helpers;
-    const int64_t ample = vxp_min(CACHED_BYTES / size, voxels / helpers);
+    const int64_t bytes = vxp_is_grain(grain) ? GRAINED_BYTES : CACHED_BYTES;
+    const int64_t ample = vxp_min(bytes / size, voxels / helpers);
     if (!vxp_is_grain(grain))
         grain.on[VXP_REGION_AXES - 1] = ROW_GRAIN;
     vxp_schedule made = {.cut = vxp_cut_to_grain(&shared, halo, grain, vxp_min(ample, most))};

@@ -67,7 +67,8 @@ def test_npy_types_and_orders() -> None:
 
 
 def test_npy_transposed_in_squares() -> None:
-    for dtype, shape in itertools.product(["u1", "u2", "f4", "i8"], [(37, 3, 300), (19, 16)]):
+    shapes = [(37, 3, 300), (19, 16), (19, 33), (16, 13), (9, 7), (5, 3)]
+    for dtype, shape in itertools.product(["u1", "u2", "f4", "i8"], shapes):
         array = np.asfortranarray(noise(dtype, *shape))
         np.save("in.npy", array)
         reads("in.npy", array)

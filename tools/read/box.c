@@ -9,11 +9,12 @@
 /* What is read at a time stays in the cache while it is swapped or scattered. */
 #define PIECE_SIZE (256 << 10)
 /* A read of this size is worth its system call. */
-#define AMPLE_RUN (32 << 10)
+#define AMPLE_RUN (64 << 10)
 #define CACHE_LINE 64
-/* Where the file runs across the rows in memory: how many elements of each to fill at a time. */
-#define NARROWEST_SWATH 64
-#define WIDEST_SWATH 256
+/* Where the file runs across the rows in memory: how many elements of each to fill at a time. With
+ * the usual halo, the narrowest is whole vectors. */
+#define NARROWEST_SWATH 30
+#define WIDEST_SWATH 64
 
 typedef struct axis {
     int64_t count, file_step, memory_step;

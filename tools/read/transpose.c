@@ -1,0 +1,149 @@
+/* Work goes in squares with a vector's side. Zipping a square's halves, once for each bit of that
+ * side, transposes it. Where squares do not fit evenly, the last overlap those before them. */
+#include "transpose.h"
+
+#include <string.h>
+
+#include "../numbers.h"
+#include "vectors.h"
+
+#ifdef __clang__
+#define SHUFFLE(type, a, b, ...)                                                                   \
+    (vector_of_8) __builtin_shufflevector((type)(a), (type)(b), __VA_ARGS__)
+#else
+#define SHUFFLE(type, a, b, ...)                                                                   \
+    (vector_of_8) __builtin_shuffle((type)(a), (type)(b), (type){__VA_ARGS__})
+#endif
+
+/* Fills two vectors with the elements of a and b in turn. */
+SPECIALISED void zip(vector_of_8 a, vector_of_8 b, size_t size, vector_of_8 *zipped)
+{
+    if (size == 1) {
+        zipped[0] =
+            SHUFFLE(vector_of_8, a, b, 0, 16, 1, 17, 2, 18, 3, 19, 4, 20, 5, 21, 6, 22, 7, 23);
+        zipped[1] = SHUFFLE(vector_of_8, a, b, 8, 24, 9, 25, 10, 26, 11, 27, 12, 28, 13, 29, 14, 30,
+                            15, 31);
+    } else if (size == 2) {
+        zipped[0] = SHUFFLE(vector_of_16, a, b, 0, 8, 1, 9, 2, 10, 3, 11);
+        zipped[1] = SHUFFLE(vector_of_16, a, b, 4, 12, 5, 13, 6, 14, 7, 15);
+    } else if (size == 4) {
+        zipped[0] = SHUFFLE(vector_of_32, a, b, 0, 4, 1, 5);
+        zipped[1] = SHUFFLE(vector_of_32, a, b, 2, 6, 3, 7);
+    } else {
+        zipped[0] = SHUFFLE(vector_of_64, a, b, 0, 2);
+        zipped[1] = SHUFFLE(vector_of_64, a, b, 1, 3);
+    }
+}
+
+SPECIALISED void transpose_square(transposition job, int64_t row, int64_t column, size_t size)
+{
+    const int side = VECTOR_SIZE / (int)size;
+    const char *from = job.from + column * job.from_stride + row * (int64_t)size;
+    char *to = job.to + row * job.to_stride + column * (int64_t)size;
+    vector_of_8 lines[2][VECTOR_SIZE];
+    int turn = 0;
+#pragma GCC unroll 16
+    for (int i = 0; i < side; i++)
+        memcpy(&lines[0][i], from + i * job.from_stride, VECTOR_SIZE);
+#pragma GCC unroll 4
+    for (int bit = 1; bit < side; bit *= 2, turn = !turn) {
+#pragma GCC unroll 8
+        for (int i = 0; i < side / 2; i++)
+            zip(lines[turn][i], lines[turn][side / 2 + i], size, &lines[!turn][2 * i]);
+    }
+#pragma GCC unroll 16
+    for (int i = 0; i < side; i++)
+        memcpy(to + i * job.to_stride, &lines[turn][i], VECTOR_SIZE);
+}
+
+SPECIALISED void transpose_squares(transposition job, size_t size)
+{
+    const int64_t side = VECTOR_SIZE / (int64_t)size;
+    for (int64_t row = 0; row < job.rows; row += side)
+        for (int64_t column = 0; column < job.columns; column += side)
+            transpose_square(job, smaller(row, job.rows - side),
+                             smaller(column, job.columns - side), size);
+}
+
+#ifdef VXP_HAVE_AVX2
+/* zip(), in each half of the vectors. */
+WITH_AVX2 SPECIALISED void zip_halves(__m256i a, __m256i b, size_t size, __m256i *zipped)
+{
+    if (size == 1) {
+        zipped[0] = _mm256_unpacklo_epi8(a, b);
+        zipped[1] = _mm256_unpackhi_epi8(a, b);
+    } else if (size == 2) {
+        zipped[0] = _mm256_unpacklo_epi16(a, b);
+        zipped[1] = _mm256_unpackhi_epi16(a, b);
+    } else if (size == 4) {
+        zipped[0] = _mm256_unpacklo_epi32(a, b);
+        zipped[1] = _mm256_unpackhi_epi32(a, b);
+    } else {
+        zipped[0] = _mm256_unpacklo_epi64(a, b);
+        zipped[1] = _mm256_unpackhi_epi64(a, b);
+    }
+}
+
+/* Two squares side by side, one in each half of the vectors. */
+WITH_AVX2 SPECIALISED void transpose_pair(transposition job, int64_t row, int64_t column,
+                                          size_t size)
+{
+    const int side = VECTOR_SIZE / (int)size;
+    const char *from = job.from + column * job.from_stride + row * (int64_t)size;
+    char *to = job.to + row * job.to_stride + column * (int64_t)size;
+    __m256i lines[2][VECTOR_SIZE];
+    int turn = 0;
+#pragma GCC unroll 16
+    for (int i = 0; i < side; i++)
+        lines[0][i] = _mm256_loadu2_m128i((const void *)(from + (side + i) * job.from_stride),
+                                          (const void *)(from + i * job.from_stride));
+#pragma GCC unroll 4
+    for (int bit = 1; bit < side; bit *= 2, turn = !turn) {
+#pragma GCC unroll 8
+        for (int i = 0; i < side / 2; i++)
+            zip_halves(lines[turn][i], lines[turn][side / 2 + i], size, &lines[!turn][2 * i]);
+    }
+#pragma GCC unroll 16
+    for (int i = 0; i < side; i++)
+        _mm256_storeu_si256((void *)(to + i * job.to_stride), lines[turn][i]);
+}
+
+WITH_AVX2 SPECIALISED void transpose_pairs(transposition job, size_t size)
+{
+    const int64_t side = VECTOR_SIZE / (int64_t)size;
+    for (int64_t row = 0; row < job.rows; row += side)
+        for (int64_t column = 0; column < job.columns; column += 2 * side)
+            transpose_pair(job, smaller(row, job.rows - side),
+                           smaller(column, job.columns - 2 * side), size);
+}
+
+WITH_AVX2 static void transpose_with_avx2(transposition job, size_t size)
+{
+    if (size == 1)
+        transpose_pairs(job, 1);
+    else if (size == 2)
+        transpose_pairs(job, 2);
+    else if (size == 4)
+        transpose_pairs(job, 4);
+    else
+        transpose_pairs(job, 8);
+}
+#endif
+
+void transpose_elements(transposition job, size_t size)
+{
+#ifdef VXP_HAVE_AVX2
+    if ((size_t)job.columns * size >= sizeof(__m256i) && __builtin_cpu_supports("avx2")) {
+        transpose_with_avx2(job, size);
+        return;
+    }
+#endif
+    if (size == 1)
+        transpose_squares(job, 1);
+    else if (size == 2)
+        transpose_squares(job, 2);
+    else if (size == 4)
+        transpose_squares(job, 4);
+    else
+        transpose_squares(job, 8);
+}
