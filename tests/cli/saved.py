@@ -174,6 +174,70 @@ def test_tiff_cut_inside_a_link_between_pages() -> None:
     refuses("in.tif", "truncated")
 
 
+def save_repeats(array: NDArray[Any], **options: Any) -> list[tuple[int, int, int]]:
+    """Saves in.tif. Returns where each page's directory, strip offset and link lie."""
+    tifffile = needs("tifffile", "tiff")
+    tifffile.imwrite("in.tif", array, metadata=None, **options)
+    with tifffile.TiffFile("in.tif") as file:
+        count, entry = file.tiff.tagnosize, file.tiff.tagsize
+        return [
+            (page.offset, page.tags[273].valueoffset, page.offset + count + entry * len(page.tags))
+            for page in file.pages
+        ]
+
+
+def patch(place: int, number: int, order: str = "<", size: int = 4) -> None:
+    with open("in.tif", "r+b") as file:
+        file.seek(place)
+        file.write(np.array(number, f"{order}u{size}").tobytes())
+
+
+def test_tiff_pages_that_repeat_in_any_order() -> None:
+    array = noise("u2", 9, 7, 11)
+    for order, size in itertools.product("<>", [4, 8]):
+        pages = save_repeats(array, byteorder=order, bigtiff=size == 8)
+        reads("in.tif", array, boxes=2)
+        stored = Path("in.tif").read_bytes()
+        patch(pages[4][1], stored.index(array[2].astype(f"{order}u2").tobytes()), order, size)
+        for page, following in [(2, 6), (7, 3), (5, 8)]:
+            patch(pages[page][2], pages[following][0], order, size)
+        reads("in.tif", array[[0, 1, 2, 6, 7, 3, 2, 5, 8]], boxes=2)
+
+
+def test_tiff_with_a_fault_among_pages_that_repeat() -> None:
+    array = noise("u2", 9, 7, 11)
+    for following in [0, 1, 3, 5]:
+        pages = save_repeats(array)
+        patch(pages[5][2], pages[following][0])
+        refuses("in.tif", "truncated or corrupt")
+    save_repeats(array)
+    patch(pages[5][2], os.path.getsize("in.tif") - 20)
+    refuses("in.tif", "truncated or corrupt")
+    save_repeats(array)
+    patch(pages[5][1], os.path.getsize("in.tif") - array[5].nbytes + 2)
+    refuses("in.tif", "page 5 ")
+
+
+def test_tiff_with_an_odd_page_among_those_that_repeat() -> None:
+    tifffile = needs("tifffile", "tiff")
+    array = noise("i2", 9, 7, 11)
+
+    def save(odd: NDArray[Any], **options: Any) -> None:
+        with tifffile.TiffWriter("in.tif") as file:
+            for z, plane in enumerate(array):
+                file.write(odd if z == 5 else plane, metadata=None, **(options if z == 5 else {}))
+
+    save(array[5].T)
+    refuses("in.tif", "page 5 has 11,7")
+    save(array[5].view("f2"))
+    refuses("in.tif", "page 5 is unlike the first")
+    save(array[5], subfiletype=1)
+    reads("in.tif", np.delete(array, 5, 0), boxes=2)
+    for options in [{"compression": "zlib"}, {"rowsperstrip": 2}, {"tile": (16, 16)}]:
+        save(array[5], **options)
+        reads("in.tif", array, boxes=2)
+
+
 def test_metamorph_planes_and_stacks() -> None:
     tifffile = needs("tifffile", "tiff")
     array = noise("u2", 4, 5)

@@ -1,4 +1,5 @@
-/* What libtiff passes over in a TIFF directory, though it changes what the file means. */
+/* The little of a TIFF directory that is read without libtiff: what libtiff passes over, though it
+ * changes what the file means, and whether the directory only repeats another. */
 #ifndef TOOLS_READ_DIRECTORY_H
 #define TOOLS_READ_DIRECTORY_H
 
@@ -21,5 +22,18 @@ outcome directory_read(TIFF *tiff, directory_facts *facts);
 /* The current directory's last description if it has several, or else "". It is for free(), after a
  * failure too. */
 outcome directory_read_addition(TIFF *tiff, byte_source *source, char **text);
+
+typedef struct repeat_walk {
+    uint64_t file_size;
+    uint64_t strip_offset, strip_size; /* of the current directory's pixels */
+    outcome (*take)(void *state, uint64_t directory_offset, uint64_t strip_offset);
+    void *state;
+    uint64_t next; /* where the first directory after those taken starts, if any were */
+} repeat_walk;
+
+/* Takes the directories that follow the current one, which is of an uncompressed page, for as long
+ * as they are the same but for the place of their one strip. It leaves to libtiff any that links
+ * backwards or to nothing, or whose strip is not in the file. */
+outcome directory_walk_repeats(TIFF *tiff, repeat_walk *walk);
 
 #endif

@@ -1,8 +1,8 @@
 /* TIFF files: from a chain of directories to frames, channels and planes. */
-#include <math.h>
 #include <stdlib.h>
 #include <string.h>
 
+#include "chain.h"
 #include "directory.h"
 #include "formats.h"
 #include "pixels.h"
@@ -29,39 +29,6 @@ static void release(void *state)
     free(file->directories);
     free(file->stack.directory_of);
     free(file);
-}
-
-/* Not all writers mark the levels of a pyramid. They are tiled, and smaller by a whole factor. */
-static bool is_level_of(const tiff_page *page, const tiff_page *full)
-{
-    if (!page->is_tiled || !full->is_tiled || page->width == 0)
-        return false;
-    const double factor = round((double)full->width / page->width);
-    return factor >= 2 && fabs(full->width / factor - page->width) < 1 &&
-           fabs(full->height / factor - page->height) < 1;
-}
-
-static outcome list_directories(image_reader *reader, tiff_file *file)
-{
-    page_stack *stack = &file->stack;
-    for (int64_t room = 0, first = 0;;) {
-        if (stack->directories == room) {
-            room = 2 * room + 64;
-            tiff_page *grown = realloc(file->directories, (size_t)room * sizeof *grown);
-            if (grown == NULL)
-                return FAIL(NULL, "out of memory");
-            file->directories = grown;
-        }
-        tiff_page page;
-        TRY(page_inspect(file->tiff, &reader->bytes, &page));
-        page.is_thumbnail |= stack->pages > 0 && is_level_of(&page, &file->directories[first]);
-        first = stack->pages == 0 ? stack->directories : first;
-        file->directories[stack->directories++] = page;
-        stack->pages += !page.is_thumbnail;
-        if (TIFFLastDirectory(file->tiff))
-            return DONE;
-        TRY(libtiff_outcome(reader->path, TIFFReadDirectory(file->tiff)));
-    }
 }
 
 static const char *text_field(TIFF *tiff, uint32_t tag)
@@ -236,8 +203,10 @@ static int64_t length_along(const page_stack *stack, int axis)
 
 static outcome open_stack(image_reader *reader, tiff_file *file)
 {
-    const page_stack *stack = &file->stack;
-    TRY(list_directories(reader, file));
+    page_stack *stack = &file->stack;
+    TRY(chain_list(file->tiff, &reader->bytes, &file->directories, &stack->directories));
+    for (int64_t i = 0; i < stack->directories; i++)
+        stack->pages += !file->directories[i].is_thumbnail;
     if (stack->pages == 0)
         return FAIL(reader->path, "all its pages are marked as thumbnails");
     const tiff_page *first = file->directories;
