@@ -109,6 +109,11 @@ outcome ahead_search(frames_ahead *ahead, file_search *search, const search_requ
     return search_frame(search, frame, &request->options);
 }
 
+bool ahead_holds(const frames_ahead *ahead, int64_t frame)
+{
+    return frame < ahead->end && ahead->found[frame - ahead->first] != NULL;
+}
+
 void ahead_release(frames_ahead *ahead)
 {
     for (int64_t i = 0; i < ahead->end - ahead->first; i++)

@@ -19,6 +19,9 @@ typedef struct frames_ahead {
 outcome ahead_search(frames_ahead *ahead, file_search *search, const search_request *request,
                      int threads, int64_t frame);
 
+/* Whether a frame that is still to be handed out has been searched already. */
+bool ahead_holds(const frames_ahead *ahead, int64_t frame);
+
 /* Takes a zeroed one too. */
 void ahead_release(frames_ahead *ahead);
 

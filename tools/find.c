@@ -129,7 +129,8 @@ static outcome find_in_frame(find_job *job, int64_t frame)
     /* It may be going to the same terminal. */
     if (job->outputs[LIST].stream == stdout)
         progress_erase();
-    return list_add(job->list, context, peaks, frame);
+    TRY(list_add(job->list, context, peaks, frame));
+    return ahead_holds(&job->ahead, frame + 1) ? DONE : list_flush(job->list);
 }
 
 static outcome run(find_job *job)

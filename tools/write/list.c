@@ -191,13 +191,18 @@ outcome list_add(list_writer *writer, vxp_context *context, const vxp_peaks *pea
         write_header(writer);
     writer->begun = true;
     writer->frame = frame;
-    TRY(peaks_visit(context, peaks, write_row, writer));
+    return peaks_visit(context, peaks, write_row, writer);
+}
+
+outcome list_flush(const list_writer *writer)
+{
     return writer->spool != NULL ? output_flush(writer->spool, SPOOL)
                                  : output_flush(writer->output->stream, writer->output->name);
 }
 
 outcome list_finish(list_writer *writer)
 {
+    TRY(list_flush(writer));
     if (writer->layout.format != LIST_NPY)
         return DONE;
     FILE *stream = writer->output->stream;

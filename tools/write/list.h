@@ -35,6 +35,9 @@ outcome list_create(const output_file *output, const list_layout *layout, list_w
 /* Call it at least once. */
 outcome list_add(list_writer *writer, vxp_context *context, const vxp_peaks *peaks, int64_t frame);
 
+/* Sends on the rows so far, and fails if any could not be written. */
+outcome list_flush(const list_writer *writer);
+
 outcome list_finish(list_writer *writer);
 
 /* Takes NULL too. */
