@@ -25,8 +25,7 @@ typedef void vxp_row_mapper(const vxp_mapping *mapping, vxp_signature signature,
 
 typedef struct vxp_record_plan {
     const vxp_rearrangement *job;
-    int unit,
-        width; /* a struct is as long as `width` of its widest field, which has `unit` bytes */
+    int unit, width; /* a struct is `width` units of `unit` bytes, and no field is wider */
     bool streaming;
     int64_t ahead;                        /* how many records further on to ask the source for */
     uint8_t size_at[VXP_MAX_RECORD_SIZE]; /* of the field that starts at each byte, or 0 */

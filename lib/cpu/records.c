@@ -2,15 +2,13 @@
 #include "cpu/bulk.h"
 #include "cpu/float_mode.h"
 
-#define READ_AHEAD 6144    /* bytes */
-#define FOLLOWED_COLUMNS 8 /* a processor fetches ahead in so many best by itself */
+#define READ_AHEAD 6144 /* bytes */
 
 static int64_t records_ahead(const vxp_rearrangement *job)
 {
-    if (job->from.layout != VXP_LAYOUT_SOA)
-        return vxp_round_up(vxp_divide_up(READ_AHEAD, job->record_size), VXP_GROUP);
-    const bool followed = job->to.layout == VXP_LAYOUT_AOS && job->field_count <= FOLLOWED_COLUMNS;
-    return followed ? 0 : VXP_GROUP;
+    if (job->from.layout == VXP_LAYOUT_SOA)
+        return VXP_GROUP;
+    return vxp_round_up(vxp_divide_up(READ_AHEAD, job->record_size), VXP_GROUP);
 }
 
 static vxp_record_plan plan_records(const vxp_rearrangement *job)
@@ -21,6 +19,10 @@ static vxp_record_plan plan_records(const vxp_rearrangement *job)
         plan.size_at[job->fields[field].offset] = (uint8_t)job->fields[field].size;
         plan.unit = (int)vxp_max(plan.unit, job->fields[field].size);
     }
+    /* Few wide units that are halved move faster than many narrow ones. */
+    while (plan.unit < (int)sizeof(uint64_t) && job->record_size % (2 * plan.unit) == 0 &&
+           job->record_size > 2 * plan.unit)
+        plan.unit *= 2;
     plan.width = job->record_size / plan.unit;
     plan.ahead = records_ahead(job);
     return plan;
@@ -51,7 +53,8 @@ vxp_status vxp_cpu_rearrange(vxp_engine *engine, const vxp_rearrangement *job)
 
 vxp_status vxp_cpu_export_peaks(vxp_engine *engine, const vxp_export *job)
 {
-#pragma omp parallel num_threads(vxp_cpu_threads_for(engine, job->count *(int64_t)sizeof(vxp_peak)))
+#pragma omp parallel num_threads(                                                                  \
+    vxp_cpu_threads_for(engine, (int64_t)sizeof(vxp_peak) * job->count))
     {
         const vxp_float_mode callers = vxp_float_mode_enter();
 #pragma omp for schedule(static) nowait

@@ -62,6 +62,22 @@ static void random_copies(void)
     }
 }
 
+/* Each size and number of fields has its own pattern of shuffles. */
+static void copies_of_equal_fields(void)
+{
+    static const vxp_type types[] = {VXP_U8, VXP_U16, VXP_F32, VXP_F64};
+    for (cases run = random_cases(INT64_C(6) * 4 * VXP_MAX_FIELDS); next_case(&run);) {
+        const int turn = (int)(run.seed % (UINT64_C(4) * VXP_MAX_FIELDS));
+        const vxp_type type = types[turn % 4];
+        const int32_t size = (int32_t)vxp_type_size(type);
+        vxp_schema schema = {0};
+        for (int i = 0; i <= turn / 4; i++, schema.size += size)
+            schema.fields[i] = (vxp_field){"field", type, i * size, size};
+        describe_case("%" PRId64 " bytes of %s", schema.size, vxp_type_name(type));
+        try_copy(&run.random, &schema, draw_between(&run.random, 256, 400));
+    }
+}
+
 /* Large enough for threads, and for stores that pass the caches. */
 static void large_copies_go_round_the_layouts(void)
 {
@@ -185,6 +201,7 @@ static void bad_arguments_change_nothing(void)
 
 const test records_suite[] = {
     TEST(random_copies, ON_ALL),
+    TEST(copies_of_equal_fields, ON_ALL),
     TEST(large_copies_go_round_the_layouts, ON_ALL),
     TEST(large_random_copies, ON_AVX2 | ON_AVX512),
     TEST(cursors_cross_groups, ON_PORTABLE),

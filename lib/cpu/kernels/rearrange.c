@@ -1,8 +1,8 @@
 /* Records from layout to layout.
  *
- * A struct is a row of units, each as wide as its widest field. Every field lies at a multiple of
- * its size, so a column of units that hold narrower fields is halved until it is theirs, or is made
- * by the reverse. Columns on their way stay in the first cache. */
+ * A struct is a row of units, at least as wide as its widest field. Every field lies at a multiple
+ * of its size, so a column of units that hold narrower fields is halved until it is theirs, or is
+ * made by the reverse. Columns on their way stay in the first cache. */
 #include "cpu/kernels/interleave.h"
 
 typedef struct span {
@@ -22,11 +22,21 @@ ALWAYS_INLINE void write_column(const span *part, const char *column, const char
                                 int size)
 {
     char *to = column_of(part, &part->plan->job->to, part->first, offset, size);
-    vxp_prefetch_bytes(later, 0, part->count * size);
-    if (part->plan->streaming)
-        vxp_stream_bytes(to, column, part->count * size);
+    const int64_t bytes = part->count * size;
+    const bool streaming = part->plan->streaming;
+    /* Where it can, it asks for a line at a time, since a burst of requests is served badly. */
+    if (streaming && ((uintptr_t)to | (uintptr_t)bytes) % VXP_CACHE_LINE == 0) {
+        for (int64_t at = 0; at < bytes; at += VXP_CACHE_LINE) {
+            vxp_prefetch_bytes(later, at, 1);
+            vxp_stream_line(to + at, column + at);
+        }
+        return;
+    }
+    vxp_prefetch_bytes(later, 0, bytes);
+    if (streaming)
+        vxp_stream_bytes(to, column, bytes);
     else
-        memcpy(to, column, (size_t)(part->count * size));
+        memcpy(to, column, (size_t)bytes);
 }
 
 static void part_halves(const span *part, char *column, int offset, int half, char *room);
@@ -47,10 +57,8 @@ ALWAYS_INLINE void part_rows(const span *part, char *rows, int offset, int width
     job.count = part->count;
     job.streamed = 0;
     job.later = column_of(part, &plan->job->from, part->later, 0, 0) + offset * part->count;
-    job.later_by_line = unit * part->count;
-    job.later_by_batch = VXP_CACHE_LINE;
-    /* Memory is slow to take lines for distant columns in turn, so all but one wait in `room`. */
-    const bool one_stream = width <= MOST_ZIPPED && plan->job->to.layout == VXP_LAYOUT_SOA;
+    /* Memory is slow to take lines for several columns in turn, so all but one wait in `room`. */
+    const bool one_stream = width <= MOST_ZIPPED;
 #pragma GCC unroll 2
     for (int k = 0; k < width; k++) {
         const int at = offset + k * unit;
@@ -66,7 +74,7 @@ ALWAYS_INLINE void part_rows(const span *part, char *rows, int offset, int width
         if (job.columns[k] != room + k * column_bytes || plan->size_at[at] == 0)
             continue;
         if (plan->size_at[at] == unit)
-            write_column(part, job.columns[k], job.later + k * job.later_by_line, at, unit);
+            write_column(part, job.columns[k], job.later + k * unit * part->count, at, unit);
         else
             part_halves(part, job.columns[k], at, unit / 2, room + width * column_bytes);
     }
@@ -84,10 +92,7 @@ ALWAYS_INLINE void join_rows(const span *part, bool is_whole, char *rows, int of
     job.width = width;
     job.count = part->count;
     job.streamed = is_whole && plan->streaming ? ~0U : 0;
-    job.later = column_of(part, from, part->later, 0, unit);
-    job.later_by_line =
-        from->layout == VXP_LAYOUT_SOA ? unit * from->column_length : VXP_CACHE_LINE;
-    job.later_by_batch = (int64_t)VXP_CACHE_LINE * (from->layout == VXP_LAYOUT_SOA ? 1 : width);
+    job.later = from->layout == VXP_LAYOUT_SOA ? NULL : column_of(part, from, part->later, 0, unit);
 #pragma GCC unroll 2
     for (int k = 0; k < width; k++) {
         const int at = offset + k * unit;
@@ -98,8 +103,6 @@ ALWAYS_INLINE void join_rows(const span *part, bool is_whole, char *rows, int of
             memset(job.columns[k], 0, (size_t)column_bytes);
         else if (size != unit)
             join_halves(part, job.columns[k], at, unit / 2, room + width * column_bytes);
-        else if (!is_whole && from->layout == VXP_LAYOUT_SOA && plan->ahead != 0)
-            vxp_prefetch_bytes(column_of(part, from, part->later, at, unit), 0, column_bytes);
     }
     weave(true, &job, unit);
 }
@@ -141,7 +144,7 @@ static void copy_columns(const span *part)
 void JOIN(vxp_rearrange_span, _, ISA_NAME)(const vxp_record_plan *plan, int64_t first,
                                            int64_t count)
 {
-    _Alignas(VXP_CACHE_LINE) char room[VXP_GROUP * (VXP_MAX_RECORD_SIZE + 2 * WIDEST_UNIT)];
+    _Alignas(VXP_CACHE_LINE) char room[VXP_GROUP * (VXP_MAX_RECORD_SIZE + 2 * WORD)];
     const vxp_rearrangement *job = plan->job;
     const span part = {plan, first, count, vxp_min(first + plan->ahead, job->count - count)};
     /* A record of one field is a column in every layout. */
