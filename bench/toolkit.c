@@ -193,6 +193,17 @@ static trial start_trial(const backend *on, work job, const vxp_array *room)
     return timed;
 }
 
+static checked_work checked(trial *timed)
+{
+    return (checked_work){.run = run, .is_right = is_right, .state = timed};
+}
+
+/* A copy of `b` is the result of no operation. */
+static plain_copy copy_beside(const trial *timed)
+{
+    return (plain_copy){timed->on, timed->b.data, timed->to.data};
+}
+
 static void report(const backend *on, const char *name, const work *jobs, int count,
                    const vxp_array *room)
 {
@@ -204,15 +215,36 @@ static void report(const backend *on, const char *name, const work *jobs, int co
         const int inputs =
             (jobs[i].what != FILL) + (jobs[i].what >= ADD && jobs[i].what <= MINIMUM);
         const size_t moved = vxp_type_size(jobs[i].to) + inputs * vxp_type_size(jobs[i].from);
-        /* A copy of `b` is the result of no operation. */
-        add_beside_copy(&measured, jobs[i].name,
-                        (checked_work){.run = run, .is_right = is_right, .state = &timed},
-                        (plain_copy){on, timed.b.data, timed.to.data},
-                        (double)moved / (2 * sizeof(float)));
-        /* Some memory takes longer to write than half a copy takes, so both are shown. */
-        if (jobs[i].what == FILL)
-            add_cell(&measured, "(whole)", measured.cells[measured.count - 1].ms,
-                     measured.floor_ms);
+        /* Memory may take writes no faster than a copy gives them, however few the reads are. */
+        const double share = fmax((double)moved / 2, (double)vxp_type_size(jobs[i].to));
+        add_beside_copy(&measured, jobs[i].name, checked(&timed), copy_beside(&timed),
+                        share / sizeof(float));
+    }
+    print_row(on, &measured);
+}
+
+static double sample_memset(void *state)
+{
+    const int threads = thread_count();
+    const int64_t share = TOOLKIT_BYTES / threads;
+    const double start = now_ms();
+#pragma omp parallel for num_threads(threads)
+    for (int thread = 0; thread < threads; thread++)
+        memset((char *)state + thread * share, 1, (size_t)share);
+    return now_ms() - start;
+}
+
+/* A fill against a copy that reads and writes as many bytes in all, and against the C library's. */
+static void report_fill(const backend *on, work job, const vxp_array *room)
+{
+    row measured = {.work = "float32 fill", .headings_name = "beside", .baseline_name = "that"};
+    trial timed = start_trial(on, job, room);
+    checked_work fill = checked(&timed);
+    add_beside_copy(&measured, "copy/2", fill, copy_beside(&timed), 0.5);
+    if (!on->is_cuda) {
+        double ms[2];
+        time_in_turn((sampler[]){{sample_memset, timed.to.data}, {sample_checked, &fill}}, 2, ms);
+        add_cell(&measured, "memset", ms[1], ms[0]);
     }
     print_row(on, &measured);
 }
@@ -236,6 +268,7 @@ void bench_operations(const backend *on)
     for (int i = 0; i < COUNT_OF(room); i++)
         room[i] = allocate_array(on, &like, on->memory);
     report(on, "float32 operations", floats, COUNT_OF(floats), room);
+    report_fill(on, floats[0], room);
     report(on, "float32 conversions", conversions, COUNT_OF(conversions), room);
     report(on, "float32 strided copies", strided, COUNT_OF(strided), room);
     for (int i = 0; i < COUNT_OF(room); i++)

@@ -20,7 +20,7 @@ typedef struct plain_copy {
 double memcpy_ms(const backend *on, const void *source, void *destination);
 
 /* Adds a column for `work`, timed in turn with `copy`, whose time becomes the row's floor. `share`
- * is the bytes that the work reads and writes, over those of the copy. */
+ * is the part of that time which the work is set against. */
 void add_beside_copy(row *measured, const char *heading, checked_work work, plain_copy copy,
                      double share);
 
