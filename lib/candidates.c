@@ -32,7 +32,8 @@ vxp_status vxp_sort_candidates_into(vxp_worker *worker, const vxp_volume *volume
     if (order == VXP_ORDER_INDEX && candidates->in_index_order &&
         vxp_list_capacity(candidates) <= most_room) {
         swap_lists(candidates, sorted);
-        return VXP_OK;
+        /* This frees what was another back end's, which the worker must not write to. */
+        return renew_list(worker->engine, candidates, 0);
     }
     VXP_TRY(renew_list(worker->engine, sorted, candidates->count));
     sorted->count = candidates->count;

@@ -34,8 +34,6 @@ static vxp_status deliver(vxp_engine *engine, const vxp_search *search, vxp_list
 {
     const vxp_volume *volume = &search->volume;
     vxp_outlook *outlook = search->outlook;
-    /* This frees a GPU's memory, which the list may have had in exchange from a caller's. */
-    VXP_TRY(vxp_list_reserve(engine, list, 0));
     VXP_TRY(list_peaks(engine, search, list, outlook->result));
     list->in_index_order = false;
     list->count = outlook->result->count;
