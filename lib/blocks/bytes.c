@@ -1,10 +1,10 @@
 #include "blocks/bytes.h"
 
-#include "check.h"
 #include <stdlib.h>
 
 #include "blocks/keep.h"
 #include "blocks/plateaus.h"
+#include "check.h"
 
 #define MAGIC UINT64_C(0x6b616570786f76) /* "voxpeak" */
 #define FORMAT_VERSION 1

@@ -158,6 +158,17 @@ result search_for_result(vxp_context *context, const vxp_array *input,
     return found;
 }
 
+void expect_as_at_once(const char *what, vxp_context *context, vxp_peaks *peaks,
+                       const vxp_array *input, const vxp_find_options *options)
+{
+    result found = read_result(context, peaks);
+    result expected = search_for_result(context, input, options);
+    expect_identical(what, &found, &expected);
+    release_result(&found);
+    release_result(&expected);
+    vxp_peaks_destroy(peaks);
+}
+
 bool expect_search(vxp_context *context, const vxp_array *input, const vxp_find_options *options,
                    const result *expected)
 {

@@ -35,6 +35,10 @@ bool expect_identical(const char *what, const result *found, const result *expec
 result search_for_result(vxp_context *context, const vxp_array *input,
                          const vxp_find_options *options);
 
+/* Expects `peaks` to be identical to what vxp_find_peaks() gives, and destroys them. */
+void expect_as_at_once(const char *what, vxp_context *context, vxp_peaks *peaks,
+                       const vxp_array *input, const vxp_find_options *options);
+
 /* Searches, and compares with `expected`. */
 bool expect_search(vxp_context *context, const vxp_array *input, const vxp_find_options *options,
                    const result *expected);

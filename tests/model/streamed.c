@@ -18,14 +18,8 @@ vxp_status search_streamed(int64_t limit, const vxp_array *input, const vxp_find
     const vxp_status status = vxp_find_peaks_streamed(context, &whole, &streamed, reader, &peaks);
     ck_assert((peaks != NULL) == (status == VXP_OK));
     ASSERT_OK(context, vxp_context_set_memory_limit(context, 0));
-    if (status != VXP_OK)
-        return status;
-    result found = read_result(context, peaks);
-    result expected = search_for_result(context, input, options);
-    expect_identical("streamed", &found, &expected);
-    release_result(&found);
-    release_result(&expected);
-    vxp_peaks_destroy(peaks);
+    if (status == VXP_OK)
+        expect_as_at_once("streamed", context, peaks, input, options);
     return status;
 }
 

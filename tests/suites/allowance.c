@@ -25,8 +25,9 @@ static const char *path_of(const char *root, const char *name, char *path)
 /* The list ends with an entry that has no name. The one named "self" says where the process is. */
 static int64_t allowance_in(const entry *tree)
 {
-    char root[] = "/tmp/voxpeak-groups-XXXXXX";
+    char root[PATH_SIZE];
     char path[PATH_SIZE];
+    path_of(setting("TMPDIR", "/tmp"), "voxpeak-groups-XXXXXX", root);
     ck_assert_ptr_nonnull(mkdtemp(root));
     int count = 0;
     for (; tree[count].name != NULL; count++) {

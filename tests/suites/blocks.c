@@ -12,14 +12,8 @@ static void expect_selected(const vxp_array *input, const vxp_find_options *opti
     vxp_context *context = test_context();
     const vxp_array whole = vxp_array_nd(NULL, input->type, input->axes, input->shape);
     vxp_peaks *peaks = NULL;
-    if (!EXPECT_OK(context, vxp_blocks_select(context, &whole, options, candidates, &peaks)))
-        return;
-    result found = read_result(context, peaks);
-    result expected = search_for_result(context, input, options);
-    expect_identical("in chunks", &found, &expected);
-    release_result(&found);
-    release_result(&expected);
-    vxp_peaks_destroy(peaks);
+    if (EXPECT_OK(context, vxp_blocks_select(context, &whole, options, candidates, &peaks)))
+        expect_as_at_once("in chunks", context, peaks, input, options);
 }
 
 static void try_chunkings(int64_t count, recipe wanted)

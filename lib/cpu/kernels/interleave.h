@@ -63,20 +63,20 @@ ALWAYS_INLINE void zip_fixed(bool joining, const weaving *job, int width, int un
     const unsigned streamed = job->streamed;
     const char *later = job->later;
     const int64_t to_step = joining ? width : 1, from_step = joining ? 1 : width;
-    char *const all_rows = job->rows;
+    const int64_t apart = joining ? unit : VXP_CACHE_LINE;
+    char *const rows = job->rows;
     char *columns[MOST_ZIPPED];
 #pragma GCC unroll 4
     for (int k = 0; k < MOST_ZIPPED; k++)
         columns[k] = job->columns[k % width];
     for (int64_t at = 0; at < length; at += VXP_CACHE_LINE) {
         _Alignas(VXP_CACHE_LINE) char lines[MOST_ZIPPED * VXP_CACHE_LINE];
-        char *rows = all_rows + at * width;
         const char *from[MOST_ZIPPED] = {NULL};
         char *to[MOST_ZIPPED] = {NULL};
 #pragma GCC unroll 4
         for (int64_t k = 0; k < MOST_ZIPPED; k++) {
-            from[k] = joining ? columns[k] + at : rows + k * unit;
-            to[k] = lines + k * (joining ? unit : VXP_CACHE_LINE);
+            from[k] = joining ? columns[k] + at : rows + at * width + k * unit;
+            to[k] = lines + k * apart;
         }
         zip_batch(to, to_step, from, from_step, width, unit);
 #pragma GCC unroll 4
@@ -87,7 +87,7 @@ ALWAYS_INLINE void zip_fixed(bool joining, const weaving *job, int width, int un
                 vxp_prefetch_bytes(from[k], ZIPPED_AHEAD, 1);
             else if (streaming)
                 vxp_prefetch_bytes(later, joining ? in_rows : k * length + at, 1);
-            put_line(joining ? all_rows + in_rows : columns[k] + at, lines + k * VXP_CACHE_LINE,
+            put_line(joining ? rows + in_rows : columns[k] + at, lines + k * VXP_CACHE_LINE,
                      streaming);
         }
     }

@@ -141,7 +141,7 @@ ALWAYS_INLINE void judge_cell(trial *state, void *scratch, vxp_sink *sink)
 typedef struct docket {
     vxp_int3 cells[DOCKET_LENGTH + LANES];
     int64_t count;
-    bool tries_faces;
+    bool tries_faces; /* it only saves time, so the latest line may decide for all */
 } docket;
 
 static void judge_docket(trial *state, docket *waiting, void *scratch, vxp_sink *sink)
