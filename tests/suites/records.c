@@ -62,19 +62,49 @@ static void random_copies(void)
     }
 }
 
+static vxp_schema equal_fields(vxp_type type, int count)
+{
+    const int32_t size = (int32_t)vxp_type_size(type);
+    vxp_schema schema = {.size = (int64_t)count * size};
+    for (int i = 0; i < count; i++)
+        schema.fields[i] = (vxp_field){"field", type, i * size, size};
+    describe_case("%d fields of %s", count, vxp_type_name(type));
+    return schema;
+}
+
 /* Each size and number of fields has its own pattern of shuffles. */
 static void copies_of_equal_fields(void)
 {
     static const vxp_type types[] = {VXP_U8, VXP_U16, VXP_F32, VXP_F64};
     for (cases run = random_cases(INT64_C(6) * 4 * VXP_MAX_FIELDS); next_case(&run);) {
         const int turn = (int)(run.seed % (UINT64_C(4) * VXP_MAX_FIELDS));
-        const vxp_type type = types[turn % 4];
-        const int32_t size = (int32_t)vxp_type_size(type);
-        vxp_schema schema = {0};
-        for (int i = 0; i <= turn / 4; i++, schema.size += size)
-            schema.fields[i] = (vxp_field){"field", type, i * size, size};
-        describe_case("%" PRId64 " bytes of %s", schema.size, vxp_type_name(type));
+        const vxp_schema schema = equal_fields(types[turn % 4], 1 + turn / 4);
         try_copy(&run.random, &schema, draw_between(&run.random, 256, 400));
+    }
+}
+
+/* Fields move in wider units, which must not be taken for aligned. */
+static void structs_need_only_a_fields_alignment(void)
+{
+    vxp_context *context = test_context();
+    const int64_t count = 300;
+    for (int fields = 2; fields <= VXP_MAX_FIELDS; fields++) {
+        begin_case();
+        const vxp_schema schema = equal_fields(VXP_U16, fields);
+        uint16_t *values = allocate(1 + 2 * count * fields, sizeof *values);
+        for (int64_t i = 0; i <= count * fields; i++)
+            values[i] = (uint16_t)i;
+        const vxp_records from = vxp_records_of(values + 1, &schema, VXP_LAYOUT_AOS, count);
+        const vxp_records back =
+            vxp_records_of(values + 1 + count * fields, &schema, VXP_LAYOUT_AOS, count);
+        vxp_records columns;
+        ASSERT_OK(context, vxp_records_allocate(context, &schema, VXP_LAYOUT_SOA, count,
+                                                VXP_MEMORY_HOST, &columns));
+        ASSERT_OK(context, vxp_records_copy(context, &from, 0, count, &columns, 0));
+        ASSERT_OK(context, vxp_records_copy(context, &columns, 0, count, &back, 0));
+        ck_assert_mem_eq(back.data, from.data, (size_t)(count * schema.size));
+        vxp_records_release(&columns);
+        free(values);
     }
 }
 
@@ -202,6 +232,7 @@ static void bad_arguments_change_nothing(void)
 const test records_suite[] = {
     TEST(random_copies, ON_ALL),
     TEST(copies_of_equal_fields, ON_ALL),
+    TEST(structs_need_only_a_fields_alignment, ON_ALL),
     TEST(large_copies_go_round_the_layouts, ON_ALL),
     TEST(large_random_copies, ON_AVX2 | ON_AVX512),
     TEST(cursors_cross_groups, ON_PORTABLE),

@@ -46,14 +46,12 @@ ALWAYS_INLINE void zip_batch(char *const *to, int64_t to_step, const char *const
 #endif
 #pragma omp simd
     for (int64_t at = 0; at < VXP_CACHE_LINE; at += unit) {
-        vxp_store_bits(to[0] + at * to_step, unit, vxp_load_bits(from[0] + at * from_step, unit));
-        vxp_store_bits(to[1] + at * to_step, unit, vxp_load_bits(from[1] + at * from_step, unit));
+        memcpy(to[0] + at * to_step, from[0] + at * from_step, (size_t)unit);
+        memcpy(to[1] + at * to_step, from[1] + at * from_step, (size_t)unit);
         if (width > 2)
-            vxp_store_bits(to[2] + at * to_step, unit,
-                           vxp_load_bits(from[2] + at * from_step, unit));
+            memcpy(to[2] + at * to_step, from[2] + at * from_step, (size_t)unit);
         if (width > 3)
-            vxp_store_bits(to[3] + at * to_step, unit,
-                           vxp_load_bits(from[3] + at * from_step, unit));
+            memcpy(to[3] + at * to_step, from[3] + at * from_step, (size_t)unit);
     }
 }
 

@@ -34,6 +34,13 @@ ALWAYS_INLINE void prefetch_across_pages(const char *data, int64_t offset)
     vxp_prefetch_bytes(data, offset + (int64_t)(window - at % window + place), 1);
 }
 
+ALWAYS_INLINE uint64_t load_word(const char *from)
+{
+    uint64_t word;
+    memcpy(&word, from, sizeof word);
+    return word;
+}
+
 /* Without `places`, the words lie `stride` apart. It goes in pairs of words, which is all the
  * alignment that a caller's columns need have. */
 ALWAYS_INLINE void gather_line(char *to, const char *from, const int64_t *places, int64_t stride,
@@ -42,8 +49,8 @@ ALWAYS_INLINE void gather_line(char *to, const char *from, const int64_t *places
 #pragma GCC unroll 4
     for (int64_t i = 0; i < LINE_WORDS; i += 2) {
         const word_pair pair = {
-            vxp_load_bits(from + (places != NULL ? places[i] : i * stride), WORD),
-            vxp_load_bits(from + (places != NULL ? places[i + 1] : (i + 1) * stride), WORD)};
+            load_word(from + (places != NULL ? places[i] : i * stride)),
+            load_word(from + (places != NULL ? places[i + 1] : (i + 1) * stride))};
         if (streaming)
             vxp_stream_vectors(to + i * WORD, (const char *)&pair, sizeof pair);
         else

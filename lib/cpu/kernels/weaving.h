@@ -14,12 +14,13 @@ typedef uint64_t word_pair __attribute__((vector_size(2 * WORD)));
 typedef uint64_t word_vector __attribute__((vector_size(VECTOR_BYTES), aligned(1), may_alias));
 
 typedef struct weaving {
-    char *rows;
+    char *rows; /* which may be less aligned than a unit */
     char *columns[VXP_MAX_FIELDS];
     int width;
     int64_t count;     /* at most VXP_GROUP */
     unsigned streamed; /* a bit for each column, or all for the rows, that passes the caches */
-    /* As many bytes in one run, to ask for meanwhile; or NULL to join columns that go on. */
+    /* The start of a later job's input, to ask for meanwhile. It is NULL where that input is not in
+     * one run, but lies further along each column. */
     const char *later;
 } weaving;
 
