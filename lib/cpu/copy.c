@@ -4,9 +4,11 @@
  * gaps, and otherwise goes through a buffer that stays in the first cache. */
 #include "cpu/bulk.h"
 #include "cpu/float_mode.h"
+#include "cpu/transpose.h"
 
 #define BUFFER_BYTES 16384
-#define TRANSPOSE_COLUMNS 64
+#define TRANSPOSE_BYTES 256 /* of each row of output, at a time */
+#define COLUMNS_AHEAD 8
 #define SHORT_ROW 8 /* elements that are not worth a loop of their own */
 /* Elements in a block that needs no buffer. Its parts are read side by side, and would compete for
  * the same sets of the cache if it were a power of two. */
@@ -22,7 +24,7 @@ typedef struct plan {
     int64_t all_rows, all_columns;
     int64_t row_strides[VXP_WALK_OPERANDS], column_strides[VXP_WALK_OPERANDS];
     int64_t bytes; /* of output */
-    bool streaming;
+    bool streaming, has_avx2;
 } plan;
 
 /* One operand's part of a block. */
@@ -53,14 +55,16 @@ static plan plan_blocks(vxp_engine *engine, const vxp_mapping *mapping, const vx
     plan made = {.mapping = mapping,
                  .signature = vxp_signature_of(mapping, walk),
                  .kernels = vxp_cpu_bulk_kernels(engine),
+                 .has_avx2 = vxp_cpu_engine_of(engine)->isa >= VXP_ISA_AVX2,
                  .corners = *walk,
                  .row_axis = across >= 0 ? across : last - 1,
                  .all_columns = walk->shape[last]};
     const int64_t to_size = vxp_format_of(made.signature.to).size;
     const int64_t room = BUFFER_BYTES / vxp_max(to_size, vxp_format_of(made.signature.from).size);
     made.all_rows = last > 0 ? walk->shape[made.row_axis] : 1;
-    made.columns = vxp_min(made.all_columns,
-                           across >= 0 ? vxp_max(TRANSPOSE_COLUMNS, room / made.all_rows) : room);
+    made.columns =
+        vxp_min(made.all_columns,
+                across >= 0 ? vxp_max(TRANSPOSE_BYTES / to_size, room / made.all_rows) : room);
     made.rows = vxp_min(made.all_rows, room / made.columns);
     made.bytes = walk->count * to_size;
     made.streaming = made.bytes >= VXP_STREAM_BYTES;
@@ -142,19 +146,45 @@ VXP_SPECIALISED void move_block(const block *part, char *buffer, bool into_buffe
     }
 }
 
-static char *gathered(const block *part, char *buffer)
+/* Each column is read at one go, since their lines may all compete for one set of the cache. */
+static void transpose_block(const plan *work, const block *part, char *buffer)
+{
+    _Alignas(VXP_CACHE_LINE) char columns[BUFFER_BYTES];
+    const int64_t length = part->rows * part->size;
+    for (int64_t i = 0; i < part->columns; i++) {
+        vxp_prefetch_bytes(part->data, (i + COLUMNS_AHEAD) * part->column_stride, length);
+        memcpy(columns + i * length, part->data + i * part->column_stride, (size_t)length);
+    }
+    transposition job = {NULL,   columns,    part->columns * part->size,
+                         length, part->rows, part->columns};
+    job.to = buffer;
+    transpose_elements(job, (size_t)part->size, work->has_avx2);
+}
+
+static char *gathered(const plan *work, const block *part, char *buffer)
 {
     if (is_packed(part))
         return part->data;
-    move_block(part, buffer, true);
+    if (part->row_stride == part->size &&
+        fills_a_square(part->rows, part->columns, (size_t)part->size))
+        transpose_block(work, part, buffer);
+    else
+        move_block(part, buffer, true);
     return buffer;
 }
 
 static void scatter(const plan *work, const block *part, char *buffer)
 {
     const int64_t row_bytes = part->columns * part->size;
+    const bool has_whole_lines = part->column_stride == part->size &&
+                                 is_aligned(part->data, VXP_CACHE_LINE) &&
+                                 (part->row_stride | row_bytes) % VXP_CACHE_LINE == 0;
     if (work->streaming && is_packed(part))
         vxp_stream_bytes(part->data, buffer, part->rows * row_bytes);
+    else if (work->streaming && has_whole_lines)
+        for (int64_t row = 0; row < part->rows; row++)
+            vxp_stream_bytes(part->data + row * part->row_stride, buffer + row * row_bytes,
+                             row_bytes);
     else
         move_block(part, buffer, false);
 }
@@ -167,8 +197,8 @@ static void map_block(const plan *work, int64_t number)
     const block *to = &blocks[0];
     const int64_t count = to->rows * to->columns;
     const int inputs = work->corners.operand_count - 1;
-    char *a = inputs > 0 ? gathered(&blocks[1], buffers[1]) : buffers[1];
-    const char *b = inputs > 1 ? gathered(&blocks[2], buffers[2]) : buffers[2];
+    char *a = inputs > 0 ? gathered(work, &blocks[1], buffers[1]) : buffers[1];
+    const char *b = inputs > 1 ? gathered(work, &blocks[2], buffers[2]) : buffers[2];
     if (work->signature.operation == VXP_OPERATION_COPY) {
         scatter(work, to, a);
     } else if (is_packed(to) && work->streaming) {

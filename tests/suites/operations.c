@@ -1,7 +1,9 @@
 /* Whole-array operations, against arithmetic in long double. */
 #include <fenv.h>
+#include <inttypes.h>
 #include <math.h>
 #include <stdlib.h>
+#include <string.h>
 
 #include "harness/float_mode.h"
 #include "model/reference_operation.h"
@@ -176,6 +178,42 @@ static void large_arrays_narrow(void)
 }
 
 /* Large enough for threads, and for stores that pass the caches. */
+static void expect_transposed(vxp_type type, int64_t rows, int64_t columns)
+{
+    vxp_context *context = test_context();
+    begin_case();
+    describe_case("%" PRId64 " by %" PRId64 " of %s", rows, columns, vxp_type_name(type));
+    const vxp_array turned = new_array(type, 2, (const int64_t[]){columns, rows});
+    vxp_array made = vxp_array_2d(NULL, type, rows, columns);
+    ASSERT_OK(context, vxp_array_allocate(context, &made, VXP_MEMORY_HOST, &made));
+    vxp_array view = vxp_array_2d(turned.data, type, rows, columns);
+    view.strides[0] = turned.strides[1];
+    view.strides[1] = turned.strides[0];
+    const size_t size = vxp_type_size(type);
+    generator random = {(uint64_t)rows};
+    for (int64_t i = 0; i < rows * columns; i++)
+        set_element(&turned, i, draw_bits(&random));
+    ASSERT_OK(context, vxp_array_copy(context, &view, &made));
+    int64_t wrong = 0;
+    for (int64_t i = 0; i < rows * columns; i++)
+        wrong += memcmp((char *)made.data + i * size,
+                        (char *)turned.data + (i % columns * rows + i / columns) * size, size) != 0;
+    ck_assert_int_eq(wrong, 0);
+    vxp_array_release(&made);
+    free(turned.data);
+}
+
+/* Sides go round those of vectors and of blocks. The last has rows that pass the caches. */
+static void transposed_copies(void)
+{
+    static const vxp_type types[] = {VXP_U8, VXP_U16, VXP_U32, VXP_U64};
+    static const int64_t sides[] = {2, 3, 7, 15, 16, 17, 33, 64, 131, 300};
+    for (int type = 0; type < COUNT_OF(types); type++)
+        for (int i = 0; i < COUNT_OF(sides) * COUNT_OF(sides); i++)
+            expect_transposed(types[type], sides[i / COUNT_OF(sides)], sides[i % COUNT_OF(sides)]);
+    expect_transposed(VXP_U64, 2101, 2008);
+}
+
 static void large_arrays_go_there_and_back(void)
 {
     vxp_context *context = test_context();
@@ -235,6 +273,7 @@ const test operations_suite[] = {
     TEST(random_large_calls, ON_ALL),
     TEST(every_float16_goes_there_and_back, ON_ALL),
     TEST(shifted_overlap_reads_first, ON_BACKENDS),
+    TEST(transposed_copies, ON_ALL),
     TEST(large_arrays_go_there_and_back, ON_ALL),
     TEST(large_arrays_narrow, ON_ALL),
     TEST(bad_arguments_change_nothing, ON_BACKENDS),

@@ -2,9 +2,16 @@
 
 #include <string.h>
 
-#include "../numbers.h"
-#include "transpose.h"
-#include "vectors.h"
+#include "../../lib/cpu/transpose.h"
+
+static bool has_avx2(void)
+{
+#ifdef VXP_HAVE_AVX2
+    return __builtin_cpu_supports("avx2");
+#else
+    return false;
+#endif
+}
 
 SPECIALISED char *element_at(element_grid grid, int64_t row, int64_t column, size_t size)
 {
@@ -27,11 +34,10 @@ void copy_elements(element_grid to, element_grid from, int64_t rows, int64_t col
         for (int64_t row = 0; row < rows; row++)
             memcpy(element_at(to, row, 0, size), element_at(from, row, 0, size),
                    (size_t)columns * size);
-    else if (to.column_step == 1 && from.row_step == 1 &&
-             smaller(rows, columns) * size >= VECTOR_SIZE)
+    else if (to.column_step == 1 && from.row_step == 1 && fills_a_square(rows, columns, size))
         transpose_elements((transposition){to.data, from.data, to.row_step * (int64_t)size,
                                            from.column_step * (int64_t)size, rows, columns},
-                           size);
+                           size, has_avx2());
     else if (size == 1)
         copy_sized(to, from, rows, columns, 1);
     else if (size == 2)
@@ -85,7 +91,7 @@ void swap_elements(void *elements, int64_t count, size_t size)
     char *next = elements;
     size_t left = (size_t)count * size;
 #ifdef VXP_HAVE_AVX2
-    if (size > 1 && __builtin_cpu_supports("avx2")) {
+    if (size > 1 && has_avx2()) {
         const size_t done = swap_with_avx2(next, left, size);
         next += done;
         left -= done;

@@ -1,11 +1,44 @@
-/* Work goes in squares with a vector's side. Zipping a square's halves, once for each bit of that
+/* Transposing elements of 1, 2, 4 or 8 bytes, within the cache. The command's readers use it too.
+ *
+ * Work goes in squares with a vector's side. Zipping a square's halves, once for each bit of that
  * side, transposes it. Where squares do not fit evenly, the last overlap those before them. */
-#include "transpose.h"
+#ifndef VXP_CPU_TRANSPOSE_H
+#define VXP_CPU_TRANSPOSE_H
 
+#include <stdbool.h>
+#include <stdint.h>
 #include <string.h>
+#ifdef VXP_HAVE_AVX2
+#include <immintrin.h>
+#endif
 
-#include "../numbers.h"
-#include "vectors.h"
+#define VECTOR_SIZE 16
+
+#define SPECIALISED __attribute__((always_inline)) static inline /* for a constant size */
+#define WITH_AVX2 __attribute__((target("avx2")))
+
+typedef uint8_t vector_of_8 __attribute__((vector_size(VECTOR_SIZE)));
+typedef uint16_t vector_of_16 __attribute__((vector_size(VECTOR_SIZE)));
+typedef uint32_t vector_of_32 __attribute__((vector_size(VECTOR_SIZE)));
+typedef uint64_t vector_of_64 __attribute__((vector_size(VECTOR_SIZE)));
+
+typedef struct transposition {
+    char *to;
+    const char *from;
+    int64_t to_stride, from_stride; /* in bytes, from row to row and from column to column */
+    int64_t rows, columns;
+} transposition;
+
+static inline bool fills_a_square(int64_t rows, int64_t columns, size_t size)
+{
+    return (size_t)rows * size >= VECTOR_SIZE && (size_t)columns * size >= VECTOR_SIZE;
+}
+
+/* Where a piece that would start at `at` does, so as to end in time. */
+static inline int64_t start_within(int64_t at, int64_t piece, int64_t length)
+{
+    return at + piece <= length ? at : length - piece;
+}
 
 #ifdef __clang__
 #define SHUFFLE(type, a, b, ...)                                                                   \
@@ -61,8 +94,8 @@ SPECIALISED void transpose_squares(transposition job, size_t size)
     const int64_t side = VECTOR_SIZE / (int64_t)size;
     for (int64_t row = 0; row < job.rows; row += side)
         for (int64_t column = 0; column < job.columns; column += side)
-            transpose_square(job, smaller(row, job.rows - side),
-                             smaller(column, job.columns - side), size);
+            transpose_square(job, start_within(row, side, job.rows),
+                             start_within(column, side, job.columns), size);
 }
 
 #ifdef VXP_HAVE_AVX2
@@ -113,11 +146,11 @@ WITH_AVX2 SPECIALISED void transpose_pairs(transposition job, size_t size)
     const int64_t side = VECTOR_SIZE / (int64_t)size;
     for (int64_t row = 0; row < job.rows; row += side)
         for (int64_t column = 0; column < job.columns; column += 2 * side)
-            transpose_pair(job, smaller(row, job.rows - side),
-                           smaller(column, job.columns - 2 * side), size);
+            transpose_pair(job, start_within(row, side, job.rows),
+                           start_within(column, 2 * side, job.columns), size);
 }
 
-WITH_AVX2 static void transpose_with_avx2(transposition job, size_t size)
+WITH_AVX2 static inline void transpose_with_avx2(transposition job, size_t size)
 {
     if (size == 1)
         transpose_pairs(job, 1);
@@ -130,10 +163,12 @@ WITH_AVX2 static void transpose_with_avx2(transposition job, size_t size)
 }
 #endif
 
-void transpose_elements(transposition job, size_t size)
+/* For a job that fills a square. */
+static inline void transpose_elements(transposition job, size_t size, bool with_avx2)
 {
+    (void)with_avx2; /* on other processors */
 #ifdef VXP_HAVE_AVX2
-    if ((size_t)job.columns * size >= sizeof(__m256i) && __builtin_cpu_supports("avx2")) {
+    if (with_avx2 && (size_t)job.columns * size >= sizeof(__m256i)) {
         transpose_with_avx2(job, size);
         return;
     }
@@ -147,3 +182,5 @@ void transpose_elements(transposition job, size_t size)
     else
         transpose_squares(job, 8);
 }
+
+#endif
