@@ -13,7 +13,7 @@
 
 /* Of a helper's block: it stays in the last cache, yet its halo and its many reads cost little. */
 #define CACHED_BYTES (INT64_C(6) << 20)
-/* The same where a grain keeps the reads few. Such a reader has buffers of its own to cache. */
+/* The same with a grain, which keeps the reads few. It leaves room for the reader's buffers. */
 #define GRAINED_BYTES (INT64_C(2) << 20)
 #define ROW_GRAIN 8192 /* in voxels, for a reader that names no grain */
 

@@ -62,12 +62,12 @@ static outcome add_pages(TIFF *tiff, byte_source *source, page_list *list)
         if (TIFFLastDirectory(tiff))
             return DONE;
         const int64_t count = list->count;
-        repeat_walk walk = {(uint64_t)source->size,
-                            page.plain_offset,
-                            (uint64_t)page.width * page.height * page.samples * (page.bits / 8),
-                            add_repeat,
-                            list,
-                            0};
+        repeat_walk walk = {.file_size = (uint64_t)source->size,
+                            .strip_offset = page.plain_offset,
+                            .strip_size =
+                                (uint64_t)page.width * page.height * page.samples * (page.bits / 8),
+                            .take = add_repeat,
+                            .state = list};
         if (may_repeat)
             TRY(directory_walk_repeats(tiff, &walk));
         TRY(libtiff_outcome(source->path, list->count > count ? TIFFSetSubDirectory(tiff, walk.next)
