@@ -258,6 +258,15 @@ def test_tiff_samples() -> None:
         reads("in.tif", array, axes)
 
 
+def test_tiff_with_many_tiles_in_a_row() -> None:
+    tifffile = needs("tifffile", "tiff")
+    for planes, photometric in [(2, "minisblack"), (3, "rgb")]:
+        array = noise("u2", planes, 37, 150)
+        options = {"photometric": photometric, "planarconfig": "separate" if planes == 3 else None}
+        tifffile.imwrite("in.tif", array, tile=(16, 16), metadata={"axes": "ZYX"}, **options)
+        reads("in.tif", array)
+
+
 def test_tiff_with_a_strip_too_large_to_keep() -> None:
     tifffile = needs("tifffile", "tiff")
     array = np.add.outer(np.arange(4500.0) * 1000, np.arange(1200) // 100)

@@ -48,12 +48,12 @@ static int compare_axes(const void *a, const void *b)
 }
 
 /* The last axis takes in those that continue it, both in the file and in memory. */
-static box arrange(const stored_box *stored, vxp_int3 room)
+static box arrange(const stored_box *stored, vxp_int3 apart)
 {
     const vxp_int3 shape = stored->shape;
     const vxp_int3 steps = stored->steps;
     box made = {
-        {{shape.z, steps.z, room.y * room.x}, {shape.y, steps.y, room.x}, {shape.x, steps.x, 1}}};
+        {{shape.z, steps.z, apart.z}, {shape.y, steps.y, apart.y}, {shape.x, steps.x, apart.x}}};
     qsort(made.axes, 3, sizeof *made.axes, compare_axes);
     axis *run = &made.axes[2];
     for (axis *next = run - 1; next->count > 1 && next->file_step == run->count * run->file_step &&
@@ -186,9 +186,9 @@ static outcome read_pieces(byte_source *source, const read_plan *plan, int64_t o
     return DONE;
 }
 
-outcome box_read(byte_source *source, const stored_box *stored, char *voxels, vxp_int3 room)
+outcome box_read(byte_source *source, const stored_box *stored, char *voxels, vxp_int3 apart)
 {
-    read_plan plan = {.whole = arrange(stored, room),
+    read_plan plan = {.whole = arrange(stored, apart),
                       .layer_axis = NO_LAYERS,
                       .size = (int64_t)stored->size,
                       .swaps = stored->big_endian != MACHINE_IS_BIG_ENDIAN};

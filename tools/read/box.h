@@ -11,8 +11,8 @@ typedef struct stored_box {
     bool big_endian;
 } stored_box;
 
-/* Fills the start of an array of the shape `room`. It goes only forwards in a gzipped file. */
-outcome box_read(byte_source *source, const stored_box *stored, char *voxels, vxp_int3 room);
+/* Puts the elements so many `apart` on each axis. It goes only forwards in a gzipped file. */
+outcome box_read(byte_source *source, const stored_box *stored, char *voxels, vxp_int3 apart);
 
 /* For image_reader's `grain`. */
 vxp_int3 box_grain(const stored_box *stored);

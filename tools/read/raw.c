@@ -42,15 +42,24 @@ outcome raw_read(byte_source *source, const raw_layout *layout, size_t size,
                           region->channel * layout->channel_step + first.z * steps.z;
     stored_box box = {
         .shape = region->shape, .steps = steps, .size = size, .big_endian = layout->big_endian};
+    vxp_int3 apart = {region->shape.y * region->shape.x, region->shape.x, 1};
+    /* In a single plane, whole tiles that lie side by side can be the planes of one box. */
+    const bool stacks_tiles = layout->tile.x > 0 && region->shape.z == 1;
+    if (stacks_tiles) {
+        box.steps.z = layout->tile_steps.x;
+        apart.z = tile.x;
+    }
     for (int64_t y = first.y; y < end.y; y += box.shape.y) {
         box.shape.y = smaller(tile.y - y % tile.y, end.y - y);
         const int64_t row = plane + y / tile.y * layout->tile_steps.y + y % tile.y * steps.y;
-        for (int64_t x = first.x; x < end.x; x += box.shape.x) {
+        for (int64_t x = first.x, tiles = 1; x < end.x; x += tiles * box.shape.x) {
             box.shape.x = smaller(tile.x - x % tile.x, end.x - x);
+            if (stacks_tiles)
+                box.shape.z = tiles = box.shape.x == tile.x ? (end.x - x) / tile.x : 1;
             const int64_t element = row + x / tile.x * layout->tile_steps.x + x % tile.x * steps.x;
             box.offset = layout->offset + element * (int64_t)size;
             const int64_t place = (y - first.y) * region->shape.x + x - first.x;
-            TRY(box_read(source, &box, (char *)voxels + place * size, region->shape));
+            TRY(box_read(source, &box, (char *)voxels + place * size, apart));
         }
     }
     return DONE;
