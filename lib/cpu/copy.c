@@ -155,10 +155,10 @@ static void transpose_block(const plan *work, const block *part, char *buffer)
         vxp_prefetch_bytes(part->data, (i + COLUMNS_AHEAD) * part->column_stride, length);
         memcpy(columns + i * length, part->data + i * part->column_stride, (size_t)length);
     }
-    transposition job = {NULL,   columns,    part->columns * part->size,
-                         length, part->rows, part->columns};
-    job.to = buffer;
-    transpose_elements(job, (size_t)part->size, work->has_avx2);
+    const int64_t row_bytes = part->columns * part->size;
+    transpose_elements(
+        (transposition){buffer, columns, row_bytes, length, part->rows, part->columns},
+        (size_t)part->size, work->has_avx2);
 }
 
 static char *gathered(const plan *work, const block *part, char *buffer)

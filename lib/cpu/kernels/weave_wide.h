@@ -68,9 +68,10 @@ ALWAYS_INLINE int64_t bit_of_unit(int64_t i, int unit)
 ALWAYS_INLINE void pack_line(char *to, const origin *origins, int64_t offset, int unit,
                              bool streaming)
 {
+    const int per_word = WORD / unit;
     word_vector line[LINE_VECTORS] = {0};
 #pragma GCC unroll 8
-    for (int i = 0; i < WORD / unit; i++) {
+    for (int i = 0; i < per_word; i++) {
         const word_vector *from = (const word_vector *)(origins[i].first + offset);
         const int64_t bit = unit < WORD ? origins[i].bit : 0;
 #pragma GCC unroll 4
@@ -82,6 +83,7 @@ ALWAYS_INLINE void pack_line(char *to, const origin *origins, int64_t offset, in
 
 ALWAYS_INLINE void join_wide(const weaving *job, int unit)
 {
+    const int per_word = WORD / unit;
     const int64_t length = whole_lines(job, unit);
     const int64_t width = job->width;
     const char *later = job->later;
@@ -95,7 +97,7 @@ ALWAYS_INLINE void join_wide(const weaving *job, int unit)
     for (int64_t k = 0; k < width; k++) {
         const int64_t apart = (int64_t)((uintptr_t)job->columns[k] - (uintptr_t)job->columns[0]);
 #pragma GCC unroll 8
-        for (int64_t i = 0; i < WORD / unit; i++)
+        for (int64_t i = 0; i < per_word; i++)
             origins[i * width + k] = (origin){job->columns[k], bit_of_unit(i, unit)};
 #pragma GCC unroll 8
         for (int64_t i = 0; i < LINE_WORDS; i++)
@@ -103,7 +105,7 @@ ALWAYS_INLINE void join_wide(const weaving *job, int unit)
     }
     for (int64_t at = 0; at < length; at += VXP_CACHE_LINE) {
         for (int64_t k = 0; packs && k < width; k++)
-            pack_line(packed + k * VXP_CACHE_LINE, origins + k * (WORD / unit), at, unit, false);
+            pack_line(packed + k * VXP_CACHE_LINE, origins + k * per_word, at, unit, false);
         const char *from = packs ? packed : job->columns[0] + at;
         for (int64_t k = 0; k < width; k++, to += VXP_CACHE_LINE) {
             if (later != NULL)
@@ -118,6 +120,7 @@ ALWAYS_INLINE void join_wide(const weaving *job, int unit)
 
 ALWAYS_INLINE void part_wide(const weaving *job, int unit)
 {
+    const int per_word = WORD / unit;
     const int64_t length = whole_lines(job, unit);
     const int64_t width = job->width;
     const char *rows = job->rows;
@@ -133,7 +136,7 @@ ALWAYS_INLINE void part_wide(const weaving *job, int unit)
             (job->streamed >> k & 1) != 0 && (uintptr_t)to % sizeof(word_pair) == 0;
         origin origins[WORD];
 #pragma GCC unroll 8
-        for (int64_t i = 0; i < WORD / unit; i++) {
+        for (int64_t i = 0; i < per_word; i++) {
             const int64_t byte = (i * width + k) * unit;
             origins[i] = (origin){gathered + byte / WORD * VXP_CACHE_LINE,
                                   bit_of_unit(byte % WORD / unit, unit)};
