@@ -18,6 +18,11 @@ AC_ARG_ENABLE([werror],
 BASE_CFLAGS="-std=c11 -ffp-contract=off"
 VXP_IF_COMPILES([$BASE_CFLAGS], [_Thread_local int local;], [], [],
     [AC_MSG_ERROR([a C11 compiler that takes GCC's flags is needed, such as gcc or clang])])
+dnl In strict C for this processor, gcc would do the arithmetic of floats in doubles.
+AC_REQUIRE([AC_CANONICAL_HOST])
+AS_CASE([$host_cpu], [s390*],
+    [VXP_IF_COMPILES([-Werror -fexcess-precision=fast], [], [],
+        [BASE_CFLAGS="$BASE_CFLAGS -fexcess-precision=fast"])])
 BASE_CFLAGS="$BASE_CFLAGS -Wall -Wextra -Wpedantic -Wshadow -Wstrict-prototypes"
 BASE_CFLAGS="$BASE_CFLAGS -Wmissing-prototypes -Wvla"
 AS_IF([test "x$enable_werror" = xyes], [BASE_CFLAGS="$BASE_CFLAGS -Werror"])
