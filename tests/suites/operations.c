@@ -177,7 +177,6 @@ static void large_arrays_narrow(void)
     free(room.data);
 }
 
-/* Large enough for threads, and for stores that pass the caches. */
 static void expect_transposed(vxp_type type, int64_t rows, int64_t columns)
 {
     vxp_context *context = test_context();
@@ -214,6 +213,7 @@ static void transposed_copies(void)
     expect_transposed(VXP_U64, 2101, 2008);
 }
 
+/* Large enough for threads, and for stores that pass the caches. */
 static void large_arrays_go_there_and_back(void)
 {
     vxp_context *context = test_context();
