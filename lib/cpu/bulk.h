@@ -7,10 +7,8 @@
 #include <immintrin.h>
 #endif
 
+#include "cpu/always_inline.h"
 #include "cpu/engine.h"
-
-/* For a function whose callers pass constants that must reach its loop. */
-#define VXP_SPECIALISED static inline __attribute__((always_inline))
 
 vxp_status vxp_cpu_map(vxp_engine *engine, const vxp_mapping *mapping, const vxp_walk *walk);
 vxp_status vxp_cpu_rearrange(vxp_engine *engine, const vxp_rearrangement *job);
@@ -48,8 +46,8 @@ typedef struct vxp_bulk_kernels {
 
 const vxp_bulk_kernels *vxp_cpu_bulk_kernels(vxp_engine *engine);
 
-VXP_SPECIALISED void vxp_copy_sized(char *to, int64_t to_stride, const char *from,
-                                    int64_t from_stride, int64_t count, size_t size)
+ALWAYS_INLINE void vxp_copy_sized(char *to, int64_t to_stride, const char *from,
+                                  int64_t from_stride, int64_t count, size_t size)
 {
 #pragma GCC unroll 8
     for (int64_t i = 0; i < count; i++)
@@ -57,8 +55,8 @@ VXP_SPECIALISED void vxp_copy_sized(char *to, int64_t to_stride, const char *fro
 }
 
 /* Copies elements that need not be aligned. */
-VXP_SPECIALISED void vxp_copy_strided(char *to, int64_t to_stride, const char *from,
-                                      int64_t from_stride, int64_t count, int size)
+ALWAYS_INLINE void vxp_copy_strided(char *to, int64_t to_stride, const char *from,
+                                    int64_t from_stride, int64_t count, int size)
 {
     if (to_stride == size && from_stride == size)
         memcpy(to, from, (size_t)(count * size));
@@ -128,7 +126,7 @@ static inline void vxp_stream_bytes(char *to, const char *from, int64_t size)
 /* Asks for bytes that are wanted soon, so that they arrive while the last ones are written. They
  * may lie past the end of the array. gcc drops calls to this that it has not inlined, as having no
  * effect. */
-VXP_SPECIALISED void vxp_prefetch_bytes(const char *data, int64_t offset, int64_t size)
+ALWAYS_INLINE void vxp_prefetch_bytes(const char *data, int64_t offset, int64_t size)
 {
     for (int64_t i = 0; i < size; i += VXP_CACHE_LINE)
         /* NOLINTNEXTLINE(performance-no-int-to-ptr): a pointer may not be stepped out there */

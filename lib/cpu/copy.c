@@ -127,7 +127,7 @@ static bool is_packed(const block *part)
 }
 
 /* Copies between a block and a packed buffer, in the order that suits the block. */
-VXP_SPECIALISED void move_block(const block *part, char *buffer, bool into_buffer)
+ALWAYS_INLINE void move_block(const block *part, char *buffer, bool into_buffer)
 {
     const int64_t row_bytes = part->columns * part->size;
     const bool down =

@@ -132,7 +132,7 @@ static vxp_filter_space carve_space(const vxp_filtering *job, vxp_int3 tile, car
     space.line_marks = carve(from, space.line_blocks, sizeof(uint64_t));
     space.marks =
         carve(from, space.plane_slots * tile.y * (tile.x / VXP_FILTER_BLOCK), sizeof(uint64_t));
-    space.holes = carve(from, line + 1, sizeof(int64_t));
+    space.holes = carve(from, line + 1, sizeof *space.holes);
     return space;
 }
 

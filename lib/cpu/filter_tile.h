@@ -32,7 +32,7 @@ typedef struct vxp_filter_space {
     int64_t line_blocks;
     uint64_t *line_marks; /* a bit for each hole in `line`, and so a word for each block */
     uint64_t *marks;      /* the same for each row in the ring of planes */
-    int64_t *holes;       /* where they are in one row */
+    uint32_t *holes;      /* where they are in one row */
 } vxp_filter_space;
 
 typedef struct vxp_filter_tile {

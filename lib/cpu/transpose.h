@@ -12,9 +12,10 @@
 #include <immintrin.h>
 #endif
 
+#include "always_inline.h"
+
 #define VECTOR_SIZE 16
 
-#define SPECIALISED __attribute__((always_inline)) static inline /* for a constant size */
 #define WITH_AVX2 __attribute__((target("avx2")))
 
 typedef uint8_t vector_of_8 __attribute__((vector_size(VECTOR_SIZE)));
@@ -49,7 +50,7 @@ static inline int64_t start_within(int64_t at, int64_t piece, int64_t length)
 #endif
 
 /* Fills two vectors with the elements of a and b in turn. */
-SPECIALISED void zip(vector_of_8 a, vector_of_8 b, size_t size, vector_of_8 *zipped)
+ALWAYS_INLINE void zip(vector_of_8 a, vector_of_8 b, size_t size, vector_of_8 *zipped)
 {
     if (size == 1) {
         zipped[0] =
@@ -68,7 +69,7 @@ SPECIALISED void zip(vector_of_8 a, vector_of_8 b, size_t size, vector_of_8 *zip
     }
 }
 
-SPECIALISED void transpose_square(transposition job, int64_t row, int64_t column, size_t size)
+ALWAYS_INLINE void transpose_square(transposition job, int64_t row, int64_t column, size_t size)
 {
     const int side = VECTOR_SIZE / (int)size;
     const char *from = job.from + column * job.from_stride + row * (int64_t)size;
@@ -89,7 +90,7 @@ SPECIALISED void transpose_square(transposition job, int64_t row, int64_t column
         memcpy(to + i * job.to_stride, &lines[turn][i], VECTOR_SIZE);
 }
 
-SPECIALISED void transpose_squares(transposition job, size_t size)
+ALWAYS_INLINE void transpose_squares(transposition job, size_t size)
 {
     const int64_t side = VECTOR_SIZE / (int64_t)size;
     for (int64_t row = 0; row < job.rows; row += side)
@@ -100,7 +101,7 @@ SPECIALISED void transpose_squares(transposition job, size_t size)
 
 #ifdef VXP_HAVE_AVX2
 /* zip(), in each half of the vectors. */
-WITH_AVX2 SPECIALISED void zip_halves(__m256i a, __m256i b, size_t size, __m256i *zipped)
+WITH_AVX2 ALWAYS_INLINE void zip_halves(__m256i a, __m256i b, size_t size, __m256i *zipped)
 {
     if (size == 1) {
         zipped[0] = _mm256_unpacklo_epi8(a, b);
@@ -118,8 +119,8 @@ WITH_AVX2 SPECIALISED void zip_halves(__m256i a, __m256i b, size_t size, __m256i
 }
 
 /* Two squares side by side, one in each half of the vectors. */
-WITH_AVX2 SPECIALISED void transpose_pair(transposition job, int64_t row, int64_t column,
-                                          size_t size)
+WITH_AVX2 ALWAYS_INLINE void transpose_pair(transposition job, int64_t row, int64_t column,
+                                            size_t size)
 {
     const int side = VECTOR_SIZE / (int)size;
     const char *from = job.from + column * job.from_stride + row * (int64_t)size;
@@ -141,7 +142,7 @@ WITH_AVX2 SPECIALISED void transpose_pair(transposition job, int64_t row, int64_
         _mm256_storeu_si256((void *)(to + i * job.to_stride), lines[turn][i]);
 }
 
-WITH_AVX2 SPECIALISED void transpose_pairs(transposition job, size_t size)
+WITH_AVX2 ALWAYS_INLINE void transpose_pairs(transposition job, size_t size)
 {
     const int64_t side = VECTOR_SIZE / (int64_t)size;
     for (int64_t row = 0; row < job.rows; row += side)

@@ -13,13 +13,13 @@ static bool has_avx2(void)
 #endif
 }
 
-SPECIALISED char *element_at(element_grid grid, int64_t row, int64_t column, size_t size)
+ALWAYS_INLINE char *element_at(element_grid grid, int64_t row, int64_t column, size_t size)
 {
     return grid.data + (row * grid.row_step + column * grid.column_step) * (int64_t)size;
 }
 
-SPECIALISED void copy_sized(element_grid to, element_grid from, int64_t rows, int64_t columns,
-                            size_t size)
+ALWAYS_INLINE void copy_sized(element_grid to, element_grid from, int64_t rows, int64_t columns,
+                              size_t size)
 {
     for (int64_t row = 0; row < rows; row++) {
 #pragma GCC unroll 4
@@ -49,7 +49,7 @@ void copy_elements(element_grid to, element_grid from, int64_t rows, int64_t col
 }
 
 /* Swaps pairs of bytes, then pairs of pairs, and so on. */
-SPECIALISED void swap_vector(char *bytes, size_t count, size_t size)
+ALWAYS_INLINE void swap_vector(char *bytes, size_t count, size_t size)
 {
     vector_of_16 vector = {0};
     memcpy(&vector, bytes, count);
@@ -61,7 +61,7 @@ SPECIALISED void swap_vector(char *bytes, size_t count, size_t size)
     memcpy(bytes, &vector, count);
 }
 
-SPECIALISED void swap_each(char *next, size_t left, size_t size)
+ALWAYS_INLINE void swap_each(char *next, size_t left, size_t size)
 {
 #pragma GCC unroll 4
     for (; left >= VECTOR_SIZE; left -= VECTOR_SIZE, next += VECTOR_SIZE)

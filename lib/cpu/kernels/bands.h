@@ -8,6 +8,7 @@
 #ifndef VXP_CPU_KERNELS_BANDS_H
 #define VXP_CPU_KERNELS_BANDS_H
 
+#include "cpu/kernels/bit_list.h"
 #include "cpu/kernels/sheets.h"
 
 #define MOST_HOPEFULS 512
@@ -173,19 +174,6 @@ static void check_hopefuls(const bander *state, int64_t band_place, const uint32
     }
 }
 
-/* Writes the place of each bit, counted from `origin`, and up to four more. Four go at a time,
- * needed or not, so that the branch is easy to predict. */
-ALWAYS_INLINE uint32_t *list_bits(uint64_t bits, int64_t origin, uint32_t *places)
-{
-    uint32_t *end = places + __builtin_popcountll(bits);
-    do
-#pragma GCC unroll 4
-        for (int i = 0; i < 4; i++, bits &= bits - 1)
-            *places++ = (uint32_t)(origin + __builtin_ctzll(bits | UINT64_C(1) << 63));
-    while (bits != 0);
-    return end;
-}
-
 static void judge_line(const bander *state, int64_t band_place)
 {
     const int64_t width = vxp_box_shape(state->tile.box).x;
@@ -196,7 +184,7 @@ static void judge_line(const bander *state, int64_t band_place)
             uint64_t hopeful = 0;
             for (int64_t bit = 0; bit < WORD; bit += GROUP * LANES)
                 hopeful |= hopeful_columns(state, x + bit) << bit;
-            end = list_bits(hopeful & vxp_low_bits((int)vxp_min(width - x, WORD)), x, end);
+            end = list_bits(hopeful & vxp_low_bits((int)vxp_min(width - x, WORD)), x, 4, end);
         }
         check_hopefuls(state, band_place, columns, end - columns);
     }

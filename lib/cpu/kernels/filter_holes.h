@@ -4,6 +4,7 @@
 
 #include <voxpeak/edge.h>
 
+#include "cpu/kernels/bit_list.h"
 #include "cpu/kernels/filter_places.h"
 #include "cpu/kernels/filter_rows.h"
 #include "cpu/kernels/filter_sums.h"
@@ -21,20 +22,13 @@ static inline void mark_holes(const float *line, int64_t words, uint64_t *marks)
 }
 
 /* Lists the holes among the first `count` voxels, and returns their number. */
-static inline int64_t list_holes(const uint64_t *marks, int64_t count, int64_t *holes)
+static inline int64_t list_holes(const uint64_t *marks, int64_t count, uint32_t *holes)
 {
-    int64_t found = 0;
-    for (int64_t x = 0; x < count; x += VXP_FILTER_BLOCK) {
-        uint64_t bits = *marks++ & vxp_low_bits((int)vxp_min(count - x, VXP_FILTER_BLOCK));
-        int64_t *next = holes + found;
-        found += __builtin_popcountll(bits);
-        do /* two at a time, needed or not, so that the branch is easy to predict */
-#pragma GCC unroll 2
-            for (int i = 0; i < 2; i++, bits &= bits - 1)
-                *next++ = x + __builtin_ctzll(bits | UINT64_C(1) << 63);
-        while (bits != 0);
-    }
-    return found;
+    uint32_t *end = holes;
+    for (int64_t x = 0; x < count; x += VXP_FILTER_BLOCK)
+        end = list_bits(*marks++ & vxp_low_bits((int)vxp_min(count - x, VXP_FILTER_BLOCK)), x, 2,
+                        end);
+    return end - holes;
 }
 
 /* Those of the tile's row that starts at `at`. */

@@ -2,6 +2,8 @@
 #ifndef VXP_CPU_KERNELS_ISA_H
 #define VXP_CPU_KERNELS_ISA_H
 
+#include "cpu/always_inline.h"
+
 #if VECTOR_BYTES == 64
 #define ISA_NAME avx512
 #elif VECTOR_BYTES == 32
@@ -12,8 +14,5 @@
 
 #define PASTE(a, b, c) a##b##c
 #define JOIN(a, b, c) PASTE(a, b, c)
-
-/* For the bodies of inner loops, whose vectors must stay in registers. */
-#define ALWAYS_INLINE static inline __attribute__((always_inline))
 
 #endif

@@ -21,7 +21,7 @@ typedef struct row {
 #include "cpu/kernels/convert_avx2.h"
 
 /* Converts the row's whole vectors, if the processor has the means, and returns their length. */
-VXP_SPECIALISED int64_t convert_vectors(const row *job, vxp_signature signature)
+ALWAYS_INLINE int64_t convert_vectors(const row *job, vxp_signature signature)
 {
     if (!converts_natively(signature))
         return 0;
@@ -53,8 +53,8 @@ VXP_SPECIALISED int64_t convert_vectors(const row *job, vxp_signature signature)
 #endif
 
 /* Maps `count` elements, from the row's `first` on, to the start of `to`. */
-VXP_SPECIALISED void map_part(const row *job, vxp_signature signature, int64_t first, int64_t count,
-                              char *to)
+ALWAYS_INLINE void map_part(const row *job, vxp_signature signature, int64_t first, int64_t count,
+                            char *to)
 {
     const int inputs = vxp_input_count(signature.operation);
     const int to_size = vxp_format_of(signature.to).size;
@@ -70,7 +70,7 @@ VXP_SPECIALISED void map_part(const row *job, vxp_signature signature, int64_t f
     }
 }
 
-VXP_SPECIALISED void map_as(row job, vxp_operation operation, vxp_type to, vxp_type from)
+ALWAYS_INLINE void map_as(row job, vxp_operation operation, vxp_type to, vxp_type from)
 {
     const vxp_signature signature = {operation, to, from};
     const int64_t to_size = vxp_format_of(to).size;
@@ -94,7 +94,7 @@ VXP_SPECIALISED void map_as(row job, vxp_operation operation, vxp_type to, vxp_t
 }
 
 /* The operations that take any type. For a conversion, `type` is the one that is not float32. */
-VXP_SPECIALISED void map_type(row job, vxp_signature signature, vxp_type type)
+ALWAYS_INLINE void map_type(row job, vxp_signature signature, vxp_type type)
 {
     if (signature.operation == VXP_OPERATION_FILL)
         map_as(job, VXP_OPERATION_FILL, type, type);
