@@ -306,7 +306,9 @@ static void a_forked_child_uses_the_cpu(void)
 static void a_large_response_comes_back_whole(void)
 {
     const mock_state *mock = on_cuda() ? NULL : use_mock();
-    vxp_context *context = new_auto(true);
+    vxp_context *context = NULL;
+    /* By name, since a response does not say where it was made. */
+    ASSERT_OK(NULL, vxp_context_create("cuda", &context));
     ASSERT_OK(context, vxp_context_set_threads(context, 2));
     const vxp_array input = new_noise(1, VXP_I32, vxp_int3_of(67, 251, 257));
     (void)expect_as_on_cpu(context, filtered, &input);
