@@ -117,7 +117,7 @@ test_an_interrupted_run_leaves_nothing() {
     # Shells ignore SIGINT in the background, and so would the command.
     env --default-signal true || skip "env cannot reset signals"
     local signal status
-    for signal in INT TERM HUP; do
+    for signal in INT TERM HUP USR1; do
         # Opened both ways, the pipe waits for no writer. The command then waits for it to empty.
         mkfifo $signal
         exec 3<>$signal

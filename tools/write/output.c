@@ -24,7 +24,8 @@ static void drop_drafts_and_die(int number)
 
 static void drop_drafts_on_signals(void)
 {
-    static const int numbers[] = {SIGHUP, SIGINT, SIGPIPE, SIGQUIT, SIGTERM, SIGXCPU};
+    static const int numbers[] = {SIGALRM, SIGHUP,  SIGINT,  SIGPIPE, SIGQUIT,
+                                  SIGTERM, SIGUSR1, SIGUSR2, SIGXCPU};
     const struct sigaction action = {.sa_handler = drop_drafts_and_die, .sa_flags = SA_RESETHAND};
     for (size_t i = 0; i < sizeof numbers / sizeof *numbers; i++) {
         struct sigaction before;
