@@ -15,9 +15,12 @@ static outcome check_fit(const image_reader *mask, const image_reader *image, bo
                     (long long)mask->channels, reader_hint_of_planes(mask));
     if (mask->shape.x != image->shape.x || mask->shape.y != image->shape.y ||
         (mask->shape.z != image->shape.z && !(slices && mask->shape.z == 1)))
-        return FAIL(mask->path, "the mask has shape %s, but the image has %s",
+        return FAIL(mask->path, "the mask has shape %s, but the image has %s%s",
                     format_shape(mask->shape, reader_axes(mask)).text,
-                    format_shape(image->shape, reader_axes(image)).text);
+                    format_shape(image->shape, reader_axes(image)).text,
+                    image->frames > 1 && mask->shape.z == image->frames * image->shape.z
+                        ? " in each frame: save a mask for each frame as TIFF, with an axis T"
+                        : "");
     if (mask->frames != 1 && mask->frames != image->frames)
         return FAIL(mask->path, "the mask has %lld frames, but the image has %lld",
                     (long long)mask->frames, (long long)image->frames);

@@ -65,6 +65,8 @@ test_frames_are_searched_one_by_one() {
     { mrc_header 2 1 4 1 9=2 22=401 && integers 2 1 1 0 0 0 0 1 1; } >mask.mrc
     lists "frame,z,y,x,value 0,0,0,1,2 1,1,0,1,5" series.mrc --mask mask.mrc
     refuses 2 "the file has 2" find series.mrc --frame 2
+    mrc 2 1 4 1 1 0 0 0 0 1 1 >mask.mrc
+    refuses 1 "4,1,2, but the image has 2,1,2 in each frame" find series.mrc --mask mask.mrc
 }
 
 test_masks_of_any_type() {
