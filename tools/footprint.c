@@ -51,7 +51,8 @@ static outcome read_members(image_reader *file, int axes, vxp_array *footprint)
 {
     const vxp_int3 shape = file->shape;
     if (file->channels != 1 || file->frames != 1)
-        return MISUSE(file->path, "--footprint takes one channel and one frame");
+        return MISUSE(file->path, "--footprint takes one channel and one frame%s",
+                      reader_hint_of_planes(file));
     if (reader_axes(file) > axes)
         return MISUSE(file->path, "--footprint is a volume, but this search has 2 axes");
     if (shape.z % 2 == 0 || shape.y % 2 == 0 || shape.x % 2 == 0)
@@ -79,7 +80,7 @@ outcome footprint_make(const footprint_setting *setting, int axes, vxp_double3 s
     if (setting->path == NULL)
         return DONE;
     image_reader file;
-    TRY(reader_open(setting->path, &file));
+    TRY(reader_open_footprint(setting->path, &file));
     const outcome result = read_members(&file, axes, footprint);
     reader_close(&file);
     return result;

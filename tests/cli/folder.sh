@@ -47,6 +47,19 @@ test_a_gap_gets_a_warning() {
     has_planes "1 2 3" "planes may be missing between z1.mrc and z3.mrc; z counts those that are there"
 }
 
+test_numbers_that_may_be_positions() {
+    planes z_10.0.mrc z_10.25.mrc z_10.5.mrc z_10.75.mrc
+    refuses 1 "cannot tell whether z_10.5.mrc comes before z_10.25.mrc" find in
+    planes z_10.00.mrc z_10.25.mrc z_10.50.mrc
+    has_planes "1 2 3"
+    planes run2.9.mrc run2.10.mrc run2.11.mrc
+    has_planes "1 2 3"
+    planes z_-2.mrc z_-1.mrc
+    has_planes "2 1" "z_-1.mrc comes first: the - before its number is taken for a dash, not a minus"
+    planes z-1.mrc z-2.mrc
+    has_planes "1 2"
+}
+
 test_several_series_are_refused() {
     planes z1_c1.mrc z1_c2.mrc z2_c1.mrc z2_c2.mrc
     refuses 1 "not planes of one numbered series" find in

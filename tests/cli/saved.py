@@ -284,6 +284,79 @@ def test_tiff_with_the_users_own_metadata() -> None:
         reads("in.tif", array, "CZYX", boxes=1)
 
 
+def test_tiff_with_any_axes_and_short_sides() -> None:
+    tifffile = needs("tifffile", "tiff")
+    for axes, shape in itertools.product(
+        ["ZYX", "YXZ", "XYZ", "TYX", "YCX"], itertools.product([1, 3, 5], [1, 4, 6], [1, 3, 7])
+    ):
+        array = noise("u2", *shape)
+        tifffile.imwrite(f"{axes}{shape}.tif", array, metadata={"axes": axes}, byteorder=">")
+        reads(f"{axes}{shape}.tif", array, axes, boxes=2)
+    array = noise("f4", 6, 2, 5, 7, 3)
+    tifffile.imwrite("in.tif", array, metadata={"axes": "XCTZY"})
+    reads("in.tif", array, "XCTZY")
+    for options in [{"compression": "zlib"}, {"tile": (16, 16)}]:
+        tifffile.imwrite("in.tif", array[0, 0], metadata={"axes": "ZYX"}, **options)
+        refuses("in.tif", "the pages of this ZYX array are not its planes")
+        tifffile.imwrite("in.tif", array[0, 0], metadata={"axes": "ZYX"}, **options, **GREY)
+        reads("in.tif", array[0, 0])
+
+
+def test_a_footprint_in_tiff_has_no_colours() -> None:
+    tifffile = needs("tifffile", "tiff")
+    np.save("in.npy", noise("f4", 9, 11, 13))
+    for shape in [(3, 3, 3), (3, 5, 5), (5, 5, 3), (5, 1, 1), (5, 3, 1), (1, 3, 1), (3, 5)]:
+        footprint = (noise("u1", *shape) > 60).astype("u1")
+        np.save("footprint.npy", footprint)
+        tifffile.imwrite("footprint.tif", footprint)
+        from_npy, from_tiff = (
+            subprocess.check_output([VOXPEAK, "find", "-q", "in.npy", "--footprint", name])
+            for name in ["footprint.npy", "footprint.tif"]
+        )
+        assert from_tiff == from_npy, shape
+
+
+def test_tiff_saved_piece_by_piece() -> None:
+    tifffile = needs("tifffile", "tiff")
+
+    def save(pieces: NDArray[Any], axes: str, contiguous: bool = False) -> None:
+        with tifffile.TiffWriter("in.tif") as file:
+            for piece in pieces:
+                file.write(piece, metadata={"axes": axes}, contiguous=contiguous)
+
+    array = noise("u2", 6, 3, 9, 11)
+    for contiguous in [False, True]:
+        save(array[:, 0], "YX", contiguous)
+        reads("in.tif", array[:, 0], boxes=1)
+        save(array, "CYX", contiguous)
+        reads("in.tif", array, "ZCYX", boxes=1)
+    for axes in ["ZYX", "TYX"]:
+        save(array[:, :1], axes)
+        reads("in.tif", array[:, 0], axes, boxes=1)
+        save(array, axes)
+        refuses("in.tif", "if stacks were appended")
+    save(array[:, :1, None], "TZYX")
+    refuses("in.tif", "if stacks were appended")
+    save(array, "YXZ")
+    refuses("in.tif", "does not fit its pages")
+
+
+def test_tiff_with_a_copied_description() -> None:
+    tifffile = needs("tifffile", "tiff", "expat")
+    array = noise("u2", 5, 2, 9, 11)
+    for kind in ["imagej", "ome"]:
+        tifffile.imwrite("old.tif", array, metadata={"axes": "ZCYX"}, **{kind: True})
+        text = tifffile.tiffcomment("old.tif")
+        for metadata in [{}, {"axes": "ZCYX"}]:
+            tifffile.imwrite("in.tif", array, description=text, metadata=metadata)
+            reads("in.tif", array, "ZCYX", boxes=1)
+        swapped = array.swapaxes(0, 1)
+        tifffile.imwrite("in.tif", swapped, description=text, metadata={"axes": "CZYX"})
+        refuses("in.tif", "two descriptions disagree")
+        tifffile.imwrite("in.tif", swapped, metadata={"axes": "CZYX", "source": text})
+        reads("in.tif", array, "ZCYX", boxes=1)
+
+
 def test_tiff_whose_saver_was_not_told_of_z() -> None:
     tifffile = needs("tifffile", "tiff")
     array = noise("u2", 2, 5, 9, 11)
@@ -383,6 +456,27 @@ def test_folder_of_ome_planes() -> None:
     reads("in", array)
     assert b"unknown,0.25,0.5 um (from the OME" in subprocess.check_output([VOXPEAK, "info", "in"])
     refuses("in/z0.ome.tif", "name their folder")
+
+
+def test_folder_of_ome_frames_or_channels() -> None:
+    tifffile = needs("tifffile", "tiff", "expat")
+    array = noise("u2", 3, 9, 11)
+    os.mkdir("in")
+    for (z, c, t), axis in {
+        (1, 1, 1): "Z",
+        (3, 4, 5): "Z",
+        (1, 3, 1): "C",
+        (1, 2, 9): "T",
+        (1, 3, 3): None,
+        (2, 2, 1): None,
+    }.items():
+        xml = f'<OME><Image><Pixels SizeZ="{z}" SizeC="{c}" SizeT="{t}"/></Image></OME>'
+        for i, plane in enumerate(array):
+            tifffile.imwrite(f"in/{i}.tif", plane, description=xml)
+        if axis is None:
+            refuses("in", "these 3 files are not one volume")
+        else:
+            reads("in", array, axis + "YX")
 
 
 def test_threads_read_each_kind_at_once() -> None:

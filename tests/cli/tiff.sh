@@ -297,7 +297,9 @@ test_arrays_saved_by_tifffile() {
     tiff pages=6 'description={"shape": [2, 3, 19, 21]}'
     refuses 1 "axes QQQQ" find in.tif
     tiff pages=3 'description={"shape": [3, 19, 21], "axes": "YXC"}'
-    refuses 1 "axes YXC" find in.tif
+    refuses 1 "the pages of this YXC array are not its planes" find in.tif
+    tiff pages=3 'description={"shape": [3, 19, 21], "axes": "YYX"}'
+    refuses 1 "axes YYX" find in.tif
 }
 
 test_what_is_not_read_is_refused_by_name() {

@@ -1,5 +1,5 @@
-/* A TIFF file's description, by ImageJ, OME or tifffile. One that is accepted leaves a stack whose
- * every place leads to a directory. */
+/* A TIFF file's description, by ImageJ, OME or tifffile, and after a NUL its addition. One that is
+ * accepted leaves a stack whose every place leads to a directory. */
 #include "../../tools/read/stack.h"
 #include "fuzz.h"
 
@@ -22,6 +22,8 @@ static void check_stack(const page_stack *stack)
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
     char *description = fuzz_text(data, size);
+    const size_t rest = (size_t)smaller((int64_t)strlen(description) + 1, (int64_t)size);
+    char *addition = fuzz_text(data + rest, size - rest);
     for (int samples = 1; samples <= 3; samples += 2) {
         page_stack stack = {.path = "in.tif",
                             .width = 5,
@@ -33,10 +35,11 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
                             .counts = {12, 1, 1},
                             .sample_axis = STACK_C,
                             .order = STACK_AXES};
-        if (stack_describe(&stack, description, "") == DONE)
+        if (stack_describe(&stack, description, addition) == DONE)
             check_stack(&stack);
         free(stack.directory_of);
     }
+    free(addition);
     free(description);
     return 0;
 }

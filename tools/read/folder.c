@@ -1,22 +1,13 @@
-/* A folder of numbered files, each of them one plane of a volume. */
-#include <ctype.h>
-#include <dirent.h>
-#include <errno.h>
-#include <stdio.h>
+/* A folder of numbered files, each of them one plane of a volume. OME-XML may make them frames or
+ * channels. */
 #include <stdlib.h>
-#include <string.h>
-#include <strings.h>
 
 #include "../text.h"
 #include "formats.h"
 #include "raw.h"
-
-#define DIGITS "0123456789"
+#include "series.h"
 
 typedef struct plane_file {
-    char *path;
-    const char *name;   /* in `path` */
-    const char *number; /* in `name`: its digits, without leading zeros */
     file_version version;
     bool has_layout;
     raw_layout layout;
@@ -24,143 +15,26 @@ typedef struct plane_file {
 
 typedef struct plane_folder {
     raw_format raw;
-    plane_file *planes;
-    int64_t count, uncached;
-    char unnumbered[256]; /* an image that was left out, or "" */
-    image_reader open;    /* the plane that was read last */
+    file_series series;
+    plane_file *planes; /* for each of its files */
+    int64_t uncached;
+    int64_t channels;  /* in each file */
+    image_reader open; /* the plane that was read last */
 } plane_folder;
 
 static void release(void *state)
 {
     plane_folder *folder = state;
     reader_close(&folder->open);
-    for (int64_t i = 0; i < folder->count; i++)
-        free(folder->planes[i].path);
+    series_release(&folder->series);
     free(folder->planes);
     free(folder);
 }
 
-/* By name, not by content, so that a damaged plane is an error and not a stray file. */
-static bool is_image(const plane_folder *folder, const char *name)
+static outcome check_plane(const plane_folder *folder, const image_reader *whole)
 {
-    if (name[0] == '.')
-        return false;
-    if (folder->raw.type != 0)
-        return has_extension(name, RAW_EXTENSIONS);
-    return has_extension(name, ".tif .tiff .btf .tf8 .mrc .mrcs .map .ccp4 .rec .st .npy");
-}
-
-static outcome add_plane(const char *path, plane_folder *folder, const char *name)
-{
-    if (name[strcspn(name, DIGITS)] == '\0') {
-        snprintf(folder->unnumbered, sizeof folder->unnumbered, "%s", name);
-        return DONE;
-    }
-    const char *slash = path[strlen(path) - 1] == '/' ? "" : "/";
-    const size_t size = strlen(path) + strlen(slash) + strlen(name) + 1;
-    char *joined = allocate((int64_t)size, 1);
-    if (joined == NULL)
-        return FAILED;
-    snprintf(joined, size, "%s%s%s", path, slash, name);
-    folder->planes[folder->count++] =
-        (plane_file){.path = joined, .name = joined + size - 1 - strlen(name)};
-    return DONE;
-}
-
-static outcome list_planes(const char *path, plane_folder *folder)
-{
-    struct dirent **entries = NULL;
-    const int count = scandir(path, &entries, NULL, alphasort);
-    if (count < 0)
-        return FAIL(path, "cannot read: %s", strerror(errno));
-    folder->planes = allocate(count, sizeof *folder->planes);
-    outcome result = folder->planes != NULL ? DONE : FAILED;
-    for (int i = 0; i < count; i++) {
-        if (result == DONE && is_image(folder, entries[i]->d_name))
-            result = add_plane(path, folder, entries[i]->d_name);
-        free(entries[i]);
-    }
-    free(entries);
-    if (result == DONE && folder->count == 0)
-        return FAIL(path, "this is a folder with no numbered %s files in it",
-                    folder->raw.type != 0 ? "raw" : "TIFF, MRC or NumPy");
-    return result;
-}
-
-/* The length of the start that two names share, without a number that they differ in. */
-static size_t shared_start(const char *a, const char *b, size_t most)
-{
-    size_t length = 0;
-    while (length < most && a[length] != '\0' && strncasecmp(a + length, b + length, 1) == 0)
-        length++;
-    while (length > 0 && isdigit((unsigned char)a[length - 1]))
-        length--;
-    return length;
-}
-
-static int compare_numbers(const void *a, const void *b)
-{
-    const char *left = ((const plane_file *)a)->number;
-    const char *right = ((const plane_file *)b)->number;
-    const size_t digits = strspn(left, DIGITS);
-    if (digits != strspn(right, DIGITS))
-        return digits < strspn(right, DIGITS) ? -1 : 1;
-    return strncmp(left, right, digits);
-}
-
-static outcome not_one_series(const char *path, const plane_file *a, const plane_file *b)
-{
-    return FAIL(path,
-                "%s and %s are not planes of one numbered series: give each channel, time point "
-                "or stack a folder of its own",
-                a->name, b->name);
-}
-
-/* Names must first differ in a number that each has to itself. Otherwise channels or time points
- * would be dealt into one volume. */
-static outcome sort_planes(const char *path, plane_folder *folder)
-{
-    plane_file *planes = folder->planes;
-    size_t start = strlen(planes[0].name);
-    for (int64_t i = 1; i < folder->count; i++) {
-        start = shared_start(planes[0].name, planes[i].name, start);
-        if (!isdigit((unsigned char)planes[0].name[start]) ||
-            !isdigit((unsigned char)planes[i].name[start]))
-            return not_one_series(path, planes, planes + i);
-    }
-    for (int64_t i = 0; i < folder->count; i++)
-        planes[i].number = planes[i].name + start + strspn(planes[i].name + start, "0");
-    qsort(planes, (size_t)folder->count, sizeof *planes, compare_numbers);
-    for (int64_t i = 1; i < folder->count; i++)
-        if (compare_numbers(planes + i - 1, planes + i) == 0)
-            return not_one_series(path, planes + i - 1, planes + i);
-    return DONE;
-}
-
-static int64_t step_before(const plane_file *plane)
-{
-    int64_t numbers[2] = {0};
-    for (int i = 0; i < 2; i++)
-        scan_count(&(const char *){plane[i - 1].number}, &numbers[i]);
-    return numbers[1] - numbers[0];
-}
-
-static void warn_of_gap(const char *path, const plane_folder *folder)
-{
-    const plane_file *planes = folder->planes;
-    int64_t widest = 1;
-    bool even = true;
-    for (int64_t i = 2; i < folder->count; i++) {
-        even &= step_before(planes + i) == step_before(planes + 1);
-        widest = step_before(planes + i) > step_before(planes + widest) ? i : widest;
-    }
-    if (!even)
-        report(path, "planes may be missing between %s and %s; z counts those that are there",
-               planes[widest - 1].name, planes[widest].name);
-}
-
-static outcome check_plane(const image_reader *plane, const image_reader *whole, const char *first)
-{
+    const image_reader *plane = &folder->open;
+    const char *first = folder->series.files->name;
     if (plane->shape.z > 1 || plane->frames > 1)
         return FAIL(plane->path, "this is a stack, but each file of a folder has to be one plane");
     if (plane->shape.y != whole->shape.y || plane->shape.x != whole->shape.x)
@@ -169,20 +43,20 @@ static outcome check_plane(const image_reader *plane, const image_reader *whole,
     if (plane->type != whole->type)
         return FAIL(plane->path, "the planes differ in type: this has %s, but %s has %s",
                     vxp_type_name(plane->type), first, vxp_type_name(whole->type));
-    if (plane->channels != whole->channels)
+    if (plane->channels != folder->channels)
         return FAIL(plane->path, "the planes differ in channels: this has %lld, but %s has %lld",
-                    (long long)plane->channels, first, (long long)whole->channels);
+                    (long long)plane->channels, first, (long long)folder->channels);
     return DONE;
 }
 
 /* Checks a plane each time that it is opened, since the file may have been replaced. */
 static outcome open_plane(const image_reader *reader, plane_folder *folder, int64_t z)
 {
-    if (folder->open.path == folder->planes[z].path)
+    if (folder->open.path == folder->series.files[z].path)
         return DONE;
     reader_close(&folder->open);
-    TRY(reader_open_plane(folder->planes[z].path, &folder->raw, &folder->open));
-    const outcome result = check_plane(&folder->open, reader, folder->planes[0].name);
+    TRY(reader_open_plane(folder->series.files[z].path, &folder->raw, &folder->open));
+    const outcome result = check_plane(folder, reader);
     if (result != DONE)
         reader_close(&folder->open);
     return result;
@@ -199,7 +73,8 @@ static outcome learn_plane(image_reader *reader, plane_folder *folder, int64_t z
     if (plane->has_layout)
         plane->layout = *layout;
     folder->uncached += !folder->open.is_cached;
-    reader->is_cached &= plane->has_layout && is_mostly_cached(folder->uncached, folder->count);
+    reader->is_cached &=
+        plane->has_layout && is_mostly_cached(folder->uncached, folder->series.count);
     return DONE;
 }
 
@@ -213,7 +88,7 @@ static outcome read_plane(const image_reader *reader, plane_folder *folder, int6
         return reader_read(&folder->open, part, voxels);
     }
     byte_source bytes;
-    outcome result = bytes_open(plane->path, &bytes);
+    outcome result = bytes_open(folder->series.files[z].path, &bytes);
     bytes.version = plane->version;
     if (result == DONE)
         result = raw_read(&bytes, &plane->layout, vxp_type_size(reader->type), part, voxels);
@@ -225,13 +100,35 @@ static outcome read_plane(const image_reader *reader, plane_folder *folder, int6
 
 static outcome read_region(image_reader *reader, const image_region *region, void *voxels)
 {
-    image_region part = *region;
+    plane_folder *folder = reader->state;
+    /* The files run along only one of these. */
+    const int64_t first = region->origin.z + region->frame + region->channel / folder->channels;
+    image_region part = {0, region->channel % folder->channels, region->origin, region->shape};
     part.origin.z = 0;
     part.shape.z = 1;
     const size_t plane_size = region_voxels(&part) * vxp_type_size(reader->type);
     for (int64_t i = 0; i < region->shape.z; i++)
-        TRY(read_plane(reader, reader->state, region->origin.z + i, &part,
-                       (char *)voxels + i * plane_size));
+        TRY(read_plane(reader, folder, first + i, &part, (char *)voxels + i * plane_size));
+    return DONE;
+}
+
+/* The folder may hold a part of the set, such as the planes of one channel. */
+static outcome choose_axis(image_reader *reader, plane_set set, int64_t count)
+{
+    const bool fit_frames = set.frames >= count;
+    const bool fit_channels = set.channels >= count * reader->channels;
+    if (count == 1 || set.planes >= count || (set.frames <= 1 && set.channels <= reader->channels))
+        reader->shape.z = count;
+    else if (fit_frames && !fit_channels)
+        reader->frames = count;
+    else if (fit_channels && !fit_frames)
+        reader->channels *= count;
+    else
+        return FAIL(reader->path,
+                    "these %lld files are not one volume, whose OME-XML has SizeZ %lld, SizeC %lld "
+                    "and SizeT %lld: give the planes of each volume a folder of their own",
+                    (long long)count, (long long)set.planes, (long long)set.channels,
+                    (long long)set.frames);
     return DONE;
 }
 
@@ -244,25 +141,27 @@ outcome folder_open(image_reader *reader, const raw_format *raw)
     reader->release = release;
     reader->read = read_region;
     folder->raw = *raw;
-    TRY(list_planes(reader->path, folder));
-    TRY(sort_planes(reader->path, folder));
+    const file_series *series = &folder->series;
+    TRY(series_list(reader->path, raw->type != 0, &folder->series));
+    folder->planes = allocate(series->count, sizeof *folder->planes);
+    if (folder->planes == NULL)
+        return FAILED;
 
     const image_reader *first = &folder->open;
-    TRY(reader_open_plane(folder->planes[0].path, raw, &folder->open));
+    TRY(reader_open_plane(series->files->path, raw, &folder->open));
     reader->format = "folder of planes";
     reader->type = first->type;
-    reader->shape = vxp_int3_of(folder->count, first->shape.y, first->shape.x);
-    reader->channels = first->channels;
+    reader->shape = vxp_int3_of(1, first->shape.y, first->shape.x);
+    reader->channels = folder->channels = first->channels;
+    TRY(choose_axis(reader, first->set, series->count));
     /* A plane's own thickness says nothing of the distance to the next. */
     reader->spacing = vxp_double3_of(0, first->spacing.y, first->spacing.x);
     reader->spacing_source = first->spacing_source;
     reader->grain = first->grain;
     reader->is_cached = true;
     reader_close(&folder->open);
-    for (int64_t z = 0; z < folder->count; z++)
+    for (int64_t z = 0; z < series->count; z++)
         TRY(learn_plane(reader, folder, z));
-    if (folder->unnumbered[0] != '\0')
-        report(reader->path, "leaving out images with no number, such as %s", folder->unnumbered);
-    warn_of_gap(reader->path, folder);
+    series_warn(reader->path, series);
     return DONE;
 }

@@ -146,6 +146,14 @@ static bool is_one_of_many(const page_stack *stack)
     return stack->is_plane && stack->pages == 1;
 }
 
+static outcome read_set(page_stack *stack, const char **attributes)
+{
+    read_voxel_size(stack, attributes);
+    TRY(read_count(stack, attributes, "SizeZ", "1", &stack->set.planes));
+    TRY(read_count(stack, attributes, "SizeC", "1", &stack->set.channels));
+    return read_count(stack, attributes, "SizeT", "1", &stack->set.frames);
+}
+
 static bool is_image(const char *name, const char **attributes)
 {
     return strcmp(name, "Pixels") == 0 && attribute(attributes, "SizeX", NULL) != NULL;
@@ -167,11 +175,9 @@ static void note_element(ome_parser *parser, const char *name, const char **attr
 static outcome read_element(ome_parser *parser, const char *name, const char **attributes)
 {
     page_stack *stack = parser->stack;
-    if (is_one_of_many(stack)) {
-        if (strcmp(name, "Pixels") == 0 && ++parser->images == 1)
-            read_voxel_size(stack, attributes);
-        return DONE;
-    }
+    if (is_one_of_many(stack))
+        return strcmp(name, "Pixels") == 0 && ++parser->images == 1 ? read_set(stack, attributes)
+                                                                    : DONE;
     if (strcmp(name, "BinaryOnly") == 0)
         return FAIL(stack->path, "its OME-XML is in another file, which voxpeak cannot follow");
     if (strncmp(name, "ModuloAlong", strlen("ModuloAlong")) == 0)

@@ -109,16 +109,29 @@ static bool is_plausible(double spacing)
     return spacing >= SMALLEST_SPACING && spacing <= LARGEST_SPACING;
 }
 
-static outcome open_file(image_reader *reader, const raw_format *raw)
+static bool is_folder(const char *path)
 {
+    struct stat status;
+    return stat(path, &status) == 0 && S_ISDIR(status.st_mode);
+}
+
+static outcome open_any(image_reader *reader, const raw_format *raw)
+{
+    if ((raw->axes != 0) != (raw->type != 0))
+        return MISUSE(reader->path, "a raw file needs both --shape and --type");
+    if (strcmp(reader->path, "-") == 0)
+        return MISUSE(NULL, "cannot read standard input: name a file");
+    if (!reader->is_plane && is_folder(reader->path))
+        return folder_open(reader, raw);
     return raw->type != 0 ? open_raw(reader, raw) : open_by_content(reader, !raw->is_ruled_out);
 }
 
-static outcome open_with(outcome (*opener)(image_reader *, const raw_format *), const char *path,
-                         const raw_format *raw, image_reader *reader)
+/* `wanted` has the path, and what the file is for. */
+static outcome open_wanted(image_reader wanted, const raw_format *raw, image_reader *reader)
 {
-    *reader = (image_reader){.path = path, .channels = 1, .frames = 1};
-    const outcome result = opener(reader, raw);
+    *reader = wanted;
+    reader->channels = reader->frames = 1;
+    const outcome result = open_any(reader, raw);
     if (!is_plausible(reader->spacing.y) || !is_plausible(reader->spacing.x))
         reader->spacing = vxp_double3_all(0);
     if (!is_plausible(reader->spacing.z))
@@ -128,31 +141,26 @@ static outcome open_with(outcome (*opener)(image_reader *, const raw_format *), 
     return result;
 }
 
-static outcome open_plane(image_reader *reader, const raw_format *raw)
-{
-    reader->is_plane = true;
-    return open_file(reader, raw);
-}
-
 outcome reader_open_plane(const char *path, const raw_format *raw, image_reader *reader)
 {
-    return open_with(open_plane, path, raw, reader);
+    return open_wanted((image_reader){.path = path, .is_plane = true}, raw, reader);
 }
 
 outcome reader_open_as(const char *path, const raw_format *raw, image_reader *reader)
 {
-    if ((raw->axes != 0) != (raw->type != 0))
-        return MISUSE(path, "a raw file needs both --shape and --type");
-    if (strcmp(path, "-") == 0)
-        return MISUSE(NULL, "cannot read standard input: name a file");
-    struct stat status;
-    const bool is_folder = stat(path, &status) == 0 && S_ISDIR(status.st_mode);
-    return open_with(is_folder ? folder_open : open_file, path, raw, reader);
+    return open_wanted((image_reader){.path = path}, raw, reader);
 }
+
+static const raw_format never_raw = {.is_ruled_out = true};
 
 outcome reader_open(const char *path, image_reader *reader)
 {
-    return reader_open_as(path, &(raw_format){.is_ruled_out = true}, reader);
+    return reader_open_as(path, &never_raw, reader);
+}
+
+outcome reader_open_footprint(const char *path, image_reader *reader)
+{
+    return open_wanted((image_reader){.path = path, .is_footprint = true}, &never_raw, reader);
 }
 
 void reader_close(image_reader *reader)

@@ -27,6 +27,11 @@ typedef struct raw_format {
     bool is_ruled_out; /* no option can describe this file */
 } raw_format;
 
+/* What a plane's metadata says of the set of files that it is one of; or zeros. */
+typedef struct plane_set {
+    int64_t planes, channels, frames;
+} plane_set;
+
 typedef struct image_reader image_reader;
 
 struct image_reader {
@@ -47,7 +52,9 @@ struct image_reader {
     /* The format's own. reader_close() calls `release` on `state`, if it is set. */
     outcome (*read)(image_reader *reader, const image_region *region, void *voxels);
     byte_source bytes;
-    bool is_plane; /* of a folder, so what its metadata says of other files does not matter */
+    bool is_plane;     /* of a folder, so its metadata may tell of other files, in `set` */
+    bool is_footprint; /* so it has no colours, whatever the program that saved it guessed */
+    plane_set set;
     void *state;
     void (*release)(void *state);
 };
@@ -55,8 +62,9 @@ struct image_reader {
 /* Takes a file or a folder of planes. Tells the format from the content, and checks that the file
  * can hold what its header claims. After a failure there is nothing to close. */
 outcome reader_open(const char *path, image_reader *reader);
+outcome reader_open_footprint(const char *path, image_reader *reader);
 
-/* The same, but as a raw file if `raw` has a type. */
+/* As reader_open(), but as a raw file if `raw` has a type. */
 outcome reader_open_as(const char *path, const raw_format *raw, image_reader *reader);
 
 /* Takes a zeroed or closed reader too. */

@@ -17,7 +17,8 @@ typedef struct saved_array {
     int axes;
     int64_t lengths[MOST_AXES];
     char letters[MOST_AXES + 1];
-    bool lacks_lengths; /* for some of the axes that it names */
+    bool lacks_lengths;    /* for some of the axes that it names */
+    bool names_z, names_t; /* of any length */
 } saved_array;
 
 /* From a string's opening quote to its closing one, or to the last character there is. */
@@ -47,37 +48,53 @@ static const char *value_after(const char *json, const char *key)
     return "";
 }
 
-static saved_array parse_array(const char *description)
+static size_t scan_shape(const char *shape, int64_t *lengths)
+{
+    size_t count = 0;
+    for (; count < MOST_AXES && scan_count(&shape, &lengths[count]); count++)
+        shape += strspn(shape, "L," SPACES);
+    return count;
+}
+
+/* Names belong to the last axes: tifffile adds one in front when it joins arrays. */
+static saved_array parse_array(const page_stack *stack, const char *description)
 {
     const char *shape = starts_with(description, OLD_START) ? description + strlen(OLD_START)
                                                             : value_after(description, "\"shape\"");
+    int64_t lengths[MOST_AXES];
+    const size_t count = scan_shape(shape, lengths);
     const char *letters = value_after(description, "\"axes\"");
+    if (*letters == '\0' && stack->is_footprint && count == 3)
+        letters = "ZYX";
     const size_t named = strcspn(letters, "\"");
-    saved_array array = {0};
-    int64_t length = 0;
-    const bool has_shape = *shape != '\0';
-    size_t i = 0;
-    for (; array.axes < MOST_AXES && scan_count(&shape, &length); i++) {
-        shape += strspn(shape, "L," SPACES);
-        if (length > 1) {
-            array.letters[array.axes] =
-                (char)(i < named ? toupper((unsigned char)letters[i]) : UNNAMED);
-            array.lengths[array.axes++] = length;
+    saved_array array = {.lacks_lengths = *shape != '\0' && count < named};
+    for (size_t i = 0; i < count; i++) {
+        const char letter =
+            (char)(i + named < count ? UNNAMED
+                                     : toupper((unsigned char)letters[i + named - count]));
+        array.names_z |= letter == 'Z';
+        array.names_t |= letter == 'T';
+        if (lengths[i] > 1) {
+            array.letters[array.axes] = letter;
+            array.lengths[array.axes++] = lengths[i];
         }
     }
-    array.lacks_lengths = has_shape && i < named;
     return array;
 }
 
-/* How many axes run across pages, or -1 if the shape is not that of these pages. */
-static int count_outer_axes(const page_stack *stack, const saved_array *array)
+/* A page as an array, with S for its samples. */
+static saved_array page_array(const page_stack *stack)
 {
-    const double page = (double)stack->width * (double)stack->height * (double)stack->samples;
-    double elements = 1;
-    int outer = array->axes;
-    while (outer > 0 && elements < page)
-        elements *= (double)array->lengths[--outer];
-    return elements == page ? outer : -1;
+    const int64_t lengths[] = {stack->is_planar ? stack->samples : 1, stack->height, stack->width,
+                               stack->is_planar ? 1 : stack->samples};
+    saved_array page = {0};
+    for (int i = 0; i < 4; i++) {
+        if (lengths[i] > 1) {
+            page.letters[page.axes] = "SYXS"[i];
+            page.lengths[page.axes++] = lengths[i];
+        }
+    }
+    return page;
 }
 
 static int axis_of(char letter, int if_unnamed)
@@ -89,17 +106,17 @@ static int axis_of(char letter, int if_unnamed)
     return stack_axis(letter) >= 0 ? stack_axis(letter) : if_unnamed;
 }
 
-/* A page is rows and columns, and perhaps samples before or after them. tifffile takes any axis of
- * length 3 or 4 there for colours, so a name such as Z counts for more. */
-static bool assign_page_axes(page_stack *stack, const char *letters)
+/* Whether rows and columns are y and x. tifffile takes any axis of length 3 or 4 beside them for
+ * colours, so a name such as Z counts for more. */
+static bool assign_page_axes(page_stack *stack, const saved_array *page, const char *letters)
 {
-    int others = 0;
-    for (const char *letter = letters; *letter != '\0'; letter++)
-        if (strchr("YXQ", *letter) == NULL) {
-            stack->sample_axis = axis_of(*letter, STACK_C);
-            others++;
-        }
-    return others <= (stack->samples > 1) && strstr(letters, "XY") == NULL;
+    for (int i = 0; i < page->axes; i++) {
+        if (page->letters[i] == 'S' && axis_of(letters[i], STACK_C) >= 0)
+            stack->sample_axis = axis_of(letters[i], STACK_C);
+        else if (letters[i] != page->letters[i] && letters[i] != UNNAMED)
+            return false;
+    }
+    return true;
 }
 
 /* An axis with no telling name is z, as in a plain stack. Two for one role are ambiguous. */
@@ -120,19 +137,65 @@ static bool assign_outer_axes(page_stack *stack, const saved_array *array, int o
     return stack_set_order(stack, order);
 }
 
+/* A stack that was saved a page at a time describes only the first. The pages are planes or frames,
+ * unless each is a stack itself. Then the description accounts for only one. */
+static void assign_appended_pages(page_stack *stack, const saved_array *array)
+{
+    if (stack->sample_axis != STACK_C || array->names_t)
+        stack->counts[STACK_Z] = 1;
+    if (stack->sample_axis == STACK_C && array->names_t && !array->names_z)
+        stack->counts[STACK_T] = stack->pages;
+}
+
+static bool assign_loose_axes(page_stack *stack, const saved_array *array)
+{
+    loose_axes *loose = &stack->loose;
+    for (int i = 0; i < array->axes; i++) {
+        const int axis = axis_of(array->letters[i], STACK_Z);
+        const char letter = (char)(axis >= 0 ? STACK_AXES[axis] : array->letters[i]);
+        if (strchr(loose->letters, letter) != NULL)
+            return false;
+        loose->letters[i] = letter;
+        loose->lengths[i] = array->lengths[i];
+    }
+    return true;
+}
+
+/* Says whether each page is a plane. */
+static bool assign_pages(page_stack *stack, const saved_array *array, const saved_array *page)
+{
+    const int outer = array->axes - page->axes;
+    if (!assign_page_axes(stack, page, array->letters + outer))
+        return false;
+    if (outer > 0)
+        return assign_outer_axes(stack, array, outer);
+    assign_appended_pages(stack, array);
+    return true;
+}
+
+static bool ends_in(const saved_array *array, const saved_array *page)
+{
+    return array->axes >= page->axes &&
+           memcmp(array->lengths + (array->axes - page->axes), page->lengths,
+                  (size_t)page->axes * sizeof *page->lengths) == 0;
+}
+
+bool shaped_names_axes(const char *description)
+{
+    return *value_after(description, "\"axes\"") != '\0';
+}
+
 outcome shaped_describe(page_stack *stack, const char *description)
 {
-    const saved_array array = parse_array(description);
-    const int outer = count_outer_axes(stack, &array);
-    /* Other software keeps the description when it crops a stack. */
-    if (outer < 0 && !array.lacks_lengths && array.axes <= 3 &&
-        strpbrk(array.letters, "TC") == NULL)
-        return DONE;
-    if (outer < 0)
+    const saved_array array = parse_array(stack, description);
+    const saved_array page = page_array(stack);
+    if (array.lacks_lengths || !ends_in(&array, &page)) {
+        /* Other software keeps the description when it crops a stack. */
+        if (!array.lacks_lengths && array.axes <= 3 && strpbrk(array.letters, "TC") == NULL)
+            return DONE;
         return FAIL(stack->path, "the shape in its description does not fit its pages");
-    /* A stack that was saved a page at a time describes only the first. */
-    if (!assign_page_axes(stack, array.letters + outer) ||
-        (outer > 0 && !assign_outer_axes(stack, &array, outer)))
+    }
+    if (!assign_pages(stack, &array, &page) && !assign_loose_axes(stack, &array))
         return FAIL(
             stack->path,
             "cannot tell planes, channels and frames from the axes %s of the saved array%s: "

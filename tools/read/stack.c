@@ -54,14 +54,49 @@ static bool is_shaped(const char *description)
     return starts_with(description, "{") || starts_with(description, "shape=");
 }
 
+static bool have_same_axes(const page_stack *a, const page_stack *b)
+{
+    if (memcmp(a->counts, b->counts, sizeof a->counts) != 0 || a->sample_axis != b->sample_axis ||
+        strcmp(a->loose.letters, b->loose.letters) != 0)
+        return false;
+    /* Axes of one page may stand anywhere in the order. */
+    for (const char *left = a->order, *right = b->order; *left != '\0'; left++) {
+        if (a->counts[stack_axis(*left)] == 1)
+            continue;
+        while (b->counts[stack_axis(*right)] == 1)
+            right++;
+        if (*left != *right++)
+            return false;
+    }
+    return true;
+}
+
+/* People copy a description to a new file, for its spacing, and may have rearranged the array. */
+static outcome describe_and_compare(outcome (*describe)(page_stack *, const char *),
+                                    page_stack *stack, const char *description,
+                                    const char *addition)
+{
+    page_stack as_saved = *stack;
+    TRY(describe(stack, description));
+    if (!is_shaped(addition) || !shaped_names_axes(addition))
+        return DONE;
+    TRY(shaped_describe(&as_saved, addition));
+    if (!have_same_axes(stack, &as_saved))
+        return FAIL(stack->path, "its two descriptions disagree on planes, channels and frames: "
+                                 "save it without the one that was copied from another file");
+    return DONE;
+}
+
 outcome stack_describe(page_stack *stack, const char *description, const char *addition)
 {
     description = skip_lead(description);
     addition = skip_lead(addition);
     if (starts_with(description, "ImageJ=") || starts_with(description, "SCIFIO="))
-        return imagej_describe(stack, description);
-    if (strstr(description, "<OME") != NULL || strstr(description, ":OME ") != NULL)
-        return ome_describe(stack, description);
+        return describe_and_compare(imagej_describe, stack, description, addition);
+    /* tifffile's may hold another file's XML among the user's metadata. */
+    if (!is_shaped(description) &&
+        (strstr(description, "<OME") != NULL || strstr(description, ":OME ") != NULL))
+        return describe_and_compare(ome_describe, stack, description, addition);
     if (is_shaped(addition))
         return shaped_describe(stack, addition);
     return is_shaped(description) ? shaped_describe(stack, description) : DONE;

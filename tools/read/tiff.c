@@ -5,6 +5,7 @@
 #include "chain.h"
 #include "directory.h"
 #include "formats.h"
+#include "loose.h"
 #include "pixels.h"
 #include "stack.h"
 #include "window.h"
@@ -110,6 +111,7 @@ static outcome describe_stack(tiff_file *file, byte_source *source, const tiff_p
     stack->width = first->width;
     stack->height = first->height;
     stack->samples = first->samples;
+    stack->is_planar = first->is_planar;
     stack->counts[STACK_Z] = stack->pages;
     read_resolution(file->tiff, stack);
     char *addition = NULL;
@@ -196,6 +198,13 @@ static outcome attach_pages(image_reader *reader, tiff_file *file, const tiff_pa
     return DONE;
 }
 
+static outcome attach_loose(image_reader *reader, const tiff_file *file, const tiff_page *first)
+{
+    for (int64_t i = 0; i < file->stack.directories; i++)
+        TRY(check_page(reader->path, file, &file->directories[i], first));
+    return loose_attach(reader, file->tiff, &file->stack, file->directories);
+}
+
 static int64_t length_along(const page_stack *stack, int axis)
 {
     return stack->counts[axis] * (axis == stack->sample_axis ? stack->samples : 1);
@@ -218,11 +227,14 @@ static outcome open_stack(image_reader *reader, tiff_file *file)
                     stack_size(stack));
     reader->format = stack->format;
     reader->type = page_type(first);
+    reader->spacing = stack->spacing;
+    reader->spacing_source = stack->spacing_source;
+    reader->set = stack->set;
+    if (stack->loose.letters[0] != '\0')
+        return attach_loose(reader, file, first);
     reader->shape = vxp_int3_of(length_along(stack, STACK_Z), stack->height, stack->width);
     reader->channels = length_along(stack, STACK_C);
     reader->frames = length_along(stack, STACK_T);
-    reader->spacing = stack->spacing;
-    reader->spacing_source = stack->spacing_source;
     /* Where the directory follows the pixels, no planes do. */
     if (stack->directories == 1 && stack_size(stack) > 1 && !first->is_tiled &&
         first->plain_offset > first->offset)
@@ -241,6 +253,7 @@ outcome tiff_open(image_reader *reader, const uint8_t *head)
     reader->release = release;
     file->stack = (page_stack){.path = reader->path,
                                .is_plane = reader->is_plane,
+                               .is_footprint = reader->is_footprint,
                                .format = "TIFF",
                                .counts = {1, 1, 1},
                                .sample_axis = STACK_C,
