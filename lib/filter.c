@@ -94,7 +94,8 @@ static vxp_status respond(vxp_context *context, vxp_worker *worker,
         .voxels = {input.data, batch ? input.strides[0] : 0, axes.stride[0], axes.stride[1]},
         .type = input.type,
         .items = batch ? input.shape[0] : 1,
-        .shape = vxp_int3_of(axes.length[0], axes.length[1], axes.length[2])};
+        .shape = vxp_int3_of(axes.length[0], axes.length[1], axes.length[2]),
+        .host_scratch = context->memory_limit / 8 * VXP_FILTER_EIGHTHS};
     const vxp_float_mode callers = vxp_float_mode_enter();
     const vxp_status status = vxp_set_taps(context->cpu, filter->filter, axes.sigma, &job);
     vxp_float_mode_leave(&callers);

@@ -6,6 +6,9 @@
 
 #include "context.h"
 
+/* Of the context's memory limit, for the threads of a filter on the CPU. */
+#define VXP_FILTER_EIGHTHS 1
+
 /* A filter whose options are right. */
 typedef struct vxp_checked_filter {
     vxp_filter filter;

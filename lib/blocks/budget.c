@@ -1,5 +1,7 @@
 #include "blocks/budget.h"
 
+#include "filter.h"
+
 /* Eighths of the limit, while blocks are searched. Selecting has all of it. */
 #define BLOCK_EIGHTHS 4
 #define TILE_EIGHTHS 1
@@ -20,10 +22,21 @@ static int64_t share(const vxp_context *context, int eighths)
     return vxp_context_memory_limit(context) / 8 * eighths;
 }
 
+static bool is_gpu(const vxp_worker *worker)
+{
+    return worker->engine->memory == VXP_MEMORY_DEVICE;
+}
+
+static int block_eighths(const vxp_ledger *ledger, const vxp_worker *worker)
+{
+    const bool has_filter = ledger->whole.options.filter != VXP_FILTER_NONE;
+    return BLOCK_EIGHTHS - (has_filter && !is_gpu(worker) ? VXP_FILTER_EIGHTHS : 0);
+}
+
 /* For four voxels, since the search's scratch is a quarter of what it searches. */
 static int64_t four_voxels_bytes(const vxp_ledger *ledger, const vxp_worker *worker)
 {
-    const bool on_gpu = worker->engine->memory == VXP_MEMORY_DEVICE;
+    const bool on_gpu = is_gpu(worker);
     const int64_t copies = on_gpu ? 3 : 2;
     const int64_t given = (int64_t)vxp_type_size(ledger->whole.input.type) + ledger->masked;
     const int64_t fields = ledger->whole.options.filter == VXP_FILTER_NONE ? 0
@@ -34,7 +47,8 @@ static int64_t four_voxels_bytes(const vxp_ledger *ledger, const vxp_worker *wor
 
 int64_t vxp_most_block_voxels(const vxp_ledger *ledger, const vxp_worker *worker)
 {
-    return share(ledger->context, BLOCK_EIGHTHS) / four_voxels_bytes(ledger, worker) * 4;
+    return share(ledger->context, block_eighths(ledger, worker)) /
+           four_voxels_bytes(ledger, worker) * 4;
 }
 
 int64_t vxp_most_tile_voxels(const vxp_ledger *ledger)
@@ -108,8 +122,8 @@ static size_text limit_for(int64_t count, int64_t size, int eighths)
 vxp_status vxp_refuse_block(const vxp_ledger *ledger, const vxp_worker *worker, int64_t voxels)
 {
     const vxp_sides halo = vxp_ledger_halo(ledger);
-    const size_text limit =
-        limit_for(vxp_divide_up(voxels, 4), four_voxels_bytes(ledger, worker), BLOCK_EIGHTHS);
+    const size_text limit = limit_for(vxp_divide_up(voxels, 4), four_voxels_bytes(ledger, worker),
+                                      block_eighths(ledger, worker));
     return REFUSE(ledger->context,
                   "cannot hold a block with its halo of %lld,%lld,%lld voxels: raise it to %s, or "
                   "use a smaller window or sigma",

@@ -80,7 +80,9 @@ static vxp_int3 choose_tile(const vxp_filtering *job, int threads)
     const vxp_int3 reach = reach_of(job);
     const int64_t least_z = vxp_max(HALO_RATIO * reach.z, 1);
     const int64_t least_y = vxp_min(vxp_max(HALO_RATIO * reach.y, 1), shape.y);
-    const int64_t area = RING_BYTES / (int64_t)sizeof(float) / fields_of(job) / plane_slots_of(job);
+    /* Half is left for the ring of rows and the rest. */
+    const int64_t ring = vxp_min(RING_BYTES, job->host_scratch / threads / 2);
+    const int64_t area = ring / (int64_t)sizeof(float) / fields_of(job) / plane_slots_of(job);
     vxp_int3 tile;
     tile.x = vxp_max(vxp_min(area / least_y, WIDE_ROW), 1);
     tile.x =
@@ -145,10 +147,11 @@ static vxp_status plan_tiles(vxp_engine *engine, const vxp_filtering *job, tilin
     plan->threads = vxp_cpu_threads_for(engine, voxels * cost);
     plan->grid = vxp_cell_grid_of(job->shape, choose_tile(job, plan->threads));
     plan->tiles = count_tiles(job, plan->grid.cell);
-    plan->threads = (int)vxp_min(plan->threads, plan->tiles);
     carver measure = {NULL, 0};
     (void)carve_space(job, plan->grid.cell, &measure);
     plan->space_size = measure.used;
+    const int64_t with_room = vxp_max(job->host_scratch / plan->space_size, 1);
+    plan->threads = (int)vxp_min(plan->threads, vxp_min(plan->tiles, with_room));
     return vxp_cpu_reserve(engine, VXP_CPU_SCRATCH_WORK, plan->threads, (size_t)plan->space_size,
                            &plan->spaces);
 }

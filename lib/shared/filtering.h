@@ -46,6 +46,7 @@ typedef struct vxp_filtering {
     vxp_int3 shape;
     vxp_recipe recipe;
     vxp_axis_taps z, y, x;
+    int64_t host_scratch; /* the bytes that all threads may take, if one can do with them */
 } vxp_filtering;
 
 /* Fields are this much smaller than the voxels, so that no sum overflows. */

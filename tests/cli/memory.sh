@@ -80,6 +80,15 @@ test_a_plane_of_512M_is_searched_in_a_quarter_of_that() {
         --gaussian 900 --backend cpu
 }
 
+test_the_threads_of_a_filter_share_the_limit() {
+    sparse in.raw 20M $(((7 * 1024 + 500) * 1024 + 300))
+    export OMP_STACKSIZE=256K MALLOC_ARENA_MAX=1
+    ulimit -v $((160 * 1024))
+    "$VOXPEAK" --version || skip "this build does not start in so little address space"
+    "$VOXPEAK" find in.raw --shape 20,1024,1024 --type uint8 --dog 0,4,4 --top 1 --memory 64M \
+        --threads 128 --backend cpu | grep '^7,500,300,'
+}
+
 # two_frames WORD=VALUE...: a cached MRC file of two int16 volumes of 32 MiB, with a 7 in each.
 two_frames() {
     mrc_header 2048 4096 4 1 9=2 22=401 "$@" >large.mrc
