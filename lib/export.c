@@ -115,7 +115,7 @@ static vxp_status check_column(vxp_context *context, const vxp_peaks *peaks, vxp
         return VXP_REFUSE(context, "column is %d, which is no vxp_column", (int)column);
     const struct column_fields fields = column_fields[column];
     /* Leading axes of length 1 may be left out, since their coordinates are all 0. */
-    const int64_t fewest = peaks->shape.z != 1 ? 3 : 1 + (peaks->shape.y != 1);
+    const int64_t fewest = peaks->shape.z > 1 ? 3 : 1 + (peaks->shape.y > 1);
     const int64_t shape[] = {destination->shape[0],
                              vxp_max(fewest, vxp_min(destination->shape[1], 3))};
     const vxp_array model =

@@ -130,10 +130,23 @@ static void bad_arguments_change_nothing(void)
     vxp_peaks_destroy(peaks);
 }
 
+static void a_new_list_has_empty_columns_of_any_width(void)
+{
+    vxp_peaks *peaks = NULL;
+    ASSERT_OK(test_context(), vxp_peaks_create(test_context(), &peaks));
+    for (int axes = 1; axes <= 3; axes++) {
+        const vxp_array none = vxp_array_2d(NULL, VXP_I64, 0, axes);
+        ASSERT_OK(test_context(),
+                  vxp_peaks_export_column(test_context(), peaks, 0, VXP_COLUMN_VOXEL, &none));
+    }
+    vxp_peaks_destroy(peaks);
+}
+
 const test export_suite[] = {
     TEST(peaks_go_to_any_layout, ON_BACKENDS),
     TEST(refined_peaks_go_to_any_layout, ON_BACKENDS),
     TEST(a_long_list_keeps_its_positions, ON_BACKENDS),
     TEST(bad_arguments_change_nothing, ON_BACKENDS),
+    TEST(a_new_list_has_empty_columns_of_any_width, ON_PORTABLE),
     END_OF_SUITE,
 };
