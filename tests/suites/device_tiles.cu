@@ -46,7 +46,7 @@ __global__ void copy_tiles(T *output, vxp::tile_shape shape, vxp::pitched<T> sou
 {
     __shared__ __align__(16) T tile[4 * 9 * 24];
     if (blockIdx.x == 0)
-        vxp::load_tile(tile, shape, source, origin, texture.edge, T(9));
+        vxp::load_tile(tile, shape, source, origin, texture.edge, 9);
     else
         vxp::load_tile(tile, shape, texture, origin);
     __syncthreads();

@@ -83,7 +83,8 @@ public:
     /* Fills the tile with convert(element) for the plane last fetched. At the source's sides
      * it may also convert a zero, and discard the result. */
     template <class U, class Convert>
-    __device__ __forceinline__ void store(U *tile, U outside, Convert convert) const
+    __device__ __forceinline__ void store(U *tile, detail::like_tile<U> outside,
+                                          Convert convert) const
     {
         if (wide_)
             store_runs(tile, outside, convert, [](U *to, const run<U, length> &elements) {

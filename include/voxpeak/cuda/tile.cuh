@@ -5,6 +5,8 @@
 #ifndef VOXPEAK_CUDA_TILE_CUH
 #define VOXPEAK_CUDA_TILE_CUH
 
+#include <type_traits>
+
 #include <voxpeak/cuda/block.cuh>
 #include <voxpeak/cuda/run.cuh>
 #include <voxpeak/edge.h>
@@ -162,6 +164,10 @@ struct tile_copy {
     }
 };
 
+/* T, which is not deduced from this argument, so that a literal of another type will do. */
+template <class T>
+using like_tile = std::enable_if_t<true, T>;
+
 } // namespace detail
 
 /* Fills `tile` with convert(element) for the region of `source` that starts at `origin`. The region
@@ -170,8 +176,8 @@ struct tile_copy {
  * source's rows are multiples of 4 elements, and the tile is 16-byte aligned. */
 template <class U, class T, class Convert>
 __device__ __forceinline__ void load_tile(U *tile, tile_shape shape, const pitched<T> &source,
-                                          vxp_int3 origin, vxp_edge edge, U outside,
-                                          Convert convert)
+                                          vxp_int3 origin, vxp_edge edge,
+                                          detail::like_tile<U> outside, Convert convert)
 {
     using detail::tile_run;
     const detail::tile_copy<U, T, Convert> copy = {tile,
@@ -193,7 +199,8 @@ __device__ __forceinline__ void load_tile(U *tile, tile_shape shape, const pitch
 /* The same, with the elements as they are. */
 template <class T>
 __device__ __forceinline__ void load_tile(T *tile, tile_shape shape, const pitched<T> &source,
-                                          vxp_int3 origin, vxp_edge edge, T outside = T())
+                                          vxp_int3 origin, vxp_edge edge,
+                                          detail::like_tile<T> outside = T())
 {
     load_tile(tile, shape, source, origin, edge, outside, [](const T &element) { return element; });
 }
