@@ -18,7 +18,9 @@ static int64_t widest_field(const vxp_schema *schema)
     return widest;
 }
 
-/* A gap wider than padding would be a member that copies lose. */
+#define LIST_ALL "list every member in order, and any padding that nesting or alignas adds"
+
+/* A wider gap than alignment needs may be a member that copies would lose. */
 static vxp_status check_field(vxp_context *context, const char *name, const vxp_field *field,
                               int64_t previous_end)
 {
@@ -31,11 +33,9 @@ static vxp_status check_field(vxp_context *context, const char *name, const vxp_
                           field->name, name, field->size, vxp_type_name(field->type),
                           (long long)size);
     if (field->offset != vxp_round_up(previous_end, size))
-        return VXP_REFUSE(
-            context,
-            "field \"%.64s\" of %s is at byte %d, not %lld: a schema lists every member "
-            "in order, each aligned to its size",
-            field->name, name, field->offset, (long long)vxp_round_up(previous_end, size));
+        return VXP_REFUSE(context, "field \"%.64s\" of %s is at byte %d, not %lld: " LIST_ALL,
+                          field->name, name, field->offset,
+                          (long long)vxp_round_up(previous_end, size));
     return VXP_OK;
 }
 
@@ -53,11 +53,9 @@ static vxp_status check_schema(vxp_context *context, const char *name, const vxp
     }
     end = vxp_round_up(end, widest_field(schema));
     if (schema->size != end)
-        return VXP_REFUSE(
-            context,
-            "the struct of %s has %lld bytes, but its fields make %lld: a schema lists "
-            "every member",
-            name, (long long)schema->size, (long long)end);
+        return VXP_REFUSE(context,
+                          "the struct of %s has %lld bytes, but its fields make %lld: " LIST_ALL,
+                          name, (long long)schema->size, (long long)end);
     return VXP_OK;
 }
 

@@ -30,7 +30,7 @@ refuses() {
     echo "$verdict - $name"
 }
 
-echo "1..3"
+echo "1..6"
 refuses "a field that does not exist" c no_such_field <<'END'
 #include <voxpeak/export.h>
 double read_field(vxp_cursor at) { return VXP_AT(at, 0, vxp_peak, no_such_field); }
@@ -40,6 +40,22 @@ refuses "a struct of fields" c negative <<'END'
 #include <voxpeak/export.h>
 vxp_int3 read_fields(vxp_cursor at) { return VXP_AT(at, 0, vxp_peak, voxel); }
 END
+
+refuses "a small array of fields" c negative <<'END'
+#include <voxpeak/cursor.h>
+typedef struct point { float xy[2]; } point;
+float read_y(vxp_cursor at) { return VXP_AT(at, 0, point, xy)[1]; }
+END
+
+for fields in "VXP_FIELD(point, key, VXP_F32)" \
+    "VXP_FIELD(point, key, VXP_F32), VXP_FIELD(point, more, VXP_F32), VXP_FIELD(point, xy, VXP_F32)"; do
+    refuses "a cursor with the schema $fields" cuda "must list every member" <<END
+#include <voxpeak/layout.h>
+struct point { float key, more, xy[2]; };
+template <> inline constexpr vxp_schema vxp::schema_of<point> = VXP_SCHEMA(point, $fields);
+__global__ void copy(vxp::cursor<point, VXP_LAYOUT_SOA> at) { at[0] = at[1]; }
+END
+done
 
 refuses "a constant that does not fit" cuda "is too large" "is not the" <<'END'
 #include <voxpeak/cuda/constant.cuh>

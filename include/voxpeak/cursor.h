@@ -81,11 +81,16 @@ VXP_INLINE void *vxp_cursor_address(vxp_cursor cursor, int64_t i, int64_t record
 
 /* cursor[i].member, to read or to assign, where the records are structs of `type`. The member is
  * one field, such as `weight`, `voxel.x` or `normal[2]`: not a whole struct or array of them,
- * whose parts may lie apart. One that is wider than any field is a compile error. */
+ * whose parts may lie apart. One that is wider than its alignment, or any field, is a compile
+ * error. */
 #define VXP_AT(cursor, i, type, member)                                                            \
     (*(__typeof__(((type *)0)->member) *)vxp_cursor_address(                                       \
         cursor, i, sizeof(type), offsetof(type, member),                                           \
-        sizeof(char[sizeof(((type *)0)->member) <= 8 ? (int)sizeof(((type *)0)->member) : -1])))
+        VXP_FIELD_SIZE(__typeof__(((type *)0)->member))))
+
+/* For VXP_AT() alone. */
+#define VXP_FIELD_SIZE(type)                                                                       \
+    sizeof(char[sizeof(type) <= 8 && sizeof(type) <= __alignof__(type) ? (int)sizeof(type) : -1])
 
 VXP_END_DECLS
 

@@ -18,6 +18,35 @@ namespace vxp
 template <class T>
 inline constexpr vxp_schema schema_of = {};
 
+namespace detail
+{
+
+constexpr int size_of_type(vxp_type type)
+{
+    if (type == VXP_U8 || type == VXP_I8)
+        return 1;
+    if (type == VXP_U32 || type == VXP_I32 || type == VXP_F32)
+        return 4;
+    return type == VXP_U64 || type == VXP_I64 || type == VXP_F64 ? 8 : 2;
+}
+
+/* What the library checks of a schema at run time. */
+constexpr bool lists_every_member(const vxp_schema &schema, int64_t record_size)
+{
+    int64_t end = 0, widest = 1;
+    for (int i = 0; i < VXP_MAX_FIELDS && schema.fields[i].size > 0; i++) {
+        const vxp_field &field = schema.fields[i];
+        if (field.size != size_of_type(field.type) ||
+            field.offset != (end + field.size - 1) / field.size * field.size)
+            return false;
+        end = field.offset + field.size;
+        widest = field.size > widest ? field.size : widest;
+    }
+    return record_size == (end + widest - 1) / widest * widest;
+}
+
+} // namespace detail
+
 /* Stands for one record, as T & would if its fields lay together. */
 template <class T>
 class record_reference
@@ -52,6 +81,7 @@ public:
     }
 
 private:
+    static constexpr bool is_described = detail::lists_every_member(schema_of<T>, sizeof(T));
     template <int Field>
     static constexpr int size_of =
         Field < VXP_MAX_FIELDS ? schema_of<T>.fields[Field % VXP_MAX_FIELDS].size : 0;
@@ -62,7 +92,9 @@ private:
     VXP_HOST_DEVICE void move_fields(char *record) const
     {
         constexpr int size = size_of<Field>;
-        static_assert(Field > 0 || size > 0, "vxp::schema_of is not given for this record");
+        static_assert(is_described,
+                      "vxp::schema_of must list every member of this record, in order "
+                      "and each as one element");
         if constexpr (size > 0) {
             constexpr int offset = offset_of<Field>;
             void *field = vxp_cursor_address(place_, 0, sizeof(T), offset, size);

@@ -229,6 +229,23 @@ static void bad_arguments_change_nothing(void)
     expect_bad_schema((vxp_schema)VXP_SCHEMA(spot, VXP_FIELD(spot, x, VXP_F64)), "\"x\"|in order");
 }
 
+/* As the manual says to. */
+static void padding_from_nesting_is_listed_as_a_field(void)
+{
+    typedef struct nested {
+        struct {
+            double x;
+            uint8_t label;
+        } inner;
+        uint16_t id;
+    } nested;
+    const vxp_field x = VXP_FIELD(nested, inner.x, VXP_F64), id = VXP_FIELD(nested, id, VXP_U16),
+                    label = VXP_FIELD(nested, inner.label, VXP_U8);
+    expect_bad_schema((vxp_schema)VXP_SCHEMA(nested, x, label, id), "\"id\"|padding");
+    const vxp_schema padded = VXP_SCHEMA(nested, x, label, {"padding", VXP_U32, 12, 4}, id);
+    try_copy(&(generator){1}, &padded, 300);
+}
+
 const test records_suite[] = {
     TEST(random_copies, ON_ALL),
     TEST(copies_of_equal_fields, ON_ALL),
@@ -238,5 +255,6 @@ const test records_suite[] = {
     TEST(cursors_cross_groups, ON_PORTABLE),
     TEST(a_field_can_be_searched, ON_BACKENDS),
     TEST(bad_arguments_change_nothing, ON_BACKENDS),
+    TEST(padding_from_nesting_is_listed_as_a_field, ON_PORTABLE),
     END_OF_SUITE,
 };
