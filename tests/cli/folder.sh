@@ -52,7 +52,9 @@ test_numbers_that_may_be_positions() {
     refuses 1 "cannot tell whether z_10.5.mrc comes before z_10.25.mrc" find in
     planes z_10.00.mrc z_10.25.mrc z_10.50.mrc
     has_planes "1 2 3"
-    planes run2.9.mrc run2.10.mrc run2.11.mrc
+    planes z_1.25.mrc z_1.5.mrc
+    refuses 1 "cannot tell whether" find in
+    planes run2.8.mrc run2.10.mrc run2.12.mrc
     has_planes "1 2 3"
     planes z_-2.mrc z_-1.mrc
     has_planes "2 1" "z_-1.mrc comes first: the - before its number is taken for a dash, not a minus"

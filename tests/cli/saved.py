@@ -302,6 +302,17 @@ def test_tiff_with_any_axes_and_short_sides() -> None:
         reads("in.tif", array[0, 0])
 
 
+def test_tiff_with_axes_named_loosely() -> None:
+    tifffile = needs("tifffile", "tiff")
+    for axes, colours in itertools.product(["YX", "ZYX", "TYX"], [1, 3]):
+        array = noise("u2", *(5, 9, 11)[-len(axes) :], colours)
+        for names in [axes, list(axes.lower() + "c")]:
+            tifffile.imwrite("in.tif", array, metadata={"axes": names})
+            reads("in.tif", array, axes + "C", boxes=1)
+    tifffile.imwrite("in.tif", array[..., 0] > 0, metadata={"axes": "YXZ"})
+    refuses("in.tif", "are compressed, tiled or packed")
+
+
 def test_a_footprint_in_tiff_has_no_colours() -> None:
     tifffile = needs("tifffile", "tiff")
     np.save("in.npy", noise("f4", 9, 11, 13))
@@ -349,6 +360,11 @@ def test_tiff_with_a_copied_description() -> None:
         text = tifffile.tiffcomment("old.tif")
         for metadata in [{}, {"axes": "ZCYX"}]:
             tifffile.imwrite("in.tif", array, description=text, metadata=metadata)
+            reads("in.tif", array, "ZCYX", boxes=1)
+        for pieces, axes in [(array.reshape(10, 9, 11), "YX"), (array, "CYX")]:
+            with tifffile.TiffWriter("in.tif") as file:
+                for piece in pieces:
+                    file.write(piece, description=text, metadata={"axes": axes})
             reads("in.tif", array, "ZCYX", boxes=1)
         swapped = array.swapaxes(0, 1)
         tifffile.imwrite("in.tif", swapped, description=text, metadata={"axes": "CZYX"})
@@ -477,6 +493,49 @@ def test_folder_of_ome_frames_or_channels() -> None:
             refuses("in", "these 3 files are not one volume")
         else:
             reads("in", array, axis + "YX")
+
+
+def test_folder_of_ome_planes_that_say_where_they_lie() -> None:
+    tifffile = needs("tifffile", "tiff", "expat")
+    array = noise("u2", 3, 9, 11)
+    os.mkdir("in")
+    for axis in "ZCT":
+        runs = (f'<TiffData First{axis}="{i + 1}"><UUID>{i}</UUID></TiffData>' for i in range(3))
+        pixels = f'<Pixels SizeZ="4" SizeC="5" SizeT="6">{"".join(runs)}</Pixels>'
+        for i, plane in enumerate(array):
+            tifffile.imwrite(f"in/{i}.tif", plane, description=f'<OME UUID="{i}">{pixels}</OME>')
+        reads("in", array, axis + "YX")
+
+
+def test_folder_of_planes_that_kept_the_description_of_their_stack() -> None:
+    tifffile = needs("tifffile", "tiff")
+    array = noise("u2", 5, 19, 21)
+    os.mkdir("in")
+    for axes, imagej, method in itertools.product(["ZYX", "TYX"], [False, True], [None, "zlib"]):
+        tifffile.imwrite("old.tif", array, imagej=imagej, metadata={"axes": axes})
+        options = {"description": tifffile.tiffcomment("old.tif"), "metadata": None}
+        for i, plane in enumerate(array):
+            tifffile.imwrite(f"in/{i}.tif", plane, compression=method, **options)
+        reads("in", array, axes, boxes=1)
+    tifffile.imwrite("in/2.tif", array, imagej=True, truncate=True, metadata={"axes": "ZYX"})
+    refuses("in", "this is a stack")
+
+
+def test_tiff_as_bio_formats_writes_it() -> None:
+    tifffile = needs("tifffile", "tiff")
+    array = noise("u2", 2, 9, 11)
+    options = {"description": "ImageJ=\nimages=2\nslices=2\n", "software": "OME Bio-Formats 7.3.1"}
+    os.mkdir("in")
+    for z, plane in enumerate(array):
+        ((_, _, link),) = save_repeats(plane, **options)
+        patch(link, os.path.getsize("in.tif"))
+        refuses("in.tif", "truncated or corrupt")
+        os.rename("in.tif", f"in/{z}.tif")
+    reads("in", array)
+    options["description"] += "channels=3\n"
+    tifffile.imwrite("in.tif", noise("u2", 6, 9, 11), metadata=None, **options)
+    run = subprocess.run([VOXPEAK, "info", "in.tif"], capture_output=True, check=True)
+    assert b"Bio-Formats has not recorded the order of the pages" in run.stderr
 
 
 def test_threads_read_each_kind_at_once() -> None:

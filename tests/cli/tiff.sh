@@ -311,6 +311,8 @@ test_what_is_not_read_is_refused_by_name() {
     refuses 1 "samples of 24 bits" find in.tif
     by_hand 2 1 34712 "JPEG 2000" 1 2 >in.tif
     refuses 1 "compression" find in.tif
+    by_hand 2 1 34676 "OpenCV's floats" 1 2 >in.tif
+    refuses 1 "logarithmic colours" find in.tif
 }
 
 test_a_header_that_claims_too_much() {

@@ -59,13 +59,12 @@ static outcome add_pages(TIFF *tiff, byte_source *source, page_list *list)
         const bool may_repeat =
             page.plain_offset != 0 && !page.is_tiled && page.offset > list->furthest;
         TRY(add_page(list, page));
-        if (TIFFLastDirectory(tiff))
+        if (page.is_last)
             return DONE;
         const int64_t count = list->count;
         repeat_walk walk = {.file_size = (uint64_t)source->size,
                             .strip_offset = page.plain_offset,
-                            .strip_size =
-                                (uint64_t)page.width * page.height * page.samples * (page.bits / 8),
+                            .strip_size = page_size(&page),
                             .take = add_repeat,
                             .state = list};
         if (may_repeat)

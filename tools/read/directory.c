@@ -76,6 +76,8 @@ outcome directory_read(TIFF *tiff, directory_facts *facts)
     *facts = (directory_facts){0};
     for (int64_t at = own.count_size; result == DONE && at < link_place(&own); at += own.entry_size)
         read_entry(tiff, own.bytes + at, own.word, facts);
+    if (result == DONE)
+        facts->link = number_at(tiff, own.bytes + link_place(&own), own.word);
     free(own.bytes);
     return result;
 }
@@ -134,7 +136,8 @@ static outcome walk_repeats(const stored_directory *model, uint8_t *other, repea
         TRY(window_read(tiff, (int64_t)walk->next, model->size, other));
         const uint64_t strip = strip_of_repeat(model, other);
         const uint64_t link = number_at(tiff, other + link_place(model), model->word);
-        if (strip == 0 || strip > walk->file_size - walk->strip_size || link <= walk->next)
+        if (strip == 0 || strip > walk->file_size - walk->strip_size || link <= walk->next ||
+            link >= walk->file_size)
             break;
         TRY(walk->take(walk->state, walk->next, strip));
         walk->next = link;

@@ -13,6 +13,7 @@ typedef struct directory_facts {
     /* Where the last description lies, if there are several. libtiff keeps only the first. */
     uint64_t addition_offset, addition_size;
     int descriptions;
+    uint64_t link; /* to the next directory */
 } directory_facts;
 
 /* Reads the current directory again. Fails if the file ends inside its link to the next, which
@@ -33,7 +34,7 @@ typedef struct repeat_walk {
 
 /* Takes the directories that follow the current one, which is of an uncompressed page, for as long
  * as they are the same but for the place of their one strip. It leaves to libtiff any that links
- * backwards or to nothing, or whose strip is not in the file. */
+ * backwards, to nothing or out of the file, or whose strip is not in the file. */
 outcome directory_walk_repeats(TIFF *tiff, repeat_walk *walk);
 
 #endif

@@ -1,5 +1,5 @@
-/* A folder of numbered files, each of them one plane of a volume. OME-XML may make them frames or
- * channels. */
+/* A folder of numbered files, each of them one plane of a volume. Their descriptions may make them
+ * frames or channels. */
 #include <stdlib.h>
 
 #include "../text.h"
@@ -112,12 +112,23 @@ static outcome read_region(image_reader *reader, const image_region *region, voi
     return DONE;
 }
 
-/* The folder may hold a part of the set, such as the planes of one channel. */
-static outcome choose_axis(image_reader *reader, plane_set set, int64_t count)
+/* The part of the set that the files can lie in. It is often less, such as one channel. */
+static plane_index extent_of(plane_set first, plane_set last)
 {
-    const bool fit_frames = set.frames >= count;
-    const bool fit_channels = set.channels >= count * reader->channels;
-    if (count == 1 || set.planes >= count || (set.frames <= 1 && set.channels <= reader->channels))
+    if (!first.has_place || !last.has_place ||
+        memcmp(&first.place, &last.place, sizeof first.place) == 0)
+        return first.size;
+    return (plane_index){first.place.z != last.place.z ? first.size.z : 1,
+                         first.place.channel != last.place.channel ? first.size.channel : 1,
+                         first.place.frame != last.place.frame ? first.size.frame : 1};
+}
+
+static outcome choose_axis(image_reader *reader, plane_index extent, int64_t count)
+{
+    const bool fit_frames = extent.frame >= count;
+    const bool fit_channels = extent.channel >= count * reader->channels;
+    if (count == 1 || extent.z >= count ||
+        (extent.frame <= 1 && extent.channel <= reader->channels))
         reader->shape.z = count;
     else if (fit_frames && !fit_channels)
         reader->frames = count;
@@ -125,10 +136,10 @@ static outcome choose_axis(image_reader *reader, plane_set set, int64_t count)
         reader->channels *= count;
     else
         return FAIL(reader->path,
-                    "these %lld files are not one volume, whose OME-XML has SizeZ %lld, SizeC %lld "
-                    "and SizeT %lld: give the planes of each volume a folder of their own",
-                    (long long)count, (long long)set.planes, (long long)set.channels,
-                    (long long)set.frames);
+                    "these %lld files are not one volume, but described as Z=%lld, C=%lld, T=%lld: "
+                    "give the planes of each volume a folder of their own",
+                    (long long)count, (long long)extent.z, (long long)extent.channel,
+                    (long long)extent.frame);
     return DONE;
 }
 
@@ -153,7 +164,7 @@ outcome folder_open(image_reader *reader, const raw_format *raw)
     reader->type = first->type;
     reader->shape = vxp_int3_of(1, first->shape.y, first->shape.x);
     reader->channels = folder->channels = first->channels;
-    TRY(choose_axis(reader, first->set, series->count));
+    const plane_set set = first->set;
     /* A plane's own thickness says nothing of the distance to the next. */
     reader->spacing = vxp_double3_of(0, first->spacing.y, first->spacing.x);
     reader->spacing_source = first->spacing_source;
@@ -162,6 +173,7 @@ outcome folder_open(image_reader *reader, const raw_format *raw)
     reader_close(&folder->open);
     for (int64_t z = 0; z < series->count; z++)
         TRY(learn_plane(reader, folder, z));
+    TRY(choose_axis(reader, extent_of(set, folder->open.set), series->count));
     series_warn(reader->path, series);
     return DONE;
 }

@@ -106,6 +106,16 @@ static void warn_of_calibration(const page_stack *stack, const char *description
                fabs(offset), offset < 0 ? "lower" : "higher");
 }
 
+/* Bio-Formats writes pages in the order of its source, and gives neither that nor a version. */
+static void warn_of_order(const page_stack *stack, const char *description)
+{
+    const int64_t *counts = stack->counts;
+    if (starts_with(description, "ImageJ=\n") &&
+        (counts[STACK_Z] > 1) + (counts[STACK_C] > 1) + (counts[STACK_T] > 1) > 1)
+        report(stack->path, "Bio-Formats has not recorded the order of the pages, which is taken "
+                            "for XYCZT: convert the source to .ome.tif to be sure");
+}
+
 outcome imagej_describe(page_stack *stack, const char *description)
 {
     int64_t *counts = stack->counts;
@@ -125,7 +135,9 @@ outcome imagej_describe(page_stack *stack, const char *description)
     if (stack_size(stack) == 1)
         counts[STACK_Z] = images > 1 && images != stack->samples ? images : stack->pages;
     read_spacing(stack, description);
-    if (!stack->is_plane)
+    if (!stack->is_plane) {
         warn_of_calibration(stack, description);
+        warn_of_order(stack, description);
+    }
     return DONE;
 }

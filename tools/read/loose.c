@@ -2,12 +2,12 @@
 
 #include <string.h>
 
-static bool lie_end_to_end(const tiff_page *pages, int64_t count, uint64_t page_size)
+static bool lie_end_to_end(const tiff_page *pages, int64_t count)
 {
     for (int64_t i = 0; i < count; i++)
         if (pages[i].is_tiled || pages[i].is_planar != pages->is_planar ||
             pages[i].plain_offset == 0 ||
-            pages[i].plain_offset != pages->plain_offset + (uint64_t)i * page_size)
+            pages[i].plain_offset != pages->plain_offset + (uint64_t)i * page_size(pages))
             return false;
     return true;
 }
@@ -17,7 +17,6 @@ outcome loose_attach(image_reader *reader, TIFF *tiff, const page_stack *stack,
 {
     static const char letters[] = "TCZYX";
     const loose_axes *loose = &stack->loose;
-    const int64_t page_size = stack->width * stack->height * stack->samples * (pages->bits / 8);
     raw_layout layout = {.offset = (int64_t)pages->plain_offset,
                          .steps = vxp_int3_all(1),
                          .big_endian = TIFFIsBigEndian(tiff)};
@@ -29,12 +28,14 @@ outcome loose_attach(image_reader *reader, TIFF *tiff, const page_stack *stack,
     reader->shape = vxp_int3_all(1);
     for (int i = 0; i < axes; i++)
         *lengths[strchr(letters, loose->letters[i]) - letters] = loose->lengths[i];
-    if (raw_size(reader) != (double)(stack->pages * page_size))
+    const double page = (double)stack->width * (double)stack->height * (double)stack->samples;
+    if (raw_size(reader) != (double)stack->pages * page * (double)vxp_type_size(reader->type))
         return FAIL(reader->path, "the shape in its description does not fit its pages");
-    if (stack->pages != stack->directories || !lie_end_to_end(pages, stack->pages, page_size))
+    if (stack->pages != stack->directories || !lie_end_to_end(pages, stack->pages))
         return FAIL(reader->path,
-                    "the pages of this %s array are not its planes: save it uncompressed and "
-                    "untiled, or with axes that end in YX and photometric=\"minisblack\"",
+                    "the pages of this %s array are not its planes, and are compressed, tiled or "
+                    "packed: save it as .npy, or with axes that end in YX and "
+                    "photometric=\"minisblack\"",
                     loose->letters);
     for (int64_t i = axes - 1, step = 1; i >= 0; step *= loose->lengths[i--])
         *steps[strchr(letters, loose->letters[i]) - letters] = step;

@@ -33,6 +33,7 @@ typedef struct ome_parser {
     bool has_tiff_data;
     bool in_uuid;
     uuid_text own_uuid, uuid;
+    plane_index run_start; /* of the last TiffData */
 } ome_parser;
 
 static const char *attribute(const char **attributes, const char *name, const char *otherwise)
@@ -149,9 +150,9 @@ static bool is_one_of_many(const page_stack *stack)
 static outcome read_set(page_stack *stack, const char **attributes)
 {
     read_voxel_size(stack, attributes);
-    TRY(read_count(stack, attributes, "SizeZ", "1", &stack->set.planes));
-    TRY(read_count(stack, attributes, "SizeC", "1", &stack->set.channels));
-    return read_count(stack, attributes, "SizeT", "1", &stack->set.frames);
+    TRY(read_count(stack, attributes, "SizeZ", "1", &stack->set.size.z));
+    TRY(read_count(stack, attributes, "SizeC", "1", &stack->set.size.channel));
+    return read_count(stack, attributes, "SizeT", "1", &stack->set.size.frame);
 }
 
 static bool is_image(const char *name, const char **attributes)
@@ -166,6 +167,11 @@ static void note_element(ome_parser *parser, const char *name, const char **attr
                  attribute(attributes, "UUID", ""));
     if (is_image(name, attributes))
         parser->skips_image = ++parser->images_seen != parser->only_image && parser->only_image > 0;
+    if (strcmp(name, "TiffData") == 0) {
+        parse_count(attribute(attributes, "FirstZ", "0"), &parser->run_start.z);
+        parse_count(attribute(attributes, "FirstC", "0"), &parser->run_start.channel);
+        parse_count(attribute(attributes, "FirstT", "0"), &parser->run_start.frame);
+    }
     parser->in_uuid = strcmp(name, "UUID") == 0 && !parser->skips_image;
     const char *slash = strrchr(parser->stack->path, '/');
     parser->names_this_file = strcmp(attribute(attributes, "FileName", ""),
@@ -223,6 +229,8 @@ static void count_image(ome_parser *parser)
                                          : parser->names_this_file) {
         census->here += census->last_here != parser->images_seen;
         census->last_here = parser->images_seen;
+        parser->stack->set.place = parser->run_start;
+        parser->stack->set.has_place = true;
     }
 }
 

@@ -111,6 +111,8 @@ static const char *find_problem(TIFF *tiff, const tiff_page *page, const directo
         return "has a predictor that libtiff cannot undo with this compression";
     if (!has_plain_samples(tiff))
         return "has YCbCr colours, which voxpeak reads only from JPEG";
+    if (method == COMPRESSION_SGILOG || method == COMPRESSION_SGILOG24)
+        return "has logarithmic colours (SGILOG), which voxpeak cannot read: save it uncompressed";
     if (long_field(tiff, TIFFTAG_IMAGEDEPTH) > 1)
         return "is a volume (ImageDepth), which voxpeak cannot read";
     const uint32_t chunks = TIFFIsTiled(tiff) ? TIFFNumberOfTiles(tiff) : TIFFNumberOfStrips(tiff);
@@ -169,6 +171,20 @@ static void locate_strips(TIFF *tiff, tiff_page *page)
     page->plain_offset = start;
 }
 
+const char *page_text(TIFF *tiff, uint32_t tag)
+{
+    const char *text = NULL;
+    return TIFFGetField(tiff, tag, &text) && text != NULL ? text : "";
+}
+
+/* Bio-Formats leaves such a link in each file of a series. Its description counts the pages, so a
+ * stack that is cut off there is still noticed. */
+static bool links_to_the_end(TIFF *tiff, const directory_facts *facts, const byte_source *source)
+{
+    return facts->link == (uint64_t)source->size &&
+           starts_with(page_text(tiff, TIFFTAG_SOFTWARE), "OME Bio-Formats");
+}
+
 outcome page_inspect(TIFF *tiff, byte_source *source, tiff_page *page)
 {
     directory_facts facts;
@@ -184,6 +200,7 @@ outcome page_inspect(TIFF *tiff, byte_source *source, tiff_page *page)
                     .sample_format = format == SAMPLEFORMAT_VOID ? SAMPLEFORMAT_UINT : format,
                     .is_planar = short_field(tiff, TIFFTAG_PLANARCONFIG) == PLANARCONFIG_SEPARATE,
                     .is_tiled = TIFFIsTiled(tiff),
+                    .is_last = TIFFLastDirectory(tiff) || links_to_the_end(tiff, &facts, source),
                     .hides_planes = facts.stacked_planes > 1,
                     .is_thumbnail = (kind & (FILETYPE_REDUCEDIMAGE | FILETYPE_MASK)) != 0};
     page->chunk_width = page->is_tiled ? long_field(tiff, TIFFTAG_TILEWIDTH) : page->width;

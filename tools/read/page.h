@@ -16,7 +16,7 @@ typedef struct tiff_page {
     uint32_t width, height;
     uint16_t samples, bits, sample_format;
     bool is_planar; /* its samples are stored apart */
-    bool is_tiled;
+    bool is_tiled, is_last;
     bool hides_planes;   /* more follow it, as in a MetaMorph STK file */
     bool is_thumbnail;   /* or a level of a pyramid, or a transparency mask */
     const char *problem; /* why its pixels cannot be read, or NULL */
@@ -32,8 +32,17 @@ outcome libtiff_outcome(const char *path, bool succeeded);
 /* Describes the current directory. */
 outcome page_inspect(TIFF *tiff, byte_source *source, tiff_page *page);
 
+/* A text of the current directory, or "". */
+const char *page_text(TIFF *tiff, uint32_t tag);
+
 /* 0 if voxpeak has no type for the page's samples. */
 vxp_type page_type(const tiff_page *page);
+
+/* In bytes, for a page with a `plain_offset` and strips. */
+static inline uint64_t page_size(const tiff_page *page)
+{
+    return (uint64_t)page->width * page->height * page->samples * (page->bits / 8);
+}
 
 /* Makes the page libtiff's current directory. */
 outcome page_select(TIFF *tiff, const tiff_page *page);

@@ -27,9 +27,14 @@ typedef struct raw_format {
     bool is_ruled_out; /* no option can describe this file */
 } raw_format;
 
+typedef struct plane_index {
+    int64_t z, channel, frame;
+} plane_index;
+
 /* What a plane's metadata says of the set of files that it is one of; or zeros. */
 typedef struct plane_set {
-    int64_t planes, channels, frames;
+    plane_index size, place;
+    bool has_place;
 } plane_set;
 
 typedef struct image_reader image_reader;

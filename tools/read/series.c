@@ -12,6 +12,7 @@
 #include "formats.h"
 
 #define DIGITS "0123456789"
+#define WIDEST_STEP_OF_A_COUNT 2 /* where a file is missing */
 
 /* By name, not by content, so that a damaged plane is an error and not a stray file. */
 static bool is_image(const char *name, bool raw)
@@ -138,17 +139,17 @@ static char before_numbers(const file_series *series, size_t distance)
     return (char)(series->start >= distance ? series->files->name[series->start - distance] : ' ');
 }
 
-/* 1.5 comes before 1.25 in a count, and after it as a position. Even steps are a count's. */
+/* 1.5 comes before 1.25 in a count, and after it as a position. Only a count has 1.9 and 1.10. */
 static outcome check_decimals(const char *path, const file_series *series)
 {
-    if (before_numbers(series, 1) != '.' || !isdigit((unsigned char)before_numbers(series, 2)) ||
-        after_gap(series) == NULL)
+    if (before_numbers(series, 1) != '.' || !isdigit((unsigned char)before_numbers(series, 2)))
         return DONE;
-    for (const numbered_file *file = series->files; file + 1 < series->files + series->count;
+    for (const numbered_file *file = series->files + 1; file < series->files + series->count;
          file++)
-        if (strcmp(file[0].name + series->start, file[1].name + series->start) > 0)
+        if (step_before(file) > WIDEST_STEP_OF_A_COUNT &&
+            strcmp(file[-1].name + series->start, file->name + series->start) > 0)
             return FAIL(path, "cannot tell whether %s comes before %s: number the planes 1, 2, 3",
-                        file[0].name, file[1].name);
+                        file[-1].name, file->name);
     return DONE;
 }
 

@@ -30,8 +30,8 @@ static const char *end_of_string(const char *text)
     return text;
 }
 
-/* The text after the outermost object's `key` and the punctuation that opens its value, or "". The
- * user's own metadata lies deeper, and may have the same keys. */
+/* The text from the value of the outermost object's `key` on, or "". The user's own metadata lies
+ * deeper, and may have the same keys. */
 static const char *value_after(const char *json, const char *key)
 {
     int64_t depth = 0;
@@ -39,7 +39,7 @@ static const char *value_after(const char *json, const char *key)
         if (depth == 1 && starts_with(at, key)) {
             const char *colon = at + strlen(key) + strspn(at + strlen(key), SPACES);
             if (*colon == ':')
-                return colon + 1 + strspn(colon + 1, SPACES "[\"");
+                return colon + 1 + strspn(colon + 1, SPACES);
         }
         depth += (*at == '{') - (*at == '}');
         if (*at == '"')
@@ -51,27 +51,52 @@ static const char *value_after(const char *json, const char *key)
 static size_t scan_shape(const char *shape, int64_t *lengths)
 {
     size_t count = 0;
+    shape += strspn(shape, "[" SPACES);
     for (; count < MOST_AXES && scan_count(&shape, &lengths[count]); count++)
         shape += strspn(shape, "L," SPACES);
     return count;
 }
 
-/* Names belong to the last axes: tifffile adds one in front when it joins arrays. */
+/* The letters of a string, or the first of each string in a list. */
+static size_t scan_names(const char *description, char *letters)
+{
+    const char *at = value_after(description, "\"axes\"");
+    size_t count = 0;
+    if (*at == '"')
+        for (at++; count < MOST_AXES && *at != '"' && *at != '\0'; at++)
+            letters[count++] = (char)toupper((unsigned char)*at);
+    else if (*at == '[')
+        for (; count < MOST_AXES && *(at += strspn(at, "[," SPACES)) == '"' && at[1] != '\0';
+             at = end_of_string(at) + 1)
+            letters[count++] = (char)toupper((unsigned char)at[1]);
+    return count;
+}
+
+/* tifffile adds axes in front when it joins arrays, and people leave out the colours after X. */
+static size_t unnamed_in_front(const page_stack *stack, const int64_t *lengths, size_t count,
+                               const char *letters, size_t named)
+{
+    if (named == 0 || named >= count)
+        return 0;
+    const bool ends_in_colours =
+        lengths[count - 1] == 1 || (stack->samples > 1 && !stack->is_planar);
+    return count - named - (letters[named - 1] == 'X' && ends_in_colours);
+}
+
 static saved_array parse_array(const page_stack *stack, const char *description)
 {
     const char *shape = starts_with(description, OLD_START) ? description + strlen(OLD_START)
                                                             : value_after(description, "\"shape\"");
     int64_t lengths[MOST_AXES];
+    char letters[MOST_AXES] = "ZYX";
     const size_t count = scan_shape(shape, lengths);
-    const char *letters = value_after(description, "\"axes\"");
-    if (*letters == '\0' && stack->is_footprint && count == 3)
-        letters = "ZYX";
-    const size_t named = strcspn(letters, "\"");
+    size_t named = scan_names(description, letters);
+    if (named == 0 && stack->is_footprint && count == 3)
+        named = 3;
+    const size_t front = unnamed_in_front(stack, lengths, count, letters, named);
     saved_array array = {.lacks_lengths = *shape != '\0' && count < named};
     for (size_t i = 0; i < count; i++) {
-        const char letter =
-            (char)(i + named < count ? UNNAMED
-                                     : toupper((unsigned char)letters[i + named - count]));
+        const char letter = (char)(i >= front && i - front < named ? letters[i - front] : UNNAMED);
         array.names_z |= letter == 'Z';
         array.names_t |= letter == 'T';
         if (lengths[i] > 1) {
@@ -182,7 +207,8 @@ static bool ends_in(const saved_array *array, const saved_array *page)
 
 bool shaped_names_axes(const char *description)
 {
-    return *value_after(description, "\"axes\"") != '\0';
+    char letters[MOST_AXES];
+    return scan_names(description, letters) > 0;
 }
 
 outcome shaped_describe(page_stack *stack, const char *description)

@@ -77,11 +77,14 @@ static outcome describe_and_compare(outcome (*describe)(page_stack *, const char
                                     const char *addition)
 {
     page_stack as_saved = *stack;
+    as_saved.pages = as_saved.counts[STACK_Z] = 1; /* or it would account for those appended */
     TRY(describe(stack, description));
     if (!is_shaped(addition) || !shaped_names_axes(addition))
         return DONE;
     TRY(shaped_describe(&as_saved, addition));
-    if (!have_same_axes(stack, &as_saved))
+    const bool is_a_piece =
+        as_saved.loose.letters[0] == '\0' && stack_size(&as_saved) < stack_size(stack);
+    if (!is_a_piece && !have_same_axes(stack, &as_saved))
         return FAIL(stack->path, "its two descriptions disagree on planes, channels and frames: "
                                  "save it without the one that was copied from another file");
     return DONE;

@@ -32,12 +32,6 @@ static void release(void *state)
     free(file);
 }
 
-static const char *text_field(TIFF *tiff, uint32_t tag)
-{
-    const char *text = NULL;
-    return TIFFGetField(tiff, tag, &text) && text != NULL ? text : "";
-}
-
 /* These keep their axes in private tags, and would pass for a plain stack or a single image. */
 static const char *private_dialect(TIFF *tiff, const page_stack *stack, const tiff_page *first)
 {
@@ -53,8 +47,8 @@ static const char *private_dialect(TIFF *tiff, const page_stack *stack, const ti
         for (size_t j = 0; j < sizeof dialects / sizeof *dialects; j++)
             if (TIFFGetTagListEntry(tiff, i) == dialects[j].tag)
                 return dialects[j].name;
-    const char *description = text_field(tiff, TIFFTAG_IMAGEDESCRIPTION);
-    if (starts_with(text_field(tiff, TIFFTAG_SOFTWARE), "SI.") ||
+    const char *description = page_text(tiff, TIFFTAG_IMAGEDESCRIPTION);
+    if (starts_with(page_text(tiff, TIFFTAG_SOFTWARE), "SI.") ||
         starts_with(description, "state.") || strstr(description, "scanimage.SI") != NULL)
         return "ScanImage";
     return NULL;
@@ -117,7 +111,7 @@ static outcome describe_stack(tiff_file *file, byte_source *source, const tiff_p
     char *addition = NULL;
     outcome result = directory_read_addition(file->tiff, source, &addition);
     if (result == DONE)
-        result = stack_describe(stack, text_field(file->tiff, TIFFTAG_IMAGEDESCRIPTION), addition);
+        result = stack_describe(stack, page_text(file->tiff, TIFFTAG_IMAGEDESCRIPTION), addition);
     free(addition);
     return result;
 }
@@ -210,6 +204,24 @@ static int64_t length_along(const page_stack *stack, int axis)
     return stack->counts[axis] * (axis == stack->sample_axis ? stack->samples : 1);
 }
 
+/* Where the directory follows the pixels, no planes do. */
+static bool may_have_planes_after(const page_stack *stack, const tiff_page *first)
+{
+    return stack->directories == 1 && !first->is_tiled && first->plain_offset > first->offset;
+}
+
+/* Programs that split a stack into files may leave each the description of the whole. */
+static void take_counts_for_the_set(page_stack *stack, const tiff_page *first, int64_t file_size)
+{
+    if (!stack->is_plane || stack->pages > 1 || stack_size(stack) == 1 ||
+        (may_have_planes_after(stack, first) &&
+         first->plain_offset + 2 * page_size(first) <= (uint64_t)file_size))
+        return;
+    int64_t *counts = stack->counts;
+    stack->set.size = (plane_index){counts[STACK_Z], counts[STACK_C], counts[STACK_T]};
+    counts[STACK_Z] = counts[STACK_C] = counts[STACK_T] = 1;
+}
+
 static outcome open_stack(image_reader *reader, tiff_file *file)
 {
     page_stack *stack = &file->stack;
@@ -222,6 +234,7 @@ static outcome open_stack(image_reader *reader, tiff_file *file)
     while (first->is_thumbnail)
         first++;
     TRY(describe_stack(file, &reader->bytes, first));
+    take_counts_for_the_set(stack, first, reader->bytes.size);
     if (stack_size(stack) > (double)reader->bytes.size)
         return FAIL(reader->path, "its description lists %.0f planes, more than the file can hold",
                     stack_size(stack));
@@ -235,9 +248,7 @@ static outcome open_stack(image_reader *reader, tiff_file *file)
     reader->shape = vxp_int3_of(length_along(stack, STACK_Z), stack->height, stack->width);
     reader->channels = length_along(stack, STACK_C);
     reader->frames = length_along(stack, STACK_T);
-    /* Where the directory follows the pixels, no planes do. */
-    if (stack->directories == 1 && stack_size(stack) > 1 && !first->is_tiled &&
-        first->plain_offset > first->offset)
+    if (stack_size(stack) > 1 && may_have_planes_after(stack, first))
         return attach_contiguous(reader, file, first);
     return attach_pages(reader, file, first);
 }
