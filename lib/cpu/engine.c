@@ -56,7 +56,8 @@ static void retire_threads(void)
     (void)omp_pause_resource_all(omp_pause_soft);
 }
 
-static void watch_forks(void)
+/* From the start, since another library may be the first to make those threads. */
+__attribute__((constructor)) static void watch_forks(void)
 {
     (void)pthread_atfork(retire_threads, NULL, NULL);
 }
@@ -65,8 +66,6 @@ static void watch_forks(void)
 int vxp_cpu_threads_for(const vxp_engine *engine, int64_t bytes)
 {
 #ifdef _OPENMP
-    static pthread_once_t watching = PTHREAD_ONCE_INIT;
-    (void)pthread_once(&watching, watch_forks);
     const int most = engine->threads != 0 ? engine->threads : omp_get_max_threads();
     return (int)vxp_max(1, vxp_min(most, bytes / BYTES_PER_THREAD));
 #else

@@ -3,6 +3,7 @@
 import multiprocessing
 import os
 import signal
+import subprocess
 import sys
 import threading
 from concurrent.futures import ThreadPoolExecutor
@@ -34,6 +35,19 @@ def test_forked_workers():
     with multiprocessing.get_context("fork").Pool(2) as pool:
         for found, wanted in zip(pool.map_async(search, IMAGES).get(120), expected, strict=True):
             assert_same_peaks(found, wanted)
+
+
+def test_a_fork_after_another_library_has_used_openmp():
+    script = """
+import ctypes, multiprocessing, numpy, voxpeak
+ctypes.CDLL("libgomp.so.1").GOMP_parallel(ctypes.CDLL(None).getpid, None, 2, 0)
+def count(side):
+    return len(voxpeak.find_peaks(numpy.eye(side), backend="cpu"))
+with multiprocessing.get_context("fork").Pool(1) as pool:
+    print(pool.apply_async(count, [2000]).get(60))
+"""
+    environment = {**os.environ, "OMP_NUM_THREADS": "2"}
+    assert subprocess.check_output([sys.executable, "-c", script], env=environment) == b"1\n"
 
 
 def test_other_threads_run_during_a_call():
