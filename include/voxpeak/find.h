@@ -58,7 +58,8 @@ typedef struct vxp_find_options {
      * or, in a batch, of one item. The filter ignores it. Default NULL. */
     const vxp_array *mask;
 
-    /* Non-zero finds minima, strictly below the threshold, lowest first. Default 0. */
+    /* Non-zero finds minima, strictly below the threshold, lowest first. `relative` then counts
+     * from the highest value, and `snr` downwards. Default 0. */
     int32_t minima;
 
     vxp_ties ties; /* default VXP_TIES_LAST */
