@@ -71,6 +71,11 @@ class BlockSearch:
     ) -> bytes:
         """One block's candidates or, without `collect`, its statistics for the next round."""
         view = view_of(voxels, "a chunk")
+        if _abi.TYPES[view.elements.dtype] != _abi.TYPES[self.dtype]:
+            raise TypeError(
+                f"the image's dtype is {self.dtype}, but a chunk has {view.elements.dtype}: "
+                "give Dask the right one where the array is made"
+            )
         block = _abi.Block(
             voxels=view,
             mask=ctypes.POINTER(_abi.Array)(flags_of(mask, "mask")) if self.masked else None,

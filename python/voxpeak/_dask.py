@@ -1,5 +1,6 @@
 """Schedules a search in blocks over the chunks of a Dask array."""
 
+import contextlib
 import itertools
 import math
 import os
@@ -13,10 +14,15 @@ import numpy as np
 
 from ._blocks import BlockSearch
 from ._find import search
+from ._masked import with_holes
 from ._peaks import Peaks
 from ._views import as_numpy, flags_of, view_of
 
 _MERGED_AT_ONCE = 16
+
+
+class _UnexpectedMaskError(Exception):
+    """A chunk has masked voxels, though its array does not say that it may."""
 
 
 def _widen(chunks: Sequence[int], halo: int) -> tuple[int, ...]:
@@ -48,6 +54,8 @@ class _Round:
     collect: bool
 
     def visit(self, voxels: Any, mask: Any = None, block_id: Sequence[int] = ()) -> Any:
+        if np.ma.is_masked(voxels):
+            raise _UnexpectedMaskError
         core = [range(*edges[at : at + 2]) for edges, at in zip(self.edges, block_id, strict=True)]
         origin = [max(side.start - halo, 0) for side, halo in zip(core, self.halo, strict=True)]
         # Given enough chunks, the scheduler keeps every core busy by itself.
@@ -105,9 +113,18 @@ def search_chunks(
         options["footprint"] = as_numpy(flags_of(options["footprint"], "footprint"))
     if mask is not None:
         mask = _whole_mask(mask, image, bool(options.get("batch")))
-    if isinstance(da.utils.meta_from_array(image), np.ma.MaskedArray):
-        present = ~da.ma.getmaskarray(image)
-        mask = present if mask is None else da.logical_and(present, mask)
+    if not isinstance(da.utils.meta_from_array(image), np.ma.MaskedArray):
+        # Reductions and delayed readers give masked chunks without saying so.
+        with contextlib.suppress(_UnexpectedMaskError):
+            return _search(image, mask, backend, options)
+    present = ~da.ma.getmaskarray(image)
+    mask = present if mask is None else da.logical_and(present, mask)
+    bare = np.ma.getdata if options.get("filter") is None else with_holes
+    meta = bare(np.empty((0,) * image.ndim, image.dtype))
+    return _search(image.map_blocks(bare, meta=meta), mask, backend, options)
+
+
+def _search(image: Any, mask: Any, backend: str | None, options: dict[str, Any]) -> Peaks:
     blocks = BlockSearch(image.shape, image.dtype.name, options, mask is not None, backend)
     halo, rounds = blocks.plan()
 

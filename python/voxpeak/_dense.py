@@ -3,7 +3,10 @@
 import ctypes
 from typing import Any, Literal
 
+import numpy as np
+
 from . import _abi
+from ._masked import with_holes
 from ._options import PerAxisFloat, PerAxisInt, choice, integer, real, zyx
 from ._views import result_of, view_of
 
@@ -36,7 +39,7 @@ def filter(
     backend: str | None = None,
 ) -> Any:
     """The float32 response that `find_peaks` searches with these options."""
-    source = view_of(image, "image")
+    source = view_of(with_holes(image) if np.ma.isMaskedArray(image) else image, "image")
     axes = source.axes - bool(batch)
     options = _abi.FilterOptions(
         size=ctypes.sizeof(_abi.FilterOptions),

@@ -5,13 +5,12 @@ import inspect
 from collections.abc import Callable
 from typing import Any, Literal, ParamSpec, cast
 
-import numpy as np
-
 from ._homes import module_of
 from ._lists import list_peaks
+from ._masked import with_holes, with_own_mask
 from ._options import PerAxisFloat, PerAxisInt, find_options
 from ._peaks import Peaks
-from ._views import View, as_numpy, flags_of, view_of
+from ._views import View, view_of
 
 Arguments = ParamSpec("Arguments")
 
@@ -22,21 +21,14 @@ def search(image: View, backend: str | None = None, **given: Any) -> Peaks:
     return Peaks(peak_list, image.home, image.axes, bool(options.batch))
 
 
-def _with_own_mask(image: Any, mask: Any, batch: bool) -> Any:
-    present = ~np.ma.getmaskarray(image)
-    if mask is None:
-        return present
-    flags = as_numpy(flags_of(mask, "mask"))
-    fits = flags.shape in (image.shape, image.shape[batch:])
-    return np.logical_and(present, flags) if fits else flags  # for the library to refuse
-
-
 def _find_peaks(image: Any, **given: Any) -> Peaks:
     if not given.keys() <= _OPTIONS:
         raise TypeError(f"find_peaks has no option {min(given.keys() - _OPTIONS)!r}")
     module = module_of(image.__class__)
     if module == "numpy.ma":
-        given["mask"] = _with_own_mask(image, given.get("mask"), bool(given.get("batch")))
+        given["mask"] = with_own_mask(image, given.get("mask"), bool(given.get("batch")))
+        if given.get("filter") is not None:
+            image = with_holes(image)
     elif module == "dask.array":
         from ._dask import search_chunks
 
@@ -85,7 +77,8 @@ def find_peaks(
             them, they are above the lowest value.
         relative: This share of the way from the lowest value to the highest.
         snr: This many times the noise above the median.
-        minima: Finds minima, strictly below the threshold.
+        minima: Finds minima, strictly below the threshold. `relative` then counts from the highest
+            value, and `snr` downwards.
         ties: Among equal voxels in a window, the "last" wins, or "all" or "none" do. With "center",
             a plateau is one peak, at its middle.
         footprint: A window of any form with odd sides, in place of `radius`.

@@ -91,6 +91,15 @@ def test_a_masked_arrays_own_mask_counts():
         voxpeak.find_peaks(image, mask=[1])
 
 
+def test_a_filter_does_not_spread_masked_voxels():
+    image = np.ma.masked_equal([0, 1, 9, 1, 0, 0, 0, 9999, 0, 0], 9999)
+    peaks = voxpeak.find_peaks(image, filter="gaussian", sigma=1, relative=0.5)
+    assert peaks.indices.tolist() == [2]
+    np.testing.assert_array_equal(
+        voxpeak.filter(image, "dog", 1), voxpeak.filter(image.astype("f4").filled(np.nan), "dog", 1)
+    )
+
+
 def test_a_files_name_is_refused(tmp_path):
     for name in ("spots.tif", tmp_path / "spots.tif"):
         with pytest.raises(TypeError, match="but must be an array: read the file"):

@@ -166,13 +166,23 @@ def test_a_cluster_that_loses_a_worker(tmp_path):
 
 
 @pytest.mark.parametrize("mask", [None, noise((9, 20), seed=2) // 30])
-def test_masked_chunks(mask):
+@pytest.mark.parametrize("smoothing", [{}, {"filter": "gaussian", "sigma": 0.5}])
+def test_masked_chunks(mask, smoothing):
     plain = noise((3, 9, 20))
-    image, options = np.ma.masked_greater(plain, 80), {"mask": mask, "batch": True}
-    for chunked in (da.from_array(image, 7), da.ma.masked_greater(da.from_array(plain, 7), 80)):
+    image, options = np.ma.masked_greater(plain, 80), {"mask": mask, "batch": True, **smoothing}
+    declared = da.ma.masked_greater(da.from_array(plain, 7), 80)
+    delayed = da.from_delayed(dask.delayed(image), image.shape, image.dtype)
+    reduced = da.stack([declared, declared]).max(0)
+    for chunked in (da.from_array(image, 7), declared, delayed, delayed.rechunk(7), reduced):
         found = voxpeak.find_peaks(chunked, **options)
-        assert found.values.max() == 80
+        assert 60 < found.values.max() <= 80
         assert_same_peaks(found, voxpeak.find_peaks(image, **options))
+
+
+def test_chunks_of_another_type_than_declared():
+    image = da.ones((4, 4), dtype="uint16", chunks=2).map_blocks(np.sqrt, dtype="uint16")
+    with pytest.raises(TypeError, match="dtype is uint16, but a chunk has float32"):
+        voxpeak.find_peaks(image)
 
 
 def test_zarr(tmp_path):

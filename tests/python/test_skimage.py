@@ -170,6 +170,7 @@ def test_a_distance_of_0_warns():
         ({"exclude_border": (1,)}, ValueError, "border"),
         ({"exclude_border": (1, 1.5)}, ValueError, "border"),
         ({"exclude_border": [1, 1]}, TypeError, "exclude_border"),
+        ({"threshold_abs": np.ones((5, 5))}, TypeError, "threshold_abs"),
         ({"min_distance": 1.5}, TypeError, "min_distance"),
         ({"footprint": np.zeros((3, 3))}, ValueError, "footprint is 0 everywhere"),
         ({"footprint": np.ones(3)}, ValueError, "footprint has 1 axes"),

@@ -40,6 +40,8 @@ def _relative(image: View, dtype: np.dtype[Any], absolute: Any, share: Any) -> A
 
 def _scalar(number: Any) -> Any:
     if isinstance(number, np.ndarray):
+        if number.size != 1:
+            raise TypeError("threshold_abs and threshold_rel are numbers, not arrays")
         return number.reshape(())[()]
     return (
         number if isinstance(number, np.generic) or not hasattr(number, "item") else number.item()

@@ -1,0 +1,24 @@
+"""NumPy's masked arrays."""
+
+from typing import Any
+
+import numpy as np
+
+from ._views import as_numpy, flags_of
+
+
+def with_own_mask(image: Any, mask: Any, batch: bool) -> Any:
+    present = ~np.ma.getmaskarray(image)
+    if mask is None:
+        return present
+    flags = as_numpy(flags_of(mask, "mask"))
+    fits = flags.shape in (image.shape, image.shape[batch:])
+    return np.logical_and(present, flags) if fits else flags  # for the library to refuse
+
+
+def with_holes(image: Any) -> Any:
+    """As a filter reads it, with NaN for the masked voxels, whose values it would spread."""
+    if image.dtype.kind not in "biuf":
+        return image  # for the library to refuse
+    with np.errstate(over="ignore"):
+        return np.where(np.ma.getmaskarray(image), np.float32("nan"), np.asarray(image, np.float32))
