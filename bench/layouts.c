@@ -20,6 +20,15 @@ static const vxp_schema particle_schema =
                VXP_FIELD(particle, label, VXP_U16), VXP_FIELD(particle, channel, VXP_U8),
                VXP_FIELD(particle, flags, VXP_U8));
 
+/* Its fields fill no whole number of vectors. */
+typedef struct blob {
+    float z, y, x, sigma, height;
+} blob;
+
+static const vxp_schema blob_schema = VXP_SCHEMA(
+    blob, VXP_FIELD(blob, z, VXP_F32), VXP_FIELD(blob, y, VXP_F32), VXP_FIELD(blob, x, VXP_F32),
+    VXP_FIELD(blob, sigma, VXP_F32), VXP_FIELD(blob, height, VXP_F32));
+
 typedef struct trial {
     const backend *on;
     vxp_records in[LAYOUTS];
@@ -113,6 +122,7 @@ static void report_copies(const backend *on, const vxp_schema *schema)
 void bench_layouts(const backend *on)
 {
     report_copies(on, &particle_schema);
+    report_copies(on, &blob_schema);
     report_copies(on, vxp_peak_schema());
 }
 

@@ -19,10 +19,9 @@ static vxp_record_plan plan_records(const vxp_rearrangement *job)
         plan.size_at[job->fields[field].offset] = (uint8_t)job->fields[field].size;
         plan.unit = (int)vxp_max(plan.unit, job->fields[field].size);
     }
-    /* Few wide units that are halved move faster than many narrow ones. */
-    while (plan.unit < (int)sizeof(uint64_t) && job->record_size % (2 * plan.unit) == 0 &&
-           job->record_size > 2 * plan.unit)
-        plan.unit *= 2;
+    /* Six or eight bytes would leave most of a square empty, but as pairs they need none. */
+    if (plan.unit == 1 && (job->record_size == 6 || job->record_size == 8))
+        plan.unit = 2;
     plan.width = job->record_size / plan.unit;
     plan.ahead = records_ahead(job);
     return plan;

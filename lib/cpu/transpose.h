@@ -69,25 +69,35 @@ ALWAYS_INLINE void zip(vector_of_8 a, vector_of_8 b, size_t size, vector_of_8 *z
     }
 }
 
+/* Transposes the square that these are the lines of. */
+ALWAYS_INLINE void transpose_lines(vector_of_8 *lines, size_t size)
+{
+    const int64_t side = VECTOR_SIZE / (int64_t)size;
+#pragma GCC unroll 4
+    for (int bit = 1; bit < side; bit *= 2) {
+        vector_of_8 zipped[VECTOR_SIZE];
+#pragma GCC unroll 8
+        for (int64_t i = 0; 2 * i < side; i++)
+            zip(lines[i], lines[side / 2 + i], size, &zipped[2 * i]);
+#pragma GCC unroll 16
+        for (int i = 0; i < side; i++)
+            lines[i] = zipped[i];
+    }
+}
+
 ALWAYS_INLINE void transpose_square(transposition job, int64_t row, int64_t column, size_t size)
 {
     const int side = VECTOR_SIZE / (int)size;
     const char *from = job.from + column * job.from_stride + row * (int64_t)size;
     char *to = job.to + row * job.to_stride + column * (int64_t)size;
-    vector_of_8 lines[2][VECTOR_SIZE];
-    int turn = 0;
+    vector_of_8 lines[VECTOR_SIZE];
 #pragma GCC unroll 16
     for (int i = 0; i < side; i++)
-        memcpy(&lines[0][i], from + i * job.from_stride, VECTOR_SIZE);
-#pragma GCC unroll 4
-    for (int bit = 1; bit < side; bit *= 2, turn = !turn) {
-#pragma GCC unroll 8
-        for (int i = 0; i < side / 2; i++)
-            zip(lines[turn][i], lines[turn][side / 2 + i], size, &lines[!turn][2 * i]);
-    }
+        memcpy(&lines[i], from + i * job.from_stride, VECTOR_SIZE);
+    transpose_lines(lines, size);
 #pragma GCC unroll 16
     for (int i = 0; i < side; i++)
-        memcpy(to + i * job.to_stride, &lines[turn][i], VECTOR_SIZE);
+        memcpy(to + i * job.to_stride, &lines[i], VECTOR_SIZE);
 }
 
 ALWAYS_INLINE void transpose_squares(transposition job, size_t size)
@@ -118,6 +128,22 @@ WITH_AVX2 ALWAYS_INLINE void zip_halves(__m256i a, __m256i b, size_t size, __m25
     }
 }
 
+/* transpose_lines(), in each half of the vectors. */
+WITH_AVX2 ALWAYS_INLINE void transpose_paired_lines(__m256i *lines, size_t size)
+{
+    const int64_t side = VECTOR_SIZE / (int64_t)size;
+#pragma GCC unroll 4
+    for (int bit = 1; bit < side; bit *= 2) {
+        __m256i zipped[VECTOR_SIZE];
+#pragma GCC unroll 8
+        for (int64_t i = 0; 2 * i < side; i++)
+            zip_halves(lines[i], lines[side / 2 + i], size, &zipped[2 * i]);
+#pragma GCC unroll 16
+        for (int i = 0; i < side; i++)
+            lines[i] = zipped[i];
+    }
+}
+
 /* Two squares side by side, one in each half of the vectors. */
 WITH_AVX2 ALWAYS_INLINE void transpose_pair(transposition job, int64_t row, int64_t column,
                                             size_t size)
@@ -125,21 +151,15 @@ WITH_AVX2 ALWAYS_INLINE void transpose_pair(transposition job, int64_t row, int6
     const int side = VECTOR_SIZE / (int)size;
     const char *from = job.from + column * job.from_stride + row * (int64_t)size;
     char *to = job.to + row * job.to_stride + column * (int64_t)size;
-    __m256i lines[2][VECTOR_SIZE];
-    int turn = 0;
+    __m256i lines[VECTOR_SIZE];
 #pragma GCC unroll 16
     for (int i = 0; i < side; i++)
-        lines[0][i] = _mm256_loadu2_m128i((const void *)(from + (side + i) * job.from_stride),
-                                          (const void *)(from + i * job.from_stride));
-#pragma GCC unroll 4
-    for (int bit = 1; bit < side; bit *= 2, turn = !turn) {
-#pragma GCC unroll 8
-        for (int i = 0; i < side / 2; i++)
-            zip_halves(lines[turn][i], lines[turn][side / 2 + i], size, &lines[!turn][2 * i]);
-    }
+        lines[i] = _mm256_loadu2_m128i((const void *)(from + (side + i) * job.from_stride),
+                                       (const void *)(from + i * job.from_stride));
+    transpose_paired_lines(lines, size);
 #pragma GCC unroll 16
     for (int i = 0; i < side; i++)
-        _mm256_storeu_si256((void *)(to + i * job.to_stride), lines[turn][i]);
+        _mm256_storeu_si256((void *)(to + i * job.to_stride), lines[i]);
 }
 
 WITH_AVX2 ALWAYS_INLINE void transpose_pairs(transposition job, size_t size)

@@ -132,6 +132,15 @@ vxp_context *cpu_context(void)
     return current.cpu;
 }
 
+void *allocate_at_edge(size_t size)
+{
+    const int64_t page = sysconf(_SC_PAGESIZE), room = vxp_round_up((int64_t)size, page);
+    char *pages = mmap(NULL, (size_t)(room + page), PROT_READ | PROT_WRITE,
+                       MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    ck_assert(pages != MAP_FAILED && mprotect(pages + room, (size_t)page, PROT_NONE) == 0);
+    return pages + room - size;
+}
+
 void *allocate(int64_t count, size_t size)
 {
     void *memory = calloc(count > 0 ? (size_t)count : 1, size);

@@ -69,6 +69,9 @@ void set_variable(const char *name, const char *value);
 /* Zeroed memory for free(). The test fails if there is none. */
 void *allocate(int64_t count, size_t size);
 
+/* Zeros that end where readable memory does, and last as long as the test's process. */
+void *allocate_at_edge(size_t size);
+
 typedef struct process_size {
     int64_t mapped, resident;
 } process_size;

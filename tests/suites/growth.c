@@ -2,8 +2,6 @@
 #include "../../lib/growable.h"
 
 #include <string.h>
-#include <sys/mman.h>
-#include <unistd.h>
 
 #include "harness/harness.h"
 
@@ -87,14 +85,10 @@ static void for_each_struct(void (*attempt)(const subject *))
     }
 }
 
-/* The struct as a header that gave it `size` bytes has it, with zeros in any further fields. It
- * ends where readable memory does, and lasts as long as the test's process. */
+/* The struct as a header that gave it `size` bytes has it, with zeros in any further fields. */
 static char *with_size(const subject *of, size_t size)
 {
-    const size_t page = (size_t)sysconf(_SC_PAGESIZE);
-    char *pages = mmap(NULL, 2 * page, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
-    ck_assert(pages != MAP_FAILED && mprotect(pages + page, page, PROT_NONE) == 0);
-    char *start = pages + page - size;
+    char *start = allocate_at_edge(size);
     memcpy(start, of->filled, size < of->size ? size : of->size);
     *(uint64_t *)start = size;
     return start;

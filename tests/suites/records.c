@@ -83,28 +83,32 @@ static void copies_of_equal_fields(void)
     }
 }
 
-/* Fields move in wider units, which must not be taken for aligned. */
-static void structs_need_only_a_fields_alignment(void)
+/* Fields move in wider units, which must not be taken for aligned, or reach past the end. */
+static void structs_need_no_room_around_them(void)
 {
     vxp_context *context = test_context();
-    const int64_t count = 300;
-    for (int fields = 2; fields <= VXP_MAX_FIELDS; fields++) {
+    for (int turn = 0; turn < 4 * VXP_MAX_FIELDS; turn++) {
         begin_case();
-        const vxp_schema schema = equal_fields(VXP_U16, fields);
-        uint16_t *values = allocate(1 + 2 * count * fields, sizeof *values);
-        for (int64_t i = 0; i <= count * fields; i++)
-            values[i] = (uint16_t)i;
-        const vxp_records from = vxp_records_of(values + 1, &schema, VXP_LAYOUT_AOS, count);
-        const vxp_records back =
-            vxp_records_of(values + 1 + count * fields, &schema, VXP_LAYOUT_AOS, count);
+        const int64_t count = 2 * VXP_GROUP + turn % 2;
+        const vxp_schema schema = equal_fields(turn % 4 < 2 ? VXP_U8 : VXP_U16, 1 + turn / 4);
+        const int64_t size = count * schema.size, skew = schema.fields[0].size;
+        uint8_t *values = allocate_at_edge((size_t)size);
+        for (int64_t i = 0; i < size; i++)
+            values[i] = (uint8_t)(i % 251);
+        uint8_t *room = allocate(skew + size, 1);
+        const vxp_records from = vxp_records_of(values, &schema, VXP_LAYOUT_AOS, count);
+        const vxp_records back = vxp_records_of(room + skew, &schema, VXP_LAYOUT_AOS, count);
         vxp_records columns;
         ASSERT_OK(context, vxp_records_allocate(context, &schema, VXP_LAYOUT_SOA, count,
                                                 VXP_MEMORY_HOST, &columns));
-        ASSERT_OK(context, vxp_records_copy(context, &from, 0, count, &columns, 0));
-        ASSERT_OK(context, vxp_records_copy(context, &columns, 0, count, &back, 0));
-        ck_assert_mem_eq(back.data, from.data, (size_t)(count * schema.size));
+        for (int i = 0; i < 2; i++) {
+            ASSERT_OK(context,
+                      vxp_records_copy(context, i == 0 ? &from : &back, 0, count, &columns, 0));
+            ASSERT_OK(context, vxp_records_copy(context, &columns, 0, count, &back, 0));
+            ck_assert_mem_eq(back.data, from.data, (size_t)size);
+        }
         vxp_records_release(&columns);
-        free(values);
+        free(room);
     }
 }
 
@@ -249,7 +253,7 @@ static void padding_from_nesting_is_listed_as_a_field(void)
 const test records_suite[] = {
     TEST(random_copies, ON_ALL),
     TEST(copies_of_equal_fields, ON_ALL),
-    TEST(structs_need_only_a_fields_alignment, ON_ALL),
+    TEST(structs_need_no_room_around_them, ON_ALL),
     TEST(large_copies_go_round_the_layouts, ON_ALL),
     TEST(large_random_copies, ON_AVX2 | ON_AVX512),
     TEST(cursors_cross_groups, ON_PORTABLE),

@@ -55,6 +55,7 @@ ALWAYS_INLINE void part_rows(const span *part, char *rows, int offset, int width
     job.rows = rows;
     job.width = width;
     job.count = part->count;
+    job.rows_after = plan->job->count - part->first - part->count;
     job.streamed = 0;
     job.later = column_of(part, &plan->job->from, part->later, 0, 0) + offset * part->count;
     /* Memory is slow to take lines for several columns in turn, so all but one wait in `room`. */

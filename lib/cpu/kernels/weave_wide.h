@@ -1,27 +1,53 @@
-/* Weaving more columns than shuffles can.
+/* Weaving more columns than compilers can, by transposing squares.
  *
- * A word of each column holds as much as a few rows, which have as many words as there are columns.
- * Words are gathered one by one. Narrower units move between them by the vector, with shifts. */
+ * A strip is as many columns as a square has. The last strip is as wide as the others, and so
+ * spills into the rows that follow. */
 #ifndef VXP_CPU_KERNELS_WEAVE_WIDE_H
 #define VXP_CPU_KERNELS_WEAVE_WIDE_H
 
 #include "cpu/kernels/weaving.h"
+#include "cpu/transpose.h"
 
-#define LINE_WORDS (VXP_CACHE_LINE / WORD)
-#define LINE_VECTORS (VXP_CACHE_LINE / VECTOR_BYTES)
-
-/* Columns may all fall in one set of the cache, where more than this many evict each other. */
-#define CACHE_WAYS 8
-#define WIDE_AHEAD 256 /* bytes along a column; lines that came earlier would be evicted too */
+#define WIDE_AHEAD 256 /* bytes along a column; lines that came earlier would evict each other */
 
 #define PAGE ((uintptr_t)4096)
 #define PAGES_AT_ONCE 4
 
-/* Where a unit lies in each of a run of words. */
-typedef struct origin {
-    const char *first;
-    int64_t bit;
-} origin;
+/* A line of each of SQUARES squares. */
+#if VECTOR_BYTES >= 32
+#define SQUARES 2
+typedef __m256i squares_line;
+#define transpose_squares_lines transpose_paired_lines
+
+ALWAYS_INLINE squares_line load_rows(const char *row, int64_t apart)
+{
+    return _mm256_loadu2_m128i((const __m128i_u *)(row + apart), (const __m128i_u *)row);
+}
+
+ALWAYS_INLINE void store_row(char *row, squares_line line, int square)
+{
+    _mm_storeu_si128((__m128i_u *)row, square == 0 ? _mm256_castsi256_si128(line)
+                                                   : _mm256_extracti128_si256(line, 1));
+}
+#else
+#define SQUARES 1
+typedef vector_of_8 squares_line;
+#define transpose_squares_lines transpose_lines
+
+ALWAYS_INLINE squares_line load_rows(const char *row, int64_t apart)
+{
+    (void)apart;
+    squares_line line;
+    memcpy(&line, row, sizeof line);
+    return line;
+}
+
+ALWAYS_INLINE void store_row(char *row, squares_line line, int square)
+{
+    (void)square;
+    memcpy(row, &line, sizeof line);
+}
+#endif
 
 /* For a reader that passes every line in order: asks for one a few pages on, in such a way that
  * PAGES_AT_ONCE pages arrive together. Memory gives those faster than it gives one. */
@@ -34,119 +60,94 @@ ALWAYS_INLINE void prefetch_across_pages(const char *data, int64_t offset)
     vxp_prefetch_bytes(data, offset + (int64_t)(window - at % window + place), 1);
 }
 
-ALWAYS_INLINE uint64_t load_word(const char *from)
+/* Takes a cache line of each column. Rows go in rising order, to cover what the last has spilt. */
+ALWAYS_INLINE void join_strip(char *const *columns, int64_t at, char *rows, int64_t row_size,
+                              int unit)
 {
-    uint64_t word;
-    memcpy(&word, from, sizeof word);
-    return word;
-}
-
-/* Without `places`, the words lie `stride` apart. It goes in pairs of words, which is all the
- * alignment that a caller's columns need have. */
-ALWAYS_INLINE void gather_line(char *to, const char *from, const int64_t *places, int64_t stride,
-                               bool streaming)
-{
-#pragma GCC unroll 4
-    for (int64_t i = 0; i < LINE_WORDS; i += 2) {
-        const word_pair pair = {
-            load_word(from + (places != NULL ? places[i] : i * stride)),
-            load_word(from + (places != NULL ? places[i + 1] : (i + 1) * stride))};
-        if (streaming)
-            vxp_stream_vectors(to + i * WORD, (const char *)&pair, sizeof pair);
-        else
-            memcpy(to + i * WORD, &pair, sizeof pair);
+    const int side = VECTOR_SIZE / unit;
+#pragma GCC unroll 2
+    for (int part = 0; part < VXP_CACHE_LINE; part += sizeof(squares_line)) {
+        squares_line lines[VECTOR_SIZE];
+#pragma GCC unroll 16
+        for (int i = 0; i < side; i++)
+            memcpy(&lines[i], columns[i] + at + part, sizeof *lines);
+        transpose_squares_lines(lines, (size_t)unit);
+#pragma GCC unroll 32
+        for (int i = 0; i < SQUARES * side; i++, rows += row_size)
+            store_row(rows, lines[i % side], i / side);
     }
 }
 
-/* The lowest bit of a word's unit number `i`. */
-ALWAYS_INLINE int64_t bit_of_unit(int64_t i, int unit)
-{
-    return 8 * (__BYTE_ORDER__ == __ORDER_BIG_ENDIAN__ ? WORD - (i + 1) * unit : i * unit);
-}
-
-/* Makes a line of words, with a unit from `offset` bytes past each origin. */
-ALWAYS_INLINE void pack_line(char *to, const origin *origins, int64_t offset, int unit,
-                             bool streaming)
-{
-    const int per_word = WORD / unit;
-    word_vector line[LINE_VECTORS] = {0};
-#pragma GCC unroll 8
-    for (int i = 0; i < per_word; i++) {
-        const word_vector *from = (const word_vector *)(origins[i].first + offset);
-        const int64_t bit = unit < WORD ? origins[i].bit : 0;
-#pragma GCC unroll 4
-        for (int v = 0; v < LINE_VECTORS; v++)
-            line[v] |= (from[v] >> bit & vxp_low_bits(8 * unit)) << bit_of_unit(i, unit);
-    }
-    put_line(to, (const char *)line, streaming);
-}
-
+/* Writes out one batch while it makes the next. The last strip is made first, for the others to
+ * cover what it spills. */
 ALWAYS_INLINE void join_wide(const weaving *job, int unit)
 {
-    const int per_word = WORD / unit;
+    const int side = VECTOR_SIZE / unit;
     const int64_t length = whole_lines(job, unit);
     const int64_t width = job->width;
+    const bool streaming = job->streamed != 0;
     const char *later = job->later;
     char *to = job->rows;
-    const bool streaming = job->streamed != 0 && (uintptr_t)to % sizeof(word_pair) == 0;
-    /* Packing also reads each line at one go, before it can be evicted. */
-    const bool packs = unit < WORD || (later == NULL && width > CACHE_WAYS);
-    _Alignas(VXP_CACHE_LINE) char packed[VXP_MAX_FIELDS * VXP_CACHE_LINE];
-    origin origins[VXP_MAX_FIELDS * WORD];
-    int64_t places[VXP_MAX_FIELDS * LINE_WORDS];
-    for (int64_t k = 0; k < width; k++) {
-        const int64_t apart = (int64_t)((uintptr_t)job->columns[k] - (uintptr_t)job->columns[0]);
-#pragma GCC unroll 8
-        for (int64_t i = 0; i < per_word; i++)
-            origins[i * width + k] = (origin){job->columns[k], bit_of_unit(i, unit)};
-#pragma GCC unroll 8
-        for (int64_t i = 0; i < LINE_WORDS; i++)
-            places[i * width + k] = (packs ? k * VXP_CACHE_LINE : apart) + i * WORD;
-    }
-    for (int64_t at = 0; at < length; at += VXP_CACHE_LINE) {
-        for (int64_t k = 0; packs && k < width; k++)
-            pack_line(packed + k * VXP_CACHE_LINE, origins + k * per_word, at, unit, false);
-        const char *from = packs ? packed : job->columns[0] + at;
-        for (int64_t k = 0; k < width; k++, to += VXP_CACHE_LINE) {
-            if (later != NULL)
-                vxp_prefetch_bytes(later, at * width + k * VXP_CACHE_LINE, 1);
-            else
-                vxp_prefetch_bytes(origins[k].first, at + WIDE_AHEAD, 1);
-            gather_line(to, from, places + k * LINE_WORDS, 0, streaming);
+    /* In one page, since a store across two takes very long. The widest rows spill nothing. */
+    _Alignas(PAGE) char batches[2][VXP_MAX_FIELDS * VXP_CACHE_LINE];
+    char *columns[VXP_MAX_FIELDS + VECTOR_SIZE];
+    for (int k = 0; k < width + side; k++)
+        columns[k] = job->columns[k < width ? k : 0];
+    for (int64_t at = 0, turn = 0; at <= length; at += VXP_CACHE_LINE, turn = !turn) {
+        const char *made = batches[!turn];
+        for (int64_t first = (width - 1) / side * side; first >= 0; first -= side) {
+            if (at < length)
+                join_strip(columns + first, at, batches[turn] + first * unit, width * unit, unit);
+            for (int64_t k = first; at > 0 && k < vxp_min(first + side, width); k++) {
+                if (later != NULL)
+                    vxp_prefetch_bytes(later, to - job->rows, 1);
+                else
+                    vxp_prefetch_bytes(columns[k], at + WIDE_AHEAD, 1);
+                put_line(to, made, streaming);
+                to += VXP_CACHE_LINE;
+                made += VXP_CACHE_LINE;
+            }
         }
     }
     finish_rows(true, job, length / unit, unit);
 }
 
+/* Makes `length` bytes of each column, in the room of a whole group's. */
+ALWAYS_INLINE void part_strip(const char *rows, int64_t row_size, int64_t length, char *columns,
+                              int unit)
+{
+    const int64_t side = VECTOR_SIZE / unit;
+    for (int64_t at = 0; at < length; at += sizeof(squares_line)) {
+        const char *row = rows + at / unit * row_size;
+        squares_line lines[VECTOR_SIZE];
+#pragma GCC unroll 16
+        for (int i = 0; i < side; i++, row += row_size)
+            lines[i] = load_rows(row, side * row_size);
+        transpose_squares_lines(lines, (size_t)unit);
+#pragma GCC unroll 16
+        for (int64_t i = 0; i < side; i++)
+            memcpy(columns + i * VXP_GROUP * unit + at, &lines[i], sizeof *lines);
+    }
+}
+
 ALWAYS_INLINE void part_wide(const weaving *job, int unit)
 {
-    const int per_word = WORD / unit;
-    const int64_t length = whole_lines(job, unit);
+    const int64_t side = VECTOR_SIZE / unit;
     const int64_t width = job->width;
-    const char *rows = job->rows;
+    /* The last strip must not read past the rows that there are. */
+    const bool has_room = job->rows_after * width >= side;
+    const int64_t length = vxp_max(whole_lines(job, unit) - (has_room ? 0 : VXP_CACHE_LINE), 0);
     const char *later = job->later;
-    _Alignas(VXP_CACHE_LINE) char gathered[VXP_MAX_FIELDS * VXP_GROUP * WORD / 2];
-    for (int64_t at = 0; unit < WORD && at < length; at += VXP_CACHE_LINE)
-        for (int64_t k = 0; k < width; k++)
-            gather_line(gathered + at * width + k * VXP_CACHE_LINE, rows + at * width + k * WORD,
-                        NULL, width * WORD, false);
+    _Alignas(VXP_CACHE_LINE) char strip[VXP_GROUP * VECTOR_SIZE];
     for (int64_t k = 0; k < width; k++) {
+        if (k % side == 0)
+            part_strip(job->rows + k * unit, width * unit, length, strip, unit);
+        const bool streaming = (job->streamed >> k & 1) != 0;
+        const char *from = strip + k % side * VXP_GROUP * unit;
         char *to = job->columns[k];
-        const bool streaming =
-            (job->streamed >> k & 1) != 0 && (uintptr_t)to % sizeof(word_pair) == 0;
-        origin origins[WORD];
-#pragma GCC unroll 8
-        for (int64_t i = 0; i < per_word; i++) {
-            const int64_t byte = (i * width + k) * unit;
-            origins[i] = (origin){gathered + byte / WORD * VXP_CACHE_LINE,
-                                  bit_of_unit(byte % WORD / unit, unit)};
-        }
         for (int64_t at = 0; at < length; at += VXP_CACHE_LINE) {
             prefetch_across_pages(later, k * length + at);
-            if (unit < WORD)
-                pack_line(to + at, origins, at * width, unit, streaming);
-            else
-                gather_line(to + at, rows + at * width + k * WORD, NULL, width * WORD, streaming);
+            put_line(to + at, from + at, streaming);
         }
     }
     finish_rows(false, job, length / unit, unit);

@@ -10,15 +10,15 @@
 
 #define WORD 8 /* bytes, in the widest unit */
 
-typedef uint64_t word_pair __attribute__((vector_size(2 * WORD)));
 typedef uint64_t word_vector __attribute__((vector_size(VECTOR_BYTES), aligned(1), may_alias));
 
 typedef struct weaving {
     char *rows; /* which may be less aligned than a unit */
     char *columns[VXP_MAX_FIELDS];
     int width;
-    int64_t count;     /* at most VXP_GROUP */
-    unsigned streamed; /* a bit for each column, or all for the rows, that passes the caches */
+    int64_t count;      /* at most VXP_GROUP */
+    int64_t rows_after; /* that parting may read too, if there are more columns than it zips */
+    unsigned streamed;  /* a bit for each column, or all for the rows, that passes the caches */
     /* The start of a later job's input, to ask for meanwhile. It is NULL where that input is not in
      * one run, but lies further along each column. */
     const char *later;
@@ -29,7 +29,7 @@ ALWAYS_INLINE void put_line(char *to, const char *line, bool streaming)
 {
     if (streaming && vxp_bytes_to_line(to) == 0) {
         vxp_stream_line(to, line);
-    } else if (streaming && (uintptr_t)to % sizeof(word_pair) == 0) {
+    } else if (streaming && (uintptr_t)to % VXP_COLUMN_ALIGNMENT == 0) {
         vxp_stream_vectors(to, line, VXP_CACHE_LINE);
     } else {
 #pragma GCC unroll 4
