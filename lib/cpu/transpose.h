@@ -73,13 +73,13 @@ ALWAYS_INLINE void zip(vector_of_8 a, vector_of_8 b, size_t size, vector_of_8 *z
 ALWAYS_INLINE void transpose_lines(vector_of_8 *lines, size_t size)
 {
     const int64_t side = VECTOR_SIZE / (int64_t)size;
-#pragma GCC unroll 4
+    UNROLLED(4)
     for (int bit = 1; bit < side; bit *= 2) {
         vector_of_8 zipped[VECTOR_SIZE];
-#pragma GCC unroll 8
+        UNROLLED(8)
         for (int64_t i = 0; 2 * i < side; i++)
             zip(lines[i], lines[side / 2 + i], size, &zipped[2 * i]);
-#pragma GCC unroll 16
+        UNROLLED(16)
         for (int i = 0; i < side; i++)
             lines[i] = zipped[i];
     }
@@ -91,11 +91,11 @@ ALWAYS_INLINE void transpose_square(transposition job, int64_t row, int64_t colu
     const char *from = job.from + column * job.from_stride + row * (int64_t)size;
     char *to = job.to + row * job.to_stride + column * (int64_t)size;
     vector_of_8 lines[VECTOR_SIZE];
-#pragma GCC unroll 16
+    UNROLLED(16)
     for (int i = 0; i < side; i++)
         memcpy(&lines[i], from + i * job.from_stride, VECTOR_SIZE);
     transpose_lines(lines, size);
-#pragma GCC unroll 16
+    UNROLLED(16)
     for (int i = 0; i < side; i++)
         memcpy(to + i * job.to_stride, &lines[i], VECTOR_SIZE);
 }
@@ -132,13 +132,13 @@ WITH_AVX2 ALWAYS_INLINE void zip_halves(__m256i a, __m256i b, size_t size, __m25
 WITH_AVX2 ALWAYS_INLINE void transpose_paired_lines(__m256i *lines, size_t size)
 {
     const int64_t side = VECTOR_SIZE / (int64_t)size;
-#pragma GCC unroll 4
+    UNROLLED(4)
     for (int bit = 1; bit < side; bit *= 2) {
         __m256i zipped[VECTOR_SIZE];
-#pragma GCC unroll 8
+        UNROLLED(8)
         for (int64_t i = 0; 2 * i < side; i++)
             zip_halves(lines[i], lines[side / 2 + i], size, &zipped[2 * i]);
-#pragma GCC unroll 16
+        UNROLLED(16)
         for (int i = 0; i < side; i++)
             lines[i] = zipped[i];
     }
@@ -152,12 +152,12 @@ WITH_AVX2 ALWAYS_INLINE void transpose_pair(transposition job, int64_t row, int6
     const char *from = job.from + column * job.from_stride + row * (int64_t)size;
     char *to = job.to + row * job.to_stride + column * (int64_t)size;
     __m256i lines[VECTOR_SIZE];
-#pragma GCC unroll 16
+    UNROLLED(16)
     for (int i = 0; i < side; i++)
         lines[i] = _mm256_loadu2_m128i((const void *)(from + (side + i) * job.from_stride),
                                        (const void *)(from + i * job.from_stride));
     transpose_paired_lines(lines, size);
-#pragma GCC unroll 16
+    UNROLLED(16)
     for (int i = 0; i < side; i++)
         _mm256_storeu_si256((void *)(to + i * job.to_stride), lines[i]);
 }

@@ -65,14 +65,14 @@ ALWAYS_INLINE void join_strip(char *const *columns, int64_t at, char *rows, int6
                               int unit)
 {
     const int side = VECTOR_SIZE / unit;
-#pragma GCC unroll 2
+    UNROLLED(2)
     for (int part = 0; part < VXP_CACHE_LINE; part += sizeof(squares_line)) {
         squares_line lines[VECTOR_SIZE];
-#pragma GCC unroll 16
+        UNROLLED(16)
         for (int i = 0; i < side; i++)
             memcpy(&lines[i], columns[i] + at + part, sizeof *lines);
         transpose_squares_lines(lines, (size_t)unit);
-#pragma GCC unroll 32
+        UNROLLED(32)
         for (int i = 0; i < SQUARES * side; i++, rows += row_size)
             store_row(rows, lines[i % side], i / side);
     }
@@ -120,11 +120,11 @@ ALWAYS_INLINE void part_strip(const char *rows, int64_t row_size, int64_t length
     for (int64_t at = 0; at < length; at += sizeof(squares_line)) {
         const char *row = rows + at / unit * row_size;
         squares_line lines[VECTOR_SIZE];
-#pragma GCC unroll 16
+        UNROLLED(16)
         for (int i = 0; i < side; i++, row += row_size)
             lines[i] = load_rows(row, side * row_size);
         transpose_squares_lines(lines, (size_t)unit);
-#pragma GCC unroll 16
+        UNROLLED(16)
         for (int64_t i = 0; i < side; i++)
             memcpy(columns + i * VXP_GROUP * unit + at, &lines[i], sizeof *lines);
     }
