@@ -1,5 +1,6 @@
 #include <string.h>
 
+#include "advice.h"
 #include "ahead.h"
 #include "commands.h"
 #include "progress.h"
@@ -47,7 +48,6 @@ static bool wants_peaks(const find_job *job)
 static outcome open_outputs(find_job *job)
 {
     const find_settings *settings = &job->settings;
-    const char *const inputs[] = {settings->input, settings->mask, settings->footprint.path};
     const char *paths[OUTPUTS] = {settings->output, settings->preview, settings->dense};
     if (settings->sweep)
         paths[SWEEP] = "-";
@@ -57,8 +57,10 @@ static outcome open_outputs(find_job *job)
         if (paths[i] == NULL)
             continue;
         TRY(output_open(paths[i], &job->outputs[i]));
-        for (size_t input = 0; input < sizeof inputs / sizeof *inputs; input++)
-            TRY(output_spare(&job->outputs[i], inputs[input]));
+        TRY(output_spare(&job->outputs[i], settings->input, &job->image.files));
+        TRY(output_spare(&job->outputs[i], settings->mask, &job->search.mask.files));
+        TRY(output_spare(&job->outputs[i], settings->footprint.path,
+                         &job->request.footprint_files));
         for (int other = 0; other < i; other++)
             TRY(output_keep_apart(&job->outputs[i], &job->outputs[other]));
     }
@@ -158,12 +160,16 @@ outcome command_find(int argc, char **argv)
     TRY(settings_parse(argc, argv, &job.settings));
     outcome result = run(&job);
     progress_erase();
-    const bool has_summary = wants_peaks(&job) && !job.settings.quiet;
+    const bool has_peaks = wants_peaks(&job);
     dense_release(&job.dense);
     list_destroy(job.list);
     result = output_close(job.outputs, OUTPUTS, result);
-    if (result == DONE && has_summary)
+    if (result == DONE && has_peaks && !job.settings.quiet)
         summary_print(&job.summary, &job.image, &job.request);
+    if (result == DONE && has_peaks)
+        summary_warn(&job.summary);
+    if (result == DONE)
+        advise_on_request(&job.image, &job.request);
     ahead_release(&job.ahead);
     search_close(&job.search);
     request_release(&job.request);

@@ -69,7 +69,7 @@ static outcome read_members(image_reader *file, int axes, vxp_array *footprint)
 }
 
 outcome footprint_make(const footprint_setting *setting, int axes, vxp_double3 spacing,
-                       vxp_array *footprint)
+                       vxp_array *footprint, file_set *files)
 {
     *footprint = (vxp_array){0};
     if (setting->ball.count > 0) {
@@ -82,6 +82,8 @@ outcome footprint_make(const footprint_setting *setting, int axes, vxp_double3 s
     image_reader file;
     TRY(reader_open_footprint(setting->path, &file));
     const outcome result = read_members(&file, axes, footprint);
+    *files = file.files;
+    file.files = (file_set){0};
     reader_close(&file);
     return result;
 }

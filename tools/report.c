@@ -73,3 +73,16 @@ void *allocate(int64_t count, size_t size)
         report_fault(NULL, "out of memory, asking for %.0f bytes", (double)count * (double)size);
     return memory;
 }
+
+void *make_room(void *items, int64_t count, int64_t *room, size_t size)
+{
+    if (count < *room)
+        return items;
+    const int64_t more = 2 * count + 8;
+    void *grown = realloc(items, (size_t)more * size);
+    if (grown == NULL)
+        report_fault(NULL, "out of memory");
+    else
+        *room = more;
+    return grown;
+}

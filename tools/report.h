@@ -40,4 +40,8 @@ outcome library_outcome(const vxp_context *context, vxp_status status);
 /* Zeroed memory, or NULL after a report. */
 void *allocate(int64_t count, size_t size);
 
+/* An array of `count` items with room for one more, which may have moved. Or NULL after a report,
+ * and then the array is as it was. */
+void *make_room(void *items, int64_t count, int64_t *room, size_t size);
+
 #endif

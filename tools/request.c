@@ -41,7 +41,8 @@ static outcome choose_window(const find_settings *settings, search_request *requ
 {
     vxp_find_options *options = &request->options;
     TRY(spread_counts("radius", &settings->radius, request->axes, &options->radius));
-    TRY(footprint_make(&settings->footprint, request->axes, request->spacing, &request->footprint));
+    TRY(footprint_make(&settings->footprint, request->axes, request->spacing, &request->footprint,
+                       &request->footprint_files));
     const vxp_int3 radius = options->radius;
     bool has_neighbours = radius.x > 0 || radius.y > 0 || (request->axes == 3 && radius.z > 0);
     if (request->footprint.data != NULL) {
@@ -128,4 +129,5 @@ outcome request_make(const find_settings *settings, const image_reader *image,
 void request_release(search_request *request)
 {
     free(request->footprint.data);
+    free(request->footprint_files.files);
 }

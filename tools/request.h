@@ -15,6 +15,7 @@ typedef struct search_request {
     bool distance_has_unit;
     vxp_find_options options; /* all but the mask */
     vxp_array footprint;
+    file_set footprint_files;
 } search_request;
 
 /* Reads nothing from the image. Release the request after a failure too. */

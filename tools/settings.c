@@ -66,7 +66,8 @@ const command_option find_options[] = {
     {"threads", 0, "N", option_count, FIELD(threads), "the most CPU threads to use (all)"},
     {"memory", 0, "SIZE", option_size, FIELD(memory),
      "search in blocks within this, as 512M or 2G (half of RAM)"},
-    {"quiet", 'q', NULL, option_flag, FIELD(quiet), "print no summary and no progress"},
+    {"quiet", 'q', NULL, option_flag, FIELD(quiet),
+     "print no summary and no progress, only warnings"},
     {0},
 };
 

@@ -3,7 +3,6 @@
 #include <math.h>
 #include <string.h>
 
-#include "advice.h"
 #include "progress.h"
 #include "text.h"
 
@@ -100,8 +99,8 @@ static void print_advice(const search_summary *summary, const vxp_find_options *
     const bool has_threshold = options->threshold != VXP_UNSET || options->relative != VXP_UNSET ||
                                options->snr != VXP_UNSET;
     if (isnan(summary->threshold.lowest))
-        report(NULL, "no voxel is left to set a threshold by: each is masked out or not finite");
-    else if (summary->found == 0)
+        return;
+    if (summary->found == 0)
         report(NULL, "no local %s the threshold%s",
                options->minima ? "minimum is below" : "maximum is above",
                has_threshold ? "; --sweep in its place shows which would leave some" : "");
@@ -121,5 +120,10 @@ void summary_print(const search_summary *summary, const image_reader *image,
     if (summary->found > summary->kept)
         print_steps(summary);
     print_advice(summary, &request->options);
-    advise_on_request(image, request);
+}
+
+void summary_warn(const search_summary *summary)
+{
+    if (isnan(summary->threshold.lowest))
+        report(NULL, "no voxel is left to set a threshold by: each is masked out or not finite");
 }

@@ -24,4 +24,7 @@ void summary_add(search_summary *summary, const vxp_peaks *peaks);
 void summary_print(const search_summary *summary, const image_reader *image,
                    const search_request *request);
 
+/* What needs saying even without the summary. */
+void summary_warn(const search_summary *summary);
+
 #endif

@@ -158,9 +158,27 @@ test_no_output_passes_for_a_plane_of_its_input() {
     mrc 2 1 1 0 1 >planes/1.mrc
     mrc 2 1 1 0 2 >planes/2.mrc
     "$VOXPEAK" find planes -o planes/peaks.csv
-    refuses 2 "among the planes" find planes --dense planes/2.mrc
+    refuses 2 "would replace an input" find planes --dense planes/2.mrc
     refuses 2 "among the planes" find planes -o planes/3.npy
     lists "z,y,x,value 1,0,1,2" planes
+}
+
+test_no_output_replaces_a_plane_under_another_name() {
+    mkdir planes links hard
+    mrc 1 1 1 7 | tee before planes/{1,2,3}.mrc >/dev/null
+    mrc 1 1 3 1 2 3 >volume.mrc
+    ln -s ../planes/{1,2,3}.mrc links
+    ln planes/* hard
+    ln -s planes/2.mrc list.csv
+    local input output
+    for input in links hard "volume.mrc --mask links" "volume.mrc --footprint links"; do
+        for output in "--dense links/2.mrc" "--dense planes/2.mrc" "-o list.csv"; do
+            # shellcheck disable=SC2086 # each is several words
+            refuses 2 "would replace an input" find $input $output
+        done
+    done
+    "$VOXPEAK" find links >>planes/2.mrc && fail "a list was added to a plane"
+    cmp before planes/2.mrc
 }
 
 test_other_formats_of_a_list() {

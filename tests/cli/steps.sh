@@ -133,6 +133,14 @@ test_lengths_in_a_mistaken_unit_get_advice() {
     says "--relative is a share from 0 to 1" row.mrc --relative 50
 }
 
+test_quiet_keeps_warnings() {
+    row
+    "$VOXPEAK" find -q row.mrc --dog 0.15 2>&1 | grep -- "--dog is too short"
+    mrc 11 1 1 0 0 0 0 0 0 0 0 0 0 0 >mask.mrc
+    "$VOXPEAK" find -q row.mrc --mask mask.mrc --snr 3 2>&1 | grep "masked out"
+    same "$("$VOXPEAK" find -q row.mrc --dog 1 2>&1 >/dev/null)" ""
+}
+
 test_axes_that_may_not_be_space_get_advice() {
     mrc 1 1 2 1 2 >stack.MRCS
     says "searched as one volume" stack.MRCS

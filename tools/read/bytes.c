@@ -24,7 +24,9 @@ static outcome cannot_read(const char *path)
 
 static file_version version_of(const struct stat *status)
 {
-    return (file_version){(int64_t)status->st_ino, status->st_size, status->st_mtim.tv_sec,
+    return (file_version){{status->st_dev, status->st_ino},
+                          status->st_size,
+                          status->st_mtim.tv_sec,
                           status->st_mtim.tv_nsec};
 }
 

@@ -3,13 +3,14 @@
 #define TOOLS_READ_BYTES_H
 
 #include "../numbers.h"
-#include "../report.h"
+#include "identity.h"
 
 typedef struct gzip_file gzip_file;
 
 /* What differs once a file has been written to or replaced. */
 typedef struct file_version {
-    int64_t inode, size, seconds, nanoseconds;
+    file_identity identity;
+    int64_t size, seconds, nanoseconds;
 } file_version;
 
 typedef struct byte_source {

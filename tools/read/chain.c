@@ -1,7 +1,6 @@
 #include "chain.h"
 
 #include <math.h>
-#include <stdlib.h>
 
 #include "directory.h"
 
@@ -24,13 +23,10 @@ static bool is_level_of(const tiff_page *page, const tiff_page *full)
 
 static outcome add_page(page_list *list, tiff_page page)
 {
-    if (list->count == list->room) {
-        list->room = 2 * list->room + 64;
-        tiff_page *grown = realloc(list->pages, (size_t)list->room * sizeof *grown);
-        if (grown == NULL)
-            return FAIL(NULL, "out of memory");
-        list->pages = grown;
-    }
+    tiff_page *pages = make_room(list->pages, list->count, &list->room, sizeof page);
+    if (pages == NULL)
+        return FAILED;
+    list->pages = pages;
     if (list->thumbnails < list->count)
         page.is_thumbnail |= is_level_of(&page, &list->pages[list->thumbnails]);
     else

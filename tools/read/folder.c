@@ -75,7 +75,7 @@ static outcome learn_plane(image_reader *reader, plane_folder *folder, int64_t z
     folder->uncached += !folder->open.is_cached;
     reader->is_cached &=
         plane->has_layout && is_mostly_cached(folder->uncached, folder->series.count);
-    return DONE;
+    return file_set_add(&reader->files, plane->version.identity);
 }
 
 static outcome read_plane(const image_reader *reader, plane_folder *folder, int64_t z,

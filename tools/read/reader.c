@@ -1,5 +1,6 @@
 #include "reader.h"
 
+#include <stdlib.h>
 #include <string.h>
 #include <strings.h>
 #include <sys/stat.h>
@@ -131,7 +132,9 @@ static outcome open_wanted(image_reader wanted, const raw_format *raw, image_rea
 {
     *reader = wanted;
     reader->channels = reader->frames = 1;
-    const outcome result = open_any(reader, raw);
+    outcome result = open_any(reader, raw);
+    if (result == DONE && reader->bytes.path != NULL)
+        result = file_set_add(&reader->files, reader->bytes.version.identity);
     if (!is_plausible(reader->spacing.y) || !is_plausible(reader->spacing.x))
         reader->spacing = vxp_double3_all(0);
     if (!is_plausible(reader->spacing.z))
@@ -168,6 +171,7 @@ void reader_close(image_reader *reader)
     if (reader->release != NULL)
         reader->release(reader->state);
     bytes_close(&reader->bytes);
+    free(reader->files.files);
     *reader = (image_reader){0};
 }
 

@@ -53,6 +53,8 @@ struct image_reader {
     bool is_cached;
     /* The least box that reads well, if the file runs across the rows; otherwise 0. */
     vxp_int3 grain;
+    /* Every file that is read: this one, a folder's planes, an index. */
+    file_set files;
 
     /* The format's own. reader_close() calls `release` on `state`, if it is set. */
     outcome (*read)(image_reader *reader, const image_region *region, void *voxels);

@@ -142,11 +142,11 @@ static int find_extension(const char *extensions, const char *path)
     return dot != NULL ? find_choice(extensions, dot + 1) : 0;
 }
 
-outcome output_spare(const output_file *output, const char *input)
+outcome output_spare(const output_file *output, const char *input, const file_set *files)
 {
     if (input == NULL)
         return DONE;
-    if (same_file(output->stream == stdout ? "/dev/stdout" : output->path, input))
+    if (file_set_holds(files, output->stream == stdout ? "/dev/stdout" : output->path))
         return MISUSE(output->name, "the output would replace an input");
     if (output->draft != NULL && find_extension(NOT_PLANES, output->target) < 0 &&
         same_file(beside(output->target, ".").text, input))

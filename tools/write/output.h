@@ -5,7 +5,7 @@
 #include <limits.h>
 #include <stdio.h>
 
-#include "../report.h"
+#include "../read/identity.h"
 
 #define MOST_OUTPUTS 4 /* open at a time */
 
@@ -20,9 +20,9 @@ typedef struct output_file {
 /* "-" means standard output. A file is written under another name until it is closed. */
 outcome output_open(const char *path, output_file *output);
 
-/* Refuses an output that is the file `input`, which may be NULL. Inside the folder `input`, it
- * refuses names that are, or could be taken for, those of planes. */
-outcome output_spare(const output_file *output, const char *input);
+/* Refuses an output that is one of the `files` of `input`, which may be NULL. Inside the folder
+ * `input`, it refuses names that are, or could be taken for, those of planes. */
+outcome output_spare(const output_file *output, const char *input, const file_set *files);
 
 /* Refuses an output that goes to the same place as `other`, which need not be open. */
 outcome output_keep_apart(const output_file *output, const output_file *other);

@@ -1,0 +1,24 @@
+#include "identity.h"
+
+#include <sys/stat.h>
+
+outcome file_set_add(file_set *set, file_identity file)
+{
+    file_identity *files = make_room(set->files, set->count, &set->room, sizeof file);
+    if (files == NULL)
+        return FAILED;
+    set->files = files;
+    files[set->count++] = file;
+    return DONE;
+}
+
+bool file_set_holds(const file_set *set, const char *path)
+{
+    struct stat status;
+    if (stat(path, &status) != 0)
+        return false;
+    for (int64_t i = 0; i < set->count; i++)
+        if (set->files[i].device == (uint64_t)status.st_dev && set->files[i].inode == status.st_ino)
+            return true;
+    return false;
+}
