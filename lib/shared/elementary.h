@@ -1,0 +1,91 @@
+/* exp, log and erf with the same bits on host and device.
+ *
+ * The last bit of libm's differs between systems, and from CUDA's. That of addition, multiplication
+ * and division does not, so these use nothing else. Each is within 2 units in the last place of the
+ * C library's. On the CPU they need the mode of cpu/float_mode.h. */
+#ifndef VXP_SHARED_ELEMENTARY_H
+#define VXP_SHARED_ELEMENTARY_H
+
+#include "shared/convert.h"
+
+/* ln 2 in two parts. The first has 32 bits, so its product with an exponent is exact. */
+#define VXP_LN2_HIGH 0x1.62e42feep-1
+#define VXP_LN2_LOW 0x1.a39ef35793c76p-33
+
+/* Horner's rule, with the highest power's coefficient first. */
+VXP_INLINE double vxp_polynomial(const double *coefficients, size_t bytes, double x)
+{
+    double sum = coefficients[0];
+    for (size_t i = 1; i < bytes / sizeof(double); i++)
+        sum = sum * x + coefficients[i];
+    return sum;
+}
+
+/* For exponents from -1022 to 1023. */
+VXP_INLINE double vxp_power_of_two(int exponent)
+{
+    return vxp_double_from_bits((uint64_t)(exponent + 1023) << 52);
+}
+
+/* e^x = 2^k e^r, where r is within ln 2 / 2 of 0 and so has a short Taylor series. */
+VXP_INLINE double vxp_exp(double x)
+{
+    const double series[] = {1 / 6227020800.0, 1 / 479001600.0, 1 / 39916800.0, 1 / 3628800.0,
+                             1 / 362880.0,     1 / 40320.0,     1 / 5040.0,     1 / 720.0,
+                             1 / 120.0,        1 / 24.0,        1 / 6.0,        1 / 2.0};
+    if (x != x)
+        return vxp_double_from_bits(VXP_DOUBLE_NAN_BITS);
+    x = x < -750 ? -750 : x > 710 ? 710 : x; /* which give 0 and infinity */
+    const int k = (int)(x * 1.4426950408889634 + (x < 0 ? -0.5 : 0.5));
+    const double r = (x - k * VXP_LN2_HIGH) - k * VXP_LN2_LOW;
+    const double power = 1 + (r + r * r * vxp_polynomial(series, sizeof series, r));
+    /* In two halves, since 2^k itself may be out of range. */
+    return power * vxp_power_of_two(k / 2) * vxp_power_of_two(k - k / 2);
+}
+
+/* ln x = k ln 2 + ln (1 + f), with 1 + f between the roots of 1/2 and 2. The second term is
+ * 2 artanh s for s = f / (2 + f), whose series starts with 2 s = f - s f. */
+VXP_INLINE double vxp_log(double x)
+{
+    const double series[] = {2 / 21.0, 2 / 19.0, 2 / 17.0, 2 / 15.0, 2 / 13.0,
+                             2 / 11.0, 2 / 9.0,  2 / 7.0,  2 / 5.0,  2 / 3.0};
+    if (!(x >= 0))
+        return vxp_double_from_bits(VXP_DOUBLE_NAN_BITS);
+    if (x == 0 || x == (double)INFINITY)
+        return x == 0 ? -(double)INFINITY : x;
+    const int boost = x < 0x1p-1022 ? 54 : 0; /* for subnormal numbers */
+    const uint64_t bits = vxp_double_to_bits(x * vxp_power_of_two(boost));
+    const double mantissa = vxp_double_from_bits((bits & vxp_low_bits(52)) | UINT64_C(1023) << 52);
+    const bool is_halved = mantissa > 1.4142135623730951;
+    const int k = (int)(bits >> 52) - 1023 - boost + is_halved;
+    const double f = (is_halved ? mantissa / 2 : mantissa) - 1;
+    const double s = f / (2 + f);
+    const double rest = s * (f - s * s * vxp_polynomial(series, sizeof series, s * s));
+    return k * VXP_LN2_HIGH + (f - (rest - k * VXP_LN2_LOW));
+}
+
+/* Both polynomials interpolate at Chebyshev nodes: `inner` erf(x) / x - 1, in x² up to 1, and
+ * `outer` (1 - erf x) e^(x²), in (x - 3) / (x + 3) for x from 1 to 6. Past that, erf rounds to 1.
+ */
+VXP_INLINE double vxp_erf(double x)
+{
+    const double inner[] = {-7.795898827002142e-10, 1.3720064546777686e-08, -1.6208483801871705e-07,
+                            1.6447424703317362e-06, -1.492473690741966e-05, 0.00012055294904839707,
+                            -0.0008548325975389692, 0.0052239776071164225,  -0.02686617064323777,
+                            0.11283791670945006,    -0.37612638903183543,   0.12837916709551256};
+    const double outer[] = {1.2801900862962662e-06, 2.023603179641757e-06, -8.008021319412685e-06,
+                            -1.284889451252353e-05, 6.406182073530546e-05, 4.525472635483354e-05,
+                            -0.0005970623517093284, 0.0007077464443901538, 0.004269136347508256,
+                            -0.024392499318273194,  0.07166583719774874,   -0.15011593650078744,
+                            0.24560380171233195,    -0.32623356004303716,  0.17900115118138996};
+    if (x != x)
+        return vxp_double_from_bits(VXP_DOUBLE_NAN_BITS);
+    if (fabs(x) < 1)
+        return x + x * vxp_polynomial(inner, sizeof inner, x * x);
+    const double far = fabs(x) < 6 ? fabs(x) : 6;
+    const double tail =
+        vxp_exp(-far * far) * vxp_polynomial(outer, sizeof outer, (far - 3) / (far + 3));
+    return x < 0 ? tail - 1 : 1 - tail;
+}
+
+#endif
