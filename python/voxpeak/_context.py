@@ -1,8 +1,9 @@
-"""Contexts, which calls borrow from a pool. Each serves one call at a time."""
+"""Contexts, which calls borrow from their thread's pool. Each serves one call at a time."""
 
 import collections
 import ctypes
 import threading
+import weakref
 from collections.abc import Callable, Generator
 from typing import Any
 
@@ -55,8 +56,23 @@ class Context:
         self._destroy(self.handle)
 
 
-# Appending and popping are atomic, so there is no lock for a fork to leave held.
-_idle: dict[tuple[str | None, int, bool], list[Context]] = collections.defaultdict(list)
+class Pool(collections.defaultdict[tuple[str | None, int, bool], list[Context]]):
+    """Idle contexts, by the arguments that made them."""
+
+
+# A thread alone holds its pool, so the contexts and their scratch memory go when it ends. Each step
+# on a pool or on this table is atomic, so there is no lock for a fork to leave held.
+_own = threading.local()
+_pools: dict[int, weakref.ref[Pool]] = {}
+
+
+def _pool() -> Pool:
+    pool: Pool | None = getattr(_own, "pool", None)
+    if pool is None:
+        pool = _own.pool = Pool(list)
+        key, forget = id(pool), _pools.pop
+        _pools[key] = weakref.ref(pool, lambda _: forget(key))
+    return pool
 
 
 def call(
@@ -64,8 +80,9 @@ def call(
 ) -> None:
     """Calls a function that takes a context first, without the GIL, and raises its failure."""
     kind = (backend, threads, threading.get_ident() == threading.main_thread().ident)
+    pool = _pool()
     try:
-        context = _idle[kind].pop()
+        context = pool[kind].pop()
     except IndexError:
         context = None
     context = context or Context(*kind)  # here, its failure is not chained to the IndexError
@@ -76,8 +93,10 @@ def call(
         if status:
             raise _error(status, context.handle)
     finally:
-        _idle[kind].append(context)
+        pool[kind].append(context)
 
 
 def release_contexts() -> None:
-    _idle.clear()
+    for reference in _pools.copy().values():
+        if pool := reference():
+            pool.clear()

@@ -1,5 +1,6 @@
 """Threads, forked workers and Ctrl-C."""
 
+import gc
 import multiprocessing
 import os
 import signal
@@ -13,6 +14,7 @@ import pytest
 from support import assert_same_peaks, noise
 
 import voxpeak
+from voxpeak._context import Context
 
 # Large enough for the library to start its threads.
 IMAGES = [noise((64, 128, 128), seed=seed) for seed in range(4)]
@@ -27,6 +29,27 @@ def test_threads():
     with ThreadPoolExecutor(4) as pool:
         for found, wanted in zip(pool.map(search, IMAGES * 3), expected * 3, strict=True):
             assert_same_peaks(found, wanted)
+
+
+def contexts():
+    return sum(type(each) is Context for each in gc.get_objects())
+
+
+def test_a_thread_that_ends_gives_back_its_scratch_memory():
+    search(IMAGES[0])
+    before = contexts()
+    with ThreadPoolExecutor(4) as pool:
+        list(pool.map(search, IMAGES))
+        assert contexts() > before
+    assert contexts() == before
+
+
+def test_release_memory_reaches_every_thread():
+    with ThreadPoolExecutor(1) as pool:
+        pool.submit(search, IMAGES[0]).result()
+        gc.collect()
+        voxpeak.release_memory()
+        assert contexts() == 0
 
 
 @pytest.mark.filterwarnings("ignore:.*fork")
