@@ -1,11 +1,10 @@
-"""Runs the JSON file of worked examples that VOXPEAK_TEST_CASES names.
+"""Runs the worked examples in cases.json.
 
 It is a list of objects with a name, an input (nested lists, with "nan" and "inf" as strings), the
 options of find_peaks, and the expected coords, positions, values and threshold.
 """
 
 import json
-import os
 from pathlib import Path
 
 import numpy as np
@@ -16,10 +15,8 @@ import voxpeak
 
 
 def examples():
-    path = os.environ.get("VOXPEAK_TEST_CASES")
-    if not path:
-        return [pytest.param(None, marks=pytest.mark.skip(reason="VOXPEAK_TEST_CASES is not set"))]
-    return [pytest.param(each, id=each["name"]) for each in json.loads(Path(path).read_bytes())]
+    path = Path(__file__).with_name("cases.json")
+    return [pytest.param(each, id=each["name"]) for each in json.loads(path.read_bytes())]
 
 
 @pytest.mark.parametrize("example", examples())
