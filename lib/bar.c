@@ -4,26 +4,31 @@
 
 #define COMPARE(a, b) (((a) > (b)) - ((a) < (b)))
 
-/* The sign of element - number, exactly. */
-static int compare_exactly(vxp_format format, uint64_t bits, double number)
+/* What an element has beyond its nearest double. Only a 64-bit integer can have anything. */
+static double remainder_of(vxp_format format, uint64_t bits, double nearest)
 {
-    const int sign = COMPARE(vxp_element_to_double(format, bits), number);
-    if (sign != 0 || format.mantissa_bits != 0 || format.size < 8)
-        return sign;
-    /* A 64-bit integer that rounds to `number`, which is therefore whole. */
-    if (number >= (format.is_signed ? 0x1p63 : 0x1p64))
-        return -1;
-    return format.is_signed ? COMPARE((int64_t)bits, (int64_t)number)
-                            : COMPARE(bits, (uint64_t)number);
+    if (format.mantissa_bits != 0 || format.size < 8)
+        return 0;
+    /* The difference is small, so it comes right modulo 2^64. */
+    const uint64_t whole = nearest >= 0x1p64 ? 0
+                           : nearest < 0     ? (uint64_t)(int64_t)nearest
+                                             : (uint64_t)nearest;
+    return (double)(int64_t)(bits - whole);
 }
 
-static bool passes(vxp_sense sense, const vxp_key_rule *rule, uint64_t key, double threshold)
+/* Rounding keeps the order of numbers, so the remainders decide only between equal doubles. */
+static bool passes(vxp_sense sense, const vxp_key_rule *rule, uint64_t key, double threshold,
+                   double remainder)
 {
-    const int sign = compare_exactly(sense.format, vxp_key_element(rule, key), threshold);
+    const uint64_t bits = vxp_key_element(rule, key);
+    const double nearest = vxp_element_to_double(sense.format, bits);
+    const int sign = nearest != threshold
+                         ? COMPARE(nearest, threshold)
+                         : COMPARE(remainder_of(sense.format, bits, nearest), remainder);
     return sense.minima ? sign < 0 : sign > 0;
 }
 
-vxp_bar vxp_bar_of(vxp_type type, bool minima, double threshold)
+vxp_bar vxp_bar_of(vxp_type type, bool minima, double threshold, double remainder)
 {
     const vxp_sense sense = {vxp_format_of(type), minima};
     const vxp_key_rule rule = vxp_key_rule_of(type, minima);
@@ -31,11 +36,11 @@ vxp_bar vxp_bar_of(vxp_type type, bool minima, double threshold)
     if (isnan(threshold))
         return (vxp_bar){keys.last, false};
     /* No float gets here, since no threshold lies beyond infinity. */
-    if (passes(sense, &rule, keys.first, threshold))
+    if (passes(sense, &rule, keys.first, threshold, remainder))
         return (vxp_bar){0, true};
     while (keys.first < keys.last) {
         const uint64_t middle = keys.last - (keys.last - keys.first) / 2;
-        if (passes(sense, &rule, middle, threshold))
+        if (passes(sense, &rule, middle, threshold, remainder))
             keys.last = middle - 1;
         else
             keys.first = middle;

@@ -9,7 +9,7 @@ typedef struct vxp_bar {
     bool admits_weakest; /* except that key 0, an integer type's weakest value, passes too */
 } vxp_bar;
 
-/* Nothing passes a threshold of NaN. */
-vxp_bar vxp_bar_of(vxp_type type, bool minima, double threshold);
+/* Nothing passes a threshold of NaN. `remainder` is as in vxp_find_options. */
+vxp_bar vxp_bar_of(vxp_type type, bool minima, double threshold, double remainder);
 
 #endif

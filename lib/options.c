@@ -83,6 +83,11 @@ static vxp_status check_numbers(vxp_context *context, const vxp_find_options *op
             return VXP_REFUSE(context, "%s is %g, but must be %g or more", numbers[i].name,
                               numbers[i].value, numbers[i].least);
     }
+    const double threshold = options->threshold, remainder = options->threshold_remainder;
+    if (remainder != 0 && (isinf(threshold) || threshold + remainder != threshold))
+        return VXP_REFUSE(context,
+                          "threshold_remainder is %g, but rounding to %g cannot leave that",
+                          remainder, threshold);
     VXP_TRY(check_sizes(context, "radius", options->radius));
     return check_sizes(context, "border", options->border);
 }

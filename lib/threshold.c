@@ -18,9 +18,12 @@ static double in_sense(const vxp_request *request, double number)
 /* Makes a threshold at least this strong. NaN, for a statistic with no voxels, stays. */
 static void raise_to(const vxp_request *request, vxp_threshold *threshold, double strength)
 {
-    if (threshold->value == VXP_UNSET || isnan(strength) ||
-        strength > in_sense(request, threshold->value))
+    const double so_far = in_sense(request, threshold->value);
+    if (threshold->value == VXP_UNSET || isnan(strength) || strength > so_far ||
+        (strength == so_far && in_sense(request, threshold->remainder) < 0)) {
         threshold->value = in_sense(request, strength);
+        threshold->remainder = 0;
+    }
 }
 
 /* No times an infinite span is nothing, and so is any number of times no span. */
@@ -87,7 +90,10 @@ void vxp_draw_thresholds(const vxp_request *request, int64_t items, const vxp_ke
     const bool weakest = vxp_threshold_needs_of(request).weakest;
     for (int64_t item = 0; item < items; item++) {
         vxp_threshold *own = &thresholds[item];
-        *own = (vxp_threshold){.value = options->threshold, .median = NAN, .noise = NAN};
+        *own = (vxp_threshold){.value = options->threshold,
+                               .remainder = options->threshold_remainder,
+                               .median = NAN,
+                               .noise = NAN};
         if (extremes != NULL && weakest) {
             use_weakest_value(request, &rule, extremes[item], own);
             continue;
@@ -96,9 +102,10 @@ void vxp_draw_thresholds(const vxp_request *request, int64_t items, const vxp_ke
             raise_to(request, own, relative_strength(request, &rule, extremes[item]));
         if (spreads != NULL)
             raise_over_noise(request, own, spreads[item]);
-        own->bar = item > 0 && own->value == own[-1].value
-                       ? own[-1].bar
-                       : vxp_bar_of(request->response_type, options->minima, own->value);
+        own->bar =
+            item > 0 && own->value == own[-1].value && own->remainder == own[-1].remainder
+                ? own[-1].bar
+                : vxp_bar_of(request->response_type, options->minima, own->value, own->remainder);
     }
 }
 

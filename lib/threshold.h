@@ -8,6 +8,7 @@
 /* The numbers are as reported: in the response's own sign, and NaN where there is none. */
 typedef struct vxp_threshold {
     double value;
+    double remainder; /* of the option `threshold`, while that is the value */
     double median, noise;
     vxp_bar bar;
 } vxp_threshold;

@@ -97,7 +97,8 @@ static vxp_find_options plain_options(const find_settings *settings)
 {
     vxp_find_options options = VXP_FIND_OPTIONS_INIT;
     options.minima = settings->minima;
-    options.threshold = settings->threshold;
+    options.threshold = settings->threshold.nearest;
+    options.threshold_remainder = settings->threshold.remainder;
     options.relative = settings->relative;
     options.snr = settings->snr;
     options.ties = (vxp_ties)settings->ties;

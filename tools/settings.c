@@ -36,7 +36,7 @@ const command_option find_options[] = {
      "or the same with a Laplacian of Gaussian"},
     {"mask", 0, "FILE", option_text, FIELD(mask), "look only where this image is not 0"},
     {"minima", 0, NULL, option_flag, FIELD(minima), "find minima, below the threshold"},
-    {"threshold", 0, "T", option_real, FIELD(threshold), "peaks are above T (the lowest value)"},
+    {"threshold", 0, "T", option_exact, FIELD(threshold), "peaks are above T (the lowest value)"},
     {"relative", 0, "F", option_finite, FIELD(relative),
      "and above share F of the way from lowest to highest"},
     {"snr", 0, "K", option_finite, FIELD(snr), "and K times the noise above the median"},
@@ -111,7 +111,7 @@ static outcome check_settings(const find_settings *settings)
 
 outcome settings_parse(int argc, char **argv, find_settings *settings)
 {
-    *settings = (find_settings){.threshold = VXP_UNSET,
+    *settings = (find_settings){.threshold = {VXP_UNSET, 0},
                                 .relative = VXP_UNSET,
                                 .snr = VXP_UNSET,
                                 .norm = 2,

@@ -28,7 +28,8 @@ typedef struct find_settings {
     per_axis border;
     per_axis min_distance;
     per_axis spacing;
-    double threshold, relative, snr; /* or VXP_UNSET */
+    exact_number threshold; /* or VXP_UNSET */
+    double relative, snr;   /* likewise */
     double norm;
     int64_t top;
     int format; /* a list_format, or NOT_GIVEN */

@@ -2,6 +2,7 @@
 
 #include <ctype.h>
 #include <math.h>
+#include <stdlib.h>
 #include <string.h>
 #include <strings.h>
 
@@ -153,6 +154,18 @@ outcome option_finite(const command_option *option, const char *text, void *fiel
 {
     TRY(option_real(option, text, field));
     return isfinite(*(double *)field) ? DONE : refuse(option, text, "a finite number");
+}
+
+outcome option_exact(const command_option *option, const char *text, void *field)
+{
+    exact_number *number = field;
+    *number = (exact_number){0};
+    TRY(option_real(option, text, &number->nearest));
+    /* With a point or an exponent, it names the double that prints so. */
+    const value_word word = plain_word(text);
+    if (word.text[strspn(word.text, "+-0123456789")] == '\0' && fabs(number->nearest) <= 0x1p64)
+        number->remainder = (double)(strtold(word.text, NULL) - number->nearest);
+    return DONE;
 }
 
 outcome option_counts(const command_option *option, const char *text, void *field)

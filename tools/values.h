@@ -11,6 +11,11 @@ typedef struct per_axis {
     bool in_micrometres; /* a unit was given, and the values are converted from it */
 } per_axis;
 
+/* A number that keeps every bit of a 64-bit integer, as vxp_find_options takes a threshold. */
+typedef struct exact_number {
+    double nearest, remainder;
+} exact_number;
+
 /* The parsers, and the type of the field that each sets. */
 option_parser option_flag;    /* bool */
 option_parser option_text;    /* const char * */
@@ -19,6 +24,7 @@ option_parser option_count;   /* int64_t, 0 or more */
 option_parser option_size;    /* int64_t: bytes, from a positive number with K, M, G or T */
 option_parser option_real;    /* double */
 option_parser option_finite;  /* double */
+option_parser option_exact;   /* exact_number */
 option_parser option_counts;  /* per_axis */
 option_parser option_lengths; /* per_axis: finite and not negative, with or without a unit */
 option_parser option_length;  /* the same, with one number */

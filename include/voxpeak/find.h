@@ -91,6 +91,10 @@ typedef struct vxp_find_options {
 
     vxp_refine refine; /* default VXP_REFINE_NONE */
     vxp_order order;   /* default VXP_ORDER_VALUE */
+
+    /* For a threshold that a double cannot hold, as with 64-bit integers past 2^53: `threshold` is
+     * the nearest double, this is what is left over, and their exact sum counts. Default 0. */
+    double threshold_remainder;
 } vxp_find_options;
 
 /* clang-format off */
@@ -101,7 +105,7 @@ typedef struct vxp_find_options {
     VXP_UNSET, VXP_UNSET, VXP_UNSET,                                                               \
     {1, 1, 1}, NULL, {0, 0, 0},                                                                    \
     0, 2, INT64_MAX,                                                                               \
-    VXP_REFINE_NONE, VXP_ORDER_VALUE}
+    VXP_REFINE_NONE, VXP_ORDER_VALUE, 0}
 /* clang-format on */
 
 /* Finds the peaks of `input`, as a new list for vxp_peaks_destroy(). NULL `options` means the

@@ -33,6 +33,7 @@ uint64_t vxp_fingerprint(const vxp_ledger *ledger)
                             options->spacing.y,
                             options->spacing.x,
                             options->threshold,
+                            options->threshold_remainder,
                             options->relative,
                             options->snr,
                             options->min_distance,

@@ -5,7 +5,7 @@ import itertools
 import os
 from ctypes import POINTER, c_char_p, c_double, c_int, c_int32, c_int64, c_uint64, c_void_p
 from pathlib import Path
-from typing import Any
+from typing import Any, Literal, get_args
 
 UNSET = -1.2345678987654321e308
 INT64_MAX = 2**63 - 1
@@ -14,10 +14,11 @@ MEMORY_HOST, MEMORY_DEVICE = 0, 2
 ERROR_MEMORY, ERROR_DEVICE = 2, 4
 
 # Each is in the order of its enum.
-FILTERS = (None, "gaussian", "dog", "log")
-TIES = ("last", "all", "none", "center")
-REFINEMENTS = (None, "parabola", "centroid")
-ORDERS = ("value", "index")
+Filter = Literal["gaussian", "dog", "log"]
+Ties = Literal["last", "all", "none", "center"]
+Refine = Literal["parabola", "centroid"]
+Order = Literal["value", "index"]
+FILTERS = (None, *get_args(Filter))
 COLUMNS = ("item", "index", "voxel", "position", "value")
 EDGES = ("constant", "clamp", "mirror")
 INTERPOLATIONS = ("nearest", "linear")
@@ -48,28 +49,48 @@ class Array(ctypes.Structure):
     )
 
 
+class Flag(c_int32):
+    """0 or 1."""
+
+
+class Enum(c_int):
+    names: tuple[str | None, ...]
+
+
+def _enum(*names: str | None) -> type[Enum]:
+    return type("Enum", (Enum,), {"names": names})
+
+
+# The fields of vxp_find_options after `size`, with their values in VXP_FIND_OPTIONS_INIT. An option
+# of find_peaks fills the field of its name, and is converted as the field's type says.
+FIND_FIELDS: tuple[tuple[str, Any, Any], ...] = (
+    ("batch", Flag, 0),
+    ("filter", _enum(*FILTERS), 0),
+    ("sigma", Double3, (UNSET,) * 3),
+    ("spacing", Double3, (1, 1, 1)),
+    ("mask", POINTER(Array), None),
+    ("minima", Flag, 0),
+    ("ties", _enum(*get_args(Ties)), 0),
+    ("threshold", c_double, UNSET),
+    ("relative", c_double, UNSET),
+    ("snr", c_double, UNSET),
+    ("radius", Int3, (1, 1, 1)),
+    ("footprint", POINTER(Array), None),
+    ("border", Int3, (0, 0, 0)),
+    ("min_distance", c_double, 0),
+    ("norm", c_double, 2),
+    ("top", c_int64, INT64_MAX),
+    ("refine", _enum(None, *get_args(Refine)), 0),
+    ("order", _enum(*get_args(Order)), 0),
+    ("threshold_remainder", c_double, 0),
+)
+
+
 class FindOptions(ctypes.Structure):
-    _fields_ = (
-        ("size", c_uint64),
-        ("batch", c_int32),
-        ("filter", c_int),
-        ("sigma", Double3),
-        ("spacing", Double3),
-        ("mask", POINTER(Array)),
-        ("minima", c_int32),
-        ("ties", c_int),
-        ("threshold", c_double),
-        ("relative", c_double),
-        ("snr", c_double),
-        ("radius", Int3),
-        ("footprint", POINTER(Array)),
-        ("border", Int3),
-        ("min_distance", c_double),
-        ("norm", c_double),
-        ("top", c_int64),
-        ("refine", c_int),
-        ("order", c_int),
-    )
+    _fields_ = (("size", c_uint64), *(field[:2] for field in FIND_FIELDS))
+
+
+FIND_OPTIONS_INIT = FindOptions(ctypes.sizeof(FindOptions), *(field[2] for field in FIND_FIELDS))
 
 
 class FilterOptions(ctypes.Structure):

@@ -1,7 +1,7 @@
 """The calls that return an array of the image's shape."""
 
 import ctypes
-from typing import Any, Literal
+from typing import Any
 
 import numpy as np
 
@@ -31,7 +31,7 @@ def local_max3(
 
 def filter(
     image: Any,
-    filter: Literal["gaussian", "dog", "log"],
+    filter: _abi.Filter,
     sigma: PerAxisFloat,
     *,
     spacing: PerAxisFloat | None = None,

@@ -1,10 +1,10 @@
 """The search that returns a list."""
 
-import functools
-import inspect
-from collections.abc import Callable
-from typing import Any, Literal, ParamSpec, cast
+import itertools
+import operator
+from typing import Any
 
+from ._abi import Filter, Order, Refine, Ties
 from ._homes import module_of
 from ._lists import list_peaks
 from ._masked import with_holes, with_own_mask
@@ -12,36 +12,7 @@ from ._options import PerAxisFloat, PerAxisInt, find_options
 from ._peaks import Peaks
 from ._views import View, view_of
 
-Arguments = ParamSpec("Arguments")
 
-
-def search(image: View, backend: str | None = None, **given: Any) -> Peaks:
-    options = find_options(given, image.axes)
-    peak_list = list_peaks(image, options, backend)
-    return Peaks(peak_list, image.home, image.axes, bool(options.batch))
-
-
-def _find_peaks(image: Any, **given: Any) -> Peaks:
-    if not given.keys() <= _OPTIONS:
-        raise TypeError(f"find_peaks has no option {min(given.keys() - _OPTIONS)!r}")
-    module = module_of(image.__class__)
-    if module == "numpy.ma":
-        given["mask"] = with_own_mask(image, given.get("mask"), bool(given.get("batch")))
-        if given.get("filter") is not None:
-            image = with_holes(image)
-    elif module == "dask.array":
-        from ._dask import search_chunks
-
-        return search_chunks(image, **given)
-    return search(view_of(image, "image"), **given)
-
-
-def _declares_find_peaks(declaration: Callable[Arguments, Peaks]) -> Callable[Arguments, Peaks]:
-    """Only the options that were given are looked at: all would take as long as a small search."""
-    return cast("Callable[Arguments, Peaks]", functools.wraps(declaration)(_find_peaks))
-
-
-@_declares_find_peaks
 def find_peaks(
     image: Any,
     *,
@@ -50,18 +21,18 @@ def find_peaks(
     relative: float | None = None,
     snr: float | None = None,
     minima: bool = False,
-    ties: Literal["last", "all", "none", "center"] = "last",
+    ties: Ties = "last",
     footprint: Any = None,
     mask: Any = None,
     border: PerAxisInt = 0,
-    filter: Literal["gaussian", "dog", "log"] | None = None,
+    filter: Filter | None = None,
     sigma: PerAxisFloat | None = None,
     spacing: PerAxisFloat | None = None,
     min_distance: float | None = None,
     norm: float = 2,
     top: int | None = None,
-    refine: Literal["parabola", "centroid"] | None = None,
-    order: Literal["value", "index"] = "value",
+    refine: Refine | None = None,
+    order: Order = "value",
     batch: bool = False,
     backend: str | None = None,
 ) -> Peaks:
@@ -97,7 +68,30 @@ def find_peaks(
         backend: "cpu", "cuda", "cuda:N", or "auto" for whichever should be quicker. By default,
             $VOXPEAK_BACKEND or "auto". The result is the same, and lies where the image does.
     """
-    raise AssertionError("_find_peaks runs in place of this declaration")
+    return _search_any(locals())
 
 
-_OPTIONS = set(inspect.signature(find_peaks).parameters)
+_DEFAULTS = (object(), *(find_peaks.__kwdefaults__ or {}).values())  # the image has none
+
+
+def _search_any(arguments: dict[str, Any]) -> Peaks:
+    # Converting the options that were left alone would take as long as a small search.
+    is_given = map(operator.is_not, arguments.values(), _DEFAULTS)
+    given = dict(itertools.compress(arguments.items(), is_given))
+    image = given.pop("image")
+    module = module_of(image.__class__)
+    if module == "numpy.ma":
+        given["mask"] = with_own_mask(image, given.get("mask"), bool(given.get("batch")))
+        if given.get("filter") is not None:
+            image = with_holes(image)
+    elif module == "dask.array":
+        from ._dask import search_chunks
+
+        return search_chunks(image, **given)
+    return search(view_of(image, "image"), **given)
+
+
+def search(image: View, backend: str | None = None, **given: Any) -> Peaks:
+    options = find_options(given, image.axes)
+    peak_list = list_peaks(image, options, backend)
+    return Peaks(peak_list, image.home, image.axes, bool(given.get("batch")))

@@ -15,6 +15,9 @@ PerAxisFloat = float | Sequence[float]
 
 Number = TypeVar("Number", int, float)
 
+_EXACT_INTEGERS = 2.0**53  # a double holds all up to here
+_Pointer = ctypes.POINTER(_abi.Array)
+
 
 def integer(value: Any, name: str) -> int:
     """Saturates, where ctypes would wrap round."""
@@ -65,49 +68,46 @@ def zyx(
     return ((convert(0, name),) * 3 + per_axis(value, name, axes, convert))[-3:]
 
 
-_FIND_OPTIONS_INIT = _abi.FindOptions(
-    size=ctypes.sizeof(_abi.FindOptions),
-    sigma=(_abi.UNSET,) * 3,
-    spacing=(1, 1, 1),
-    threshold=_abi.UNSET,
-    relative=_abi.UNSET,
-    snr=_abi.UNSET,
-    radius=(1, 1, 1),
-    norm=2,
-    top=_abi.INT64_MAX,
-)
+def set_threshold(options: _abi.FindOptions, value: Any) -> None:
+    """An integer keeps every bit, be it Python's or an array's one element."""
+    options.threshold = nearest = real(value, "threshold")
+    if abs(nearest) >= _EXACT_INTEGERS:
+        number = value.item() if hasattr(value, "item") else value
+        if isinstance(number, int):
+            options.threshold_remainder = number - int(nearest)
 
-_CHOICES = {
-    "filter": _abi.FILTERS,
-    "ties": _abi.TIES,
-    "refine": _abi.REFINEMENTS,
-    "order": _abi.ORDERS,
+
+# Each takes an option's value, its name, and the number of axes that are searched.
+Converter = Callable[[Any, str, int], Any]
+
+_CONVERTERS: dict[Any, Converter] = {
+    _abi.Flag: lambda value, _, __: bool(value),
+    ctypes.c_int64: lambda value, name, _: integer(value, name),
+    ctypes.c_double: lambda value, name, _: real(value, name),
+    _abi.Int3: lambda value, name, axes: zyx(value, name, axes, integer),
+    _abi.Double3: lambda value, name, axes: zyx(value, name, axes, real),
+    _Pointer: lambda value, name, _: _Pointer(flags_of(value, name)),
 }
-_REALS = {"threshold", "relative", "snr", "min_distance", "norm"}
 
 
-def _field(value: Any, name: str, axes: int) -> Any:
-    """An option of find_peaks, as the field of its name."""
-    if name in _REALS:
-        return real(value, name)
-    if name in _CHOICES:
-        return choice(value, name, _CHOICES[name])
-    if name in ("radius", "border"):
-        return zyx(value, name, axes, integer)
-    if name in ("batch", "minima"):
-        return bool(value)
-    if name in ("sigma", "spacing"):
-        return zyx(value, name, axes, real)
-    if name in ("mask", "footprint"):
-        return ctypes.POINTER(_abi.Array)(flags_of(value, name))
-    return integer(value, name)
+def _converter(kind: Any) -> Converter:
+    if issubclass(kind, _abi.Enum):
+        return lambda value, name, _: choice(value, name, kind.names)
+    return _CONVERTERS[kind]
+
+
+_CONVERTER_OF = {name: _converter(kind) for name, kind, _ in _abi.FIND_FIELDS}
 
 
 def find_options(given: dict[str, Any], image_axes: int) -> _abi.FindOptions:
     """An option that is None, or left out, has the library's default."""
-    options = _abi.FindOptions.from_buffer_copy(_FIND_OPTIONS_INIT)
+    options = _abi.FindOptions.from_buffer_copy(_abi.FIND_OPTIONS_INIT)
     axes = image_axes - 1 if given.get("batch") else image_axes
     for name, value in given.items():
-        if value is not None:
-            setattr(options, name, _field(value, name, axes))
+        if value is None:
+            continue
+        if name == "threshold":
+            set_threshold(options, value)
+        else:
+            setattr(options, name, _CONVERTER_OF[name](value, name, axes))
     return options

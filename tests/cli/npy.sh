@@ -41,6 +41,16 @@ test_leading_axes_of_length_1_are_dropped() {
     refuses 1 "in the shape (2, 1, 1, 2)" find in.npy
 }
 
+test_an_integer_threshold_keeps_every_bit() {
+    local base=$((1 << 62))
+    header 1 "{'descr': '<i8', 'fortran_order': False, 'shape': (1, 4), }" >in.npy
+    integers 8 $((base - 1)) $base $((base + 1)) $((base + 2)) >>in.npy
+    passing() { "$VOXPEAK" find -q in.npy --radius 0 --order index "$@" | cut -d , -f 2 | xargs; }
+    same "$(passing --threshold $((base + 1)))" "x 3"
+    same "$(passing --threshold $((base - 1)))" "x 1 2 3"
+    same "$(passing --threshold $((base + 1)) --minima)" "x 0 1"
+}
+
 test_other_arrays_are_refused() {
     local type
     for type in '<c8' '|O' '<U2' '<f16' '<M8[s]'; do

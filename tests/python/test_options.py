@@ -5,9 +5,11 @@ import math
 
 import numpy as np
 import pytest
-from support import assert_same, assert_same_peaks, noise
+from support import assert_same, noise
 
 import voxpeak
+from voxpeak import _abi
+from voxpeak._options import find_options
 
 ROW = [1, 5, 2, 8, 8, 0, 4, 3, 3]
 
@@ -98,8 +100,8 @@ def test_a_batch_is_its_items_in_turn():
         ({"radius": 1.5}, TypeError, "radius is 1.5, but must be an integer"),
         ({"radius": "12"}, TypeError, "radius is '12'"),
         ({"radius": {2, 1}}, TypeError, "must be an integer"),
-        ({"treshold": 1}, TypeError, "has no option 'treshold'"),
-        ({"size": 1}, TypeError, "has no option 'size'"),
+        ({"treshold": 1}, TypeError, "unexpected keyword argument 'treshold'"),
+        ({"size": 1}, TypeError, "unexpected keyword argument 'size'"),
         ({"radius": (1, 2, 3)}, ValueError, "radius has 3 values, but there are 2 axes"),
         ({"border": (1, 1), "batch": True}, ValueError, "border has 2 values"),
         ({"threshold": math.nan}, ValueError, "threshold is NaN"),
@@ -129,12 +131,16 @@ def test_running_out_of_memory():
         voxpeak.find_peaks(vast)
 
 
-def test_the_declared_defaults_are_the_real_ones():
-    _, *options = inspect.signature(voxpeak.find_peaks).parameters.values()
-    defaults, image = {option.name: option.default for option in options}, noise((20, 30)) // 9
-    for given in ({}, {"min_distance": 4}):
-        declared = voxpeak.find_peaks(image, **defaults | given)
-        assert_same_peaks(declared, voxpeak.find_peaks(image, **given))
+def test_the_declared_defaults_are_the_librarys():
+    """find_peaks relies on it, and converts only the options that differ."""
+    defaults = dict(voxpeak.find_peaks.__kwdefaults__)
+    assert defaults.pop("backend") is None
+    assert bytes(find_options(defaults, 3)) == bytes(_abi.FIND_OPTIONS_INIT)
+
+
+def test_every_field_is_an_option():
+    fields = {name for name, _, _ in _abi.FIND_FIELDS} - {"threshold_remainder"}
+    assert fields == voxpeak.find_peaks.__kwdefaults__.keys() - {"backend"}
 
 
 def test_every_argument_is_documented():

@@ -141,6 +141,9 @@ static void bad_options(void)
     expect_bad_search(&input, &bad[2], "radius|along x|negative");
     bad[3].threshold = NAN;
     expect_bad_search(&input, &bad[3], "threshold|NaN");
+    bad[3].threshold = 5;
+    bad[3].threshold_remainder = 1;
+    expect_bad_search(&input, &bad[3], "threshold_remainder|rounding to 5");
     bad[4].ties = (vxp_ties)99;
     expect_bad_search(&input, &bad[4], "ties|99");
     bad[5].order = (vxp_order)-1;

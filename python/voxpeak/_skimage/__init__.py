@@ -10,7 +10,7 @@ import numpy as np
 from .._abi import FindOptions, library
 from .._find import search
 from .._lists import list_peaks, spare_lists
-from .._options import find_options, integer, real
+from .._options import find_options, integer, real, set_threshold
 from .._views import View, as_numpy, from_numpy, view_of
 from .labels import boxes_of
 from .threshold import threshold_of
@@ -97,7 +97,7 @@ def _search_once(source: View, rules: _Rules, threshold: float | None) -> Any:
     """The usual call, for a plain window. It works where the image lies."""
     options = FindOptions.from_buffer_copy(rules.one_search)
     if threshold is not None:
-        options.threshold = threshold
+        set_threshold(options, threshold)
     found, shape = list_peaks(source, options), source.elements.shape
     is_flat = library.vxp_peaks_candidates(found.handle) == math.prod(shape) > 1
     if is_flat and not rules.window.is_point:
@@ -151,7 +151,7 @@ def peak_local_max(
     if is_plain and threshold_abs is None and threshold_rel is None:
         return _search_once(source, rules, None)
     threshold = threshold_of(source, threshold_abs, threshold_rel)
-    if is_plain and float(threshold) == threshold:
+    if is_plain:
         return _search_once(source, rules, threshold)
 
     inner, top, apart = rules.inner, rules.top, rules.apart

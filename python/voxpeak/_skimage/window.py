@@ -78,9 +78,7 @@ def peak_flags(image: Any, window: Window, threshold: float, members: Any = True
     above &= members
     if window.is_point or image.size == 1:
         return above
-    # As a double, a 64-bit integer may have been rounded up.
-    level = threshold if float(threshold) == threshold else math.nextafter(threshold, -math.inf)
-    flags = window.maxima(image, level) & above
+    flags = window.maxima(image, threshold) & above
     if flags.any() and np.array_equal(flags, above) and _is_flat(image, window, members):
         return above & (False if members is True else _thin_parts(members))
     return flags
