@@ -113,7 +113,7 @@ static outcome find_spots(demo *job, vxp_find_options options)
 static outcome write_peaks(const demo *job, const output_file *output)
 {
     list_writer *list = NULL;
-    outcome result = list_create(output, &(list_layout){.planes = SHAPE.z}, &list);
+    outcome result = list_create(output, &(list_layout){.shape = SHAPE}, &list);
     if (result == DONE)
         result = list_add(list, job->context, job->peaks, 0);
     if (result == DONE)

@@ -73,8 +73,21 @@ static outcome begin_list(find_job *job)
     int format = settings->format;
     if (format == NOT_GIVEN)
         TRY(output_format(&job->outputs[LIST], "without --format, -o", LIST_EXTENSIONS, &format));
-    const list_layout layout = {(list_format)format,   settings->input,  job->image.shape.z,
-                                job->image.frames > 1, settings->slices, job->request.spacing};
+    if (settings->name != NULL && format != LIST_STAR)
+        return MISUSE(NULL, "--name is for a STAR file: give -o a .star name, or --format star");
+    const image_reader *image = &job->image;
+    const list_layout layout = {.format = (list_format)format,
+                                .source = settings->input,
+                                .name = settings->name,
+                                .axes = image->axes,
+                                .shape = image->shape,
+                                .channel = job->request.channel,
+                                .channels = image->channels,
+                                .time_series = image->frames > 1,
+                                .slices = settings->slices,
+                                .is_y_inverted = image->is_y_inverted,
+                                .spacing = job->request.spacing,
+                                .world = job->request.world};
     return list_create(&job->outputs[LIST], &layout, &job->list);
 }
 

@@ -69,12 +69,12 @@ static outcome read_members(image_reader *file, int axes, vxp_array *footprint)
 }
 
 outcome footprint_make(const footprint_setting *setting, int axes, vxp_double3 spacing,
-                       vxp_array *footprint, file_set *files)
+                       const world_frame *world, vxp_array *footprint, file_set *files)
 {
     *footprint = (vxp_array){0};
     if (setting->ball.count > 0) {
         vxp_double3 radius;
-        TRY(per_axis_in_voxels("footprint", &setting->ball, axes, spacing, &radius));
+        TRY(per_axis_in_voxels("footprint", &setting->ball, axes, spacing, world, &radius));
         return make_ball(radius, axes, footprint);
     }
     if (setting->path == NULL)

@@ -7,7 +7,7 @@
 /* Makes the footprint for a search over `axes` axes. Its data stays NULL if none was asked for, and
  * is the caller's to free, after a failure too. So are the `files` that it was read from. */
 outcome footprint_make(const footprint_setting *setting, int axes, vxp_double3 spacing,
-                       vxp_array *footprint, file_set *files);
+                       const world_frame *world, vxp_array *footprint, file_set *files);
 
 /* Whether it has a member besides its centre. */
 bool footprint_has_neighbours(const vxp_array *footprint);

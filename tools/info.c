@@ -19,6 +19,22 @@ static void print_spacing(const image_reader *reader)
     printf("%g,%g um (from %s)\n", spacing.y, spacing.x, reader->spacing_source);
 }
 
+static void print_world(const image_reader *reader)
+{
+    const world_frame *world = &reader->world;
+    const int axes = reader_axes(reader);
+    if (reader->is_y_inverted)
+        puts("rows      inverted: y counts from the last that is stored, as in IMOD");
+    if (!world_differs(world, axes))
+        return;
+    printf("world     ");
+    for (int axis = 0; axis < axes; axis++)
+        printf("%s%g", axis > 0 ? "," : "", world_coordinate(world, axis, (double[3]){0}));
+    printf(" %s (%s of the first voxel, in the frame of %s)%s\n", world->unit,
+           axes == 3 ? "x,y,z" : "x,y", world->name,
+           world_is_rectangular(world, axes) ? "" : "; the axes are not at right angles");
+}
+
 static outcome describe_file(const char *path, const raw_format *raw)
 {
     image_reader reader;
@@ -31,6 +47,7 @@ static outcome describe_file(const char *path, const raw_format *raw)
     printf("channels  %lld\n", (long long)reader.channels);
     printf("frames    %lld\n", (long long)reader.frames);
     print_spacing(&reader);
+    print_world(&reader);
     reader_close(&reader);
     return DONE;
 }

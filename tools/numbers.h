@@ -5,6 +5,8 @@
 #include <math.h>
 #include <voxpeak/voxpeak.h>
 
+#define ANGSTROMS_IN_A_MICROMETRE 1e4
+
 static inline int64_t larger(int64_t a, int64_t b)
 {
     return a > b ? a : b;

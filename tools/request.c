@@ -41,8 +41,8 @@ static outcome choose_window(const find_settings *settings, search_request *requ
 {
     vxp_find_options *options = &request->options;
     TRY(spread_counts("radius", &settings->radius, request->axes, &options->radius));
-    TRY(footprint_make(&settings->footprint, request->axes, request->spacing, &request->footprint,
-                       &request->footprint_files));
+    TRY(footprint_make(&settings->footprint, request->axes, request->spacing, &request->world,
+                       &request->footprint, &request->footprint_files));
     const vxp_int3 radius = options->radius;
     bool has_neighbours = radius.x > 0 || radius.y > 0 || (request->axes == 3 && radius.z > 0);
     if (request->footprint.data != NULL) {
@@ -61,7 +61,7 @@ static outcome choose_distance(const per_axis *distance, search_request *request
     request->options.min_distance = distance->values[0];
     request->distance_has_unit = distance->in_micrometres && distance->values[0] > 0;
     TRY(per_axis_in_voxels("min-distance", distance, request->axes, request->spacing,
-                           &request->distance));
+                           &request->world, &request->distance));
     if (request->distance_has_unit)
         request->options.spacing = request->spacing;
     return DONE;
@@ -80,7 +80,7 @@ static outcome choose_filter(const find_settings *settings, search_request *requ
         return DONE;
     const char *name = filter_name(settings->filter);
     TRY(per_axis_in_voxels(name, &settings->sigmas[settings->filter], request->axes,
-                           request->spacing, &request->sigma));
+                           request->spacing, &request->world, &request->sigma));
     const vxp_double3 sigma = request->sigma;
     const double widest = longest(sigma);
     if (widest > VXP_MAX_SIGMA)
@@ -121,6 +121,8 @@ outcome request_make(const find_settings *settings, const image_reader *image,
     /* A volume's spacing is still z,y,x when its planes are searched one by one. */
     const int spacing_axes = settings->spacing.count == file_axes ? file_axes : axes;
     TRY(per_axis_spread("spacing", &settings->spacing, spacing_axes, &request->spacing));
+    request->world = image->world;
+    world_set_spacing(&request->world, request->spacing);
     TRY(spread_counts("border", &settings->border, axes, &request->options.border));
     TRY(choose_distance(&settings->min_distance, request));
     TRY(choose_filter(settings, request));

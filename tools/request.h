@@ -11,6 +11,7 @@ typedef struct search_request {
     int64_t first_frame, frame_count;
     int axes;                    /* of one search: 2 with --slices */
     vxp_double3 spacing;         /* in micrometres; 0 where it is not known */
+    world_frame world;           /* the file's, with that spacing */
     vxp_double3 sigma, distance; /* in voxels */
     bool distance_has_unit;
     vxp_find_options options; /* all but the mask */

@@ -24,6 +24,8 @@ const command_option find_options[] = {
      "write the list here, not to standard output"},
     {"format", 0, LIST_FORMATS, option_choice, FIELD(format),
      "the list's format (by OUT's extension, or csv)"},
+    {"name", 0, "NAME", option_text, FIELD(name),
+     "a STAR file's tomogram or micrograph (by FILE's name)"},
     {"preview", 0, "OUT.png", option_text, FIELD(preview), "draw the image, with its peaks ringed"},
     {"dense", 0, "OUT", option_text, FIELD(dense),
      "write the peaks as an image: .tif, .mrc or .npy"},

@@ -16,6 +16,7 @@ typedef struct footprint_setting {
 typedef struct find_settings {
     const char *input;
     const char *output; /* NULL for standard output */
+    const char *name;
     const char *preview;
     const char *dense;
     const char *mask;

@@ -6,6 +6,7 @@
 #include <string.h>
 #include <strings.h>
 
+#include "numbers.h"
 #include "text.h"
 
 /* A value in plain characters, cut at its commas. */
@@ -248,14 +249,28 @@ static outcome divide_by_spacing(const char *name, char axis, double spacing, do
     return DONE;
 }
 
+/* The range is rounded outwards, so its top is a distance in voxels that is never too short. */
+static outcome refuse_unit(const char *name, double length, step_range steps)
+{
+    return MISUSE(NULL,
+                  "--%s has a unit, but the file's axes are not at right angles: give it in "
+                  "voxels, of which it spans %g to %g, depending on the direction",
+                  name, floor(100 * length / steps.longest) / 100,
+                  ceil(100 * length / steps.shortest) / 100);
+}
+
 outcome per_axis_in_voxels(const char *name, const per_axis *given, int axes, vxp_double3 spacing,
-                           vxp_double3 *voxels)
+                           const world_frame *world, vxp_double3 *voxels)
 {
     *voxels = vxp_double3_all(0);
     TRY(per_axis_spread(name, given, axes, voxels));
     if (!given->in_micrometres)
         return DONE;
+    const double length = longest(*voxels);
     TRY(divide_by_spacing(name, 'x', spacing.x, &voxels->x));
     TRY(divide_by_spacing(name, 'y', spacing.y, &voxels->y));
-    return divide_by_spacing(name, 'z', spacing.z, &voxels->z);
+    TRY(divide_by_spacing(name, 'z', spacing.z, &voxels->z));
+    if (length == 0 || world_is_rectangular(world, axes))
+        return DONE;
+    return refuse_unit(name, length, world_step_range(world, axes));
 }

@@ -3,6 +3,7 @@
 #define TOOLS_VALUES_H
 
 #include "options.h"
+#include "read/world.h"
 
 /* One number for all axes, or one for each. */
 typedef struct per_axis {
@@ -42,8 +43,9 @@ int find_choice(const char *choices, const char *word);
 /* Sets the last `axes` members of *values from the option `name`, if that was given. */
 outcome per_axis_spread(const char *name, const per_axis *given, int axes, vxp_double3 *values);
 
-/* The same, in voxels. `spacing` is in micrometres, and 0 where it is not known. */
+/* The same, in voxels. `spacing` is in micrometres, and 0 where it is not known. A length with a
+ * unit needs axes at right angles. */
 outcome per_axis_in_voxels(const char *name, const per_axis *given, int axes, vxp_double3 spacing,
-                           vxp_double3 *voxels);
+                           const world_frame *world, vxp_double3 *voxels);
 
 #endif

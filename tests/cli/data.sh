@@ -31,6 +31,19 @@ test_a_nonsensical_resolution_is_no_spacing() {
     same "$(property "$data/smfish2d.tif" spacing)" unknown
 }
 
+# is_at FILE X,Y,Z: the strongest peak's place in the map's own frame, in angstroms.
+is_at() {
+    same "$("$VOXPEAK" find "$data/$1" --top 1 |
+        awk -F, 'NR == 2 { printf "%.2f,%.2f,%.2f", $(NF - 2), $(NF - 1), $NF }')" "$2"
+}
+
+test_peaks_in_the_frames_of_maps() {
+    needs_data
+    is_at EMD-3001.map 0.83,-1.18,6.86
+    is_at EMD-3197.map -11.40,68.40,68.40
+    is_at zyx_nstart.ccp4 13.38,12.94,9.54
+}
+
 if [ -z "$data" ]; then
     check "the rows of expected.tsv" needs_data
 else

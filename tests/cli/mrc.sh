@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# MRC files. A header's fields are given by their words, as in tools/read/mrc.c.
+# MRC files. A header's fields are given by their words, as in tools/read/mrc_header.h.
 # shellcheck source=common.bash
 . "$(dirname "$0")/common.bash"
 
@@ -31,6 +31,53 @@ test_unsigned_bytes() {
     reads int8 "5 -56" signed.rec
     { mrc_header 2 1 1 0 20=0x43480000 && integers 1 5 200; } >maximum-200.mrc
     reads uint8 "5 200" maximum-200.mrc
+}
+
+test_two_pixels_in_a_byte() {
+    local imod=38=1146047817
+    { mrc_header 2 2 1 0 $imod 39=16 && integers 1 0x21 0x43 0x65 0xf7; } >flagged
+    reads uint8 "1 2 3 4 5 6 7 15" flagged
+    same "$(property flagged shape)" 2,4
+    # Each row starts in a byte of its own.
+    { mrc_header 3 2 1 101 && integers 1 0x21 0x03 0x54 0x0f; } >odd
+    reads uint8 "1 2 3 4 5 15" odd
+    truncate -s -1 odd
+    refuses 1 truncated find odd
+    { mrc_header 2 1 1 0 39=16 && integers 1 0x21 0x43; } >no-stamp
+    reads int8 "33 67" no-stamp
+    { mrc_header 2 1 1 0 $imod 39=17 && integers 1 0x21 0x43; } >signed
+    refuses 1 "cannot be signed" find signed
+    { mrc_header 2 1 1 101 16=2 17=1 && integers 1 0x21; } >turned
+    refuses 1 "columns do not run along x" find turned
+}
+
+test_a_label_tells_of_packing_only_in_a_camera_frame() {
+    local case sides
+    for case in "3838 7420 7420,7676" "4092 11520 11520,8184" "3838 7000 7000,3838"; do
+        read -r -a sides <<<"$case"
+        mrc_header "${sides[@]:0:2}" 1 0 55=1 | head -c 224 >file
+        echo "Dose frac. image, 4 bits packed" >>file
+        truncate -s $((1024 + sides[0] * sides[1])) file
+        same "$(property file shape)" "${sides[2]}"
+    done
+}
+
+test_rows_are_inverted_where_imod_inverts_them() {
+    local fei=("26=0x31494546" "27=20140")
+    rows() { mrc_header 2 3 2 1 "$@" && integers 2 1 2 3 4 5 6 7 8 9 10 11 12; }
+    rows 17=-2 >marked
+    rows "${fei[@]}" >fei
+    reads int16 "5 6 3 4 1 2 11 12 9 10 7 8" marked
+    reads int16 "5 6 3 4 1 2 11 12 9 10 7 8" fei
+    same "$(property fei rows)" inverted:
+    rows "${fei[@]}" 38=1146047817 >through-imod
+    rows "${fei[@]}" 27=20141 >later
+    reads int16 "1 2 3 4 5 6 7 8 9 10 11 12" through-imod
+    reads int16 "1 2 3 4 5 6 7 8 9 10 11 12" later
+    # RELION and napari take the rows as they are stored.
+    lists "z,y,x,value 1,0,1,12" fei
+    lists "index,axis-0,axis-1,axis-2,value 0,1,2,1,12" fei --format napari
+    same "$("$VOXPEAK" find fei --format star | tail -n 1 | cut -f 1-3 | xargs)" "1 2 1"
 }
 
 test_a_wrong_stamp_and_no_axis_order() {

@@ -86,6 +86,37 @@ def tables() -> None:
     assert_array_equal(pd.read_csv("a.csv", float_precision="round_trip"), np.load("a.npy"))
 
 
+def napari_axes() -> None:
+    """napari shows the array that tifffile or mrcfile reads, so a point must index that array."""
+    import mrcfile
+    import pandas as pd
+    import tifffile
+
+    def check(name: str, array: Array, *options: str) -> None:
+        command = [sys.argv[1], "find", "-q", name, "--format=napari", "-o", "a.csv", *options]
+        subprocess.run(command, check=True)
+        table = pd.read_csv("a.csv")
+        assert len(table) > 0
+        assert_array_equal(array[tuple(table.filter(like="axis-").T.values)], table["value"])
+
+    sides = {"T": 2, "Z": 5, "C": 6, "Y": 8, "X": 9, "S": 3}
+    for axes, how in [
+        *((axes, {"imagej": True}) for axes in ("TZCYX", "ZCYX", "CYX", "TCYX")),
+        *((axes, {"ome": True}) for axes in ("TCZYX", "CZYX", "CTZYX", "ZTCYX")),
+        *((axes, {}) for axes in ("CZYX", "ZTCYX", "ZYXC", "YXZ")),
+        ("ZSYX", {"photometric": "rgb", "planarconfig": "separate"}),
+        ("ZYXS", {"photometric": "rgb"}),
+    ]:
+        image = noise(tuple(sides[axis] for axis in axes), "uint16")
+        tifffile.imwrite("a.tif", image, metadata={"axes": axes}, **how)
+        shown = tifffile.imread("a.tif")
+        channel = "--channel=0" if axes == "YXZ" else "--channel=2"
+        check("a.tif", shown[..., 2] if axes == "ZYXS" else shown, channel)
+    with mrcfile.new("a.mrc", noise(SHAPE)) as file:
+        file.header.mapc, file.header.mapr, file.header.maps = 3, 1, 2
+    check("a.mrc", mrcfile.read("a.mrc"))
+
+
 def npy_lists() -> None:
     for dense in searches("-o", "a.npy"):
         assert_array_equal(np.load("a.npy"), rows_of(dense))
@@ -107,9 +138,15 @@ def star_lists() -> None:
             places = np.ravel_multi_index(tuple(rows.T[: len(stack)]), stack)
             names = [f"{place + 1:06}@in.raw" for place in places]
         assert list(table["rlnMicrographName"]) == names
+        if axes == "ZYX":
+            assert list(table["rlnTomoName"]) == [name.removesuffix(".raw") for name in names]
     for name in "a b.raw", "#1 µ;$.raw", "_x", "data_1", "loop_", "007", "1e5", "nan", "NA", "None":
         find(noise(SHAPE), "--top=1", "-o", "a.star", name=name)
         assert starfile.read("a.star")["rlnMicrographName"][0] in (name, "./" + name), name
+    for name in "a b", "#1 µ;$", "a#b", "_x", "data_1", "loop_", ";", "TS+1@2.tomostar":
+        find(noise(SHAPE), "--top=1", "-o", "a.star", "--name", name)
+        table = starfile.read("a.star")
+        assert table["rlnMicrographName"][0] == table["rlnTomoName"][0] == name, name
     find(noise(SHAPE), "--top=0", "-o", "a.star")
     assert len(starfile.read("a.star")) == 0
 
@@ -151,11 +188,30 @@ def dense_tiff() -> None:
 
     for dense in dense_forms("a.tif", TYPES):
         assert_array_equal(tifffile.imread("a.tif"), dense, strict=True)
-    with tifffile.TiffFile("a.tif") as file:
-        assert file.series[0].axes == "ZYX"
-        assert_allclose(file.pages.first.resolution, (1000, 500))
-        assert file.imagej_metadata["spacing"] == 0.003
-    assert b"0.003,0.002,0.001 um" in subprocess.check_output([sys.argv[1], "info", "a.tif"])
+    for dtype in TYPES:
+        find(noise(SHAPE, dtype), "--spacing=3,2,1nm", "-o", "list.csv", "--dense", "a.tif")
+        with tifffile.TiffFile("a.tif") as file:
+            assert file.series[0].axes == "ZYX"
+            assert file.is_imagej == (dtype in ("uint8", "uint16", "int16", "float32")), dtype
+            assert_allclose(
+                file.pages.first.resolution, (1000, 500) if file.is_imagej else (1e7, 5e6)
+            )
+            if file.is_ome:
+                pixels = tifffile.xml2dict(file.ome_metadata)["OME"]["Image"]["Pixels"]
+                assert [pixels[f"PhysicalSize{axis}"] for axis in "ZYX"] == [0.003, 0.002, 0.001]
+            else:
+                assert (file.imagej_metadata or file.shaped_metadata[0])["spacing"] == 0.003
+    for dtype in "uint16", "int32", "int64":
+        series = noise((2, *SHAPE), dtype)
+        tifffile.imwrite("in.tif", series, photometric="minisblack", metadata={"axes": "TZYX"})
+        subprocess.run(
+            [sys.argv[1], "find", "in.tif", "--ties=none", "--dense=a.tif"],
+            check=True,
+            capture_output=True,
+        )
+        with tifffile.TiffFile("a.tif") as file:
+            assert file.series[0].axes == "TZYX"
+            assert_array_equal(file.asarray(), maxima(series, 3))
 
 
 def previews() -> None:

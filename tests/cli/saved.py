@@ -110,6 +110,21 @@ def test_mrc_axes_in_every_order() -> None:
         reads("in.map", array, "".join(order))
 
 
+def test_mrc_with_packed_and_inverted_rows() -> None:
+    def save(stored: NDArray[Any], columns: int, mode: int, row_axis: int) -> None:
+        header = np.zeros(256, "<i4")
+        header[[0, 1, 2, 3, 16, 17, 18]] = columns, *stored.shape[1::-1], mode, 1, row_axis, 3
+        Path("a.mrc").write_bytes(header.tobytes() + stored.tobytes())
+
+    pixels = noise("u1", 3, 7, 22) >> 4
+    for columns, row_axis in (22, 2), (21, 2), (21, -2):
+        save(pixels[..., ::2] | pixels[..., 1::2] << 4, columns, 101, row_axis)
+        reads("a.mrc", pixels[:, :: row_axis // 2, :columns], boxes=200)
+    wide = noise("<u2", 2, 6, 5000)
+    save(wide, 5000, 6, -2)
+    reads("a.mrc", wide[:, ::-1])
+
+
 def test_gzip_of_several_members_with_padding() -> None:
     mrcfile = needs("mrcfile", "zlib")
     array = noise("i2", 9, 400, 500)

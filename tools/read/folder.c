@@ -168,6 +168,10 @@ outcome folder_open(image_reader *reader, const raw_format *raw)
     /* A plane's own thickness says nothing of the distance to the next. */
     reader->spacing = vxp_double3_of(0, first->spacing.y, first->spacing.x);
     reader->spacing_source = first->spacing_source;
+    if (first->channels > 1)
+        memcpy(reader->axes, strstr(first->axes, "XC") != NULL ? "TZYXC" : "TZCYX",
+               sizeof reader->axes);
+    reader->is_y_inverted = first->is_y_inverted;
     reader->grain = first->grain;
     reader->is_cached = true;
     reader_close(&folder->open);

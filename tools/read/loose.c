@@ -28,6 +28,8 @@ outcome loose_attach(image_reader *reader, TIFF *tiff, const page_stack *stack,
     reader->shape = vxp_int3_all(1);
     for (int i = 0; i < axes; i++)
         *lengths[strchr(letters, loose->letters[i]) - letters] = loose->lengths[i];
+    if (reader->shape.y > 1 && reader->shape.x > 1)
+        memcpy(reader->axes, loose->letters, sizeof reader->axes);
     const double page = (double)stack->width * (double)stack->height * (double)stack->samples;
     if (raw_size(reader) != (double)stack->pages * page * (double)vxp_type_size(reader->type))
         return FAIL(reader->path, "the shape in its description does not fit its pages");

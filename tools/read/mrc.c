@@ -1,52 +1,16 @@
 /* MRC and CCP4 maps: MRC2014, and the older files that bend it. */
 #include <math.h>
-#include <string.h>
+#include <stdio.h>
+#include <stdlib.h>
 
-#include "../text.h"
 #include "formats.h"
-#include "raw.h"
+#include "mrc_header.h"
 
 #define HEADER_SIZE 1024
-#define IMOD_STAMP 1146047817
-#define IMOD_SIGNED_BYTES 1
+#define LABEL_SIZE 80
 #define DELTAVISION_ID 0xC0A0
-
-/* The header's fields, as numbers of 32-bit words. */
-enum {
-    COUNTS = 0, /* columns, rows, sections */
-    MODE = 3,
-    GRID = 7,  /* intervals along x, y, z */
-    CELL = 10, /* their total lengths, in angstroms */
-    AXES = 16, /* which of x, y, z (1, 2, 3) the columns, rows and sections run along */
-    MINIMUM = 19,
-    MAXIMUM = 20,
-    SPACE_GROUP = 22,
-    EXTENSION_SIZE = 23,
-    CREATOR = 24,
-    STAMP_OF_IMOD = 38,
-    FLAGS_OF_IMOD = 39,
-    MARK = 52
-};
-
-typedef struct mrc_header {
-    const uint8_t *bytes;
-    bool big_endian;
-} mrc_header;
-
-static int32_t integer_at(mrc_header header, int word)
-{
-    uint32_t bits = 0;
-    memcpy(&bits, header.bytes + word * sizeof bits, sizeof bits);
-    return (int32_t)(header.big_endian != MACHINE_IS_BIG_ENDIAN ? __builtin_bswap32(bits) : bits);
-}
-
-static double real_at(mrc_header header, int word)
-{
-    const int32_t bits = integer_at(header, word);
-    float real = 0;
-    memcpy(&real, &bits, sizeof real);
-    return real;
-}
+#define FOUR_BIT_MODE 101
+#define INVERTED_Y_AXIS (-2)
 
 /* Infinite for a header that makes no sense in this byte order. */
 static double claimed_voxels(mrc_header header)
@@ -73,7 +37,8 @@ static bool read_axis_order(mrc_header header, int *order)
     int seen = 0;
     int zeros = 0;
     for (int i = 0; i < 3; i++) {
-        const int32_t axis = integer_at(header, AXES + i);
+        const int32_t stated = integer_at(header, AXES + i);
+        const int32_t axis = i == 1 && stated == INVERTED_Y_AXIS ? 2 : stated;
         zeros += axis == 0;
         seen |= axis >= 1 && axis <= 3 ? 1 << axis : 0;
         order[i] = axis >= 1 && axis <= 3 ? axis - 1 : i;
@@ -85,7 +50,7 @@ bool mrc_recognise(const uint8_t *head)
 {
     const mrc_header header = choose_byte_order(head);
     int order[3];
-    return memcmp(head + MARK * sizeof(int32_t), "MAP", 3) == 0 ||
+    return memcmp(text_at(header, MARK), "MAP", 3) == 0 ||
            (isfinite(claimed_voxels(header)) && read_axis_order(header, order));
 }
 
@@ -93,9 +58,46 @@ bool mrc_recognise(const uint8_t *head)
  * by the range in the header. */
 static bool has_unsigned_bytes(mrc_header header)
 {
-    if (integer_at(header, STAMP_OF_IMOD) == IMOD_STAMP)
-        return (integer_at(header, FLAGS_OF_IMOD) & IMOD_SIGNED_BYTES) == 0;
+    if (is_from_imod(header))
+        return !has_imod_flag(header, IMOD_SIGNED_BYTES);
     return real_at(header, MINIMUM) >= 0 && real_at(header, MAXIMUM) > INT8_MAX;
+}
+
+/* The super-resolution frames of Gatan's K2 and K3, either way round, to within IMOD's margin. */
+static bool is_half_a_camera_frame(int64_t columns, int64_t rows)
+{
+    static const int64_t sides[][2] = {{7676, 7420}, {7680, 7424}, {11520, 8184}};
+    for (size_t i = 0; i < sizeof sides / sizeof *sides; i++)
+        for (int x = 0; x < 2; x++)
+            if (llabs(columns - sides[i][x] / 2) <= 2 && llabs(rows - sides[i][1 - x]) <= 2)
+                return true;
+    return false;
+}
+
+/* SerialEM packs two pixels in a byte, and counts the bytes as columns. Before IMOD had a flag for
+ * that, only the label told. Other programs copy labels, so the size has to fit too. */
+static bool counts_packed_bytes(mrc_header header)
+{
+    char label[LABEL_SIZE + 1];
+    snprintf(label, sizeof label, "%.*s", LABEL_SIZE, text_at(header, LABELS));
+    return integer_at(header, MODE) == 0 &&
+           (has_imod_flag(header, IMOD_PACKED_BYTES) ||
+            (integer_at(header, LABEL_COUNT) == 1 && strstr(label, "4 bits packed") != NULL &&
+             is_half_a_camera_frame(integer_at(header, COUNTS), integer_at(header, COUNTS + 1))));
+}
+
+static bool is_packed(mrc_header header)
+{
+    return integer_at(header, MODE) == FOUR_BIT_MODE || counts_packed_bytes(header);
+}
+
+/* FEI's software stores the top row first. IMOD turns such a file over as it reads it, and stamps
+ * what it writes, though that keeps FEI's extended header. */
+static bool has_inverted_rows(mrc_header header)
+{
+    return integer_at(header, AXES + 1) == INVERTED_Y_AXIS ||
+           (!is_from_imod(header) && starts_with(text_at(header, EXTENSION_TYPE), "FEI") &&
+            integer_at(header, FORMAT_VERSION) == FIRST_VERSION);
 }
 
 static outcome read_type(image_reader *reader, mrc_header header)
@@ -103,9 +105,15 @@ static outcome read_type(image_reader *reader, mrc_header header)
     static const vxp_type types[] = {
         [0] = VXP_I8, [1] = VXP_I16, [2] = VXP_F32, [6] = VXP_U16, [12] = VXP_F16};
     const uint32_t mode = (uint32_t)integer_at(header, MODE);
+    if (counts_packed_bytes(header) && has_imod_flag(header, IMOD_SIGNED_BYTES))
+        return FAIL(reader->path, "the MRC header is corrupt: 4-bit pixels cannot be signed");
+    if (is_packed(header)) {
+        reader->type = VXP_U8;
+        return DONE;
+    }
     if (mode >= sizeof types / sizeof *types || types[mode] == 0)
-        return FAIL(reader->path, "cannot read MRC mode %u%s, only modes 0, 1, 2, 6 and 12", mode,
-                    mode == 3 || mode == 4 ? " (complex numbers)" : "");
+        return FAIL(reader->path, "cannot read MRC mode %u%s, only modes 0, 1, 2, 6, 12 and 101",
+                    mode, mode == 3 || mode == 4 ? " (complex numbers)" : "");
     reader->type = mode == 0 && has_unsigned_bytes(header) ? VXP_U8 : types[mode];
     return DONE;
 }
@@ -127,17 +135,17 @@ static outcome count_frames(image_reader *reader, mrc_header header)
     return DONE;
 }
 
-static double read_spacing(mrc_header header, int axis)
-{
-    const int32_t intervals = integer_at(header, GRID + axis);
-    return intervals > 0 ? to_micrometres(real_at(header, CELL + axis) / intervals, "A") : 0;
-}
-
 static outcome attach_voxels(image_reader *reader, mrc_header header, const int *order)
 {
     int64_t counts[3] = {0};
     for (int i = 0; i < 3; i++)
         counts[order[i]] = integer_at(header, COUNTS + i) / (i == 2 ? reader->frames : 1);
+    const bool packed = is_packed(header);
+    if (packed && order[0] != AXIS_X)
+        return FAIL(reader->path, "cannot read 4-bit pixels whose columns do not run along x");
+    const int64_t width = counts[AXIS_X] * (counts_packed_bytes(header) ? 2 : 1);
+    if (packed)
+        counts[AXIS_X] = vxp_divide_up(width, 2);
     reader->shape = vxp_int3_of(counts[2], counts[1], counts[0]);
     const int64_t offset = HEADER_SIZE + (int64_t)(uint32_t)integer_at(header, EXTENSION_SIZE);
     TRY(raw_check_size(reader, offset));
@@ -148,10 +156,11 @@ static outcome attach_voxels(image_reader *reader, mrc_header header, const int 
         steps[order[i]] = step;
         step *= counts[order[i]];
     }
-    return raw_attach(reader, &(raw_layout){.offset = offset,
-                                            .frame_step = step,
-                                            .steps = {steps[2], steps[1], steps[0]},
-                                            .big_endian = header.big_endian});
+    const raw_layout layout = {.offset = offset,
+                               .frame_step = step,
+                               .steps = {steps[2], steps[1], steps[0]},
+                               .big_endian = header.big_endian};
+    return mrc_attach_rows(reader, &layout, packed, width);
 }
 
 outcome mrc_open(image_reader *reader, const uint8_t *head)
@@ -169,9 +178,10 @@ outcome mrc_open(image_reader *reader, const uint8_t *head)
         return FAIL(reader->path, "cannot tell channels from planes in a DeltaVision file: save it "
                                   "as OME-TIFF");
     reader->format = "MRC";
-    reader->spacing =
-        vxp_double3_of(read_spacing(header, 2), read_spacing(header, 1), read_spacing(header, 0));
-    reader->spacing_source = "the MRC header";
+    snprintf(reader->axes, sizeof reader->axes, "T%c%c%c", 'X' + order[2], 'X' + order[1],
+             'X' + order[0]);
+    reader->is_y_inverted = order[1] == AXIS_Y && has_inverted_rows(header);
+    mrc_read_cell(reader, header, order);
     TRY(read_type(reader, header));
     TRY(count_frames(reader, header));
     return attach_voxels(reader, header, order);

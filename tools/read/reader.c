@@ -132,6 +132,7 @@ static outcome open_wanted(image_reader wanted, const raw_format *raw, image_rea
 {
     *reader = wanted;
     reader->channels = reader->frames = 1;
+    memcpy(reader->axes, "TCZYX", sizeof reader->axes);
     outcome result = open_any(reader, raw);
     if (result == DONE && reader->bytes.path != NULL)
         result = file_set_add(&reader->files, reader->bytes.version.identity);
@@ -139,6 +140,7 @@ static outcome open_wanted(image_reader wanted, const raw_format *raw, image_rea
         reader->spacing = vxp_double3_all(0);
     if (!is_plausible(reader->spacing.z))
         reader->spacing.z = 0;
+    world_set_spacing(&reader->world, reader->spacing);
     if (result != DONE)
         reader_close(reader);
     return result;

@@ -4,6 +4,7 @@
 
 #include "../report.h"
 #include "bytes.h"
+#include "world.h"
 
 #define MACHINE_IS_BIG_ENDIAN (__BYTE_ORDER__ == __ORDER_BIG_ENDIAN__)
 
@@ -37,6 +38,13 @@ typedef struct plane_set {
     bool has_place;
 } plane_set;
 
+/* An MRC header's own account of its place, along x, y and z; or zeros. Programs differ in which
+ * of the fields they heed, so a map that is to lie on this one needs them all. */
+typedef struct map_cell {
+    int32_t start[3], grid[3];
+    float angles[3], origin[3];
+} map_cell;
+
 typedef struct image_reader image_reader;
 
 struct image_reader {
@@ -46,8 +54,14 @@ struct image_reader {
     vxp_int3 shape; /* z is 1 for an image */
     int64_t channels;
     int64_t frames;
+    /* The letters T, C, Z, Y and X, in the order of the array that other programs make of the file.
+     * Those of length 1 may be anywhere, and all but Y and X may then be missing. */
+    char axes[6];
     vxp_double3 spacing; /* in micrometres; 0 where it is not known, and never for y or x alone */
     const char *spacing_source;
+    world_frame world;
+    map_cell cell;
+    bool is_y_inverted; /* y counts from the last row that the file stores */
 
     /* Reading only copies from the system's cache, and several threads may do it at once. */
     bool is_cached;

@@ -204,6 +204,17 @@ static int64_t length_along(const page_stack *stack, int axis)
     return stack->counts[axis] * (axis == stack->sample_axis ? stack->samples : 1);
 }
 
+/* An axis that is only a page's samples lies within the page. */
+static void name_axes(const page_stack *stack, char *letters)
+{
+    const bool is_within = stack->samples > 1 && stack->counts[stack->sample_axis] == 1;
+    const char samples[] = {(char)(is_within ? STACK_AXES[stack->sample_axis] : 0), 0};
+    for (int i = STACK_AXIS_COUNT - 1; i >= 0; i--)
+        if (stack->order[i] != samples[0])
+            *letters++ = stack->order[i];
+    stpcpy(stpcpy(letters, stack->is_planar ? samples : "YX"), stack->is_planar ? "YX" : samples);
+}
+
 /* Where the directory follows the pixels, no planes do. */
 static bool may_have_planes_after(const page_stack *stack, const tiff_page *first)
 {
@@ -245,6 +256,7 @@ static outcome open_stack(image_reader *reader, tiff_file *file)
     reader->set = stack->set;
     if (stack->loose.letters[0] != '\0')
         return attach_loose(reader, file, first);
+    name_axes(stack, reader->axes);
     reader->shape = vxp_int3_of(length_along(stack, STACK_Z), stack->height, stack->width);
     reader->channels = length_along(stack, STACK_C);
     reader->frames = length_along(stack, STACK_T);

@@ -36,7 +36,9 @@ outcome dense_begin(const output_file *output, image_reader *image, const search
                                     .type = takes_listed_values(dense) ? VXP_F32 : image->type,
                                     .frames = request->frame_count,
                                     .shape = image->shape,
-                                    .spacing = request->spacing};
+                                    .spacing = request->spacing,
+                                    .world = request->world,
+                                    .cell = image->cell};
     int format = 0;
     TRY(output_format(output, "--dense", "npy|tif|tiff|mrc|mrcs|map", &format));
     return begin[format](&dense->volume);

@@ -2,6 +2,7 @@
 #ifndef TOOLS_WRITE_LIST_H
 #define TOOLS_WRITE_LIST_H
 
+#include "../read/world.h"
 #include "output.h"
 
 /* The names are in the order of the enumeration. napari's files end in .csv. */
@@ -20,10 +21,15 @@ typedef enum list_format {
 typedef struct list_layout {
     list_format format;
     const char *source; /* the name of the file searched */
-    int64_t planes;     /* in one of its frames */
+    const char *name;   /* for a STAR file, in place of that; or NULL */
+    const char *axes;   /* as image_reader's */
+    vxp_int3 shape;     /* of one of its frames */
+    int64_t channel, channels;
     bool time_series;
     bool slices;
+    bool is_y_inverted;
     vxp_double3 spacing; /* in micrometres; 0 where it is not known */
+    world_frame world;
 } list_layout;
 
 typedef struct list_writer list_writer;

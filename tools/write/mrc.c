@@ -1,8 +1,7 @@
 /* MRC2014 files, in the machine's byte order. */
-#include "../read/reader.h"
-#include "volume.h"
+#include <string.h>
 
-#define ANGSTROMS_IN_A_MICROMETRE 1e4
+#include "volume.h"
 
 /* Space groups. */
 #define IMAGES 0
@@ -89,6 +88,25 @@ static mrc_header header_of(const volume_writer *writer)
         .stamp = {order, order}};
 }
 
+/* A map that is a part of a cell keeps the cell, since crystallographers' programs repeat the map
+ * by it. Only a stack of volumes cannot, along z, where the grid tells their depth. */
+static void keep_place(const volume_writer *writer, mrc_header *header)
+{
+    const map_cell *cell = &writer->cell;
+    const double spacing[] = {writer->spacing.x, writer->spacing.y, writer->spacing.z};
+    if (cell->angles[0] == 0)
+        return;
+    memcpy(header->start, cell->start, sizeof header->start);
+    memcpy(header->angles, cell->angles, sizeof header->angles);
+    memcpy(header->origin, cell->origin, sizeof header->origin);
+    const bool has_own_depth = writer->frames == 1 && writer->shape.z > 1;
+    for (int axis = 0; axis < (has_own_depth ? 3 : 2); axis++)
+        if (cell->grid[axis] > 0) {
+            header->grid[axis] = cell->grid[axis];
+            header->cell[axis] = cell_length(cell->grid[axis], spacing[axis]);
+        }
+}
+
 outcome mrc_begin(volume_writer *writer)
 {
     const vxp_int3 shape = writer->shape;
@@ -97,7 +115,8 @@ outcome mrc_begin(volume_writer *writer)
                       vxp_type_name(writer->type));
     if (shape.x > INT32_MAX || shape.y > INT32_MAX || shape.z * writer->frames > INT32_MAX)
         return MISUSE(writer->output->name, "MRC cannot hold this shape: give --dense a .npy name");
-    const mrc_header header = header_of(writer);
+    mrc_header header = header_of(writer);
+    keep_place(writer, &header);
     fwrite(&header, sizeof header, 1, writer->output->stream);
     writer->write = writer->type == VXP_U8 ? write_widened : volume_write_plainly;
     return DONE;

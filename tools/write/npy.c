@@ -24,13 +24,7 @@ void npy_write_header(FILE *stream, vxp_type type, int axes, const int64_t *shap
 outcome npy_begin(volume_writer *writer)
 {
     int64_t sides[4];
-    int axes = 0;
-    if (writer->frames > 1)
-        sides[axes++] = writer->frames;
-    if (writer->shape.z > 1)
-        sides[axes++] = writer->shape.z;
-    sides[axes++] = writer->shape.y;
-    sides[axes++] = writer->shape.x;
+    const int axes = volume_sides(writer, sides);
     npy_write_header(writer->output->stream, writer->type, axes, sides);
     writer->write = volume_write_plainly;
     return DONE;

@@ -1,4 +1,5 @@
-/* TIFF files with a page for each plane, and their axes and spacing as ImageJ describes them. */
+/* TIFF files with a page for each plane. Their axes and spacing are described as ImageJ does it, or
+ * as OME does if ImageJ could not open the file, or as tifffile does if OME lacks the type. */
 #include "volume.h"
 
 #ifdef HAVE_TIFF
@@ -24,26 +25,104 @@ static int sample_format(vxp_type type)
     return kind == 'i' ? SAMPLEFORMAT_INT : SAMPLEFORMAT_UINT;
 }
 
-static bool describe_stack(TIFF *tiff, const volume_writer *writer)
+/* ImageJ refuses BigTIFF and 64 bits, takes int8 and float16 for unsigned integers, and rounds
+ * 32-bit integers to floats. */
+static bool suits_imagej(TIFF *tiff, vxp_type type)
+{
+    return !TIFFIsBigTIFF(tiff) &&
+           (type == VXP_U8 || type == VXP_U16 || type == VXP_I16 || type == VXP_F32);
+}
+
+/* NULL for a type that OME does not have. */
+static const char *ome_type_of(vxp_type type)
+{
+    if (type == VXP_F32 || type == VXP_F64)
+        return type == VXP_F32 ? "float" : "double";
+    return type == VXP_F16 || vxp_type_size(type) == 8 ? NULL : vxp_type_name(type);
+}
+
+/* A TIFF file's axes are at right angles, so a spacing would misplace the voxels of any other. */
+static vxp_double3 spacing_of(const volume_writer *writer)
+{
+    return world_is_rectangular(&writer->world, writer->shape.z > 1 ? 3 : 2) ? writer->spacing
+                                                                             : vxp_double3_all(0);
+}
+
+/* ImageJ's origin is where the world's lies in the image, in pixels. */
+static void describe_for_imagej(FILE *text, const volume_writer *writer)
 {
     const long long planes = writer->shape.z;
     const long long frames = writer->frames;
-    char depth[64] = "";
-    if (writer->spacing.z > 0)
-        snprintf(depth, sizeof depth, "spacing=%s\n", format_number(writer->spacing.z).text);
-    char description[256];
-    snprintf(description, sizeof description,
-             "ImageJ=1.11a\nimages=%lld\nslices=%lld\nframes=%lld\nhyperstack=true\n%s%s",
-             planes * frames, planes, frames, writer->spacing.x > 0 ? "unit=micron\n" : "", depth);
-    return TIFFSetField(tiff, TIFFTAG_IMAGEDESCRIPTION, description);
+    const vxp_double3 spacing = spacing_of(writer);
+    const world_frame *world = &writer->world;
+    const int axes = planes > 1 ? 3 : 2;
+    fprintf(text, "ImageJ=1.11a\nimages=%lld\nslices=%lld\nframes=%lld\nhyperstack=true\n%s",
+            planes * frames, planes, frames, spacing.x > 0 ? "unit=micron\n" : "");
+    if (spacing.z > 0)
+        fprintf(text, "spacing=%s\n", format_number(spacing.z).text);
+    for (int axis = 0; axis < axes && spacing.x > 0 && world_differs(world, axes); axis++) {
+        const double place = 0 - world_coordinate(world, axis, (double[3]){0}) / world->steps[axis];
+        fprintf(text, "%corigin=%s\n", 'x' + axis, format_number(place).text);
+    }
 }
 
-/* In the description's unit. */
-static bool describe_pixels(TIFF *tiff, vxp_double3 spacing)
+static void describe_for_ome(FILE *text, const volume_writer *writer)
 {
-    return TIFFSetField(tiff, TIFFTAG_RESOLUTIONUNIT, RESUNIT_NONE) &&
-           TIFFSetField(tiff, TIFFTAG_XRESOLUTION, 1 / spacing.x) &&
-           TIFFSetField(tiff, TIFFTAG_YRESOLUTION, 1 / spacing.y);
+    const vxp_double3 spacing = spacing_of(writer);
+    const double sizes[] = {spacing.x, spacing.y, spacing.z};
+    fprintf(text,
+            "<?xml version='1.0' encoding='UTF-8'?>"
+            "<OME xmlns='http://www.openmicroscopy.org/Schemas/OME/2016-06'><Image ID='Image:0'>"
+            "<Pixels ID='Pixels:0' DimensionOrder='XYCZT' Type='%s' SizeX='%lld' SizeY='%lld' "
+            "SizeC='1' SizeZ='%lld' SizeT='%lld'",
+            ome_type_of(writer->type), (long long)writer->shape.x, (long long)writer->shape.y,
+            (long long)writer->shape.z, (long long)writer->frames);
+    for (int axis = 0; axis < 3; axis++)
+        if (sizes[axis] > 0)
+            fprintf(text, " PhysicalSize%c='%s'", 'X' + axis, format_number(sizes[axis]).text);
+    fprintf(text,
+            "><Channel ID='Channel:0:0' SamplesPerPixel='1'/><TiffData IFD='0' PlaneCount='%lld'/>"
+            "</Pixels></Image></OME>",
+            (long long)writer->shape.z * writer->frames);
+}
+
+static void describe_for_tifffile(FILE *text, const volume_writer *writer)
+{
+    int64_t sides[4];
+    const int axes = volume_sides(writer, sides);
+    fprintf(text, "{\"shape\": [%s], \"axes\": \"%s%sYX\"", format_sides(sides, axes).text,
+            writer->frames > 1 ? "T" : "", writer->shape.z > 1 ? "Z" : "");
+    if (spacing_of(writer).z > 0)
+        fprintf(text, ", \"spacing\": %s, \"unit\": \"um\"", format_number(writer->spacing.z).text);
+    fputc('}', text);
+}
+
+static bool describe_stack(TIFF *tiff, const volume_writer *writer)
+{
+    char description[1024] = "";
+    FILE *text = fmemopen(description, sizeof description, "w");
+    if (text == NULL)
+        return false;
+    if (suits_imagej(tiff, writer->type))
+        describe_for_imagej(text, writer);
+    else if (ome_type_of(writer->type) != NULL)
+        describe_for_ome(text, writer);
+    else
+        describe_for_tifffile(text, writer);
+    return fclose(text) == 0 && TIFFSetField(tiff, TIFFTAG_IMAGEDESCRIPTION, description);
+}
+
+/* ImageJ's description has its own unit. A fraction of 32-bit numbers holds a centimetre over any
+ * spacing that a file may give. */
+static bool describe_pixels(TIFF *tiff, const volume_writer *writer)
+{
+    const bool has_own_unit = suits_imagej(tiff, writer->type);
+    const double unit = has_own_unit ? 1 : to_micrometres(1, "cm");
+    const vxp_double3 spacing = spacing_of(writer);
+    return spacing.x == 0 || (TIFFSetField(tiff, TIFFTAG_RESOLUTIONUNIT,
+                                           has_own_unit ? RESUNIT_NONE : RESUNIT_CENTIMETER) &&
+                              TIFFSetField(tiff, TIFFTAG_XRESOLUTION, unit / spacing.x) &&
+                              TIFFSetField(tiff, TIFFTAG_YRESOLUTION, unit / spacing.y));
 }
 
 static bool begin_page(TIFF *tiff, const volume_writer *writer)
@@ -59,8 +138,7 @@ static bool begin_page(TIFF *tiff, const volume_writer *writer)
            TIFFSetField(tiff, TIFFTAG_COMPRESSION, COMPRESSION_ADOBE_DEFLATE) &&
            TIFFSetField(tiff, TIFFTAG_ZIPQUALITY, 1) &&
            TIFFSetField(tiff, TIFFTAG_ROWSPERSTRIP, (uint32_t)strip_rows) &&
-           (writer->spacing.x == 0 || describe_pixels(tiff, writer->spacing)) &&
-           (writer->written > 0 || describe_stack(tiff, writer));
+           describe_pixels(tiff, writer) && (writer->written > 0 || describe_stack(tiff, writer));
 }
 
 static outcome write_row(volume_writer *writer, void *voxels, size_t count)

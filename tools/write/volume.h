@@ -2,6 +2,7 @@
 #ifndef TOOLS_WRITE_VOLUME_H
 #define TOOLS_WRITE_VOLUME_H
 
+#include "../read/reader.h"
 #include "output.h"
 
 typedef struct volume_writer volume_writer;
@@ -12,7 +13,9 @@ struct volume_writer {
     int64_t frames;
     vxp_int3 shape;
     vxp_double3 spacing; /* in micrometres; 0 where it is not known */
-    int64_t written;     /* voxels so far */
+    world_frame world;
+    map_cell cell;
+    int64_t written; /* voxels so far */
 
     /* The format's own. `release`, if it is set, is called before the output closes. */
     bool takes_rows; /* one whole row in each call; otherwise any number of voxels */
@@ -25,6 +28,20 @@ struct volume_writer {
 outcome mrc_begin(volume_writer *writer);
 outcome npy_begin(volume_writer *writer);
 outcome tiff_begin(volume_writer *writer);
+
+/* The shape of the whole as an array: frames and z, if there are several, and then y and x. Returns
+ * the number of axes. */
+static inline int volume_sides(const volume_writer *writer, int64_t sides[4])
+{
+    int axes = 0;
+    if (writer->frames > 1)
+        sides[axes++] = writer->frames;
+    if (writer->shape.z > 1)
+        sides[axes++] = writer->shape.z;
+    sides[axes++] = writer->shape.y;
+    sides[axes++] = writer->shape.x;
+    return axes;
+}
 
 /* For formats that store voxels as they are. */
 static inline outcome volume_write_plainly(volume_writer *writer, void *voxels, size_t count)
