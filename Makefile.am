@@ -24,7 +24,7 @@ CUDA_COMPILE = $(NVCC) --forward-unknown-to-host-compiler --objdir-as-tempdir $(
 cuda_verbose = $(cuda_verbose_@AM_V@)
 cuda_verbose_ = $(cuda_verbose_@AM_DEFAULT_V@)
 cuda_verbose_0 = @echo "  NVCC    " $@;
-cuda_dependencies = $(wildcard */*.cu.d */*/*.cu.d)
+cuda_dependencies = $(wildcard */*.cu.d */*/*.cu.d */*/*/*.cu.d)
 
 .cu.lo:
 	$(cuda_verbose)$(LIBTOOL) $(AM_V_lt) --tag=CC --tag=disable-static --mode=compile \
@@ -39,6 +39,7 @@ CLEANFILES += $(cuda_dependencies)
 include abi/local.am
 include include/local.am
 include lib/local.am
+include lib/os/local.am
 include lib/cpu/local.am
 include lib/cuda/local.am
 include tools/local.am

@@ -1,9 +1,9 @@
 /* The search that returns an array. */
-#include "check.h"
-#include "cpu/float_mode.h"
-#include "move.h"
-#include "plan.h"
-#include "view.h"
+#include "os/float_mode.h"
+#include "runtime/check.h"
+#include "runtime/move.h"
+#include "runtime/view.h"
+#include "search/plan.h"
 
 static vxp_status mark_peaks(vxp_context *context, const vxp_plan *plan, const vxp_array *output)
 {

@@ -1,26 +1,27 @@
 /* The search that returns a list. */
 #include "blocks/stream.h"
-#include "check.h"
-#include "collect.h"
-#include "cpu/float_mode.h"
-#include "growable.h"
-#include "move.h"
-#include "offload.h"
-#include "peaks.h"
-#include "view.h"
+#include "os/float_mode.h"
+#include "runtime/check.h"
+#include "runtime/dispatch.h"
+#include "runtime/move.h"
+#include "runtime/sized_struct.h"
+#include "runtime/view.h"
+#include "search/collect.h"
+#include "search/task.h"
+#include "table/peaks.h"
 
 /* The first release's struct ended with this field. */
-static const vxp_growable reader_struct = {"reader", "VXP_READER_INIT",
-                                           offsetof(vxp_reader, parallel) + sizeof(int64_t)};
+static const vxp_sized_struct reader_struct = {"reader", "VXP_READER_INIT",
+                                               offsetof(vxp_reader, parallel) + sizeof(int64_t)};
 
 static vxp_status list_peaks(vxp_context *context, const vxp_request *request, const vxp_plan *plan,
                              vxp_peaks *peaks)
 {
     vxp_selection selection = {0};
-    selection.outlook = (vxp_outlook){
+    selection.top_hint = (vxp_top_hint){
         .top = request->options.top, .order = request->options.order, .result = &peaks->list};
-    vxp_outlook *outlook = vxp_only_top_follows(request, plan) ? &selection.outlook : NULL;
-    VXP_TRY(vxp_collect(plan, outlook, &peaks->list));
+    vxp_top_hint *top_hint = vxp_only_top_follows(request, plan) ? &selection.top_hint : NULL;
+    VXP_TRY(vxp_collect(plan, top_hint, &peaks->list));
     VXP_TRY(vxp_select(context, request, plan, &selection));
     return vxp_peaks_fill(request, plan, &selection, peaks);
 }
@@ -86,8 +87,8 @@ static vxp_status find(vxp_context *context, const vxp_request *request, vxp_pea
     const bool is_within_limit =
         vxp_view_count(input) <= context->memory_limit / (int64_t)vxp_type_size(input->type);
     if (vxp_may_offload(context, input->memory))
-        vxp_offload_if_quicker(context, is_within_limit ? vxp_search_task(request)
-                                                        : vxp_blocks_task(request));
+        vxp_dispatch(context,
+                     is_within_limit ? vxp_search_task(request) : vxp_blocks_task(request));
     vxp_worker *worker = NULL;
     VXP_TRY(vxp_choose_worker(context, input->memory, input->device, &worker));
     if (worker == context->cpu || input->memory == VXP_MEMORY_DEVICE)
@@ -113,7 +114,7 @@ vxp_status vxp_find_peaks_into(vxp_context *context, const vxp_array *input,
     if (status == VXP_OK)
         do
             status = find(context, &request, peaks);
-        while (vxp_offload_failed(context, status));
+        while (vxp_dispatch_failed(context, status));
     if (status != VXP_OK && status != VXP_ERROR_ARGUMENT && !is_past_a_limit)
         vxp_peaks_clear(peaks);
     vxp_float_mode_leave(&callers);
@@ -133,7 +134,7 @@ static vxp_status find_streamed(vxp_context *context, const vxp_array *whole,
 {
     vxp_reader reader = VXP_READER_INIT;
     vxp_request request;
-    VXP_TRY(vxp_read_growable(&context->error, &reader_struct, given, &reader));
+    VXP_TRY(vxp_read_sized_struct(&context->error, &reader_struct, given, &reader));
     VXP_TRY(reader.read != NULL ? vxp_check_form(context, "whole", whole)
                                 : vxp_check_input(context, "whole", whole));
     const vxp_array input =
@@ -145,9 +146,9 @@ static vxp_status find_streamed(vxp_context *context, const vxp_array *whole,
     VXP_TRY(vxp_check_mask(context, request.options.mask, &input, request.options.batch != 0));
     vxp_status status = VXP_OK;
     do {
-        vxp_offload_if_quicker(context, vxp_blocks_task(&request));
+        vxp_dispatch(context, vxp_blocks_task(&request));
         status = vxp_finish(context, vxp_stream(context, &request, &reader, peaks));
-    } while (vxp_offload_failed(context, status));
+    } while (vxp_dispatch_failed(context, status));
     return status;
 }
 

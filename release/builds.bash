@@ -71,8 +71,8 @@ step_minimal() {
 # The comparison with the baseline passes and fails when it should, and old callers keep working.
 step_abi() {
     unpack source
-    sed -i '/^struct vxp_context {/a long private_field;' source/lib/context.h
-    grep -q private_field source/lib/context.h
+    sed -i '/^struct vxp_context {/a long private_field;' source/lib/runtime/context.h
+    grep -q private_field source/lib/runtime/context.h
     source/configure --without-cuda --disable-static CFLAGS='-g -O0'
     make tests/check-voxpeak
     cp tests/.libs/check-voxpeak old-caller
@@ -83,13 +83,13 @@ step_abi() {
 
     tar -xf "${work:?}"/run/tarball/voxpeak-*.tar.gz --strip-components=1 -C source --touch \
         --wildcards '*/abi/voxpeak.map'
-    local growable struct
-    growable=$(grep -hoP '\bsizeof\(\Kvxp_\w+(?=\))' source/include/voxpeak/*.h)
-    for struct in $growable; do
+    local sized struct
+    sized=$(grep -hoP '\bsizeof\(\Kvxp_\w+(?=\))' source/include/voxpeak/*.h)
+    for struct in $sized; do
         sed -i "s/^} $struct;/uint64_t later_field;\n&/" source/include/voxpeak/*.h
     done
     make abi/current.xml
-    for struct in $growable; do
+    for struct in $sized; do
         refuses "struct $struct.* changed" make abi-check
     done
     # Not the suite `growth`: what it takes for unknown fields, this library knows.

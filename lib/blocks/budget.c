@@ -1,6 +1,6 @@
 #include "blocks/budget.h"
 
-#include "filter.h"
+#include "filter/filter.h"
 
 /* Eighths of the limit, while blocks are searched. Selecting has all of it. */
 #define BLOCK_EIGHTHS 4
@@ -27,40 +27,40 @@ static bool is_gpu(const vxp_worker *worker)
     return worker->engine->memory == VXP_MEMORY_DEVICE;
 }
 
-static int block_eighths(const vxp_ledger *ledger, const vxp_worker *worker)
+static int block_eighths(const vxp_block_state *state, const vxp_worker *worker)
 {
-    const bool has_filter = ledger->whole.options.filter != VXP_FILTER_NONE;
+    const bool has_filter = state->whole.options.filter != VXP_FILTER_NONE;
     return BLOCK_EIGHTHS - (has_filter && !is_gpu(worker) ? VXP_FILTER_EIGHTHS : 0);
 }
 
 /* For four voxels, since the search's scratch is a quarter of what it searches. */
-static int64_t four_voxels_bytes(const vxp_ledger *ledger, const vxp_worker *worker)
+static int64_t four_voxels_bytes(const vxp_block_state *state, const vxp_worker *worker)
 {
     const bool on_gpu = is_gpu(worker);
     const int64_t copies = on_gpu ? 3 : 2;
-    const int64_t given = (int64_t)vxp_type_size(ledger->whole.input.type) + ledger->masked;
-    const int64_t fields = ledger->whole.options.filter == VXP_FILTER_NONE ? 0
-                           : on_gpu                                        ? GPU_FILTER_FIELDS
-                                                                           : 1;
-    return 4 * (copies * given + fields * (int64_t)sizeof(float)) + ledger->volume.keys.size;
+    const int64_t given = (int64_t)vxp_type_size(state->whole.input.type) + state->masked;
+    const int64_t fields = state->whole.options.filter == VXP_FILTER_NONE ? 0
+                           : on_gpu                                       ? GPU_FILTER_FIELDS
+                                                                          : 1;
+    return 4 * (copies * given + fields * (int64_t)sizeof(float)) + state->volume.keys.size;
 }
 
-int64_t vxp_most_block_voxels(const vxp_ledger *ledger, const vxp_worker *worker)
+int64_t vxp_most_block_voxels(const vxp_block_state *state, const vxp_worker *worker)
 {
-    return share(ledger->context, block_eighths(ledger, worker)) /
-           four_voxels_bytes(ledger, worker) * 4;
+    return share(state->context, block_eighths(state, worker)) / four_voxels_bytes(state, worker) *
+           4;
 }
 
-int64_t vxp_most_tile_voxels(const vxp_ledger *ledger)
+int64_t vxp_most_tile_voxels(const vxp_block_state *state)
 {
-    const vxp_ties ties = ledger->whole.options.ties;
-    const vxp_int3 radius = ledger->window.neighbours.box;
+    const vxp_ties ties = state->whole.options.ties;
+    const vxp_int3 radius = state->window.neighbours.box;
     /* Unless ties pass, no peak lies in another's window. */
     const int64_t voxels_per_peak = ties == VXP_TIES_LAST || ties == VXP_TIES_NONE
                                         ? (radius.z + 1) * (radius.y + 1) * (radius.x + 1)
                                         : 1;
     const int64_t peaks =
-        share(ledger->context, TILE_EIGHTHS) / ledger->threads / (TILE_PEAK_COPIES * PEAK_BYTES);
+        share(state->context, TILE_EIGHTHS) / state->threads / (TILE_PEAK_COPIES * PEAK_BYTES);
     return vxp_min(peaks, INT64_MAX / voxels_per_peak) * voxels_per_peak;
 }
 
@@ -69,28 +69,27 @@ int64_t vxp_most_sample(const vxp_context *context)
     return share(context, STORE_EIGHTHS) / (2 * PEAK_BYTES);
 }
 
-static int64_t select_bytes(const vxp_ledger *ledger)
+static int64_t select_bytes(const vxp_block_state *state)
 {
-    return SELECT_BYTES + ledger->candidates.has_equals * PLATEAU_BYTES +
-           ledger->candidates.has_positions * POSITION_BYTES +
-           (ledger->whole.options.min_distance > 0) * DISTANCE_BYTES;
+    return SELECT_BYTES + state->candidates.has_equals * PLATEAU_BYTES +
+           state->candidates.has_positions * POSITION_BYTES +
+           (state->whole.options.min_distance > 0) * DISTANCE_BYTES;
 }
 
-int64_t vxp_most_candidates(const vxp_ledger *ledger)
+int64_t vxp_most_candidates(const vxp_block_state *state)
 {
     /* The store is there twice while it grows, and has two lists beside it while it is thinned. */
-    const int64_t stored = PEAK_BYTES + ledger->candidates.has_equals +
-                           ledger->candidates.has_positions * (int64_t)sizeof(vxp_double3);
-    const int64_t thinning =
-        2 * stored + PEAK_BYTES + ledger->candidates.has_equals * PLATEAU_BYTES;
-    return vxp_min(share(ledger->context, STORE_EIGHTHS) / thinning,
-                   vxp_context_memory_limit(ledger->context) / select_bytes(ledger));
+    const int64_t stored = PEAK_BYTES + state->candidates.has_equals +
+                           state->candidates.has_positions * (int64_t)sizeof(vxp_double3);
+    const int64_t thinning = 2 * stored + PEAK_BYTES + state->candidates.has_equals * PLATEAU_BYTES;
+    return vxp_min(share(state->context, STORE_EIGHTHS) / thinning,
+                   vxp_context_memory_limit(state->context) / select_bytes(state));
 }
 
-bool vxp_select_needs_scratch(const vxp_ledger *ledger)
+bool vxp_select_needs_scratch(const vxp_block_state *state)
 {
-    return ledger->candidates.list.count >
-           share(ledger->context, STORE_EIGHTHS) / select_bytes(ledger);
+    return state->candidates.list.count >
+           share(state->context, STORE_EIGHTHS) / select_bytes(state);
 }
 
 typedef struct size_text {
@@ -119,12 +118,12 @@ static size_text limit_for(int64_t count, int64_t size, int eighths)
     VXP_FAIL(&(context)->error, VXP_ERROR_MEMORY, "the memory limit of %s " format,                \
              format_size(vxp_context_memory_limit(context)).text, __VA_ARGS__)
 
-vxp_status vxp_refuse_block(const vxp_ledger *ledger, const vxp_worker *worker, int64_t voxels)
+vxp_status vxp_refuse_block(const vxp_block_state *state, const vxp_worker *worker, int64_t voxels)
 {
-    const vxp_sides halo = vxp_ledger_halo(ledger);
-    const size_text limit = limit_for(vxp_divide_up(voxels, 4), four_voxels_bytes(ledger, worker),
-                                      block_eighths(ledger, worker));
-    return REFUSE(ledger->context,
+    const vxp_sides halo = vxp_state_halo(state);
+    const size_text limit = limit_for(vxp_divide_up(voxels, 4), four_voxels_bytes(state, worker),
+                                      block_eighths(state, worker));
+    return REFUSE(state->context,
                   "cannot hold a block with its halo of %lld,%lld,%lld voxels: raise it to %s, or "
                   "use a smaller window or sigma",
                   (long long)halo.on[1], (long long)halo.on[2], (long long)halo.on[3], limit.text);
@@ -138,17 +137,17 @@ vxp_status vxp_refuse_sample(vxp_context *context, int64_t count)
                   (long long)count, limit_for(count, 2 * PEAK_BYTES, STORE_EIGHTHS).text);
 }
 
-vxp_status vxp_refuse_candidates(const vxp_ledger *ledger)
+vxp_status vxp_refuse_candidates(const vxp_block_state *state)
 {
-    const vxp_find_options *options = &ledger->whole.options;
+    const vxp_find_options *options = &state->whole.options;
     const char *remedy = "set top";
     if (options->min_distance > 0)
         remedy = "use a wider window";
     else if (options->top != INT64_MAX)
         remedy = options->ties == VXP_TIES_CENTER ? "use a lower top or other ties than center"
                                                   : "lower top";
-    return REFUSE(ledger->context,
+    return REFUSE(state->context,
                   "holds %lld candidates, and there are more: raise it, use a stricter threshold, "
                   "or %s",
-                  (long long)vxp_most_candidates(ledger), remedy);
+                  (long long)vxp_most_candidates(state), remedy);
 }

@@ -4,7 +4,7 @@
 
 #include "blocks/keep.h"
 #include "blocks/plateaus.h"
-#include "check.h"
+#include "runtime/check.h"
 
 #define MAGIC UINT64_C(0x6b616570786f76) /* "voxpeak" */
 #define FORMAT_VERSION 1
@@ -56,33 +56,33 @@ static uint64_t checksum(const vxp_bytes *bytes)
     return hash;
 }
 
-static vxp_store *store_of(vxp_ledger *ledger, vxp_content content)
+static vxp_store *store_of(vxp_block_state *state, vxp_content content)
 {
-    return content == VXP_CONTENT_CANDIDATES ? &ledger->candidates : &ledger->sample;
+    return content == VXP_CONTENT_CANDIDATES ? &state->candidates : &state->sample;
 }
 
-static uint64_t size_of(vxp_ledger *ledger, vxp_content content, uint64_t entries)
+static uint64_t size_of(vxp_block_state *state, vxp_content content, uint64_t entries)
 {
     static const uint64_t item_words[] = {1, 2, THRESHOLD_WORDS, THRESHOLD_WORDS};
-    const vxp_store *store = store_of(ledger, content);
-    return WORD * (HEADER_WORDS + (uint64_t)ledger->whole.items * item_words[content] +
+    const vxp_store *store = store_of(state, content);
+    return WORD * (HEADER_WORDS + (uint64_t)state->whole.items * item_words[content] +
                    entries * (2 + store->has_equals + 3 * store->has_positions) + 1);
 }
 
-static void put_item(const vxp_ledger *ledger, vxp_content content, int64_t item, uint8_t **at)
+static void put_item(const vxp_block_state *state, vxp_content content, int64_t item, uint8_t **at)
 {
-    const vxp_threshold *threshold = &ledger->thresholds[item];
+    const vxp_threshold *threshold = &state->thresholds[item];
     if (content == VXP_CONTENT_COUNTS) {
-        put(at, ledger->admitted[item]);
+        put(at, state->admitted[item]);
     } else if (content == VXP_CONTENT_STATISTICS) {
-        put(at, ledger->extremes[item].first);
-        put(at, ledger->extremes[item].last);
+        put(at, state->extremes[item].first);
+        put(at, state->extremes[item].last);
     } else {
         put(at, vxp_double_to_bits(threshold->value));
         put(at, vxp_double_to_bits(threshold->median));
         put(at, vxp_double_to_bits(threshold->noise));
-        put(at, threshold->bar.key);
-        put(at, threshold->bar.admits_weakest);
+        put(at, threshold->threshold_key.key);
+        put(at, threshold->threshold_key.admits_weakest);
     }
 }
 
@@ -99,69 +99,69 @@ static void put_entry(const vxp_store *store, vxp_entry entry, uint8_t **at)
     }
 }
 
-vxp_status vxp_write_bytes(vxp_ledger *ledger, const vxp_label *label, vxp_bytes *bytes)
+vxp_status vxp_write_bytes(vxp_block_state *state, const vxp_bytes_tag *tag, vxp_bytes *bytes)
 {
-    vxp_store *store = store_of(ledger, label->content);
-    VXP_TRY(vxp_ledger_thin(ledger));
-    VXP_TRY(vxp_store_sort(ledger->context->cpu, &ledger->volume, store));
-    const size_t size = size_of(ledger, label->content, store->list.count);
-    uint8_t *at = vxp_allocate_zeroed(&ledger->context->error, (int64_t)size, 1);
+    vxp_store *store = store_of(state, tag->content);
+    VXP_TRY(vxp_state_thin(state));
+    VXP_TRY(vxp_store_sort(state->context->cpu, &state->volume, store));
+    const size_t size = size_of(state, tag->content, store->list.count);
+    uint8_t *at = vxp_allocate_zeroed(&state->context->error, (int64_t)size, 1);
     if (at == NULL)
         return VXP_ERROR_MEMORY;
     *bytes = (vxp_bytes){at, size};
     const uint64_t header[HEADER_WORDS] = {[AT_MAGIC] = MAGIC,
                                            [AT_VERSION] = FORMAT_VERSION,
-                                           [AT_SEARCH] = label->search,
-                                           [AT_CONTENT] = label->content,
-                                           [AT_VOXELS] = label->coverage.voxels,
-                                           [AT_COVERAGE_HASH] = label->coverage.hash,
-                                           [AT_PLATEAU] = ledger->dropped[VXP_STEP_PLATEAU],
-                                           [AT_BORDER] = ledger->dropped[VXP_STEP_BORDER],
-                                           [AT_TOP] = ledger->dropped[VXP_STEP_TOP],
+                                           [AT_SEARCH] = tag->search,
+                                           [AT_CONTENT] = tag->content,
+                                           [AT_VOXELS] = tag->coverage.voxels,
+                                           [AT_COVERAGE_HASH] = tag->coverage.hash,
+                                           [AT_PLATEAU] = state->dropped[VXP_STEP_PLATEAU],
+                                           [AT_BORDER] = state->dropped[VXP_STEP_BORDER],
+                                           [AT_TOP] = state->dropped[VXP_STEP_TOP],
                                            [AT_COUNT] = store->list.count};
     for (int word = 0; word < HEADER_WORDS; word++)
         put(&at, header[word]);
-    for (int64_t item = 0; item < ledger->whole.items; item++)
-        put_item(ledger, label->content, item, &at);
+    for (int64_t item = 0; item < state->whole.items; item++)
+        put_item(state, tag->content, item, &at);
     for (int64_t entry = 0; entry < store->list.count; entry++)
         put_entry(store, vxp_store_get(store, entry), &at);
     put(&at, checksum(bytes));
     return VXP_OK;
 }
 
-static bool fits_element(const vxp_ledger *ledger, uint64_t bits)
+static bool fits_element(const vxp_block_state *state, uint64_t bits)
 {
-    return bits <= vxp_low_bits(8 * ledger->volume.keys.size);
+    return bits <= vxp_low_bits(8 * state->volume.keys.size);
 }
 
 /* Returns whether it can be right. Thresholds that are `known` must be the same again. */
-static bool take_item(vxp_ledger *ledger, vxp_content content, bool known, int64_t item,
+static bool take_item(vxp_block_state *state, vxp_content content, bool known, int64_t item,
                       const uint8_t **at)
 {
     if (content == VXP_CONTENT_COUNTS) {
-        ledger->admitted[item] += take(at);
-        return ledger->admitted[item] <= (uint64_t)vxp_voxel_count(ledger->whole.shape);
+        state->admitted[item] += take(at);
+        return state->admitted[item] <= (uint64_t)vxp_voxel_count(state->whole.shape);
     }
     if (content == VXP_CONTENT_STATISTICS) {
         const uint64_t first = take(at);
         const uint64_t last = take(at);
-        vxp_ledger_add_extremes(ledger, item, (vxp_key_range){first, last});
-        return fits_element(ledger, last);
+        vxp_state_add_extremes(state, item, (vxp_key_range){first, last});
+        return fits_element(state, last);
     }
     uint8_t own[THRESHOLD_WORDS * WORD];
-    put_item(ledger, content, item, &(uint8_t *){own});
+    put_item(state, content, item, &(uint8_t *){own});
     const bool is_same = memcmp(own, *at, sizeof own) == 0;
-    vxp_threshold *threshold = &ledger->thresholds[item];
+    vxp_threshold *threshold = &state->thresholds[item];
     threshold->value = vxp_double_from_bits(take(at));
     threshold->median = vxp_double_from_bits(take(at));
     threshold->noise = vxp_double_from_bits(take(at));
-    threshold->bar.key = take(at);
-    threshold->bar.admits_weakest = take(at) != 0;
-    return fits_element(ledger, threshold->bar.key) && (is_same || !known);
+    threshold->threshold_key.key = take(at);
+    threshold->threshold_key.admits_weakest = take(at) != 0;
+    return fits_element(state, threshold->threshold_key.key) && (is_same || !known);
 }
 
 /* Returns whether it can be right, after the one that `entry` holds. */
-static bool take_entry(const vxp_ledger *ledger, const vxp_store *store, vxp_entry *entry,
+static bool take_entry(const vxp_block_state *state, const vxp_store *store, vxp_entry *entry,
                        const uint8_t **at)
 {
     const int64_t before = entry->index;
@@ -175,85 +175,85 @@ static bool take_entry(const vxp_ledger *ledger, const vxp_store *store, vxp_ent
         entry->position.x = vxp_double_from_bits(take(at));
     }
     return entry->index > before &&
-           entry->index < ledger->whole.items * vxp_voxel_count(ledger->whole.shape) &&
-           fits_element(ledger, entry->value) && (equals & ~(uint64_t)VXP_LEAKS) <= MOST_EQUALS;
+           entry->index < state->whole.items * vxp_voxel_count(state->whole.shape) &&
+           fits_element(state, entry->value) && (equals & ~(uint64_t)VXP_LEAKS) <= MOST_EQUALS;
 }
 
-static vxp_status read_header(vxp_ledger *ledger, const char *name, const vxp_bytes *bytes,
+static vxp_status read_header(vxp_block_state *state, const char *name, const vxp_bytes *bytes,
                               uint64_t search, uint64_t *header)
 {
     const uint8_t *at = bytes->data;
     if (at == NULL || bytes->size < WORD * (HEADER_WORDS + 1) || take(&at) != MAGIC)
-        return VXP_REFUSE(ledger->context,
+        return VXP_REFUSE(state->context,
                           "the bytes of %s are not from a voxpeak step, or are cut short", name);
     for (int word = AT_VERSION; word < HEADER_WORDS; word++)
         header[word] = take(&at);
     if (header[AT_VERSION] != FORMAT_VERSION)
-        return VXP_REFUSE(ledger->context,
+        return VXP_REFUSE(state->context,
                           "the bytes of %s have version %llu, but this library reads version %d",
                           name, (unsigned long long)header[AT_VERSION], FORMAT_VERSION);
     at = (const uint8_t *)bytes->data + bytes->size - WORD;
     if (bytes->size % WORD != 0 || take(&at) != checksum(bytes))
-        return VXP_REFUSE(ledger->context, "the bytes of %s are damaged or cut short", name);
+        return VXP_REFUSE(state->context, "the bytes of %s are damaged or cut short", name);
     if (header[AT_SEARCH] != search)
-        return VXP_REFUSE(ledger->context,
+        return VXP_REFUSE(state->context,
                           "the bytes of %s are from a search with another array or other options",
                           name);
-    const vxp_region all = vxp_whole_region(&ledger->whole);
+    const vxp_region all = vxp_whole_region(&state->whole);
     const uint64_t voxels = header[AT_VOXELS];
     if (header[AT_CONTENT] > VXP_CONTENT_CANDIDATES || voxels > (uint64_t)vxp_region_count(&all) ||
         header[AT_PLATEAU] > voxels || header[AT_BORDER] > voxels || header[AT_TOP] > voxels ||
         header[AT_COUNT] > voxels ||
-        size_of(ledger, (vxp_content)header[AT_CONTENT], header[AT_COUNT]) != bytes->size)
-        return VXP_REFUSE(ledger->context, "the bytes of %s contradict themselves", name);
+        size_of(state, (vxp_content)header[AT_CONTENT], header[AT_COUNT]) != bytes->size)
+        return VXP_REFUSE(state->context, "the bytes of %s contradict themselves", name);
     return VXP_OK;
 }
 
-static vxp_status read_entries(vxp_ledger *ledger, const char *name, vxp_content content,
+static vxp_status read_entries(vxp_block_state *state, const char *name, vxp_content content,
                                int64_t count, const uint8_t *at)
 {
-    vxp_store *store = store_of(ledger, content);
-    if (store == &ledger->sample)
-        VXP_TRY(vxp_ledger_reserve_sample(ledger, count));
+    vxp_store *store = store_of(state, content);
+    if (store == &state->sample)
+        VXP_TRY(vxp_state_reserve_sample(state, count));
     vxp_entry entry = {.index = -1};
     for (; count > 0; count--) {
-        if (!take_entry(ledger, store, &entry, &at))
+        if (!take_entry(state, store, &entry, &at))
             return VXP_REFUSE(
-                ledger->context,
+                state->context,
                 "the bytes of %s have an entry that cannot be right, or is there twice", name);
-        if (store == &ledger->sample)
+        if (store == &state->sample)
             vxp_store_append(store, &entry);
         else
-            VXP_TRY(vxp_ledger_keep(ledger, &entry));
+            VXP_TRY(vxp_state_keep(state, &entry));
     }
     return VXP_OK;
 }
 
-vxp_status vxp_read_bytes(vxp_ledger *ledger, const char *name, const vxp_bytes *bytes,
-                          vxp_label *label)
+vxp_status vxp_read_bytes(vxp_block_state *state, const char *name, const vxp_bytes *bytes,
+                          vxp_bytes_tag *tag)
 {
     uint64_t header[HEADER_WORDS];
-    VXP_TRY(read_header(ledger, name, bytes, label->search, header));
+    VXP_TRY(read_header(state, name, bytes, tag->search, header));
     const vxp_content content = (vxp_content)header[AT_CONTENT];
-    const bool follows = label->coverage.voxels != 0;
+    const bool follows = tag->coverage.voxels != 0;
     if (follows && header[AT_VOXELS] == 0)
         return VXP_OK;
-    if (follows && content != label->content)
-        return VXP_REFUSE(ledger->context, "%s are not all from one round", name);
-    const vxp_region all = vxp_whole_region(&ledger->whole);
-    label->content = content;
-    label->coverage.voxels += header[AT_VOXELS];
-    label->coverage.hash += header[AT_COVERAGE_HASH];
-    if (label->coverage.voxels > (uint64_t)vxp_region_count(&all))
-        return VXP_REFUSE(ledger->context,
+    if (follows && content != tag->content)
+        return VXP_REFUSE(state->context, "%s are not all from one round", name);
+    const vxp_region all = vxp_whole_region(&state->whole);
+    tag->content = content;
+    tag->coverage.voxels += header[AT_VOXELS];
+    tag->coverage.hash += header[AT_COVERAGE_HASH];
+    if (tag->coverage.voxels > (uint64_t)vxp_region_count(&all))
+        return VXP_REFUSE(state->context,
                           "%s cover more voxels than the whole has: some cores overlap", name);
-    ledger->dropped[VXP_STEP_PLATEAU] += (int64_t)header[AT_PLATEAU];
-    ledger->dropped[VXP_STEP_BORDER] += (int64_t)header[AT_BORDER];
-    ledger->dropped[VXP_STEP_TOP] += (int64_t)header[AT_TOP];
+    state->dropped[VXP_STEP_PLATEAU] += (int64_t)header[AT_PLATEAU];
+    state->dropped[VXP_STEP_BORDER] += (int64_t)header[AT_BORDER];
+    state->dropped[VXP_STEP_TOP] += (int64_t)header[AT_TOP];
     const uint8_t *at = (const uint8_t *)bytes->data + WORD * HEADER_WORDS;
-    for (int64_t item = 0; item < ledger->whole.items; item++)
-        if (!take_item(ledger, content, follows, item, &at))
-            return VXP_REFUSE(ledger->context, "the bytes of %s disagree about item %lld", name,
+    for (int64_t item = 0; item < state->whole.items; item++)
+        if (!take_item(state, content, follows, item, &at))
+            return VXP_REFUSE(state->context, "the bytes of %s disagree about item %lld", name,
                               (long long)item);
-    return read_entries(ledger, name, content, (int64_t)header[AT_COUNT], at);
+    return read_entries(state, name, content, (int64_t)header[AT_COUNT], at);
 }

@@ -17,13 +17,13 @@ static uint64_t mix_sizes(uint64_t hash, vxp_int3 sizes)
     return vxp_mix(vxp_mix(vxp_mix(hash, sizes.z), sizes.y), sizes.x);
 }
 
-uint64_t vxp_fingerprint(const vxp_ledger *ledger)
+uint64_t vxp_fingerprint(const vxp_block_state *state)
 {
-    const vxp_request *whole = &ledger->whole;
+    const vxp_request *whole = &state->whole;
     const vxp_find_options *options = &whole->options;
-    const vxp_neighbours *window = &ledger->window.neighbours;
+    const vxp_neighbours *window = &state->window.neighbours;
     const vxp_double3 sigma = whole->filter.sigma;
-    const int64_t integers[] = {whole->input.type, whole->items,         ledger->masked,
+    const int64_t integers[] = {whole->input.type, whole->items,         state->masked,
                                 options->filter,   options->minima != 0, options->ties,
                                 options->top,      options->refine,      options->order};
     const double reals[] = {sigma.z,

@@ -3,7 +3,7 @@
 #ifndef VXP_BLOCKS_HASH_H
 #define VXP_BLOCKS_HASH_H
 
-#include "blocks/ledger.h"
+#include "blocks/state.h"
 
 /* One to one in either argument, so that a change to any one word changes a running hash. */
 static inline uint64_t vxp_mix(uint64_t hash, uint64_t word)
@@ -21,7 +21,7 @@ typedef struct vxp_coverage {
 
 vxp_coverage vxp_coverage_of(const vxp_region *region);
 
-/* A hash of all that bears on the result, of a ledger that has just been opened. */
-uint64_t vxp_fingerprint(const vxp_ledger *ledger);
+/* A hash of all that bears on the result, of a state that has just been opened. */
+uint64_t vxp_fingerprint(const vxp_block_state *state);
 
 #endif

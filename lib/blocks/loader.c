@@ -2,8 +2,8 @@
 
 #include <time.h>
 
-#include "cpu/engine.h"
-#include "view.h"
+#include "os/threads.h"
+#include "runtime/view.h"
 
 /* A search that takes longer than this many reads of a block gets all the threads. Otherwise it
  * leaves one core to the reading, since its threads would wait for the one that has to share. */
@@ -16,14 +16,14 @@ static double seconds_now(void)
     return (double)now.tv_sec + 1e-9 * (double)now.tv_nsec;
 }
 
-vxp_loader vxp_loader_of(const vxp_ledger *ledger, vxp_context *context, const vxp_reader *reader,
-                         int64_t capacity, bool with_voxels)
+vxp_loader vxp_loader_of(const vxp_block_state *state, vxp_context *context,
+                         const vxp_reader *reader, int64_t capacity, bool with_voxels)
 {
-    const vxp_request *whole = &ledger->whole;
+    const vxp_request *whole = &state->whole;
     const vxp_region all = vxp_whole_region(whole);
     const vxp_array *mask = whole->options.mask;
     vxp_buffer *buffers = &context->cpu->scratch[VXP_SCRATCH_READ];
-    return (vxp_loader){.ledger = ledger,
+    return (vxp_loader){.state = state,
                         .context = context,
                         .user = reader->user,
                         .voxels = {.name = "voxels",
@@ -36,7 +36,7 @@ vxp_loader vxp_loader_of(const vxp_ledger *ledger, vxp_context *context, const v
                                  .buffers = buffers + 2,
                                  .array = mask != NULL ? vxp_region_array(whole, mask, &all)
                                                        : (vxp_array){.type = VXP_U8},
-                                 .wanted = ledger->masked},
+                                 .wanted = state->masked},
                         .capacity = capacity,
                         .keeps_core = whole->options.filter == VXP_FILTER_NONE};
 }
@@ -71,7 +71,7 @@ static vxp_region unread_part(const vxp_region *last, const vxp_region *next)
 static vxp_status prepare(vxp_loader *loader, vxp_supply *supply, const vxp_region *unread,
                           vxp_array *array)
 {
-    const vxp_request *whole = &loader->ledger->whole;
+    const vxp_request *whole = &loader->state->whole;
     const vxp_region all = vxp_whole_region(whole);
     const vxp_region *region = &loader->part.region;
     if (!is_read(supply)) {
@@ -119,7 +119,7 @@ static void start_thread(vxp_loader *loader)
     loader->has_thread = pthread_create(&loader->thread, NULL, read_block, loader) == 0;
     loader->callers_threads = cpu->threads;
     if (loader->has_thread && loader->keeps_core)
-        cpu->threads = (int)vxp_max(vxp_cpu_threads_for(cpu, INT64_MAX) - 1, 1);
+        cpu->threads = (int)vxp_max(vxp_threads_for(cpu, INT64_MAX) - 1, 1);
 }
 
 static void join_thread(vxp_loader *loader)
@@ -146,7 +146,7 @@ static void carry_over(const vxp_loader *loader, const vxp_supply *supply, const
 
 vxp_status vxp_loader_start(vxp_loader *loader, const vxp_region *core, vxp_sides halo)
 {
-    const vxp_region all = vxp_whole_region(&loader->ledger->whole);
+    const vxp_region all = vxp_whole_region(&loader->state->whole);
     const vxp_region last = loader->part.region;
     const bool follows = loader->has_part;
     vxp_part *part = &loader->part;

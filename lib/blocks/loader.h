@@ -19,7 +19,7 @@ typedef struct vxp_supply {
 } vxp_supply;
 
 typedef struct vxp_loader {
-    const vxp_ledger *ledger;
+    const vxp_block_state *state;
     vxp_context *context;
     void *user;
     vxp_supply voxels, mask;
@@ -40,8 +40,8 @@ typedef struct vxp_loader {
 
 /* Starts a series of blocks for `context` to work on, with or without their voxels. None will have
  * more than `capacity`. */
-vxp_loader vxp_loader_of(const vxp_ledger *ledger, vxp_context *context, const vxp_reader *reader,
-                         int64_t capacity, bool with_voxels);
+vxp_loader vxp_loader_of(const vxp_block_state *state, vxp_context *context,
+                         const vxp_reader *reader, int64_t capacity, bool with_voxels);
 
 /* Gives back the memory of a context's blocks. */
 void vxp_release_blocks(vxp_context *context);

@@ -1,30 +1,31 @@
 #include "blocks/pass.h"
 
 #include "blocks/loader.h"
-#include "cpu/engine.h"
-#include "cpu/float_mode.h"
+#include "os/cancel.h"
+#include "os/float_mode.h"
+#include "os/threads.h"
 
-/* What helpers share, under the ledger's lock. */
-typedef struct crew {
+/* What helpers share, under the state's lock. */
+typedef struct shared_pass {
     vxp_passes *run;
     const vxp_pass *pass;
     int64_t next;      /* the first block that none has taken */
     vxp_status status; /* of the first to fail */
     vxp_error error;
-} crew;
+} shared_pass;
 
 vxp_status vxp_report_progress(vxp_passes *run)
 {
     const vxp_reader *reader = run->reader;
-    vxp_ledger *ledger = &run->ledger;
-    vxp_ledger_lock(ledger);
+    vxp_block_state *state = &run->state;
+    vxp_state_lock(state);
     const double fraction = run->done < run->work ? run->done / run->work : 1;
     /* Helpers, and work on a GPU, do not ask by themselves. */
-    vxp_status status = vxp_cpu_check_cancel(ledger->context->cpu->engine);
+    vxp_status status = vxp_check_cancel(state->context->cpu->engine);
     if (status == VXP_OK && reader->progress != NULL &&
         reader->progress(reader->user, fraction) != 0)
-        status = VXP_FAIL(&ledger->context->error, VXP_ERROR_CANCELLED, "the search was cancelled");
-    return vxp_ledger_unlock(ledger, status);
+        status = VXP_FAIL(&state->context->error, VXP_ERROR_CANCELLED, "the search was cancelled");
+    return vxp_state_unlock(state, status);
 }
 
 /* The first block from `number` on that a pass visits, or -1. */
@@ -38,23 +39,23 @@ static int64_t next_block(const vxp_passes *run, const vxp_pass *pass, int64_t n
 
 static vxp_loader open_loader(const vxp_passes *run, const vxp_pass *pass, vxp_context *context)
 {
-    return vxp_loader_of(&run->ledger, context, run->reader, run->schedule.most_voxels,
+    return vxp_loader_of(&run->state, context, run->reader, run->schedule.most_voxels,
                          !pass->only_mask);
 }
 
 static vxp_status visit_block(vxp_passes *run, const vxp_pass *pass, vxp_part part, int64_t number)
 {
     if (!pass->only_mask)
-        VXP_TRY(vxp_part_filter(&run->ledger, &part));
+        VXP_TRY(vxp_part_filter(&run->state, &part));
     VXP_TRY(pass->visit(run, &part, number));
-    vxp_ledger_lock(&run->ledger);
+    vxp_state_lock(&run->state);
     run->done += pass->only_withheld ? 0 : (double)vxp_region_count(&part.core);
-    return vxp_ledger_unlock(&run->ledger, VXP_OK);
+    return vxp_state_unlock(&run->state, VXP_OK);
 }
 
 static vxp_status run_reading_ahead(vxp_passes *run, const vxp_pass *pass)
 {
-    vxp_loader loader = open_loader(run, pass, run->ledger.context);
+    vxp_loader loader = open_loader(run, pass, run->state.context);
     int64_t held = -1;
     for (int64_t number = next_block(run, pass, 0); number >= 0;
          held = number, number = next_block(run, pass, number + 1)) {
@@ -68,23 +69,23 @@ static vxp_status run_reading_ahead(vxp_passes *run, const vxp_pass *pass)
 }
 
 /* Notes how a helper's last block went, and gives it the next, or -1. A failure's message is in the
- * helper's context, or else in the ledger's. */
-static int64_t take_block(crew *all, const vxp_context *helper, vxp_status status)
+ * helper's context, or else in the state's. */
+static int64_t take_block(shared_pass *all, const vxp_context *helper, vxp_status status)
 {
-    vxp_ledger *ledger = &all->run->ledger;
-    vxp_ledger_lock(ledger);
+    vxp_block_state *state = &all->run->state;
+    vxp_state_lock(state);
     if (all->status == VXP_OK && status != VXP_OK) {
         all->status = status;
-        all->error = helper->error.text[0] != '\0' ? helper->error : ledger->context->error;
+        all->error = helper->error.text[0] != '\0' ? helper->error : state->context->error;
     }
     const int64_t number = all->status == VXP_OK ? next_block(all->run, all->pass, all->next) : -1;
     if (number >= 0)
         all->next = number + 1;
-    (void)vxp_ledger_unlock(ledger, VXP_OK);
+    (void)vxp_state_unlock(state, VXP_OK);
     return number;
 }
 
-static vxp_status do_block(const crew *all, vxp_context *helper, int64_t number)
+static vxp_status do_block(const shared_pass *all, vxp_context *helper, int64_t number)
 {
     vxp_loader loader = open_loader(all->run, all->pass, helper);
     const vxp_region core = vxp_cut_piece(&all->run->schedule.cut, number);
@@ -93,9 +94,9 @@ static vxp_status do_block(const crew *all, vxp_context *helper, int64_t number)
     return visit_block(all->run, all->pass, loader.part, number);
 }
 
-static void help(crew *all, int thread)
+static void help(shared_pass *all, int thread)
 {
-    vxp_context *helper = all->run->ledger.context->helper;
+    vxp_context *helper = all->run->state.context->helper;
     for (int i = 0; i < thread; i++)
         helper = helper->helper;
     helper->error.text[0] = '\0';
@@ -112,14 +113,14 @@ static void help(crew *all, int thread)
 /* Threads wait for each other only at the end, so one that loses its core holds up no other. */
 static vxp_status run_with_helpers(vxp_passes *run, const vxp_pass *pass)
 {
-    vxp_context *context = run->ledger.context;
+    vxp_context *context = run->state.context;
     vxp_context *last = context;
     for (int i = 0; i < run->schedule.helpers; i++, last = last->helper)
         VXP_TRY(vxp_open_helper(last, &context->error));
-    run->ledger.threads = run->schedule.helpers;
-    crew all = {.run = run, .pass = pass};
+    run->state.threads = run->schedule.helpers;
+    shared_pass all = {.run = run, .pass = pass};
 #pragma omp parallel num_threads(run->schedule.helpers)
-    help(&all, vxp_cpu_thread_number());
+    help(&all, vxp_thread_number());
     if (all.status != VXP_OK)
         context->error = all.error;
     return all.status;

@@ -6,7 +6,7 @@
 #include "blocks/schedule.h"
 
 typedef struct vxp_passes {
-    vxp_ledger ledger;
+    vxp_block_state state;
     const vxp_reader *reader;
     vxp_schedule schedule;
     double work, done; /* in voxels, over all passes */

@@ -3,8 +3,8 @@
 #include <stdlib.h>
 
 #include "blocks/keep.h"
-#include "candidates.h"
-#include "plateau.h"
+#include "search/candidates.h"
+#include "search/plateau.h"
 
 /* Gives the job a copy of the store's counts, for free(), and joins its peaks. */
 static vxp_status join(vxp_worker *cpu, vxp_store *store, vxp_plateaus *job, vxp_groups *groups)
@@ -32,10 +32,11 @@ vxp_status vxp_count_members(vxp_worker *cpu, const vxp_plan *tile, vxp_store *f
 
 /* Moves the members of complete plateaus from the store to the CPU worker's candidates, which then
  * are the job's peaks. */
-static vxp_status take_complete(vxp_ledger *ledger, bool all, vxp_groups groups, vxp_plateaus *job)
+static vxp_status take_complete(vxp_block_state *state, bool all, vxp_groups groups,
+                                vxp_plateaus *job)
 {
-    vxp_worker *cpu = ledger->context->cpu;
-    vxp_store *store = &ledger->candidates;
+    vxp_worker *cpu = state->context->cpu;
+    vxp_store *store = &state->candidates;
     const int64_t count = store->list.count;
     VXP_TRY(vxp_clear_candidates(cpu, count));
     bool *lacks_members = vxp_allocate_zeroed(cpu->engine->error, groups.count, sizeof(bool));
@@ -59,37 +60,37 @@ static vxp_status take_complete(vxp_ledger *ledger, bool all, vxp_groups groups,
     return VXP_OK;
 }
 
-static vxp_status merge_complete(vxp_ledger *ledger, bool all, vxp_plateaus *job)
+static vxp_status merge_complete(vxp_block_state *state, bool all, vxp_plateaus *job)
 {
-    vxp_worker *cpu = ledger->context->cpu;
+    vxp_worker *cpu = state->context->cpu;
     vxp_groups groups;
-    VXP_TRY(join(cpu, &ledger->candidates, job, &groups));
-    VXP_TRY(take_complete(ledger, all, groups, job));
+    VXP_TRY(join(cpu, &state->candidates, job, &groups));
+    VXP_TRY(take_complete(state, all, groups, job));
     const int64_t members = job->peaks->count;
     if (members == 0)
         return VXP_OK;
     vxp_merged merged;
     VXP_TRY(vxp_merge_plateaus(cpu, job, &merged));
-    ledger->dropped[VXP_STEP_PLATEAU] += members - merged.count;
-    const vxp_volume unsqueezed = {.items = ledger->whole.items, .shape = ledger->whole.shape};
-    const vxp_columns peaks = vxp_columns_of(job->peaks);
+    state->dropped[VXP_STEP_PLATEAU] += members - merged.count;
+    const vxp_volume unsqueezed = {.items = state->whole.items, .shape = state->whole.shape};
+    const vxp_list_view peaks = vxp_list_view_of(job->peaks);
     for (int64_t at = 0; at < merged.count; at++) {
         const vxp_entry peak = {.index = peaks.indices[at],
                                 .value = peaks.values[at],
-                                .position = vxp_unsqueeze(merged.means[at], ledger->whole.shape)};
-        if (vxp_ledger_screen(ledger, &peak, vxp_site_of(&unsqueezed, peak.index)))
-            vxp_store_append(&ledger->candidates, &peak);
+                                .position = vxp_unsqueeze(merged.means[at], state->whole.shape)};
+        if (vxp_state_screen(state, &peak, vxp_site_of(&unsqueezed, peak.index)))
+            vxp_store_append(&state->candidates, &peak);
     }
     return VXP_OK;
 }
 
-vxp_status vxp_ledger_merge_plateaus(vxp_ledger *ledger, bool all)
+vxp_status vxp_state_merge_plateaus(vxp_block_state *state, bool all)
 {
-    if (!ledger->candidates.has_equals || ledger->candidates.list.count == 0)
+    if (!state->candidates.has_equals || state->candidates.list.count == 0)
         return VXP_OK;
-    VXP_TRY(vxp_store_sort(ledger->context->cpu, &ledger->volume, &ledger->candidates));
-    vxp_plateaus job = {.volume = ledger->volume, .extends = ledger->window.neighbours.extends};
-    const vxp_status status = merge_complete(ledger, all, &job);
+    VXP_TRY(vxp_store_sort(state->context->cpu, &state->volume, &state->candidates));
+    vxp_plateaus job = {.volume = state->volume, .extends = state->window.neighbours.extends};
+    const vxp_status status = merge_complete(state, all, &job);
     free(job.equals);
     return status;
 }

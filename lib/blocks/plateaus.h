@@ -3,7 +3,7 @@
 #ifndef VXP_BLOCKS_PLATEAUS_H
 #define VXP_BLOCKS_PLATEAUS_H
 
-#include "blocks/ledger.h"
+#include "blocks/state.h"
 
 /* Added to that count if the member also touches an equal voxel that is no candidate. */
 #define VXP_LEAKS 32
@@ -14,6 +14,6 @@ vxp_status vxp_count_members(vxp_worker *cpu, const vxp_plan *tile, vxp_store *f
 
 /* Replaces each complete plateau among the candidates by its peak, if it has one. With `all`, every
  * plateau counts as complete. It overwrites the CPU worker's candidates. */
-vxp_status vxp_ledger_merge_plateaus(vxp_ledger *ledger, bool all);
+vxp_status vxp_state_merge_plateaus(vxp_block_state *state, bool all);
 
 #endif

@@ -3,7 +3,7 @@
 #ifndef VXP_BLOCKS_REGION_H
 #define VXP_BLOCKS_REGION_H
 
-#include "options.h"
+#include "search/request.h"
 
 #define VXP_REGION_AXES 4
 

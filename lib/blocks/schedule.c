@@ -1,8 +1,8 @@
 #include "blocks/schedule.h"
 
 #include "blocks/budget.h"
-#include "cpu/engine.h"
-#include "statistics.h"
+#include "os/threads.h"
+#include "search/statistics.h"
 
 /* Larger blocks gain nothing, and the first one's read and the last one's search stand alone. */
 #define AMPLE_BYTES (INT64_C(32) << 20)
@@ -18,26 +18,26 @@
 #define ROW_GRAIN 8192 /* in voxels, for a reader that names no grain */
 
 /* An item that is read whole is read once, whatever its threshold needs. */
-static bool wants_whole_items(const vxp_ledger *ledger, const vxp_worker *worker)
+static bool wants_whole_items(const vxp_block_state *state, const vxp_worker *worker)
 {
-    return vxp_ledger_needs_statistics(ledger) && !ledger->needs.weakest &&
-           vxp_voxel_count(ledger->whole.shape) <=
-               vxp_min(vxp_most_block_voxels(ledger, worker), MOST_ITEM_VOXELS);
+    return vxp_state_needs_statistics(state) && !state->needs.weakest &&
+           vxp_voxel_count(state->whole.shape) <=
+               vxp_min(vxp_most_block_voxels(state, worker), MOST_ITEM_VOXELS);
 }
 
 /* The voxels in a block, if the limit allows. */
-static int64_t ample_voxels(const vxp_ledger *ledger, const vxp_worker *worker, bool is_read)
+static int64_t ample_voxels(const vxp_block_state *state, const vxp_worker *worker, bool is_read)
 {
-    const vxp_sides halo = vxp_ledger_halo(ledger);
-    vxp_cut slab = {.region = vxp_whole_region(&ledger->whole)};
+    const vxp_sides halo = vxp_state_halo(state);
+    vxp_cut slab = {.region = vxp_whole_region(&state->whole)};
     slab.sides = vxp_region_sides(&slab.region);
     slab.sides.on[0] = 1;
     const int axis = vxp_region_slowest_axis(&slab.region);
-    if (!is_read || !wants_whole_items(ledger, worker))
+    if (!is_read || !wants_whole_items(state, worker))
         slab.sides.on[axis] = vxp_max(AMPLE_HALOS * halo.on[axis], 1);
     const int64_t bytes = is_read ? AMPLE_BYTES : AMPLE_BYTES_IN_PLACE;
     const int64_t voxels = vxp_max(vxp_cut_voxels(&slab, halo, &slab.region),
-                                   bytes / (int64_t)vxp_type_size(ledger->whole.input.type));
+                                   bytes / (int64_t)vxp_type_size(state->whole.input.type));
     return worker->engine->memory == VXP_MEMORY_DEVICE ? vxp_min(voxels, MOST_GPU_VOXELS) : voxels;
 }
 
@@ -55,27 +55,28 @@ static bool is_on_host(const vxp_array *array)
 }
 
 /* A filter or a GPU hides the reading, and an item that is sampled whole is read only once. */
-static bool suits_helpers(const vxp_ledger *ledger, const vxp_worker *worker,
+static bool suits_helpers(const vxp_block_state *state, const vxp_worker *worker,
                           const vxp_reader *reader)
 {
-    const vxp_find_options *options = &ledger->whole.options;
-    return reader->parallel != 0 && reader->read != NULL && worker == ledger->context->cpu &&
+    const vxp_find_options *options = &state->whole.options;
+    return reader->parallel != 0 && reader->read != NULL && worker == state->context->cpu &&
            options->filter == VXP_FILTER_NONE && is_on_host(options->mask) &&
            is_on_host(options->footprint) &&
-           !(ledger->needs.spread && wants_whole_items(ledger, worker));
+           !(state->needs.median_mad && wants_whole_items(state, worker));
 }
 
 /* Small blocks for the first `items` items, if there are enough of them and they fit. */
-static vxp_schedule share_among_helpers(const vxp_ledger *ledger, vxp_sides grain, int64_t items)
+static vxp_schedule share_among_helpers(const vxp_block_state *state, vxp_sides grain,
+                                        int64_t items)
 {
-    const vxp_worker *cpu = ledger->context->cpu;
-    const vxp_sides halo = vxp_ledger_halo(ledger);
-    const int64_t size = (int64_t)vxp_type_size(ledger->whole.input.type);
-    vxp_region shared = vxp_whole_region(&ledger->whole);
+    const vxp_worker *cpu = state->context->cpu;
+    const vxp_sides halo = vxp_state_halo(state);
+    const int64_t size = (int64_t)vxp_type_size(state->whole.input.type);
+    vxp_region shared = vxp_whole_region(&state->whole);
     shared.end[0] = items;
     const int64_t voxels = vxp_region_count(&shared);
-    const int helpers = vxp_cpu_threads_for(cpu->engine, vxp_min(voxels, INT64_MAX / size) * size);
-    const int64_t most = vxp_most_block_voxels(ledger, cpu) / helpers;
+    const int helpers = vxp_threads_for(cpu->engine, vxp_min(voxels, INT64_MAX / size) * size);
+    const int64_t most = vxp_most_block_voxels(state, cpu) / helpers;
     const int64_t bytes = vxp_is_grain(grain) ? GRAINED_BYTES : CACHED_BYTES;
     const int64_t ample = vxp_min(bytes / size, voxels / helpers);
     if (!vxp_is_grain(grain))
@@ -83,40 +84,40 @@ static vxp_schedule share_among_helpers(const vxp_ledger *ledger, vxp_sides grai
     vxp_schedule made = {.cut = vxp_cut_to_grain(&shared, halo, grain, vxp_min(ample, most))};
     made.most_voxels = vxp_cut_voxels(&made.cut, halo, &shared);
     made.helpers = made.most_voxels <= most && vxp_cut_count(&made.cut) >= helpers ? helpers : 0;
-    made.cut.region.end[0] = ledger->whole.items;
+    made.cut.region.end[0] = state->whole.items;
     return made;
 }
 
-static vxp_status read_ahead(const vxp_ledger *ledger, const vxp_worker *worker,
+static vxp_status read_ahead(const vxp_block_state *state, const vxp_worker *worker,
                              const vxp_reader *reader, vxp_schedule *schedule)
 {
-    const vxp_region all = vxp_whole_region(&ledger->whole);
-    const vxp_sides halo = vxp_ledger_halo(ledger);
-    const int64_t most = vxp_most_block_voxels(ledger, worker);
-    const int64_t ample = vxp_min(ample_voxels(ledger, worker, reader->read != NULL), most);
-    vxp_cut cut = vxp_cut_for_reading(&all, halo, grain_of(&ledger->whole, reader), ample);
-    if (ledger->needs.spread) {
-        const int64_t sample = vxp_min(vxp_voxel_count(ledger->whole.shape), VXP_SAMPLE_SIZE);
+    const vxp_region all = vxp_whole_region(&state->whole);
+    const vxp_sides halo = vxp_state_halo(state);
+    const int64_t most = vxp_most_block_voxels(state, worker);
+    const int64_t ample = vxp_min(ample_voxels(state, worker, reader->read != NULL), most);
+    vxp_cut cut = vxp_cut_for_reading(&all, halo, grain_of(&state->whole, reader), ample);
+    if (state->needs.median_mad) {
+        const int64_t sample = vxp_min(vxp_voxel_count(state->whole.shape), VXP_SAMPLE_SIZE);
         cut.sides.on[0] =
-            vxp_max(vxp_min(cut.sides.on[0], vxp_most_sample(ledger->context) / sample), 1);
+            vxp_max(vxp_min(cut.sides.on[0], vxp_most_sample(state->context) / sample), 1);
     }
     const int64_t voxels = vxp_cut_voxels(&cut, halo, &all);
     *schedule = (vxp_schedule){.cut = cut, .most_voxels = voxels};
-    return voxels <= most ? VXP_OK : vxp_refuse_block(ledger, worker, voxels);
+    return voxels <= most ? VXP_OK : vxp_refuse_block(state, worker, voxels);
 }
 
-vxp_status vxp_schedule_make(const vxp_ledger *ledger, const vxp_worker *worker,
+vxp_status vxp_schedule_make(const vxp_block_state *state, const vxp_worker *worker,
                              const vxp_reader *reader, vxp_schedule *schedule)
 {
-    if (!suits_helpers(ledger, worker, reader))
-        return read_ahead(ledger, worker, reader, schedule);
-    const vxp_sides grain = grain_of(&ledger->whole, reader);
-    *schedule = share_among_helpers(ledger, grain, ledger->whole.items);
+    if (!suits_helpers(state, worker, reader))
+        return read_ahead(state, worker, reader, schedule);
+    const vxp_sides grain = grain_of(&state->whole, reader);
+    *schedule = share_among_helpers(state, grain, state->whole.items);
     /* Such items are searched one after another. */
-    if (vxp_ledger_needs_statistics(ledger) && !vxp_cut_keeps_items_whole(&schedule->cut))
-        *schedule = share_among_helpers(ledger, grain, 1);
-    /* Each helper would need a sample of its own, and the ledger has one. */
-    if (ledger->needs.spread && vxp_cut_keeps_items_whole(&schedule->cut))
+    if (vxp_state_needs_statistics(state) && !vxp_cut_keeps_items_whole(&schedule->cut))
+        *schedule = share_among_helpers(state, grain, 1);
+    /* Each helper would need a sample of its own, and the state has one. */
+    if (state->needs.median_mad && vxp_cut_keeps_items_whole(&schedule->cut))
         schedule->helpers = 0;
-    return schedule->helpers > 0 ? VXP_OK : read_ahead(ledger, worker, reader, schedule);
+    return schedule->helpers > 0 ? VXP_OK : read_ahead(state, worker, reader, schedule);
 }

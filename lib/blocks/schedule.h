@@ -4,7 +4,7 @@
 
 #include <voxpeak/reader.h>
 
-#include "blocks/ledger.h"
+#include "blocks/state.h"
 
 typedef struct vxp_schedule {
     vxp_cut cut;
@@ -15,7 +15,7 @@ typedef struct vxp_schedule {
 } vxp_schedule;
 
 /* The whole is not empty. Fails if no block fits the memory limit. */
-vxp_status vxp_schedule_make(const vxp_ledger *ledger, const vxp_worker *worker,
+vxp_status vxp_schedule_make(const vxp_block_state *state, const vxp_worker *worker,
                              const vxp_reader *reader, vxp_schedule *schedule);
 
 #endif

@@ -1,6 +1,6 @@
 #include "blocks/store.h"
 
-#include "candidates.h"
+#include "search/candidates.h"
 
 vxp_status vxp_store_reserve(vxp_worker *cpu, vxp_store *store, int64_t capacity)
 {

@@ -3,7 +3,7 @@
 #ifndef VXP_BLOCKS_STORE_H
 #define VXP_BLOCKS_STORE_H
 
-#include "context.h"
+#include "runtime/context.h"
 
 typedef struct vxp_entry {
     int64_t index; /* in the whole */

@@ -5,46 +5,45 @@
 #include "blocks/keep.h"
 #include "blocks/loader.h"
 #include "blocks/pass.h"
-#include "view.h"
+#include "runtime/view.h"
 
 static vxp_status count(vxp_passes *run, const vxp_part *part, int64_t number)
 {
     (void)number;
-    return vxp_part_count(&run->ledger, part);
+    return vxp_part_count(&run->state, part);
 }
 
-static vxp_status measure(vxp_passes *run, const vxp_part *part, int64_t number)
+static vxp_status take_statistics(vxp_passes *run, const vxp_part *part, int64_t number)
 {
     (void)number;
-    return vxp_part_measure(&run->ledger, part);
+    return vxp_part_take_statistics(&run->state, part);
 }
 
 static vxp_status collect(vxp_passes *run, const vxp_part *part, int64_t number)
 {
-    return vxp_part_collect(&run->ledger, part, run->ledger.thresholds + part->core.first[0],
+    return vxp_part_collect(&run->state, part, run->state.thresholds + part->core.first[0],
                             run->withheld != NULL ? run->withheld[number] : UINT64_MAX);
 }
 
 /* All at once, so that a limit that is too low shows early, and the message can name a good one. */
-static vxp_status reserve_samples(vxp_ledger *ledger, int64_t first_item, int64_t end_item)
+static vxp_status reserve_samples(vxp_block_state *state, int64_t first_item, int64_t end_item)
 {
     int64_t count = 0;
-    for (int64_t item = first_item; ledger->needs.spread && item < end_item; item++)
-        count +=
-            vxp_divide_up(vxp_ledger_admitted(ledger, item), vxp_ledger_sample_step(ledger, item));
-    return vxp_ledger_reserve_sample(ledger, count);
+    for (int64_t item = first_item; state->needs.median_mad && item < end_item; item++)
+        count += vxp_divide_up(vxp_state_admitted(state, item), vxp_state_sample_step(state, item));
+    return vxp_state_reserve_sample(state, count);
 }
 
 /* A block of whole items has all that their thresholds need, and no other thread has any. */
 static vxp_status do_everything(vxp_passes *run, const vxp_part *part, int64_t number)
 {
-    vxp_ledger *ledger = &run->ledger;
-    if (vxp_ledger_needs_count(ledger))
-        VXP_TRY(vxp_part_count(ledger, part));
-    if (ledger->needs.spread)
-        VXP_TRY(reserve_samples(ledger, part->core.first[0], part->core.end[0]));
-    VXP_TRY(vxp_part_measure(ledger, part));
-    VXP_TRY(vxp_ledger_settle(ledger, part->core.first[0], vxp_region_sides(&part->core).on[0]));
+    vxp_block_state *state = &run->state;
+    if (vxp_state_needs_count(state))
+        VXP_TRY(vxp_part_count(state, part));
+    if (state->needs.median_mad)
+        VXP_TRY(reserve_samples(state, part->core.first[0], part->core.end[0]));
+    VXP_TRY(vxp_part_take_statistics(state, part));
+    VXP_TRY(vxp_state_settle(state, part->core.first[0], vxp_region_sides(&part->core).on[0]));
     return collect(run, part, number);
 }
 
@@ -52,82 +51,82 @@ static vxp_status do_everything(vxp_passes *run, const vxp_part *part, int64_t n
  * that has it, if a weaker one comes later. */
 static vxp_status collect_above_weakest(vxp_passes *run, const vxp_part *part, int64_t number)
 {
-    vxp_ledger *ledger = &run->ledger;
+    vxp_block_state *state = &run->state;
     const int64_t item = part->core.first[0];
     vxp_key_range *found = NULL;
-    vxp_status status = vxp_part_extremes(ledger, part, &found);
+    vxp_status status = vxp_part_extremes(state, part, &found);
     const vxp_key_range own = status == VXP_OK ? *found : VXP_NO_EXTREMES;
     free(found);
     VXP_TRY(status);
-    vxp_ledger_lock(ledger);
+    vxp_state_lock(state);
     run->withheld[number] =
-        own.first <= own.last && own.first <= ledger->extremes[item].first ? own.first : 0;
-    vxp_ledger_add_extremes(ledger, item, own);
-    status = vxp_ledger_settle(ledger, item, 1);
-    const vxp_threshold so_far = ledger->thresholds[item];
-    VXP_TRY(vxp_ledger_unlock(ledger, status));
-    return vxp_part_collect(ledger, part, &so_far, UINT64_MAX);
+        own.first <= own.last && own.first <= state->extremes[item].first ? own.first : 0;
+    vxp_state_add_extremes(state, item, own);
+    status = vxp_state_settle(state, item, 1);
+    const vxp_threshold so_far = state->thresholds[item];
+    VXP_TRY(vxp_state_unlock(state, status));
+    return vxp_part_collect(state, part, &so_far, UINT64_MAX);
 }
 
 static vxp_status search_item_above_weakest(vxp_passes *run, int64_t item)
 {
-    const vxp_sides halo = vxp_ledger_halo(&run->ledger);
+    const vxp_sides halo = vxp_state_halo(&run->state);
     const int64_t blocks = vxp_cut_count(&run->schedule.cut);
     free(run->withheld);
-    run->withheld = vxp_allocate_zeroed(&run->ledger.context->error, blocks, sizeof *run->withheld);
+    run->withheld = vxp_allocate_zeroed(&run->state.context->error, blocks, sizeof *run->withheld);
     if (run->withheld == NULL)
         return VXP_ERROR_MEMORY;
     VXP_TRY(vxp_run_pass(run, (vxp_pass){.visit = collect_above_weakest, .halo = halo}));
     for (int64_t number = 0; number < blocks; number++)
-        if (run->withheld[number] == run->ledger.extremes[item].first)
+        if (run->withheld[number] == run->state.extremes[item].first)
             run->withheld[number] = 0;
     return vxp_run_pass(run, (vxp_pass){.visit = collect, .halo = halo, .only_withheld = true});
 }
 
 static vxp_status search_item_in_rounds(vxp_passes *run, int64_t item)
 {
-    vxp_ledger *ledger = &run->ledger;
-    if (vxp_ledger_needs_count(ledger))
+    vxp_block_state *state = &run->state;
+    if (vxp_state_needs_count(state))
         VXP_TRY(vxp_run_pass(run, (vxp_pass){.visit = count, .only_mask = true}));
-    VXP_TRY(reserve_samples(ledger, item, item + 1));
-    VXP_TRY(vxp_run_pass(run, (vxp_pass){.visit = measure, .halo = ledger->filter_halo}));
-    VXP_TRY(vxp_ledger_settle(ledger, item, 1));
-    return vxp_run_pass(run, (vxp_pass){.visit = collect, .halo = vxp_ledger_halo(ledger)});
+    VXP_TRY(reserve_samples(state, item, item + 1));
+    VXP_TRY(vxp_run_pass(run, (vxp_pass){.visit = take_statistics, .halo = state->filter_halo}));
+    VXP_TRY(vxp_state_settle(state, item, 1));
+    return vxp_run_pass(run, (vxp_pass){.visit = collect, .halo = vxp_state_halo(state)});
 }
 
 static vxp_status search(vxp_passes *run)
 {
-    const vxp_ledger *ledger = &run->ledger;
-    const vxp_sides halo = vxp_ledger_halo(ledger);
-    if (!vxp_ledger_needs_statistics(ledger))
+    const vxp_block_state *state = &run->state;
+    const vxp_sides halo = vxp_state_halo(state);
+    if (!vxp_state_needs_statistics(state))
         return vxp_run_pass(run, (vxp_pass){.visit = collect, .halo = halo});
     if (vxp_cut_keeps_items_whole(&run->schedule.cut))
         return vxp_run_pass(run, (vxp_pass){.visit = do_everything, .halo = halo});
-    if (!ledger->needs.weakest)
-        run->work *= 2 + vxp_ledger_needs_count(ledger);
-    for (int64_t item = 0; item < ledger->whole.items; item++) {
+    if (!state->needs.weakest)
+        run->work *= 2 + vxp_state_needs_count(state);
+    for (int64_t item = 0; item < state->whole.items; item++) {
         run->schedule.cut.region.first[0] = item;
         run->schedule.cut.region.end[0] = item + 1;
-        VXP_TRY(ledger->needs.weakest ? search_item_above_weakest(run, item)
-                                      : search_item_in_rounds(run, item));
+        VXP_TRY(state->needs.weakest ? search_item_above_weakest(run, item)
+                                     : search_item_in_rounds(run, item));
     }
     return VXP_OK;
 }
 
 static vxp_status find(vxp_passes *run, vxp_peaks *peaks)
 {
-    const vxp_array *input = &run->ledger.whole.input;
+    const vxp_array *input = &run->state.whole.input;
     vxp_worker *worker = NULL;
-    VXP_TRY(vxp_choose_worker(run->ledger.context, input->memory, input->device, &worker));
+    VXP_TRY(vxp_choose_worker(run->state.context, input->memory, input->device, &worker));
     run->work = (double)vxp_view_count(input);
     VXP_TRY(vxp_report_progress(run));
     if (vxp_view_count(input) > 0) {
-        VXP_TRY(vxp_schedule_make(&run->ledger, worker, run->reader, &run->schedule));
+        VXP_TRY(vxp_schedule_make(&run->state, worker, run->reader, &run->schedule));
         VXP_TRY(search(run));
-        vxp_release_blocks(run->ledger.context);
-        vxp_store_release(&run->ledger.sample);
+        vxp_release_blocks(run->state.context);
+        vxp_store_release(&run->state.sample);
     }
-    return vxp_ledger_select(&run->ledger, worker, peaks);
+    return vxp_state_select(&run->state, worker, peaks);
 }
 
 vxp_status vxp_stream(vxp_context *context, const vxp_request *whole, const vxp_reader *reader,
@@ -135,11 +134,11 @@ vxp_status vxp_stream(vxp_context *context, const vxp_request *whole, const vxp_
 {
     vxp_passes run = {.reader = reader};
     const bool masked = whole->options.mask != NULL || reader->read_mask != NULL;
-    vxp_status status = vxp_ledger_open(context, whole, masked, &run.ledger);
+    vxp_status status = vxp_state_open(context, whole, masked, &run.state);
     if (status == VXP_OK)
         status = find(&run, peaks);
     free(run.withheld);
     vxp_release_blocks(context);
-    vxp_ledger_close(&run.ledger);
+    vxp_state_close(&run.state);
     return status;
 }

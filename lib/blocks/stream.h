@@ -4,7 +4,7 @@
 
 #include <voxpeak/reader.h>
 
-#include "options.h"
+#include "search/request.h"
 
 /* Fills a list. The floating-point mode is the default one, and vxp_finish() must follow. */
 vxp_status vxp_stream(vxp_context *context, const vxp_request *whole, const vxp_reader *reader,

@@ -4,12 +4,12 @@
 #include "blocks/keep.h"
 #include "blocks/part.h"
 #include "blocks/plateaus.h"
-#include "candidates.h"
-#include "collect.h"
-#include "move.h"
+#include "runtime/move.h"
+#include "search/candidates.h"
+#include "search/collect.h"
 
 typedef struct tile {
-    vxp_ledger *ledger;
+    vxp_block_state *state;
     vxp_context *context;
     vxp_region region, core;
     uint64_t ceiling;
@@ -27,7 +27,7 @@ static vxp_site place_in_whole(const tile *own, vxp_entry *entry)
     const vxp_site site = {
         origin[0] + local.item,
         {origin[1] + local.voxel.z, origin[2] + local.voxel.y, origin[3] + local.voxel.x}};
-    const vxp_int3 shape = own->ledger->whole.shape;
+    const vxp_int3 shape = own->state->whole.shape;
     entry->index = site.item * vxp_voxel_count(shape) + vxp_index_of(shape, site.voxel);
     return site;
 }
@@ -36,7 +36,7 @@ static vxp_status fetch(tile *own)
 {
     vxp_context *context = own->context;
     uint8_t *equals = NULL;
-    if (own->ledger->candidates.has_equals)
+    if (own->state->candidates.has_equals)
         VXP_TRY(vxp_count_touching(context, &own->plan, &equals));
     VXP_TRY(vxp_fetch_candidates(own->plan.worker, context->cpu, &context->on_host));
     own->found =
@@ -49,17 +49,17 @@ static void screen(tile *own)
     const vxp_box core = vxp_region_box(&own->core);
     const int64_t count = own->found.list.count;
     own->found.list.count = 0;
-    vxp_ledger_lock(own->ledger);
+    vxp_state_lock(own->state);
     for (int64_t at = 0; at < count; at++) {
         const vxp_entry local = vxp_store_get(&own->found, at);
         vxp_entry placed = local;
         const vxp_site site = place_in_whole(own, &placed);
         if (vxp_box_contains(core, site.voxel) &&
-            vxp_key(&own->ledger->volume.keys, local.value) <= own->ceiling &&
-            vxp_ledger_screen(own->ledger, &placed, site))
+            vxp_key(&own->state->volume.keys, local.value) <= own->ceiling &&
+            vxp_state_screen(own->state, &placed, site))
             vxp_store_append(&own->found, &local);
     }
-    (void)vxp_ledger_unlock(own->ledger, VXP_OK);
+    (void)vxp_state_unlock(own->state, VXP_OK);
 }
 
 static vxp_status refine(tile *own)
@@ -74,7 +74,7 @@ static vxp_status refine(tile *own)
                        &indices));
     VXP_TRY(
         vxp_upload(worker, VXP_SCRATCH_VALUES, job.peaks.values, count, sizeof(uint64_t), &values));
-    job.peaks = (vxp_columns){indices, values, count};
+    job.peaks = (vxp_list_view){indices, values, count};
     job.origin = vxp_region_box(&own->region).first;
 
     const vxp_array like = vxp_array_2d(NULL, VXP_F64, count, 3);
@@ -93,14 +93,14 @@ static vxp_status keep(const tile *own)
     for (int64_t at = 0; at < own->found.list.count; at++) {
         vxp_entry entry = vxp_store_get(&own->found, at);
         (void)place_in_whole(own, &entry);
-        VXP_TRY(vxp_ledger_keep(own->ledger, &entry));
+        VXP_TRY(vxp_state_keep(own->state, &entry));
     }
     return VXP_OK;
 }
 
 static vxp_status search(tile *own, const vxp_threshold *thresholds, vxp_list *scratch)
 {
-    vxp_ledger *ledger = own->ledger;
+    vxp_block_state *state = own->state;
     VXP_TRY(vxp_plan_make(own->context, &own->request, thresholds, &own->plan));
     VXP_TRY(vxp_collect(&own->plan, NULL, scratch));
     /* NOLINTNEXTLINE(clang-analyzer-core.NullDereference): a plan that was made has a worker */
@@ -108,42 +108,42 @@ static vxp_status search(tile *own, const vxp_threshold *thresholds, vxp_list *s
         return VXP_OK;
     VXP_TRY(fetch(own));
     screen(own);
-    if (ledger->candidates.has_positions && own->found.list.count > 0)
+    if (state->candidates.has_positions && own->found.list.count > 0)
         VXP_TRY(refine(own));
-    vxp_ledger_lock(ledger);
-    return vxp_ledger_unlock(ledger, keep(own));
+    vxp_state_lock(state);
+    return vxp_state_unlock(state, keep(own));
 }
 
 /* Moves the part to the worker at one go, rather than tile by tile. */
-static vxp_status bring_to_worker(const vxp_ledger *ledger, vxp_part *part)
+static vxp_status bring_to_worker(const vxp_block_state *state, vxp_part *part)
 {
     vxp_context *context = part->context;
     vxp_worker *worker = NULL;
     VXP_TRY(vxp_choose_worker(context, part->voxels.memory, part->voxels.device, &worker));
     if (!vxp_worker_holds(worker, &part->voxels))
         VXP_TRY(vxp_move_to_scratch(context, worker, VXP_SCRATCH_RESPONSE, &part->voxels));
-    if (ledger->masked && !vxp_worker_holds(worker, &part->mask))
+    if (state->masked && !vxp_worker_holds(worker, &part->mask))
         VXP_TRY(vxp_move_to_scratch(context, worker, VXP_SCRATCH_BLOCK_MASK, &part->mask));
     return VXP_OK;
 }
 
-vxp_status vxp_part_collect(vxp_ledger *ledger, const vxp_part *part,
+vxp_status vxp_part_collect(vxp_block_state *state, const vxp_part *part,
                             const vxp_threshold *thresholds, uint64_t ceiling)
 {
     vxp_part near = *part;
-    VXP_TRY(bring_to_worker(ledger, &near));
-    const vxp_cut cut = vxp_cut_for_searching(&near.core, ledger->window_halo, &near.region,
-                                              vxp_most_tile_voxels(ledger));
+    VXP_TRY(bring_to_worker(state, &near));
+    const vxp_cut cut = vxp_cut_for_searching(&near.core, state->window_halo, &near.region,
+                                              vxp_most_tile_voxels(state));
     vxp_list scratch = {0};
     vxp_status status = VXP_OK;
     for (int64_t number = 0; status == VXP_OK && number < vxp_cut_count(&cut); number++) {
         vxp_array mask;
-        tile own = {.ledger = ledger,
+        tile own = {.state = state,
                     .context = part->context,
                     .core = vxp_cut_piece(&cut, number),
                     .ceiling = ceiling};
-        own.region = vxp_region_grow(&own.core, ledger->window_halo, &near.region);
-        own.request = vxp_part_request(ledger, &near, &own.region, &mask);
+        own.region = vxp_region_grow(&own.core, state->window_halo, &near.region);
+        own.request = vxp_part_request(state, &near, &own.region, &mask);
         status = search(&own, thresholds + (own.core.first[0] - part->core.first[0]), &scratch);
         vxp_plan_release(&own.plan);
     }

@@ -7,8 +7,8 @@
 #include <immintrin.h>
 #endif
 
-#include "cpu/always_inline.h"
 #include "cpu/engine.h"
+#include "shared/always_inline.h"
 
 vxp_status vxp_cpu_map(vxp_engine *engine, const vxp_mapping *mapping, const vxp_walk *walk);
 vxp_status vxp_cpu_rearrange(vxp_engine *engine, const vxp_rearrangement *job);

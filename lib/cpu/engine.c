@@ -1,18 +1,11 @@
 /* Opening the CPU back end: its instruction set, its threads and its memory. */
 #include "cpu/engine.h"
 
-#include <pthread.h>
 #include <stdlib.h>
 #include <sys/mman.h>
 
-#ifdef _OPENMP
-#include <omp.h>
-#endif
-
 #include "cpu/bulk.h"
 
-/* Less than this is done before another thread has woken. */
-#define BYTES_PER_THREAD (INT64_C(128) << 10)
 #define HUGE_PAGE ((size_t)2 << 20)
 
 static const char *const isa_names[VXP_ISA_COUNT] = {"portable", "avx2", "avx512"};
@@ -49,41 +42,6 @@ static vxp_status choose_isa(vxp_error *error, vxp_isa *isa)
                     "VOXPEAK_CPU_ISA is \"%.64s\", but must be portable, avx2 or avx512", cap);
 }
 
-#ifdef _OPENMP
-/* A forked child would wait for ever on threads that it does not have. */
-static void retire_threads(void)
-{
-    (void)omp_pause_resource_all(omp_pause_soft);
-}
-
-/* From the start, since another library may be the first to make those threads. */
-__attribute__((constructor)) static void watch_forks(void)
-{
-    (void)pthread_atfork(retire_threads, NULL, NULL);
-}
-#endif
-
-int vxp_cpu_threads_for(const vxp_engine *engine, int64_t bytes)
-{
-#ifdef _OPENMP
-    const int most = engine->threads != 0 ? engine->threads : omp_get_max_threads();
-    return (int)vxp_max(1, vxp_min(most, bytes / BYTES_PER_THREAD));
-#else
-    (void)engine;
-    (void)bytes;
-    return 1;
-#endif
-}
-
-int vxp_cpu_thread_number(void)
-{
-#ifdef _OPENMP
-    return omp_get_thread_num();
-#else
-    return 0;
-#endif
-}
-
 vxp_status vxp_cpu_reserve(vxp_engine *engine, vxp_cpu_scratch slot, int64_t count, size_t size,
                            void **data)
 {
@@ -105,7 +63,8 @@ static vxp_status open_engine(int device, vxp_error *error, vxp_engine **opened)
     vxp_cpu_engine *engine = calloc(1, sizeof *engine);
     if (engine == NULL)
         return out_of_memory(error, sizeof *engine);
-    engine->base = (vxp_engine){&vxp_cpu_backend, error, VXP_MEMORY_HOST, device, 0, NULL};
+    engine->base = (vxp_engine){
+        .backend = &vxp_cpu_backend, .error = error, .memory = VXP_MEMORY_HOST, .device = device};
     engine->isa = isa;
     *opened = &engine->base;
     return VXP_OK;
@@ -118,7 +77,7 @@ static void close_engine(vxp_engine *engine)
 
 static void describe(vxp_engine *engine, char *text, size_t size)
 {
-    const int threads = vxp_cpu_threads_for(engine, INT64_MAX);
+    const int threads = vxp_threads_for(engine, INT64_MAX);
     (void)snprintf(text, size, "%d thread%s, %s", threads, threads == 1 ? "" : "s",
                    isa_names[vxp_cpu_engine_of(engine)->isa]);
 }
@@ -189,5 +148,5 @@ const vxp_backend vxp_cpu_backend = {
     .count_equals = vxp_cpu_count_equals,
     .refine = vxp_cpu_refine,
     .count_admitted = vxp_cpu_count_admitted,
-    .spread = vxp_cpu_spread,
+    .median_mad = vxp_cpu_median_mad,
 };

@@ -3,9 +3,9 @@
 #define VXP_CPU_ENGINE_H
 
 #include "cpu/cpu.h"
+#include "os/cancel.h"
+#include "os/threads.h"
 #include "shared/buffer.h"
-
-#define VXP_CACHE_LINE 64
 
 typedef enum vxp_isa {
     VXP_ISA_PORTABLE,
@@ -27,19 +27,11 @@ typedef enum vxp_cpu_list {
     VXP_CPU_LIST_COUNT
 } vxp_cpu_list;
 
-typedef struct vxp_cpu_cancel {
-    vxp_cancel_function *function;
-    void *user;
-    double asked_at; /* in seconds */
-    bool stopping;
-} vxp_cpu_cancel;
-
 typedef struct vxp_cpu_engine {
     vxp_engine base;
     vxp_isa isa;
     vxp_buffer scratch[VXP_CPU_SCRATCH_COUNT]; /* no contents last from call to call */
     vxp_list lists[VXP_CPU_LIST_COUNT];        /* scratch too */
-    vxp_cpu_cancel cancel;
 } vxp_cpu_engine;
 
 static inline vxp_cpu_engine *vxp_cpu_engine_of(vxp_engine *engine)
@@ -47,18 +39,9 @@ static inline vxp_cpu_engine *vxp_cpu_engine_of(vxp_engine *engine)
     return (vxp_cpu_engine *)engine;
 }
 
-/* How many threads a job that touches this many bytes is worth. OpenMP may grant fewer. */
-int vxp_cpu_threads_for(const vxp_engine *engine, int64_t bytes);
-
 /* Makes room for `count` elements of `size` bytes in a scratch buffer, whose contents are lost. */
 vxp_status vxp_cpu_reserve(vxp_engine *engine, vxp_cpu_scratch slot, int64_t count, size_t size,
                            void **data);
-
-/* This thread's number within its parallel region. */
-int vxp_cpu_thread_number(void);
-
-/* Whether a parallel loop should skip its next piece. vxp_cpu_check_cancel() must follow it. */
-bool vxp_cpu_is_cancelled(vxp_engine *engine);
 
 vxp_status vxp_cpu_copy(vxp_engine *engine, const vxp_walk *walk);
 vxp_status vxp_cpu_filter(vxp_engine *engine, const vxp_filtering *job, float *response);
@@ -79,6 +62,7 @@ vxp_status vxp_cpu_cutoffs(vxp_engine *engine, const vxp_thinning *job, uint64_t
 vxp_status vxp_cpu_count_equals(vxp_engine *engine, const vxp_touching *job, uint8_t *counts);
 vxp_status vxp_cpu_refine(vxp_engine *engine, const vxp_refining *job, vxp_double3 *positions);
 vxp_status vxp_cpu_count_admitted(vxp_engine *engine, const vxp_volume *volume, uint64_t *counts);
-vxp_status vxp_cpu_spread(vxp_engine *engine, const vxp_spreading *job, vxp_spread *spreads);
+vxp_status vxp_cpu_median_mad(vxp_engine *engine, const vxp_median_mad_job *job,
+                              vxp_median_mad *median_mads);
 
 #endif

@@ -132,8 +132,8 @@ vxp_status open(int device, vxp_error *error, vxp_engine **opened)
     Engine *engine = static_cast<Engine *>(calloc(1, sizeof(Engine)));
     if (engine == nullptr)
         return VXP_FAIL(error, VXP_ERROR_MEMORY, "out of host memory");
-    *static_cast<vxp_engine *>(engine) = {
-        &vxp_cuda_backend, error, VXP_MEMORY_DEVICE, device, 0, nullptr};
+    *static_cast<vxp_engine *>(engine) = {&vxp_cuda_backend, error, VXP_MEMORY_DEVICE, device, 0,
+                                          nullptr,           {}};
     vxp_status status = check_device(*engine);
     if (status == VXP_OK)
         status = Entry<start>::call(engine);
@@ -233,7 +233,7 @@ constexpr vxp_backend make_table()
     table.count_equals = Entry<count_equals>::call;
     table.refine = Entry<refine>::call;
     table.count_admitted = Entry<count_admitted>::call;
-    table.spread = Entry<spread>::call;
+    table.median_mad = Entry<median_mad>::call;
     return table;
 }
 

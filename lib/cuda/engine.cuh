@@ -10,10 +10,10 @@ namespace vxp::gpu
 
 /* No contents last from call to call, but for the flag. */
 enum class Scratch {
-    Tally,
-    Bars,
+    Counters,
+    ThresholdKeys,
     Cutoffs,
-    Census,
+    PeakBitmap,
     Work,
     Taps,
     Voxels,
@@ -90,7 +90,7 @@ vxp_status cutoffs(Engine &engine, const vxp_thinning *job, uint64_t *buckets, u
 vxp_status count_equals(Engine &engine, const vxp_touching *job, uint8_t *counts);
 vxp_status refine(Engine &engine, const vxp_refining *job, vxp_double3 *positions);
 vxp_status count_admitted(Engine &engine, const vxp_volume *volume, uint64_t *counts);
-vxp_status spread(Engine &engine, const vxp_spreading *job, vxp_spread *spreads);
+vxp_status median_mad(Engine &engine, const vxp_median_mad_job *job, vxp_median_mad *median_mads);
 
 /* The second half of cutoffs(), for buckets that are filled. */
 vxp_status rank_buckets(Engine &engine, const vxp_thinning &job, const uint64_t *buckets,

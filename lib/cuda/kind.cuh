@@ -35,13 +35,13 @@ struct Kind {
         return key(rule, bits);
     }
 
-    /* A search may take NaN for -infinity, which is under every bar too. For float32 that halves
-     * the instructions. */
+    /* A search may take NaN for -infinity, which is under every threshold too. For float32 that
+     * halves the instructions. */
     static __device__ Key search_key(const vxp_key_rule &rule, Bits bits)
     {
         if constexpr (is_float32) {
-            const float sense = rule.flip != 0 ? -1 : 1;
-            const int strength = __float_as_int(fmaxf(sense * __uint_as_float(bits), -INFINITY));
+            const float polarity = rule.flip != 0 ? -1 : 1;
+            const int strength = __float_as_int(fmaxf(polarity * __uint_as_float(bits), -INFINITY));
             const Key negative = strength >> 31;
             return (strength ^ (negative | Key(vxp_sign_bit(4)))) - negative;
         } else {

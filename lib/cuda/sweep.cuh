@@ -9,15 +9,15 @@
 namespace vxp::gpu
 {
 
-/* An item is cut into sheets of lines. With gaps, those are its planes and rows. Without, it is one
- * long line, so that the length of its rows does not matter. */
+/* An item is cut into key planes of lines. With gaps, those are its planes and rows. Without, it is
+ * one long line, so that the length of its rows does not matter. */
 struct Sweep {
     static constexpr int threads = 256;
     static constexpr int block_runs = 16 * threads;
     static constexpr int run_bytes = 16;
 
-    int64_t item_sheets, sheet_lines, line_length;
-    int64_t line_runs, sheet_blocks, blocks;
+    int64_t item_key_planes, key_plane_lines, line_length;
+    int64_t line_runs, key_plane_blocks, blocks;
 
     explicit Sweep(const vxp_volume &volume)
     {
@@ -28,12 +28,12 @@ struct Sweep {
                     (shape.z > 1 && rows.z_stride != shape.y * shape.x * size));
         };
         const bool gaps = has_gaps(volume.voxels, volume.keys.size) || has_gaps(volume.mask, 1);
-        item_sheets = gaps ? shape.z : 1;
-        sheet_lines = gaps ? shape.y : 1;
+        item_key_planes = gaps ? shape.z : 1;
+        key_plane_lines = gaps ? shape.y : 1;
         line_length = gaps ? shape.x : vxp_voxel_count(shape);
         line_runs = vxp_divide_up(line_length, run_bytes / volume.keys.size);
-        sheet_blocks = vxp_divide_up(sheet_lines * line_runs, block_runs);
-        blocks = volume.items * item_sheets * sheet_blocks;
+        key_plane_blocks = vxp_divide_up(key_plane_lines * line_runs, block_runs);
+        blocks = volume.items * item_key_planes * key_plane_blocks;
     }
 };
 
@@ -49,21 +49,21 @@ public:
     {
         /* Backwards, because the end of what was just written is still in the L2 cache. */
         const int64_t block = sweep.blocks - 1 - block_id();
-        const int64_t sheet = block / sweep.sheet_blocks;
-        item_ = sheet / sweep.item_sheets;
-        z_ = sheet % sweep.item_sheets;
-        first_ = block % sweep.sheet_blocks * Sweep::block_runs;
+        const int64_t key_plane = block / sweep.key_plane_blocks;
+        item_ = key_plane / sweep.item_key_planes;
+        z_ = key_plane % sweep.item_key_planes;
+        first_ = block % sweep.key_plane_blocks * Sweep::block_runs;
     }
 
     __device__ int64_t item() const { return item_; }
 
-    /* Where a run starts, as sheet, line and place in the line. That serves as a voxel's
+    /* Where a run starts, as key plane, line and place in the line. That serves as a voxel's
      * coordinates for addressing it, but not for finding its neighbours. */
     __device__ vxp_int3 start(int number) const
     {
-        const int64_t in_sheet = first_ + number;
-        const int64_t line = sweep_.sheet_lines == 1 ? 0 : in_sheet / sweep_.line_runs;
-        return {z_, line, (in_sheet - line * sweep_.line_runs) * run_length};
+        const int64_t in_key_plane = first_ + number;
+        const int64_t line = sweep_.key_plane_lines == 1 ? 0 : in_key_plane / sweep_.line_runs;
+        return {z_, line, (in_key_plane - line * sweep_.line_runs) * run_length};
     }
 
     /* How many elements of the run that starts there lie in the line. */
@@ -90,7 +90,7 @@ private:
 
     __device__ bool is_straight() const
     {
-        return sweep_.sheet_lines == 1 && is_run_aligned<run_length>(address({z_, 0, 0})) &&
+        return sweep_.key_plane_lines == 1 && is_run_aligned<run_length>(address({z_, 0, 0})) &&
                (first_ + Sweep::block_runs) * run_length <= sweep_.line_length;
     }
 
@@ -116,7 +116,7 @@ private:
     __device__ void visit_bent(Visit visit) const
     {
         const int count =
-            int(vxp_min(sweep_.sheet_lines * sweep_.line_runs - first_, Sweep::block_runs));
+            int(vxp_min(sweep_.key_plane_lines * sweep_.line_runs - first_, Sweep::block_runs));
         for (int number = threadIdx.x; number < count; number += Sweep::threads) {
             const vxp_int3 at = start(number);
             visit(number, load_run<run_length>(address(at), length(at)));

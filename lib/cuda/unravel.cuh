@@ -2,7 +2,7 @@
 #ifndef VXP_CUDA_UNRAVEL_CUH
 #define VXP_CUDA_UNRAVEL_CUH
 
-#include "shared/columns.h"
+#include "shared/list.h"
 
 namespace vxp::gpu
 {

@@ -9,20 +9,28 @@
 #include "shared/error.h"
 #include "shared/filtering.h"
 #include "shared/mapping.h"
+#include "shared/median_mad.h"
 #include "shared/pick.h"
 #include "shared/records.h"
 #include "shared/refine.h"
 #include "shared/sampling.h"
 #include "shared/search.h"
-#include "shared/spread.h"
 #include "shared/walk.h"
 
 VXP_BEGIN_DECLS
 
 /* Raise it with any change to the table, or to a struct that crosses it. */
-#define VXP_BACKEND_VERSION 1
+#define VXP_BACKEND_VERSION 2
 
 typedef struct vxp_backend vxp_backend;
+
+/* How the caller is asked whether to stop. */
+typedef struct vxp_cancel {
+    vxp_cancel_function *function;
+    void *user;
+    double asked_at; /* in seconds */
+    bool stopping;
+} vxp_cancel;
 
 /* A back end opened for one context. Each back end's own state starts with this. */
 typedef struct vxp_engine {
@@ -32,6 +40,7 @@ typedef struct vxp_engine {
     int device;
     int threads;  /* the caller's limit, or 0 */
     void *stream; /* the caller's stream, or NULL */
+    vxp_cancel cancel;
 } vxp_engine;
 
 /* An allocation that knows how to free itself, and so can outlive its engine. Zeroed, it is empty.
@@ -136,7 +145,8 @@ struct vxp_backend {
     /* These two write a result for each item, to host memory. The first counts the voxels that the
      * volume's mask admits. */
     vxp_status (*count_admitted)(vxp_engine *engine, const vxp_volume *volume, uint64_t *counts);
-    vxp_status (*spread)(vxp_engine *engine, const vxp_spreading *job, vxp_spread *spreads);
+    vxp_status (*median_mad)(vxp_engine *engine, const vxp_median_mad_job *job,
+                             vxp_median_mad *median_mads);
 };
 
 #define VXP_ON_HOST (-1)

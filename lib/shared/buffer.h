@@ -62,10 +62,10 @@ static inline vxp_status vxp_buffer_extend(vxp_engine *engine, vxp_buffer *buffe
     return status;
 }
 
-static inline vxp_columns vxp_columns_of(const vxp_list *list)
+static inline vxp_list_view vxp_list_view_of(const vxp_list *list)
 {
-    const vxp_columns columns = {(const int64_t *)list->indices.data,
-                                 (const uint64_t *)list->values.data, list->count};
+    const vxp_list_view columns = {(const int64_t *)list->indices.data,
+                                   (const uint64_t *)list->values.data, list->count};
     return columns;
 }
 

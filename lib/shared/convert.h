@@ -1,4 +1,4 @@
-/* Elements to and from float32. On the CPU these need the mode of cpu/float_mode.h. Where `type`
+/* Elements to and from float32. On the CPU these need the mode of os/float_mode.h. Where `type`
  * is a constant they have no branches to speak of, so loops over them vectorise. */
 #ifndef VXP_SHARED_CONVERT_H
 #define VXP_SHARED_CONVERT_H

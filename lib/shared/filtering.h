@@ -15,6 +15,8 @@
 #include "shared/search.h"
 
 /* Two fields, a and b, go from pass to pass. Every pass makes a <- first(a). */
+#define VXP_FILTER_BLOCK 64 /* on the CPU, rows are summed in whole blocks of this many voxels */
+
 typedef enum vxp_recipe {
     /* There is no b. */
     VXP_RECIPE_GAUSSIAN = VXP_FILTER_GAUSSIAN,

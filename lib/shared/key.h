@@ -98,16 +98,16 @@ VXP_INLINE bool vxp_is_finite(const vxp_key_rule *rule, uint64_t bits)
 }
 
 /* What arithmetic on elements needs, so that minima are the maxima of the negated values. */
-typedef struct vxp_sense {
+typedef struct vxp_polarity {
     vxp_format format;
     bool minima;
-} vxp_sense;
+} vxp_polarity;
 
 /* An element as a double that rises with its key. */
-VXP_INLINE double vxp_strength(vxp_sense sense, uint64_t bits)
+VXP_INLINE double vxp_strength(vxp_polarity polarity, uint64_t bits)
 {
-    const double value = vxp_element_to_double(sense.format, bits);
-    return sense.minima ? -value : value;
+    const double value = vxp_element_to_double(polarity.format, bits);
+    return polarity.minima ? -value : value;
 }
 
 #endif

@@ -2,7 +2,7 @@
 #ifndef VXP_SHARED_NEIGHBOURS_H
 #define VXP_SHARED_NEIGHBOURS_H
 
-#include "shared/columns.h"
+#include "shared/list.h"
 
 typedef struct vxp_offset {
     int32_t z, y, x;
@@ -51,7 +51,7 @@ VXP_INLINE bool vxp_stands_among_offsets(const vxp_volume *volume, const vxp_nei
 typedef struct vxp_touching {
     vxp_volume volume;
     vxp_int3 extends;
-    vxp_columns peaks;
+    vxp_list_view peaks;
 } vxp_touching;
 
 VXP_INLINE uint8_t vxp_count_equals(const vxp_touching *job, int64_t peak)

@@ -17,13 +17,13 @@ typedef enum vxp_pick_rule {
 typedef struct vxp_picking {
     vxp_pick_rule rule;
     vxp_volume volume;
-    vxp_columns peaks;
+    vxp_list_view peaks;
     const uint64_t *per_item;
     int64_t length;
     vxp_int3 border;
     vxp_neighbours window;
     vxp_ties ties;
-    vxp_columns certain; /* peaks known to stand in the window, by rising index */
+    vxp_list_view certain; /* peaks known to stand in the window, by rising index */
 } vxp_picking;
 
 /* How many things there are to pick from. */
@@ -86,7 +86,7 @@ VXP_INLINE bool vxp_pick(const vxp_picking *job, int64_t choice, vxp_turns turns
  * those, with 0 for an empty bucket. */
 typedef struct vxp_thinning {
     vxp_volume volume;
-    vxp_columns peaks;
+    vxp_list_view peaks;
     int64_t top;
     int bucket_bits; /* an item has 2^bucket_bits buckets; at least 2, and at least `top` */
 } vxp_thinning;

@@ -16,12 +16,12 @@ typedef struct vxp_merged {
 typedef struct vxp_refining {
     vxp_refine method;
     vxp_volume volume;
-    vxp_sense sense;
+    vxp_polarity polarity;
     vxp_int3 item_shape; /* before squeezing */
     vxp_int3 origin;     /* where the item starts in a larger one, likewise */
     vxp_neighbours window;
     vxp_int3 parabola_axes; /* 1 on those along which a parabola moves a peak */
-    vxp_columns peaks;
+    vxp_list_view peaks;
     vxp_merged merged;
 } vxp_refining;
 
@@ -41,8 +41,8 @@ VXP_INLINE double vxp_parabola_move(const vxp_refining *job, vxp_site site, doub
                          &before_bits) ||
         !vxp_read_beside(&job->volume, site, step, &after_bits))
         return 0;
-    const double before = vxp_strength(job->sense, before_bits);
-    const double after = vxp_strength(job->sense, after_bits);
+    const double before = vxp_strength(job->polarity, before_bits);
+    const double after = vxp_strength(job->polarity, after_bits);
     const double curvature = before - 2 * at + after;
     const double move = curvature < 0 ? vxp_finite_move(0.5 * (before - after), curvature) : 0;
     return move < -0.5 ? -0.5 : move > 0.5 ? 0.5 : move;
@@ -50,7 +50,7 @@ VXP_INLINE double vxp_parabola_move(const vxp_refining *job, vxp_site site, doub
 
 VXP_INLINE vxp_double3 vxp_parabola_moves(const vxp_refining *job, vxp_site site, uint64_t bits)
 {
-    const double at = vxp_strength(job->sense, bits);
+    const double at = vxp_strength(job->polarity, bits);
     const vxp_int3 axes = job->parabola_axes;
     return vxp_double3_of(axes.z != 0 ? vxp_parabola_move(job, site, at, vxp_int3_of(1, 0, 0)) : 0,
                           axes.y != 0 ? vxp_parabola_move(job, site, at, vxp_int3_of(0, 1, 0)) : 0,
@@ -92,7 +92,7 @@ VXP_INLINE bool vxp_window_walk_on(const vxp_refining *job, vxp_site site, vxp_w
         uint64_t bits = 0;
         if (vxp_read_beside(&job->volume, site, walk->offset, &bits) &&
             vxp_is_finite(&job->volume.keys, bits)) {
-            walk->strength = vxp_strength(job->sense, bits);
+            walk->strength = vxp_strength(job->polarity, bits);
             return true;
         }
     }
@@ -104,7 +104,7 @@ VXP_INLINE vxp_double3 vxp_centroid_moves(const vxp_refining *job, vxp_site site
     vxp_double3 moments = {0, 0, 0};
     if (!vxp_is_finite(&job->volume.keys, bits))
         return moments;
-    double lowest = vxp_strength(job->sense, bits);
+    double lowest = vxp_strength(job->polarity, bits);
     for (vxp_window_walk walk = vxp_window_walk_start(job, site);
          vxp_window_walk_on(job, site, &walk);)
         lowest = walk.strength < lowest ? walk.strength : lowest;

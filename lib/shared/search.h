@@ -28,22 +28,22 @@ typedef struct vxp_volume {
 
 /* What will become of a search's peaks, where no step but `top` follows. A back end may use it to
  * spare work, and need not. */
-typedef struct vxp_outlook {
+typedef struct vxp_top_hint {
     int64_t top; /* peaks that are not among their item's strongest so many may be left out */
     int64_t passed_over; /* how many were */
     vxp_order order;
     struct vxp_list *result; /* empty, and may be given each item's top, in that order */
     bool has_result;         /* whether it was */
-} vxp_outlook;
+} vxp_top_hint;
 
-/* Finds the voxels whose key is above their item's bar and beaten by none in their window. A voxel
- * at or under the bar beats no such voxel, so a kernel may treat it as absent. */
+/* Finds the voxels whose key is above their item's threshold and beaten by none in their window. A
+ * voxel at or under the threshold beats no such voxel, so a kernel may treat it as absent. */
 typedef struct vxp_search {
     vxp_volume volume;
-    vxp_int3 radius;      /* less than the shape on every axis */
-    vxp_ties ties;        /* not VXP_TIES_CENTER */
-    const uint64_t *bars; /* a key for each item, in host memory */
-    vxp_outlook *outlook; /* or NULL */
+    vxp_int3 radius;                /* less than the shape on every axis */
+    vxp_ties ties;                  /* not VXP_TIES_CENTER */
+    const uint64_t *threshold_keys; /* a key for each item, in host memory */
+    vxp_top_hint *top_hint;         /* or NULL */
 } vxp_search;
 
 /* The highest key that can be a peak. Higher ones still beat their neighbours. */

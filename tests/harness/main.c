@@ -126,16 +126,16 @@ static void report_crash(int number)
     (void)raise(number);
 }
 
-/* Sets the process up for a target. `obstacle` says why it cannot run, or is left empty. */
-static void enter_target(const target *where, char *obstacle, size_t size)
+/* Sets the process up for a target. `reason` says why it cannot run, or is left empty. */
+static void enter_target(const target *where, char *reason, size_t size)
 {
     const bool cuda = where->bit == ON_CUDA;
     setenv("VOXPEAK_CPU_ISA", cuda ? "" : where->name, 1);
     vxp_context *context = NULL;
     if (vxp_context_create(cuda ? "cuda" : "cpu", &context) != VXP_OK)
-        (void)snprintf(obstacle, size, "%s", vxp_context_error(NULL));
+        (void)snprintf(reason, size, "%s", vxp_context_error(NULL));
     else if (!cuda && strstr(vxp_context_describe(context), where->name) == NULL)
-        (void)snprintf(obstacle, size, "this processor or build has no %s", where->name);
+        (void)snprintf(reason, size, "this processor or build has no %s", where->name);
     else
         printf("# %s: %s\n", where->name, vxp_context_describe(context));
     vxp_context_destroy(context);
@@ -148,16 +148,16 @@ static bool is_required(const target *where)
 
 static void run_target(const target *where)
 {
-    char obstacle[1024] = "";
-    enter_target(where, obstacle, sizeof obstacle);
+    char reason[1024] = "";
+    enter_target(where, reason, sizeof reason);
     for (int i = 0; i < COUNT_OF(suites); i++) {
         for (const test *what = suites[i].tests; what->name != NULL; what++) {
             char name[256];
             (void)snprintf(name, sizeof name, "%s/%s", suites[i].name, what->name);
             if ((what->targets & where->bit) == 0 || !is_selected("VOXPEAK_TEST_SUITE", name))
                 continue;
-            if (obstacle[0] != '\0') {
-                report(is_required(where) ? FAILED : SKIPPED, where, name, obstacle);
+            if (reason[0] != '\0') {
+                report(is_required(where) ? FAILED : SKIPPED, where, name, reason);
                 continue;
             }
             if (where->bit == ON_CUDA)

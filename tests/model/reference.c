@@ -13,7 +13,7 @@ static void load_item(image *item, const vxp_array *input, int64_t number)
     item->admitted = 0;
     for (int64_t i = 0; i < item->count; i++) {
         const bool admitted = mask == NULL || get_element(mask, mask_first + i) != 0;
-        item->values[i] = item->sense * get_value(input, first + i);
+        item->values[i] = item->polarity * get_value(input, first + i);
         item->present[i] = admitted && !isnan(item->values[i]);
         item->admitted += admitted;
     }
@@ -41,14 +41,14 @@ static void adopt_if_near(double *own, double reported, double slack)
 static exact settle_threshold(const image *item, int64_t number, const result *like, result *all)
 {
     const level found = level_of(item);
-    all->thresholds[number] = (double)(item->sense * found.threshold);
-    all->medians[number] = item->sense * found.median;
+    all->thresholds[number] = (double)(item->polarity * found.threshold);
+    all->medians[number] = item->polarity * found.median;
     all->noises[number] = found.noise;
     if (number >= like->items || item->options->snr == VXP_UNSET || !isfinite(found.noise))
         return found.threshold;
     adopt_if_near(&all->noises[number], like->noises[number], 1e-12 * found.noise);
     adopt_if_near(&all->thresholds[number], like->thresholds[number], found.slack);
-    return item->sense * all->thresholds[number];
+    return item->polarity * all->thresholds[number];
 }
 
 static void add_peak(const image *item, int64_t number, const candidate *found, const result *like,
@@ -62,7 +62,7 @@ static void add_peak(const image *item, int64_t number, const candidate *found, 
         adopt_if_near(&position.x, reported.x, 1e-9);
     }
     all->peaks[all->count++] = (vxp_peak){number, found->index, voxel_at(item->shape, found->index),
-                                          position, (double)(item->sense * found->value)};
+                                          position, (double)(item->polarity * found->value)};
 }
 
 static void search_item(const image *item, int64_t number, const result *like, result *all)
@@ -95,7 +95,7 @@ static void search_item(const image *item, int64_t number, const result *like, r
  * centroid in `like` differs only by rounding, the result has that number. */
 static result find_like(const vxp_array *input, const vxp_find_options *options, const result *like)
 {
-    image item = {.options = options, .sense = options->minima ? -1 : 1};
+    image item = {.options = options, .polarity = options->minima ? -1 : 1};
     item.axes = input->axes - (options->batch != 0);
     item.shape = last_sides(input, item.axes);
     item.count = item.shape.z * item.shape.y * item.shape.x;

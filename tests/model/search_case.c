@@ -84,26 +84,26 @@ static vxp_int3 draw_radius(generator *random)
 }
 
 /* The strongest of some voxels: the more there are, the fewer voxels pass it. */
-static double draw_voxel_value(generator *random, const vxp_array *input, int sense)
+static double draw_voxel_value(generator *random, const vxp_array *input, int polarity)
 {
     const int64_t count = element_count(input);
     const int64_t samples = smaller(INT64_C(1) << draw_between(random, 0, 13), count / 4 + 1);
     exact best = -INFINITY;
     for (int64_t i = 0; i < samples && count > 0; i++)
-        best = fmaxl(best, sense * get_value(input, draw_between(random, 0, count - 1)));
-    return (double)(sense * best);
+        best = fmaxl(best, polarity * get_value(input, draw_between(random, 0, count - 1)));
+    return (double)(polarity * best);
 }
 
 static double draw_threshold(generator *random, const vxp_array *input, bool minima)
 {
-    const int sense = minima ? -1 : 1;
+    const int polarity = minima ? -1 : 1;
     const vxp_type type = input->type;
     const double weakest =
         (double)element_value(type, element_of_rank(type, minima ? highest_rank(type) : 0));
-    const double value = draw_voxel_value(random, input, sense);
-    const double rare[] = {sense * (double)INFINITY,
+    const double value = draw_voxel_value(random, input, polarity);
+    const double rare[] = {polarity * (double)INFINITY,
                            weakest,
-                           weakest - sense * 0.5,
+                           weakest - polarity * 0.5,
                            0.0,
                            -0.0,
                            0x1p63,
@@ -114,10 +114,10 @@ static double draw_threshold(generator *random, const vxp_array *input, bool min
                            0x1p-1074,
                            -0x1p-1074};
     const double near[] = {value, value, nextafter(value, -INFINITY), nextafter(value, INFINITY),
-                           value - sense * 0.5};
+                           value - polarity * 0.5};
     const int64_t kind = draw_between(random, 0, 9);
     if (kind < 4)
-        return kind < 2 ? VXP_UNSET : -sense * (double)INFINITY;
+        return kind < 2 ? VXP_UNSET : -polarity * (double)INFINITY;
     return kind == 4 ? DRAW_FROM(random, rare) : DRAW_FROM(random, near);
 }
 

@@ -7,18 +7,18 @@
 #endif
 
 #include "harness/allocations.h"
+#include "model/api_jobs.h"
 #include "model/driver.h"
-#include "model/errands.h"
 
 typedef struct caller {
-    const errands *all;
+    const api_jobs *all;
     int first;
     const char *failed; /* what went wrong first */
     pthread_t thread;
 } caller;
 
 /* Callers start at different places, so that both like and unlike calls meet. */
-static void *run_all_errands(void *argument)
+static void *run_all_api_jobs(void *argument)
 {
     caller *me = argument;
     vxp_context *context = NULL;
@@ -26,8 +26,8 @@ static void *run_all_errands(void *argument)
         vxp_context_set_threads(context, 3) != VXP_OK)
         me->failed = "making a context";
     for (int i = 0; i < 2 * me->all->count && me->failed == NULL; i++) {
-        const errand *job = &me->all->list[(me->first + i) % me->all->count];
-        if (!errand_goes_well(context, job))
+        const api_job *job = &me->all->list[(me->first + i) % me->all->count];
+        if (!api_job_goes_well(context, job))
             me->failed = job->name;
     }
     vxp_context_destroy(context);
@@ -43,11 +43,12 @@ static void expect_no_failure(const caller *callers, int count)
 
 static void eight_threads_at_once(void)
 {
-    const errands all = all_errands();
+    const api_jobs all = all_api_jobs();
     caller callers[8];
     for (int i = 0; i < COUNT_OF(callers); i++) {
         callers[i] = (caller){.all = &all, .first = i / 2 * 5};
-        ck_assert_int_eq(pthread_create(&callers[i].thread, NULL, run_all_errands, &callers[i]), 0);
+        ck_assert_int_eq(pthread_create(&callers[i].thread, NULL, run_all_api_jobs, &callers[i]),
+                         0);
     }
     for (int i = 0; i < COUNT_OF(callers); i++)
         ck_assert_int_eq(pthread_join(callers[i].thread, NULL), 0);
@@ -59,7 +60,7 @@ static void eight_threads_at_once(void)
 static void inside_an_openmp_region(void)
 {
 #ifdef _OPENMP
-    const errands all = all_errands();
+    const api_jobs all = all_api_jobs();
     const int usual = omp_get_max_active_levels();
     for (int levels = 1; levels <= 2; levels++) {
         caller callers[4] = {0};
@@ -68,7 +69,7 @@ static void inside_an_openmp_region(void)
         for (int i = 0; i < COUNT_OF(callers); i++) {
             callers[i].all = &all;
             if (i != 1)
-                run_all_errands(&callers[i]);
+                run_all_api_jobs(&callers[i]);
         }
         omp_set_max_active_levels(usual);
         expect_no_failure(callers, COUNT_OF(callers));
@@ -78,11 +79,11 @@ static void inside_an_openmp_region(void)
 #endif
 }
 
-static void expect_current_kept(const driver *cuda, const errands *all, const void *expected)
+static void expect_current_kept(const driver *cuda, const api_jobs *all, const void *expected)
 {
     caller me = {.all = all};
     void *current = NULL;
-    run_all_errands(&me);
+    run_all_api_jobs(&me);
     expect_no_failure(&me, 1);
     ck_assert_int_eq(cuda->get_current(&current), 0);
     if (current != expected)
@@ -93,7 +94,7 @@ static void expect_current_kept(const driver *cuda, const errands *all, const vo
  * given one: on another GPU, that would take memory there. */
 static void the_current_cuda_context_is_kept(void)
 {
-    const errands all = all_errands();
+    const api_jobs all = all_api_jobs();
     const driver cuda = open_driver();
     void *own = NULL;
     ck_assert_int_eq(cuda.set_current(NULL), 0);
@@ -122,9 +123,9 @@ static usage measure_usage(void)
     return now;
 }
 
-/* Mostly one quick search into one list. Every hundredth call is followed by an errand, and every
+/* Mostly one quick search into one list. Every hundredth call is followed by a job, and every
  * fourth of those has a context of its own. */
-static void make_calls(int count, const errands *all, const vxp_array *image, vxp_peaks *peaks)
+static void make_calls(int count, const api_jobs *all, const vxp_array *image, vxp_peaks *peaks)
 {
     vxp_context *context = test_context();
     vxp_find_options options = VXP_FIND_OPTIONS_INIT;
@@ -133,13 +134,13 @@ static void make_calls(int count, const errands *all, const vxp_array *image, vx
         if (!EXPECT_OK(context, vxp_find_peaks_into(context, image, &options, peaks)) ||
             vxp_peaks_count(peaks) != 1)
             ck_abort_msg("call %d went wrong", call);
-        const errand *job = &all->list[call / 100 % all->count];
+        const api_job *job = &all->list[call / 100 % all->count];
         if (call % 100 != 0 || job->large)
             continue;
         vxp_context *own = NULL;
         if (call / 100 / all->count % 4 == 1)
             ASSERT_OK(NULL, vxp_context_create(test_backend(), &own));
-        ck_assert_msg(errand_goes_well(own != NULL ? own : context, job), "%s", job->name);
+        ck_assert_msg(api_job_goes_well(own != NULL ? own : context, job), "%s", job->name);
         vxp_context_destroy(own);
     }
 }
@@ -149,7 +150,7 @@ static void make_calls(int count, const errands *all, const vxp_array *image, vx
 static void a_hundred_thousand_calls_cause_no_growth(void)
 {
     watch_allocations();
-    const errands all = all_errands();
+    const api_jobs all = all_api_jobs();
     vxp_context *context = test_context();
     vxp_array image = vxp_array_2d(NULL, VXP_F32, 16, 16);
     vxp_peaks *peaks = NULL;

@@ -4,7 +4,7 @@
 #include <sys/resource.h>
 
 #include "model/element.h"
-#include "model/hardship.h"
+#include "model/gpu_faults.h"
 #include "model/trial.h"
 
 /* A flat volume whose every voxel is a peak: its list is many times its size. */

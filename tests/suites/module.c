@@ -7,7 +7,7 @@
 #include <unistd.h>
 
 #include "harness/modules.h"
-#include "model/hardship.h"
+#include "model/gpu_faults.h"
 
 /* A temporary folder with one file in it. */
 typedef struct folder {

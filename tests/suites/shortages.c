@@ -4,8 +4,8 @@
 #include <string.h>
 
 #include "harness/allocations.h"
-#include "model/errands.h"
-#include "model/hardship.h"
+#include "model/api_jobs.h"
+#include "model/gpu_faults.h"
 #include "model/search_case.h"
 
 typedef enum ending {
@@ -22,7 +22,7 @@ static bool is_about_memory(vxp_status status, const char *message)
 }
 
 /* From a new context on. Returns what went wrong, or NULL. */
-static const char *endure(const char *backend, const errand *job, shortage plan,
+static const char *endure(const char *backend, const api_job *job, shortage plan,
                           vxp_context **context, const char **refused)
 {
     uint64_t digest = 0;
@@ -43,12 +43,12 @@ static const char *endure(const char *backend, const errand *job, shortage plan,
     if (status != VXP_OK &&
         (*refused == NULL || !is_about_memory(status, vxp_context_error(*context))))
         return "the failure is not that of a shortage";
-    if (*context != NULL && !errand_goes_well(*context, job))
+    if (*context != NULL && !api_job_goes_well(*context, job))
         return "the context no longer works";
     return NULL;
 }
 
-static ending try_shortage(const char *backend, const errand *job, shortage plan)
+static ending try_shortage(const char *backend, const api_job *job, shortage plan)
 {
     const int64_t before = allocations_held();
     vxp_context *context = NULL;
@@ -68,7 +68,7 @@ static ending try_shortage(const char *backend, const errand *job, shortage plan
 
 /* First each alone. Then each with all that follow, so that what is tried instead fails too; on the
  * CUDA target that shortage is the GPU's. */
-static void fail_each_allocation(const char *backend, const errand *job)
+static void fail_each_allocation(const char *backend, const api_job *job)
 {
     for (int lasting = 0; lasting < 2; lasting++) {
         shortage plan = {.first = 1, .lasting = lasting, .only_gpu = lasting && on_cuda()};
@@ -84,7 +84,7 @@ static void fail_each_allocation(const char *backend, const errand *job)
 static void every_call(void)
 {
     watch_allocations();
-    const errands all = all_errands();
+    const api_jobs all = all_api_jobs();
     for (int i = 0; i < all.count; i++)
         fail_each_allocation(test_backend(), &all.list[i]);
 }
@@ -93,7 +93,7 @@ static void every_call(void)
 static void a_gpu_that_is_opened_late(void)
 {
     watch_allocations();
-    const errands all = all_errands();
+    const api_jobs all = all_api_jobs();
     fail_each_allocation("auto", &all.list[0]);
     fail_each_allocation("cpu", &all.list[0]);
 }
@@ -102,7 +102,7 @@ static void auto_does_without_the_gpu(void)
 {
     watch_allocations();
     const vxp_array input = tempting_input();
-    const errand job = search_errand(&input, tempting_options());
+    const api_job job = search_api_job(&input, tempting_options());
     fail_each_allocation("auto", &job);
 }
 
@@ -113,7 +113,7 @@ static void random_searches(void)
     for (cases run = random_cases(on_cuda() ? 6 : 60); next_case(&run);) {
         search_case drawn;
         draw_search_case(&run.random, &wanted, &drawn);
-        const errand job = search_errand(&drawn.placed_input.view, &drawn.placed_options);
+        const api_job job = search_api_job(&drawn.placed_input.view, &drawn.placed_options);
         fail_each_allocation(test_backend(), &job);
         release_search_case(&drawn);
     }

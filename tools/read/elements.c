@@ -2,7 +2,7 @@
 
 #include <string.h>
 
-#include "../../lib/cpu/transpose.h"
+#include "../../lib/shared/transpose.h"
 
 static bool has_avx2(void)
 {

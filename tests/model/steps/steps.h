@@ -13,7 +13,7 @@ typedef struct image {
     int64_t count;
     vxp_int3 reach;   /* of the radius or the footprint, as far as it matters */
     vxp_int3 extends; /* 1 on each axis along which the window does */
-    int sense;        /* 1, or -1 for minima */
+    int polarity;     /* 1, or -1 for minima */
     exact *values;
     bool *present;
     int64_t admitted; /* by the mask */

@@ -87,7 +87,7 @@ level level_of(const image *item)
     const vxp_find_options *options = item->options;
     level found = {-INFINITY, NAN, NAN, 0};
     if (options->threshold != VXP_UNSET)
-        found.threshold = item->sense * (exact)options->threshold;
+        found.threshold = item->polarity * (exact)options->threshold;
     else if (options->relative == VXP_UNSET && options->snr == VXP_UNSET)
         found.threshold = extreme_of(item, -1, false);
     if (options->relative != VXP_UNSET)

@@ -1,0 +1,209 @@
+/* Filters on the CPU: cutting the work into tiles, and giving them to threads. */
+#include <stdatomic.h>
+
+#include "cpu/bulk.h"
+#include "cpu/filter/tile.h"
+#include "os/float_mode.h"
+#include "shared/cells.h"
+
+#define RING_BYTES (INT64_C(3) << 20) /* the rings of planes aim to stay in the cache */
+#define WIDE_ROW 256                  /* long enough to stream, and short enough for L1 */
+#define LONG_SIDE 1024
+#define HALO_RATIO 8 /* halos cost little on a side of this many radii */
+#define TILES_PER_THREAD 4
+
+static vxp_filter_kernel *const kernels[VXP_ISA_COUNT] = {
+    [VXP_ISA_PORTABLE] = vxp_filter_tile_portable,
+#ifdef VXP_HAVE_AVX2
+    [VXP_ISA_AVX2] = vxp_filter_tile_avx2,
+#endif
+#ifdef VXP_HAVE_AVX512
+    [VXP_ISA_AVX512] = vxp_filter_tile_avx512,
+#endif
+};
+
+typedef struct tiling {
+    vxp_cell_grid grid; /* of the tiles in an item */
+    int64_t tiles;
+    int threads;
+    int64_t space_size; /* in bytes, for each thread */
+    void *spaces;
+} tiling;
+
+static vxp_int3 reach_of(const vxp_filtering *job)
+{
+    return vxp_int3_of(job->z.second.radius, job->y.second.radius, job->x.second.radius);
+}
+
+static int fields_of(const vxp_filtering *job)
+{
+    return job->recipe == VXP_RECIPE_GAUSSIAN ? 1 : 2;
+}
+
+static int64_t plane_slots_of(const vxp_filtering *job)
+{
+    return vxp_min(2 * reach_of(job).z + VXP_FILTER_PLANES, job->shape.z);
+}
+
+/* The side of equal tiles, each at most `most`, that cover `length`. */
+static int64_t even_side(int64_t length, int64_t most)
+{
+    return vxp_divide_up(length, vxp_divide_up(length, most));
+}
+
+static int64_t count_tiles(const vxp_filtering *job, vxp_int3 tile)
+{
+    return job->items * vxp_voxel_count(vxp_cell_grid_of(job->shape, tile).count);
+}
+
+/* Halves z or y, whichever adds less halo, until there are enough tiles or halos would take over.
+ */
+static vxp_int3 share_out(const vxp_filtering *job, vxp_int3 tile, int64_t wanted)
+{
+    const vxp_int3 reach = reach_of(job);
+    while (count_tiles(job, tile) < wanted) {
+        const int64_t z_room = tile.z / (2 * reach.z + 1);
+        const int64_t y_room = tile.y / (2 * reach.y + 1);
+        if (vxp_max(z_room, y_room) < 2)
+            break;
+        int64_t *side = z_room > y_room ? &tile.z : &tile.y;
+        *side = vxp_divide_up(*side, 2);
+        if (*side > VXP_FILTER_BAND)
+            *side = vxp_round_up(*side, VXP_FILTER_BAND);
+    }
+    return tile;
+}
+
+static vxp_int3 choose_tile(const vxp_filtering *job, int threads)
+{
+    const vxp_int3 shape = job->shape;
+    const vxp_int3 reach = reach_of(job);
+    const int64_t least_z = vxp_max(HALO_RATIO * reach.z, 1);
+    const int64_t least_y = vxp_min(vxp_max(HALO_RATIO * reach.y, 1), shape.y);
+    /* Half is left for the ring of rows and the rest. */
+    const int64_t ring = vxp_min(RING_BYTES, job->host_scratch / threads / 2);
+    const int64_t area = ring / (int64_t)sizeof(float) / fields_of(job) / plane_slots_of(job);
+    vxp_int3 tile;
+    tile.x = vxp_max(vxp_min(area / least_y, WIDE_ROW), 1);
+    tile.x =
+        vxp_round_up(even_side(shape.x, vxp_round_up(tile.x, VXP_FILTER_BLOCK)), VXP_FILTER_BLOCK);
+    tile.y = even_side(shape.y, vxp_max(vxp_min(area / tile.x, LONG_SIDE), least_y));
+    tile.y = vxp_min(vxp_round_up(tile.y, VXP_FILTER_BAND), shape.y);
+    tile.z = even_side(shape.z, vxp_max(LONG_SIDE, least_z));
+    return share_out(job, tile, threads > 1 ? TILES_PER_THREAD * threads : 1);
+}
+
+/* Hands out pieces of a thread's memory. With no memory, it only adds up their sizes. */
+typedef struct carver {
+    char *memory;
+    int64_t used;
+} carver;
+
+static void *carve(carver *from, int64_t count, size_t size)
+{
+    void *piece = from->memory != NULL ? from->memory + from->used : NULL;
+    from->used += vxp_round_up(count * (int64_t)size, VXP_CACHE_LINE);
+    return piece;
+}
+
+static vxp_filter_space carve_space(const vxp_filtering *job, vxp_int3 tile, carver *from)
+{
+    const vxp_int3 reach = reach_of(job);
+    const int64_t line = vxp_round_up(tile.x + 2 * reach.x, VXP_FILTER_BLOCK);
+    /* With an odd number of cache lines in each, rows and planes fall in different sets. */
+    const int64_t pitch = tile.x + VXP_CACHE_LINE / (int64_t)sizeof(float);
+    vxp_filter_space space = {.width = tile.x,
+                              .pitch = pitch,
+                              .row_slots = vxp_min(2 * reach.y + VXP_FILTER_BAND, job->shape.y),
+                              .plane_slots = plane_slots_of(job),
+                              .plane_size = (tile.y | 1) * pitch};
+    for (int field = 0; field < fields_of(job); field++) {
+        space.line[field] = carve(from, line, sizeof(float));
+        space.rows[field] = carve(from, space.row_slots * pitch, sizeof(float));
+        space.planes[field] = carve(from, space.plane_slots * space.plane_size, sizeof(float));
+        space.sums[field] = carve(from, VXP_FILTER_BAND * pitch, sizeof(float));
+    }
+    space.terms = carve(from, VXP_FILTER_BAND * pitch, sizeof(float));
+    if (fields_of(job) == 1) { /* never used, but offsets are added to them */
+        space.planes[1] = space.planes[0];
+        space.sums[1] = space.sums[0];
+    }
+    space.y_places = carve(from, tile.y + 2 * reach.y, sizeof(int64_t));
+    space.z_places = carve(from, tile.z + 2 * reach.z, sizeof(int64_t));
+    space.line_blocks = line / VXP_FILTER_BLOCK;
+    space.line_marks = carve(from, space.line_blocks, sizeof(uint64_t));
+    space.marks =
+        carve(from, space.plane_slots * tile.y * (tile.x / VXP_FILTER_BLOCK), sizeof(uint64_t));
+    space.holes = carve(from, line + 1, sizeof *space.holes);
+    return space;
+}
+
+static vxp_status plan_tiles(vxp_engine *engine, const vxp_filtering *job, tiling *plan)
+{
+    const vxp_int3 reach = reach_of(job);
+    const int64_t voxels = job->items * vxp_voxel_count(job->shape);
+    /* A voxel takes about as long as reading a few bytes, and one more for each tap. */
+    const int64_t cost = (int64_t)sizeof(float) + vxp_min(reach.z + reach.y + reach.x, 64);
+    plan->threads = vxp_threads_for(engine, voxels * cost);
+    plan->grid = vxp_cell_grid_of(job->shape, choose_tile(job, plan->threads));
+    plan->tiles = count_tiles(job, plan->grid.cell);
+    carver measure = {NULL, 0};
+    (void)carve_space(job, plan->grid.cell, &measure);
+    plan->space_size = measure.used;
+    const int64_t with_room = vxp_max(job->host_scratch / plan->space_size, 1);
+    plan->threads = (int)vxp_min(plan->threads, vxp_min(plan->tiles, with_room));
+    return vxp_cpu_reserve(engine, VXP_CPU_SCRATCH_WORK, plan->threads, (size_t)plan->space_size,
+                           &plan->spaces);
+}
+
+static void place_tile(const tiling *plan, int64_t number, vxp_filter_tile *tile)
+{
+    const int64_t per_item = vxp_voxel_count(plan->grid.count);
+    const vxp_box box = vxp_cell_box(&plan->grid, tile->job->shape,
+                                     vxp_voxel_of(plan->grid.count, number % per_item));
+    tile->item = number / per_item;
+    tile->first = box.first;
+    tile->size = vxp_box_shape(box);
+}
+
+static vxp_status sweep_tiles(vxp_engine *engine, const vxp_filtering *job, vxp_filter_sweep sweep,
+                              float *response, bool *finished)
+{
+    tiling plan;
+    VXP_TRY(plan_tiles(engine, job, &plan));
+    const int64_t bytes = job->items * vxp_voxel_count(job->shape) * (int64_t)sizeof *response;
+    atomic_bool gave_up = false;
+#pragma omp parallel num_threads(plan.threads)
+    {
+        const vxp_float_mode callers = vxp_float_mode_enter();
+        carver own = {(char *)plan.spaces + vxp_thread_number() * plan.space_size, 0};
+        vxp_filter_tile tile = {.job = job, .sweep = sweep};
+        tile.response = response;
+        tile.streaming = bytes >= VXP_STREAM_BYTES;
+        tile.space = carve_space(job, plan.grid.cell, &own);
+#pragma omp for schedule(guided)
+        for (int64_t number = 0; number < plan.tiles; number++) {
+            if (vxp_is_cancelled(engine))
+                continue;
+            place_tile(&plan, number, &tile);
+            if (!gave_up && !kernels[vxp_cpu_engine_of(engine)->isa](&tile))
+                gave_up = true;
+        }
+        vxp_end_streaming();
+        vxp_float_mode_leave(&callers);
+    }
+    *finished = !gave_up;
+    return vxp_check_cancel(engine);
+}
+
+vxp_status vxp_cpu_filter(vxp_engine *engine, const vxp_filtering *job, float *response)
+{
+    bool finished = false;
+    VXP_TRY(sweep_tiles(engine, job, VXP_SWEEP_CLEAN, response, &finished));
+    if (finished)
+        return VXP_OK;
+    const vxp_filtering mean = vxp_hole_filtering(job);
+    VXP_TRY(sweep_tiles(engine, &mean, VXP_SWEEP_FILL, response, &finished));
+    VXP_TRY(sweep_tiles(engine, job, VXP_SWEEP_FILLED, response, &finished));
+    return sweep_tiles(engine, job, VXP_SWEEP_RESTORE, response, &finished);
+}

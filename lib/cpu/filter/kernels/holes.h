@@ -1,0 +1,200 @@
+/* What the sweeps of a filter do about holes. The work grows with their number. */
+#ifndef VXP_CPU_FILTER_KERNELS_HOLES_H
+#define VXP_CPU_FILTER_KERNELS_HOLES_H
+
+#include <voxpeak/edge.h>
+
+#include "cpu/filter/kernels/places.h"
+#include "cpu/filter/kernels/rows.h"
+#include "cpu/filter/kernels/sums.h"
+#include "cpu/simd/bit_list.h"
+
+/* Sets a bit for each hole, in a word for each block of the line. */
+static inline void mark_holes(const float *line, int64_t words, uint64_t *marks)
+{
+    for (int64_t word = 0; word < words; word++, line += VXP_FILTER_BLOCK) {
+        uint64_t bits = 0;
+#pragma GCC unroll 16
+        for (int x = 0; x < VXP_FILTER_BLOCK; x += FLOATS)
+            bits |= hole_bits(load_floats(line + x)) << x;
+        marks[word] = bits;
+    }
+}
+
+/* Lists the holes among the first `count` voxels, and returns their number. */
+static inline int64_t list_holes(const uint64_t *marks, int64_t count, uint32_t *holes)
+{
+    uint32_t *end = holes;
+    for (int64_t x = 0; x < count; x += VXP_FILTER_BLOCK)
+        end = list_bits(*marks++ & vxp_low_bits((int)vxp_min(count - x, VXP_FILTER_BLOCK)), x, 2,
+                        end);
+    return end - holes;
+}
+
+/* Those of the tile's row that starts at `at`. */
+static inline uint64_t *marks_at(const vxp_filter_tile *tile, vxp_int3 at)
+{
+    const vxp_filter_space *space = &tile->space;
+    const int64_t row = at.z % space->plane_slots * tile->size.y + (at.y - tile->first.y);
+    return space->marks + row * (space->width / VXP_FILTER_BLOCK);
+}
+
+/* Keeps the line's marks, without those of its halo, until the pass along z. */
+static inline void keep_marks(const vxp_filter_tile *tile, vxp_int3 at)
+{
+    const int halo = tile->job->x.second.radius;
+    const int shift = halo % VXP_FILTER_BLOCK;
+    const uint64_t *from = tile->space.line_marks + halo / VXP_FILTER_BLOCK;
+    uint64_t *to = marks_at(tile, at);
+    for (int64_t i = 0; i < tile->space.width / VXP_FILTER_BLOCK; i++)
+        to[i] = shift == 0 ? from[i] : from[i] >> shift | from[i + 1] << (VXP_FILTER_BLOCK - shift);
+}
+
+/* Takes the weights of a mean along x, and makes the line its terms. The line of weights is all 1
+ * between calls, and their sums are all the same except near a hole. */
+static inline void weigh_line(const vxp_filter_tile *tile, int64_t holes, float *sums)
+{
+    const vxp_filter_space *space = &tile->space;
+    const vxp_taps taps = tile->job->x.second;
+    const int64_t reach = taps.radius;
+    float *terms = space->line[0], *weights = space->line[1];
+    for (int64_t i = 0; i < holes; i++)
+        terms[space->holes[i]] = weights[space->holes[i]] = 0;
+    float whole = 0;
+    for (int64_t k = reach; k >= 0; k--)
+        whole = vxp_add_tap(whole, taps.weights[k], 1, 1);
+    for (int64_t x = 0; x < space->width; x += FLOATS)
+        store_floats(sums + x, (floats){0} + whole);
+    for (int64_t i = 0, x = 0; i < holes; i++) {
+        const int64_t last = vxp_min(space->holes[i], tile->size.x - 1);
+        for (x = vxp_max(x, space->holes[i] - 2 * reach); x <= last; x += RUN_FLOATS) {
+            x = vxp_min(x, space->width - RUN_FLOATS);
+            convolve_along(taps, weights + reach + x, sums + x);
+        }
+    }
+    for (int64_t i = 0; i < holes; i++)
+        weights[space->holes[i]] = 1;
+}
+
+/* Leaves no hole in the line of the row at `at`, which goes to `to` in the ring of rows. */
+static inline void mend_line(const vxp_filter_tile *tile, vxp_int3 at, int64_t to)
+{
+    const vxp_filtering *job = tile->job;
+    const vxp_filter_space *space = &tile->space;
+    const int64_t reach = job->x.second.radius;
+    mark_holes(space->line[0], space->line_blocks, space->line_marks);
+    if (contains((span){0, tile->size.y}, at.y - tile->first.y))
+        keep_marks(tile, at);
+    const int64_t holes = list_holes(space->line_marks, tile->size.x + 2 * reach, space->holes);
+    if (tile->sweep == VXP_SWEEP_FILL) {
+        weigh_line(tile, holes, space->rows[1] + to);
+        return;
+    }
+    const float *values = response_at(tile, vxp_int3_of(at.z, at.y, 0));
+    for (int64_t i = 0; i < holes; i++) {
+        const int64_t x = tile->first.x - reach + space->holes[i];
+        space->line[0][space->holes[i]] =
+            vxp_filter_start(values[vxp_edge_index(VXP_EDGE_MIRROR, x, job->shape.x)]);
+    }
+}
+
+/* Writes the value of each hole in the row at row_start(). The pass along z is made only for the
+ * vectors that have one. */
+static inline void fill_holes(const vxp_filter_tile *tile, int64_t z, int64_t y)
+{
+    const vxp_filter_space *space = &tile->space;
+    const vxp_taps taps = tile->job->z.second;
+    const int64_t *places = space->z_places + z + taps.radius;
+    const vxp_int3 at = row_start(tile, z, y);
+    const int64_t holes = list_holes(marks_at(tile, at), tile->size.x, tile->space.holes);
+    float *response = response_at(tile, at);
+    const char *voxels = voxel_at(tile, at);
+    const int64_t size = vxp_format_of(tile->job->type).size;
+    for (int64_t i = 0, summed = 0; i < holes; i++) {
+        const int64_t x = space->holes[i];
+        __builtin_prefetch(response + x);
+        __builtin_prefetch(voxels + x * size);
+        if (x < summed)
+            continue;
+        const int64_t first = x / FLOATS * FLOATS, from = y * space->pitch + first;
+        convolve_two(taps, space->planes[0] + from, space->planes[1] + from, places,
+                     space->sums[0] + first, space->sums[1] + first);
+        summed = first + FLOATS;
+    }
+    for (int64_t i = 0; i < holes; i++) {
+        const int64_t x = space->holes[i];
+        const float mean = vxp_filter_finish(VXP_RECIPE_MEAN, space->sums[0][x], space->sums[1][x]);
+        response[x] =
+            vxp_hole_value(tile->job, tile->item, vxp_int3_of(at.z, at.y, at.x + x), mean);
+    }
+}
+
+/* The part of a tile's side, counted from its start, that is in no other tile's halo. */
+static inline span unshared(int64_t first, int64_t size, const vxp_axis_taps *taps, int64_t length)
+{
+    const int64_t reach = taps->second.radius;
+    return (span){first > 0 ? reach : 0, first + size < length ? size - reach : size};
+}
+
+/* The same for a row. It lies within the row, also if it is empty. */
+static inline span unshared_in_row(const vxp_filter_tile *tile, int64_t z, int64_t y)
+{
+    const vxp_filtering *job = tile->job;
+    const span columns = unshared(tile->first.x, tile->size.x, &job->x, job->shape.x);
+    const bool any = contains(unshared(tile->first.z, tile->size.z, &job->z, job->shape.z), z) &&
+                     contains(unshared(tile->first.y, tile->size.y, &job->y, job->shape.y), y) &&
+                     columns.first < columns.end;
+    return any ? columns : (span){0, 0};
+}
+
+/* Copies a finished row to the response. Its holes become NaN, but those whose values another tile
+ * may yet read are left alone. */
+static inline void write_around_holes(const vxp_filter_tile *tile, int64_t z, int64_t y, float *row)
+{
+    const vxp_int3 at = row_start(tile, z, y);
+    const span own = unshared_in_row(tile, z, y);
+    const int64_t holes = list_holes(marks_at(tile, at), tile->size.x, tile->space.holes);
+    float *response = response_at(tile, at);
+    int64_t done = 0;
+    for (int64_t i = 0; i <= holes; i++) {
+        const int64_t x = i < holes ? tile->space.holes[i] : tile->size.x;
+        if (contains(own, x)) {
+            row[x] = vxp_float_from_bits(VXP_NAN_BITS);
+            continue;
+        }
+        if (tile->streaming && done == 0 && i == holes)
+            vxp_stream_bytes((char *)response, (const char *)row, x * (int64_t)sizeof *row);
+        else
+            memcpy(response + done, row + done, (size_t)(x - done) * sizeof *row);
+        done = x + 1;
+    }
+}
+
+static inline void restore_part(const vxp_filter_tile *tile, vxp_int3 at, span part)
+{
+    const vxp_filtering *job = tile->job;
+    const vxp_filter_space *space = &tile->space;
+    const int64_t count = part.end - part.first;
+    if (count == 0)
+        return;
+    at.x += part.first;
+    const char *voxels = voxel_at(tile, at);
+    vxp_prefetch_bytes(voxels, ROWS_AHEAD * job->voxels.y_stride,
+                       count * vxp_format_of(job->type).size);
+    if (!start_row(job->type, voxels, count, space->line[0]))
+        return;
+    mark_holes(space->line[0], vxp_divide_up(count, VXP_FILTER_BLOCK), space->line_marks);
+    const int64_t holes = list_holes(space->line_marks, count, space->holes);
+    for (int64_t i = 0; i < holes; i++)
+        response_at(tile, at)[space->holes[i]] = vxp_float_from_bits(VXP_NAN_BITS);
+}
+
+/* Writes NaN where write_around_holes() did not. */
+static inline void restore_holes(const vxp_filter_tile *tile, int64_t z, int64_t y)
+{
+    const span own = unshared_in_row(tile, z, y);
+    restore_part(tile, row_start(tile, z, y), (span){0, own.first});
+    restore_part(tile, row_start(tile, z, y), (span){own.end, tile->size.x});
+}
+
+#endif

@@ -1,3 +1,0 @@
-/* The kernels for 16-bit keys. */
-#define KEY_BITS 16
-#include "cpu/kernels/table.h"

@@ -1,3 +1,0 @@
-/* The kernels for 32-bit keys. */
-#define KEY_BITS 32
-#include "cpu/kernels/table.h"

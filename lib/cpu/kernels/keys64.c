@@ -1,3 +1,0 @@
-/* The kernels for 64-bit keys. */
-#define KEY_BITS 64
-#include "cpu/kernels/table.h"

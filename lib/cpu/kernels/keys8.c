@@ -1,3 +1,0 @@
-/* The kernels for 8-bit keys. */
-#define KEY_BITS 8
-#include "cpu/kernels/table.h"

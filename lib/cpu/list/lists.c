@@ -1,0 +1,212 @@
+/* The steps that go through a list peak by peak. Their rules are in shared/. */
+#include "cpu/bulk.h"
+#include "cpu/list/runs.h"
+#include "os/float_mode.h"
+
+#define LONGEST_CHUNK 1024             /* peaks or choices that a thread takes at a time */
+#define CHUNK_LOOKS (INT64_C(1) << 20) /* few enough for a cancelled call to end soon */
+#define SAMPLES_AHEAD 16
+
+/* A look at a voxel is likely to miss the cache, and so costs as much as reading this many bytes.
+ */
+#define LOOK_BYTES 256
+
+static int threads_for_looks(const vxp_engine *engine, int64_t count)
+{
+    return vxp_threads_for(engine, vxp_min(count, INT32_MAX) * LOOK_BYTES);
+}
+
+typedef struct sharing {
+    int threads;
+    int64_t chunk;
+} sharing;
+
+/* For `count` peaks, each with a window of this many voxels. Some of those share a look. */
+static sharing share_out(const vxp_engine *engine, int64_t count, int64_t window)
+{
+    const int64_t looks = vxp_min(1 + window / 8, CHUNK_LOOKS);
+    const int threads = threads_for_looks(engine, vxp_min(count, INT32_MAX) * looks);
+    const int64_t longest = vxp_min(LONGEST_CHUNK, CHUNK_LOOKS / looks);
+    return (sharing){threads, vxp_min(longest, vxp_divide_up(count, (int64_t)threads * 8))};
+}
+
+typedef struct picked {
+    int64_t indices[LONGEST_CHUNK];
+    uint64_t values[LONGEST_CHUNK];
+    size_t count;
+} picked;
+
+/* vxp_pick_sample() for some multiples of an item's step, with no division along a row. */
+static void sample_item(const vxp_volume *volume, int64_t item, int64_t step, int64_t first,
+                        int64_t end, picked *found)
+{
+    const int size = volume->keys.size;
+    const int64_t voxels = vxp_voxel_count(volume->shape);
+    const int64_t stop = vxp_min(end, vxp_divide_up(voxels, step)) * step;
+    for (int64_t index = first * step; index < stop;) {
+        vxp_int3 at = vxp_voxel_of(volume->shape, index);
+        const char *row = vxp_row(&volume->voxels, item, at.z, at.y);
+        for (; at.x < volume->shape.x && index < stop; at.x += step, index += step) {
+            if (vxp_is_masked_out(volume, item, at))
+                continue;
+            vxp_prefetch_bytes(row, (at.x + SAMPLES_AHEAD * step) * size, 1);
+            const uint64_t bits = vxp_load_bits(row + at.x * size, size);
+            found->indices[found->count] = item * voxels + index;
+            found->values[found->count] = bits;
+            found->count += vxp_is_finite(&volume->keys, bits);
+        }
+    }
+}
+
+static void pick_samples(const vxp_picking *job, int64_t first, int64_t end, picked *found)
+{
+    for (int64_t item = first / job->length; item * job->length < end; item++) {
+        const int64_t start = item * job->length;
+        sample_item(&job->volume, item, (int64_t)job->per_item[item], vxp_max(first - start, 0),
+                    end - start, found);
+    }
+}
+
+static void pick_standing(const vxp_picking *job, const vxp_footprint_runs *footprint,
+                          int64_t first, int64_t end, picked *found)
+{
+    for (int64_t peak = first; peak < end; peak++) {
+        const int64_t index = job->peaks.indices[peak];
+        found->indices[found->count] = index;
+        found->values[found->count] = job->peaks.values[peak];
+        found->count += vxp_place_of(job->certain.indices, job->certain.count, index) >= 0 ||
+                        vxp_cpu_stands_among_runs(job, footprint, peak);
+    }
+}
+
+static void pick_chunk(const vxp_picking *job, const vxp_footprint_runs *footprint, int64_t first,
+                       int64_t end, vxp_list *list)
+{
+    picked found; /* no initialiser, since clearing it would outlast a short chunk */
+    found.count = 0;
+    if (job->rule == VXP_PICK_SAMPLE)
+        pick_samples(job, first, end, &found);
+    else if (footprint->count > 0)
+        pick_standing(job, footprint, first, end, &found);
+    else
+        for (int64_t choice = first; choice < end; choice++)
+            found.count += vxp_pick(job, choice, (vxp_turns){0, 1}, &found.indices[found.count],
+                                    &found.values[found.count]);
+    if (found.count == 0)
+        return;
+    const int64_t place = __atomic_fetch_add(&list->count, (int64_t)found.count, __ATOMIC_RELAXED);
+    memcpy((int64_t *)list->indices.data + place, found.indices, found.count * sizeof(int64_t));
+    memcpy((uint64_t *)list->values.data + place, found.values, found.count * sizeof(uint64_t));
+}
+
+vxp_status vxp_cpu_pick(vxp_engine *engine, const vxp_picking *job, vxp_list *list)
+{
+    vxp_footprint_runs footprint = {0};
+    if (job->rule == VXP_PICK_FOOTPRINT)
+        VXP_TRY(vxp_cpu_footprint_runs(engine, job, &footprint));
+    const int64_t choices = vxp_pick_choices(job);
+    const sharing share = share_out(engine, choices, job->window.offset_count);
+    list->count = 0;
+    list->in_index_order = false;
+#pragma omp parallel for num_threads(share.threads) schedule(dynamic)
+    for (int64_t first = 0; first < choices; first += share.chunk)
+        if (!vxp_is_cancelled(engine))
+            pick_chunk(job, &footprint, first, vxp_min(first + share.chunk, choices), list);
+    return vxp_check_cancel(engine);
+}
+
+static uint64_t ranked_key(const uint64_t *keys, int64_t count, int key_bits, int64_t rank)
+{
+    uint64_t key = 0;
+    for (int bit = key_bits - 1; bit >= 0; bit--) {
+        const uint64_t tried = key | UINT64_C(1) << bit;
+        int64_t reaching = 0;
+        for (int64_t i = 0; i < count; i++)
+            reaching += keys[i] >= tried;
+        key = reaching >= rank ? tried : key;
+    }
+    return key;
+}
+
+vxp_status vxp_cpu_cutoffs(vxp_engine *engine, const vxp_thinning *job, uint64_t *buckets,
+                           uint64_t *cutoffs)
+{
+    const int64_t item_buckets = INT64_C(1) << job->bucket_bits;
+    memset(buckets, 0, (size_t)(job->volume.items * item_buckets) * sizeof *buckets);
+#pragma omp parallel num_threads(threads_for_looks(engine, job->peaks.count / 8))
+    {
+        /* A key lost in a race only lowers a cutoff, which keeps more peaks and changes nothing. */
+#pragma omp for
+        for (int64_t peak = 0; peak < job->peaks.count; peak++) {
+            uint64_t *bucket = &buckets[vxp_bucket_of(job, job->peaks.indices[peak])];
+            const uint64_t key = vxp_key(&job->volume.keys, job->peaks.values[peak]);
+            if (key > __atomic_load_n(bucket, __ATOMIC_RELAXED))
+                __atomic_store_n(bucket, key, __ATOMIC_RELAXED);
+        }
+#pragma omp for
+        for (int64_t item = 0; item < job->volume.items; item++)
+            cutoffs[item] = ranked_key(buckets + item * item_buckets, item_buckets,
+                                       8 * job->volume.keys.size, job->top);
+    }
+    return VXP_OK;
+}
+
+vxp_status vxp_cpu_count_equals(vxp_engine *engine, const vxp_touching *job, uint8_t *counts)
+{
+    const vxp_kernels *kernels = vxp_cpu_kernels(engine, job->volume.keys.size);
+    const int64_t count = job->peaks.count;
+    const sharing share = share_out(engine, count, 27);
+#pragma omp parallel for num_threads(share.threads) schedule(dynamic)
+    for (int64_t first = 0; first < count; first += share.chunk)
+        if (!vxp_is_cancelled(engine))
+            vxp_cpu_count_equals_in_runs(kernels, job, first, vxp_min(first + share.chunk, count),
+                                         counts);
+    return vxp_check_cancel(engine);
+}
+
+/* How many voxels refining a peak reads, unless they are few. */
+static int64_t refining_window(const vxp_refining *job)
+{
+    if (job->method != VXP_REFINE_CENTROID)
+        return 0;
+    if (job->window.offsets != NULL)
+        return job->window.offset_count;
+    const vxp_int3 shape = job->volume.shape;
+    const vxp_int3 middle = {shape.z / 2, shape.y / 2, shape.x / 2};
+    return vxp_voxel_count(vxp_box_shape(vxp_window(middle, job->window.box, shape)));
+}
+
+/* A flat window has no weight, so its centroid is the peak's own voxel. Vectors tell that far
+ * sooner than the sums do, which matters where every voxel of a plateau is a peak. It misses some
+ * flat windows, which is safe: the sums give the same. */
+static bool has_flat_box(const vxp_kernels *kernels, const vxp_refining *job, int64_t peak)
+{
+    if (job->method != VXP_REFINE_CENTROID || job->window.offsets != NULL || peak == 0 ||
+        job->peaks.values[peak] != job->peaks.values[peak - 1])
+        return false;
+    const vxp_site site = vxp_site_of(&job->volume, job->peaks.indices[peak]);
+    const vxp_tile window = {site.item, vxp_window(site.voxel, job->window.box, job->volume.shape)};
+    const vxp_key_range keys =
+        kernels->extremes(&job->volume, &window, vxp_finite_keys(&job->volume.keys));
+    return keys.first == keys.last;
+}
+
+vxp_status vxp_cpu_refine(vxp_engine *engine, const vxp_refining *job, vxp_double3 *positions)
+{
+    const int64_t count = job->peaks.count;
+    const sharing share = share_out(engine, count, refining_window(job));
+    const vxp_kernels *kernels = vxp_cpu_kernels(engine, job->volume.keys.size);
+    vxp_refining unmoved = *job;
+    unmoved.method = VXP_REFINE_NONE;
+#pragma omp parallel for num_threads(share.threads) schedule(dynamic)
+    for (int64_t first = 0; first < count; first += share.chunk) {
+        if (vxp_is_cancelled(engine))
+            continue;
+        const vxp_float_mode callers = vxp_float_mode_enter();
+        for (int64_t peak = first; peak < vxp_min(first + share.chunk, count); peak++)
+            positions[peak] =
+                vxp_position_of(has_flat_box(kernels, job, peak) ? &unmoved : job, peak);
+        vxp_float_mode_leave(&callers);
+    }
+    return vxp_check_cancel(engine);
+}

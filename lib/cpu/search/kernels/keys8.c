@@ -1,0 +1,3 @@
+/* The kernels for 8-bit keys. */
+#define KEY_BITS 8
+#include "cpu/search/kernels/table.h"

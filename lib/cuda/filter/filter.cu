@@ -1,0 +1,211 @@
+/* Filters on the GPU: choosing the passes, and dealing with holes. */
+#include <utility>
+
+#include "cuda/filter/filter.cuh"
+#include "cuda/warp.cuh"
+
+namespace vxp::gpu
+{
+namespace filters
+{
+namespace
+{
+
+constexpr int voxels_per_thread = 8;
+constexpr int block_voxels = threads * voxels_per_thread;
+
+__host__ __device__ int64_t voxel_count(const vxp_filtering &job)
+{
+    return job.items * vxp_voxel_count(job.shape);
+}
+
+bool is_packed(const vxp_filtering &job)
+{
+    const int64_t row = job.shape.x * vxp_format_of(job.type).size;
+    return (job.shape.y == 1 || job.voxels.y_stride == row) &&
+           (job.shape.z == 1 || job.voxels.z_stride == job.shape.y * row) &&
+           (job.items == 1 || job.voxels.item_stride == job.shape.z * job.shape.y * row);
+}
+
+/* Reads this thread's voxels. A packed batch is one long row, which spares the divisions. */
+__device__ void read_voxels(const vxp_filtering &job, bool packed, int64_t first,
+                            float (&voxels)[voxels_per_thread])
+{
+    const int64_t item_voxels = vxp_voxel_count(job.shape);
+    if (packed && job.type == VXP_F32 && first + block_voxels <= voxel_count(job)) {
+#pragma unroll
+        for (int i = 0; i < voxels_per_thread; i++)
+            voxels[i] = reinterpret_cast<const float *>(job.voxels.data)[first + i * threads];
+        return;
+    }
+#pragma unroll
+    for (int i = 0; i < voxels_per_thread; i++) {
+        const int64_t index = vxp_min(first + i * threads, voxel_count(job) - 1);
+        voxels[i] = packed ? vxp_filter_voxel(&job, 0, vxp_int3_of(0, 0, index))
+                           : vxp_filter_voxel(&job, index / item_voxels,
+                                              vxp_voxel_of(job.shape, index % item_voxels));
+    }
+}
+
+/* What copying needs to fill the holes. Without `means`, it leaves them. */
+struct Filling {
+    const float *means;
+    uint32_t *holes; /* gets a bit for each voxel */
+};
+
+__global__ void __launch_bounds__(threads, 4)
+    copy_voxels(const vxp_filtering job, bool packed, const Filling filling, float *copy)
+{
+    /* Filling a hole is slow, so they are lined up for as few warps as will do. */
+    __shared__ Queue<uint16_t, block_voxels> holes;
+    if (threadIdx.x == 0)
+        holes.count = 0;
+    __syncthreads();
+    const int64_t first = block_id() * block_voxels;
+    if (first >= voxel_count(job))
+        return;
+    const int count = int(vxp_min(voxel_count(job) - first, block_voxels));
+    float voxels[voxels_per_thread];
+    read_voxels(job, packed, first + threadIdx.x, voxels);
+#pragma unroll
+    for (int i = 0; i < voxels_per_thread; i++) {
+        const int at = i * threads + threadIdx.x;
+        if (at < count)
+            copy[first + at] = voxels[i];
+        if (filling.means == nullptr)
+            continue;
+        const bool is_hole = at < count && vxp_is_hole(voxels[i]);
+        const unsigned word = __ballot_sync(all_lanes, is_hole);
+        if (lane_id() == 0 && at < count)
+            filling.holes[(first + at) / warp_size] = word;
+        if (is_hole)
+            holes.push(uint16_t(at));
+    }
+    __syncthreads();
+    const int64_t item_voxels = vxp_voxel_count(job.shape);
+    for (int hole = threadIdx.x; hole < holes.count; hole += threads) {
+        const int64_t index = first + holes.entries[hole];
+        copy[index] =
+            vxp_hole_value(&job, index / item_voxels, vxp_voxel_of(job.shape, index % item_voxels),
+                           filling.means[index]);
+    }
+}
+
+/* A thread reads a word, and its warp writes each word's holes side by side. */
+__global__ void restore_holes(const uint32_t *holes, int64_t words, float *response)
+{
+    const unsigned own = global_id() < words ? holes[global_id()] : 0;
+    float *voxels = response + (global_id() - lane_id()) * warp_size + lane_id();
+    any_chosen_lane(own != 0, [&](int lane) {
+        if ((__shfl_sync(all_lanes, own, lane) >> lane_id() & 1) != 0)
+            voxels[lane * warp_size] = vxp_float_from_bits(VXP_NAN_BITS);
+        return false;
+    });
+}
+
+/* Makes `copy` the same job, over a packed float32 copy of the voxels in scratch memory. */
+vxp_status copy_job(Engine &engine, const vxp_filtering &job, Filling filling, vxp_filtering &copy)
+{
+    float *voxels = nullptr;
+    VXP_TRY(engine.reserve(Scratch::Voxels, voxel_count(job), &voxels));
+    const int64_t row = job.shape.x * int64_t(sizeof(float));
+    copy = job;
+    copy.type = VXP_F32;
+    copy.voxels = {reinterpret_cast<const char *>(voxels), job.shape.z * job.shape.y * row,
+                   job.shape.y * row, row};
+    const dim3 grid = grid_of_threads(voxel_count(job), block_voxels);
+    copy_voxels<<<grid, threads, 0, engine.queue()>>>(job, is_packed(job), filling, voxels);
+    return engine.launched("copying a filter's voxels");
+}
+
+/* Where a pass writes: to `response` if it is the last, and otherwise to scratch memory. */
+vxp_status choose_target(Engine &engine, const vxp_filtering &job, bool is_last, Scratch slot,
+                         float *response, Target &to)
+{
+    to = {{response, nullptr}, is_last};
+    if (is_last)
+        return VXP_OK;
+    const bool two = has_b(job.recipe);
+    VXP_TRY(engine.reserve(slot, (two ? 2 : 1) * voxel_count(job), &to.a));
+    to.b = two ? to.a + voxel_count(job) : nullptr;
+    return VXP_OK;
+}
+
+/* Most filters leave the flag down, which spares the next a call that would hold up its launch. */
+vxp_status lower_flag(Engine &engine, HoleFlag &holes)
+{
+    const bool was_down = std::exchange(engine.is_flag_down, false);
+    *holes.on_host = 0;
+    VXP_TRY(engine.reserve(Scratch::Flag, 1, &holes.on_device));
+    return was_down ? VXP_OK : engine.set(holes.on_device, 0, sizeof(int));
+}
+
+/* The job's voxels are as its first pass needs them. Unless `has_holes` is null, it looks for
+ * holes, and leaves rubbish if there are any. */
+vxp_status run_passes(Engine &engine, const vxp_filtering &job, float *response, int *has_holes)
+{
+    const bool fused = planes_suit(job);
+    const bool along_y = !fused && job.y.second.radius > 0;
+    const bool along_z = job.z.second.radius > 0;
+    HoleFlag holes = {nullptr, static_cast<int *>(engine.mailbox)};
+    VXP_TRY(lower_flag(engine, holes));
+    Target to;
+    VXP_TRY(choose_target(engine, job, !along_y && !along_z, Scratch::Work, response, to));
+    VXP_TRY(fused ? pass_over_planes(engine, job, to, holes)
+                  : pass_along_rows(engine, job, to, holes));
+    /* The other passes are queued before the host learns of holes, so that the GPU never waits. */
+    if (has_holes != nullptr)
+        VXP_TRY(engine.check(cudaEventRecord(engine.delivered, engine.queue()), "filtering"));
+    const int *watched = has_holes != nullptr ? holes.on_device : nullptr;
+    const vxp_int3 shape = job.shape;
+    if (along_y) {
+        const Fields from = to;
+        const Lines lines = {voxel_count(job) / shape.y, shape.y, shape.x, watched};
+        VXP_TRY(choose_target(engine, job, !along_z, Scratch::Fields, response, to));
+        VXP_TRY(pass_along(engine, job.recipe, job.y, lines, from, to));
+    }
+    if (along_z) {
+        const Lines lines = {voxel_count(job) / shape.z, shape.z, shape.y * shape.x, watched};
+        VXP_TRY(pass_along(engine, job.recipe, job.z, lines, to, {{response, nullptr}, true}));
+    }
+    if (has_holes != nullptr) {
+        VXP_TRY(engine.check(cudaEventSynchronize(engine.delivered), "filtering"));
+        *has_holes = *holes.on_host;
+    }
+    engine.is_flag_down = has_holes == nullptr || *has_holes == 0;
+    return VXP_OK;
+}
+
+bool first_pass_reads(const vxp_filtering &job)
+{
+    if (planes_suit(job))
+        return job.type == VXP_F32 || job.type == VXP_U16;
+    return job.type == VXP_F32 && is_packed(job);
+}
+
+} // namespace
+} // namespace filters
+
+vxp_status filter(Engine &engine, const vxp_filtering *job, float *response)
+{
+    using namespace filters;
+    vxp_filtering readable = *job;
+    if (!first_pass_reads(*job))
+        VXP_TRY(copy_job(engine, *job, {}, readable));
+    int has_holes = 0;
+    const bool is_integer = vxp_format_of(job->type).mantissa_bits == 0;
+    VXP_TRY(run_passes(engine, readable, response, is_integer ? nullptr : &has_holes));
+    if (has_holes == 0)
+        return VXP_OK;
+    VXP_TRY(run_passes(engine, vxp_hole_filtering(&readable), response, nullptr));
+    const int64_t words = vxp_divide_up(voxel_count(*job), warp_size);
+    uint32_t *holes = nullptr;
+    VXP_TRY(engine.reserve(Scratch::Holes, words, &holes));
+    VXP_TRY(copy_job(engine, *job, {response, holes}, readable));
+    VXP_TRY(run_passes(engine, readable, response, nullptr));
+    restore_holes<<<grid_of_threads(words, threads), threads, 0, engine.queue()>>>(holes, words,
+                                                                                   response);
+    return engine.launched("restoring holes");
+}
+
+} // namespace vxp::gpu

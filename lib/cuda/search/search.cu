@@ -1,0 +1,95 @@
+/* Choosing a method for a search, and giving its peaks somewhere to go. */
+#include <algorithm>
+
+#include "cuda/search/job.cuh"
+
+namespace vxp::gpu
+{
+namespace
+{
+
+constexpr int64_t first_capacity = 65536;
+
+int64_t room_for(int64_t peaks)
+{
+    return peaks + peaks / 16;
+}
+
+vxp_status prepare(Engine &engine, const vxp_search &search, Job &job)
+{
+    job = {};
+    job.volume = search.volume;
+    job.radius = search.radius;
+    job.ties = search.ties;
+    job.top = search.top_hint != nullptr ? search.top_hint->top : INT64_MAX;
+    job.sites = Unravel(search.volume.shape);
+    const auto [lowest, highest] =
+        std::minmax_element(search.threshold_keys, search.threshold_keys + search.volume.items);
+    job.lowest_threshold_key = *lowest;
+    if (*highest != *lowest) {
+        uint64_t *threshold_keys = nullptr;
+        VXP_TRY(engine.reserve(Scratch::ThresholdKeys, search.volume.items, &threshold_keys));
+        VXP_TRY(transfer(engine, search.threshold_keys,
+                         search.volume.items * sizeof *threshold_keys, threshold_keys));
+        job.threshold_keys = threshold_keys;
+    }
+    return engine.reserve(Scratch::Counters, 1, &job.counters);
+}
+
+/* The sparse method gives up within microseconds on dense data, so trying it first costs little. */
+vxp_status find(Engine &engine, const Job &job, vxp_top_hint *top_hint, Counters &counters)
+{
+    if (suits_sparse(job)) {
+        VXP_TRY(search_sparse(engine, job));
+        VXP_TRY(finish_search(engine, job, false, top_hint, counters));
+        if (counters.crowded == 0)
+            return VXP_OK;
+    }
+    const auto method = suits_slide(job) ? slide : suits_bands(job) ? search_bands : search_cells;
+    VXP_TRY(method(engine, job));
+    return finish_search(engine, job, method != search_cells, top_hint, counters);
+}
+
+} // namespace
+
+vxp_status collect(Engine &engine, const vxp_search *search, vxp_list *list)
+{
+    Job job;
+    VXP_TRY(prepare(engine, *search, job));
+    /* A search that overflows the list runs again. The list is kept for the next, or else was given
+     * to the caller, and then its successor starts as large. */
+    int64_t room = vxp_max(first_capacity, vxp_list_capacity(list) == 0 ? engine.last_room : 0);
+    engine.last_room = 0;
+    for (;;) {
+        VXP_TRY(vxp_list_reserve(&engine, list, list->count + room));
+        job.indices = static_cast<int64_t *>(list->indices.data) + list->count;
+        job.values = static_cast<uint64_t *>(list->values.data) + list->count;
+        job.capacity = vxp_list_capacity(list) - list->count;
+        Counters counters;
+        VXP_TRY(find(engine, job, search->top_hint, counters));
+        const int64_t found = int64_t(counters.peaks);
+        if (found <= job.capacity) {
+            if (found > 0)
+                list->in_index_order = counters.in_index_order && list->count == 0;
+            list->count += found;
+            engine.last_room = room_for(list->count);
+            return VXP_OK;
+        }
+        room = room_for(found);
+    }
+}
+
+vxp_status mark(Engine &engine, const vxp_search *search, bool clear, void *dense)
+{
+    Job job;
+    VXP_TRY(prepare(engine, *search, job));
+    job.dense = static_cast<char *>(dense);
+    const vxp_volume &volume = search->volume;
+    if (clear)
+        VXP_TRY(
+            engine.set(dense, 0, volume.items * vxp_voxel_count(volume.shape) * volume.keys.size));
+    Counters counters;
+    return find(engine, job, nullptr, counters);
+}
+
+} // namespace vxp::gpu

@@ -1,0 +1,192 @@
+#include "filter/filter.h"
+
+#include <math.h>
+
+#include "filter/taps.h"
+#include "os/float_mode.h"
+#include "runtime/check.h"
+#include "runtime/dispatch.h"
+#include "runtime/move.h"
+#include "runtime/sized_struct.h"
+#include "runtime/view.h"
+
+/* The first release's struct ended with this field. */
+static const vxp_sized_struct filter_options = {"options", "VXP_FILTER_OPTIONS_INIT",
+                                                offsetof(vxp_filter_options, spacing) +
+                                                    sizeof(vxp_double3)};
+
+static vxp_status check_axis(vxp_context *context, vxp_filter filter, char axis, double sigma,
+                             double spacing, double *voxels)
+{
+    if (!(spacing > 0) || isinf(spacing))
+        return VXP_REFUSE(context, "spacing is %g along %c, but must be positive and finite",
+                          spacing, axis);
+    if (filter == VXP_FILTER_NONE)
+        return sigma == VXP_UNSET ? VXP_OK
+                                  : VXP_REFUSE(context, "sigma is given, but no filter is");
+    if (sigma == VXP_UNSET)
+        return VXP_REFUSE(context, "the filter needs a sigma, and has none along %c", axis);
+    if (isnan(sigma))
+        return VXP_REFUSE(context, "sigma is NaN along %c", axis);
+    if (sigma < 0)
+        return VXP_REFUSE(context, "sigma is %g along %c, but cannot be negative", sigma, axis);
+    *voxels = sigma / spacing;
+    if (*voxels > VXP_MAX_SIGMA)
+        return VXP_FAIL(&context->error, VXP_ERROR_LIMIT,
+                        "sigma is %.10g voxels along %c, but the limit is %d", *voxels, axis,
+                        VXP_MAX_SIGMA);
+    return VXP_OK;
+}
+
+vxp_status vxp_check_filter(vxp_context *context, vxp_filter filter, vxp_double3 sigma,
+                            vxp_double3 spacing, int axes, vxp_checked_filter *checked)
+{
+    if ((unsigned)filter > VXP_FILTER_LOG)
+        return VXP_REFUSE(context, "filter is %d, which is no vxp_filter", (int)filter);
+    *checked = (vxp_checked_filter){filter, {0, 0, 0}};
+    const vxp_float_mode callers = vxp_float_mode_enter();
+    vxp_status status = check_axis(context, filter, 'x', sigma.x, spacing.x, &checked->sigma.x);
+    if (status == VXP_OK && axes >= 2)
+        status = check_axis(context, filter, 'y', sigma.y, spacing.y, &checked->sigma.y);
+    if (status == VXP_OK && axes >= 3)
+        status = check_axis(context, filter, 'z', sigma.z, spacing.z, &checked->sigma.z);
+    vxp_float_mode_leave(&callers);
+    return status;
+}
+
+/* An item's axes as z, y, x, with those of length 1 moved to the front, where they cost nothing.
+ * Mirrored, such an axis is constant, so its sigma makes no difference. */
+typedef struct item_axes {
+    int64_t length[3];
+    int64_t stride[3];
+    double sigma[3];
+} item_axes;
+
+static item_axes axes_of(const vxp_array *array, bool batch, vxp_double3 sigma)
+{
+    const double from_last[] = {sigma.x, sigma.y, sigma.z};
+    item_axes axes = {{1, 1, 1}, {0, 0, (int64_t)vxp_type_size(array->type)}, {0, 0, 0}};
+    int place = 2;
+    for (int back = 0; back < 3 && back < array->axes - batch; back++) {
+        const int axis = array->axes - 1 - back;
+        if (array->shape[axis] == 1)
+            continue;
+        axes.length[place] = array->shape[axis];
+        axes.stride[place] = array->strides[axis];
+        axes.sigma[place--] = from_last[back];
+    }
+    return axes;
+}
+
+/* `response` is packed and aligned, in the worker's memory, and apart from the input. */
+static vxp_status respond(vxp_context *context, vxp_worker *worker,
+                          const vxp_checked_filter *filter, bool batch, vxp_array input,
+                          float *response)
+{
+    if (vxp_view_count(&input) == 0)
+        return VXP_OK;
+    const bool has_rows =
+        axes_of(&input, batch, filter->sigma).stride[2] == (int64_t)vxp_type_size(input.type);
+    if (!has_rows || !vxp_view_is_aligned(&input) || !vxp_worker_holds(worker, &input))
+        VXP_TRY(vxp_move_to_scratch(context, worker, VXP_SCRATCH_INPUT, &input));
+    const item_axes axes = axes_of(&input, batch, filter->sigma);
+    vxp_filtering job = {
+        .voxels = {input.data, batch ? input.strides[0] : 0, axes.stride[0], axes.stride[1]},
+        .type = input.type,
+        .items = batch ? input.shape[0] : 1,
+        .shape = vxp_int3_of(axes.length[0], axes.length[1], axes.length[2]),
+        .host_scratch = context->memory_limit / 8 * VXP_FILTER_EIGHTHS};
+    const vxp_float_mode callers = vxp_float_mode_enter();
+    const vxp_status status = vxp_set_taps(context->cpu, filter->filter, axes.sigma, &job);
+    vxp_float_mode_leave(&callers);
+    VXP_TRY(status);
+    return worker->engine->backend->filter(worker->engine, &job, response);
+}
+
+vxp_status vxp_filter_to_scratch(vxp_context *context, vxp_worker *worker,
+                                 const vxp_checked_filter *filter, bool batch, vxp_scratch slot,
+                                 vxp_array *array)
+{
+    const vxp_array input = *array;
+    const vxp_array like = vxp_array_nd(NULL, VXP_F32, input.axes, input.shape);
+    VXP_TRY(vxp_scratch_array(worker, slot, &like, array));
+    return respond(context, worker, filter, batch, input, array->data);
+}
+
+/* How many sets of taps an axis has, on average. */
+static const double tap_sets[] = {
+    [VXP_FILTER_NONE] = 0, [VXP_FILTER_GAUSSIAN] = 1, [VXP_FILTER_DOG] = 2, [VXP_FILTER_LOG] = 2.3};
+
+static double taps_along(vxp_filter filter, double sigma, int64_t side)
+{
+    const int64_t reach = vxp_min(vxp_filter_reach(filter, sigma), side);
+    return side > 1 ? tap_sets[filter] * (double)(reach + 1) : 0;
+}
+
+vxp_task vxp_filter_task(const vxp_array *input, vxp_int3 shape, const vxp_checked_filter *filter)
+{
+    const double voxels = (double)vxp_view_count(input);
+    return (vxp_task){.memory = input->memory,
+                      .voxels = voxels,
+                      .row = shape.x > 1 ? shape.x : vxp_max(shape.y > 1 ? shape.y : shape.z, 1),
+                      .bytes = voxels * (double)vxp_type_size(input->type),
+                      .taps = taps_along(filter->filter, filter->sigma.z, shape.z) +
+                              taps_along(filter->filter, filter->sigma.y, shape.y) +
+                              taps_along(filter->filter, filter->sigma.x, shape.x)};
+}
+
+static void consider_gpu(vxp_context *context, const vxp_checked_filter *filter, bool batch,
+                         const vxp_array *input, const vxp_array *output)
+{
+    const vxp_float_mode callers = vxp_float_mode_enter();
+    vxp_task task = vxp_filter_task(input, vxp_last_sides(input, input->axes - batch), filter);
+    task.returned_bytes = task.voxels * sizeof(float);
+    /* Strided arrays are packed to cross. And a GPU that failed while it wrote over the input would
+     * leave nothing to start again from. */
+    if (task.bytes + task.returned_bytes <= (double)context->memory_limit &&
+        !vxp_views_overlap(input, output))
+        vxp_dispatch(context, task);
+    vxp_float_mode_leave(&callers);
+}
+
+static vxp_status filter_into(vxp_context *context, const vxp_checked_filter *filter, bool batch,
+                              vxp_array array, const vxp_array *output)
+{
+    consider_gpu(context, filter, batch, &array, output);
+    vxp_worker *worker = NULL;
+    VXP_TRY(vxp_choose_worker(context, array.memory, array.device, &worker));
+    if (vxp_worker_holds_packed(worker, output) && !vxp_views_overlap(&array, output))
+        return respond(context, worker, filter, batch, array, output->data);
+    VXP_TRY(vxp_filter_to_scratch(context, worker, filter, batch, VXP_SCRATCH_OUTPUT, &array));
+    return vxp_move(context, &array, output);
+}
+
+vxp_status vxp_apply_filter(vxp_context *context, const vxp_array *input,
+                            const vxp_filter_options *options, const vxp_array *output)
+{
+    VXP_TRY(vxp_check_context(context));
+    VXP_REQUIRE(context, options);
+    VXP_TRY(vxp_check_input(context, "input", input));
+    VXP_TRY(vxp_check_output(context, "output", output));
+    VXP_TRY(vxp_check_same_shape(context, "output", output, "input", input));
+    if (output->type != VXP_F32)
+        return VXP_REFUSE(context, "output has type %s, but must be float32",
+                          vxp_type_name(output->type));
+    vxp_filter_options whole = VXP_FILTER_OPTIONS_INIT;
+    VXP_TRY(vxp_read_sized_struct(&context->error, &filter_options, options, &whole));
+    const bool batch = whole.batch != 0;
+    const int axes = input->axes - batch;
+    if (axes < 1 || axes > 3)
+        return VXP_REFUSE(context,
+                          "input has %d axes, but a filter takes 1 to 3, or 2 to 4 with batch",
+                          input->axes);
+    if (whole.filter == VXP_FILTER_NONE)
+        return VXP_REFUSE(context, "filter is VXP_FILTER_NONE: choose one to apply");
+    vxp_checked_filter filter;
+    VXP_TRY(vxp_check_filter(context, whole.filter, whole.sigma, whole.spacing, axes, &filter));
+    vxp_status status = VXP_OK;
+    do
+        status = vxp_finish(context, filter_into(context, &filter, batch, *input, output));
+    while (vxp_dispatch_failed(context, status));
+    return status;
+}

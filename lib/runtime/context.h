@@ -1,0 +1,128 @@
+/* The context, and the choice of where a call runs. */
+#ifndef VXP_RUNTIME_CONTEXT_H
+#define VXP_RUNTIME_CONTEXT_H
+
+#include <voxpeak/peaks.h>
+
+#include "shared/buffer.h"
+
+#define VXP_MAX_DEVICES 64
+
+/* What the core keeps in a worker's memory. */
+typedef enum vxp_scratch {
+    VXP_SCRATCH_INPUT,     /* an input that the back end cannot use where it lies */
+    VXP_SCRATCH_MASK,      /* likewise */
+    VXP_SCRATCH_OUTPUT,    /* an output on its way to the caller's array */
+    VXP_SCRATCH_TRANSIT,   /* a strided array, packed to cross between memories */
+    VXP_SCRATCH_TAPS,      /* a filter's taps; only the CPU's worker has them */
+    VXP_SCRATCH_RESPONSE,  /* the filtered input of a search */
+    VXP_SCRATCH_FOOTPRINT, /* packed, on the host */
+    VXP_SCRATCH_OFFSETS,   /* its members */
+    VXP_SCRATCH_PER_ITEM,  /* numbers that one step needs for each item */
+    VXP_SCRATCH_EQUALS,    /* this and the next four serve to merge plateaus */
+    VXP_SCRATCH_LABELS,
+    VXP_SCRATCH_GROUPS,
+    VXP_SCRATCH_MERGED,
+    VXP_SCRATCH_MEANS,
+    VXP_SCRATCH_SLICE, /* this and the next three keep peaks apart: candidates from a GPU */
+    VXP_SCRATCH_COVER,
+    VXP_SCRATCH_GRID_BUCKETS,
+    VXP_SCRATCH_GRID_ENTRIES,
+    VXP_SCRATCH_READ, /* this and the next three: two blocks from each of a reader's functions */
+    VXP_SCRATCH_LAST_READ = VXP_SCRATCH_READ + 3,
+    VXP_SCRATCH_BLOCK_MASK, /* a whole block's, while its tiles are searched */
+    VXP_SCRATCH_INDICES,    /* this and the next two refine a tile's candidates */
+    VXP_SCRATCH_VALUES,
+    VXP_SCRATCH_POSITIONS,
+    VXP_SCRATCH_COUNT
+} vxp_scratch;
+
+/* The CPU or one GPU, as one context uses it. */
+typedef struct vxp_worker {
+    vxp_engine *engine;
+    char name[16]; /* "cpu" or "cuda:N" */
+    bool busy;     /* used since the last vxp_finish() */
+    vxp_buffer scratch[VXP_SCRATCH_COUNT];
+    vxp_buffer pinned; /* what a GPU's uploads pass through */
+    vxp_list candidates;
+    vxp_list spare;   /* where a step writes the next candidates */
+    vxp_peaks *peaks; /* a GPU's list on its way to the host; NULL until first needed */
+} vxp_worker;
+
+typedef enum vxp_choice {
+    VXP_CHOICE_AUTO,
+    VXP_CHOICE_CPU,
+    VXP_CHOICE_CUDA,
+    VXP_CHOICE_CUDA_DEVICE
+} vxp_choice;
+
+typedef enum vxp_round {
+    VXP_ROUND_PLAIN,
+    VXP_ROUND_ON_GPU,
+    VXP_ROUND_REPEATED
+} vxp_round;
+
+/* What dispatch.c keeps. */
+typedef struct vxp_dispatch_state {
+    double forgone_seconds; /* what a GPU would have saved, or has, on all calls so far */
+    bool has_given_up;
+    vxp_round round; /* of the call under way, like the rest */
+    bool keeps_memory;
+    vxp_error error_before; /* a failure that is made good leaves no trace */
+} vxp_dispatch_state;
+
+struct vxp_context {
+    vxp_error error;
+    vxp_choice choice;
+    int device; /* the GPU for host data */
+    vxp_dispatch_state dispatch;
+    int64_t memory_limit;
+    vxp_worker *cpu;
+    vxp_worker *gpus[VXP_MAX_DEVICES]; /* NULL until first needed */
+    void *streams[VXP_MAX_DEVICES];
+    vxp_list on_host; /* candidates, for the steps that run on the host */
+    char description[256];
+    vxp_context *helper; /* NULL until first needed, and scratch too */
+};
+
+/* Whether this round's work was given to a GPU by vxp_dispatch(). */
+static inline bool vxp_is_offloading(const vxp_context *context)
+{
+    return context->dispatch.round == VXP_ROUND_ON_GPU;
+}
+
+/* Starts every public call that takes a context. */
+vxp_status vxp_check_context(const vxp_context *context);
+
+/* Fails with a message that names the argument, if it is NULL. */
+#define VXP_REQUIRE(context, pointer)                                                              \
+    do {                                                                                           \
+        if ((pointer) == NULL)                                                                     \
+            return VXP_FAIL(&(context)->error, VXP_ERROR_ARGUMENT, #pointer " is NULL");           \
+    } while (0)
+
+/* The worker for a GPU, started if need be. */
+vxp_status vxp_gpu_worker(vxp_context *context, int device, vxp_worker **worker);
+
+/* The worker whose own memory is the one given. */
+vxp_status vxp_home_worker(vxp_context *context, vxp_memory memory, int device,
+                           vxp_worker **worker);
+
+/* The worker that the context's choice of back end gives to data in that memory. */
+vxp_status vxp_choose_worker(vxp_context *context, vxp_memory memory, int device,
+                             vxp_worker **worker);
+
+/* Frees a worker's scratch memory. It may be NULL. */
+void vxp_trim_worker(vxp_worker *worker);
+
+/* Gives the context its `helper`, unless it has one: a context of one CPU thread, for a thread that
+ * works on its own. The next thread takes the helper's helper. */
+vxp_status vxp_open_helper(vxp_context *context, vxp_error *error);
+
+/* Ends every public call that used a worker: waits for them, and returns the first failure. */
+vxp_status vxp_finish(vxp_context *context, vxp_status status);
+
+/* Zeroed host memory for free(). NULL, with the context's error set, if there is none. */
+void *vxp_allocate_zeroed(vxp_error *error, int64_t count, size_t size);
+
+#endif

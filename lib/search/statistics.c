@@ -1,0 +1,87 @@
+#include "search/statistics.h"
+
+#include <stdlib.h>
+
+#include "runtime/move.h"
+#include "search/candidates.h"
+
+vxp_status vxp_find_extremes(vxp_worker *worker, const vxp_volume *volume, vxp_key_range within,
+                             vxp_key_range **extremes)
+{
+    vxp_engine *engine = worker->engine;
+    *extremes = vxp_allocate_zeroed(engine->error, volume->items, sizeof **extremes);
+    if (*extremes == NULL)
+        return VXP_ERROR_MEMORY;
+    return engine->backend->extremes(engine, volume, within, *extremes);
+}
+
+static int64_t common_divisor(int64_t a, int64_t b)
+{
+    while (b != 0) {
+        const int64_t rest = a % b;
+        a = b;
+        b = rest;
+    }
+    return a;
+}
+
+/* With no factor in common with the voxel count, the step cannot keep to some columns or rows. */
+int64_t vxp_sample_step(int64_t admitted, int64_t voxels)
+{
+    int64_t step = vxp_max(vxp_divide_up(admitted, VXP_SAMPLE_SIZE), 1);
+    while (common_divisor(step, voxels) != 1)
+        step++;
+    return step;
+}
+
+/* Makes the sample the worker's candidates. `steps` has room for each item's. */
+static vxp_status take_sample(vxp_worker *worker, const vxp_volume *volume, uint64_t *steps)
+{
+    vxp_engine *engine = worker->engine;
+    const int64_t voxels = vxp_voxel_count(volume->shape);
+    const bool masked = volume->mask.data != NULL;
+    if (masked)
+        VXP_TRY(engine->backend->count_admitted(engine, volume, steps));
+    vxp_picking job = {.rule = VXP_PICK_SAMPLE, .volume = *volume};
+    int64_t capacity = 0;
+    for (int64_t item = 0; item < volume->items; item++) {
+        const int64_t admitted = masked ? (int64_t)steps[item] : voxels;
+        const int64_t step = vxp_sample_step(admitted, voxels);
+        steps[item] = (uint64_t)step;
+        job.length = vxp_max(job.length, vxp_divide_up(voxels, step));
+        capacity += vxp_min(admitted, vxp_divide_up(voxels, step));
+    }
+    const void *uploaded = NULL;
+    VXP_TRY(
+        vxp_upload(worker, VXP_SCRATCH_PER_ITEM, steps, volume->items, sizeof *steps, &uploaded));
+    job.per_item = uploaded;
+    VXP_TRY(vxp_clear_candidates(worker, capacity));
+    return engine->backend->pick(engine, &job, &worker->candidates);
+}
+
+vxp_status vxp_median_mad_of_candidates(vxp_worker *worker, const vxp_volume *volume,
+                                        vxp_polarity polarity, vxp_median_mad **median_mads)
+{
+    vxp_engine *engine = worker->engine;
+    *median_mads = vxp_allocate_zeroed(engine->error, volume->items, sizeof **median_mads);
+    if (*median_mads == NULL)
+        return VXP_ERROR_MEMORY;
+    if (worker->candidates.count == 0)
+        return VXP_OK;
+    /* Equal values may stand in any order, so one item's indices can pass for sorted. */
+    worker->candidates.in_index_order |= volume->items == 1;
+    VXP_TRY(vxp_sort_candidates(worker, volume, VXP_ORDER_VALUE));
+    const vxp_median_mad_job job = {vxp_list_view_of(&worker->candidates), polarity, volume->items,
+                                    vxp_voxel_count(volume->shape)};
+    return engine->backend->median_mad(engine, &job, *median_mads);
+}
+
+vxp_status vxp_find_median_mads(vxp_worker *worker, const vxp_volume *volume, vxp_polarity polarity,
+                                vxp_median_mad **median_mads)
+{
+    uint64_t *steps = vxp_allocate_zeroed(worker->engine->error, volume->items, sizeof *steps);
+    const vxp_status status = steps != NULL ? take_sample(worker, volume, steps) : VXP_ERROR_MEMORY;
+    free(steps);
+    return status == VXP_OK ? vxp_median_mad_of_candidates(worker, volume, polarity, median_mads)
+                            : status;
+}

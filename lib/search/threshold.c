@@ -1,0 +1,139 @@
+#include "search/threshold.h"
+
+#include <math.h>
+#include <stdlib.h>
+
+#include "search/statistics.h"
+
+/* A normal distribution's standard deviation, over its median and its mean absolute deviation. */
+#define MEDIAN_TO_STANDARD 1.4826
+#define MEAN_TO_STANDARD 1.2533
+
+/* From a strength to a value, or back. Subtracting keeps a zero positive. */
+static double in_polarity(const vxp_request *request, double number)
+{
+    return request->options.minima && !isnan(number) ? 0 - number : number;
+}
+
+/* Makes a threshold at least this strong. NaN, for a statistic with no voxels, stays. */
+static void raise_to(const vxp_request *request, vxp_threshold *threshold, double strength)
+{
+    const double so_far = in_polarity(request, threshold->value);
+    if (threshold->value == VXP_UNSET || isnan(strength) || strength > so_far ||
+        (strength == so_far && in_polarity(request, threshold->remainder) < 0)) {
+        threshold->value = in_polarity(request, strength);
+        threshold->remainder = 0;
+    }
+}
+
+/* No times an infinite span is nothing, and so is any number of times no span. */
+static double beyond(double base, double times, double span)
+{
+    return times == 0 || span == 0 ? base : base + times * span;
+}
+
+static double relative_strength(const vxp_request *request, const vxp_key_rule *rule,
+                                vxp_key_range extremes)
+{
+    if (extremes.first > extremes.last)
+        return NAN;
+    const double share = request->options.relative;
+    const double low =
+        vxp_strength(vxp_polarity_of(request), vxp_key_element(rule, extremes.first));
+    const double high =
+        vxp_strength(vxp_polarity_of(request), vxp_key_element(rule, extremes.last));
+    return isinf(high - low) ? (1 - share) * low + share * high : beyond(low, share, high - low);
+}
+
+static void raise_over_noise(const vxp_request *request, vxp_threshold *threshold,
+                             vxp_median_mad median_mad)
+{
+    if (median_mad.count == 0) {
+        threshold->value = NAN;
+        return;
+    }
+    threshold->median =
+        in_polarity(request, median_mad.median + 0); /* either zero may be the middle one */
+    threshold->noise = median_mad.median_deviation != 0
+                           ? MEDIAN_TO_STANDARD * median_mad.median_deviation
+                           : MEAN_TO_STANDARD * median_mad.mean_deviation;
+    raise_to(request, threshold,
+             beyond(median_mad.median + 0, request->options.snr, threshold->noise));
+}
+
+/* The threshold comes straight from the key, since a double cannot hold every 64-bit integer. */
+static void use_weakest_value(const vxp_request *request, const vxp_key_rule *rule,
+                              vxp_key_range extremes, vxp_threshold *threshold)
+{
+    const bool any = extremes.first <= extremes.last;
+    threshold->threshold_key =
+        (vxp_threshold_key){any ? extremes.first : vxp_value_keys(rule).last, false};
+    threshold->value = any ? vxp_element_to_double(vxp_polarity_of(request).format,
+                                                   vxp_key_element(rule, extremes.first))
+                           : NAN;
+}
+
+vxp_threshold_needs vxp_threshold_needs_of(const vxp_request *request)
+{
+    const vxp_find_options *options = &request->options;
+    const vxp_key_rule rule = vxp_key_rule_of(request->response_type, options->minima != 0);
+    const bool relative = options->relative != VXP_UNSET;
+    const bool snr = options->snr != VXP_UNSET;
+    const bool weakest = !relative && !snr && options->threshold == VXP_UNSET;
+    return (vxp_threshold_needs){.weakest = weakest,
+                                 .extremes = weakest || relative,
+                                 .median_mad = snr,
+                                 .within =
+                                     weakest ? vxp_value_keys(&rule) : vxp_finite_keys(&rule)};
+}
+
+void vxp_draw_thresholds(const vxp_request *request, int64_t items, const vxp_key_range *extremes,
+                         const vxp_median_mad *median_mads, vxp_threshold *thresholds)
+{
+    const vxp_find_options *options = &request->options;
+    const vxp_key_rule rule = vxp_key_rule_of(request->response_type, options->minima != 0);
+    const bool weakest = vxp_threshold_needs_of(request).weakest;
+    for (int64_t item = 0; item < items; item++) {
+        vxp_threshold *own = &thresholds[item];
+        *own = (vxp_threshold){.value = options->threshold,
+                               .remainder = options->threshold_remainder,
+                               .median = NAN,
+                               .noise = NAN};
+        if (extremes != NULL && weakest) {
+            use_weakest_value(request, &rule, extremes[item], own);
+            continue;
+        }
+        if (extremes != NULL)
+            raise_to(request, own, relative_strength(request, &rule, extremes[item]));
+        if (median_mads != NULL)
+            raise_over_noise(request, own, median_mads[item]);
+        own->threshold_key =
+            item > 0 && own->value == own[-1].value && own->remainder == own[-1].remainder
+                ? own[-1].threshold_key
+                : vxp_threshold_key_of(request->response_type, options->minima, own->value,
+                                       own->remainder);
+    }
+}
+
+vxp_status vxp_settle_thresholds(vxp_worker *worker, const vxp_request *request,
+                                 const vxp_volume *volume, vxp_threshold *thresholds)
+{
+    const vxp_threshold_needs needs = vxp_threshold_needs_of(request);
+    if (volume == NULL && (needs.extremes || needs.median_mad)) {
+        for (int64_t item = 0; item < request->items; item++)
+            thresholds[item] = (vxp_threshold){.value = NAN, .median = NAN, .noise = NAN};
+        return VXP_OK;
+    }
+    vxp_key_range *extremes = NULL;
+    vxp_median_mad *median_mads = NULL;
+    vxp_status status = VXP_OK;
+    if (needs.extremes)
+        status = vxp_find_extremes(worker, volume, needs.within, &extremes);
+    if (status == VXP_OK && needs.median_mad)
+        status = vxp_find_median_mads(worker, volume, vxp_polarity_of(request), &median_mads);
+    if (status == VXP_OK)
+        vxp_draw_thresholds(request, request->items, extremes, median_mads, thresholds);
+    free(extremes);
+    free(median_mads);
+    return status;
+}

@@ -1,0 +1,34 @@
+/* Settling each item's threshold. */
+#ifndef VXP_SEARCH_THRESHOLD_H
+#define VXP_SEARCH_THRESHOLD_H
+
+#include "search/request.h"
+#include "search/threshold_key.h"
+
+/* The numbers are as reported: in the response's own sign, and NaN where there is none. */
+typedef struct vxp_threshold {
+    double value;
+    double remainder; /* of the option `threshold`, while that is the value */
+    double median, noise;
+    vxp_threshold_key threshold_key;
+} vxp_threshold;
+
+/* The statistics that a search's thresholds are drawn from. */
+typedef struct vxp_threshold_needs {
+    bool weakest; /* no threshold is given, so it is the weakest value present */
+    bool extremes;
+    bool median_mad;
+    vxp_key_range within; /* the keys that count for the extremes */
+} vxp_threshold_needs;
+
+vxp_threshold_needs vxp_threshold_needs_of(const vxp_request *request);
+
+/* Writes the thresholds of some items from their statistics, which are NULL unless needed. */
+void vxp_draw_thresholds(const vxp_request *request, int64_t items, const vxp_key_range *extremes,
+                         const vxp_median_mad *median_mads, vxp_threshold *thresholds);
+
+/* The same for every item, from the voxels. `volume` is NULL if the input is empty. */
+vxp_status vxp_settle_thresholds(vxp_worker *worker, const vxp_request *request,
+                                 const vxp_volume *volume, vxp_threshold *thresholds);
+
+#endif

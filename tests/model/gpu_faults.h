@@ -1,0 +1,27 @@
+/* A GPU that is out of reach, or full. */
+#ifndef TESTS_GPU_FAULTS_H
+#define TESTS_GPU_FAULTS_H
+
+#include "harness/harness.h"
+
+/* A search of host memory that "auto" gives to a GPU at the first call, if it has one thread. The
+ * array looks like noise, but all its bumps tie except two, so the CPU is soon done. */
+vxp_array tempting_input(void);
+const vxp_find_options *tempting_options(void);
+
+/* Leaves the context with one thread, and expects this back end to find those peaks. */
+void expect_tempting_search(vxp_context *context, const char *backend);
+
+/* Whatever needs CUDA says why it cannot run, in these words. "auto" works on the CPU. */
+void expect_cuda_unavailable(const char *words);
+
+typedef struct hoard {
+    vxp_array arrays[64];
+    int count;
+} hoard;
+
+/* Takes all but a few MiB of the GPU's memory. */
+hoard fill_gpu(vxp_context *context);
+void release_hoard(hoard *held);
+
+#endif
