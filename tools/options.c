@@ -85,6 +85,7 @@ void options_explain(const command_option *table, FILE *stream)
             fputc('\n', stream);
             width = 0;
         }
-        fprintf(stream, "%*s%s\n", HELP_COLUMN - width, "", option->help);
+        fprintf(stream, "%*s%.*s\n", HELP_COLUMN - width, "", (int)strcspn(option->help, "\n"),
+                option->help);
     }
 }

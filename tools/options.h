@@ -11,14 +11,14 @@ typedef struct command_option command_option;
 /* Stores what `text` says in `field`, or reports why it cannot. */
 typedef outcome option_parser(const command_option *option, const char *text, void *field);
 
-/* A table ends with a row that has no name. */
+/* A table ends with a row that has no name. tools/manual.awk knows the members by their order. */
 struct command_option {
     const char *name;
     char letter;          /* of the short form, or 0 */
     const char *argument; /* as --help shows it; NULL for a flag */
     option_parser *parse;
-    size_t offset; /* of the field, in the command's settings */
-    const char *help;
+    size_t offset;    /* of the field, in the command's settings */
+    const char *help; /* one line for --help; the man page has any further lines too */
 };
 
 /* Reads the options after the command's name, argv[0], into `settings`. A command takes at most one

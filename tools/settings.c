@@ -23,13 +23,23 @@ const command_option find_options[] = {
     {"output", 'o', "OUT", option_text, FIELD(output),
      "write the list here, not to standard output"},
     {"format", 0, LIST_FORMATS, option_choice, FIELD(format),
-     "the list's format (by OUT's extension, or csv)"},
+
+     "the list's format (by OUT's extension, or csv)\n"
+     "A star file is RELION's, and napari opens its own as points if the name ends in .csv."},
     {"name", 0, "NAME", option_text, FIELD(name),
-     "a STAR file's tomogram or micrograph (by FILE's name)"},
-    {"preview", 0, "OUT.png", option_text, FIELD(preview), "draw the image, with its peaks ringed"},
+
+     "a STAR file's tomogram or micrograph (by FILE's name)\n"
+     "RELION 5 needs a name such as TS_01, and Warp one such as TS_01.tomostar."},
+    {"preview", 0, "OUT.png", option_text, FIELD(preview),
+     "draw the image, with its peaks ringed\n"
+     "The picture has projections of the first frame searched."},
     {"dense", 0, "OUT", option_text, FIELD(dense),
-     "write the peaks as an image: .tif, .mrc or .npy"},
-    {"sweep", 0, NULL, option_flag, FIELD(sweep), "print how many peaks each threshold leaves"},
+
+     "write the peaks as an image: .tif, .mrc or .npy\n"
+     "It is 0 except at the peaks."},
+    {"sweep", 0, NULL, option_flag, FIELD(sweep),
+     "print how many peaks each threshold leaves\n"
+     "The table takes the place of the list on standard output."},
     {"gaussian", 0, "S", option_lengths, FIELD(sigmas[VXP_FILTER_GAUSSIAN]),
      "smooth first, with a Gaussian of sigma S"},
     {"dog", 0, "S", option_lengths, FIELD(sigmas[VXP_FILTER_DOG]),
@@ -37,21 +47,29 @@ const command_option find_options[] = {
     {"log", 0, "S", option_lengths, FIELD(sigmas[VXP_FILTER_LOG]),
      "or the same with a Laplacian of Gaussian"},
     {"mask", 0, "FILE", option_text, FIELD(mask), "look only where this image is not 0"},
-    {"minima", 0, NULL, option_flag, FIELD(minima), "find minima, below the threshold"},
+    {"minima", 0, NULL, option_flag, FIELD(minima),
+     "find minima, below the threshold\n"
+     "The threshold then counts down from the highest value or the median."},
     {"threshold", 0, "T", option_exact, FIELD(threshold), "peaks are above T (the lowest value)"},
     {"relative", 0, "F", option_finite, FIELD(relative),
      "and above share F of the way from lowest to highest"},
     {"snr", 0, "K", option_finite, FIELD(snr), "and K times the noise above the median"},
-    {"radius", 0, "R", option_counts, FIELD(radius), "a peak beats all within R voxels (1)"},
+    {"radius", 0, "R", option_counts, FIELD(radius),
+     "a peak beats all within R voxels (1)\n"
+     "That is R on every axis, so the window is a box."},
     {"footprint", 0, "ball:S|FILE", option_footprint, FIELD(footprint),
-     "or all in a ball, or where this image is not 0"},
+
+     "or all in a ball, or where this image is not 0\n"
+     "The image needs odd sides."},
     {"ties", 0, "last|all|none|center", option_choice, FIELD(ties),
      "which of equal neighbours are peaks (last)"},
     {"border", 0, "B", option_counts, FIELD(border), "drop peaks in the outer B voxels (0)"},
     {"min-distance", 0, "D", option_length, FIELD(min_distance),
      "drop peaks nearer than D to a stronger one that stays"},
     {"norm", 0, "P", option_real, FIELD(norm), "measure D in this norm, from 1 to inf (2)"},
-    {"top", 0, "N", option_count, FIELD(top), "keep the N strongest (all)"},
+    {"top", 0, "N", option_count, FIELD(top),
+     "keep the N strongest (all)\n"
+     "They are counted in each frame or slice."},
     {"refine", 0, "none|parabola|centroid", option_choice, FIELD(refine),
      "place peaks between voxels (none)"},
     {"order", 0, "value|index", option_choice, FIELD(order),
@@ -64,10 +82,16 @@ const command_option find_options[] = {
     {"shape", 0, "Z,Y,X", option_raw_shape, FIELD(raw), "a raw file's shape"},
     {"type", 0, "TYPE", option_raw_type, FIELD(raw), "a raw file's type, as uint16 or float32be"},
     {"backend", 0, "NAME", option_text, FIELD(backend),
-     "auto, cpu, cuda or cuda:N ($VOXPEAK_BACKEND, auto)"},
+
+     "use auto, cpu, cuda or cuda:N ($VOXPEAK_BACKEND, auto)\n"
+     "The results are the same on each.\n"
+     "auto uses a GPU where that should be quicker, and the CPU if it fails."},
     {"threads", 0, "N", option_count, FIELD(threads), "the most CPU threads to use (all)"},
     {"memory", 0, "SIZE", option_size, FIELD(memory),
-     "search in blocks within this, as 512M or 2G (half of RAM)"},
+
+     "search in blocks within this, as 512M or 2G (half of RAM)\n"
+     "In a container or a batch job, the default is half of what that allows.\n"
+     "A file of any size gives the same list."},
     {"quiet", 'q', NULL, option_flag, FIELD(quiet),
      "print no summary and no progress, only warnings"},
     {0},

@@ -149,14 +149,26 @@ test_odd_file_names() {
     refuses 1 "no?such%s: cannot read: No such file" find $'no\nsuch%s'
 }
 
-test_the_manuals_have_every_option() {
+test_the_manual_has_every_option() {
     local option
     for option in $("$VOXPEAK" --help | sed -nE 's/^  (-., )?--([a-z-]+) .*/\2/p'); do
         grep -qE -- "--${option}[ \`]" "$source/docs/command.md" || fail "command.md lacks --$option"
-        sed 's/\\-/-/g' "$source/tools/voxpeak.1" | grep -E -- "^\.B.*--$option\b" ||
-            fail "voxpeak.1 lacks --$option"
     done
     [ -n "$option" ]
+}
+
+# Without its fonts, escapes and punctuation, the page says of each option what --help does.
+test_the_man_page_has_every_option() {
+    plain() { tr -d '\\&. \n' | tr '[:upper:]' '[:lower:]'; }
+    local page option
+    [ -f "$VOXPEAK.1" ] || skip "the man page was not built beside the command"
+    page=$(sed 's/\\f[BIR]//g' "$VOXPEAK.1" | plain)
+    "$VOXPEAK" --help | sed -n '/^Options/,/^$/p' | tail -n +2 >options
+    grep -q -- --radius options
+    while read -r option; do
+        [[ $page == *"$(plain <<<"$option")"* ]] || fail "voxpeak.1 lacks: $option"
+    done <options
+    [[ $page != *@options@* ]]
 }
 
 test_help_and_version() {
