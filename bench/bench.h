@@ -1,4 +1,4 @@
-/* What a group of benchmarks can use. docs/testing.md tells how to add one. */
+/* What a group of benchmarks can use. CONTRIBUTING.md tells how to add one. */
 #ifndef BENCH_BENCH_H
 #define BENCH_BENCH_H
 

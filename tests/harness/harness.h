@@ -1,4 +1,4 @@
-/* What a test can use, beside Check's assertions. docs/testing.md tells how to add a suite. */
+/* What a test can use, beside Check's assertions. CONTRIBUTING.md tells how to add a suite. */
 #ifndef TESTS_HARNESS_H
 #define TESTS_HARNESS_H
 
