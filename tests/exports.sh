@@ -29,13 +29,16 @@ expect() {
     fi
 }
 
-echo "1..5"
+echo "1..6"
 expect "$library" "the library exports the vxp_ functions of its headers and nothing else" \
     "$(symbols "$library" --defined-only)" "$(declared)"
 expect "$library" "each of them has a version" "$(unversioned "$library")" ""
 expect "$library" "the library calls nothing that prints, exits or aborts" \
     "$(symbols "$library" --undefined-only |
         grep -Ex '_*(v?f?printf(_chk)?|f?puts|perror|std(out|err)|exit|abort|assert_fail)')" ""
+# Another library may have loaded an older libgomp first, as the wheels of PyTorch 2.6 do.
+expect "$library" "the library needs nothing newer than OpenMP 4.5" \
+    "$($NM -D --undefined-only "$library" | grep -E '@G?OMP_([5-9]|[0-9]{2})')" ""
 expect "$module" "the module exports one symbol" \
     "$(symbols "$module" --defined-only)" vxp_cuda_backend
 expect "$module" "the module needs no symbol of the library" \

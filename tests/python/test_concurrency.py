@@ -1,5 +1,6 @@
 """Threads, forked workers and Ctrl-C."""
 
+import ctypes
 import gc
 import multiprocessing
 import os
@@ -8,6 +9,7 @@ import subprocess
 import sys
 import threading
 from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -60,17 +62,33 @@ def test_forked_workers():
             assert_same_peaks(found, wanted)
 
 
-def test_a_fork_after_another_library_has_used_openmp():
+def old_libgomp(folder):
+    """A copy without what OpenMP 5 brought, like that in the wheels of PyTorch 2.6."""
+    ctypes.CDLL("libgomp.so.1")
+    paths = [name for name in Path("/proc/self/maps").read_text().split() if "/libgomp.so" in name]
+    if not paths:
+        pytest.skip("another library stands in for libgomp")
+    code = Path(paths[0]).read_bytes()
+    copy = folder / "libgomp-old.so"
+    copy.write_bytes(code.replace(b"omp_pause_", b"omp_gone__").replace(b"OMP_5.", b"OMP_x."))
+    return copy
+
+
+@pytest.mark.parametrize("is_old", [False, True], ids=["current", "old"])
+def test_a_fork_after_another_library_has_used_openmp(is_old, tmp_path):
     script = """
-import ctypes, multiprocessing, numpy, voxpeak
-ctypes.CDLL("libgomp.so.1").GOMP_parallel(ctypes.CDLL(None).getpid, None, 2, 0)
+import ctypes, multiprocessing, sys
+ctypes.CDLL(sys.argv[1]).GOMP_parallel(ctypes.CDLL(None).getpid, None, 2, 0)
+import numpy, voxpeak
 def count(side):
     return len(voxpeak.find_peaks(numpy.eye(side), backend="cpu"))
-with multiprocessing.get_context("fork").Pool(1) as pool:
-    print(pool.apply_async(count, [2000]).get(60))
+for _ in range(2):  # the second time, voxpeak has used the threads too
+    with multiprocessing.get_context("fork").Pool(1) as pool:
+        print(pool.apply_async(count, [2000]).get(60), count(2000))
 """
-    environment = {**os.environ, "OMP_NUM_THREADS": "2"}
-    assert subprocess.check_output([sys.executable, "-c", script], env=environment) == b"1\n"
+    command = [sys.executable, "-c", script, old_libgomp(tmp_path) if is_old else "libgomp.so.1"]
+    environment = {**os.environ, "OMP_NUM_THREADS": "2", "OMP_WAIT_POLICY": "passive"}
+    assert subprocess.check_output(command, env=environment) == b"1 1\n1 1\n"
 
 
 def test_other_threads_run_during_a_call():
