@@ -2,7 +2,6 @@
 
 #include "footprint.h"
 #include "numbers.h"
-#include "read/formats.h"
 
 /* In voxels. */
 #define NARROWEST_USEFUL_SIGMA 0.5
@@ -29,21 +28,19 @@ static void check_lengths(const search_request *request)
         doubt_unit("footprint");
 }
 
-static void check_axes(const image_reader *image, const search_request *request)
+static void check_axes(const image_reader *image)
 {
     const vxp_int3 shape = image->shape;
     if (shape.x > 1 && shape.x <= MOST_COLOURS && smaller(shape.z, shape.y) >= SMALLEST_PICTURE)
-        report(NULL, "the last axis, of %lld, was searched as x: if it holds channels, save one",
+        report(NULL,
+               "the last axis, of %lld, was searched as x: if it holds channels, give --axes YXC",
                (long long)shape.x);
-    /* Their headers do not tell them from volumes reliably. */
-    if (request->axes == 3 && image->frames == 1 && has_extension(image->path, ".mrcs .st .ali"))
-        report(NULL, "the stack was searched as one volume: --slices searches each image alone");
 }
 
 void advise_on_request(const image_reader *image, const search_request *request)
 {
     check_lengths(request);
-    check_axes(image, request);
+    check_axes(image);
     if (request->options.relative >= 1)
         report(NULL, "--relative is a share from 0 to 1, so %g leaves no peaks",
                request->options.relative);

@@ -95,7 +95,7 @@ static outcome begin_list(find_job *job)
 static outcome prepare(find_job *job)
 {
     const find_settings *settings = &job->settings;
-    TRY(reader_open_as(settings->input, &settings->raw, &job->image));
+    TRY(reader_open_as(settings->input, &settings->reading, &job->image));
     TRY(request_make(settings, &job->image, &job->request));
     TRY(search_open(settings, &job->image, job->request.channel, &job->search));
     TRY(open_outputs(job));

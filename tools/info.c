@@ -1,7 +1,7 @@
 #include "commands.h"
 #include "options.h"
-#include "read/raw_options.h"
 #include "read/reader.h"
+#include "read/reader_options.h"
 #include "text.h"
 
 static void print_spacing(const image_reader *reader)
@@ -35,10 +35,10 @@ static void print_world(const image_reader *reader)
            world_is_rectangular(world, axes) ? "" : "; the axes are not at right angles");
 }
 
-static outcome describe_file(const char *path, const raw_format *raw)
+static outcome describe_file(const char *path, const reader_options *reading)
 {
     image_reader reader;
-    TRY(reader_open_as(path, raw, &reader));
+    TRY(reader_open_as(path, reading, &reader));
     const int axes = reader_axes(&reader);
     printf("format    %s\n", reader.format);
     printf("shape     %s (%s)\n", format_shape(reader.shape, axes).text,
@@ -78,14 +78,15 @@ static void describe_backends(void)
 outcome command_info(int argc, char **argv)
 {
     static const command_option options[] = {
+        {.name = "axes", .argument = "AXES", .parse = option_axes},
         {.name = "shape", .argument = "Z,Y,X", .parse = option_raw_shape},
         {.name = "type", .argument = "TYPE", .parse = option_raw_type},
         {0}};
     const char *path = NULL;
-    raw_format raw = {0};
-    TRY(options_parse(options, argc, argv, &raw, &path));
+    reader_options reading = {0};
+    TRY(options_parse(options, argc, argv, &reading, &path));
     if (path != NULL)
-        return describe_file(path, &raw);
+        return describe_file(path, &reading);
     describe_backends();
     return DONE;
 }

@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "numbers.h"
+#include "read/regroup.h"
 #include "text.h"
 
 #define PIECE_VOXELS (INT64_C(1) << 20)
@@ -30,6 +31,11 @@ static outcome check_fit(const image_reader *mask, const image_reader *image, bo
 outcome mask_open(const char *path, const image_reader *image, bool slices, image_reader *mask)
 {
     TRY(reader_open(path, mask));
+    /* What --axes or an extension says of the image's one long axis holds for its mask too. */
+    if (mask->channels == 1 && (mask->frames == 1 || mask->shape.z == 1) &&
+        mask->frames * mask->shape.z == image->frames * image->shape.z &&
+        (image->frames == 1 || image->shape.z == 1) && mask->frames != image->frames)
+        TRY(regroup(mask, &(axis_list){2, "TZ", {image->frames, image->shape.z}}));
     return check_fit(mask, image, slices);
 }
 

@@ -21,7 +21,9 @@ static outcome choose_channel_and_frames(const find_settings *settings, const im
     if (settings->channel == NOT_GIVEN && image->channels > 1)
         return MISUSE(image->path, "there are %lld channels: choose one with --channel 0 to %lld%s",
                       (long long)image->channels, (long long)image->channels - 1,
-                      reader_hint_of_planes(image));
+                      image->shape.z == 1 && image->channels > 2
+                          ? " (if they are planes, give --axes ZYX)"
+                          : "");
     request->channel = settings->channel == NOT_GIVEN ? 0 : settings->channel;
     request->first_frame = settings->frame == NOT_GIVEN ? 0 : settings->frame;
     request->frame_count = settings->frame == NOT_GIVEN ? image->frames : 1;

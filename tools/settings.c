@@ -3,7 +3,7 @@
 #include <string.h>
 #include <strings.h>
 
-#include "read/raw_options.h"
+#include "read/reader_options.h"
 #include "write/list.h"
 
 #define FIELD(name) offsetof(find_settings, name)
@@ -79,8 +79,11 @@ const command_option find_options[] = {
     {"channel", 0, "C", option_count, FIELD(channel), "the channel to search, counted from 0"},
     {"frame", 0, "N", option_count, FIELD(frame), "one time point, counted from 0 (each in turn)"},
     {"slices", 0, NULL, option_flag, FIELD(slices), "search each plane as an image of its own"},
-    {"shape", 0, "Z,Y,X", option_raw_shape, FIELD(raw), "a raw file's shape"},
-    {"type", 0, "TYPE", option_raw_type, FIELD(raw), "a raw file's type, as uint16 or float32be"},
+    {"axes", 0, "AXES", option_axes, FIELD(reading),
+     "the input's axes, as TYX, ZCYX or TZ5YX (the file's)"},
+    {"shape", 0, "Z,Y,X", option_raw_shape, FIELD(reading), "a raw file's shape"},
+    {"type", 0, "TYPE", option_raw_type, FIELD(reading),
+     "a raw file's type, as uint16 or float32be"},
     {"backend", 0, "NAME", option_text, FIELD(backend),
 
      "use auto, cpu, cuda or cuda:N ($VOXPEAK_BACKEND, auto)\n"

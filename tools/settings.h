@@ -21,7 +21,7 @@ typedef struct find_settings {
     const char *dense;
     const char *mask;
     const char *backend;
-    raw_format raw;
+    reader_options reading;
     per_axis sigmas[VXP_FILTER_LOG + 1]; /* by vxp_filter */
     vxp_filter filter;                   /* the one whose sigma was given */
     per_axis radius;

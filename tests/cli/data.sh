@@ -44,6 +44,34 @@ test_peaks_in_the_frames_of_maps() {
     is_at zyx_nstart.ccp4 13.38,12.94,9.54
 }
 
+# gives_its_highest FILE: as its row of more/expected.tsv has it.
+gives_its_highest() {
+    local file=$data/more/$1 row name
+    [ -e "$file" ] || skip "there is no more/$1 in VOXPEAK_TEST_DATA"
+    needs_libraries_for "$1"
+    read -r -a row <<<"$(awk -v file="$1" '$1 == file' "$data/more/expected.tsv")"
+    same "$(for name in frames channels shape; do property "$file" $name; done | xargs)" \
+        "${row[*]:1:3}"
+    [ "${row[4]}" = - ] || near "$(property "$file" spacing)" "${row[4]}"
+    "$VOXPEAK" find "$file" --frame 0 --channel $((row[2] - 1)) --ties all --top 1 >list
+    same "$(sed -n 2p list | cut -d, -f$((1 + (row[1] > 1)))-$((3 + (row[1] > 1))))" \
+        "${row[6]},${row[5]}"
+}
+
+test_a_folder_of_imagexpress_channels() {
+    needs tiff
+    gives_its_highest imagexpress_channels
+}
+
+test_ndtiff_of_both_versions() {
+    gives_its_highest ndtiff2_tc/ndtiffv2.0_test_NDTiffStack.tif
+    gives_its_highest ndtiff3_tc/12_bit_pycromanager_mda_NDTiffStack.tif
+}
+
+test_an_mrc_stack_by_xmipp() {
+    gives_its_highest xmipp_stack.mrcs
+}
+
 if [ -z "$data" ]; then
     check "the rows of expected.tsv" needs_data
 else

@@ -42,9 +42,19 @@ test_stray_files_are_left_out() {
     has_planes "1 2" "leaving out images with no number, such as projection.mrc"
 }
 
-test_a_gap_gets_a_warning() {
-    planes z1.mrc z3.mrc z4.mrc
-    has_planes "1 2 3" "planes may be missing between z1.mrc and z3.mrc; z counts those that are there"
+test_a_gap_is_refused() {
+    local label
+    for label in z t c ''; do
+        planes "$label"{1,2,4,5}.mrc
+        refuses 1 "a file is missing between ${label}2.mrc and ${label}4.mrc" find in
+        refuses 1 "a file is missing between" find in --axes ZYX
+    done
+    planes 0.mrc 10.mrc 15.mrc
+    refuses 1 "a file is missing between 0.mrc and 10.mrc" find in
+    planes 0.mrc 33.mrc 100.mrc 133.mrc
+    refuses 1 "a file may be missing between 33.mrc and 100.mrc" find in
+    planes 0.mrc 33.mrc 67.mrc 100.mrc
+    has_planes "1 2 3 4"
 }
 
 test_numbers_that_may_be_positions() {
@@ -63,7 +73,7 @@ test_numbers_that_may_be_positions() {
 }
 
 test_several_series_are_refused() {
-    planes z1_c1.mrc z1_c2.mrc z2_c1.mrc z2_c2.mrc
+    planes a1_1.mrc a1_2.mrc a2_1.mrc a2_2.mrc
     refuses 1 "not planes of one numbered series" find in
     planes dapi1.mrc gfp2.mrc
     refuses 1 "dapi1.mrc and gfp2.mrc are not" find in

@@ -38,7 +38,7 @@ test_leading_axes_of_length_1_are_dropped() {
     npy "'<u2'" False "(1, 1, 2, 1, 2)" 1 2 9 3 >in.npy
     lists "z,y,x,value 1,0,0,9" in.npy
     npy "'<u2'" False "(2, 1, 1, 2)" 1 2 9 3 >in.npy
-    refuses 1 "in the shape (2, 1, 1, 2)" find in.npy
+    refuses 1 "in the shape 2,1,1,2" find in.npy
 }
 
 test_an_integer_threshold_keeps_every_bit() {

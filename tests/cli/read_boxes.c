@@ -1,4 +1,4 @@
-/* Usage: read_boxes FILE [BOXES]
+/* Usage: read_boxes FILE [BOXES [AXES]]
  *
  * Writes a line with the type and the lengths of frame, channel, z, y and x, then every voxel.
  * Fails unless random boxes of each volume, BOXES of them or 40, agree with the whole. */
@@ -63,10 +63,12 @@ static outcome check_volumes(image_reader *reader, int64_t boxes, char *whole)
 int main(int argc, char **argv)
 {
     int64_t boxes = 40;
-    if (argc < 2 || (argc > 2 && !parse_count(argv[2], &boxes)))
-        return MISUSE(NULL, "usage: read_boxes FILE [BOXES]");
+    reader_options options = {0};
+    if (argc < 2 || (argc > 2 && !parse_count(argv[2], &boxes)) ||
+        (argc > 3 && !axes_parse(argv[3], &options.axes)))
+        return MISUSE(NULL, "usage: read_boxes FILE [BOXES [AXES]]");
     image_reader reader;
-    TRY(reader_open(argv[1], &reader));
+    TRY(reader_open_as(argv[1], &options, &reader));
     printf("%s %lld,%lld,%s\n", vxp_type_name(reader.type), (long long)reader.frames,
            (long long)reader.channels, format_shape(reader.shape, 3).text);
     char *whole = allocate(reader_voxels(&reader), vxp_type_size(reader.type));

@@ -41,21 +41,28 @@ def noise(dtype: str, *shape: int) -> NDArray[Any]:
     return (values / 8 if "f" in dtype else values * 65537).astype(dtype)
 
 
-def reads(path: str, array: NDArray[Any], axes: str = "ZYX", boxes: int = 20) -> None:
-    """The file holds `array`, whose last axes are named by letters from TCZYX."""
+def reads(
+    path: str, array: NDArray[Any], axes: str = "ZYX", boxes: int = 20, given: str = ""
+) -> None:
+    """The file holds `array`, whose last axes are named by letters from TCZYX.
+
+    `given` stands for --axes.
+    """
     axes = axes[-array.ndim :]
     whole = array.transpose([axes.index(axis) for axis in "TCZYX" if axis in axes])
     shape = ",".join(str(array.shape[axes.index(axis)] if axis in axes else 1) for axis in "TCZYX")
-    run = subprocess.run([READ_BOXES, path, str(boxes)], capture_output=True, check=False)
+    command = [READ_BOXES, path, str(boxes), *([given] if given else [])]
+    run = subprocess.run(command, capture_output=True, check=False)
     assert (run.returncode, run.stderr) == (0, b""), f"{path}: {run.stderr!r}"
     line, voxels = run.stdout.split(b"\n", 1)
     assert line.decode() == f"{array.dtype.name} {shape}", f"{path}: {line!r}"
     assert voxels == whole.astype(array.dtype.name).tobytes(), f"{path}: wrong voxels"
 
 
-def refuses(path: str, words: str) -> None:
-    run = subprocess.run([READ_BOXES, path], capture_output=True, text=True, check=False)
-    assert run.returncode == 1, f"{path}: status {run.returncode}"
+def refuses(path: str, words: str, given: str = "") -> None:
+    command = [READ_BOXES, path, "1", *([given] if given else [])]
+    run = subprocess.run(command, capture_output=True, text=True, errors="replace", check=False)
+    assert run.returncode in ((1, 2) if given else (1,)), f"{path}: status {run.returncode}"
     assert words in run.stderr, run.stderr
 
 
@@ -396,7 +403,7 @@ def test_tiff_whose_saver_was_not_told_of_z() -> None:
     assert b"unknown,0.25,0.25 um" in subprocess.check_output([VOXPEAK, "info", "in.tif"])
     tifffile.imwrite("in.tif", array[0], imagej=True)
     run = subprocess.run([VOXPEAK, "find", "in.tif"], capture_output=True, check=False)
-    assert b"if they are planes, save the file with the axes ZYX" in run.stderr
+    assert b"if they are planes, give --axes ZYX" in run.stderr
 
 
 def test_imagej_hyperstacks() -> None:
@@ -586,12 +593,12 @@ def test_a_plane_that_changes_during_the_run() -> None:
         assert (run.returncode, os.listdir()) == (1, ["in"])
 
 
-def run_test(name: str) -> str:
+def run_test(name: str, tests: dict[str, Any]) -> str:
     title = name.removeprefix("test_").replace("_", " ")
     with tempfile.TemporaryDirectory() as folder:
         os.chdir(folder)
         try:
-            globals()[name]()
+            tests[name]()
         except SkipTest as reason:
             return f"ok - {title} # SKIP {reason}"
         except Exception:
@@ -599,12 +606,14 @@ def run_test(name: str) -> str:
     return f"ok - {title}"
 
 
-def main() -> int:
+def main(tests: dict[str, Any]) -> int:
     warnings.simplefilter("ignore")
-    lines = [run_test(name) for name in sys.argv[2:] or list(globals()) if name.startswith("test_")]
+    lines = [
+        run_test(name, tests) for name in sys.argv[2:] or list(tests) if name.startswith("test_")
+    ]
     print(f"1..{len(lines)}", *lines, sep="\n")
     return any(line.startswith("not") for line in lines)
 
 
 if __name__ == "__main__":
-    sys.exit(main())
+    sys.exit(main(globals()))

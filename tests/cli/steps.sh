@@ -142,10 +142,6 @@ test_quiet_keeps_warnings() {
 }
 
 test_axes_that_may_not_be_space_get_advice() {
-    mrc 1 1 2 1 2 >stack.MRCS
-    says "searched as one volume" stack.MRCS
-    says peaks stack.MRCS --slices
-    same "$(grep -c "one volume" summary)" 0
     head -c 768 /dev/zero >colours.raw
     says "the last axis, of 3, was searched as x" colours.raw --shape 16,16,3 --type uint8
 }

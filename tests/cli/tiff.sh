@@ -149,13 +149,9 @@ test_imagej_leaves_out_a_step_of_1() {
     same "$(property in.tif spacing)" unknown,0.2,0.2
 }
 
-test_imagej_calibration_gets_a_warning() {
-    tiff "$(imagej cf=0 c0=-32768.0 c1=1.0)"
-    "$VOXPEAK" info in.tif 2>&1 | grep "ImageJ shows them 32768 lower"
-    tiff "$(imagej cf=0 c0=0.0 c1=0.5)"
-    "$VOXPEAK" info in.tif 2>&1 | grep "not as ImageJ calibrates them"
-    tiff "$(imagej cf=0 c0=0.0 c1=1.0)"
-    same "$("$VOXPEAK" info in.tif 2>&1 >/dev/null)" ""
+test_imagej_signed_values_are_those_that_it_shows() {
+    tiff pages=3 "$(imagej slices=3 cf=0 c0=-32768.0 c1=1.0)"
+    holds int16 "v - 32768"
 }
 
 test_imagej_unit_beside_a_resolution_in_centimetres() {

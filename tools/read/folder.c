@@ -1,10 +1,11 @@
-/* A folder of numbered files, each of them one plane of a volume. Their descriptions may make them
- * frames or channels. */
+/* A folder of numbered files, each of them one plane. Their names and descriptions tell whether
+ * they make a volume, frames or channels. */
 #include <stdlib.h>
 
 #include "../text.h"
 #include "formats.h"
 #include "raw.h"
+#include "regroup.h"
 #include "series.h"
 
 typedef struct plane_file {
@@ -18,8 +19,9 @@ typedef struct plane_folder {
     file_series series;
     plane_file *planes; /* for each of its files */
     int64_t uncached;
-    int64_t channels;  /* in each file */
-    image_reader open; /* the plane that was read last */
+    plane_set first, last; /* of the planes that describe the set; or zeros */
+    plane_set referral;    /* of a plane that leaves that to another file; or zeros */
+    image_reader open;     /* the plane that was read last */
 } plane_folder;
 
 static void release(void *state)
@@ -43,9 +45,9 @@ static outcome check_plane(const plane_folder *folder, const image_reader *whole
     if (plane->type != whole->type)
         return FAIL(plane->path, "the planes differ in type: this has %s, but %s has %s",
                     vxp_type_name(plane->type), first, vxp_type_name(whole->type));
-    if (plane->channels != folder->channels)
+    if (plane->channels != whole->channels)
         return FAIL(plane->path, "the planes differ in channels: this has %lld, but %s has %lld",
-                    (long long)plane->channels, first, (long long)folder->channels);
+                    (long long)plane->channels, first, (long long)whole->channels);
     return DONE;
 }
 
@@ -72,6 +74,13 @@ static outcome learn_plane(image_reader *reader, plane_folder *folder, int64_t z
     plane->has_layout = layout != NULL;
     if (plane->has_layout)
         plane->layout = *layout;
+    const plane_set *set = &folder->open.set;
+    if (set->described_in[0] != '\0')
+        folder->referral = *set;
+    if (set->size.z > 0 && folder->first.size.z == 0)
+        folder->first = *set;
+    if (set->size.z > 0)
+        folder->last = *set;
     folder->uncached += !folder->open.is_cached;
     reader->is_cached &=
         plane->has_layout && is_mostly_cached(folder->uncached, folder->series.count);
@@ -87,28 +96,20 @@ static outcome read_plane(const image_reader *reader, plane_folder *folder, int6
         folder->open.bytes.version = plane->version;
         return reader_read(&folder->open, part, voxels);
     }
-    byte_source bytes;
-    outcome result = bytes_open(folder->series.files[z].path, &bytes);
-    bytes.version = plane->version;
-    if (result == DONE)
-        result = raw_read(&bytes, &plane->layout, vxp_type_size(reader->type), part, voxels);
-    if (result == DONE)
-        result = bytes_check_version(&bytes);
-    bytes_close(&bytes);
-    return result;
+    return raw_read_file(folder->series.files[z].path, plane->version, &plane->layout,
+                         vxp_type_size(reader->type), part, voxels);
 }
 
 static outcome read_region(image_reader *reader, const image_region *region, void *voxels)
 {
     plane_folder *folder = reader->state;
-    /* The files run along only one of these. */
-    const int64_t first = region->origin.z + region->frame + region->channel / folder->channels;
-    image_region part = {0, region->channel % folder->channels, region->origin, region->shape};
+    image_region part = *region;
     part.origin.z = 0;
     part.shape.z = 1;
     const size_t plane_size = region_voxels(&part) * vxp_type_size(reader->type);
     for (int64_t i = 0; i < region->shape.z; i++)
-        TRY(read_plane(reader, folder, first + i, &part, (char *)voxels + i * plane_size));
+        TRY(read_plane(reader, folder, region->origin.z + i, &part,
+                       (char *)voxels + i * plane_size));
     return DONE;
 }
 
@@ -123,24 +124,61 @@ static plane_index extent_of(plane_set first, plane_set last)
                          first.place.frame != last.place.frame ? first.size.frame : 1};
 }
 
-static outcome choose_axis(image_reader *reader, plane_index extent, int64_t count)
+/* Whether files that count so far along an axis agree with what is described. */
+static bool fits(const image_reader *reader, plane_index extent, char axis, int64_t count)
 {
-    const bool fit_frames = extent.frame >= count;
-    const bool fit_channels = extent.channel >= count * reader->channels;
-    if (count == 1 || extent.z >= count ||
-        (extent.frame <= 1 && extent.channel <= reader->channels))
-        reader->shape.z = count;
-    else if (fit_frames && !fit_channels)
-        reader->frames = count;
-    else if (fit_channels && !fit_frames)
-        reader->channels *= count;
-    else
+    const bool has_other_axes = extent.frame > 1 || extent.channel > reader->channels;
+    if (!has_other_axes && (axis == 'Z' || extent.z <= 1))
+        return true;
+    return *along(&extent, axis) >= count * (axis == 'C' ? reader->channels : 1);
+}
+
+/* For numbers with no label. It may not fit, and does not where frames and channels both would. */
+static char described_axis(const image_reader *reader, plane_index extent, int64_t count)
+{
+    const bool fit_frames = fits(reader, extent, 'T', count);
+    if (fits(reader, extent, 'Z', count) || fit_frames == fits(reader, extent, 'C', count))
+        return 'Z';
+    return fit_frames ? 'T' : 'C';
+}
+
+/* Where no plane has the OME-XML, only labels can stand in for it. If the file that has it is a
+ * plane, the series has lost that one. */
+static outcome check_referral(const image_reader *reader, const plane_folder *folder)
+{
+    const char *name = folder->referral.described_in;
+    if (name[0] == '\0' || folder->first.size.z > 0)
+        return DONE;
+    const bool is_companion = has_extension(name, ".ome .xml");
+    if (is_companion && strchr(folder->series.axes.letters, UNNAMED) == NULL)
+        return DONE;
+    return FAIL(reader->path,
+                "the planes' OME-XML is in %s, which %s: say what they are with --axes, as ZYX, "
+                "TYX or CYX",
+                name, is_companion ? "voxpeak cannot follow" : "is not among them");
+}
+
+static outcome choose_axes(image_reader *reader, const plane_folder *folder)
+{
+    TRY(check_referral(reader, folder));
+    const plane_index extent = extent_of(folder->first, folder->last);
+    axis_list axes = folder->series.axes;
+    if (axes.letters[0] == UNNAMED && folder->first.images > 1 && extent.z < axes.lengths[0] &&
+        described_axis(reader, extent, axes.lengths[0]) == 'Z')
         return FAIL(reader->path,
-                    "these %lld files are not one volume, but described as Z=%lld, C=%lld, T=%lld: "
-                    "give the planes of each volume a folder of their own",
-                    (long long)count, (long long)extent.z, (long long)extent.channel,
-                    (long long)extent.frame);
-    return DONE;
+                    "the OME-XML lists several images, such as stage positions: give "
+                    "each a folder of its own, or take them for frames with --axes TYX");
+    if (axes.letters[0] == UNNAMED)
+        axes.letters[0] = described_axis(reader, extent, axes.lengths[0]);
+    for (int i = 0; i < axes.count; i++)
+        if (!fits(reader, extent, axes.letters[i], axes.lengths[i]))
+            return FAIL(reader->path,
+                        "these %lld files are not one %s, but described as Z=%lld, C=%lld, T=%lld: "
+                        "give the planes of each volume a folder of their own, or give --axes",
+                        (long long)folder->series.count,
+                        axes.letters[i] == 'Z' ? "volume" : "series as their names have it",
+                        (long long)extent.z, (long long)extent.channel, (long long)extent.frame);
+    return regroup(reader, &axes);
 }
 
 outcome folder_open(image_reader *reader, const raw_format *raw)
@@ -152,8 +190,11 @@ outcome folder_open(image_reader *reader, const raw_format *raw)
     reader->release = release;
     reader->read = read_region;
     folder->raw = *raw;
-    const file_series *series = &folder->series;
-    TRY(series_list(reader->path, raw->type != 0, &folder->series));
+    file_series *series = &folder->series;
+    *series = (file_series){.path = reader->path,
+                            .is_raw = raw->type != 0,
+                            .has_given_axes = reader->given_axes != NULL};
+    TRY(series_list(series));
     folder->planes = allocate(series->count, sizeof *folder->planes);
     if (folder->planes == NULL)
         return FAILED;
@@ -162,9 +203,8 @@ outcome folder_open(image_reader *reader, const raw_format *raw)
     TRY(reader_open_plane(series->files->path, raw, &folder->open));
     reader->format = "folder of planes";
     reader->type = first->type;
-    reader->shape = vxp_int3_of(1, first->shape.y, first->shape.x);
-    reader->channels = folder->channels = first->channels;
-    const plane_set set = first->set;
+    reader->shape = vxp_int3_of(series->count, first->shape.y, first->shape.x);
+    reader->channels = first->channels;
     /* A plane's own thickness says nothing of the distance to the next. */
     reader->spacing = vxp_double3_of(0, first->spacing.y, first->spacing.x);
     reader->spacing_source = first->spacing_source;
@@ -177,7 +217,8 @@ outcome folder_open(image_reader *reader, const raw_format *raw)
     reader_close(&folder->open);
     for (int64_t z = 0; z < series->count; z++)
         TRY(learn_plane(reader, folder, z));
-    TRY(choose_axis(reader, extent_of(set, folder->open.set), series->count));
-    series_warn(reader->path, series);
+    TRY(reader->given_axes != NULL ? regroup_as_given(reader, &series->axes)
+                                   : choose_axes(reader, folder));
+    series_warn(series);
     return DONE;
 }

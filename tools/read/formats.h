@@ -19,13 +19,25 @@ outcome mrc_open(image_reader *reader, const uint8_t *head);
 bool npy_recognise(const uint8_t *head);
 outcome npy_open(image_reader *reader, const uint8_t *head);
 
-/* As an opener, but without `bytes`. */
+/* Any file of a set stands for all of it. */
+bool ndtiff_recognise(const uint8_t *head);
+outcome ndtiff_open(image_reader *reader, const uint8_t *head);
+
+/* As openers, but without `bytes`. The first does nothing unless the folder `is_set`. */
+outcome ndtiff_open_folder(image_reader *reader, bool *is_set);
 outcome folder_open(image_reader *reader, const raw_format *raw);
 
 /* As reader_open_as(), for a file in a folder of planes. */
 outcome reader_open_plane(const char *path, const raw_format *raw, image_reader *reader);
 
+/* Makes an open reader read through `read`, with a new zeroed state of `size` bytes, which it
+ * returns. That starts with an image_reader, which is the reader as it was. NULL after a report. */
+void *reader_wrap(image_reader *reader, size_t size,
+                  outcome (*read)(image_reader *, const image_region *, void *));
+
 #define RAW_EXTENSIONS ".raw .bin .dat"
+/* MRC stacks of particles and tilt series. Their headers do not tell them from volumes reliably. */
+#define FRAME_EXTENSIONS ".mrcs .st .ali"
 
 /* Whether a name ends in one of a list such as ".a .b", in any letter case, or in that and ".gz".
  */

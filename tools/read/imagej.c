@@ -11,6 +11,10 @@
 #define FINEST_PIXEL_OF_A_UNIT_STEP 0.01
 #define COARSEST_PIXEL_OF_A_UNIT_STEP 10
 
+/* Among the numbers of calibration functions. */
+#define NO_FUNCTION 20
+#define OPTICAL_DENSITY 21
+
 #define BLANKS " \t"
 #define LINE_ENDS "\r\n"
 
@@ -95,15 +99,19 @@ static void read_spacing(page_stack *stack, const char *description)
     stack->spacing_source = "ImageJ's description";
 }
 
-/* Function 0 is the line c0 + c1 * value. It is how ImageJ saves signed 16-bit images. */
-static void warn_of_calibration(const page_stack *stack, const char *description)
+/* ImageJ passes over a function with fewer than two coefficients, and one that it cannot save. */
+static void read_calibration(value_calibration *calibration, const char *description)
 {
-    const double offset = real_of(description, "c0", 0);
-    if (real_of(description, "cf", 0) != 0 || real_of(description, "c1", 1) != 1)
-        report(stack->path, "values and thresholds are as stored, not as ImageJ calibrates them");
-    else if (offset != 0)
-        report(stack->path, "values and thresholds are as stored: ImageJ shows them %g %s",
-               fabs(offset), offset < 0 ? "lower" : "higher");
+    int count = 0;
+    for (; count < MOST_COEFFICIENTS; count++) {
+        const char key[] = {'c', (char)('0' + count), '\0'};
+        if (!parse_real(value_of(description, key, "").text, &calibration->coefficients[count]))
+            break;
+    }
+    const double function = real_of(description, "cf", NO_FUNCTION);
+    calibration->function = function;
+    calibration->is_set = function == OPTICAL_DENSITY || (function < NO_FUNCTION && count >= 2);
+    calibration->clips_at_zero = strcmp(value_of(description, "zeroclip", "").text, "true") == 0;
 }
 
 /* Bio-Formats writes pages in the order of its source, and gives neither that nor a version. */
@@ -135,9 +143,9 @@ outcome imagej_describe(page_stack *stack, const char *description)
     if (stack_size(stack) == 1)
         counts[STACK_Z] = images > 1 && images != stack->samples ? images : stack->pages;
     read_spacing(stack, description);
-    if (!stack->is_plane) {
-        warn_of_calibration(stack, description);
+    if (stack->samples == 1)
+        read_calibration(&stack->calibration, description);
+    if (!stack->is_plane && stack->given_axes == NULL)
         warn_of_order(stack, description);
-    }
     return DONE;
 }

@@ -70,54 +70,65 @@ static outcome read_type(image_reader *reader, const char *text, raw_layout *lay
         (int)smaller((int64_t)strcspn(text, "'\""), 20), text);
 }
 
-static outcome read_shape(image_reader *reader, const char *text)
+static outcome read_shape(const image_reader *reader, const char *text, axis_list *shape)
 {
     if (*text != '(')
         return corrupt(reader, "shape");
-    const char *start = text;
-    vxp_int3 shape = vxp_int3_all(1);
-    int axes = 0;
-    bool too_many = false;
-    for (text = skip_spaces(text + 1); *text != ')'; axes++) {
+    for (text = skip_spaces(text + 1); *text != ')';) {
         int64_t length = 0;
-        if (!scan_count(&text, &length))
+        if (shape->count == MOST_AXES || !scan_count(&text, &length))
             return corrupt(reader, "shape");
         if (length == 0)
             return FAIL(reader->path, "the array is empty");
-        too_many |= shape.z > 1;
-        shape = vxp_int3_of(shape.y, shape.x, length);
+        axes_append(shape, UNNAMED, length);
         text = skip_spaces(text + (*text == 'L')); /* as Python 2 wrote long integers */
         if (*text != ',' && *text != ')')
             return corrupt(reader, "shape");
         text = skip_spaces(text + (*text == ','));
     }
-    if (axes == 0)
+    if (shape->count == 0)
         return FAIL(reader->path, "the array is a single number, with no axes");
-    if (too_many)
-        return FAIL(reader->path,
-                    "cannot tell planes, channels and frames apart in the shape %.*s): save one "
-                    "z,y,x volume, or a TIFF file with named axes",
-                    (int)smaller(text - start, 100), start);
-    reader->shape = shape;
+    return DONE;
+}
+
+static outcome name_last_axes(const image_reader *reader, const axis_list *shape, axis_list *axes)
+{
+    *axes = (axis_list){3, "ZYX", {1, 1, 1}};
+    for (int i = 0; i < shape->count; i++) {
+        const int place = i + 3 - shape->count;
+        if (place >= 0)
+            axes->lengths[place] = shape->lengths[i];
+        else if (shape->lengths[i] > 1)
+            return FAIL(reader->path,
+                        "cannot tell planes, channels and frames apart in the shape %s: name "
+                        "them with --axes, as TZYX or ZCYX",
+                        axes_shape(shape).text);
+    }
     return DONE;
 }
 
 static outcome read_header(image_reader *reader, const char *header, int64_t end)
 {
     raw_layout layout = {.offset = end};
+    axis_list shape = {0};
+    axis_list axes;
     TRY(read_type(reader, value_of(header, "descr"), &layout));
-    TRY(read_shape(reader, value_of(header, "shape")));
+    TRY(read_shape(reader, value_of(header, "shape"), &shape));
+    TRY(reader->given_axes != NULL ? axes_fit(reader->path, reader->given_axes, &shape, &axes)
+                                   : name_last_axes(reader, &shape, &axes));
+    raw_take_lengths(reader, &axes);
     TRY(raw_check_size(reader, end));
-    const vxp_int3 shape = reader->shape;
-    const char *fortran_order = value_of(header, "fortran_order");
-    if (starts_with(fortran_order, "True"))
-        layout.steps = vxp_int3_of(1, shape.z, shape.z * shape.y);
-    else if (starts_with(fortran_order, "False"))
-        layout.steps = vxp_int3_of(shape.y * shape.x, shape.x, 1);
-    else
+    const char *order = value_of(header, "fortran_order");
+    const bool is_fortran_order = starts_with(order, "True");
+    if (!is_fortran_order && !starts_with(order, "False"))
         return corrupt(reader, "fortran_order");
+    const axis_list named = axes_squeezed(&axes);
+    const axis_list stored = axes_squeezed(&shape);
+    if (is_fortran_order && memcmp(named.lengths, stored.lengths, sizeof named.lengths) != 0)
+        return MISUSE(reader->path,
+                      "--axes cannot share out the planes of an array in Fortran order");
     raw_warn_of_surplus(reader, end);
-    return raw_attach(reader, &layout);
+    return raw_attach_array(reader, &axes, is_fortran_order, layout);
 }
 
 outcome npy_open(image_reader *reader, const uint8_t *head)

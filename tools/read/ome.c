@@ -30,7 +30,7 @@ typedef struct ome_parser {
     bool skips_image;
     int images_seen, images;
     bool names_this_file;
-    bool has_tiff_data;
+    bool has_tiff_data, is_binary_only;
     bool in_uuid;
     uuid_text own_uuid, uuid;
     plane_index run_start; /* of the last TiffData */
@@ -147,8 +147,13 @@ static bool is_one_of_many(const page_stack *stack)
     return stack->is_plane && stack->pages == 1;
 }
 
-static outcome read_set(page_stack *stack, const char **attributes)
+static outcome read_set(page_stack *stack, const char *name, const char **attributes)
 {
+    if (strcmp(name, "BinaryOnly") == 0)
+        snprintf(stack->set.described_in, sizeof stack->set.described_in, "%s",
+                 attribute(attributes, "MetadataFile", "another file"));
+    if (strcmp(name, "Pixels") != 0 || ++stack->set.images > 1)
+        return DONE;
     read_voxel_size(stack, attributes);
     TRY(read_count(stack, attributes, "SizeZ", "1", &stack->set.size.z));
     TRY(read_count(stack, attributes, "SizeC", "1", &stack->set.size.channel));
@@ -182,10 +187,11 @@ static outcome read_element(ome_parser *parser, const char *name, const char **a
 {
     page_stack *stack = parser->stack;
     if (is_one_of_many(stack))
-        return strcmp(name, "Pixels") == 0 && ++parser->images == 1 ? read_set(stack, attributes)
-                                                                    : DONE;
-    if (strcmp(name, "BinaryOnly") == 0)
-        return FAIL(stack->path, "its OME-XML is in another file, which voxpeak cannot follow");
+        return read_set(stack, name, attributes);
+    if (strcmp(name, "BinaryOnly") == 0 && stack->given_axes == NULL)
+        return FAIL(stack->path, "its OME-XML is in another file, which voxpeak cannot follow: "
+                                 "say what its own pages are with --axes");
+    parser->is_binary_only |= strcmp(name, "BinaryOnly") == 0;
     if (strncmp(name, "ModuloAlong", strlen("ModuloAlong")) == 0)
         return FAIL(stack->path,
                     "the OME-XML folds a further axis into z, channels or time (%.20s)", name);
@@ -285,7 +291,7 @@ outcome ome_describe(page_stack *stack, const char *description)
         parser.only_image = counter.census.last_here;
     stack->format = "OME-TIFF";
     TRY(parse(&parser, description));
-    if (is_one_of_many(stack))
+    if (is_one_of_many(stack) || parser.is_binary_only)
         return DONE;
     if (parser.images == 0)
         return FAIL(stack->path, "the OME-XML describes no image");

@@ -201,7 +201,7 @@ outcome page_inspect(TIFF *tiff, byte_source *source, tiff_page *page)
                     .is_planar = short_field(tiff, TIFFTAG_PLANARCONFIG) == PLANARCONFIG_SEPARATE,
                     .is_tiled = TIFFIsTiled(tiff),
                     .is_last = TIFFLastDirectory(tiff) || links_to_the_end(tiff, &facts, source),
-                    .hides_planes = facts.stacked_planes > 1,
+                    .stacked_planes = (uint32_t)facts.stacked_planes,
                     .is_thumbnail = (kind & (FILETYPE_REDUCEDIMAGE | FILETYPE_MASK)) != 0};
     page->chunk_width = page->is_tiled ? long_field(tiff, TIFFTAG_TILEWIDTH) : page->width;
     page->chunk_height =

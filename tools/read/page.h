@@ -17,9 +17,9 @@ typedef struct tiff_page {
     uint16_t samples, bits, sample_format;
     bool is_planar; /* its samples are stored apart */
     bool is_tiled, is_last;
-    bool hides_planes;   /* more follow it, as in a MetaMorph STK file */
-    bool is_thumbnail;   /* or a level of a pyramid, or a transparency mask */
-    const char *problem; /* why its pixels cannot be read, or NULL */
+    uint32_t stacked_planes; /* that lie end to end in a MetaMorph STK file; or 0 */
+    bool is_thumbnail;       /* or a level of a pyramid, or a transparency mask */
+    const char *problem;     /* why its pixels cannot be read, or NULL */
 } tiff_page;
 
 /* Silences libtiff, and keeps its complaints for libtiff_outcome(). */

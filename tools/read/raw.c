@@ -1,6 +1,7 @@
 #include "raw.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 #include "box.h"
 
@@ -65,6 +66,20 @@ outcome raw_read(byte_source *source, const raw_layout *layout, size_t size,
     return DONE;
 }
 
+outcome raw_read_file(const char *path, file_version version, const raw_layout *layout, size_t size,
+                      const image_region *region, void *voxels)
+{
+    byte_source bytes;
+    outcome result = bytes_open(path, &bytes);
+    bytes.version = version;
+    if (result == DONE)
+        result = raw_read(&bytes, layout, size, region, voxels);
+    if (result == DONE)
+        result = bytes_check_version(&bytes);
+    bytes_close(&bytes);
+    return result;
+}
+
 static outcome read_region(image_reader *reader, const image_region *region, void *voxels)
 {
     return raw_read(&reader->bytes, reader->state, vxp_type_size(reader->type), region, voxels);
@@ -85,6 +100,38 @@ outcome raw_attach(image_reader *reader, const raw_layout *layout)
     reader->grain = box_grain(&(stored_box){
         .shape = reader->shape, .steps = layout->steps, .size = vxp_type_size(reader->type)});
     return DONE;
+}
+
+static int64_t place_of(char letter)
+{
+    static const char letters[] = "TCZYX";
+    return strchr(letters, letter) - letters;
+}
+
+void raw_take_lengths(image_reader *reader, const axis_list *axes)
+{
+    int64_t *const lengths[] = {&reader->frames, &reader->channels, &reader->shape.z,
+                                &reader->shape.y, &reader->shape.x};
+    reader->shape = vxp_int3_all(1);
+    for (int i = 0; i < axes->count; i++)
+        *lengths[place_of(axes->letters[i])] = axes->lengths[i];
+    if (strchr(axes->letters, 'Y') != NULL && strchr(axes->letters, 'X') != NULL)
+        memcpy(reader->axes, axes->letters, sizeof reader->axes);
+}
+
+outcome raw_attach_array(image_reader *reader, const axis_list *axes, bool is_fortran_order,
+                         raw_layout layout)
+{
+    int64_t *const steps[] = {&layout.frame_step, &layout.channel_step, &layout.steps.z,
+                              &layout.steps.y, &layout.steps.x};
+    layout.steps = vxp_int3_all(1);
+    int64_t step = 1;
+    for (int i = 0; i < axes->count; i++) {
+        const int axis = is_fortran_order ? i : axes->count - 1 - i;
+        *steps[place_of(axes->letters[axis])] = step;
+        step *= axes->lengths[axis];
+    }
+    return raw_attach(reader, &layout);
 }
 
 const raw_layout *raw_layout_of(const image_reader *reader)

@@ -28,8 +28,19 @@ void raw_warn_of_surplus(const image_reader *reader, int64_t offset);
 outcome raw_read(byte_source *source, const raw_layout *layout, size_t size,
                  const image_region *region, void *voxels);
 
+/* The same from a file that is opened for it, and must still be this `version`. */
+outcome raw_read_file(const char *path, file_version version, const raw_layout *layout, size_t size,
+                      const image_region *region, void *voxels);
+
 /* Makes `reader` read from this layout, in place of any state that it had. */
 outcome raw_attach(image_reader *reader, const raw_layout *layout);
+
+/* For an array whose axes have different letters of T, C, Z, Y and X. The first gives the reader
+ * its lengths. Once the size has been checked, the second attaches `layout` with the array's steps.
+ */
+void raw_take_lengths(image_reader *reader, const axis_list *axes);
+outcome raw_attach_array(image_reader *reader, const axis_list *axes, bool is_fortran_order,
+                         raw_layout layout);
 
 /* The layout that `reader` reads from, if it has one and is not gzipped; otherwise NULL. */
 const raw_layout *raw_layout_of(const image_reader *reader);

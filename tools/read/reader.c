@@ -8,6 +8,7 @@
 #include "../text.h"
 #include "formats.h"
 #include "raw.h"
+#include "regroup.h"
 
 /* In micrometres: a tenth of an angstrom, and a centimetre. */
 #define SMALLEST_SPACING 1e-5
@@ -35,11 +36,27 @@ outcome tiff_open(image_reader *reader, const uint8_t *head)
 }
 #endif
 
+static outcome open_sections(image_reader *reader, const uint8_t *head)
+{
+    TRY(mrc_open(reader, head));
+    const bool are_frames = reader->frames == 1 && has_extension(reader->path, FRAME_EXTENSIONS);
+    axis_list sections = {0};
+    if (reader->frames > 1)
+        axes_append(&sections, 'T', reader->frames);
+    axes_append(&sections, are_frames ? 'T' : 'Z', reader->shape.z);
+    if (reader->given_axes != NULL)
+        return regroup_as_given(reader, &sections);
+    return are_frames ? regroup(reader, &sections) : DONE;
+}
+
 /* MRC is last, because old files have no mark and are known only by a header that makes sense. */
 static const struct {
     bool (*recognise)(const uint8_t *head);
     outcome (*open)(image_reader *reader, const uint8_t *head);
-} formats[] = {{tiff_recognise, tiff_open}, {npy_recognise, npy_open}, {mrc_recognise, mrc_open}};
+} formats[] = {{ndtiff_recognise, ndtiff_open},
+               {tiff_recognise, tiff_open},
+               {npy_recognise, npy_open},
+               {mrc_recognise, open_sections}};
 
 static bool ends_with(const char *text, size_t length, const char *end, size_t end_length)
 {
@@ -101,8 +118,12 @@ static outcome open_raw(image_reader *reader, const raw_format *raw)
         return FAIL(reader->path, "--shape %s and --type %s make %.0f bytes, but the file has %lld",
                     format_shape(shape, raw->axes).text, vxp_type_name(raw->type), raw_size(reader),
                     (long long)reader->bytes.size);
-    return raw_attach(reader, &(raw_layout){.steps = {shape.y * shape.x, shape.x, 1},
-                                            .big_endian = raw->big_endian});
+    axis_list axes = {3, "ZYX", {shape.z, shape.y, shape.x}};
+    if (reader->given_axes != NULL)
+        TRY(axes_fit(reader->path, reader->given_axes,
+                     &(axis_list){3, "", {shape.z, shape.y, shape.x}}, &axes));
+    raw_take_lengths(reader, &axes);
+    return raw_attach_array(reader, &axes, false, (raw_layout){.big_endian = raw->big_endian});
 }
 
 static bool is_plausible(double spacing)
@@ -116,6 +137,14 @@ static bool is_folder(const char *path)
     return stat(path, &status) == 0 && S_ISDIR(status.st_mode);
 }
 
+static outcome open_folder(image_reader *reader, const raw_format *raw)
+{
+    bool is_ndtiff = false;
+    if (raw->type == 0)
+        TRY(ndtiff_open_folder(reader, &is_ndtiff));
+    return is_ndtiff ? DONE : folder_open(reader, raw);
+}
+
 static outcome open_any(image_reader *reader, const raw_format *raw)
 {
     if ((raw->axes != 0) != (raw->type != 0))
@@ -123,7 +152,7 @@ static outcome open_any(image_reader *reader, const raw_format *raw)
     if (strcmp(reader->path, "-") == 0)
         return MISUSE(NULL, "cannot read standard input: name a file");
     if (!reader->is_plane && is_folder(reader->path))
-        return folder_open(reader, raw);
+        return open_folder(reader, raw);
     return raw->type != 0 ? open_raw(reader, raw) : open_by_content(reader, !raw->is_ruled_out);
 }
 
@@ -141,6 +170,7 @@ static outcome open_wanted(image_reader wanted, const raw_format *raw, image_rea
     if (!is_plausible(reader->spacing.z))
         reader->spacing.z = 0;
     world_set_spacing(&reader->world, reader->spacing);
+    reader->given_axes = NULL;
     if (result != DONE)
         reader_close(reader);
     return result;
@@ -151,21 +181,43 @@ outcome reader_open_plane(const char *path, const raw_format *raw, image_reader 
     return open_wanted((image_reader){.path = path, .is_plane = true}, raw, reader);
 }
 
-outcome reader_open_as(const char *path, const raw_format *raw, image_reader *reader)
+outcome reader_open_as(const char *path, const reader_options *options, image_reader *reader)
 {
-    return open_wanted((image_reader){.path = path}, raw, reader);
+    const axis_list *axes = options->axes.count > 0 ? &options->axes : NULL;
+    return open_wanted((image_reader){.path = path, .given_axes = axes}, &options->raw, reader);
 }
 
 static const raw_format never_raw = {.is_ruled_out = true};
 
 outcome reader_open(const char *path, image_reader *reader)
 {
-    return reader_open_as(path, &never_raw, reader);
+    return open_wanted((image_reader){.path = path}, &never_raw, reader);
 }
 
 outcome reader_open_footprint(const char *path, image_reader *reader)
 {
     return open_wanted((image_reader){.path = path, .is_footprint = true}, &never_raw, reader);
+}
+
+/* The bytes and the files remain the outer reader's, which the inner one only borrows. */
+static void release_wrapped(void *state)
+{
+    const image_reader *inner = state;
+    inner->release(inner->state);
+    free(state);
+}
+
+void *reader_wrap(image_reader *reader, size_t size,
+                  outcome (*read)(image_reader *, const image_region *, void *))
+{
+    image_reader *inner = allocate(1, size);
+    if (inner == NULL)
+        return NULL;
+    *inner = *reader;
+    reader->state = inner;
+    reader->release = release_wrapped;
+    reader->read = read;
+    return inner;
 }
 
 void reader_close(image_reader *reader)

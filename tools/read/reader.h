@@ -3,6 +3,7 @@
 #define TOOLS_READ_READER_H
 
 #include "../report.h"
+#include "axes.h"
 #include "bytes.h"
 #include "world.h"
 
@@ -28,14 +29,28 @@ typedef struct raw_format {
     bool is_ruled_out; /* no option can describe this file */
 } raw_format;
 
+/* What the user says of an input; or zeros. */
+typedef struct reader_options {
+    raw_format raw;
+    axis_list axes;
+} reader_options;
+
 typedef struct plane_index {
     int64_t z, channel, frame;
 } plane_index;
+
+/* The member for T, C or Z. */
+static inline int64_t *along(plane_index *index, char letter)
+{
+    return letter == 'T' ? &index->frame : letter == 'C' ? &index->channel : &index->z;
+}
 
 /* What a plane's metadata says of the set of files that it is one of; or zeros. */
 typedef struct plane_set {
     plane_index size, place;
     bool has_place;
+    int images;             /* of that size, such as stage positions */
+    char described_in[256]; /* the name of another file, if that has the metadata */
 } plane_set;
 
 /* An MRC header's own account of its place, along x, y and z; or zeros. Programs differ in which
@@ -75,6 +90,7 @@ struct image_reader {
     byte_source bytes;
     bool is_plane;     /* of a folder, so its metadata may tell of other files, in `set` */
     bool is_footprint; /* so it has no colours, whatever the program that saved it guessed */
+    const axis_list *given_axes; /* while it is opened; NULL unless the user gave some */
     plane_set set;
     void *state;
     void (*release)(void *state);
@@ -85,8 +101,8 @@ struct image_reader {
 outcome reader_open(const char *path, image_reader *reader);
 outcome reader_open_footprint(const char *path, image_reader *reader);
 
-/* As reader_open(), but as a raw file if `raw` has a type. */
-outcome reader_open_as(const char *path, const raw_format *raw, image_reader *reader);
+/* As reader_open(), but with the axes given, and as a raw file if a type is. */
+outcome reader_open_as(const char *path, const reader_options *options, image_reader *reader);
 
 /* Takes a zeroed or closed reader too. */
 void reader_close(image_reader *reader);

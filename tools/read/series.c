@@ -1,18 +1,26 @@
+/* Once the files are sorted, the first and the last differ in the slowest axis. The files that
+ * share the first one's number on it hold all the other axes, and are taken apart in the same way.
+ * Every further run of as many files must then count just as they do. */
 #include "series.h"
 
 #include <ctype.h>
 #include <dirent.h>
 #include <errno.h>
+#include <limits.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <strings.h>
 
-#include "../text.h"
 #include "formats.h"
 
-#define DIGITS "0123456789"
 #define WIDEST_STEP_OF_A_COUNT 2 /* where a file is missing */
+#define MOST_SERIES_AXES 8
+
+/* In nanometres: what is seen of a few fluorophores. */
+#define SHORTEST_WAVELENGTH 340
+#define LONGEST_WAVELENGTH 800
+#define CLOSEST_WAVELENGTHS 20
+#define MOST_WAVELENGTHS 6
 
 /* By name, not by content, so that a damaged plane is an error and not a stray file. */
 static bool is_image(const char *name, bool raw)
@@ -21,157 +29,228 @@ static bool is_image(const char *name, bool raw)
         return false;
     if (raw)
         return has_extension(name, RAW_EXTENSIONS);
-    return has_extension(name, ".tif .tiff .btf .tf8 .mrc .mrcs .map .ccp4 .rec .st .npy");
+    return has_extension(name, ".tif .tiff .btf .tf8 .mrc .map .ccp4 .rec .npy " FRAME_EXTENSIONS);
 }
 
-static outcome add_file(const char *path, file_series *series, const char *name)
+static bool has_number(const char *name)
 {
-    if (name[strcspn(name, DIGITS)] == '\0') {
-        snprintf(series->unnumbered, sizeof series->unnumbered, "%s", name);
-        return DONE;
-    }
-    const char *slash = path[strlen(path) - 1] == '/' ? "" : "/";
-    const size_t size = strlen(path) + strlen(slash) + strlen(name) + 1;
-    char *joined = allocate((int64_t)size, 1);
+    return strpbrk(name, "0123456789") != NULL;
+}
+
+static outcome add_file(file_series *series, const char *name)
+{
+    const char *slash = series->path[strlen(series->path) - 1] == '/' ? "" : "/";
+    const size_t size = strlen(series->path) + strlen(slash) + strlen(name) + 1;
+    char *joined = allocate((int64_t)(size + strlen(name) + 1), 1);
     if (joined == NULL)
         return FAILED;
-    snprintf(joined, size, "%s%s%s", path, slash, name);
+    snprintf(joined, size, "%s%s%s", series->path, slash, name);
+    memcpy(joined + size, name, strlen(name) + 1);
+    name_trim(joined + size);
     series->files[series->count++] =
-        (numbered_file){.path = joined, .name = joined + size - 1 - strlen(name)};
+        (numbered_file){joined, joined + size - 1 - strlen(name), joined + size};
     return DONE;
 }
 
-static outcome list_files(const char *path, bool raw, file_series *series)
+static outcome add_files(file_series *series, struct dirent **entries, int count)
+{
+    series->files = allocate(count, sizeof *series->files);
+    if (series->files == NULL)
+        return FAILED;
+    /* Beside a numbered series, an image with no number is a projection or the like. */
+    int numbered = 0;
+    for (int i = 0; i < count; i++)
+        numbered += is_image(entries[i]->d_name, series->is_raw) && has_number(entries[i]->d_name);
+    const bool takes_all = series->has_given_axes && numbered <= 1;
+    for (int i = 0; i < count; i++) {
+        const char *name = entries[i]->d_name;
+        if (is_image(name, series->is_raw) && (takes_all || has_number(name)))
+            TRY(add_file(series, name));
+        else if (is_image(name, series->is_raw))
+            snprintf(series->unnumbered, sizeof series->unnumbered, "%s", name);
+    }
+    if (series->count == 0)
+        return FAIL(series->path, "this is a folder with no numbered %s files in it",
+                    series->is_raw ? "raw" : "TIFF, MRC or NumPy");
+    return DONE;
+}
+
+static outcome list_files(file_series *series)
 {
     struct dirent **entries = NULL;
-    const int count = scandir(path, &entries, NULL, alphasort);
+    const int count = scandir(series->path, &entries, NULL, alphasort);
     if (count < 0)
-        return FAIL(path, "cannot read: %s", strerror(errno));
-    series->files = allocate(count, sizeof *series->files);
-    outcome result = series->files != NULL ? DONE : FAILED;
-    for (int i = 0; i < count; i++) {
-        if (result == DONE && is_image(entries[i]->d_name, raw))
-            result = add_file(path, series, entries[i]->d_name);
+        return FAIL(series->path, "cannot read: %s", strerror(errno));
+    const outcome result = add_files(series, entries, count);
+    for (int i = 0; i < count; i++)
         free(entries[i]);
-    }
     free(entries);
-    if (result == DONE && series->count == 0)
-        return FAIL(path, "this is a folder with no numbered %s files in it",
-                    raw ? "raw" : "TIFF, MRC or NumPy");
     return result;
 }
 
-/* The length of the start that two names share, without a number that they differ in. */
-static size_t shared_start(const char *a, const char *b, size_t most)
+static name_difference difference(const numbered_file *a, const numbered_file *b)
 {
-    size_t length = 0;
-    while (length < most && a[length] != '\0' && strncasecmp(a + length, b + length, 1) == 0)
-        length++;
-    while (length > 0 && isdigit((unsigned char)a[length - 1]))
-        length--;
-    return length;
+    return name_first_difference(a->stem, b->stem);
 }
 
-static int compare_numbers(const void *a, const void *b)
+static int compare_files(const void *a, const void *b)
 {
-    const char *left = ((const numbered_file *)a)->number;
-    const char *right = ((const numbered_file *)b)->number;
-    const size_t digits = strspn(left, DIGITS);
-    if (digits != strspn(right, DIGITS))
-        return digits < strspn(right, DIGITS) ? -1 : 1;
-    return strncmp(left, right, digits);
+    const name_difference first = difference(a, b);
+    return name_compare_words(first.left, first.right);
 }
 
-static outcome not_one_series(const char *path, const numbered_file *a, const numbered_file *b)
+static outcome not_one_series(const file_series *series, const numbered_file *file)
 {
-    return FAIL(path,
-                "%s and %s are not planes of one numbered series: give each channel, time point "
-                "or stack a folder of its own",
-                a->name, b->name);
+    return FAIL(series->path,
+                "%s and %s are not planes of one numbered series: a file is missing, or each "
+                "channel, time point or stack needs a folder of its own",
+                file[-1].name, file->name);
 }
 
-/* Names must first differ in a number that each has to itself. Otherwise channels or time points
- * would be dealt into one volume. */
-static outcome sort_files(const char *path, file_series *series)
-{
-    numbered_file *files = series->files;
-    size_t start = strlen(files[0].name);
-    for (int64_t i = 1; i < series->count; i++) {
-        start = shared_start(files[0].name, files[i].name, start);
-        if (!isdigit((unsigned char)files[0].name[start]) ||
-            !isdigit((unsigned char)files[i].name[start]))
-            return not_one_series(path, files, files + i);
-    }
-    series->start = start;
-    for (int64_t i = 0; i < series->count; i++)
-        files[i].number = files[i].name + start + strspn(files[i].name + start, "0");
-    qsort(files, (size_t)series->count, sizeof *files, compare_numbers);
-    for (int64_t i = 1; i < series->count; i++)
-        if (compare_numbers(files + i - 1, files + i) == 0)
-            return not_one_series(path, files + i - 1, files + i);
-    return DONE;
-}
-
-static int64_t step_before(const numbered_file *file)
-{
-    int64_t numbers[2] = {0};
-    for (int i = 0; i < 2; i++)
-        scan_count(&(const char *){file[i - 1].number}, &numbers[i]);
-    return numbers[1] - numbers[0];
-}
-
-/* The file after the widest step in the numbers, or NULL if the steps are even. */
-static const numbered_file *after_gap(const file_series *series)
+/* Each `run` of files steps along an axis after every `step` of them, just as the first does. */
+static outcome check_runs(const file_series *series, int64_t run, int64_t step)
 {
     const numbered_file *files = series->files;
-    int64_t widest = 1;
-    bool even = true;
-    for (int64_t i = 2; i < series->count; i++) {
-        even &= step_before(files + i) == step_before(files + 1);
-        widest = step_before(files + i) > step_before(files + widest) ? i : widest;
+    int place = 0;
+    for (int64_t i = 0; i < series->count; i++) {
+        if (i % run == 0) {
+            place = difference(files + i, files + smaller(i + run, series->count) - 1).place;
+            continue;
+        }
+        const name_difference own = difference(files + i - 1, files + i);
+        const name_difference model = difference(files + i % run - 1, files + i % run);
+        if (own.place == INT_MAX || (own.place == place) != (i % step == 0) ||
+            (i % step == 0 && (name_compare_words(own.left, model.left) != 0 ||
+                               name_compare_words(own.right, model.right) != 0)))
+            return not_one_series(series, files + i);
     }
-    return even ? NULL : files + widest;
-}
-
-/* The character so far before the numbers, or a space if the names are not that long. */
-static char before_numbers(const file_series *series, size_t distance)
-{
-    return (char)(series->start >= distance ? series->files->name[series->start - distance] : ' ');
+    if (series->count % step != 0)
+        return FAIL(series->path, "a file is missing after %s", files[series->count - 1].name);
+    return DONE;
 }
 
 /* 1.5 comes before 1.25 in a count, and after it as a position. Only a count has 1.9 and 1.10. */
-static outcome check_decimals(const char *path, const file_series *series)
+static bool may_be_decimals(const numbered_file *file, name_difference change)
 {
-    if (before_numbers(series, 1) != '.' || !isdigit((unsigned char)before_numbers(series, 2)))
-        return DONE;
-    for (const numbered_file *file = series->files + 1; file < series->files + series->count;
-         file++)
-        if (step_before(file) > WIDEST_STEP_OF_A_COUNT &&
-            strcmp(file[-1].name + series->start, file->name + series->start) > 0)
-            return FAIL(path, "cannot tell whether %s comes before %s: number the planes 1, 2, 3",
+    return change.left - file->stem >= 2 && change.left[-1] == '.' &&
+           isdigit((unsigned char)change.left[-2]) &&
+           name_step(change.left, change.right) > WIDEST_STEP_OF_A_COUNT &&
+           strcmp(change.left, change.right) > 0;
+}
+
+typedef struct number_steps {
+    int64_t least, widest;
+    const numbered_file *after_widest;
+} number_steps;
+
+static outcome measure_steps(const file_series *series, int64_t run, int64_t step,
+                             number_steps *range)
+{
+    *range = (number_steps){INT64_MAX, 0, series->files + step};
+    for (const numbered_file *file = series->files + step; file < series->files + run;
+         file += step) {
+        const name_difference change = difference(file - 1, file);
+        if (change.axis == WORD_AXIS)
+            continue;
+        if (may_be_decimals(file - 1, change))
+            return FAIL(series->path,
+                        "cannot tell whether %s comes before %s: number the planes 1, 2, 3",
                         file[-1].name, file->name);
+        const int64_t width = name_step(change.left, change.right);
+        range->least = smaller(range->least, width);
+        if (width > range->widest)
+            *range = (number_steps){range->least, width, file};
+    }
     return DONE;
 }
 
-outcome series_list(const char *path, bool raw, file_series *series)
+/* Steps may differ by 1, as rounded positions do. Channels may go by their wavelengths. */
+static outcome check_steps(const file_series *series, number_steps steps, char axis)
 {
-    TRY(list_files(path, raw, series));
-    TRY(sort_files(path, series));
-    return check_decimals(path, series);
+    if (steps.widest <= steps.least || (axis == 'C' && steps.least > 1))
+        return DONE;
+    const numbered_file *file = steps.after_widest;
+    if (steps.widest % steps.least == 0)
+        return FAIL(series->path,
+                    "a file is missing between %s and %s, which would shift all that follow: "
+                    "restore it, or number the files evenly",
+                    file[-1].name, file->name);
+    if (steps.widest > steps.least + 1 && !series->has_given_axes)
+        return FAIL(series->path,
+                    "the numbers go in uneven steps, and a file may be missing between %s and %s: "
+                    "if none is, say what they count with --axes, as ZYX, TYX or CYX",
+                    file[-1].name, file->name);
+    return DONE;
 }
 
-void series_warn(const char *path, const file_series *series)
+static bool may_be_wavelengths(name_difference span, number_steps steps, int64_t count)
+{
+    return count <= MOST_WAVELENGTHS && steps.least >= CLOSEST_WAVELENGTHS &&
+           strtoll(span.left, NULL, 10) >= SHORTEST_WAVELENGTH &&
+           strtoll(span.right, NULL, 10) <= LONGEST_WAVELENGTH;
+}
+
+/* A number with no label is z only where it is all that the names differ in. */
+static outcome check_meaning(const file_series *series, int64_t run, int64_t step,
+                             number_steps steps)
+{
+    const numbered_file *files = series->files;
+    const name_difference span = difference(files, files + run - 1);
+    const numbered_file *doubtful = NULL;
+    if (span.axis == WORD_AXIS || span.axis == OTHER_AXIS ||
+        strchr(series->axes.letters, span.axis) != NULL ||
+        (span.axis == UNNAMED &&
+         (run < series->count || step > 1 || may_be_wavelengths(span, steps, run))))
+        doubtful = files + step;
+    for (int64_t i = 1; step == 1 && doubtful == NULL && i < run; i++)
+        if (name_differs_further(files[i - 1].stem, difference(files + i - 1, files + i)))
+            doubtful = files + i;
+    if (doubtful == NULL)
+        return DONE;
+    return FAIL(series->path,
+                "%s and %s are not planes of one numbered series, to judge by their names: give "
+                "each a folder of its own, or say what the names count with --axes, as ZYX or CZYX",
+                doubtful[-step].name, doubtful->name);
+}
+
+static outcome find_axes(file_series *series)
+{
+    const numbered_file *files = series->files;
+    for (int64_t run = series->count, step = 1; run > 1; run = step) {
+        const name_difference span = difference(files, files + run - 1);
+        for (step = 1; difference(files, files + step).place > span.place;)
+            step++;
+        if (series->axes.count == MOST_SERIES_AXES)
+            return not_one_series(series, files + step);
+        number_steps steps;
+        TRY(check_runs(series, run, step));
+        TRY(measure_steps(series, run, step, &steps));
+        TRY(check_steps(series, steps, span.axis));
+        if (!series->has_given_axes)
+            TRY(check_meaning(series, run, step, steps));
+        axes_append(&series->axes, span.axis, run / step);
+    }
+    return DONE;
+}
+
+outcome series_list(file_series *series)
+{
+    TRY(list_files(series));
+    qsort(series->files, (size_t)series->count, sizeof *series->files, compare_files);
+    return find_axes(series);
+}
+
+void series_warn(const file_series *series)
 {
     if (series->unnumbered[0] != '\0')
-        report(path, "leaving out images with no number, such as %s", series->unnumbered);
-    const numbered_file *gap = after_gap(series);
-    if (gap != NULL)
-        report(path, "planes may be missing between %s and %s; z counts those that are there",
-               gap[-1].name, gap->name);
-    if (series->count > 1 && before_numbers(series, 1) == '-' &&
-        strchr(" _=", before_numbers(series, 2)) != NULL)
-        report(path, "%s comes first: the - before its number is taken for a dash, not a minus",
-               series->files->name);
+        report(series->path, "leaving out images with no number, such as %s", series->unnumbered);
+    const numbered_file *first = series->files;
+    const char *number = series->count > 1 ? difference(first, first + 1).left : first->stem;
+    if (number > first->stem && number[-1] == '-' &&
+        (number - 1 == first->stem || strchr(" _=", number[-2]) != NULL))
+        report(series->path,
+               "%s comes first: the - before its number is taken for a dash, not a minus",
+               first->name);
 }
 
 void series_release(file_series *series)

@@ -5,69 +5,34 @@
 
 #include "../text.h"
 #include "formats.h"
+#include "json.h"
 #include "stack.h"
 
-#define MOST_AXES 64
-#define UNNAMED 'Q'
-#define SPACES " \t\r\n"
 #define OLD_START "shape=("
 
-/* Without the axes of length 1. */
-typedef struct saved_array {
-    int axes;
-    int64_t lengths[MOST_AXES];
-    char letters[MOST_AXES + 1];
-    bool lacks_lengths;    /* for some of the axes that it names */
-    bool names_z, names_t; /* of any length */
-} saved_array;
-
-/* From a string's opening quote to its closing one, or to the last character there is. */
-static const char *end_of_string(const char *text)
-{
-    do
-        text += text[0] == '\\' && text[1] != '\0' && text[2] != '\0' ? 2 : text[1] != '\0';
-    while (text[0] != '"' && text[1] != '\0');
-    return text;
-}
-
-/* The text from the value of the outermost object's `key` on, or "". The user's own metadata lies
- * deeper, and may have the same keys. */
-static const char *value_after(const char *json, const char *key)
-{
-    int64_t depth = 0;
-    for (const char *at = json; *at != '\0'; at++) {
-        if (depth == 1 && starts_with(at, key)) {
-            const char *colon = at + strlen(key) + strspn(at + strlen(key), SPACES);
-            if (*colon == ':')
-                return colon + 1 + strspn(colon + 1, SPACES);
-        }
-        depth += (*at == '{') - (*at == '}');
-        if (*at == '"')
-            at = end_of_string(at);
-    }
-    return "";
-}
+/* tifffile's letters for angles, wavelengths, lifetimes, tiles, positions and the like. */
+#define OTHER_AXES "AEHJKLMPRV"
 
 static size_t scan_shape(const char *shape, int64_t *lengths)
 {
     size_t count = 0;
-    shape += strspn(shape, "[" SPACES);
+    shape += strspn(shape, "[" JSON_SPACES);
     for (; count < MOST_AXES && scan_count(&shape, &lengths[count]); count++)
-        shape += strspn(shape, "L," SPACES);
+        shape += strspn(shape, "L," JSON_SPACES);
     return count;
 }
 
 /* The letters of a string, or the first of each string in a list. */
 static size_t scan_names(const char *description, char *letters)
 {
-    const char *at = value_after(description, "\"axes\"");
+    const char *at = json_value(description, "\"axes\"");
     size_t count = 0;
     if (*at == '"')
         for (at++; count < MOST_AXES && *at != '"' && *at != '\0'; at++)
             letters[count++] = (char)toupper((unsigned char)*at);
     else if (*at == '[')
-        for (; count < MOST_AXES && *(at += strspn(at, "[," SPACES)) == '"' && at[1] != '\0';
-             at = end_of_string(at) + 1)
+        for (; count < MOST_AXES && *(at += strspn(at, "[," JSON_SPACES)) == '"' && at[1] != '\0';
+             at = json_end_of_string(at) + 1)
             letters[count++] = (char)toupper((unsigned char)at[1]);
     return count;
 }
@@ -83,10 +48,11 @@ static size_t unnamed_in_front(const page_stack *stack, const int64_t *lengths, 
     return count - named - (letters[named - 1] == 'X' && ends_in_colours);
 }
 
-static saved_array parse_array(const page_stack *stack, const char *description)
+/* Says whether there is a length for each axis that is named. */
+static bool parse_array(const page_stack *stack, const char *description, axis_list *array)
 {
     const char *shape = starts_with(description, OLD_START) ? description + strlen(OLD_START)
-                                                            : value_after(description, "\"shape\"");
+                                                            : json_value(description, "\"shape\"");
     int64_t lengths[MOST_AXES];
     char letters[MOST_AXES] = "ZYX";
     const size_t count = scan_shape(shape, lengths);
@@ -94,32 +60,29 @@ static saved_array parse_array(const page_stack *stack, const char *description)
     if (named == 0 && stack->is_footprint && count == 3)
         named = 3;
     const size_t front = unnamed_in_front(stack, lengths, count, letters, named);
-    saved_array array = {.lacks_lengths = *shape != '\0' && count < named};
-    for (size_t i = 0; i < count; i++) {
-        const char letter = (char)(i >= front && i - front < named ? letters[i - front] : UNNAMED);
-        array.names_z |= letter == 'Z';
-        array.names_t |= letter == 'T';
-        if (lengths[i] > 1) {
-            array.letters[array.axes] = letter;
-            array.lengths[array.axes++] = lengths[i];
-        }
-    }
-    return array;
+    for (size_t i = 0; i < count; i++)
+        axes_append(array, (char)(i >= front && i - front < named ? letters[i - front] : UNNAMED),
+                    larger(lengths[i], 1));
+    return *shape == '\0' || count >= named;
 }
 
-/* A page as an array, with S for its samples. */
-static saved_array page_array(const page_stack *stack)
+/* Adds a page's axes, with S for its samples if it has several and they are wanted. */
+static void append_page(axis_list *array, const page_stack *stack, bool with_samples)
 {
-    const int64_t lengths[] = {stack->is_planar ? stack->samples : 1, stack->height, stack->width,
-                               stack->is_planar ? 1 : stack->samples};
-    saved_array page = {0};
-    for (int i = 0; i < 4; i++) {
-        if (lengths[i] > 1) {
-            page.letters[page.axes] = "SYXS"[i];
-            page.lengths[page.axes++] = lengths[i];
-        }
-    }
-    return page;
+    with_samples &= stack->samples > 1;
+    if (with_samples && stack->is_planar)
+        axes_append(array, 'S', stack->samples);
+    axes_append(array, 'Y', stack->height);
+    axes_append(array, 'X', stack->width);
+    if (with_samples && !stack->is_planar)
+        axes_append(array, 'S', stack->samples);
+}
+
+static axis_list page_array(const page_stack *stack, bool with_samples)
+{
+    axis_list page = {0};
+    append_page(&page, stack, with_samples);
+    return axes_squeezed(&page);
 }
 
 static int axis_of(char letter, int if_unnamed)
@@ -133,9 +96,9 @@ static int axis_of(char letter, int if_unnamed)
 
 /* Whether rows and columns are y and x. tifffile takes any axis of length 3 or 4 beside them for
  * colours, so a name such as Z counts for more. */
-static bool assign_page_axes(page_stack *stack, const saved_array *page, const char *letters)
+static bool assign_page_axes(page_stack *stack, const axis_list *page, const char *letters)
 {
-    for (int i = 0; i < page->axes; i++) {
+    for (int i = 0; i < page->count; i++) {
         if (page->letters[i] == 'S' && axis_of(letters[i], STACK_C) >= 0)
             stack->sample_axis = axis_of(letters[i], STACK_C);
         else if (letters[i] != page->letters[i] && letters[i] != UNNAMED)
@@ -145,7 +108,7 @@ static bool assign_page_axes(page_stack *stack, const saved_array *page, const c
 }
 
 /* An axis with no telling name is z, as in a plain stack. Two for one role are ambiguous. */
-static bool assign_outer_axes(page_stack *stack, const saved_array *array, int outer)
+static bool assign_outer_axes(page_stack *stack, const axis_list *array, int outer)
 {
     char order[STACK_AXIS_COUNT + 1] = "";
     stack->counts[STACK_Z] = 1;
@@ -164,45 +127,46 @@ static bool assign_outer_axes(page_stack *stack, const saved_array *array, int o
 
 /* A stack that was saved a page at a time describes only the first. The pages are planes or frames,
  * unless each is a stack itself. Then the description accounts for only one. */
-static void assign_appended_pages(page_stack *stack, const saved_array *array)
+static void assign_appended_pages(page_stack *stack, const axis_list *array)
 {
-    if (stack->sample_axis != STACK_C || array->names_t)
+    const bool names_t = strchr(array->letters, 'T') != NULL;
+    if (stack->sample_axis != STACK_C || names_t)
         stack->counts[STACK_Z] = 1;
-    if (stack->sample_axis == STACK_C && array->names_t && !array->names_z)
+    if (stack->sample_axis == STACK_C && names_t && strchr(array->letters, 'Z') == NULL)
         stack->counts[STACK_T] = stack->pages;
 }
 
-static bool assign_loose_axes(page_stack *stack, const saved_array *array)
+static bool assign_loose_axes(page_stack *stack, const axis_list *array)
 {
-    loose_axes *loose = &stack->loose;
-    for (int i = 0; i < array->axes; i++) {
+    axis_list *loose = &stack->loose;
+    for (int i = 0; i < array->count; i++) {
         const int axis = axis_of(array->letters[i], STACK_Z);
         const char letter = (char)(axis >= 0 ? STACK_AXES[axis] : array->letters[i]);
         if (strchr(loose->letters, letter) != NULL)
             return false;
-        loose->letters[i] = letter;
-        loose->lengths[i] = array->lengths[i];
+        axes_append(loose, letter, array->lengths[i]);
     }
     return true;
 }
 
 /* Says whether each page is a plane. */
-static bool assign_pages(page_stack *stack, const saved_array *array, const saved_array *page)
+static bool assign_pages(page_stack *stack, const axis_list *whole, const axis_list *page)
 {
-    const int outer = array->axes - page->axes;
-    if (!assign_page_axes(stack, page, array->letters + outer))
+    const axis_list array = axes_squeezed(whole);
+    const int outer = array.count - page->count;
+    if (!assign_page_axes(stack, page, array.letters + outer))
         return false;
     if (outer > 0)
-        return assign_outer_axes(stack, array, outer);
-    assign_appended_pages(stack, array);
+        return assign_outer_axes(stack, &array, outer);
+    assign_appended_pages(stack, whole);
     return true;
 }
 
-static bool ends_in(const saved_array *array, const saved_array *page)
+static bool ends_in(const axis_list *array, const axis_list *page)
 {
-    return array->axes >= page->axes &&
-           memcmp(array->lengths + (array->axes - page->axes), page->lengths,
-                  (size_t)page->axes * sizeof *page->lengths) == 0;
+    return array->count >= page->count &&
+           memcmp(array->lengths + (array->count - page->count), page->lengths,
+                  (size_t)page->count * sizeof *page->lengths) == 0;
 }
 
 bool shaped_names_axes(const char *description)
@@ -213,19 +177,93 @@ bool shaped_names_axes(const char *description)
 
 outcome shaped_describe(page_stack *stack, const char *description)
 {
-    const saved_array array = parse_array(stack, description);
-    const saved_array page = page_array(stack);
-    if (array.lacks_lengths || !ends_in(&array, &page)) {
+    axis_list whole = {0};
+    const bool has_lengths = parse_array(stack, description, &whole);
+    const axis_list array = axes_squeezed(&whole);
+    const axis_list page = page_array(stack, true);
+    const bool fits = has_lengths && ends_in(&array, &page);
+    if (stack->given_axes != NULL) {
+        stack->saved = fits ? whole : stack->saved;
+        return DONE;
+    }
+    if (!fits) {
         /* Other software keeps the description when it crops a stack. */
-        if (!array.lacks_lengths && array.axes <= 3 && strpbrk(array.letters, "TC") == NULL)
+        if (has_lengths && array.count <= 3 && strpbrk(array.letters, "TC") == NULL)
             return DONE;
         return FAIL(stack->path, "the shape in its description does not fit its pages");
     }
-    if (!assign_pages(stack, &array, &page) && !assign_loose_axes(stack, &array))
+    /* tifffile's own user may have anything in the metadata, of which no pages need be meant. */
+    stack->is_described = whole.count > 0;
+    if (strpbrk(array.letters, OTHER_AXES) != NULL ||
+        (!assign_pages(stack, &whole, &page) && !assign_loose_axes(stack, &array)))
         return FAIL(
             stack->path,
             "cannot tell planes, channels and frames from the axes %s of the saved array%s: "
-            "save it with axes such as TZCYX",
+            "name them with --axes, as TZYX or ZCYX",
             array.letters, strchr(array.letters, UNNAMED) != NULL ? " (Q has no name)" : "");
+    return DONE;
+}
+
+/* Samples that the user leaves out remain channels. */
+static bool names_samples(const page_stack *stack, int stored_axes)
+{
+    const axis_list *given = stack->given_axes;
+    bool has_lengths = false;
+    for (int i = 0; i < given->count; i++)
+        has_lengths |= given->lengths[i] > 0;
+    const bool names_all = given->count == stored_axes && !has_lengths;
+    if (stack->is_planar)
+        return names_all || strstr(given->letters, "CYX") != NULL;
+    return given->letters[given->count - 1] != 'X' || (names_all && stack->saved.count > 0);
+}
+
+static double size_of(const axis_list *axes)
+{
+    double size = 1;
+    for (int i = 0; i < axes->count; i++)
+        size *= (double)axes->lengths[i];
+    return size;
+}
+
+/* A description of less than the file has is of the first of several pieces. */
+static axis_list stored_axes(const page_stack *stack, bool *with_samples)
+{
+    const axis_list page = page_array(stack, true);
+    const axis_list saved = axes_squeezed(&stack->saved);
+    axis_list stored = {0};
+    if (saved.count > page.count && size_of(&saved) >= size_of(&page) * (double)stack->pages) {
+        for (int i = 0; i < saved.count - page.count; i++)
+            axes_append(&stored, UNNAMED, saved.lengths[i]);
+    } else if (stack->directory_of != NULL || stack_size(stack) >= (double)stack->pages) {
+        for (int i = STACK_AXIS_COUNT - 1; i >= 0; i--)
+            if (stack->counts[stack_axis(stack->order[i])] > 1)
+                axes_append(&stored, UNNAMED, stack->counts[stack_axis(stack->order[i])]);
+    } else {
+        axes_append(&stored, UNNAMED, stack->pages);
+    }
+    stored.count = (int)smaller(stored.count, MOST_AXES - 3);
+    *with_samples = stack->samples == 1 || names_samples(stack, stored.count + 3);
+    append_page(&stored, stack, *with_samples);
+    const bool is_all_saved = *with_samples && stack->saved.count == stack->given_axes->count &&
+                              size_of(&saved) == size_of(&stored);
+    return is_all_saved ? stack->saved : stored;
+}
+
+outcome shaped_take_given_axes(page_stack *stack)
+{
+    bool with_samples = true;
+    const axis_list stored = stored_axes(stack, &with_samples);
+    axis_list fitted;
+    TRY(axes_fit(stack->path, stack->given_axes, &stored, &fitted));
+    const axis_list array = axes_squeezed(&fitted);
+    const axis_list page = page_array(stack, with_samples);
+    const int outer = array.count - page.count;
+    stack->counts[STACK_C] = stack->counts[STACK_T] = 1;
+    if (ends_in(&array, &page) && assign_page_axes(stack, &page, array.letters + outer) &&
+        assign_outer_axes(stack, &array, outer))
+        return DONE;
+    if (stack->directory_of != NULL || !with_samples)
+        return MISUSE(stack->path, "--axes has to end in YX for this file");
+    stack->loose = array;
     return DONE;
 }

@@ -79,7 +79,8 @@ static outcome describe_and_compare(outcome (*describe)(page_stack *, const char
     page_stack as_saved = *stack;
     as_saved.pages = as_saved.counts[STACK_Z] = 1; /* or it would account for those appended */
     TRY(describe(stack, description));
-    if (!is_shaped(addition) || !shaped_names_axes(addition))
+    stack->is_described = true;
+    if (stack->given_axes != NULL || !is_shaped(addition) || !shaped_names_axes(addition))
         return DONE;
     TRY(shaped_describe(&as_saved, addition));
     const bool is_a_piece =

@@ -2,7 +2,7 @@
 #ifndef TOOLS_READ_STACK_H
 #define TOOLS_READ_STACK_H
 
-#include "reader.h"
+#include "calibration.h"
 
 /* The axes that run across pages. STACK_AXES has their letters. */
 enum {
@@ -13,17 +13,11 @@ enum {
 };
 #define STACK_AXES "ZCT"
 
-/* The axes of an array whose pages' rows and columns are not y and x, slowest first. Each has its
- * own letter of STACK_AXES, Y or X, and is longer than 1. */
-typedef struct loose_axes {
-    char letters[STACK_AXIS_COUNT + 3];
-    int64_t lengths[STACK_AXIS_COUNT + 2];
-} loose_axes;
-
 typedef struct page_stack {
     /* What the file itself says. */
     const char *path;
     bool is_plane, is_footprint;    /* as in image_reader */
+    const axis_list *given_axes;    /* likewise */
     int64_t width, height, samples; /* of its first full-size page */
     bool is_planar;                 /* which stores its samples apart */
     int64_t pages;                  /* without thumbnails */
@@ -37,8 +31,13 @@ typedef struct page_stack {
     int sample_axis;                  /* the axis along which each page has `samples` places */
     char order[STACK_AXIS_COUNT + 1]; /* the axes' letters, fastest first */
     int64_t *directory_of;            /* for each place in that order; NULL for the pages in turn */
-    loose_axes loose;                 /* if it has letters, they stand in for the four above */
-    vxp_double3 spacing;              /* in micrometres */
+    /* If the pages' rows and columns are not y and x, the array's axes stand in for the four above.
+     * Each has its own letter of STACK_AXES, Y or X, and is longer than 1. */
+    axis_list loose;
+    axis_list saved;   /* if axes are given: the shape that tifffile saved, for them to name */
+    bool is_described; /* by a description that is read, and that says what the axes are */
+    value_calibration calibration;
+    vxp_double3 spacing; /* in micrometres */
     const char *spacing_source;
     plane_set set;
 } page_stack;
@@ -67,5 +66,8 @@ outcome imagej_describe(page_stack *stack, const char *description);
 outcome ome_describe(page_stack *stack, const char *description);
 outcome shaped_describe(page_stack *stack, const char *description);
 bool shaped_names_axes(const char *description);
+
+/* Puts the given axes in place of those that a stack has been described with. */
+outcome shaped_take_given_axes(page_stack *stack);
 
 #endif

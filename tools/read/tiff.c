@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "chain.h"
+#include "dialect.h"
 #include "directory.h"
 #include "formats.h"
 #include "loose.h"
@@ -30,28 +31,6 @@ static void release(void *state)
     free(file->directories);
     free(file->stack.directory_of);
     free(file);
-}
-
-/* These keep their axes in private tags, and would pass for a plain stack or a single image. */
-static const char *private_dialect(TIFF *tiff, const page_stack *stack, const tiff_page *first)
-{
-    if (first->hides_planes)
-        return "MetaMorph STK";
-    if (stack->pages == 1)
-        return NULL;
-    static const struct {
-        uint32_t tag;
-        const char *name;
-    } dialects[] = {{33629, "MetaMorph"}, {34361, "FluoView"}, {34412, "Zeiss LSM"}};
-    for (int i = 0; i < TIFFGetTagListCount(tiff); i++)
-        for (size_t j = 0; j < sizeof dialects / sizeof *dialects; j++)
-            if (TIFFGetTagListEntry(tiff, i) == dialects[j].tag)
-                return dialects[j].name;
-    const char *description = page_text(tiff, TIFFTAG_IMAGEDESCRIPTION);
-    if (starts_with(page_text(tiff, TIFFTAG_SOFTWARE), "SI.") ||
-        starts_with(description, "state.") || strstr(description, "scanimage.SI") != NULL)
-        return "ScanImage";
-    return NULL;
 }
 
 static double pixel_size(TIFF *tiff, uint32_t tag)
@@ -96,24 +75,35 @@ static outcome describe_stack(tiff_file *file, byte_source *source, const tiff_p
     page_stack *stack = &file->stack;
     TRY(check_page(stack->path, file, first, first));
     TRY(page_select(file->tiff, first));
-    const char *dialect = private_dialect(file->tiff, stack, first);
-    if (dialect != NULL)
-        return FAIL(stack->path,
-                    "cannot tell planes, channels and frames apart in a %s file: save "
-                    "it as OME-TIFF or from ImageJ",
-                    dialect);
     stack->width = first->width;
     stack->height = first->height;
     stack->samples = first->samples;
     stack->is_planar = first->is_planar;
-    stack->counts[STACK_Z] = stack->pages;
+    stack->counts[STACK_Z] = larger(stack->pages, first->stacked_planes);
     read_resolution(file->tiff, stack);
+    dialect_read_spacing(file->tiff, stack);
     char *addition = NULL;
     outcome result = directory_read_addition(file->tiff, source, &addition);
     if (result == DONE)
         result = stack_describe(stack, page_text(file->tiff, TIFFTAG_IMAGEDESCRIPTION), addition);
     free(addition);
     return result;
+}
+
+static outcome settle_axes(tiff_file *file, const tiff_page *first, int64_t file_size)
+{
+    page_stack *stack = &file->stack;
+    const char *dialect = dialect_of(file->tiff, stack, first);
+    if (dialect != NULL && stack->given_axes == NULL)
+        return FAIL(stack->path,
+                    "cannot tell planes, channels and frames apart in this file (%s): say what its "
+                    "pages are with --axes, as ZYX, TYX or TC2YX",
+                    dialect);
+    /* Zeiss lets the offsets wrap round. */
+    if (dialect != NULL && !file->window.is_big_tiff && file_size > UINT32_MAX)
+        return FAIL(stack->path, "cannot read this file (%s) past 4 GB: save it as OME-TIFF",
+                    dialect);
+    return stack->given_axes != NULL ? shaped_take_given_axes(stack) : DONE;
 }
 
 static outcome read_region(image_reader *reader, const image_region *region, void *voxels)
@@ -139,11 +129,12 @@ static outcome take_pages_in_turn(tiff_file *file)
 {
     page_stack *stack = &file->stack;
     if (stack_size(stack) != (double)stack->pages)
-        return FAIL(stack->path, "its description lists %.0f planes, but the file has %lld%s",
-                    stack_size(stack), (long long)stack->pages,
-                    stack_size(stack) < (double)stack->pages
-                        ? ": if stacks were appended, save them as one, with axes such as TZYX"
-                        : "");
+        return FAIL(
+            stack->path, "its description lists %.0f planes, but the file has %lld%s",
+            stack_size(stack), (long long)stack->pages,
+            stack_size(stack) < (double)stack->pages
+                ? ": if stacks were appended, save them as one, or give --axes such as TZ5YX"
+                : "");
     stack->directory_of = allocate(stack->pages, sizeof *stack->directory_of);
     if (stack->directory_of == NULL)
         return FAILED;
@@ -215,10 +206,11 @@ static void name_axes(const page_stack *stack, char *letters)
     stpcpy(stpcpy(letters, stack->is_planar ? samples : "YX"), stack->is_planar ? "YX" : samples);
 }
 
-/* Where the directory follows the pixels, no planes do. */
+/* Where the directory follows the pixels, no planes do, but for MetaMorph's. */
 static bool may_have_planes_after(const page_stack *stack, const tiff_page *first)
 {
-    return stack->directories == 1 && !first->is_tiled && first->plain_offset > first->offset;
+    return stack->directories == 1 && !first->is_tiled &&
+           first->plain_offset > (first->stacked_planes > 1 ? 0 : first->offset);
 }
 
 /* Programs that split a stack into files may leave each the description of the whole. */
@@ -233,7 +225,7 @@ static void take_counts_for_the_set(page_stack *stack, const tiff_page *first, i
     counts[STACK_Z] = counts[STACK_C] = counts[STACK_T] = 1;
 }
 
-static outcome open_stack(image_reader *reader, tiff_file *file)
+static outcome open_stack(image_reader *reader, tiff_file *file, value_calibration *calibration)
 {
     page_stack *stack = &file->stack;
     TRY(chain_list(file->tiff, &reader->bytes, &file->directories, &stack->directories));
@@ -245,6 +237,7 @@ static outcome open_stack(image_reader *reader, tiff_file *file)
     while (first->is_thumbnail)
         first++;
     TRY(describe_stack(file, &reader->bytes, first));
+    TRY(settle_axes(file, first, reader->bytes.size));
     take_counts_for_the_set(stack, first, reader->bytes.size);
     if (stack_size(stack) > (double)reader->bytes.size)
         return FAIL(reader->path, "its description lists %.0f planes, more than the file can hold",
@@ -254,6 +247,7 @@ static outcome open_stack(image_reader *reader, tiff_file *file)
     reader->spacing = stack->spacing;
     reader->spacing_source = stack->spacing_source;
     reader->set = stack->set;
+    *calibration = stack->calibration;
     if (stack->loose.letters[0] != '\0')
         return attach_loose(reader, file, first);
     name_axes(stack, reader->axes);
@@ -277,6 +271,7 @@ outcome tiff_open(image_reader *reader, const uint8_t *head)
     file->stack = (page_stack){.path = reader->path,
                                .is_plane = reader->is_plane,
                                .is_footprint = reader->is_footprint,
+                               .given_axes = reader->given_axes,
                                .format = "TIFF",
                                .counts = {1, 1, 1},
                                .sample_axis = STACK_C,
@@ -287,5 +282,8 @@ outcome tiff_open(image_reader *reader, const uint8_t *head)
     file->tiff = window_open_tiff(&file->window);
     TRY(libtiff_outcome(reader->path, file->tiff != NULL));
     file->decoder.tiff = file->tiff;
-    return open_stack(reader, file);
+    /* The file is gone by then, if the pixels are plain. */
+    value_calibration calibration;
+    TRY(open_stack(reader, file, &calibration));
+    return calibration_apply(reader, &calibration);
 }

@@ -1,4 +1,4 @@
-#include "raw_options.h"
+#include "reader_options.h"
 
 #include <string.h>
 #include <strings.h>
@@ -15,7 +15,7 @@ outcome option_raw_shape(const command_option *option, const char *text, void *f
     if (given.count < 2 || lengths[0] == 0 || lengths[1] == 0 || lengths[2] == 0)
         return MISUSE(NULL, "--%s takes z,y,x or y,x, each 1 or more, not \"%.100s\"", option->name,
                       text);
-    raw_format *raw = field;
+    raw_format *raw = &((reader_options *)field)->raw;
     raw->axes = given.count;
     raw->shape = vxp_int3_of(lengths[0], lengths[1], lengths[2]);
     return DONE;
@@ -24,7 +24,7 @@ outcome option_raw_shape(const command_option *option, const char *text, void *f
 outcome option_raw_type(const command_option *option, const char *text, void *field)
 {
     const value_word word = plain_word(text);
-    raw_format *raw = field;
+    raw_format *raw = &((reader_options *)field)->raw;
     for (int type = VXP_U8; type <= VXP_F64; type++) {
         const char *name = vxp_type_name((vxp_type)type);
         if (strncasecmp(word.text, name, strlen(name)) != 0)
@@ -39,4 +39,14 @@ outcome option_raw_type(const command_option *option, const char *text, void *fi
                   "--%s takes a type such as uint8, int16 or float32, or float32be if it is "
                   "big-endian, not \"%.100s\"",
                   option->name, text);
+}
+
+outcome option_axes(const command_option *option, const char *text, void *field)
+{
+    if (!axes_parse(text, &((reader_options *)field)->axes))
+        return MISUSE(NULL,
+                      "--%s takes Y, X and any of T, C and Z, slowest first, as TYX or with "
+                      "lengths as TZ5C2YX, not \"%.100s\"",
+                      option->name, text);
+    return DONE;
 }
