@@ -16,6 +16,8 @@
 #define MOST_FAILED_CASES 4
 #define MOST_CHANGES 32
 #define CHILD_SECONDS 120
+/* The mock's kernels are tested on the other targets. Fewer cases reach every path of the core. */
+#define MOCK_SCALE 0.1
 
 /* In shared memory, so that it outlives a child that crashes. */
 typedef struct case_record {
@@ -92,6 +94,8 @@ void clean_up_test(void)
 
 void run_prepared_test(const test *what)
 {
+    if (current.where->is_mock)
+        (void)use_mock();
     what->run();
     begin_case();
     clean_up_test();
@@ -238,7 +242,8 @@ bool report_failure(const char *format, ...)
 
 cases random_cases(int64_t count)
 {
-    const double scale = strtod(setting("VOXPEAK_TEST_SCALE", "1"), NULL);
+    const double scale = strtod(setting("VOXPEAK_TEST_SCALE", "1"), NULL) *
+                         (current.where->is_mock ? MOCK_SCALE : 1);
     return (cases){.seed = strtoull(setting("VOXPEAK_TEST_SEED", "1"), NULL, 10),
                    .left = (int64_t)fmax(1, (double)count * scale)};
 }

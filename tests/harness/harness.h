@@ -13,7 +13,8 @@ VXP_BEGIN_DECLS
 #define KIB INT64_C(1024)
 #define MIB (KIB * KIB)
 
-/* Each test runs once on each of its targets. */
+/* Each test runs once on each of its targets. One that has both of ON_BACKENDS also runs on the
+ * mock GPU, unless main.c lists it. */
 enum {
     ON_PORTABLE = 1,
     ON_AVX2 = 2,
@@ -44,7 +45,8 @@ typedef struct test {
 #define HAS_ADDRESS_SANITIZER false
 #endif
 
-/* Tests on the CUDA target share a process. Each of the others has its own, without CUDA. */
+/* Whether the target is a GPU, real or mock. Tests on a real one share a process. Each of the
+ * others has its own, without CUDA. */
 bool on_cuda(void);
 
 /* The target's name for vxp_context_create(). */

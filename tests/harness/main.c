@@ -23,8 +23,17 @@ static const struct suite {
 };
 
 /* CUDA comes last, because a process that has started it cannot fork. */
-static const target targets[] = {
-    {"portable", ON_PORTABLE}, {"avx2", ON_AVX2}, {"avx512", ON_AVX512}, {"cuda", ON_CUDA}};
+static const target targets[] = {{"portable", ON_PORTABLE, false},
+                                 {"avx2", ON_AVX2, false},
+                                 {"avx512", ON_AVX512, false},
+                                 {"mock", ON_CUDA, true},
+                                 {"cuda", ON_CUDA, false}};
+
+static const char not_on_mock[] =
+    /* These need CUDA itself, or choose their own module. */
+    "callers,context,dispatch,exhaustion,gpu_unusable,module,process,sampling,shortages,"
+    /* These are slow, and are there for the kernels. */
+    "huge,lengths,shapes,*/large_*,blocks/the_sample_*,filters/full_scale_*";
 
 /* Only there to end a test that hangs. CK_TIMEOUT_MULTIPLIER stretches it. */
 #define TIMEOUT_SECONDS 600
@@ -38,12 +47,12 @@ typedef enum outcome {
 static int totals[SKIPPED + 1];
 static const test *running;
 
-/* The variable holds patterns between commas. One that starts with '-' excludes. A pattern for a
- * suite takes in its tests. */
-static bool is_selected(const char *variable, const char *name)
+/* The list holds patterns between commas. One that starts with '-' excludes. A pattern for a suite
+ * takes in its tests. */
+static bool is_listed(const char *list, const char *name)
 {
     char patterns[16384];
-    (void)snprintf(patterns, sizeof patterns, "%s", setting(variable, "*"));
+    (void)snprintf(patterns, sizeof patterns, "%s", list);
     bool selected = patterns[0] == '-';
     char *rest = patterns;
     for (const char *pattern; (pattern = strsep(&rest, ",")) != NULL;) {
@@ -52,6 +61,23 @@ static bool is_selected(const char *variable, const char *name)
             selected = !excludes;
     }
     return selected;
+}
+
+static bool is_selected(const char *variable, const char *name)
+{
+    return is_listed(setting(variable, "*"), name);
+}
+
+static bool runs_on(const target *where, const test *what, const char *name)
+{
+    if (where->is_mock)
+        return (what->targets & ON_BACKENDS) == ON_BACKENDS && !is_listed(not_on_mock, name);
+    return (what->targets & where->bit) != 0;
+}
+
+static bool is_real_gpu(const target *where)
+{
+    return where->bit == ON_CUDA && !where->is_mock;
 }
 
 static void report(outcome result, const target *where, const char *name, const char *remark)
@@ -100,7 +126,7 @@ static void run_test(const target *where, const test *what, const char *name)
     Suite *suite = suite_create(where->name);
     suite_add_tcase(suite, group);
     SRunner *runner = srunner_create(suite);
-    if (where->bit == ON_CUDA)
+    if (is_real_gpu(where))
         srunner_set_fork_status(runner, CK_NOFORK);
 
     running = what;
@@ -131,6 +157,9 @@ static void enter_target(const target *where, char *reason, size_t size)
 {
     const bool cuda = where->bit == ON_CUDA;
     setenv("VOXPEAK_CPU_ISA", cuda ? "" : where->name, 1);
+    /* Each test opens the mock for itself, since a GPU does not survive the fork. */
+    if (where->is_mock)
+        return;
     vxp_context *context = NULL;
     if (vxp_context_create(cuda ? "cuda" : "cpu", &context) != VXP_OK)
         (void)snprintf(reason, size, "%s", vxp_context_error(NULL));
@@ -143,7 +172,7 @@ static void enter_target(const target *where, char *reason, size_t size)
 
 static bool is_required(const target *where)
 {
-    return where->bit == ON_PORTABLE || (where->bit == ON_CUDA && is_cuda_required());
+    return where->bit == ON_PORTABLE || (is_real_gpu(where) && is_cuda_required());
 }
 
 static void run_target(const target *where)
@@ -154,13 +183,13 @@ static void run_target(const target *where)
         for (const test *what = suites[i].tests; what->name != NULL; what++) {
             char name[256];
             (void)snprintf(name, sizeof name, "%s/%s", suites[i].name, what->name);
-            if ((what->targets & where->bit) == 0 || !is_selected("VOXPEAK_TEST_SUITE", name))
+            if (!runs_on(where, what, name) || !is_selected("VOXPEAK_TEST_SUITE", name))
                 continue;
             if (reason[0] != '\0') {
                 report(is_required(where) ? FAILED : SKIPPED, where, name, reason);
                 continue;
             }
-            if (where->bit == ON_CUDA)
+            if (is_real_gpu(where))
                 (void)signal(SIGSEGV, report_crash);
             run_test(where, what, name);
         }

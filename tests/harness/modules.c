@@ -37,6 +37,18 @@ const char *use_module(const char *name)
     return alias;
 }
 
+mock_state *use_mock(void)
+{
+    void *module = dlopen(MOCK_MODULE_DIR "/voxpeak-cuda.so", RTLD_NOW | RTLD_LOCAL);
+    if (module == NULL)
+        skip_test("the mock module is not built");
+    set_variable("VOXPEAK_MODULE_DIR", MOCK_MODULE_DIR);
+    mock_state *mock = dlsym(module, "mock_gpu");
+    ck_assert_ptr_nonnull(mock);
+    *mock = (mock_state){0};
+    return mock;
+}
+
 void forget_module(void)
 {
     if (alias[0] != '\0' && unlink(alias) == 0)

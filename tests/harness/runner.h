@@ -10,6 +10,7 @@
 typedef struct target {
     const char *name; /* on the CPU, a value of VOXPEAK_CPU_ISA */
     unsigned bit;
+    bool is_mock; /* ON_CUDA, but with tests/mock/ as the module */
 } target;
 
 /* `name` is "suite/test". */

@@ -1,6 +1,7 @@
 #include "gpu.h"
 
 #include "cpu/cpu.h"
+#include "memory.h"
 
 VXP_API extern mock_state mock_gpu;
 VXP_API extern vxp_backend vxp_cuda_backend;
@@ -35,7 +36,14 @@ static vxp_status finish(vxp_engine *engine)
 static vxp_status allocate(vxp_engine *engine, vxp_memory memory, size_t size, void **data)
 {
     VXP_TRY(step(engine->error));
-    VXP_TRY(vxp_cpu_backend.allocate(engine, memory, size, data));
+    if (memory != VXP_MEMORY_DEVICE) {
+        VXP_TRY(vxp_cpu_backend.allocate(engine, memory, size, data));
+    } else {
+        *data = device_allocate(size);
+        if (*data == NULL)
+            return VXP_FAIL(engine->error, VXP_ERROR_MEMORY,
+                            "out of memory on the mock GPU, asking for %zu bytes", size);
+    }
     __atomic_add_fetch(&mock_gpu.allocations, 1, __ATOMIC_RELAXED);
     return VXP_OK;
 }
@@ -43,31 +51,93 @@ static vxp_status allocate(vxp_engine *engine, vxp_memory memory, size_t size, v
 static void release(const vxp_buffer *buffer)
 {
     __atomic_sub_fetch(&mock_gpu.allocations, 1, __ATOMIC_RELAXED);
-    vxp_cpu_backend.release(buffer);
+    if (buffer->memory == VXP_MEMORY_DEVICE)
+        device_free(buffer->data);
+    else
+        vxp_cpu_backend.release(buffer);
 }
 
 static int locate(vxp_engine *engine, const void *address)
 {
-    (void)engine;
-    (void)address;
-    return VXP_ANYWHERE;
+    return is_on_device(address) ? engine->device : VXP_ON_HOST;
 }
 
 /* A copy that fails may have written anything. */
 static vxp_status transfer(vxp_engine *engine, const void *source, size_t size, void *destination)
 {
+    enter_device();
     memset(destination, 0x55, size);
-    VXP_TRY(step(engine->error));
-    return vxp_cpu_backend.transfer(engine, source, size, destination);
+    vxp_status status = step(engine->error);
+    if (status == VXP_OK)
+        status = vxp_cpu_backend.transfer(engine, source, size, destination);
+    leave_device();
+    return status;
 }
+
+/* The slots that the CPU back end runs with the device's memory open: for each, its name, the
+ * arguments that it passes on, and its parameters after the engine. */
+/* clang-format off */
+#define KERNELS(X) \
+    X(copy, (engine, walk), const vxp_walk *walk) \
+    X(map, (engine, mapping, walk), const vxp_mapping *mapping, const vxp_walk *walk) \
+    X(rearrange, (engine, job), const vxp_rearrangement *job) \
+    X(export_peaks, (engine, job), const vxp_export *job) \
+    X(find_unusable, (engine, job, out), const vxp_positions *job, int64_t *out) \
+    X(sample, (engine, job), const vxp_sampling *job) \
+    X(filter, (engine, job, out), const vxp_filtering *job, float *out) \
+    X(extremes, (engine, job, within, out), const vxp_volume *job, vxp_key_range within, \
+      vxp_key_range *out) \
+    X(collect, (engine, job, out), const vxp_search *job, vxp_list *out) \
+    X(mark, (engine, job, clear, out), const vxp_search *job, bool clear, void *out) \
+    X(sort, (engine, job, from, to), const vxp_ordering *job, vxp_list *from, vxp_list *to) \
+    X(pick, (engine, job, out), const vxp_picking *job, vxp_list *out) \
+    X(cutoffs, (engine, job, buckets, out), const vxp_thinning *job, uint64_t *buckets, \
+      uint64_t *out) \
+    X(count_equals, (engine, job, out), const vxp_touching *job, uint8_t *out) \
+    X(refine, (engine, job, out), const vxp_refining *job, vxp_double3 *out) \
+    X(count_admitted, (engine, job, out), const vxp_volume *job, uint64_t *out) \
+    X(median_mad, (engine, job, out), const vxp_median_mad_job *job, vxp_median_mad *out)
+
+/* The rest, and what fills each. The mock has no textures. */
+#define OTHER_SLOTS(X) \
+    X(open, open_engine) \
+    X(close, vxp_cpu_backend.close) \
+    X(describe, vxp_cpu_backend.describe) \
+    X(trim, vxp_cpu_backend.trim) \
+    X(finish, finish) \
+    X(allocate, allocate) \
+    X(release, release) \
+    X(locate, locate) \
+    X(transfer, transfer) \
+    X(allocate_texels, NULL) \
+    X(write_texels, NULL) \
+    X(release_texels, NULL)
+/* clang-format on */
+
+#define NUMBER(name, ...) SLOT_##name,
+enum {
+    KERNELS(NUMBER) OTHER_SLOTS(NUMBER) SLOTS
+};
+_Static_assert(offsetof(vxp_backend, open) + SLOTS * sizeof vxp_cuda_backend.open ==
+                   sizeof(vxp_backend),
+               "vxp_backend has a slot that the mock lacks: add it to KERNELS");
+
+#define WRAP(name, arguments, ...)                                                                 \
+    static vxp_status run_##name(vxp_engine *engine, __VA_ARGS__)                                  \
+    {                                                                                              \
+        enter_device();                                                                            \
+        const vxp_status status = vxp_cpu_backend.name arguments;                                  \
+        leave_device();                                                                            \
+        return status;                                                                             \
+    }
+KERNELS(WRAP)
+
+#define FILL(name, function) vxp_cuda_backend.name = function;
+#define FILL_WRAPPED(name, ...) FILL(name, run_##name)
 
 __attribute__((constructor)) static void fill_table(void)
 {
-    vxp_cuda_backend = vxp_cpu_backend;
-    vxp_cuda_backend.open = open_engine;
-    vxp_cuda_backend.finish = finish;
-    vxp_cuda_backend.allocate = allocate;
-    vxp_cuda_backend.release = release;
-    vxp_cuda_backend.locate = locate;
-    vxp_cuda_backend.transfer = transfer;
+    vxp_cuda_backend.version = VXP_BACKEND_VERSION;
+    KERNELS(FILL_WRAPPED)
+    OTHER_SLOTS(FILL)
 }

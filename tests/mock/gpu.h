@@ -1,4 +1,5 @@
-/* A CUDA module whose GPU is the CPU back end, and which fails on request. */
+/* A CUDA module whose GPU is the CPU back end. As with a real one, code that reads or writes its
+ * memory from the host crashes. It also fails on request. */
 #ifndef TESTS_MOCK_GPU_H
 #define TESTS_MOCK_GPU_H
 

@@ -1,27 +1,14 @@
 /* Where "auto" runs work on host memory, and that a GPU's troubles never show. On the CPU's target
  * the GPU is a mock. */
-#include <dlfcn.h>
 #include <stdlib.h>
 #include <string.h>
 
-#include "mock/gpu.h"
+#include "harness/modules.h"
 #include "model/element.h"
 #include "model/gpu_faults.h"
 #include "model/patterns.h"
 #include "model/pieces.h"
 #include "model/trial.h"
-
-static mock_state *use_mock(void)
-{
-    void *module = dlopen(MOCK_MODULE_DIR "/voxpeak-cuda.so", RTLD_NOW | RTLD_LOCAL);
-    if (module == NULL)
-        skip_test("the mock module is not built");
-    set_variable("VOXPEAK_MODULE_DIR", MOCK_MODULE_DIR);
-    mock_state *mock = dlsym(module, "mock_gpu");
-    ck_assert_ptr_nonnull(mock);
-    *mock = (mock_state){0};
-    return mock;
-}
 
 /* With one thread, so that the choices are the same on every machine. */
 static vxp_context *new_auto(bool started)
