@@ -32,8 +32,8 @@ static const target targets[] = {{"portable", ON_PORTABLE, false},
 static const char not_on_mock[] =
     /* These need CUDA itself, or choose their own module. */
     "callers,context,dispatch,exhaustion,gpu_unusable,module,process,sampling,shortages,"
-    /* These are slow, and are there for the kernels. */
-    "huge,lengths,shapes,*/large_*,blocks/the_sample_*,filters/full_scale_*";
+    /* These take too long. */
+    "huge,lengths,shapes,*/large_*,blocks/the_sample_*,filters/full_scale_*,reader/small_blocks_*";
 
 /* Only there to end a test that hangs. CK_TIMEOUT_MULTIPLIER stretches it. */
 #define TIMEOUT_SECONDS 600
