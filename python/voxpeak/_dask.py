@@ -17,6 +17,7 @@ from ._find import search
 from ._masked import with_holes
 from ._peaks import Peaks
 from ._views import as_numpy, flags_of, view_of
+from ._wrappers import unwrap, zero_filled
 
 _MERGED_AT_ONCE = 16
 
@@ -92,7 +93,10 @@ def _unchanged(box: Any, axis: Any, keepdims: bool) -> Any:
 
 
 def _whole_mask(mask: Any, image: Any, batch: bool) -> Any:
-    if not isinstance(mask, da.Array):
+    mask = unwrap(mask)
+    if isinstance(mask, da.Array):
+        mask = mask.map_blocks(zero_filled, dtype=mask.dtype)
+    else:
         flags = as_numpy(flags_of(mask, "mask"))
         chunks = image.chunks[-flags.ndim :] if flags.shape == image.shape[-flags.ndim :] else -1
         mask = da.from_array(flags, chunks, name=False)

@@ -113,13 +113,16 @@ def elements_in(capsule: object, on_gpu: bool) -> Elements:
     return Elements(capsule, address, dtype, shape, strides, tensor.device_id if on_gpu else None)
 
 
-def elements_of(array: Any, on_gpu: bool) -> Elements:
-    stream = _LEGACY_DEFAULT_STREAM if on_gpu else None
+def _capsule_of(array: Any, stream: int | None) -> Any:
     try:
-        capsule = array.__dlpack__(stream=stream, max_version=(1, 0))
+        return array.__dlpack__(stream=stream, max_version=(1, 0))
     except TypeError:  # a producer from before DLPack had versions
-        capsule = array.__dlpack__(stream=stream)
-    return elements_in(capsule, on_gpu)
+        return array.__dlpack__(stream=stream)
+
+
+def elements_of(array: Any, on_gpu: bool, names_stream: bool = True) -> Elements:
+    stream = _LEGACY_DEFAULT_STREAM if on_gpu and names_stream else None
+    return elements_in(_capsule_of(array, stream), on_gpu)
 
 
 class Allocation:

@@ -11,6 +11,7 @@ from ._masked import with_holes, with_own_mask
 from ._options import PerAxisFloat, PerAxisInt, find_options
 from ._peaks import Peaks
 from ._views import View, view_of
+from ._wrappers import unwrap
 
 
 def find_peaks(
@@ -42,7 +43,8 @@ def find_peaks(
 
     Args:
         image: 1 to 3 axes, from NumPy, CuPy, PyTorch, JAX or Dask, or anything that
-            `numpy.asarray` takes. NaN is never a peak, and never beats one.
+            `numpy.asarray` takes. A voxel that is NaN or masked is never a peak, and never beats
+            one.
         radius: The window reaches this many voxels, per axis.
         threshold: Peaks are strictly above the highest of this and the next two. With none of
             them, they are above the lowest value.
@@ -78,7 +80,7 @@ def _search_any(arguments: dict[str, Any]) -> Peaks:
     # Converting the options that were left alone would take as long as a small search.
     is_given = map(operator.is_not, arguments.values(), _DEFAULTS)
     given = dict(itertools.compress(arguments.items(), is_given))
-    image = given.pop("image")
+    image = unwrap(given.pop("image"))
     module = module_of(image.__class__)
     if module == "numpy.ma":
         given["mask"] = with_own_mask(image, given.get("mask"), bool(given.get("batch")))

@@ -1,10 +1,11 @@
 """An array's home: its library and device, which say how to read it and where its results go."""
 
 import functools
+import importlib
 import math
 import sys
 from collections.abc import Callable
-from typing import Any
+from typing import Any, NoReturn
 
 import numpy as np
 
@@ -14,6 +15,11 @@ from ._dlpack import Allocation, Elements
 # NumPy works a name out anew each time, which takes longer than searching a small image.
 _name_of = functools.lru_cache(lambda dtype: dtype.name)
 _torch_name_of = functools.lru_cache(lambda dtype: str(dtype).removeprefix("torch."))
+
+
+def _refuse_tracing(tracer: str) -> NoReturn:
+    """It would record that a result is allocated, but not the call that fills it."""
+    raise TypeError(f"voxpeak cannot be traced by {tracer}: call it outside the traced function")
 
 
 class Home:
@@ -39,7 +45,12 @@ class _UnknownGpuLibrary(Home):
     """Its arrays are read where they lie, and its results are NumPy's."""
 
     def elements_of(self, array: Any) -> Elements:
-        return _dlpack.elements_of(array, on_gpu=True)
+        try:
+            return _dlpack.elements_of(array, on_gpu=True)
+        except RuntimeError:
+            # TensorFlow refuses any stream, and waits for its device. To DLPack, naming none means
+            # the same default stream, though not every producer then orders its work.
+            return _dlpack.elements_of(array, on_gpu=True, names_stream=False)
 
 
 class _CuPy(Home):
@@ -47,11 +58,19 @@ class _CuPy(Home):
         self.device = array.device
 
     def elements_of(self, array: Any) -> Elements:
-        gpu, dtype = self.device.id, array.dtype
+        cuda, gpu, dtype = sys.modules["cupy"].cuda, self.device.id, array.dtype
         # Work on the default stream comes first as it is, and DLPack takes longer than all else.
-        if sys.modules["cupy"].cuda.get_current_stream(gpu).ptr == 0 and dtype.isnative:
+        # CuPy 12 tells the stream of the current device only.
+        if (
+            cuda.runtime.getDevice() == gpu
+            and cuda.get_current_stream().ptr == 0
+            and dtype.isnative
+        ):
             return Elements(array, array.data.ptr, _name_of(dtype), array.shape, array.strides, gpu)
         with self.device:
+            stream = cuda.get_current_stream()
+            if stream.ptr != 0 and stream.is_capturing():
+                _refuse_tracing("a CUDA graph")
             return _dlpack.elements_of(array, on_gpu=True)
 
     def empty(self, shape: tuple[int, ...], dtype: str) -> tuple[Any, Elements]:
@@ -60,14 +79,34 @@ class _CuPy(Home):
         return array, self.elements_of(array)
 
 
+def _check_not_traced(torch: Any) -> None:
+    if torch.jit.is_tracing():
+        _refuse_tracing("torch.jit.trace")
+    # make_fx and torch.export work through modes, and counting those is the quicker test.
+    if torch._C._len_torch_dispatch_stack() or torch._C._len_torch_function_stack():
+        proxies = sys.modules.get("torch.fx.experimental.proxy_tensor")
+        if proxies and proxies.get_proxy_mode():
+            _refuse_tracing("torch.export or make_fx")
+
+
+def _check_holds_its_values(torch: Any, array: Any) -> None:
+    if array.layout is not torch.strided:
+        raise BufferError(f"its layout is {array.layout}")
+    if isinstance(array, torch.masked.MaskedTensor):
+        raise BufferError("it is a MaskedTensor: pass its get_data(), with mask=get_mask()")
+    if type(array).__torch_dispatch__ is not torch.Tensor.__torch_dispatch__:
+        raise BufferError(f"a {type(array).__name__} only stands for its values, as in a trace")
+
+
 class _PyTorch(Home):
     def __init__(self, array: Any) -> None:
         self.device = array.device
 
     def elements_of(self, array: Any) -> Elements:
+        torch, on_gpu = sys.modules["torch"], array.is_cuda
+        _check_not_traced(torch)
         if array.is_neg():  # a negation that is yet to be done
             array = array.resolve_neg()
-        torch, on_gpu = sys.modules["torch"], array.is_cuda
         gpu = self.device.index if on_gpu else None
         is_plain = type(array) is torch.Tensor and array.layout is torch.strided
         # Work on the default stream comes first as it is. The public ways to find that out take as
@@ -76,10 +115,13 @@ class _PyTorch(Home):
             dtype, shape = array.dtype, tuple(array.shape)
             strides = _dlpack.in_bytes(array.element_size(), array.stride())
             return Elements(array, array.data_ptr(), _torch_name_of(dtype), shape, strides, gpu)
+        _check_holds_its_values(torch, array)
         array = array.detach()  # DLPack has no place for a gradient
         if not on_gpu:
             return _dlpack.elements_of(array, on_gpu=False)
         with torch.cuda.device(self.device.index):
+            if torch.cuda.is_current_stream_capturing():
+                _refuse_tracing("a CUDA graph")
             return _dlpack.elements_of(array, on_gpu=True)
 
     def empty(self, shape: tuple[int, ...], dtype: str) -> tuple[Any, Elements]:
@@ -118,7 +160,9 @@ class _Jax(Home):
 
     def hand_over(self, filled: Any) -> Any:
         jax = sys.modules["jax"]
-        with jax.enable_x64(True):
+        # Before JAX 0.8 it was experimental.
+        owner = jax if hasattr(jax, "enable_x64") else importlib.import_module("jax.experimental")
+        with owner.enable_x64(True):
             if math.prod(filled.shape) == 0:  # it has no address
                 return jax.numpy.zeros(filled.shape, filled.dtype, device=self.device)
             return jax.numpy.from_dlpack(filled, device=self.device)
@@ -130,21 +174,28 @@ _HOMES: dict[str, Callable[[Any], Home]] = {
     "cupy": _CuPy,
     "torch": _PyTorch,
     "jax": lambda array: _jax_home(array.sharding),
+    "jax.core": lambda _: _refuse_tracing("JAX"),
 }
-_CLASSES = {
-    "numpy.ma": "MaskedArray",
-    "numpy": "ndarray",
-    "dask.array": "Array",
-    "cupy": "ndarray",
-    "torch": "Tensor",
-    "jax": "Array",
-}
+# A subclass comes before its base.
+_CLASSES = (
+    ("numpy.ma", "MaskedArray"),
+    ("astropy.utils.masked", "Masked"),
+    ("numpy", "ndarray"),
+    ("dask.array", "Array"),
+    ("cupy", "ndarray"),
+    ("torch", "Tensor"),
+    ("jax.core", "Tracer"),
+    ("jax", "Array"),
+    ("astropy.nddata", "NDData"),
+    ("xarray", "DataArray"),
+    ("xarray", "Variable"),
+)
 
 
 @functools.lru_cache
 def module_of(kind: type) -> str:
     """Whose array class this is, or "". Imports nothing: a class comes after its bases' modules."""
-    for module, name in _CLASSES.items():
+    for module, name in _CLASSES:
         if issubclass(kind, getattr(sys.modules.get(module), name, ())):
             return module
     return ""

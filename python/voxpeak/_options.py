@@ -41,6 +41,15 @@ def real(value: Any, name: str) -> float:
         raise ValueError(f"{name} is too large for a float") from None
 
 
+def exact(value: Any, name: str) -> tuple[float, int]:
+    """The nearest double, and what that leaves of an integer, be it Python's or an array's."""
+    nearest = real(value, name)
+    if abs(nearest) < _EXACT_INTEGERS:
+        return nearest, 0
+    number = value.item() if hasattr(value, "item") else value
+    return nearest, number - int(nearest) if isinstance(number, int) else 0
+
+
 def choice(value: Any, name: str, choices: tuple[str | None, ...]) -> int:
     if value not in choices:
         raise ValueError(f"{name} is {value!r}, but must be one of {choices}")
@@ -66,15 +75,6 @@ def zyx(
     if isinstance(value, (int, float)):
         return (convert(value, name),) * 3
     return ((convert(0, name),) * 3 + per_axis(value, name, axes, convert))[-3:]
-
-
-def set_threshold(options: _abi.FindOptions, value: Any) -> None:
-    """An integer keeps every bit, be it Python's or an array's one element."""
-    options.threshold = nearest = real(value, "threshold")
-    if abs(nearest) >= _EXACT_INTEGERS:
-        number = value.item() if hasattr(value, "item") else value
-        if isinstance(number, int):
-            options.threshold_remainder = number - int(nearest)
 
 
 # Each takes an option's value, its name, and the number of axes that are searched.
@@ -107,7 +107,7 @@ def find_options(given: dict[str, Any], image_axes: int) -> _abi.FindOptions:
         if value is None:
             continue
         if name == "threshold":
-            set_threshold(options, value)
+            options.threshold, options.threshold_remainder = exact(value, name)
         else:
             setattr(options, name, _CONVERTER_OF[name](value, name, axes))
     return options

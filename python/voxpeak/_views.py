@@ -9,6 +9,7 @@ from . import _abi
 from ._context import call
 from ._dlpack import Elements
 from ._homes import NUMPY, Home, home_of
+from ._wrappers import zero_filled
 
 
 class View(_abi.Array):
@@ -52,6 +53,7 @@ def view_of(array: Any, name: str) -> View:
 
 def flags_of(array: Any, name: str) -> View:
     """A mask or a footprint of any type, as bytes that are 0 where it is."""
+    array = zero_filled(array)
     view = view_of(array, name)
     if view.elements.dtype in ("bool", "uint8", "int8"):
         return view
@@ -81,9 +83,13 @@ def from_numpy(home: Home, array: Any) -> Any:
     return array if home is NUMPY else copy_to(home, view_of(array, "the array"))
 
 
+def as_type(view: View, dtype: str) -> View:
+    """The same bits, as elements of another type of their size."""
+    return view_of_elements(view.elements._replace(dtype=dtype), "the array", view.home)
+
+
 def as_numpy(view: View) -> Any:
     """Copies only what is not NumPy's already. NumPy lacks bfloat16, so that becomes float32."""
     if view.elements.dtype == "bfloat16":
-        halves = view_of_elements(view.elements._replace(dtype="uint16"), "the array")
-        return (copy_to(NUMPY, halves).astype("uint32") << 16).view("float32")
+        return (copy_to(NUMPY, as_type(view, "uint16")).astype("uint32") << 16).view("float32")
     return view.elements.keeper if view.home is NUMPY else copy_to(NUMPY, view)

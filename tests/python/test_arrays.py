@@ -83,23 +83,6 @@ def test_masks_and_footprints_of_any_type(dtype):
     assert peaks.indices.tolist() == [1, 3]
 
 
-def test_a_masked_arrays_own_mask_counts():
-    image = np.ma.masked_equal([0, 3, 99, 2, 0, 5], 99)
-    assert voxpeak.find_peaks(image).indices.tolist() == [5, 1, 3]
-    assert voxpeak.find_peaks(image, mask=[1, 1, 1, 1, 1, 0]).indices.tolist() == [1, 3]
-    with pytest.raises(ValueError, match="mask has shape"):
-        voxpeak.find_peaks(image, mask=[1])
-
-
-def test_a_filter_does_not_spread_masked_voxels():
-    image = np.ma.masked_equal([0, 1, 9, 1, 0, 0, 0, 9999, 0, 0], 9999)
-    peaks = voxpeak.find_peaks(image, filter="gaussian", sigma=1, relative=0.5)
-    assert peaks.indices.tolist() == [2]
-    np.testing.assert_array_equal(
-        voxpeak.filter(image, "dog", 1), voxpeak.filter(image.astype("f4").filled(np.nan), "dog", 1)
-    )
-
-
 def test_a_files_name_is_refused(tmp_path):
     for name in ("spots.tif", tmp_path / "spots.tif"):
         with pytest.raises(TypeError, match="but must be an array: read the file"):

@@ -7,8 +7,9 @@ from unittest.mock import Mock
 
 import numpy as np
 import pytest
-from support import assert_same, noise
+from support import assert_same, assert_same_peaks, noise
 
+import voxpeak
 from voxpeak import _dlpack, _homes, _views
 
 
@@ -38,6 +39,8 @@ def read(producer):
 @pytest.mark.parametrize("producer", [Producer, OldProducer])
 @pytest.mark.parametrize("dtype", ["bool", "uint8", "int16", "uint64", "float16", "float64"])
 def test_strided_arrays(producer, dtype):
+    if dtype == "bool":
+        pytest.importorskip("numpy", minversion="1.25")  # the first that exports them
     image = noise((4, 6, 8), dtype)[::-1, 1:, ::3].T
     assert_same(read(producer(image)), image)
 
@@ -64,7 +67,42 @@ def test_a_gpus_producer_is_told_to_order_the_default_stream():
     producer.__dlpack_device__ = lambda: (2, 3)
     view = _views.view_of(producer, "image")
     assert (view.data, view.memory, view.device) == (producer.array.ctypes.data, 2, 3)
-    assert producer.streams == [1]
+    assert set(producer.streams) == {1}
+
+
+def test_a_gpus_producer_may_refuse_streams_as_tensorflow_does():
+    class Streamless(Producer):
+        def __dlpack_device__(self):
+            return 2, 0
+
+        def __dlpack__(self, *, stream, **versions):
+            if stream is not None:
+                raise RuntimeError("no streams")
+            return super().__dlpack__(stream=stream, **versions)
+
+    producer = Streamless(noise(9), lambda tensor: setattr(tensor, "device_type", 2))
+    assert _views.view_of(producer, "image").data == producer.array.ctypes.data
+
+
+def test_tensorflow():
+    image = noise((5, 6))
+    tensor = pytest.importorskip("tensorflow").constant(image)
+    assert_same_peaks(voxpeak.find_peaks(tensor), voxpeak.find_peaks(image))
+    if not _dlpack.is_on_gpu(tensor):  # asked as if it were, it gets as far as its capsule
+        with pytest.raises(BufferError, match="neither in host memory nor on a CUDA GPU"):
+            _homes._UnknownGpuLibrary().elements_of(tensor)
+
+
+def test_cupy_12_is_asked_for_its_stream_without_a_device(monkeypatch):
+    cuda = SimpleNamespace(
+        get_current_stream=lambda: SimpleNamespace(ptr=0),
+        runtime=SimpleNamespace(getDevice=lambda: 3),
+    )
+    monkeypatch.setitem(sys.modules, "cupy", SimpleNamespace(cuda=cuda))
+    array = Mock(
+        device=Mock(id=3), data=Mock(ptr=4096), dtype=np.dtype("i2"), shape=(5,), strides=(2,)
+    )
+    assert _homes._CuPy(array).elements_of(array)[1:] == (4096, "int16", (5,), (2,), 3)
 
 
 def test_other_devices_are_refused():

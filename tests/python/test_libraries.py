@@ -60,7 +60,8 @@ class Jax:
         self.device = self.module.devices(device)[0]
 
     def put(self, array):
-        with self.module.enable_x64(True):
+        owner = self.module if hasattr(self.module, "enable_x64") else self.module.experimental
+        with owner.enable_x64(True):
             return self.module.device_put(array, self.device)
 
     def get(self, array):
@@ -127,7 +128,8 @@ def test_results_print_pickle_and_index_their_image(library):
     assert repr(peaks) == repr(expected).replace("cpu", library.backend)
     assert peaks.to_pandas().equals(expected.to_pandas())
     assert pickle.loads(pickle.dumps(peaks)).coords.tolist() == expected.coords.tolist()
-    assert library.get(image[tuple(peaks.coords.T)]).tolist() == expected.values.tolist()
+    voxels = tuple(peaks.coords[:, axis] for axis in range(3))
+    assert library.get(image[voxels]).tolist() == expected.values.tolist()
 
 
 @on_all
@@ -204,6 +206,9 @@ def test_bfloat16(library):
     image = library.bfloat16(library.put(IMAGE))
     assert_same_peaks(voxpeak.find_peaks(image), voxpeak.find_peaks(IMAGE), library.get)
     assert voxpeak.local_max3(image).dtype == image.dtype
+    marked = voxpeak.local_max3(image, threshold=-(2**60) - 1)
+    assert marked.dtype == image.dtype
+    assert (marked == voxpeak.local_max3(image)).all()
     options = {"threshold_rel": 0.5, "footprint": np.eye(3)[None]}
     found = voxpeak.peak_local_max(image, **options)
     assert_same(library.get(found), voxpeak.peak_local_max(IMAGE, **options))
@@ -225,6 +230,14 @@ def test_tensors_with_a_gradient_or_a_pending_negation(library):
 def test_a_subclass_of_tensor(library):
     image = library.module.nn.Parameter(library.put(IMAGE), requires_grad=False)
     assert_same_peaks(voxpeak.find_peaks(image), voxpeak.find_peaks(IMAGE), library.get)
+
+
+@on("torch-cuda", "torch-cpu")
+@pytest.mark.filterwarnings("ignore::UserWarning")  # of a prototype
+def test_a_masked_tensor_is_refused(library):
+    image = library.module.masked.masked_tensor(library.put(IMAGE), library.put(IMAGE > 9))
+    with pytest.raises(TypeError, match=r"mask=get_mask\(\)"):
+        voxpeak.find_peaks(image)
 
 
 @on("torch-cuda")

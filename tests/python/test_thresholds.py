@@ -2,6 +2,7 @@
 
 import numpy as np
 import pytest
+from support import assert_same
 
 import voxpeak
 
@@ -32,6 +33,8 @@ def test_every_function(dtype, level, backend):
     for minima in (False, True):
         expected = passing(row, level, minima)
         assert found(row, threshold=level, minima=minima, backend=backend) == expected
+    marked = voxpeak.local_max3(row, 0, level, backend=backend)
+    assert_same(marked, np.array([one if one > level else 0 for one in row.tolist()], dtype))
     if "int" in dtype:  # for floats, scikit-image rounds the threshold to their type
         spread = np.zeros(7, dtype) + row[0]
         spread[1::2] = row

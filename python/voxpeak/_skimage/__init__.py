@@ -10,8 +10,9 @@ import numpy as np
 from .._abi import FindOptions, library
 from .._find import search
 from .._lists import list_peaks, spare_lists
-from .._options import find_options, integer, real, set_threshold
+from .._options import exact, find_options, integer, real
 from .._views import View, as_numpy, from_numpy, view_of
+from .._wrappers import load, zero_filled
 from .labels import boxes_of
 from .threshold import threshold_of
 from .window import Window, peak_flags
@@ -97,7 +98,7 @@ def _search_once(source: View, rules: _Rules, threshold: float | None) -> Any:
     """The usual call, for a plain window. It works where the image lies."""
     options = FindOptions.from_buffer_copy(rules.one_search)
     if threshold is not None:
-        set_threshold(options, threshold)
+        options.threshold, options.threshold_remainder = exact(threshold, "threshold")
     found, shape = list_peaks(source, options), source.elements.shape
     is_flat = library.vxp_peaks_candidates(found.handle) == math.prod(shape) > 1
     if is_flat and not rules.window.is_point:
@@ -105,6 +106,12 @@ def _search_once(source: View, rules: _Rules, threshold: float | None) -> Any:
     coords = found.column(source.home, "voxel", "int64", len(shape))
     spare_lists.append(found)
     return coords
+
+
+def _filled_with_lowest(image: Any) -> Any:
+    """Its masked voxels then beat no other, and move no threshold."""
+    present = image.compressed()
+    return image.filled(np.fmin.reduce(present) if present.size else 0)
 
 
 def peak_local_max(
@@ -135,6 +142,9 @@ def peak_local_max(
         num_peaks_per_label: Keeps only the strongest this many of each region.
         p_norm: The p of the distance's p-norm.
     """
+    image, absent = load(image), None
+    if isinstance(image, np.ma.MaskedArray):
+        image, absent = _filled_with_lowest(image), image.mask
     source = view_of(image, "image")
     shape = source.elements.shape
     numbers = (min_distance, exclude_border, num_peaks, p_norm)
@@ -147,7 +157,7 @@ def peak_local_max(
     if rules.is_all_border:
         return from_numpy(source.home, np.empty((0, len(shape)), np.int64))
 
-    is_plain = window.is_plain and labels is None
+    is_plain = window.is_plain and labels is None and absent is None
     if is_plain and threshold_abs is None and threshold_rel is None:
         return _search_once(source, rules, None)
     threshold = threshold_of(source, threshold_abs, threshold_rel)
@@ -160,8 +170,12 @@ def peak_local_max(
     flags = np.zeros(shape, bool)
     if labels is None:
         flags[inner] = peak_flags(voxels, window, threshold)[inner]
+        if absent is not None:
+            flags[absent] = False
     else:
-        regions = as_numpy(view_of(labels, "labels"))
+        regions = as_numpy(view_of(zero_filled(labels), "labels"))
+        if absent is not None and regions.shape == shape:
+            regions = regions * ~absent
         each = _top_of(num_peaks_per_label, "num_peaks_per_label")
         coords = _by_label(voxels, regions, inner, window, threshold, each, apart)
         if top is None or len(coords) <= top:
