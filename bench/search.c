@@ -1,10 +1,10 @@
 /* The groups that time a plain search at several radii. */
 #include <stdio.h>
 
+#include "../examples/plain_max3.h"
 #include "bench.h"
 #include "groups.h"
 #include "listing.h"
-#include "model/plain_max3.h"
 
 #define STANDARD_RADII "1,2,3,5,8,16,32,1x4x4"
 #define PLAIN_RADII "1,3,8" /* its tile must fit in shared memory */

@@ -18,13 +18,11 @@ from support import without_gpu
 
 NO_GPU = 77
 CUDA_PAGES = manual.pages_with("cpp", "cuda")
-WHOLE_PROGRAMS = [
-    *filter(manual.is_whole_program, manual.BLOCKS),
-    *(
-        manual.Block(path, 1, "cuda" if path.suffix == ".cu" else "c", path.read_text("utf-8"))
-        for path in sorted(TOP.glob("examples/*.c*"))
-    ),
+EXAMPLES = [
+    manual.Block(path, 1, "cuda" if path.suffix == ".cu" else "c", path.read_text("utf-8"))
+    for path in sorted(TOP.glob("examples/*.c*"))
 ]
+WHOLE_PROGRAMS = list(filter(manual.is_whole_program, manual.BLOCKS + EXAMPLES))
 
 
 def each(name, values):

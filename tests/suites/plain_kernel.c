@@ -6,10 +6,10 @@
 #include <math.h>
 #include <stdlib.h>
 
+#include "../../examples/plain_max3.h"
 #include "model/element.h"
 #include "model/patterns.h"
 #include "model/placement.h"
-#include "model/plain_max3.h"
 
 /* Both kernels write to device memory, and the plain one's result comes back to `dense`. */
 static void compare_kernels(const vxp_array *input, const vxp_texture *texture, vxp_int3 radius,

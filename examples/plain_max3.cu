@@ -1,3 +1,15 @@
+/* The local maxima of a volume, with a texture, a tile in shared memory and a thread for each
+ * voxel.
+ *
+ * A block loads its 4 x 8 x 16 voxels and their halo from the texture into the tile, once. Each
+ * thread then compares its voxel with its whole window there, and stops at the first that beats it.
+ * Of equal voxels, the last in memory wins. The output is the voxel's value at a peak, and 0
+ * elsewhere.
+ *
+ * The halo and the window grow with the cube of the radius, which the library's kernels avoid. This
+ * one is short enough to check by eye, and so serves as their reference.
+ *
+ *   nvcc -std=c++17 -c plain_max3.cu $(pkg-config --cflags voxpeak) */
 #include "plain_max3.h"
 
 #include <voxpeak/cuda/launch.cuh>

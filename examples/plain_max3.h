@@ -1,7 +1,7 @@
 /* vxp_local_max3() as the plainest of CUDA kernels, written from the public device headers alone.
  * The tests check the tuned kernels against it, and the benchmark has it as a baseline. */
-#ifndef TESTS_PLAIN_MAX3_H
-#define TESTS_PLAIN_MAX3_H
+#ifndef EXAMPLES_PLAIN_MAX3_H
+#define EXAMPLES_PLAIN_MAX3_H
 
 #include <voxpeak/sample.h>
 
