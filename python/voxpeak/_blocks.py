@@ -94,4 +94,4 @@ class BlockSearch:
         peak_list = PeakList()
         self._call("cpu", library.vxp_blocks_select, _borrow(candidates), peak_list.handle)
         peak_list.note_filled()
-        return Peaks(peak_list, NUMPY, len(self.shape), bool(self.options.get("batch")))
+        return Peaks(peak_list, NUMPY, len(self.shape), self.options)

@@ -96,4 +96,4 @@ def _search_any(arguments: dict[str, Any]) -> Peaks:
 def search(image: View, backend: str | None = None, **given: Any) -> Peaks:
     options = find_options(given, image.axes)
     peak_list = list_peaks(image, options, backend)
-    return Peaks(peak_list, image.home, image.axes, bool(given.get("batch")))
+    return Peaks(peak_list, image.home, image.axes, given)

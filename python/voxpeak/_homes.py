@@ -1,5 +1,6 @@
 """An array's home: its library and device, which say how to read it and where its results go."""
 
+import ctypes
 import functools
 import importlib
 import math
@@ -15,6 +16,15 @@ from ._dlpack import Allocation, Elements
 # NumPy works a name out anew each time, which takes longer than searching a small image.
 _name_of = functools.lru_cache(lambda dtype: dtype.name)
 _torch_name_of = functools.lru_cache(lambda dtype: str(dtype).removeprefix("torch."))
+_word_at, _OBJECT_HEAD = ctypes.c_size_t.from_address, object.__basicsize__
+
+
+def _address_of(array: Any) -> int:
+    """As NumPy's macro PyArray_DATA, which reads the field after the object's head.
+
+    `array.ctypes.data` is the same number, but takes a twentieth of a small search.
+    """
+    return _word_at(id(array) + _OBJECT_HEAD).value
 
 
 def _refuse_tracing(tracer: str) -> NoReturn:
@@ -30,12 +40,12 @@ class Home:
         if not array.dtype.isnative:
             array = array.astype(array.dtype.newbyteorder("="))
         dtype = _name_of(array.dtype)
-        return Elements(array, array.ctypes.data, dtype, array.shape, array.strides, None)
+        return Elements(array, _address_of(array), dtype, array.shape, array.strides, None)
 
     def empty(self, shape: tuple[int, ...], dtype: str) -> tuple[Any, Elements]:
         """A result to be filled, and where it lies."""
         array = np.empty(shape, dtype)
-        return array, Elements(array, array.ctypes.data, dtype, shape, array.strides, None)
+        return array, Elements(array, _address_of(array), dtype, shape, array.strides, None)
 
     def hand_over(self, filled: Any) -> Any:
         return filled

@@ -1,18 +1,25 @@
 """What a search returns."""
 
+import copy
 import ctypes
+import functools
 import weakref
 from collections.abc import Callable
-from typing import Any, Generic, TypeVar
+from typing import Any, Generic, TypeVar, overload
 
 import numpy as np
 
 from ._abi import library
 from ._homes import Home
 from ._lists import PeakList, spare_lists
+from ._options import per_axis, real
+from ._rows import column_of, rows_of, take
 from ._views import as_numpy, from_numpy, view_of
 
 Value = TypeVar("Value")
+
+_PICKLE_VERSION = 2
+_WITH_A_ROW_FOR_EACH_PEAK = ("coords", "positions", "values", "items", "indices")
 
 # The list of each result that lives. weakref.finalize does the same, at five times the cost.
 _lent: dict[object, PeakList] = {}
@@ -20,6 +27,23 @@ _lent: dict[object, PeakList] = {}
 
 def _take_back(result: object) -> None:
     spare_lists.append(_lent.pop(result))
+
+
+def _upgraded(state: dict[str, Any]) -> dict[str, Any]:
+    """A pickle's state, as today's. Every version that was released must go on opening."""
+    version = state.get("version", 1)
+    if version > _PICKLE_VERSION:
+        raise ValueError(
+            f"these peaks were pickled in version {version} of the format, but this release of "
+            f"voxpeak reads up to {_PICKLE_VERSION}: upgrade it"
+        )
+    if version < 2:
+        state = state | {"_spacing": None, "_further": {}}
+    return {name: value for name, value in state.items() if name != "version"}
+
+
+def _on_host(array: Any) -> Any:
+    return as_numpy(view_of(array, "a column"))
 
 
 class _Lazy(Generic[Value]):
@@ -39,14 +63,24 @@ class Peaks:
     """The peaks that `find_peaks` found. Its arrays are of the image's library, and on its device.
 
     Each array is made when it is first used, since that can take longer than the search.
+
+    `peaks["x"]` is one of the `columns`. `peaks[rows]` is a `Peaks` of the rows that a slice,
+    indices or a boolean array choose.
     """
 
     __module__ = "voxpeak"  # pickles name it, and must outlast this file's name
 
-    def __init__(self, peak_list: PeakList, home: Home, image_axes: int, batch: bool) -> None:
-        self._list, self._home, self._batch = peak_list, home, batch
-        self._axes = image_axes - batch
-        self._count = peak_list.count
+    __iter__ = None  # or Python would go through __getitem__, and make a list of each peak
+
+    def __init__(
+        self, peak_list: PeakList, home: Home, image_axes: int, given: dict[str, Any]
+    ) -> None:
+        """`given` has the options of the search."""
+        self._list, self._home, self._count = peak_list, home, peak_list.count
+        self._batch = bool(given.get("batch"))
+        self._axes = image_axes - self._batch
+        spacing = given.get("spacing")
+        self._spacing = None if spacing is None else per_axis(spacing, "spacing", self._axes, real)
         # A few peaks must not keep hold of the memory of millions.
         if peak_list.room > 4 * self._count + 2**16:
             self._read_all()
@@ -62,7 +96,13 @@ class Peaks:
 
     def __getstate__(self) -> dict[str, Any]:
         self._read_all()
-        return {name: value for name, value in vars(self).items() if name not in ("_list", "_home")}
+        state = {
+            name: value for name, value in vars(self).items() if name not in ("_list", "_home")
+        }
+        return state | {"version": _PICKLE_VERSION}
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        vars(self).update(_upgraded(state))
 
     def __len__(self) -> int:
         return self._count
@@ -126,26 +166,81 @@ class Peaks:
         name: bytes = library.vxp_peaks_backend(self._list.handle)
         return name.decode()
 
-    def _table(self, rows: slice) -> dict[str, Any]:
-        def on_host(array: Any) -> Any:
-            return as_numpy(view_of(array[rows], "a column"))
+    @_Lazy
+    def _further(self) -> dict[str, Any]:
+        """The library's columns, by name, less those that `positions` and `values` hold."""
+        return {}  # it has no others
 
-        table = {"item": on_host(self.items)} if self._batch else {}
-        table.update(zip("zyx"[-self._axes :], on_host(self.positions).T, strict=True))
-        return table | {"value": on_host(self.values)}
+    def _axis_names(self) -> str:
+        return "zyx"[-self._axes :]
+
+    def _along(self, axis: int) -> Any:
+        return column_of(self.positions, axis)
+
+    def _in_micrometres(self, axis: int, step: float) -> Any:
+        voxels = view_of(self._along(axis), "a column")
+        return from_numpy(voxels.home, as_numpy(voxels) * step)
+
+    def _readers(self, derived: bool = True) -> dict[str, Callable[[], Any]]:
+        """What gives each column. `derived` adds those that only restate others."""
+        axes = list(enumerate(self._axis_names()))
+        readers: dict[str, Callable[[], Any]] = {"item": lambda: self.items} if self._batch else {}
+        readers |= {name: functools.partial(self._along, axis) for axis, name in axes}
+        readers["value"] = lambda: self.values
+        if derived and self._batch:
+            readers["frame"] = readers["item"]
+        if derived and self._spacing is not None:
+            for (axis, name), step in zip(axes, self._spacing, strict=True):
+                readers[f"{name}_um"] = functools.partial(self._in_micrometres, axis, step)
+        return readers | {
+            name: functools.partial(self._further.get, name) for name in self._further
+        }
+
+    @property
+    def columns(self) -> tuple[str, ...]:
+        """The names that `peaks[name]` takes, and that `to_pandas()` has."""
+        return tuple(self._readers())
+
+    def __array__(self, dtype: Any = None, copy: bool | None = None) -> Any:
+        """One object, as in an array of results. NumPy would take it for a sequence."""
+        box = np.empty((), object)
+        box.fill(self)
+        return box
+
+    def __contains__(self, name: str) -> bool:
+        return name in self.columns
+
+    @overload
+    def __getitem__(self, key: str) -> Any: ...
+    @overload
+    def __getitem__(self, key: object) -> "Peaks": ...
+
+    def __getitem__(self, key: object) -> Any:
+        if isinstance(key, str):
+            readers = self._readers()
+            if key not in readers:
+                raise KeyError(f"there is no column {key!r}, only {', '.join(readers)}")
+            return readers[key]()
+        rows, chosen = rows_of(key, len(self)), copy.copy(self)
+        chosen._count = len(rows)
+        arrays = vars(chosen)
+        arrays |= {name: take(arrays[name], rows) for name in _WITH_A_ROW_FOR_EACH_PEAK}
+        arrays["_further"] = {name: take(array, rows) for name, array in self._further.items()}
+        return chosen
 
     def to_pandas(self) -> Any:
-        """A DataFrame with `item` for a batch, the positions as `z`, `y` and `x`, and `value`."""
+        """A DataFrame of all the `columns`."""
         import pandas
 
-        return pandas.DataFrame(self._table(slice(None)))
+        return pandas.DataFrame({name: _on_host(read()) for name, read in self._readers().items()})
 
     def __repr__(self) -> str:
         shown = 5
         detail = f"{len(self.threshold)} items" if self._batch else f"threshold {self.threshold:g}"
         lines = [f"<voxpeak.Peaks: {len(self):,} on {self.backend}, {detail}>"]
         if len(self) > 0:
-            table = self._table(slice(shown))
+            first, readers = rows_of(slice(shown), len(self)), self._readers(derived=False)
+            table = {name: _on_host(take(read(), first)) for name, read in readers.items()}
             rows = zip(*table.values(), strict=True)
             lines.append("".join(f"{name:>14}" for name in table))
             lines += ["".join(f"{number:14.7g}" for number in row) for row in rows]

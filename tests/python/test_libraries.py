@@ -133,6 +133,24 @@ def test_results_print_pickle_and_index_their_image(library):
 
 
 @on_all
+def test_rows_and_columns_stay_on_the_device(library):
+    options = {"batch": True, "refine": "parabola", "spacing": (0.3, 0.7)}
+    peaks, expected = (voxpeak.find_peaks(each, **options) for each in (library.put(IMAGE), IMAGE))
+    for name in expected.columns:
+        assert_same(library.get(peaks[name]), expected[name])
+        assert_same(library.get(peaks[:0][name]), expected[name][:0])
+    for key in (slice(None, None, -3), slice(0), -1):
+        assert_same_peaks(peaks[key], expected[key], library.get)
+    for key in (np.array([5, -1, 5]), expected.values > 97):
+        for put in (library.put, np.asarray):
+            assert_same_peaks(peaks[put(key)], expected[key], library.get)
+        assert_same_peaks(expected[library.put(key)], expected[key])
+    assert_same_peaks(peaks[library.put(np.array(3, np.int32))], expected[3], library.get)
+    with pytest.raises(IndexError):
+        peaks[library.put(np.array([len(peaks)]))]
+
+
+@on_all
 def test_no_peaks_one_peak_and_no_voxels(library):
     for host, options in [(IMAGE, {"threshold": 100}), (IMAGE, {"top": 1}), (IMAGE[:0], {})]:
         peaks = voxpeak.find_peaks(library.put(host), **options)

@@ -3,10 +3,11 @@
 import copy
 import gc
 import pickle
+from pathlib import Path
 
 import numpy as np
 import pytest
-from support import assert_same, assert_same_peaks, noise
+from support import FIELDS, assert_same, assert_same_peaks, noise
 
 import voxpeak
 from voxpeak._lists import PeakList
@@ -40,7 +41,8 @@ def test_repr():
 def test_to_pandas():
     pytest.importorskip("pandas")
     table = voxpeak.find_peaks([IMAGE], batch=True, refine="parabola").to_pandas()
-    assert table.to_dict("list") == {"item": [0, 0], "y": [2, 1], "x": [4, 1.3], "value": [7.5, 4]}
+    expected = {"item": [0, 0], "y": [2, 1], "x": [4, 1.3], "value": [7.5, 4], "frame": [0, 0]}
+    assert list(table.to_dict("list").items()) == list(expected.items())
     assert list(voxpeak.find_peaks(np.zeros((2, 2, 2))).to_pandas()) == ["z", "y", "x", "value"]
 
 
@@ -79,3 +81,101 @@ def test_a_result_in_a_cycle_hands_its_list_on_alive(monkeypatch):
 
 def test_a_pickle_names_nothing_private():
     assert b"voxpeak._" not in pickle.dumps(voxpeak.find_peaks(IMAGE))
+
+
+def test_columns_by_name():
+    peaks = voxpeak.find_peaks(
+        [np.zeros((3, 5)), IMAGE], batch=True, refine="parabola", spacing=(3, 10)
+    )
+    expected = {"item": [1, 1], "y": [2.0, 1.0], "x": [4, 1.3], "value": [7.5, 4], "frame": [1, 1]}
+    expected |= {"y_um": [6.0, 3.0], "x_um": [40.0, 13.0]}
+    for each in (peaks, peaks[:], pickle.loads(pickle.dumps(peaks))):
+        assert each.columns == tuple(expected)
+        for name, column in expected.items():
+            assert_same(each[name], column)
+    assert ("x_um" in peaks, "z" in peaks) == (True, False)
+    with pytest.raises(KeyError, match="no column 'z', only item, y, x, value, frame"):
+        peaks["z"]
+    pytest.importorskip("pandas")
+    assert peaks.to_pandas().to_dict("list") == expected
+
+
+def test_a_search_in_chunks_has_the_same_columns():
+    image = pytest.importorskip("dask.array").from_array(np.array(IMAGE), 2)
+    assert_same(voxpeak.find_peaks(image, spacing=0.5)["x_um"], [2, 0.5])
+
+
+ROW = [9, 0, 8, 0, 7, 0, 6]
+
+
+@pytest.mark.parametrize(
+    ("key", "rows"),
+    [
+        (slice(1, 3), [1, 2]),
+        (slice(None, None, -2), [3, 1]),
+        (slice(9, None), []),
+        ([], []),
+        ([3, 0, 0, -2], [3, 0, 0, 2]),
+        (np.array([2, 1], "u1"), [2, 1]),
+        (-1, [3]),
+        (np.int64(1), [1]),
+        ([True, False, False, True], [0, 3]),
+        (np.nonzero([0, 1, 1, 0]), [1, 2]),
+        (np.ma.masked_array([True] * 4, [0, 1, 0, 0]), [0, 2, 3]),
+    ],
+    ids=str,
+)
+def test_rows(key, rows):
+    peaks = voxpeak.find_peaks(ROW)
+    chosen = peaks[key]
+    assert (type(chosen), len(chosen), len(peaks)) == (voxpeak.Peaks, len(rows), 4)
+    for name in FIELDS[:5]:
+        assert_same(getattr(chosen, name), getattr(peaks, name)[rows])
+        assert not np.shares_memory(getattr(chosen, name), getattr(peaks, name))
+    assert_same(chosen["x"], np.array(rows, float) * 2)
+    assert (chosen.candidates, chosen.threshold, chosen.backend) == (4, 0, "cpu")
+    assert repr(chosen).startswith(f"<voxpeak.Peaks: {len(rows)} on")
+
+
+@pytest.mark.parametrize("key", [4, [-5], [True], True, [0.5], 1.0, [[0]], (0, 1)], ids=str)
+def test_wrong_rows_are_refused(key):
+    with pytest.raises(IndexError):
+        voxpeak.find_peaks(ROW)[key]
+
+
+def test_results_can_be_kept_in_an_array():
+    results = [voxpeak.find_peaks(ROW), voxpeak.find_peaks(ROW)]
+    assert np.array(results, object).tolist() == results
+    assert pytest.importorskip("pandas").DataFrame({"peaks": results})["peaks"].tolist() == results
+
+
+@pytest.mark.parametrize(
+    "path", sorted(Path(__file__).with_name("pickles").iterdir()), ids=lambda path: path.stem
+)
+def test_the_pickles_of_every_release_open_whole(path):
+    """Each file was made by the code of its version, and must never be made again."""
+    if "numpy-2" in path.name:
+        pytest.importorskip("numpy", minversion="2")
+    results = pickle.loads(path.read_bytes())
+    image, row, batch, none = (results[name] for name in ("image", "row", "batch", "none"))
+    assert (len(image), image.candidates, image.threshold, image.backend) == (2, 2, 2, "cpu")
+    expected = [[[2, 4], [1, 1]], [[2, 4], [1, 1.3]], [7.5, 4], [0, 0], [14, 6]]
+    for name, array in zip(FIELDS, expected, strict=False):
+        assert_same(getattr(image, name), array)
+    assert (row.candidates, row.threshold, row.median, row.noise) == (3, 3.7413, 3, 2.9652)
+    assert batch.columns == ("item", "z", "y", "x", "value", "frame")
+    assert_same(batch.threshold, [5.0, 5.0])
+    assert_same(batch[batch["frame"] == 1]["value"], [15.0, 8.0])
+    assert none.coords.shape == (0, 3)
+    for peaks in results.values():
+        for name in dir(peaks):  # members that came later must work too
+            getattr(peaks, name)
+        assert repr(pickle.loads(pickle.dumps(peaks))) == repr(peaks)
+
+
+def test_a_later_releases_pickle_is_refused(monkeypatch):
+    with monkeypatch.context() as later:
+        later.setattr("voxpeak._peaks._PICKLE_VERSION", 99)
+        data = pickle.dumps(voxpeak.find_peaks(ROW))
+    with pytest.raises(ValueError, match="version 99"):
+        pickle.loads(data)
