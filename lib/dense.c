@@ -3,17 +3,25 @@
 #include "runtime/check.h"
 #include "runtime/move.h"
 #include "runtime/view.h"
-#include "search/plan.h"
+#include "search/collect.h"
+#include "search/run.h"
 
-static vxp_status mark_peaks(vxp_context *context, const vxp_plan *plan, const vxp_array *output)
+static vxp_status mark_peaks(vxp_context *context, const vxp_request *request,
+                             const vxp_array *output)
 {
-    vxp_engine *engine = plan->worker->engine;
-    const bool in_place = vxp_worker_holds_packed(plan->worker, output);
+    vxp_worker *worker = NULL;
+    VXP_TRY(vxp_choose_worker(context, request->input.memory, request->input.device, &worker));
+    vxp_plan plan;
+    vxp_threshold threshold;
+    vxp_plan_open(context, worker, request, &request->arrays, &plan);
+    plan.thresholds = &threshold;
+    VXP_TRY(vxp_plan_window(&plan));
+    VXP_TRY(vxp_run_steps(&plan, VXP_STAGE_IMAGE, VXP_STAGE_ITEM));
+    const bool in_place = vxp_worker_holds_packed(worker, output);
     vxp_array dense = *output;
     if (!in_place)
-        VXP_TRY(vxp_scratch_array(plan->worker, VXP_SCRATCH_OUTPUT, output, &dense));
-    for (int pass = 0; pass < plan->pass_count; pass++)
-        VXP_TRY(engine->backend->mark(engine, &plan->passes[pass], pass == 0, dense.data));
+        VXP_TRY(vxp_scratch_array(worker, VXP_SCRATCH_OUTPUT, output, &dense));
+    VXP_TRY(vxp_mark(&plan, dense.data));
     return in_place ? VXP_OK : vxp_move(context, &dense, output);
 }
 
@@ -31,13 +39,8 @@ vxp_status vxp_local_max3(vxp_context *context, const vxp_array *input, vxp_int3
     if (vxp_views_overlap(input, output))
         return VXP_REFUSE(context, "output overlaps input");
 
-    vxp_plan plan = {0};
     const vxp_float_mode callers = vxp_float_mode_enter();
-    vxp_status status = vxp_plan_make(context, &request, NULL, &plan);
+    const vxp_status status = vxp_finish(context, mark_peaks(context, &request, output));
     vxp_float_mode_leave(&callers);
-    if (status == VXP_OK)
-        status = mark_peaks(context, &plan, output);
-    status = vxp_finish(context, status);
-    vxp_plan_release(&plan);
     return status;
 }

@@ -1,12 +1,13 @@
 /* The search that returns a list. */
+#include <stdlib.h>
+
 #include "blocks/stream.h"
 #include "os/float_mode.h"
 #include "runtime/check.h"
 #include "runtime/dispatch.h"
-#include "runtime/move.h"
 #include "runtime/sized_struct.h"
 #include "runtime/view.h"
-#include "search/collect.h"
+#include "search/run.h"
 #include "search/task.h"
 #include "table/peaks.h"
 
@@ -14,63 +15,39 @@
 static const vxp_sized_struct reader_struct = {"reader", "VXP_READER_INIT",
                                                offsetof(vxp_reader, parallel) + sizeof(int64_t)};
 
-static vxp_status list_peaks(vxp_context *context, const vxp_request *request, const vxp_plan *plan,
-                             vxp_peaks *peaks)
+/* Where a GPU was not asked for, the list must not depend on it, and comes to the host. */
+static vxp_status list_peaks(vxp_plan *plan, vxp_peaks *peaks)
 {
-    vxp_selection selection = {0};
-    selection.top_hint = (vxp_top_hint){
-        .top = request->options.top, .order = request->options.order, .result = &peaks->list};
-    vxp_top_hint *top_hint = vxp_only_top_follows(request, plan) ? &selection.top_hint : NULL;
-    VXP_TRY(vxp_collect(plan, top_hint, &peaks->list));
-    VXP_TRY(vxp_select(context, request, plan, &selection));
-    return vxp_peaks_fill(request, plan, &selection, peaks);
+    vxp_context *context = plan->context;
+    plan->thresholds =
+        vxp_allocate_zeroed(&context->error, plan->request->items, sizeof *plan->thresholds);
+    if (plan->thresholds == NULL)
+        return VXP_ERROR_MEMORY;
+    plan->result = vxp_is_offloading(context) ? &plan->worker->table : &peaks->table;
+    vxp_table_clear(plan->result);
+    plan->is_whole = true;
+    plan->only_top_follows = !vxp_drops_before_top(plan->request, VXP_STAGE_IMAGE);
+    VXP_TRY(vxp_run_steps(plan, VXP_STAGE_IMAGE, VXP_STAGE_COLUMNS));
+    return plan->result != &peaks->table
+               ? vxp_table_copy(context, plan->result, context->cpu, &peaks->table)
+               : VXP_OK;
 }
 
-static vxp_status download(vxp_context *context, const vxp_buffer *column, int64_t count,
-                           size_t size, vxp_buffer *on_host)
+/* The driver for a whole array, which keeps the list in the worker's memory. */
+static vxp_status find_at_once(vxp_context *context, vxp_worker *worker, const vxp_request *request,
+                               vxp_peaks *peaks)
 {
-    VXP_TRY(vxp_buffer_reserve(context->cpu->engine, on_host, count, size));
-    vxp_array source = vxp_array_1d(column->data, VXP_U8, count * (int64_t)size);
-    vxp_array destination = source;
-    source.memory = column->memory;
-    source.device = column->device;
-    destination.data = on_host->data;
-    return vxp_move(context, &source, &destination);
-}
-
-/* Where a GPU was not asked for, the list must not depend on it. */
-static vxp_status list_peaks_on_host(vxp_context *context, const vxp_request *request,
-                                     const vxp_plan *plan, vxp_peaks *peaks)
-{
-    if (plan->worker->peaks == NULL)
-        VXP_TRY(vxp_peaks_create(context, &plan->worker->peaks));
-    vxp_peaks *made = plan->worker->peaks;
-    vxp_peaks_clear(made);
-    VXP_TRY(list_peaks(context, request, plan, made));
-    const int64_t count = made->list.count;
-    VXP_TRY(download(context, &made->list.indices, count, sizeof(int64_t), &peaks->list.indices));
-    VXP_TRY(download(context, &made->list.values, count, sizeof(uint64_t), &peaks->list.values));
-    if (made->has_positions)
-        VXP_TRY(download(context, &made->positions, count, sizeof(vxp_double3), &peaks->positions));
-    peaks->list.count = count;
-    peaks->has_positions = made->has_positions;
-    memcpy(peaks->dropped, made->dropped, sizeof peaks->dropped);
-    return VXP_OK;
-}
-
-static vxp_status find_at_once(vxp_context *context, const vxp_request *request, vxp_peaks *peaks)
-{
-    vxp_plan plan = {0};
-    vxp_status status = vxp_plan_make(context, request, NULL, &plan);
-    if (status != VXP_ERROR_ARGUMENT)
+    vxp_plan plan;
+    vxp_plan_open(context, worker, request, &request->arrays, &plan);
+    vxp_status status = vxp_plan_window(&plan);
+    if (status == VXP_OK) {
         vxp_peaks_clear(peaks);
-    if (status == VXP_OK)
-        status = vxp_is_offloading(context) ? list_peaks_on_host(context, request, &plan, peaks)
-                                            : list_peaks(context, request, &plan, peaks);
+        status = list_peaks(&plan, peaks);
+    }
     status = vxp_finish(context, status);
     if (status == VXP_OK)
-        vxp_peaks_describe(request, plan.worker, &plan.thresholds, peaks);
-    vxp_plan_release(&plan);
+        vxp_report_outcome(&plan, worker, &plan.thresholds, peaks);
+    free(plan.thresholds);
     return status;
 }
 
@@ -92,9 +69,9 @@ static vxp_status find(vxp_context *context, const vxp_request *request, vxp_pea
     vxp_worker *worker = NULL;
     VXP_TRY(vxp_choose_worker(context, input->memory, input->device, &worker));
     if (worker == context->cpu || input->memory == VXP_MEMORY_DEVICE)
-        return find_at_once(context, request, peaks);
+        return find_at_once(context, worker, request, peaks);
     if (is_within_limit) {
-        const vxp_status status = find_at_once(context, request, peaks);
+        const vxp_status status = find_at_once(context, worker, request, peaks);
         if (status != VXP_ERROR_MEMORY)
             return status;
         vxp_context_trim(context);
@@ -143,7 +120,9 @@ static vxp_status find_streamed(vxp_context *context, const vxp_array *whole,
     if (request.options.mask != NULL && reader.read_mask != NULL)
         return VXP_FAIL(&context->error, VXP_ERROR_ARGUMENT,
                         "there is both a mask and a read_mask: choose one");
-    VXP_TRY(vxp_check_mask(context, request.options.mask, &input, request.options.batch != 0));
+    VXP_TRY(vxp_attach_inputs(context, &request));
+    if (reader.read_mask != NULL)
+        request.arrays.of[VXP_INPUT_MASK].type = VXP_U8;
     vxp_status status = VXP_OK;
     do {
         vxp_dispatch(context, vxp_blocks_task(&request));

@@ -36,6 +36,20 @@ VXP_API vxp_status vxp_peaks_export_column(vxp_context *context, const vxp_peaks
                                            int64_t first, vxp_column column,
                                            const vxp_array *destination);
 
+/* A list is also a table of named columns: the position as "z", "y" and "x", for the axes that the
+ * array has, then "value", and then those that options add. A list has none before a search. */
+VXP_API int vxp_peaks_columns(const vxp_peaks *peaks);
+
+/* A column's name, which is the list's own, and its type. They are NULL and 0 for no such column.
+ */
+VXP_API const char *vxp_peaks_column_name(const vxp_peaks *peaks, int column);
+VXP_API vxp_type vxp_peaks_column_type(const vxp_peaks *peaks, int column);
+
+/* Writes that column of peaks first to first + n - 1 to an array of its type and of shape (n). */
+VXP_API vxp_status vxp_peaks_export_named(vxp_context *context, const vxp_peaks *peaks,
+                                          int64_t first, const char *name,
+                                          const vxp_array *destination);
+
 VXP_END_DECLS
 
 #if defined(__cplusplus) && __cplusplus >= 201703L

@@ -11,11 +11,9 @@
 #define TILE_PEAK_COPIES 8  /* a back end's growing pool and its runs, and the lists after them */
 #define GPU_FILTER_FIELDS 6 /* the response, a converted input, and two pairs between passes */
 
-/* For each candidate while selecting: the store and three lists, and what each option adds. */
+/* While selecting: the state's list and three more. Further columns are there three times. */
 #define SELECT_BYTES (4 * PEAK_BYTES)
-#define PLATEAU_BYTES 112
-#define POSITION_BYTES 72
-#define DISTANCE_BYTES 160
+#define SELECT_COLUMN_COPIES 3
 
 static int64_t share(const vxp_context *context, int eighths)
 {
@@ -38,7 +36,9 @@ static int64_t four_voxels_bytes(const vxp_block_state *state, const vxp_worker 
 {
     const bool on_gpu = is_gpu(worker);
     const int64_t copies = on_gpu ? 3 : 2;
-    const int64_t given = (int64_t)vxp_type_size(state->whole.input.type) + state->masked;
+    int64_t given = 0;
+    for (int input = 0; input < VXP_GIVEN_INPUTS; input++)
+        given += (int64_t)vxp_type_size(state->whole.arrays.of[input].type);
     const int64_t fields = state->whole.options.filter == VXP_FILTER_NONE ? 0
                            : on_gpu                                       ? GPU_FILTER_FIELDS
                                                                           : 1;
@@ -51,6 +51,12 @@ int64_t vxp_most_block_voxels(const vxp_block_state *state, const vxp_worker *wo
            4;
 }
 
+int64_t vxp_most_tile_peaks(const vxp_block_state *state)
+{
+    return share(state->context, TILE_EIGHTHS) / state->threads /
+           (TILE_PEAK_COPIES * PEAK_BYTES + vxp_table_row_bytes(&state->candidates));
+}
+
 int64_t vxp_most_tile_voxels(const vxp_block_state *state)
 {
     const vxp_ties ties = state->whole.options.ties;
@@ -59,9 +65,7 @@ int64_t vxp_most_tile_voxels(const vxp_block_state *state)
     const int64_t voxels_per_peak = ties == VXP_TIES_LAST || ties == VXP_TIES_NONE
                                         ? (radius.z + 1) * (radius.y + 1) * (radius.x + 1)
                                         : 1;
-    const int64_t peaks =
-        share(state->context, TILE_EIGHTHS) / state->threads / (TILE_PEAK_COPIES * PEAK_BYTES);
-    return vxp_min(peaks, INT64_MAX / voxels_per_peak) * voxels_per_peak;
+    return vxp_min(vxp_most_tile_peaks(state), INT64_MAX / voxels_per_peak) * voxels_per_peak;
 }
 
 int64_t vxp_most_sample(const vxp_context *context)
@@ -71,17 +75,16 @@ int64_t vxp_most_sample(const vxp_context *context)
 
 static int64_t select_bytes(const vxp_block_state *state)
 {
-    return SELECT_BYTES + state->candidates.has_equals * PLATEAU_BYTES +
-           state->candidates.has_positions * POSITION_BYTES +
-           (state->whole.options.min_distance > 0) * DISTANCE_BYTES;
+    return SELECT_BYTES + SELECT_COLUMN_COPIES * vxp_table_row_bytes(&state->candidates) +
+           vxp_steps_scratch(&state->whole, VXP_STAGE_PLATEAU, VXP_STAGE_COLUMNS);
 }
 
 int64_t vxp_most_candidates(const vxp_block_state *state)
 {
-    /* The store is there twice while it grows, and has two lists beside it while it is thinned. */
-    const int64_t stored = PEAK_BYTES + state->candidates.has_equals +
-                           state->candidates.has_positions * (int64_t)sizeof(vxp_double3);
-    const int64_t thinning = 2 * stored + PEAK_BYTES + state->candidates.has_equals * PLATEAU_BYTES;
+    /* The table is there twice while it grows, and has two lists beside it while it is thinned. */
+    const int64_t stored = PEAK_BYTES + vxp_table_row_bytes(&state->candidates);
+    const int64_t thinning = 2 * stored + PEAK_BYTES +
+                             vxp_steps_scratch(&state->whole, VXP_STAGE_PLATEAU, VXP_STAGE_PLATEAU);
     return vxp_min(share(state->context, STORE_EIGHTHS) / thinning,
                    vxp_context_memory_limit(state->context) / select_bytes(state));
 }
@@ -120,7 +123,7 @@ static size_text limit_for(int64_t count, int64_t size, int eighths)
 
 vxp_status vxp_refuse_block(const vxp_block_state *state, const vxp_worker *worker, int64_t voxels)
 {
-    const vxp_sides halo = vxp_state_halo(state);
+    const vxp_sides halo = state->halos.all;
     const size_text limit = limit_for(vxp_divide_up(voxels, 4), four_voxels_bytes(state, worker),
                                       block_eighths(state, worker));
     return REFUSE(state->context,

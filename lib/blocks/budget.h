@@ -7,6 +7,8 @@
 /* The most voxels in a block with its halo, while the next is read. */
 int64_t vxp_most_block_voxels(const vxp_block_state *state, const vxp_worker *worker);
 
+int64_t vxp_most_tile_peaks(const vxp_block_state *state);
+
 /* The most voxels to search at once, so that their list fits however many are peaks. */
 int64_t vxp_most_tile_voxels(const vxp_block_state *state);
 

@@ -5,9 +5,10 @@
 #include "blocks/keep.h"
 #include "blocks/plateaus.h"
 #include "runtime/check.h"
+#include "search/candidates.h"
 
 #define MAGIC UINT64_C(0x6b616570786f76) /* "voxpeak" */
-#define FORMAT_VERSION 1
+#define FORMAT_VERSION 2
 #define WORD 8
 #define MOST_EQUALS 26
 
@@ -19,11 +20,9 @@ enum {
     AT_CONTENT,
     AT_VOXELS,
     AT_COVERAGE_HASH,
-    AT_PLATEAU, /* this and the next two count what was dropped */
-    AT_BORDER,
-    AT_TOP,
     AT_COUNT,
-    HEADER_WORDS
+    AT_DROPPED, /* one for each vxp_step */
+    HEADER_WORDS = AT_DROPPED + VXP_STEP_COUNT
 };
 
 enum {
@@ -56,7 +55,7 @@ static uint64_t checksum(const vxp_bytes *bytes)
     return hash;
 }
 
-static vxp_store *store_of(vxp_block_state *state, vxp_content content)
+static vxp_table *table_of(vxp_block_state *state, vxp_content content)
 {
     return content == VXP_CONTENT_CANDIDATES ? &state->candidates : &state->sample;
 }
@@ -64,9 +63,12 @@ static vxp_store *store_of(vxp_block_state *state, vxp_content content)
 static uint64_t size_of(vxp_block_state *state, vxp_content content, uint64_t entries)
 {
     static const uint64_t item_words[] = {1, 2, THRESHOLD_WORDS, THRESHOLD_WORDS};
-    const vxp_store *store = store_of(state, content);
+    const vxp_table *table = table_of(state, content);
+    uint64_t entry_words = 2;
+    for (int column = 0; column < table->column_count; column++)
+        entry_words += (uint64_t)vxp_column_width(table->kinds[column]);
     return WORD * (HEADER_WORDS + (uint64_t)state->whole.items * item_words[content] +
-                   entries * (2 + store->has_equals + 3 * store->has_positions) + 1);
+                   entries * entry_words + 1);
 }
 
 static void put_item(const vxp_block_state *state, vxp_content content, int64_t item, uint8_t **at)
@@ -86,45 +88,48 @@ static void put_item(const vxp_block_state *state, vxp_content content, int64_t 
     }
 }
 
-static void put_entry(const vxp_store *store, vxp_entry entry, uint8_t **at)
+static char *element_of(const vxp_table *table, int column, int64_t entry, int axis)
 {
-    put(at, entry.index);
-    put(at, entry.value);
-    if (store->has_equals)
-        put(at, entry.equals);
-    if (store->has_positions) {
-        put(at, vxp_double_to_bits(entry.position.z));
-        put(at, vxp_double_to_bits(entry.position.y));
-        put(at, vxp_double_to_bits(entry.position.x));
-    }
+    const vxp_column_kind *kind = table->kinds[column];
+    return (char *)table->columns[column].data + (size_t)entry * vxp_column_bytes(kind) +
+           (size_t)axis * vxp_type_size(kind->type);
+}
+
+static void put_entry(const vxp_table *table, int64_t entry, uint8_t **at)
+{
+    const vxp_list_view list = vxp_list_view_of(&table->list);
+    put(at, list.indices[entry]);
+    put(at, list.values[entry]);
+    for (int column = 0; column < table->column_count; column++)
+        for (int axis = 0; axis < vxp_column_width(table->kinds[column]); axis++)
+            put(at, vxp_load_bits(element_of(table, column, entry, axis),
+                                  (int)vxp_type_size(table->kinds[column]->type)));
 }
 
 vxp_status vxp_write_bytes(vxp_block_state *state, const vxp_bytes_tag *tag, vxp_bytes *bytes)
 {
-    vxp_store *store = store_of(state, tag->content);
+    vxp_table *table = table_of(state, tag->content);
     VXP_TRY(vxp_state_thin(state));
-    VXP_TRY(vxp_store_sort(state->context->cpu, &state->volume, store));
-    const size_t size = size_of(state, tag->content, store->list.count);
+    VXP_TRY(vxp_sort_table(state->context->cpu, &state->volume, table));
+    const size_t size = size_of(state, tag->content, table->list.count);
     uint8_t *at = vxp_allocate_zeroed(&state->context->error, (int64_t)size, 1);
     if (at == NULL)
         return VXP_ERROR_MEMORY;
     *bytes = (vxp_bytes){at, size};
-    const uint64_t header[HEADER_WORDS] = {[AT_MAGIC] = MAGIC,
-                                           [AT_VERSION] = FORMAT_VERSION,
-                                           [AT_SEARCH] = tag->search,
-                                           [AT_CONTENT] = tag->content,
-                                           [AT_VOXELS] = tag->coverage.voxels,
-                                           [AT_COVERAGE_HASH] = tag->coverage.hash,
-                                           [AT_PLATEAU] = state->dropped[VXP_STEP_PLATEAU],
-                                           [AT_BORDER] = state->dropped[VXP_STEP_BORDER],
-                                           [AT_TOP] = state->dropped[VXP_STEP_TOP],
-                                           [AT_COUNT] = store->list.count};
+    uint64_t header[HEADER_WORDS] = {[AT_MAGIC] = MAGIC,
+                                     [AT_VERSION] = FORMAT_VERSION,
+                                     [AT_SEARCH] = tag->search,
+                                     [AT_CONTENT] = tag->content,
+                                     [AT_VOXELS] = tag->coverage.voxels,
+                                     [AT_COVERAGE_HASH] = tag->coverage.hash,
+                                     [AT_COUNT] = table->list.count};
+    memcpy(header + AT_DROPPED, state->dropped, sizeof state->dropped);
     for (int word = 0; word < HEADER_WORDS; word++)
         put(&at, header[word]);
     for (int64_t item = 0; item < state->whole.items; item++)
         put_item(state, tag->content, item, &at);
-    for (int64_t entry = 0; entry < store->list.count; entry++)
-        put_entry(store, vxp_store_get(store, entry), &at);
+    for (int64_t entry = 0; entry < table->list.count; entry++)
+        put_entry(table, entry, &at);
     put(&at, checksum(bytes));
     return VXP_OK;
 }
@@ -160,23 +165,35 @@ static bool take_item(vxp_block_state *state, vxp_content content, bool known, i
     return fits_element(state, threshold->threshold_key.key) && (is_same || !known);
 }
 
-/* Returns whether it can be right, after the one that `entry` holds. */
-static bool take_entry(const vxp_block_state *state, const vxp_store *store, vxp_entry *entry,
+/* The internal columns steer the work, so they must be in range. */
+static bool is_possible(const vxp_column_kind *kind, uint64_t word)
+{
+    if (kind == &vxp_equals_column)
+        return (word & ~(uint64_t)VXP_LEAKS) <= MOST_EQUALS;
+    return word <= (kind == &vxp_failed_column ? VXP_STEP_COUNT
+                                               : vxp_low_bits(8 * (int)vxp_type_size(kind->type)));
+}
+
+/* Appends an entry to a table that has room. Returns whether it can be right, after `index`, which
+ * becomes its own. */
+static bool take_entry(const vxp_block_state *state, vxp_table *table, int64_t *index,
                        const uint8_t **at)
 {
-    const int64_t before = entry->index;
-    entry->index = (int64_t)take(at);
-    entry->value = take(at);
-    const uint64_t equals = store->has_equals ? take(at) : 0;
-    entry->equals = (uint8_t)equals;
-    if (store->has_positions) {
-        entry->position.z = vxp_double_from_bits(take(at));
-        entry->position.y = vxp_double_from_bits(take(at));
-        entry->position.x = vxp_double_from_bits(take(at));
-    }
-    return entry->index > before &&
-           entry->index < state->whole.items * vxp_voxel_count(state->whole.shape) &&
-           fits_element(state, entry->value) && (equals & ~(uint64_t)VXP_LEAKS) <= MOST_EQUALS;
+    const int64_t before = *index;
+    *index = (int64_t)take(at);
+    const uint64_t value = take(at);
+    bool is_right = *index > before &&
+                    *index < state->whole.items * vxp_voxel_count(state->whole.shape) &&
+                    fits_element(state, value);
+    for (int column = 0; column < table->column_count; column++)
+        for (int axis = 0; axis < vxp_column_width(table->kinds[column]); axis++) {
+            const uint64_t word = take(at);
+            is_right &= is_possible(table->kinds[column], word);
+            vxp_store_bits(element_of(table, column, table->list.count, axis),
+                           (int)vxp_type_size(table->kinds[column]->type), word);
+        }
+    vxp_list_append(&table->list, *index, value);
+    return is_right;
 }
 
 static vxp_status read_header(vxp_block_state *state, const char *name, const vxp_bytes *bytes,
@@ -190,8 +207,10 @@ static vxp_status read_header(vxp_block_state *state, const char *name, const vx
         header[word] = take(&at);
     if (header[AT_VERSION] != FORMAT_VERSION)
         return VXP_REFUSE(state->context,
-                          "the bytes of %s have version %llu, but this library reads version %d",
-                          name, (unsigned long long)header[AT_VERSION], FORMAT_VERSION);
+                          "the bytes of %s have version %llu of the format, but voxpeak %s reads "
+                          "version %d: run one version of voxpeak everywhere",
+                          name, (unsigned long long)header[AT_VERSION], vxp_version(),
+                          FORMAT_VERSION);
     at = (const uint8_t *)bytes->data + bytes->size - WORD;
     if (bytes->size % WORD != 0 || take(&at) != checksum(bytes))
         return VXP_REFUSE(state->context, "the bytes of %s are damaged or cut short", name);
@@ -201,9 +220,11 @@ static vxp_status read_header(vxp_block_state *state, const char *name, const vx
                           name);
     const vxp_region all = vxp_whole_region(&state->whole);
     const uint64_t voxels = header[AT_VOXELS];
+    bool counts_too_many = false;
+    for (int word = AT_COUNT; word < HEADER_WORDS; word++)
+        counts_too_many |= header[word] > voxels;
     if (header[AT_CONTENT] > VXP_CONTENT_CANDIDATES || voxels > (uint64_t)vxp_region_count(&all) ||
-        header[AT_PLATEAU] > voxels || header[AT_BORDER] > voxels || header[AT_TOP] > voxels ||
-        header[AT_COUNT] > voxels ||
+        counts_too_many ||
         size_of(state, (vxp_content)header[AT_CONTENT], header[AT_COUNT]) != bytes->size)
         return VXP_REFUSE(state->context, "the bytes of %s contradict themselves", name);
     return VXP_OK;
@@ -212,19 +233,16 @@ static vxp_status read_header(vxp_block_state *state, const char *name, const vx
 static vxp_status read_entries(vxp_block_state *state, const char *name, vxp_content content,
                                int64_t count, const uint8_t *at)
 {
-    vxp_store *store = store_of(state, content);
-    if (store == &state->sample)
+    vxp_table *table = table_of(state, content);
+    if (table == &state->sample)
         VXP_TRY(vxp_state_reserve_sample(state, count));
-    vxp_entry entry = {.index = -1};
-    for (; count > 0; count--) {
-        if (!take_entry(state, store, &entry, &at))
+    for (int64_t index = -1; count > 0; count--) {
+        if (table == &state->candidates)
+            VXP_TRY(vxp_state_make_room(state));
+        if (!take_entry(state, table, &index, &at))
             return VXP_REFUSE(
                 state->context,
                 "the bytes of %s have an entry that cannot be right, or is there twice", name);
-        if (store == &state->sample)
-            vxp_store_append(store, &entry);
-        else
-            VXP_TRY(vxp_state_keep(state, &entry));
     }
     return VXP_OK;
 }
@@ -247,9 +265,8 @@ vxp_status vxp_read_bytes(vxp_block_state *state, const char *name, const vxp_by
     if (tag->coverage.voxels > (uint64_t)vxp_region_count(&all))
         return VXP_REFUSE(state->context,
                           "%s cover more voxels than the whole has: some cores overlap", name);
-    state->dropped[VXP_STEP_PLATEAU] += (int64_t)header[AT_PLATEAU];
-    state->dropped[VXP_STEP_BORDER] += (int64_t)header[AT_BORDER];
-    state->dropped[VXP_STEP_TOP] += (int64_t)header[AT_TOP];
+    for (int step = 0; step < VXP_STEP_COUNT; step++)
+        state->dropped[step] += (int64_t)header[AT_DROPPED + step];
     const uint8_t *at = (const uint8_t *)bytes->data + WORD * HEADER_WORDS;
     for (int64_t item = 0; item < state->whole.items; item++)
         if (!take_item(state, content, follows, item, &at))

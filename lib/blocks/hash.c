@@ -1,5 +1,7 @@
 #include "blocks/hash.h"
 
+#include "search/options.h"
+
 #define SEED UINT64_C(0x6b616570786f76)
 
 /* Each voxel has a weight that is a product over the axes, of differences that telescope. */
@@ -20,29 +22,9 @@ static uint64_t mix_sizes(uint64_t hash, vxp_int3 sizes)
 uint64_t vxp_fingerprint(const vxp_block_state *state)
 {
     const vxp_request *whole = &state->whole;
-    const vxp_find_options *options = &whole->options;
     const vxp_neighbours *window = &state->window.neighbours;
-    const vxp_double3 sigma = whole->filter.sigma;
-    const int64_t integers[] = {whole->input.type, whole->items,         state->masked,
-                                options->filter,   options->minima != 0, options->ties,
-                                options->top,      options->refine,      options->order};
-    const double reals[] = {sigma.z,
-                            sigma.y,
-                            sigma.x,
-                            options->spacing.z,
-                            options->spacing.y,
-                            options->spacing.x,
-                            options->threshold,
-                            options->threshold_remainder,
-                            options->relative,
-                            options->snr,
-                            options->min_distance,
-                            options->norm};
-    uint64_t hash = mix_sizes(mix_sizes(SEED, whole->shape), options->border);
-    for (size_t i = 0; i < sizeof integers / sizeof *integers; i++)
-        hash = vxp_mix(hash, integers[i]);
-    for (size_t i = 0; i < sizeof reals / sizeof *reals; i++)
-        hash = vxp_mix(hash, vxp_double_to_bits(reals[i]));
+    uint64_t hash = vxp_mix(vxp_mix(SEED, whole->input.type), whole->input.axes);
+    hash = vxp_hash_options(mix_sizes(vxp_mix(hash, whole->items), whole->shape), &whole->options);
     for (int64_t i = 0; i < window->offset_count; i++)
         hash = mix_sizes(hash, vxp_neighbour_offset(window, i));
     return mix_sizes(mix_sizes(hash, window->box), window->extends);

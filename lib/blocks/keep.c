@@ -1,44 +1,36 @@
-/* A member of a plateau is not judged by itself: the plateau's peak is, once it is merged. */
 #include "blocks/keep.h"
 
 #include "blocks/budget.h"
 #include "blocks/plateaus.h"
 #include "search/candidates.h"
-#include "table/peaks.h"
 
 #define FIRST_CAPACITY 4096
 
-static bool misses_top(const vxp_block_state *state, const vxp_entry *candidate, int64_t item)
+vxp_status vxp_state_reserve_sample(vxp_block_state *state, int64_t count)
 {
-    const vxp_cutoff cutoff = state->cutoffs[item];
-    const uint64_t key = vxp_key(&state->volume.keys, candidate->value);
-    return candidate->equals == 0 && (state->whole.options.top == 0 || key < cutoff.key ||
-                                      (key == cutoff.key && candidate->index > cutoff.index));
-}
-
-bool vxp_state_screen(vxp_block_state *state, const vxp_entry *candidate, vxp_site site)
-{
-    const vxp_request *whole = &state->whole;
-    if (candidate->equals == 0 && !vxp_is_inside_border(state->volume.shape, vxp_border_of(whole),
-                                                        vxp_squeeze(site.voxel, whole->shape, 0))) {
-        state->dropped[VXP_STEP_BORDER]++;
-        return false;
-    }
-    const bool misses = misses_top(state, candidate, site.item);
-    state->dropped[VXP_STEP_TOP] += misses;
-    return !misses;
+    const vxp_list *list = &state->sample.list;
+    const int64_t needed = list->count + count;
+    if (needed <= vxp_list_capacity(list))
+        return VXP_OK;
+    const int64_t most = vxp_most_sample(state->context);
+    /* The advice is for the whole sample, not only for the part that has come so far. */
+    if (needed > most)
+        return vxp_refuse_sample(state->context,
+                                 vxp_max(needed, vxp_divide_up(vxp_state_admitted(state, 0),
+                                                               vxp_state_sample_step(state, 0))));
+    return vxp_table_reserve(state->context->cpu->engine, &state->sample,
+                             vxp_min(vxp_max(needed, 2 * list->count), most));
 }
 
 static vxp_status raise_cutoffs(vxp_block_state *state)
 {
     vxp_worker *cpu = state->context->cpu;
-    const vxp_store *store = &state->candidates;
-    VXP_TRY(vxp_clear_candidates(cpu, store->list.count));
-    for (int64_t at = 0; at < store->list.count; at++) {
-        const vxp_entry entry = vxp_store_get(store, at);
-        if (entry.equals == 0)
-            vxp_list_append(&cpu->candidates, entry.index, entry.value);
-    }
+    const vxp_list_view stored = vxp_list_view_of(&state->candidates.list);
+    const uint8_t *equals = vxp_table_column(&state->candidates, &vxp_equals_column);
+    VXP_TRY(vxp_clear_candidates(cpu, stored.count));
+    for (int64_t at = 0; at < stored.count; at++)
+        if (!vxp_is_member(equals, at))
+            vxp_list_append(&cpu->candidates, stored.indices[at], stored.values[at]);
     VXP_TRY(vxp_sort_candidates(cpu, &state->volume, VXP_ORDER_VALUE));
     const vxp_list_view sorted = vxp_list_view_of(&cpu->candidates);
     const int64_t last = state->whole.options.top - 1;
@@ -54,20 +46,20 @@ static vxp_status raise_cutoffs(vxp_block_state *state)
 vxp_status vxp_state_thin(vxp_block_state *state)
 {
     VXP_TRY(vxp_state_merge_plateaus(state, false));
-    vxp_store *store = &state->candidates;
-    const int64_t count = store->list.count;
+    vxp_table *table = &state->candidates;
+    const vxp_list_view stored = vxp_list_view_of(&table->list);
     const int64_t top = state->whole.options.top;
-    /* A chain of suppression can reach any candidate, so with a distance none is sure to go. */
-    if (state->whole.options.min_distance > 0 || top == 0 || count <= top)
+    /* A step that needs the whole list may drop any peak, so after one none is sure to miss the
+     * top. */
+    if (top == 0 || stored.count <= top || vxp_drops_before_top(&state->whole, VXP_STAGE_LIST))
         return VXP_OK;
     VXP_TRY(raise_cutoffs(state));
-    store->list.count = 0;
-    for (int64_t at = 0; at < count; at++) {
-        const vxp_entry entry = vxp_store_get(store, at);
-        if (!misses_top(state, &entry, vxp_item_of(&state->volume, entry.index)))
-            vxp_store_append(store, &entry);
-    }
-    state->dropped[VXP_STEP_TOP] += count - store->list.count;
+    const uint8_t *equals = vxp_table_column(table, &vxp_equals_column);
+    table->list.count = 0;
+    for (int64_t at = 0; at < stored.count; at++)
+        if (vxp_is_member(equals, at) ||
+            vxp_state_screen(state, stored.indices[at], stored.values[at], 0))
+            vxp_table_append(table, table, at);
     return VXP_OK;
 }
 
@@ -80,46 +72,43 @@ static vxp_status make_room(vxp_block_state *state)
     /* With less to spare, it would be thinned over and over. */
     if (was_at_most && count >= most - most / 8)
         return vxp_refuse_candidates(state);
-    return vxp_store_reserve(state->context->cpu, &state->candidates,
+    return vxp_table_reserve(state->context->cpu->engine, &state->candidates,
                              vxp_min(vxp_max(2 * count, FIRST_CAPACITY), most));
 }
 
-vxp_status vxp_state_keep(vxp_block_state *state, const vxp_entry *candidate)
+vxp_status vxp_state_make_room(vxp_block_state *state)
 {
-    if (state->candidates.list.count == vxp_list_capacity(&state->candidates.list))
-        VXP_TRY(make_room(state));
-    vxp_store_append(&state->candidates, candidate);
-    return VXP_OK;
+    const vxp_list *list = &state->candidates.list;
+    return list->count == vxp_list_capacity(list) ? make_room(state) : VXP_OK;
 }
 
-/* Gives each peak the position that was stored with it. */
-static vxp_status look_up_positions(const vxp_block_state *state, vxp_peaks *peaks)
+/* Gives each peak of a result the columns that were stored with it. */
+static vxp_status look_up_columns(const vxp_block_state *state, vxp_table *result)
 {
+    vxp_worker *cpu = state->context->cpu;
     const vxp_list_view stored = vxp_list_view_of(&state->candidates.list);
-    const vxp_list_view listed = vxp_list_view_of(&peaks->list);
-    const vxp_double3 *known = state->candidates.positions.data;
-    VXP_TRY(vxp_buffer_reserve(state->context->cpu->engine, &peaks->positions, listed.count,
-                               sizeof *known));
-    vxp_double3 *positions = peaks->positions.data;
+    const vxp_list_view listed = vxp_list_view_of(&result->list);
+    VXP_TRY(vxp_clear_candidates(cpu, listed.count));
     for (int64_t at = 0; at < listed.count; at++)
-        /* NOLINTNEXTLINE(clang-analyzer-core.NullDereference): it supposes room with no memory */
-        positions[at] = known[vxp_count_below(stored.indices, stored.count, listed.indices[at])];
-    peaks->has_positions = listed.count > 0;
-    return VXP_OK;
+        vxp_list_append(
+            &cpu->candidates, listed.indices[at],
+            (uint64_t)vxp_count_below(stored.indices, stored.count, listed.indices[at]));
+    return vxp_table_gather(cpu->engine, &state->candidates, cpu->candidates.values.data,
+                            listed.count, false, result);
 }
 
-/* Copies the store's list, which stays to say where positions are. */
+/* Copies the state's list, which stays to say where the columns are. */
 static vxp_status load_candidates(vxp_block_state *state)
 {
     vxp_worker *cpu = state->context->cpu;
-    vxp_store *store = &state->candidates;
-    if (store->has_positions)
-        VXP_TRY(vxp_store_sort(cpu, &state->volume, store));
-    const vxp_list_view stored = vxp_list_view_of(&store->list);
+    vxp_table *table = &state->candidates;
+    if (table->column_count > 0)
+        VXP_TRY(vxp_sort_table(cpu, &state->volume, table));
+    const vxp_list_view stored = vxp_list_view_of(&table->list);
     VXP_TRY(vxp_clear_candidates(cpu, stored.count));
     for (int64_t at = 0; at < stored.count; at++)
         vxp_list_append(&cpu->candidates, stored.indices[at], stored.values[at]);
-    cpu->candidates.in_index_order = store->has_positions;
+    cpu->candidates.in_index_order = table->column_count > 0;
     return VXP_OK;
 }
 
@@ -130,19 +119,15 @@ vxp_status vxp_state_select(vxp_block_state *state, const vxp_worker *worker, vx
         vxp_context_trim(context);
     VXP_TRY(vxp_state_merge_plateaus(state, true));
     VXP_TRY(load_candidates(state));
-    vxp_request rest = state->whole; /* the steps that are left need no voxels */
-    rest.options.ties = VXP_TIES_ALL;
-    rest.options.refine = VXP_REFINE_NONE;
-    const vxp_plan plan = {
-        .worker = context->cpu, .volume = state->volume, .window = state->window};
-    vxp_selection selection = {0};
-    VXP_TRY(vxp_select(context, &rest, &plan, &selection));
-    for (int step = 0; step < VXP_STEP_COUNT; step++)
-        selection.dropped[step] += state->dropped[step];
+    const vxp_arrays no_voxels = {.region = vxp_whole_region(&state->whole)};
+    vxp_plan plan;
+    vxp_plan_open(context, context->cpu, &state->whole, &no_voxels, &plan);
+    memcpy(plan.dropped, state->dropped, sizeof plan.dropped);
     vxp_peaks_clear(peaks);
-    VXP_TRY(vxp_peaks_fill(&rest, &plan, &selection, peaks));
-    if (state->candidates.has_positions)
-        VXP_TRY(look_up_positions(state, peaks));
-    vxp_peaks_describe(&state->whole, worker, &state->thresholds, peaks);
+    plan.result = &peaks->table;
+    VXP_TRY(vxp_run_steps(&plan, VXP_STAGE_LIST, VXP_STAGE_LIST));
+    if (state->candidates.column_count > 0)
+        VXP_TRY(look_up_columns(state, plan.result));
+    vxp_report_outcome(&plan, worker, &state->thresholds, peaks);
     return VXP_OK;
 }

@@ -4,13 +4,14 @@
 
 #include "blocks/state.h"
 
-/* Whether a candidate is worth keeping. One that is not is counted as dropped. */
-bool vxp_state_screen(vxp_block_state *state, const vxp_entry *candidate, vxp_site site);
-
-/* These two overwrite the CPU worker's candidates. The first stays within the memory limit, and the
- * second merges the plateaus that are complete and drops all that `top` is sure to. */
-vxp_status vxp_state_keep(vxp_block_state *state, const vxp_entry *candidate);
+/* These two overwrite the CPU worker's candidates. The first makes room for one more, within the
+ * memory limit. The second merges the plateaus that are complete, and drops all that `top` is sure
+ * to. */
+vxp_status vxp_state_make_room(vxp_block_state *state);
 vxp_status vxp_state_thin(vxp_block_state *state);
+
+/* Makes room for `count` more of the sample, within the memory limit. */
+vxp_status vxp_state_reserve_sample(vxp_block_state *state, int64_t count);
 
 /* Selects from the candidates of all blocks, and fills a list in `worker`'s name. */
 vxp_status vxp_state_select(vxp_block_state *state, const vxp_worker *worker, vxp_peaks *peaks);

@@ -17,28 +17,24 @@ static double seconds_now(void)
 }
 
 vxp_loader vxp_loader_of(const vxp_block_state *state, vxp_context *context,
-                         const vxp_reader *reader, int64_t capacity, bool with_voxels)
+                         const vxp_reader *reader, int64_t capacity, unsigned reads)
 {
     const vxp_request *whole = &state->whole;
-    const vxp_region all = vxp_whole_region(whole);
-    const vxp_array *mask = whole->options.mask;
-    vxp_buffer *buffers = &context->cpu->scratch[VXP_SCRATCH_READ];
-    return (vxp_loader){.state = state,
-                        .context = context,
-                        .user = reader->user,
-                        .voxels = {.name = "voxels",
-                                   .read = reader->read,
-                                   .buffers = buffers,
-                                   .array = vxp_region_array(whole, &whole->input, &all),
-                                   .wanted = with_voxels},
-                        .mask = {.name = "mask",
-                                 .read = reader->read_mask,
-                                 .buffers = buffers + 2,
-                                 .array = mask != NULL ? vxp_region_array(whole, mask, &all)
-                                                       : (vxp_array){.type = VXP_U8},
-                                 .wanted = state->masked},
-                        .capacity = capacity,
-                        .keeps_core = whole->options.filter == VXP_FILTER_NONE};
+    vxp_loader loader = {
+        .state = state,
+        .context = context,
+        .user = reader->user,
+        .supplies = {[VXP_INPUT_IMAGE] = {.name = "voxels", .read = reader->read},
+                     [VXP_INPUT_MASK] = {.name = "mask", .read = reader->read_mask}},
+        .capacity = capacity,
+        .keeps_core = whole->options.filter == VXP_FILTER_NONE};
+    for (int input = 0; input < VXP_GIVEN_INPUTS; input++) {
+        vxp_supply *supply = &loader.supplies[input];
+        supply->array = whole->arrays.of[input];
+        supply->wanted = (reads >> input & 1) != 0 && vxp_has_input(&whole->arrays, input);
+        supply->buffers = &context->cpu->scratch[VXP_SCRATCH_READ + 2 * input];
+    }
+    return loader;
 }
 
 void vxp_release_blocks(vxp_context *context)
@@ -73,7 +69,7 @@ static vxp_status prepare(vxp_loader *loader, vxp_supply *supply, const vxp_regi
 {
     const vxp_request *whole = &loader->state->whole;
     const vxp_region all = vxp_whole_region(whole);
-    const vxp_region *region = &loader->part.region;
+    const vxp_region *region = &loader->part.arrays.region;
     if (!is_read(supply)) {
         if (supply->wanted)
             *array = vxp_region_view(&supply->array, &all, region);
@@ -105,8 +101,8 @@ static void read_supply(vxp_loader *loader, const vxp_supply *supply)
 static void *read_block(void *state)
 {
     vxp_loader *loader = state;
-    read_supply(loader, &loader->voxels);
-    read_supply(loader, &loader->mask);
+    for (int input = 0; input < VXP_GIVEN_INPUTS; input++)
+        read_supply(loader, &loader->supplies[input]);
     loader->read_seconds = seconds_now() - loader->started;
     return NULL;
 }
@@ -147,21 +143,26 @@ static void carry_over(const vxp_loader *loader, const vxp_supply *supply, const
 vxp_status vxp_loader_start(vxp_loader *loader, const vxp_region *core, vxp_sides halo)
 {
     const vxp_region all = vxp_whole_region(&loader->state->whole);
-    const vxp_region last = loader->part.region;
+    const vxp_region last = loader->part.arrays.region;
     const bool follows = loader->has_part;
     vxp_part *part = &loader->part;
-    *part = (vxp_part){
-        .context = loader->context, .region = vxp_region_grow(core, halo, &all), .core = *core};
+    *part = (vxp_part){.context = loader->context,
+                       .arrays.region = vxp_region_grow(core, halo, &all),
+                       .core = *core};
     loader->turn = follows && !loader->turn;
     loader->has_part = true;
-    const vxp_region unread = follows ? unread_part(&last, &part->region) : part->region;
-    VXP_TRY(prepare(loader, &loader->voxels, &unread, &part->voxels));
-    VXP_TRY(prepare(loader, &loader->mask, &unread, &part->mask));
-    if (follows && (is_read(&loader->voxels) || is_read(&loader->mask)))
+    const vxp_region unread =
+        follows ? unread_part(&last, &part->arrays.region) : part->arrays.region;
+    bool reads = false;
+    for (int input = 0; input < VXP_GIVEN_INPUTS; input++) {
+        VXP_TRY(prepare(loader, &loader->supplies[input], &unread, &part->arrays.of[input]));
+        reads |= is_read(&loader->supplies[input]);
+    }
+    if (follows && reads)
         start_thread(loader);
-    const int64_t carried = vxp_region_count(&part->region) - vxp_region_count(&unread);
-    carry_over(loader, &loader->voxels, &last, carried);
-    carry_over(loader, &loader->mask, &last, carried);
+    const int64_t carried = vxp_region_count(&part->arrays.region) - vxp_region_count(&unread);
+    for (int input = 0; input < VXP_GIVEN_INPUTS; input++)
+        carry_over(loader, &loader->supplies[input], &last, carried);
     return VXP_OK;
 }
 

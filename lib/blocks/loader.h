@@ -8,7 +8,7 @@
 
 #include "blocks/part.h"
 
-/* The voxels or the mask. */
+/* One of the given inputs. */
 typedef struct vxp_supply {
     const char *name;
     vxp_read_function *read;
@@ -22,7 +22,7 @@ typedef struct vxp_loader {
     const vxp_block_state *state;
     vxp_context *context;
     void *user;
-    vxp_supply voxels, mask;
+    vxp_supply supplies[VXP_GIVEN_INPUTS];
     int64_t capacity; /* of a buffer, in voxels */
     int turn;         /* which buffers hold `part` */
     vxp_part part;    /* the latest that was started */
@@ -38,10 +38,10 @@ typedef struct vxp_loader {
     int result; /* of the function that failed */
 } vxp_loader;
 
-/* Starts a series of blocks for `context` to work on, with or without their voxels. None will have
+/* Starts a series of blocks for `context` to work on, with a set of their inputs. None will have
  * more than `capacity`. */
 vxp_loader vxp_loader_of(const vxp_block_state *state, vxp_context *context,
-                         const vxp_reader *reader, int64_t capacity, bool with_voxels);
+                         const vxp_reader *reader, int64_t capacity, unsigned reads);
 
 /* Gives back the memory of a context's blocks. */
 void vxp_release_blocks(vxp_context *context);

@@ -1,47 +1,47 @@
-/* Filtering a block, and its statistics. */
 #include "blocks/part.h"
 
 #include <stdlib.h>
 
+#include "blocks/budget.h"
+#include "blocks/keep.h"
+#include "search/candidates.h"
 #include "search/statistics.h"
 
-vxp_request vxp_part_request(const vxp_block_state *state, const vxp_part *part,
-                             const vxp_region *region, vxp_array *mask)
+#define MOST_SAMPLED_AT_ONCE                                                                       \
+    (INT64_C(1) << 18) /* which is still in the cache when it is stored                            \
+                        */
+
+vxp_status vxp_plan_part(const vxp_block_state *state, const vxp_part *part, vxp_plan *plan)
 {
-    vxp_request request = state->whole;
-    request.input = vxp_region_view(&part->voxels, &part->region, region);
-    request.items = region->end[0] - region->first[0];
-    request.shape = vxp_box_shape(vxp_region_box(region));
-    request.options.batch = true;
-    request.options.filter = VXP_FILTER_NONE;
-    request.options.mask = state->masked ? mask : NULL;
-    if (state->masked)
-        *mask = vxp_region_view(&part->mask, &part->region, region);
-    return request;
+    const vxp_array *image = &part->arrays.of[VXP_INPUT_IMAGE];
+    vxp_worker *worker = NULL;
+    VXP_TRY(vxp_choose_worker(part->context, image->memory, image->device, &worker));
+    vxp_plan_open(part->context, worker, &state->whole, &part->arrays, plan);
+    return VXP_OK;
 }
 
-static vxp_status stage_core(const vxp_block_state *state, const vxp_part *part, vxp_worker *worker,
-                             vxp_volume *volume)
+/* A plan for one input in the core, with the mask. Statistics are taken where that input lies. */
+static vxp_status plan_core(const vxp_block_state *state, const vxp_part *part, vxp_input input,
+                            vxp_plan *plan)
 {
-    vxp_array mask;
-    const vxp_request request = vxp_part_request(state, part, &part->core, &mask);
-    return vxp_stage_volume(part->context, worker, &request, volume);
+    const vxp_array *array = &part->arrays.of[input];
+    vxp_worker *worker = NULL;
+    VXP_TRY(vxp_home_worker(part->context, array->memory, array->device, &worker));
+    vxp_plan_open_part(part->context, worker, &state->whole, &part->arrays, &part->core, plan);
+    return vxp_stage_inputs(plan, 1U << input | VXP_READS(MASK));
 }
 
 vxp_status vxp_part_count(vxp_block_state *state, const vxp_part *part)
 {
-    vxp_worker *worker = NULL;
-    vxp_volume volume;
-    const vxp_part only_mask = {part->context, part->region, part->core, part->mask, part->mask};
-    VXP_TRY(vxp_home_worker(part->context, part->mask.memory, part->mask.device, &worker));
-    VXP_TRY(stage_core(state, &only_mask, worker, &volume));
-    vxp_engine *engine = worker->engine;
-    uint64_t *counts = vxp_allocate_zeroed(engine->error, volume.items, sizeof *counts);
-    const vxp_status status = counts != NULL
-                                  ? engine->backend->count_admitted(engine, &volume, counts)
-                                  : VXP_ERROR_MEMORY;
+    vxp_plan core;
+    VXP_TRY(plan_core(state, part, VXP_INPUT_MASK, &core));
+    const vxp_volume *volume = &core.inputs.response;
+    vxp_engine *engine = core.worker->engine;
+    uint64_t *counts = vxp_allocate_zeroed(engine->error, volume->items, sizeof *counts);
+    const vxp_status status =
+        counts != NULL ? engine->backend->count_admitted(engine, volume, counts) : VXP_ERROR_MEMORY;
     vxp_state_lock(state);
-    for (int64_t item = 0; status == VXP_OK && item < volume.items; item++)
+    for (int64_t item = 0; status == VXP_OK && item < volume->items; item++)
         state->admitted[part->core.first[0] + item] += counts[item];
     free(counts);
     return vxp_state_unlock(state, status);
@@ -49,22 +49,19 @@ vxp_status vxp_part_count(vxp_block_state *state, const vxp_part *part)
 
 vxp_status vxp_part_filter(const vxp_block_state *state, vxp_part *part)
 {
-    vxp_worker *worker = NULL;
-    vxp_array mask;
-    vxp_request request = vxp_part_request(state, part, &part->region, &mask);
-    request.options.filter = state->whole.options.filter;
-    VXP_TRY(vxp_choose_worker(part->context, part->voxels.memory, part->voxels.device, &worker));
-    return vxp_respond(part->context, worker, &request, &part->voxels);
+    vxp_plan plan;
+    VXP_TRY(vxp_plan_part(state, part, &plan));
+    VXP_TRY(vxp_run_steps(&plan, VXP_STAGE_IMAGE, VXP_STAGE_IMAGE));
+    part->arrays = plan.arrays;
+    return VXP_OK;
 }
 
 vxp_status vxp_part_extremes(const vxp_block_state *state, const vxp_part *part,
                              vxp_key_range **extremes)
 {
-    vxp_worker *worker = NULL;
-    vxp_volume volume;
-    VXP_TRY(vxp_home_worker(part->context, part->voxels.memory, part->voxels.device, &worker));
-    VXP_TRY(stage_core(state, part, worker, &volume));
-    return vxp_find_extremes(worker, &volume, state->needs.within, extremes);
+    vxp_plan core;
+    VXP_TRY(plan_core(state, part, vxp_searched_input(&state->whole), &core));
+    return vxp_find_extremes(core.worker, &core.inputs.response, state->needs.within, extremes);
 }
 
 static vxp_status take_extremes(vxp_block_state *state, const vxp_part *part)
@@ -79,28 +76,33 @@ static vxp_status take_extremes(vxp_block_state *state, const vxp_part *part)
     return vxp_state_unlock(state, status);
 }
 
-/* `volume` is the core, in host memory, and `item` counts from the core's first. */
-static vxp_status sample_item(vxp_block_state *state, const vxp_region *core,
-                              const vxp_volume *volume, int64_t item)
+static vxp_status store_sample(vxp_block_state *state, const vxp_placement *place,
+                               vxp_list_view taken)
 {
-    const vxp_int3 whole = state->whole.shape;
-    const vxp_box box = vxp_region_box(core);
-    const vxp_int3 shape = vxp_box_shape(box);
-    const int64_t step = vxp_state_sample_step(state, core->first[0] + item);
-    const int64_t item_start = (core->first[0] + item) * vxp_voxel_count(whole);
-    for (int64_t row = 0; row < shape.z * shape.y; row++) {
-        vxp_int3 at = {row / shape.y, row % shape.y, 0};
-        const int64_t start =
-            vxp_index_of(whole, vxp_int3_of(box.first.z + at.z, box.first.y + at.y, box.first.x));
-        for (at.x = (step - start % step) % step; at.x < shape.x; at.x += step) {
-            uint64_t bits = 0;
-            if (!vxp_read_beside(volume, (vxp_site){item, vxp_squeeze(at, shape, 0)},
-                                 vxp_int3_all(0), &bits) ||
-                !vxp_is_finite(&volume->keys, bits))
-                continue;
-            VXP_TRY(vxp_state_reserve_sample(state, 1));
-            vxp_list_append(&state->sample.list, item_start + start + at.x, bits);
-        }
+    VXP_TRY(vxp_state_reserve_sample(state, taken.count));
+    for (int64_t at = 0; at < taken.count; at++)
+        vxp_list_append(&state->sample.list, vxp_index_in_whole(place, taken.indices[at]),
+                        taken.values[at]);
+    return VXP_OK;
+}
+
+/* `steps` has room for each item's. Few choices are taken at once, since all might be picked. */
+static vxp_status sample_core(vxp_block_state *state, const vxp_plan *core, uint64_t *steps)
+{
+    vxp_worker *cpu = core->context->cpu;
+    for (int64_t item = 0; item < core->inputs.response.items; item++)
+        steps[item] = (uint64_t)vxp_state_sample_step(state, core->inputs.place.first_item + item);
+    vxp_picking job;
+    VXP_TRY(vxp_sampling_of(core->worker, &core->inputs, steps, &job));
+    const int64_t choices = job.sample.count;
+    const int64_t at_once = vxp_max(vxp_min(vxp_most_tile_peaks(state), MOST_SAMPLED_AT_ONCE), 1);
+    for (; job.sample.first < choices; job.sample.first += at_once) {
+        job.sample.count = vxp_min(choices - job.sample.first, at_once);
+        VXP_TRY(vxp_take_sample(core->worker, &job, job.sample.count));
+        VXP_TRY(vxp_fetch_candidates(core->worker, cpu, &cpu->table.list));
+        vxp_state_lock(state);
+        VXP_TRY(vxp_state_unlock(
+            state, store_sample(state, &core->inputs.place, vxp_list_view_of(&cpu->table.list))));
     }
     return VXP_OK;
 }
@@ -111,11 +113,11 @@ vxp_status vxp_part_take_statistics(vxp_block_state *state, const vxp_part *part
         VXP_TRY(take_extremes(state, part));
     if (!state->needs.median_mad)
         return VXP_OK;
-    vxp_volume volume;
-    VXP_TRY(stage_core(state, part, part->context->cpu, &volume));
-    for (int64_t item = 0; item < volume.items; item++) {
-        vxp_state_lock(state);
-        VXP_TRY(vxp_state_unlock(state, sample_item(state, &part->core, &volume, item)));
-    }
-    return VXP_OK;
+    vxp_plan core;
+    VXP_TRY(plan_core(state, part, vxp_searched_input(&state->whole), &core));
+    uint64_t *steps =
+        vxp_allocate_zeroed(&part->context->error, core.inputs.response.items, sizeof *steps);
+    const vxp_status status = steps != NULL ? sample_core(state, &core, steps) : VXP_ERROR_MEMORY;
+    free(steps);
+    return status;
 }

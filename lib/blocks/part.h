@@ -1,4 +1,4 @@
-/* The steps on one block, each of which adds to a state. They take its lock for that. */
+/* The work on one block, which adds to a state and takes its lock for that. */
 #ifndef VXP_BLOCKS_PART_H
 #define VXP_BLOCKS_PART_H
 
@@ -7,19 +7,14 @@
 /* A block as the library holds it. Its core is not empty. */
 typedef struct vxp_part {
     vxp_context *context; /* that works on it: the state's, or a helper of that */
-    vxp_region region, core;
-    vxp_array voxels; /* of the region; after vxp_part_filter(), their response */
-    vxp_array mask;   /* likewise, if the state is masked */
+    vxp_arrays arrays;    /* with a halo; after vxp_part_filter(), the response too */
+    vxp_region core;
 } vxp_part;
 
-/* A search of some of the part's response as it stands. It points to `mask`, which this sets. */
-vxp_request vxp_part_request(const vxp_block_state *state, const vxp_part *part,
-                             const vxp_region *region, vxp_array *mask);
-
-/* Counts the voxels that the mask admits in the core. The voxels are not read. */
+/* Counts the voxels that the mask admits in the core. It needs no other input. */
 vxp_status vxp_part_count(vxp_block_state *state, const vxp_part *part);
 
-/* Comes before the next two. The response is wrong in the filter's halo, and lasts until the next
+/* Comes before all that follows. The response is wrong in its halo, and lasts until the next
  * part's. */
 vxp_status vxp_part_filter(const vxp_block_state *state, vxp_part *part);
 
@@ -30,9 +25,7 @@ vxp_status vxp_part_take_statistics(vxp_block_state *state, const vxp_part *part
 vxp_status vxp_part_extremes(const vxp_block_state *state, const vxp_part *part,
                              vxp_key_range **extremes);
 
-/* Finds the candidates in the core, by a threshold for each of its items, up to the key `ceiling`.
- */
-vxp_status vxp_part_collect(vxp_block_state *state, const vxp_part *part,
-                            const vxp_threshold *thresholds, uint64_t ceiling);
+/* A plan for all of the part, on the worker that searches it. */
+vxp_status vxp_plan_part(const vxp_block_state *state, const vxp_part *part, vxp_plan *plan);
 
 #endif

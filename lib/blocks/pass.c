@@ -40,7 +40,7 @@ static int64_t next_block(const vxp_passes *run, const vxp_pass *pass, int64_t n
 static vxp_loader open_loader(const vxp_passes *run, const vxp_pass *pass, vxp_context *context)
 {
     return vxp_loader_of(&run->state, context, run->reader, run->schedule.most_voxels,
-                         !pass->only_mask);
+                         pass->only_mask ? VXP_READS(MASK) : ~0U);
 }
 
 static vxp_status visit_block(vxp_passes *run, const vxp_pass *pass, vxp_part part, int64_t number)

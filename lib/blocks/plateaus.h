@@ -8,9 +8,9 @@
 /* Added to that count if the member also touches an equal voxel that is no candidate. */
 #define VXP_LEAKS 32
 
-/* Makes those records in a tile, for the candidates that vxp_count_touching() has counted, which
+/* Makes those records in a tile, for its candidates and the counts of vxp_count_touching(), which
  * are in index order. They are right one voxel further in than the candidates are. */
-vxp_status vxp_count_members(vxp_worker *cpu, const vxp_plan *tile, vxp_store *found);
+vxp_status vxp_count_members(const vxp_plan *tile, const uint8_t *touching, vxp_table *found);
 
 /* Replaces each complete plateau among the candidates by its peak, if it has one. With `all`, every
  * plateau counts as complete. It overwrites the CPU worker's candidates. */

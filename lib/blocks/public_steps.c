@@ -3,7 +3,7 @@
 
 #include "blocks/bytes.h"
 #include "blocks/keep.h"
-#include "blocks/part.h"
+#include "blocks/tiles.h"
 #include "os/float_mode.h"
 #include "runtime/check.h"
 #include "runtime/dispatch.h"
@@ -26,7 +26,7 @@ static vxp_status begin_step(vxp_context *context, const vxp_array *whole,
     VXP_TRY(vxp_check_form(context, "whole", whole));
     vxp_request request;
     VXP_TRY(vxp_check_search(context, whole, options, &request));
-    VXP_TRY(vxp_state_open(context, &request, request.options.mask != NULL, &call->state));
+    VXP_TRY(vxp_state_open(context, &request, &call->state));
     call->tag.search = vxp_fingerprint(&call->state);
     return VXP_OK;
 }
@@ -106,7 +106,7 @@ static vxp_status check_arrays(const step *call, const vxp_block *block)
         return VXP_REFUSE(call->context, "block is %s with %d axes, but whole is %s with %d",
                           vxp_type_name(block->voxels.type), block->voxels.axes,
                           vxp_type_name(whole->input.type), whole->input.axes);
-    if ((block->mask != NULL) != call->state.masked)
+    if ((block->mask != NULL) != vxp_is_masked(whole))
         return VXP_REFUSE(call->context,
                           "the block and the options must both have a mask, or neither");
     return vxp_check_mask(call->context, block->mask, &block->voxels, whole->options.batch != 0);
@@ -124,17 +124,18 @@ static vxp_status check_block(step *call, const vxp_block *block, vxp_sides halo
     call->tag.coverage = vxp_coverage_of(&part->core);
     if (call->tag.coverage.voxels == 0)
         return VXP_OK;
-    part->region = vxp_region_grow(&part->core, halo, &all);
-    if (!vxp_region_contains(&given, &part->region))
+    part->arrays.region = vxp_region_grow(&part->core, halo, &all);
+    if (!vxp_region_contains(&given, &part->arrays.region))
         return VXP_REFUSE(
             call->context,
             "the block lacks some of its core, or of the halo that vxp_blocks_plan() gives");
-    const vxp_array voxels = vxp_region_array(whole, &block->voxels, &given);
-    part->voxels = vxp_region_view(&voxels, &given, &part->region);
-    if (block->mask != NULL) {
-        const vxp_array mask = vxp_region_array(whole, block->mask, &given);
-        part->mask = vxp_region_view(&mask, &given, &part->region);
-    }
+    const vxp_array *const arrays[VXP_GIVEN_INPUTS] = {
+        [VXP_INPUT_IMAGE] = &block->voxels, [VXP_INPUT_MASK] = block->mask};
+    for (int input = 0; input < VXP_GIVEN_INPUTS; input++)
+        if (arrays[input] != NULL) {
+            const vxp_array wide = vxp_region_array(whole, arrays[input], &given);
+            part->arrays.of[input] = vxp_region_view(&wide, &given, &part->arrays.region);
+        }
     return VXP_OK;
 }
 
@@ -143,14 +144,15 @@ static vxp_status visit(step *call, vxp_content content, const vxp_block *block,
     vxp_block_state *state = &call->state;
     const bool collects = content == VXP_CONTENT_CANDIDATES;
     vxp_part part = {.context = call->context};
-    VXP_TRY(check_block(call, block, collects ? vxp_state_halo(state) : state->filter_halo, &part));
+    VXP_TRY(check_block(call, block, collects ? state->halos.all : state->halos.response, &part));
     call->tag.content = content;
     if (call->tag.coverage.voxels == 0)
         return write_out(call, bytes);
     if (content == VXP_CONTENT_COUNTS) {
         VXP_TRY(vxp_part_count(state, &part));
     } else {
-        vxp_dispatch(call->context, vxp_step_task(&state->whole, &part.voxels, collects));
+        vxp_dispatch(call->context,
+                     vxp_step_task(&state->whole, &part.arrays.of[VXP_INPUT_IMAGE], collects));
         VXP_TRY(vxp_part_filter(state, &part));
         VXP_TRY(collects ? vxp_part_collect(state, &part, state->thresholds + part.core.first[0],
                                             UINT64_MAX)
@@ -167,7 +169,7 @@ static vxp_status give_plan(const step *call, vxp_block_plan *plan)
     *plan = (vxp_block_plan){.rounds =
                                  vxp_state_needs_count(state) + vxp_state_needs_statistics(state)};
     for (int axis = 0; axis < state->whole.input.axes; axis++)
-        plan->halo[axis] = vxp_state_halo(state).on[vxp_region_axis(&state->whole, axis)];
+        plan->halo[axis] = state->halos.all.on[vxp_region_axis(&state->whole, axis)];
     return VXP_OK;
 }
 

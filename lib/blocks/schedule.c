@@ -28,7 +28,7 @@ static bool wants_whole_items(const vxp_block_state *state, const vxp_worker *wo
 /* The voxels in a block, if the limit allows. */
 static int64_t ample_voxels(const vxp_block_state *state, const vxp_worker *worker, bool is_read)
 {
-    const vxp_sides halo = vxp_state_halo(state);
+    const vxp_sides halo = state->halos.all;
     vxp_cut slab = {.region = vxp_whole_region(&state->whole)};
     slab.sides = vxp_region_sides(&slab.region);
     slab.sides.on[0] = 1;
@@ -54,13 +54,21 @@ static bool is_on_host(const vxp_array *array)
     return array == NULL || array->memory != VXP_MEMORY_DEVICE;
 }
 
+static bool are_on_host(const vxp_arrays *arrays)
+{
+    for (int input = 0; input < VXP_GIVEN_INPUTS; input++)
+        if (!is_on_host(&arrays->of[input]))
+            return false;
+    return true;
+}
+
 /* A filter or a GPU hides the reading, and an item that is sampled whole is read only once. */
 static bool suits_helpers(const vxp_block_state *state, const vxp_worker *worker,
                           const vxp_reader *reader)
 {
     const vxp_find_options *options = &state->whole.options;
     return reader->parallel != 0 && reader->read != NULL && worker == state->context->cpu &&
-           options->filter == VXP_FILTER_NONE && is_on_host(options->mask) &&
+           options->filter == VXP_FILTER_NONE && are_on_host(&state->whole.arrays) &&
            is_on_host(options->footprint) &&
            !(state->needs.median_mad && wants_whole_items(state, worker));
 }
@@ -70,7 +78,7 @@ static vxp_schedule share_among_helpers(const vxp_block_state *state, vxp_sides 
                                         int64_t items)
 {
     const vxp_worker *cpu = state->context->cpu;
-    const vxp_sides halo = vxp_state_halo(state);
+    const vxp_sides halo = state->halos.all;
     const int64_t size = (int64_t)vxp_type_size(state->whole.input.type);
     vxp_region shared = vxp_whole_region(&state->whole);
     shared.end[0] = items;
@@ -92,7 +100,7 @@ static vxp_status read_ahead(const vxp_block_state *state, const vxp_worker *wor
                              const vxp_reader *reader, vxp_schedule *schedule)
 {
     const vxp_region all = vxp_whole_region(&state->whole);
-    const vxp_sides halo = vxp_state_halo(state);
+    const vxp_sides halo = state->halos.all;
     const int64_t most = vxp_most_block_voxels(state, worker);
     const int64_t ample = vxp_min(ample_voxels(state, worker, reader->read != NULL), most);
     vxp_cut cut = vxp_cut_for_reading(&all, halo, grain_of(&state->whole, reader), ample);

@@ -2,49 +2,19 @@
 
 #include <stdlib.h>
 
-#include "blocks/budget.h"
-#include "filter/taps.h"
 #include "runtime/view.h"
 #include "search/candidates.h"
 #include "search/statistics.h"
 
-static vxp_sides halo_within(const vxp_request *whole, vxp_int3 reach)
-{
-    const vxp_int3 most = {vxp_max(whole->shape.z - 1, 0), vxp_max(whole->shape.y - 1, 0),
-                           vxp_max(whole->shape.x - 1, 0)};
-    return (vxp_sides){
-        {0, vxp_min(reach.z, most.z), vxp_min(reach.y, most.y), vxp_min(reach.x, most.x)}};
-}
+const vxp_column_kind vxp_equals_column = {{"equals"}, VXP_U8, true};
+const vxp_column_kind vxp_failed_column = {{"failed"}, VXP_U8, true};
 
-/* A hole within the taps' reach is filled from as far again. Integers have none. */
-static vxp_sides filter_halo(const vxp_request *whole)
+vxp_status vxp_add_member_columns(const vxp_block_state *state, vxp_engine *cpu, vxp_table *table)
 {
-    const vxp_filter filter = whole->filter.filter;
-    const vxp_double3 sigma = whole->filter.sigma;
-    const int64_t times = vxp_format_of(whole->input.type).mantissa_bits != 0 ? 2 : 1;
-    return halo_within(whole, vxp_int3_of(times * vxp_filter_reach(filter, sigma.z),
-                                          times * vxp_filter_reach(filter, sigma.y),
-                                          times * vxp_filter_reach(filter, sigma.x)));
-}
-
-static vxp_sides window_reach(const vxp_request *whole, const vxp_search_window *window)
-{
-    const vxp_array *footprint = whole->options.footprint;
-    if (window->is_empty)
-        return halo_within(whole, vxp_int3_all(whole->options.refine == VXP_REFINE_PARABOLA));
-    if (footprint == NULL)
-        return halo_within(whole, whole->options.radius);
-    const vxp_int3 sides = vxp_last_sides(footprint, footprint->axes);
-    return halo_within(whole, vxp_int3_of(sides.z / 2, sides.y / 2, sides.x / 2));
-}
-
-/* A plateau's members must know which of their neighbours are candidates too. */
-static vxp_sides window_halo(const vxp_request *whole, const vxp_search_window *window)
-{
-    vxp_sides halo = window_reach(whole, window);
-    for (int axis = 0; whole->options.ties == VXP_TIES_CENTER && axis < VXP_REGION_AXES; axis++)
-        halo.on[axis] += halo.on[axis] > 0;
-    return halo;
+    if (!state->has_plateaus)
+        return VXP_OK;
+    VXP_TRY(vxp_table_add(cpu, table, &vxp_equals_column));
+    return vxp_table_add(cpu, table, &vxp_failed_column);
 }
 
 static vxp_status start_items(vxp_block_state *state)
@@ -65,23 +35,19 @@ static vxp_status start_items(vxp_block_state *state)
     return vxp_settle_thresholds(state->context->cpu, &state->whole, NULL, state->thresholds);
 }
 
-vxp_status vxp_state_open(vxp_context *context, const vxp_request *whole, bool masked,
-                          vxp_block_state *state)
+vxp_status vxp_state_open(vxp_context *context, const vxp_request *whole, vxp_block_state *state)
 {
-    const bool center = whole->options.ties == VXP_TIES_CENTER;
-    *state = (vxp_block_state){
-        .context = context,
-        .whole = *whole,
-        .volume = vxp_volume_of(whole),
-        .masked = masked,
-        .needs = vxp_threshold_needs_of(whole),
-        .filter_halo = filter_halo(whole),
-        .threads = 1,
-        .lock = PTHREAD_MUTEX_INITIALIZER,
-        .candidates = {.has_equals = center,
-                       .has_positions = center || whole->options.refine != VXP_REFINE_NONE}};
-    VXP_TRY(vxp_make_window(context, context->cpu, whole, &state->window));
-    state->window_halo = window_halo(whole, &state->window);
+    *state = (vxp_block_state){.context = context,
+                               .whole = *whole,
+                               .volume = vxp_volume_of(whole, &whole->arrays.region),
+                               .needs = vxp_threshold_needs_of(whole),
+                               .has_plateaus = vxp_has_stage(whole, VXP_STAGE_PLATEAU),
+                               .threads = 1,
+                               .lock = PTHREAD_MUTEX_INITIALIZER};
+    VXP_TRY(vxp_make_window(context, context->cpu, whole, whole->shape, &state->window));
+    state->halos = vxp_halos_of(whole, &state->window.neighbours);
+    VXP_TRY(vxp_add_member_columns(state, context->cpu->engine, &state->candidates));
+    VXP_TRY(vxp_add_step_columns(context->cpu->engine, whole, &state->candidates));
     return start_items(state);
 }
 
@@ -91,16 +57,8 @@ void vxp_state_close(vxp_block_state *state)
     free(state->extremes);
     free(state->thresholds);
     free(state->cutoffs);
-    vxp_store_release(&state->sample);
-    vxp_store_release(&state->candidates);
-}
-
-vxp_sides vxp_state_halo(const vxp_block_state *state)
-{
-    const int64_t *filter = state->filter_halo.on;
-    const int64_t *window = state->window_halo.on;
-    return halo_within(&state->whole, vxp_int3_of(filter[1] + window[1], filter[2] + window[2],
-                                                  filter[3] + window[3]));
+    vxp_table_release(&state->sample);
+    vxp_table_release(&state->candidates);
 }
 
 bool vxp_state_needs_statistics(const vxp_block_state *state)
@@ -111,7 +69,8 @@ bool vxp_state_needs_statistics(const vxp_block_state *state)
 
 bool vxp_state_needs_count(const vxp_block_state *state)
 {
-    return vxp_state_needs_statistics(state) && state->needs.median_mad && state->masked;
+    return vxp_state_needs_statistics(state) && state->needs.median_mad &&
+           vxp_is_masked(&state->whole);
 }
 
 void vxp_state_add_extremes(vxp_block_state *state, int64_t item, vxp_key_range extremes)
@@ -125,28 +84,13 @@ void vxp_state_add_extremes(vxp_block_state *state, int64_t item, vxp_key_range 
 
 int64_t vxp_state_admitted(const vxp_block_state *state, int64_t item)
 {
-    return state->masked ? (int64_t)state->admitted[item] : vxp_voxel_count(state->whole.shape);
+    return vxp_is_masked(&state->whole) ? (int64_t)state->admitted[item]
+                                        : vxp_voxel_count(state->whole.shape);
 }
 
 int64_t vxp_state_sample_step(const vxp_block_state *state, int64_t item)
 {
     return vxp_sample_step(vxp_state_admitted(state, item), vxp_voxel_count(state->whole.shape));
-}
-
-vxp_status vxp_state_reserve_sample(vxp_block_state *state, int64_t count)
-{
-    const vxp_list *list = &state->sample.list;
-    const int64_t needed = list->count + count;
-    if (needed <= vxp_list_capacity(list))
-        return VXP_OK;
-    const int64_t most = vxp_most_sample(state->context);
-    /* The advice is for the whole sample, not only for the part that has come so far. */
-    if (needed > most)
-        return vxp_refuse_sample(state->context,
-                                 vxp_max(needed, vxp_divide_up(vxp_state_admitted(state, 0),
-                                                               vxp_state_sample_step(state, 0))));
-    return vxp_store_reserve(state->context->cpu, &state->sample,
-                             vxp_min(vxp_max(needed, 2 * list->count), most));
 }
 
 static vxp_status median_mad_of_sample(vxp_block_state *state, int64_t first_item, int64_t items,
@@ -177,4 +121,18 @@ vxp_status vxp_state_settle(vxp_block_state *state, int64_t first_item, int64_t 
                             median_mads, state->thresholds + first_item);
     free(median_mads);
     return status;
+}
+
+bool vxp_state_screen(vxp_block_state *state, int64_t index, uint64_t value, uint8_t failed)
+{
+    if (failed != 0) {
+        state->dropped[failed - 1]++;
+        return false;
+    }
+    const vxp_cutoff cutoff = state->cutoffs[vxp_item_of(&state->volume, index)];
+    const uint64_t key = vxp_key(&state->volume.keys, value);
+    const bool misses_top = state->whole.options.top == 0 || key < cutoff.key ||
+                            (key == cutoff.key && index > cutoff.index);
+    state->dropped[VXP_STEP_TOP] += misses_top;
+    return !misses_top;
 }

@@ -4,9 +4,19 @@
 
 #include <pthread.h>
 
-#include "blocks/region.h"
-#include "blocks/store.h"
-#include "search/select.h"
+#include "blocks/cut.h"
+#include "search/run.h"
+
+/* With plateaus, candidates have two internal columns. The first is as plateaus.h says, and 0
+ * unless the candidate is a member of a plateau. A member is not judged by itself, but may become
+ * its plateau's peak, and so the second says which test would drop it: 1 + its vxp_step, or 0. */
+extern const vxp_column_kind vxp_equals_column, vxp_failed_column;
+
+/* `equals` is that column, or NULL. */
+static inline bool vxp_is_member(const uint8_t *equals, int64_t at)
+{
+    return equals != NULL && equals[at] != 0;
+}
 
 /* The weakest candidate that can still be in an item's top. */
 typedef struct vxp_cutoff {
@@ -16,12 +26,12 @@ typedef struct vxp_cutoff {
 
 typedef struct vxp_block_state {
     vxp_context *context;
-    vxp_request whole;        /* its input's elements and its mask are not read */
+    vxp_request whole;        /* its inputs' elements are not read */
     vxp_volume volume;        /* with neither voxels nor mask */
     vxp_search_window window; /* its offsets last until a block is searched */
-    bool masked;
     vxp_threshold_needs needs;
-    vxp_sides filter_halo, window_halo;
+    vxp_halos halos;
+    bool has_plateaus;
 
     /* Threads that each have a block of their own take the lock to use what follows, or the
      * context. */
@@ -34,8 +44,9 @@ typedef struct vxp_block_state {
     vxp_threshold *thresholds;
     vxp_cutoff *cutoffs;
 
-    vxp_store sample;
-    vxp_store candidates;
+    vxp_table sample;
+    vxp_table
+        candidates; /* with the columns that could only be told while the voxels were at hand */
     int64_t dropped[VXP_STEP_COUNT]; /* before they were stored, or since */
 } vxp_block_state;
 
@@ -43,9 +54,11 @@ typedef struct vxp_block_state {
 
 /* Thresholds that need no statistics are settled at once. The state starts zeroed, and needs
  * vxp_state_close() even after a failure. All work on it needs the default floating-point mode. */
-vxp_status vxp_state_open(vxp_context *context, const vxp_request *whole, bool masked,
-                          vxp_block_state *state);
+vxp_status vxp_state_open(vxp_context *context, const vxp_request *whole, vxp_block_state *state);
 void vxp_state_close(vxp_block_state *state);
+
+/* Gives a table the internal columns, if the candidates have them. */
+vxp_status vxp_add_member_columns(const vxp_block_state *state, vxp_engine *cpu, vxp_table *table);
 
 static inline void vxp_state_lock(vxp_block_state *state)
 {
@@ -59,9 +72,6 @@ static inline vxp_status vxp_state_unlock(vxp_block_state *state, vxp_status sta
     return status;
 }
 
-/* The filter's halo and the window's together. */
-vxp_sides vxp_state_halo(const vxp_block_state *state);
-
 /* Whether the mask must be counted before a sample can be taken, and whether any statistic is
  * needed. */
 bool vxp_state_needs_count(const vxp_block_state *state);
@@ -74,8 +84,9 @@ void vxp_state_add_extremes(vxp_block_state *state, int64_t item, vxp_key_range 
 int64_t vxp_state_admitted(const vxp_block_state *state, int64_t item);
 int64_t vxp_state_sample_step(const vxp_block_state *state, int64_t item);
 
-/* Makes room for `count` more of the sample, within the memory limit. */
-vxp_status vxp_state_reserve_sample(vxp_block_state *state, int64_t count);
+/* Whether a candidate that is no member of a plateau is worth keeping. One that is not is counted
+ * as dropped. `failed` is as in that column. */
+bool vxp_state_screen(vxp_block_state *state, int64_t index, uint64_t value, uint8_t failed);
 
 /* Draws the thresholds of some items from their statistics, and uses up the sample, which is
  * theirs alone. */

@@ -5,6 +5,7 @@
 #include "blocks/keep.h"
 #include "blocks/loader.h"
 #include "blocks/pass.h"
+#include "blocks/tiles.h"
 #include "runtime/view.h"
 
 static vxp_status count(vxp_passes *run, const vxp_part *part, int64_t number)
@@ -63,14 +64,14 @@ static vxp_status collect_above_weakest(vxp_passes *run, const vxp_part *part, i
         own.first <= own.last && own.first <= state->extremes[item].first ? own.first : 0;
     vxp_state_add_extremes(state, item, own);
     status = vxp_state_settle(state, item, 1);
-    const vxp_threshold so_far = state->thresholds[item];
+    vxp_threshold so_far = state->thresholds[item];
     VXP_TRY(vxp_state_unlock(state, status));
     return vxp_part_collect(state, part, &so_far, UINT64_MAX);
 }
 
 static vxp_status search_item_above_weakest(vxp_passes *run, int64_t item)
 {
-    const vxp_sides halo = vxp_state_halo(&run->state);
+    const vxp_sides halo = run->state.halos.all;
     const int64_t blocks = vxp_cut_count(&run->schedule.cut);
     free(run->withheld);
     run->withheld = vxp_allocate_zeroed(&run->state.context->error, blocks, sizeof *run->withheld);
@@ -89,15 +90,15 @@ static vxp_status search_item_in_rounds(vxp_passes *run, int64_t item)
     if (vxp_state_needs_count(state))
         VXP_TRY(vxp_run_pass(run, (vxp_pass){.visit = count, .only_mask = true}));
     VXP_TRY(reserve_samples(state, item, item + 1));
-    VXP_TRY(vxp_run_pass(run, (vxp_pass){.visit = take_statistics, .halo = state->filter_halo}));
+    VXP_TRY(vxp_run_pass(run, (vxp_pass){.visit = take_statistics, .halo = state->halos.response}));
     VXP_TRY(vxp_state_settle(state, item, 1));
-    return vxp_run_pass(run, (vxp_pass){.visit = collect, .halo = vxp_state_halo(state)});
+    return vxp_run_pass(run, (vxp_pass){.visit = collect, .halo = state->halos.all});
 }
 
 static vxp_status search(vxp_passes *run)
 {
     const vxp_block_state *state = &run->state;
-    const vxp_sides halo = vxp_state_halo(state);
+    const vxp_sides halo = state->halos.all;
     if (!vxp_state_needs_statistics(state))
         return vxp_run_pass(run, (vxp_pass){.visit = collect, .halo = halo});
     if (vxp_cut_keeps_items_whole(&run->schedule.cut))
@@ -124,7 +125,7 @@ static vxp_status find(vxp_passes *run, vxp_peaks *peaks)
         VXP_TRY(vxp_schedule_make(&run->state, worker, run->reader, &run->schedule));
         VXP_TRY(search(run));
         vxp_release_blocks(run->state.context);
-        vxp_store_release(&run->state.sample);
+        vxp_table_release(&run->state.sample);
     }
     return vxp_state_select(&run->state, worker, peaks);
 }
@@ -133,8 +134,7 @@ vxp_status vxp_stream(vxp_context *context, const vxp_request *whole, const vxp_
                       vxp_peaks *peaks)
 {
     vxp_passes run = {.reader = reader};
-    const bool masked = whole->options.mask != NULL || reader->read_mask != NULL;
-    vxp_status status = vxp_state_open(context, whole, masked, &run.state);
+    vxp_status status = vxp_state_open(context, whole, &run.state);
     if (status == VXP_OK)
         status = find(&run, peaks);
     free(run.withheld);

@@ -1,8 +1,10 @@
-/* Collecting a block's candidates. It is searched in tiles, each with the window's halo and as a
- * volume of its own, that are small enough for their lists to fit whatever the voxels are. */
+/* A block is searched in tiles, each with a halo and as a volume of its own, that are small enough
+ * for their lists to fit whatever the voxels are. A tile goes through every step that needs voxels:
+ * the window, the tests, and the columns of those candidates that are still worth keeping. */
+#include "blocks/tiles.h"
+
 #include "blocks/budget.h"
 #include "blocks/keep.h"
-#include "blocks/part.h"
 #include "blocks/plateaus.h"
 #include "runtime/move.h"
 #include "search/candidates.h"
@@ -10,143 +12,129 @@
 
 typedef struct tile {
     vxp_block_state *state;
-    vxp_context *context;
-    vxp_region region, core;
-    uint64_t ceiling;
-    vxp_request request;
     vxp_plan plan;
-    vxp_store found; /* in borrowed memory, and with the tile's own indices */
+    vxp_region core;
+    uint64_t ceiling;
+    vxp_table *found; /* in host memory, and with the tile's own indices */
+    uint8_t *failed;  /* for each of those, as in that column */
 } tile;
 
-/* Gives an entry its index in the whole, and returns its site there, which is not squeezed. */
-static vxp_site place_in_whole(const tile *own, vxp_entry *entry)
+static vxp_status run_tests(tile *own)
 {
-    const vxp_volume unsqueezed = {.items = own->request.items, .shape = own->request.shape};
-    const vxp_site local = vxp_site_of(&unsqueezed, entry->index);
-    const int64_t *origin = own->region.first;
-    const vxp_site site = {
-        origin[0] + local.item,
-        {origin[1] + local.voxel.z, origin[2] + local.voxel.y, origin[3] + local.voxel.x}};
-    const vxp_int3 shape = own->state->whole.shape;
-    entry->index = site.item * vxp_voxel_count(shape) + vxp_index_of(shape, site.voxel);
-    return site;
+    vxp_context *context = own->plan.context;
+    const int64_t count = own->plan.worker->candidates.count;
+    vxp_buffer *failed = &context->cpu->scratch[VXP_SCRATCH_FAILED];
+    VXP_TRY(vxp_buffer_reserve(context->cpu->engine, failed, count, sizeof(uint8_t)));
+    own->failed = memset(failed->data, 0, (size_t)count);
+    VXP_EACH_STEP (step, own->plan.request) {
+        if (step->stage != VXP_STAGE_TEST)
+            continue;
+        vxp_array passes;
+        VXP_TRY(vxp_test_candidates(&own->plan, step, &passes));
+        if (!vxp_worker_holds(context->cpu, &passes))
+            VXP_TRY(vxp_move_to_scratch(context, context->cpu, VXP_SCRATCH_PASSES, &passes));
+        for (int64_t at = 0; at < count; at++)
+            if (own->failed[at] == 0 && ((const uint8_t *)passes.data)[at] == 0)
+                own->failed[at] = (uint8_t)(1 + step->counter);
+    }
+    return VXP_OK;
 }
 
+/* Brings the candidates to the host, with what the steps up to the tests say of them. */
 static vxp_status fetch(tile *own)
 {
-    vxp_context *context = own->context;
-    uint8_t *equals = NULL;
-    if (own->state->candidates.has_equals)
-        VXP_TRY(vxp_count_touching(context, &own->plan, &equals));
-    VXP_TRY(vxp_fetch_candidates(own->plan.worker, context->cpu, &context->on_host));
-    own->found =
-        (vxp_store){.list = context->on_host, .equals.data = equals, .has_equals = equals != NULL};
-    return equals != NULL ? vxp_count_members(context->cpu, &own->plan, &own->found) : VXP_OK;
+    vxp_worker *cpu = own->plan.context->cpu;
+    uint8_t *touching = NULL;
+    if (own->state->has_plateaus)
+        VXP_TRY(vxp_count_touching(&own->plan, &touching));
+    VXP_TRY(run_tests(own));
+    vxp_table_clear(own->found);
+    VXP_TRY(vxp_fetch_candidates(own->plan.worker, cpu, &own->found->list));
+    if (touching == NULL)
+        return VXP_OK;
+    VXP_TRY(vxp_add_member_columns(own->state, cpu->engine, own->found));
+    memcpy(vxp_table_column(own->found, &vxp_failed_column), own->failed,
+           (size_t)own->found->list.count);
+    return vxp_count_members(&own->plan, touching, own->found);
 }
 
 static void screen(tile *own)
 {
+    const vxp_placement *place = &own->plan.inputs.place;
     const vxp_box core = vxp_region_box(&own->core);
-    const int64_t count = own->found.list.count;
-    own->found.list.count = 0;
+    const vxp_list_view found = vxp_list_view_of(&own->found->list);
+    const uint8_t *equals = vxp_table_column(own->found, &vxp_equals_column);
+    own->found->list.count = 0;
     vxp_state_lock(own->state);
-    for (int64_t at = 0; at < count; at++) {
-        const vxp_entry local = vxp_store_get(&own->found, at);
-        vxp_entry placed = local;
-        const vxp_site site = place_in_whole(own, &placed);
-        if (vxp_box_contains(core, site.voxel) &&
-            vxp_key(&own->state->volume.keys, local.value) <= own->ceiling &&
-            vxp_state_screen(own->state, &placed, site))
-            vxp_store_append(&own->found, &local);
+    for (int64_t at = 0; at < found.count; at++) {
+        const vxp_site site = vxp_site_in_whole(place, found.indices[at]);
+        if (!vxp_box_contains(core, site.voxel) ||
+            vxp_key(&own->state->volume.keys, found.values[at]) > own->ceiling)
+            continue;
+        if (vxp_is_member(equals, at) ||
+            vxp_state_screen(own->state, vxp_index_of_site(place, site), found.values[at],
+                             own->failed[at]))
+            vxp_table_append(own->found, own->found, at);
     }
     (void)vxp_state_unlock(own->state, VXP_OK);
 }
 
-static vxp_status refine(tile *own)
+static vxp_status write_columns(tile *own)
 {
-    vxp_context *context = own->context;
-    vxp_worker *worker = own->plan.worker;
-    vxp_refining job = vxp_refining_of(&own->request, &own->plan, &own->found.list);
-    const int64_t count = job.peaks.count;
-    const void *indices = NULL;
-    const void *values = NULL;
-    VXP_TRY(vxp_upload(worker, VXP_SCRATCH_INDICES, job.peaks.indices, count, sizeof(int64_t),
-                       &indices));
-    VXP_TRY(
-        vxp_upload(worker, VXP_SCRATCH_VALUES, job.peaks.values, count, sizeof(uint64_t), &values));
-    job.peaks = (vxp_list_view){indices, values, count};
-    job.origin = vxp_region_box(&own->region).first;
-
-    const vxp_array like = vxp_array_2d(NULL, VXP_F64, count, 3);
-    vxp_array positions;
-    VXP_TRY(vxp_scratch_array(worker, VXP_SCRATCH_POSITIONS, &like, &positions));
-    VXP_TRY(worker->engine->backend->refine(worker->engine, &job, positions.data));
-    if (!vxp_worker_holds(context->cpu, &positions))
-        VXP_TRY(vxp_move_to_scratch(context, context->cpu, VXP_SCRATCH_POSITIONS, &positions));
-    own->found.positions.data = positions.data;
-    own->found.has_positions = true;
-    return VXP_OK;
+    vxp_plan *plan = &own->plan;
+    const bool is_on_host = plan->result == own->found;
+    if (!is_on_host)
+        VXP_TRY(vxp_table_copy(plan->context, own->found, plan->worker, plan->result));
+    VXP_TRY(vxp_run_steps(plan, VXP_STAGE_COLUMNS, VXP_STAGE_COLUMNS));
+    return is_on_host ? VXP_OK
+                      : vxp_table_copy(plan->context, plan->result, plan->context->cpu, own->found);
 }
 
 static vxp_status keep(const tile *own)
 {
-    for (int64_t at = 0; at < own->found.list.count; at++) {
-        vxp_entry entry = vxp_store_get(&own->found, at);
-        (void)place_in_whole(own, &entry);
-        VXP_TRY(vxp_state_keep(own->state, &entry));
+    int64_t *indices = own->found->list.indices.data;
+    for (int64_t at = 0; at < own->found->list.count; at++) {
+        indices[at] = vxp_index_in_whole(&own->plan.inputs.place, indices[at]);
+        VXP_TRY(vxp_state_make_room(own->state));
+        vxp_table_append(&own->state->candidates, own->found, at);
     }
     return VXP_OK;
 }
 
-static vxp_status search(tile *own, const vxp_threshold *thresholds, vxp_list *scratch)
+static vxp_status search(tile *own)
 {
-    vxp_block_state *state = own->state;
-    VXP_TRY(vxp_plan_make(own->context, &own->request, thresholds, &own->plan));
-    VXP_TRY(vxp_collect(&own->plan, NULL, scratch));
-    /* NOLINTNEXTLINE(clang-analyzer-core.NullDereference): a plan that was made has a worker */
-    if (own->plan.worker->candidates.count == 0)
+    vxp_plan *plan = &own->plan;
+    plan->result = &plan->worker->table;
+    own->found = &plan->context->cpu->table;
+    VXP_TRY(vxp_plan_window(plan));
+    VXP_TRY(vxp_run_steps(plan, VXP_STAGE_WINDOW, VXP_STAGE_WINDOW));
+    if (plan->worker->candidates.count == 0)
         return VXP_OK;
     VXP_TRY(fetch(own));
     screen(own);
-    if (state->candidates.has_positions && own->found.list.count > 0)
-        VXP_TRY(refine(own));
-    vxp_state_lock(state);
-    return vxp_state_unlock(state, keep(own));
+    if (own->found->list.count > 0 && vxp_has_stage(plan->request, VXP_STAGE_COLUMNS))
+        VXP_TRY(write_columns(own));
+    vxp_state_lock(own->state);
+    return vxp_state_unlock(own->state, keep(own));
 }
 
-/* Moves the part to the worker at one go, rather than tile by tile. */
-static vxp_status bring_to_worker(const vxp_block_state *state, vxp_part *part)
+vxp_status vxp_part_collect(vxp_block_state *state, const vxp_part *part, vxp_threshold *thresholds,
+                            uint64_t ceiling)
 {
-    vxp_context *context = part->context;
-    vxp_worker *worker = NULL;
-    VXP_TRY(vxp_choose_worker(context, part->voxels.memory, part->voxels.device, &worker));
-    if (!vxp_worker_holds(worker, &part->voxels))
-        VXP_TRY(vxp_move_to_scratch(context, worker, VXP_SCRATCH_RESPONSE, &part->voxels));
-    if (state->masked && !vxp_worker_holds(worker, &part->mask))
-        VXP_TRY(vxp_move_to_scratch(context, worker, VXP_SCRATCH_BLOCK_MASK, &part->mask));
-    return VXP_OK;
-}
-
-vxp_status vxp_part_collect(vxp_block_state *state, const vxp_part *part,
-                            const vxp_threshold *thresholds, uint64_t ceiling)
-{
-    vxp_part near = *part;
-    VXP_TRY(bring_to_worker(state, &near));
-    const vxp_cut cut = vxp_cut_for_searching(&near.core, state->window_halo, &near.region,
-                                              vxp_most_tile_voxels(state));
-    vxp_list scratch = {0};
-    vxp_status status = VXP_OK;
-    for (int64_t number = 0; status == VXP_OK && number < vxp_cut_count(&cut); number++) {
-        vxp_array mask;
-        tile own = {.state = state,
-                    .context = part->context,
-                    .core = vxp_cut_piece(&cut, number),
-                    .ceiling = ceiling};
-        own.region = vxp_region_grow(&own.core, state->window_halo, &near.region);
-        own.request = vxp_part_request(state, &near, &own.region, &mask);
-        status = search(&own, thresholds + (own.core.first[0] - part->core.first[0]), &scratch);
-        vxp_plan_release(&own.plan);
+    vxp_plan block;
+    VXP_TRY(vxp_plan_part(state, part, &block));
+    /* At one go, rather than tile by tile. */
+    VXP_TRY(vxp_stage_inputs(&block, vxp_steps_read(&state->whole, VXP_STAGE_WINDOW)));
+    const vxp_region *bounds = &part->arrays.region;
+    const vxp_cut cut =
+        vxp_cut_for_searching(&part->core, state->halos.peaks, bounds, vxp_most_tile_voxels(state));
+    for (int64_t number = 0; number < vxp_cut_count(&cut); number++) {
+        tile own = {.state = state, .core = vxp_cut_piece(&cut, number), .ceiling = ceiling};
+        const vxp_region region = vxp_region_grow(&own.core, state->halos.peaks, bounds);
+        vxp_plan_open_part(part->context, block.worker, &state->whole, &block.arrays, &region,
+                           &own.plan);
+        own.plan.thresholds = thresholds + (own.core.first[0] - part->core.first[0]);
+        VXP_TRY(search(&own));
     }
-    vxp_list_release(&scratch);
-    return status;
+    return VXP_OK;
 }

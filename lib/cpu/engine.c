@@ -75,7 +75,7 @@ static void close_engine(vxp_engine *engine)
     free(engine);
 }
 
-static void describe(vxp_engine *engine, char *text, size_t size)
+static void describe_hardware(vxp_engine *engine, char *text, size_t size)
 {
     const int threads = vxp_threads_for(engine, INT64_MAX);
     (void)snprintf(text, size, "%d thread%s, %s", threads, threads == 1 ? "" : "s",
@@ -126,7 +126,7 @@ const vxp_backend vxp_cpu_backend = {
     .version = VXP_BACKEND_VERSION,
     .open = open_engine,
     .close = close_engine,
-    .describe = describe,
+    .describe_hardware = describe_hardware,
     .trim = trim,
     .finish = finish,
     .allocate = allocate,
@@ -146,7 +146,7 @@ const vxp_backend vxp_cpu_backend = {
     .pick = vxp_cpu_pick,
     .cutoffs = vxp_cpu_cutoffs,
     .count_equals = vxp_cpu_count_equals,
-    .refine = vxp_cpu_refine,
+    .describe = vxp_cpu_describe,
     .count_admitted = vxp_cpu_count_admitted,
     .median_mad = vxp_cpu_median_mad,
 };

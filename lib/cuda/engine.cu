@@ -145,7 +145,7 @@ vxp_status open(int device, vxp_error *error, vxp_engine **opened)
     return VXP_OK;
 }
 
-void describe(vxp_engine *engine, char *text, size_t size)
+void describe_hardware(vxp_engine *engine, char *text, size_t size)
 {
     cudaDeviceProp card;
     const cudaError_t result = cudaGetDeviceProperties(&card, engine->device);
@@ -207,7 +207,7 @@ constexpr vxp_backend make_table()
     table.version = VXP_BACKEND_VERSION;
     table.open = open;
     table.close = close;
-    table.describe = describe;
+    table.describe_hardware = describe_hardware;
     table.trim = trim;
     table.finish = Entry<finish>::call;
     table.allocate = Entry<allocate>::call;
@@ -231,7 +231,7 @@ constexpr vxp_backend make_table()
     table.pick = Entry<pick>::call;
     table.cutoffs = Entry<cutoffs>::call;
     table.count_equals = Entry<count_equals>::call;
-    table.refine = Entry<refine>::call;
+    table.describe = Entry<describe>::call;
     table.count_admitted = Entry<count_admitted>::call;
     table.median_mad = Entry<median_mad>::call;
     return table;

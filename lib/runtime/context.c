@@ -60,8 +60,8 @@ void vxp_trim_worker(vxp_worker *worker)
     vxp_buffer_release(&worker->pinned);
     vxp_list_release(&worker->candidates);
     vxp_list_release(&worker->spare);
-    vxp_peaks_destroy(worker->peaks);
-    worker->peaks = NULL;
+    vxp_table_release(&worker->table);
+    vxp_table_release(&worker->merged);
     worker->engine->backend->trim(worker->engine);
 }
 
@@ -251,8 +251,8 @@ const char *vxp_context_describe(vxp_context *context)
     vxp_worker *worker = NULL;
     if (context == NULL || vxp_choose_worker(context, VXP_MEMORY_HOST, 0, &worker) != VXP_OK)
         return "";
-    worker->engine->backend->describe(worker->engine, context->description,
-                                      sizeof context->description);
+    worker->engine->backend->describe_hardware(worker->engine, context->description,
+                                               sizeof context->description);
     return context->description;
 }
 

@@ -2,38 +2,34 @@
 #ifndef VXP_RUNTIME_CONTEXT_H
 #define VXP_RUNTIME_CONTEXT_H
 
-#include <voxpeak/peaks.h>
-
-#include "shared/buffer.h"
+#include "shared/table.h"
 
 #define VXP_MAX_DEVICES 64
 
 /* What the core keeps in a worker's memory. */
 typedef enum vxp_scratch {
-    VXP_SCRATCH_INPUT,     /* an input that the back end cannot use where it lies */
-    VXP_SCRATCH_MASK,      /* likewise */
+    /* One for each vxp_input, where the back end cannot use it as it lies. */
+    VXP_SCRATCH_INPUT,
+    VXP_SCRATCH_MASK = VXP_SCRATCH_INPUT + VXP_INPUT_MASK,
+    VXP_SCRATCH_RESPONSE = VXP_SCRATCH_INPUT + VXP_INPUT_RESPONSE,
+    VXP_SCRATCH_TILE, /* the same for a part of a block, which the former may hold */
+    VXP_SCRATCH_READ = VXP_SCRATCH_TILE + VXP_INPUT_COUNT, /* two blocks of each that is read */
+    VXP_SCRATCH_LAST_READ = VXP_SCRATCH_READ + 2 * VXP_GIVEN_INPUTS - 1,
     VXP_SCRATCH_OUTPUT,    /* an output on its way to the caller's array */
     VXP_SCRATCH_TRANSIT,   /* a strided array, packed to cross between memories */
     VXP_SCRATCH_TAPS,      /* a filter's taps; only the CPU's worker has them */
-    VXP_SCRATCH_RESPONSE,  /* the filtered input of a search */
     VXP_SCRATCH_FOOTPRINT, /* packed, on the host */
     VXP_SCRATCH_OFFSETS,   /* its members */
     VXP_SCRATCH_PER_ITEM,  /* numbers that one step needs for each item */
-    VXP_SCRATCH_EQUALS,    /* this and the next four serve to merge plateaus */
-    VXP_SCRATCH_LABELS,
+    VXP_SCRATCH_EQUALS,    /* this and the next two serve to merge plateaus */
+    VXP_SCRATCH_GROUP_OF,
     VXP_SCRATCH_GROUPS,
-    VXP_SCRATCH_MERGED,
-    VXP_SCRATCH_MEANS,
     VXP_SCRATCH_SLICE, /* this and the next three keep peaks apart: candidates from a GPU */
     VXP_SCRATCH_COVER,
     VXP_SCRATCH_GRID_BUCKETS,
     VXP_SCRATCH_GRID_ENTRIES,
-    VXP_SCRATCH_READ, /* this and the next three: two blocks from each of a reader's functions */
-    VXP_SCRATCH_LAST_READ = VXP_SCRATCH_READ + 3,
-    VXP_SCRATCH_BLOCK_MASK, /* a whole block's, while its tiles are searched */
-    VXP_SCRATCH_INDICES,    /* this and the next two refine a tile's candidates */
-    VXP_SCRATCH_VALUES,
-    VXP_SCRATCH_POSITIONS,
+    VXP_SCRATCH_PASSES, /* what a test says of each candidate */
+    VXP_SCRATCH_FAILED, /* and the first that each of a tile's fails */
     VXP_SCRATCH_COUNT
 } vxp_scratch;
 
@@ -46,7 +42,8 @@ typedef struct vxp_worker {
     vxp_buffer pinned; /* what a GPU's uploads pass through */
     vxp_list candidates;
     vxp_list spare;   /* where a step writes the next candidates */
-    vxp_peaks *peaks; /* a GPU's list on its way to the host; NULL until first needed */
+    vxp_table table;  /* a tile's peaks, or a result on its way to the host */
+    vxp_table merged; /* the peaks that stand for plateaus */
 } vxp_worker;
 
 typedef enum vxp_choice {

@@ -2,7 +2,7 @@
 
 #include <string.h>
 
-/* A size past this was never set, and reading that far could crash. */
+/* A size past this was never set. */
 #define LARGEST_SIZE 4096
 
 vxp_status vxp_read_sized_struct(vxp_error *error, const vxp_sized_struct *kind, const void *given,
@@ -15,13 +15,12 @@ vxp_status vxp_read_sized_struct(vxp_error *error, const vxp_sized_struct *kind,
     if (given_size < kind->smallest || given_size > LARGEST_SIZE)
         return VXP_FAIL(error, VXP_ERROR_ARGUMENT, "%s.size is %llu: start the %s from %s",
                         kind->name, (unsigned long long)given_size, kind->name, kind->initializer);
-    for (uint64_t byte = own_size; byte < given_size; byte++)
-        if (((const char *)given)[byte] != 0)
-            return VXP_FAIL(error, VXP_ERROR_ARGUMENT,
-                            "a field of the %s is set that is newer than this library, version %s",
-                            kind->name, vxp_version());
+    if (given_size > own_size)
+        return VXP_FAIL(error, VXP_ERROR_ARGUMENT,
+                        "%s.size is from a header that is newer than this library, version %s",
+                        kind->name, vxp_version());
     /* The size stays this library's own, since `whole` may be passed on. */
-    memcpy(whole, given, (size_t)(given_size < own_size ? given_size : own_size));
+    memcpy(whole, given, (size_t)given_size);
     *(uint64_t *)whole = own_size;
     return VXP_OK;
 }

@@ -11,7 +11,7 @@ typedef struct vxp_sized_struct {
 } vxp_sized_struct;
 
 /* Lays a caller's struct over `whole`, which holds the defaults. `given` may be NULL, or come from
- * an older or a newer header. */
+ * an older header. */
 vxp_status vxp_read_sized_struct(vxp_error *error, const vxp_sized_struct *kind, const void *given,
                                  void *whole);
 

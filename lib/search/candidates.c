@@ -50,6 +50,22 @@ vxp_status vxp_sort_candidates(vxp_worker *worker, const vxp_volume *volume, vxp
     return VXP_OK;
 }
 
+vxp_status vxp_sort_table(vxp_worker *cpu, const vxp_volume *volume, vxp_table *table)
+{
+    /* A list whose values are places in the table sorts into the order to take them in. */
+    const vxp_list_view peaks = vxp_list_view_of(&table->list);
+    VXP_TRY(vxp_clear_candidates(cpu, peaks.count));
+    for (int64_t at = 0; at < peaks.count; at++)
+        vxp_list_append(&cpu->candidates, peaks.indices[at], (uint64_t)at);
+    VXP_TRY(vxp_sort_candidates(cpu, volume, VXP_ORDER_INDEX));
+    vxp_table sorted = {0};
+    const vxp_status status = vxp_table_gather(cpu->engine, table, cpu->candidates.values.data,
+                                               peaks.count, true, &sorted);
+    vxp_table_release(table);
+    *table = sorted;
+    return status;
+}
+
 vxp_status vxp_pick_candidates(vxp_worker *worker, vxp_picking job)
 {
     job.peaks = vxp_list_view_of(&worker->candidates);

@@ -2,7 +2,7 @@
 #ifndef VXP_SEARCH_CANDIDATES_H
 #define VXP_SEARCH_CANDIDATES_H
 
-#include "runtime/context.h"
+#include "table/table.h"
 
 /* Empties the candidates, and gives them room. */
 vxp_status vxp_clear_candidates(vxp_worker *worker, int64_t capacity);
@@ -12,6 +12,9 @@ vxp_status vxp_sort_candidates_into(vxp_worker *worker, const vxp_volume *volume
                                     vxp_list *sorted);
 
 vxp_status vxp_sort_candidates(vxp_worker *worker, const vxp_volume *volume, vxp_order order);
+
+/* Puts a table in host memory in index order. It overwrites the worker's candidates. */
+vxp_status vxp_sort_table(vxp_worker *cpu, const vxp_volume *volume, vxp_table *table);
 
 /* Keeps those that the job picks, in no order. It need not name the peaks. */
 vxp_status vxp_pick_candidates(vxp_worker *worker, vxp_picking job);

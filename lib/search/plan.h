@@ -1,37 +1,61 @@
-/* From a checked request to the searches that a back end runs. */
+/* What the steps work on: one region of a request, the whole or a part, on one worker. */
 #ifndef VXP_SEARCH_PLAN_H
 #define VXP_SEARCH_PLAN_H
 
+#include "runtime/view.h"
 #include "search/threshold.h"
 #include "search/window.h"
+#include "table/peaks.h"
 
+/* The steps hand on their peaks as the worker's candidates, and at last as `result`. */
 typedef struct vxp_plan {
+    vxp_context *context;
     vxp_worker *worker;
-    vxp_volume volume; /* the response; zeroed for an empty input */
+    const vxp_request *request; /* of the whole */
+    vxp_arrays arrays;
+    vxp_scratch slots; /* the first of those for inputs that have to be copied */
+    unsigned staged;   /* the inputs that are in `inputs` */
+    vxp_inputs inputs;
+
+    /* The driver sets these, for the steps that need them. */
     vxp_search_window window;
-    vxp_threshold *thresholds; /* for each item */
-    int pass_count;            /* 0 for an empty input; key.h says when there are two */
-    vxp_search passes[2];
-    uint64_t *threshold_keys; /* those of both passes */
+    vxp_threshold *thresholds; /* for each item of the region */
+    vxp_table *result;         /* in any state, and scratch until the peaks are put in order */
+    bool is_whole;             /* and so not one of several tiles, which need the same columns */
+    bool only_top_follows;     /* so that the search for candidates may be told of it */
+
+    bool has_top;            /* already, from an earlier step */
+    bool has_result;         /* already, from the search for candidates */
+    const vxp_table *merged; /* the peaks that stand for plateaus, or NULL */
+    int64_t dropped[VXP_STEP_COUNT];
 } vxp_plan;
 
-/* The input or, with a filter, its response in the worker's scratch memory. */
-vxp_status vxp_respond(vxp_context *context, vxp_worker *worker, const vxp_request *request,
-                       vxp_array *response);
+/* `arrays` may lack inputs that no step will read. All work on a plan needs the default
+ * floating-point mode. */
+void vxp_plan_open(vxp_context *context, vxp_worker *worker, const vxp_request *request,
+                   const vxp_arrays *arrays, vxp_plan *plan);
 
-/* All of a request's volume but its voxels and mask. */
-vxp_volume vxp_volume_of(const vxp_request *request);
+/* The same for a part of some arrays. Copies that a plan for all of them has made stay as they are.
+ */
+void vxp_plan_open_part(vxp_context *context, vxp_worker *worker, const vxp_request *request,
+                        const vxp_arrays *outer, const vxp_region *part, vxp_plan *plan);
 
-/* Brings the response and the mask of a request that is not empty to the worker. */
-vxp_status vxp_stage_volume(vxp_context *context, vxp_worker *worker, const vxp_request *request,
-                            vxp_volume *volume);
+vxp_status vxp_plan_window(vxp_plan *plan);
 
-/* Chooses a worker, stages the volume and settles the thresholds, unless `settled` has them. The
- * plan starts zeroed, and needs vxp_plan_release() even after a failure. The floating-point mode is
- * the default one. */
-vxp_status vxp_plan_make(vxp_context *context, const vxp_request *request,
-                         const vxp_threshold *settled, vxp_plan *plan);
+/* Brings a set of inputs to the worker, as far as the plan has them. */
+vxp_status vxp_stage_inputs(vxp_plan *plan, unsigned reads);
 
-void vxp_plan_release(vxp_plan *plan);
+/* The request's volume of the response, for any shape and with neither voxels nor mask. */
+vxp_volume vxp_volume_of(const vxp_request *request, const vxp_region *region);
+
+/* Gives a list what a plan for the whole knows, in `worker`'s name. The list takes over the
+ * thresholds. */
+void vxp_report_outcome(const vxp_plan *plan, const vxp_worker *worker, vxp_threshold **thresholds,
+                        vxp_peaks *peaks);
+
+static inline bool vxp_plan_is_empty(const vxp_plan *plan)
+{
+    return vxp_view_count(&plan->request->input) == 0;
+}
 
 #endif

@@ -2,7 +2,7 @@
 #ifndef VXP_SEARCH_PLATEAU_H
 #define VXP_SEARCH_PLATEAU_H
 
-#include "runtime/context.h"
+#include "table/table.h"
 
 /* All in host memory. */
 typedef struct vxp_plateaus {
@@ -12,10 +12,10 @@ typedef struct vxp_plateaus {
     uint8_t *equals; /* for each peak, as vxp_count_equals() gives them; left as rubbish */
 } vxp_plateaus;
 
-#define VXP_ALONE (-1) /* the label of a peak that touches no equal voxel */
+#define VXP_ALONE (-1) /* the group of a peak that touches no equal voxel */
 
 typedef struct vxp_groups {
-    const int64_t *labels; /* each peak's group, from 0; in the CPU worker's scratch memory */
+    const int64_t *group_of; /* each peak's group, from 0; in the CPU worker's scratch memory */
     int64_t count;
 } vxp_groups;
 
@@ -23,7 +23,8 @@ typedef struct vxp_groups {
  * that are not among them. */
 vxp_status vxp_join_plateaus(vxp_worker *cpu, const vxp_plateaus *job, vxp_groups *groups);
 
-/* `merged` points into the CPU worker's scratch memory. */
-vxp_status vxp_merge_plateaus(vxp_worker *cpu, const vxp_plateaus *job, vxp_merged *merged);
+/* Makes the CPU worker's `merged` the peaks that stand for a group, by rising index. Their
+ * positions are the groups' means, in the axes of an item of this shape. */
+vxp_status vxp_merge_plateaus(vxp_worker *cpu, const vxp_plateaus *job, vxp_int3 shape);
 
 #endif

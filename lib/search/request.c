@@ -5,25 +5,11 @@
 #include "runtime/check.h"
 #include "runtime/sized_struct.h"
 #include "runtime/view.h"
+#include "search/options.h"
 
 /* The first release's struct ended with this field. */
 static const vxp_sized_struct find_options = {
     "options", "VXP_FIND_OPTIONS_INIT", offsetof(vxp_find_options, order) + sizeof(vxp_order)};
-
-static vxp_int3 on_axes(vxp_int3 values, int axes)
-{
-    return vxp_int3_of(axes >= 3 ? values.z : 0, axes >= 2 ? values.y : 0, values.x);
-}
-
-static vxp_status check_sizes(vxp_context *context, const char *name, vxp_int3 sizes)
-{
-    const int64_t each[] = {sizes.z, sizes.y, sizes.x};
-    for (int axis = 0; axis < 3; axis++)
-        if (each[axis] < 0)
-            return VXP_REFUSE(context, "%s is %lld along %c, but cannot be negative", name,
-                              (long long)each[axis], "zyx"[axis]);
-    return VXP_OK;
-}
 
 static vxp_status check_flags(vxp_context *context, const char *name, const vxp_array *flags)
 {
@@ -65,53 +51,37 @@ static vxp_status check_footprint(vxp_context *context, const vxp_array *footpri
     return VXP_OK;
 }
 
-static vxp_status check_numbers(vxp_context *context, const vxp_find_options *options)
+int vxp_region_axis(const vxp_request *whole, int axis)
 {
-    const struct {
-        const char *name;
-        double value, least;
-    } numbers[] = {{"threshold", options->threshold, -INFINITY},
-                   {"relative", options->relative, -INFINITY},
-                   {"snr", options->snr, -INFINITY},
-                   {"min_distance", options->min_distance, 0},
-                   {"norm", options->norm, 1},
-                   {"top", (double)options->top, 0}};
-    for (size_t i = 0; i < sizeof numbers / sizeof *numbers; i++) {
-        if (isnan(numbers[i].value))
-            return VXP_REFUSE(context, "%s is NaN", numbers[i].name);
-        if (numbers[i].value < numbers[i].least)
-            return VXP_REFUSE(context, "%s is %g, but must be %g or more", numbers[i].name,
-                              numbers[i].value, numbers[i].least);
-    }
+    return whole->options.batch && axis == 0 ? 0 : VXP_REGION_AXES - whole->input.axes + axis;
+}
+
+vxp_array vxp_region_array(const vxp_request *whole, const vxp_array *array,
+                           const vxp_region *region)
+{
+    vxp_array wide =
+        vxp_array_nd(array->data, array->type, VXP_REGION_AXES, vxp_region_sides(region).on);
+    wide.memory = array->memory;
+    wide.device = array->device;
+    wide.strides[0] = 0;
+    const int missing = whole->input.axes - array->axes;
+    for (int axis = 0; axis < array->axes; axis++)
+        wide.strides[vxp_region_axis(whole, missing + axis)] = array->strides[axis];
+    return wide;
+}
+
+/* What the table of options cannot tell. */
+static vxp_status check_together(vxp_context *context, int axes, vxp_request *request)
+{
+    const vxp_find_options *options = &request->options;
+    VXP_TRY(vxp_check_filter(context, options->filter, options->sigma, options->spacing, axes,
+                             &request->filter));
     const double threshold = options->threshold, remainder = options->threshold_remainder;
     if (remainder != 0 && (isinf(threshold) || threshold + remainder != threshold))
         return VXP_REFUSE(context,
                           "threshold_remainder is %g, but rounding to %g cannot leave that",
                           remainder, threshold);
-    VXP_TRY(check_sizes(context, "radius", options->radius));
-    return check_sizes(context, "border", options->border);
-}
-
-static vxp_status check_options(vxp_context *context, int axes, const vxp_find_options *options)
-{
-    VXP_TRY(check_numbers(context, options));
-    if ((unsigned)options->ties > VXP_TIES_CENTER)
-        return VXP_REFUSE(context, "ties is %d, which is no vxp_ties", (int)options->ties);
-    if ((unsigned)options->refine > VXP_REFINE_CENTROID)
-        return VXP_REFUSE(context, "refine is %d, which is no vxp_refine", (int)options->refine);
-    if ((unsigned)options->order > VXP_ORDER_INDEX)
-        return VXP_REFUSE(context, "order is %d, which is no vxp_order", (int)options->order);
-    if (options->footprint != NULL)
-        VXP_TRY(check_footprint(context, options->footprint, axes));
-    return VXP_OK;
-}
-
-static void ignore_missing_axes(vxp_find_options *options, int axes)
-{
-    options->radius = on_axes(options->radius, axes);
-    options->border = on_axes(options->border, axes);
-    options->spacing.z = axes >= 3 ? options->spacing.z : 1;
-    options->spacing.y = axes >= 2 ? options->spacing.y : 1;
+    return options->footprint != NULL ? check_footprint(context, options->footprint, axes) : VXP_OK;
 }
 
 vxp_status vxp_check_search(vxp_context *context, const vxp_array *input,
@@ -130,10 +100,27 @@ vxp_status vxp_check_search(vxp_context *context, const vxp_array *input,
     request->items = batch ? input->shape[0] : 1;
     request->shape = vxp_last_sides(input, axes);
     request->response_type = whole->filter != VXP_FILTER_NONE ? VXP_F32 : input->type;
-    ignore_missing_axes(whole, axes);
-    VXP_TRY(vxp_check_filter(context, whole->filter, whole->sigma, whole->spacing, axes,
-                             &request->filter));
-    return check_options(context, axes, whole);
+    VXP_TRY(vxp_check_options(context, axes, whole));
+    const vxp_int3 shape = request->shape;
+    whole->border =
+        vxp_int3_of(shape.z > 1 ? whole->border.z : 0, shape.y > 1 ? whole->border.y : 0,
+                    shape.x > 1 ? whole->border.x : 0);
+    vxp_arrays *arrays = &request->arrays;
+    *arrays = (vxp_arrays){.region.end = {request->items, shape.z, shape.y, shape.x}};
+    arrays->of[VXP_INPUT_IMAGE] = vxp_region_array(request, input, &arrays->region);
+    if (whole->mask != NULL)
+        arrays->of[VXP_INPUT_MASK].type = VXP_U8;
+    return check_together(context, axes, request);
+}
+
+vxp_status vxp_attach_inputs(vxp_context *context, vxp_request *request)
+{
+    const vxp_array *mask = request->options.mask;
+    vxp_arrays *arrays = &request->arrays;
+    VXP_TRY(vxp_check_mask(context, mask, &request->input, request->options.batch));
+    if (mask != NULL)
+        arrays->of[VXP_INPUT_MASK] = vxp_region_array(request, mask, &arrays->region);
+    return VXP_OK;
 }
 
 vxp_status vxp_check_request(vxp_context *context, const vxp_array *input,
@@ -141,5 +128,5 @@ vxp_status vxp_check_request(vxp_context *context, const vxp_array *input,
 {
     VXP_TRY(vxp_check_input(context, "input", input));
     VXP_TRY(vxp_check_search(context, input, options, request));
-    return vxp_check_mask(context, request->options.mask, input, request->options.batch != 0);
+    return vxp_attach_inputs(context, request);
 }

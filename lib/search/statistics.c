@@ -34,29 +34,60 @@ int64_t vxp_sample_step(int64_t admitted, int64_t voxels)
     return step;
 }
 
-/* Makes the sample the worker's candidates. `steps` has room for each item's. */
-static vxp_status take_sample(vxp_worker *worker, const vxp_volume *volume, uint64_t *steps)
+/* How many voxels of a box follow each other in the whole too. */
+static int64_t run_length(const vxp_placement *place)
 {
-    vxp_engine *engine = worker->engine;
+    if (place->shape.x != place->whole.x)
+        return place->shape.x;
+    return place->shape.y != place->whole.y ? place->shape.y * place->shape.x
+                                            : vxp_voxel_count(place->shape);
+}
+
+vxp_status vxp_sampling_of(vxp_worker *worker, const vxp_inputs *inputs, const uint64_t *steps,
+                           vxp_picking *job)
+{
+    const vxp_volume *volume = &inputs->response;
+    vxp_sample_choices sample = {.place = inputs->place, .run_length = run_length(&inputs->place)};
+    for (int64_t item = 0; item < volume->items; item++)
+        sample.per_run =
+            vxp_max(sample.per_run, vxp_divide_up(sample.run_length, (int64_t)steps[item]));
+    const int64_t length = vxp_voxel_count(volume->shape) / sample.run_length * sample.per_run;
+    sample.count = volume->items * length;
+    const void *uploaded = NULL;
+    VXP_TRY(
+        vxp_upload(worker, VXP_SCRATCH_PER_ITEM, steps, volume->items, sizeof *steps, &uploaded));
+    *job = (vxp_picking){.rule = VXP_PICK_SAMPLE,
+                         .volume = *volume,
+                         .per_item = uploaded,
+                         .length = length,
+                         .sample = sample};
+    return VXP_OK;
+}
+
+vxp_status vxp_take_sample(vxp_worker *worker, const vxp_picking *job, int64_t capacity)
+{
+    VXP_TRY(vxp_clear_candidates(worker, capacity));
+    return worker->engine->backend->pick(worker->engine, job, &worker->candidates);
+}
+
+/* `steps` has room for each item's. */
+static vxp_status sample_whole(vxp_worker *worker, const vxp_inputs *inputs, uint64_t *steps)
+{
+    const vxp_volume *volume = &inputs->response;
     const int64_t voxels = vxp_voxel_count(volume->shape);
     const bool masked = volume->mask.data != NULL;
     if (masked)
-        VXP_TRY(engine->backend->count_admitted(engine, volume, steps));
-    vxp_picking job = {.rule = VXP_PICK_SAMPLE, .volume = *volume};
+        VXP_TRY(worker->engine->backend->count_admitted(worker->engine, volume, steps));
     int64_t capacity = 0;
     for (int64_t item = 0; item < volume->items; item++) {
         const int64_t admitted = masked ? (int64_t)steps[item] : voxels;
         const int64_t step = vxp_sample_step(admitted, voxels);
         steps[item] = (uint64_t)step;
-        job.length = vxp_max(job.length, vxp_divide_up(voxels, step));
         capacity += vxp_min(admitted, vxp_divide_up(voxels, step));
     }
-    const void *uploaded = NULL;
-    VXP_TRY(
-        vxp_upload(worker, VXP_SCRATCH_PER_ITEM, steps, volume->items, sizeof *steps, &uploaded));
-    job.per_item = uploaded;
-    VXP_TRY(vxp_clear_candidates(worker, capacity));
-    return engine->backend->pick(engine, &job, &worker->candidates);
+    vxp_picking job;
+    VXP_TRY(vxp_sampling_of(worker, inputs, steps, &job));
+    return vxp_take_sample(worker, &job, capacity);
 }
 
 vxp_status vxp_median_mad_of_candidates(vxp_worker *worker, const vxp_volume *volume,
@@ -76,11 +107,13 @@ vxp_status vxp_median_mad_of_candidates(vxp_worker *worker, const vxp_volume *vo
     return engine->backend->median_mad(engine, &job, *median_mads);
 }
 
-vxp_status vxp_find_median_mads(vxp_worker *worker, const vxp_volume *volume, vxp_polarity polarity,
+vxp_status vxp_find_median_mads(vxp_worker *worker, const vxp_inputs *inputs, vxp_polarity polarity,
                                 vxp_median_mad **median_mads)
 {
+    const vxp_volume *volume = &inputs->response;
     uint64_t *steps = vxp_allocate_zeroed(worker->engine->error, volume->items, sizeof *steps);
-    const vxp_status status = steps != NULL ? take_sample(worker, volume, steps) : VXP_ERROR_MEMORY;
+    const vxp_status status =
+        steps != NULL ? sample_whole(worker, inputs, steps) : VXP_ERROR_MEMORY;
     free(steps);
     return status == VXP_OK ? vxp_median_mad_of_candidates(worker, volume, polarity, median_mads)
                             : status;

@@ -15,13 +15,20 @@ vxp_status vxp_find_extremes(vxp_worker *worker, const vxp_volume *volume, vxp_k
 /* An item's sample is the finite voxels present at the multiples of this index. */
 int64_t vxp_sample_step(int64_t admitted, int64_t voxels);
 
+/* The job that picks the sample of a region, from all its choices, with a step for each item. */
+vxp_status vxp_sampling_of(vxp_worker *worker, const vxp_inputs *inputs, const uint64_t *steps,
+                           vxp_picking *job);
+
+/* Makes what such a job picks, at most `capacity` voxels, the worker's candidates. */
+vxp_status vxp_take_sample(vxp_worker *worker, const vxp_picking *job, int64_t capacity);
+
 /* The median and MAD of a sample that is the worker's candidates. The volume's voxels are not read.
  */
 vxp_status vxp_median_mad_of_candidates(vxp_worker *worker, const vxp_volume *volume,
                                         vxp_polarity polarity, vxp_median_mad **median_mads);
 
 /* The median and MAD of a sample of each item. It overwrites the worker's candidates. */
-vxp_status vxp_find_median_mads(vxp_worker *worker, const vxp_volume *volume, vxp_polarity polarity,
+vxp_status vxp_find_median_mads(vxp_worker *worker, const vxp_inputs *inputs, vxp_polarity polarity,
                                 vxp_median_mad **median_mads);
 
 #endif

@@ -44,13 +44,11 @@ vxp_task vxp_search_task(const vxp_request *request)
     return task;
 }
 
-/* In blocks, the host sorts the peaks in any case. It also samples the response, for `snr`. */
+/* In blocks, the host sorts the peaks in any case. */
 vxp_task vxp_step_task(const vxp_request *whole, const vxp_array *block, bool collects)
 {
     vxp_task task = any_search_task(whole, block);
     task.searches = collects;
-    if (!collects && task.taps > 0 && whole->options.snr != VXP_UNSET)
-        task.returned_bytes = task.voxels * sizeof(float);
     return task;
 }
 

@@ -116,10 +116,10 @@ void vxp_draw_thresholds(const vxp_request *request, int64_t items, const vxp_ke
 }
 
 vxp_status vxp_settle_thresholds(vxp_worker *worker, const vxp_request *request,
-                                 const vxp_volume *volume, vxp_threshold *thresholds)
+                                 const vxp_inputs *inputs, vxp_threshold *thresholds)
 {
     const vxp_threshold_needs needs = vxp_threshold_needs_of(request);
-    if (volume == NULL && (needs.extremes || needs.median_mad)) {
+    if (inputs == NULL && (needs.extremes || needs.median_mad)) {
         for (int64_t item = 0; item < request->items; item++)
             thresholds[item] = (vxp_threshold){.value = NAN, .median = NAN, .noise = NAN};
         return VXP_OK;
@@ -128,9 +128,9 @@ vxp_status vxp_settle_thresholds(vxp_worker *worker, const vxp_request *request,
     vxp_median_mad *median_mads = NULL;
     vxp_status status = VXP_OK;
     if (needs.extremes)
-        status = vxp_find_extremes(worker, volume, needs.within, &extremes);
+        status = vxp_find_extremes(worker, &inputs->response, needs.within, &extremes);
     if (status == VXP_OK && needs.median_mad)
-        status = vxp_find_median_mads(worker, volume, vxp_polarity_of(request), &median_mads);
+        status = vxp_find_median_mads(worker, inputs, vxp_polarity_of(request), &median_mads);
     if (status == VXP_OK)
         vxp_draw_thresholds(request, request->items, extremes, median_mads, thresholds);
     free(extremes);

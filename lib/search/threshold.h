@@ -5,14 +5,6 @@
 #include "search/request.h"
 #include "search/threshold_key.h"
 
-/* The numbers are as reported: in the response's own sign, and NaN where there is none. */
-typedef struct vxp_threshold {
-    double value;
-    double remainder; /* of the option `threshold`, while that is the value */
-    double median, noise;
-    vxp_threshold_key threshold_key;
-} vxp_threshold;
-
 /* The statistics that a search's thresholds are drawn from. */
 typedef struct vxp_threshold_needs {
     bool weakest; /* no threshold is given, so it is the weakest value present */
@@ -27,8 +19,8 @@ vxp_threshold_needs vxp_threshold_needs_of(const vxp_request *request);
 void vxp_draw_thresholds(const vxp_request *request, int64_t items, const vxp_key_range *extremes,
                          const vxp_median_mad *median_mads, vxp_threshold *thresholds);
 
-/* The same for every item, from the voxels. `volume` is NULL if the input is empty. */
+/* The same for every item, from the voxels. `inputs` is NULL if the input is empty. */
 vxp_status vxp_settle_thresholds(vxp_worker *worker, const vxp_request *request,
-                                 const vxp_volume *volume, vxp_threshold *thresholds);
+                                 const vxp_inputs *inputs, vxp_threshold *thresholds);
 
 #endif

@@ -102,7 +102,7 @@ static int64_t list_members(const footprint *given, vxp_box box, vxp_int3 item_s
 
 /* Leaves the inner box and the extent in the item's own axes. */
 static vxp_status read_footprint(vxp_context *context, vxp_worker *worker,
-                                 const vxp_request *request, vxp_neighbours *window,
+                                 const vxp_request *request, vxp_int3 item, vxp_neighbours *window,
                                  vxp_int3 *outer_box)
 {
     vxp_array packed = *request->options.footprint;
@@ -110,15 +110,15 @@ static vxp_status read_footprint(vxp_context *context, vxp_worker *worker,
     const vxp_int3 shape = vxp_last_sides(&packed, packed.axes);
     const footprint given = {packed.data, shape, {shape.z / 2, shape.y / 2, shape.x / 2}};
     window->extends = extent_of(&given);
-    if (vxp_voxel_count(request->shape) == 0)
+    if (vxp_voxel_count(item) == 0)
         return VXP_OK;
 
-    const vxp_int3 reach = within_reach(given.radius, request->shape);
-    *outer_box = vxp_squeeze(reach, request->shape, 0);
+    const vxp_int3 reach = within_reach(given.radius, item);
+    *outer_box = vxp_squeeze(reach, item, 0);
     vxp_buffer *offsets = &context->cpu->scratch[VXP_SCRATCH_OFFSETS];
     VXP_TRY(vxp_buffer_reserve(context->cpu->engine, offsets, vxp_view_count(&packed),
                                sizeof(vxp_offset)));
-    const int64_t count = list_members(&given, box_of_radius(reach), request->shape, offsets->data);
+    const int64_t count = list_members(&given, box_of_radius(reach), item, offsets->data);
     window->box = inner_radius(&given, reach);
     if (count == vxp_voxel_count(vxp_box_shape(box_of_radius(window->box))))
         return VXP_OK;
@@ -131,21 +131,21 @@ static vxp_status read_footprint(vxp_context *context, vxp_worker *worker,
 }
 
 vxp_status vxp_make_window(vxp_context *context, vxp_worker *worker, const vxp_request *request,
-                           vxp_search_window *window)
+                           vxp_int3 item, vxp_search_window *window)
 {
     const vxp_int3 radius = request->options.radius;
-    vxp_neighbours neighbours = {.box = within_reach(radius, request->shape),
+    vxp_neighbours neighbours = {.box = within_reach(radius, item),
                                  .extends = {radius.z > 0, radius.y > 0, radius.x > 0}};
     if (request->options.footprint != NULL)
-        VXP_TRY(read_footprint(context, worker, request, &neighbours, &window->outer_box));
-    window->is_empty = is_zero(neighbours.extends);
-    if (window->is_empty && request->options.refine == VXP_REFINE_CENTROID)
+        VXP_TRY(read_footprint(context, worker, request, item, &neighbours, &window->outer_box));
+    neighbours.is_empty = is_zero(neighbours.extends);
+    if (neighbours.is_empty && request->options.refine == VXP_REFINE_CENTROID)
         return VXP_FAIL(&context->error, VXP_ERROR_ARGUMENT,
                         "refine is centroid, which needs a window, but %s",
                         request->options.footprint != NULL ? "footprint has only its centre"
                                                            : "radius is 0 on every axis");
-    neighbours.box = vxp_squeeze(neighbours.box, request->shape, 0);
-    neighbours.extends = vxp_squeeze(neighbours.extends, request->shape, 0);
+    neighbours.box = vxp_squeeze(neighbours.box, item, 0);
+    neighbours.extends = vxp_squeeze(neighbours.extends, item, 0);
     window->neighbours = neighbours;
     return VXP_OK;
 }

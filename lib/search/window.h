@@ -7,11 +7,11 @@
 typedef struct vxp_search_window {
     vxp_neighbours neighbours; /* squeezed, and cut to what the array can reach */
     vxp_int3 outer_box;        /* the radius of a box that holds a footprint, likewise */
-    bool is_empty;             /* as the caller gave it, whatever the array's shape */
 } vxp_search_window;
 
-/* Any offsets lie in the worker's scratch memory. */
+/* For the whole or a part of it, whose items have this shape. Any offsets lie in the worker's
+ * scratch memory. */
 vxp_status vxp_make_window(vxp_context *context, vxp_worker *worker, const vxp_request *request,
-                           vxp_search_window *window);
+                           vxp_int3 item, vxp_search_window *window);
 
 #endif

@@ -12,7 +12,7 @@
 #include "shared/median_mad.h"
 #include "shared/pick.h"
 #include "shared/records.h"
-#include "shared/refine.h"
+#include "shared/rules.h"
 #include "shared/sampling.h"
 #include "shared/search.h"
 #include "shared/walk.h"
@@ -82,7 +82,7 @@ struct vxp_backend {
     /* Fills in the vxp_engine, apart from `threads` and `stream`, which the core keeps current. */
     vxp_status (*open)(int device, vxp_error *error, vxp_engine **engine);
     void (*close)(vxp_engine *engine);
-    void (*describe)(vxp_engine *engine, char *text, size_t size);
+    void (*describe_hardware)(vxp_engine *engine, char *text, size_t size);
     /* Frees the engine's scratch memory. */
     void (*trim)(vxp_engine *engine);
     /* Waits for queued work. */
@@ -141,7 +141,7 @@ struct vxp_backend {
                           uint64_t *cutoffs);
     /* These two write a result for each peak. */
     vxp_status (*count_equals)(vxp_engine *engine, const vxp_touching *job, uint8_t *counts);
-    vxp_status (*refine)(vxp_engine *engine, const vxp_refining *job, vxp_double3 *positions);
+    vxp_status (*describe)(vxp_engine *engine, vxp_rule rule, const vxp_peak_job *job);
     /* These two write a result for each item, to host memory. The first counts the voxels that the
      * volume's mask admits. */
     vxp_status (*count_admitted)(vxp_engine *engine, const vxp_volume *volume, uint64_t *counts);

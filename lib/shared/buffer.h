@@ -83,6 +83,14 @@ static inline vxp_status vxp_list_reserve(vxp_engine *engine, vxp_list *list, in
     return vxp_buffer_extend(engine, &list->values, list->count, capacity, sizeof(uint64_t));
 }
 
+/* It needs room, in host memory. */
+static inline void vxp_list_append(vxp_list *list, int64_t index, uint64_t value)
+{
+    /* NOLINTNEXTLINE(clang-analyzer-core.NullDereference): it supposes room with no memory */
+    ((int64_t *)list->indices.data)[list->count] = index;
+    ((uint64_t *)list->values.data)[list->count++] = value;
+}
+
 static inline void vxp_list_release(vxp_list *list)
 {
     vxp_buffer_release(&list->indices);

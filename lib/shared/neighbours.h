@@ -14,6 +14,7 @@ typedef struct vxp_neighbours {
     /* The whole window in C order, its centre too, if it is more than the box; otherwise NULL. */
     const vxp_offset *offsets;
     int64_t offset_count;
+    bool is_empty; /* as the caller gave it, whatever the array's shape */
 } vxp_neighbours;
 
 VXP_INLINE vxp_int3 vxp_neighbour_offset(const vxp_neighbours *window, int64_t number)

@@ -2,16 +2,34 @@
 #ifndef VXP_SHARED_PICK_H
 #define VXP_SHARED_PICK_H
 
+#include "shared/inputs.h"
 #include "shared/neighbours.h"
 
 typedef enum vxp_pick_rule {
     VXP_PICK_FOOTPRINT, /* peaks that stand in the whole window */
-    VXP_PICK_INSIDE,    /* peaks inside the border */
+    VXP_PICK_PASSING,   /* peaks whose entry in `passes` is not 0 */
     VXP_PICK_STRONG,    /* peaks whose key is at least `per_item` */
     VXP_PICK_FIRST,     /* the first `length` of each item, in a list whose items rise */
-    /* The finite present voxels among the first `length` multiples of `per_item`, as indices. */
-    VXP_PICK_SAMPLE
+    VXP_PICK_SAMPLE     /* the finite present voxels among the choices of `sample` */
 } vxp_pick_rule;
+
+/* An item's sample is at the multiples of its step, `per_item`, among its indices in the whole. A
+ * box of the whole consists of runs of such indices: its rows, its planes or all of it. Each run
+ * has as many choices as it can have multiples, and an item has `length`. */
+typedef struct vxp_sample_choices {
+    vxp_placement place;
+    int64_t run_length, per_run;
+    int64_t first, count; /* the choices to pick from */
+} vxp_sample_choices;
+
+/* How far into a run its first multiple of `step` is. */
+VXP_INLINE int64_t vxp_first_multiple(const vxp_sample_choices *sample, int64_t run, int64_t step)
+{
+    if (sample->run_length == vxp_voxel_count(sample->place.whole))
+        return 0;
+    const vxp_int3 start = vxp_site_in_whole(&sample->place, run * sample->run_length).voxel;
+    return (step - vxp_index_of(sample->place.whole, start) % step) % step;
+}
 
 /* Pointers are to the back end's memory. */
 typedef struct vxp_picking {
@@ -20,7 +38,8 @@ typedef struct vxp_picking {
     vxp_list_view peaks;
     const uint64_t *per_item;
     int64_t length;
-    vxp_int3 border;
+    const uint8_t *passes;
+    vxp_sample_choices sample;
     vxp_neighbours window;
     vxp_ties ties;
     vxp_list_view certain; /* peaks known to stand in the window, by rising index */
@@ -29,29 +48,27 @@ typedef struct vxp_picking {
 /* How many things there are to pick from. */
 VXP_INLINE int64_t vxp_pick_choices(const vxp_picking *job)
 {
-    return job->rule == VXP_PICK_SAMPLE ? job->volume.items * job->length : job->peaks.count;
+    return job->rule == VXP_PICK_SAMPLE ? job->sample.count : job->peaks.count;
 }
 
 VXP_INLINE bool vxp_pick_sample(const vxp_picking *job, int64_t choice, int64_t *index,
                                 uint64_t *bits)
 {
     const vxp_volume *volume = &job->volume;
+    const vxp_sample_choices *sample = &job->sample;
     const int64_t item = volume->items > 1 ? choice / job->length : 0;
     const int64_t step = (int64_t)job->per_item[item];
-    const int64_t multiple = choice - item * job->length;
-    if (multiple > (vxp_voxel_count(volume->shape) - 1) / step)
+    const int64_t own = choice - item * job->length;
+    const int64_t run = own < sample->per_run ? 0 : own / sample->per_run;
+    const int64_t multiple = own - run * sample->per_run;
+    const int64_t first = vxp_first_multiple(sample, run, step);
+    if (first >= sample->run_length || multiple > (sample->run_length - 1 - first) / step)
         return false;
-    const vxp_site site = {item, vxp_voxel_of(volume->shape, multiple * step)};
-    *index = item * vxp_voxel_count(volume->shape) + multiple * step;
+    const int64_t at = run * sample->run_length + first + multiple * step;
+    const vxp_site site = {item, vxp_voxel_of(volume->shape, at)};
+    *index = item * vxp_voxel_count(volume->shape) + at;
     return vxp_read_beside(volume, site, vxp_int3_all(0), bits) &&
            vxp_is_finite(&volume->keys, *bits);
-}
-
-VXP_INLINE bool vxp_is_inside_border(vxp_int3 shape, vxp_int3 border, vxp_int3 voxel)
-{
-    const vxp_box inside = {
-        border, {shape.z - 1 - border.z, shape.y - 1 - border.y, shape.x - 1 - border.x}};
-    return vxp_box_contains(inside, voxel);
 }
 
 /* Whether a choice is picked; if so, gives its index and value. Threads that take turns at a
@@ -60,7 +77,7 @@ VXP_INLINE bool vxp_pick(const vxp_picking *job, int64_t choice, vxp_turns turns
                          uint64_t *bits)
 {
     if (job->rule == VXP_PICK_SAMPLE)
-        return vxp_pick_sample(job, choice, index, bits);
+        return vxp_pick_sample(job, job->sample.first + choice, index, bits);
     const vxp_volume *volume = &job->volume;
     *index = job->peaks.indices[choice];
     *bits = job->peaks.values[choice];
@@ -71,8 +88,8 @@ VXP_INLINE bool vxp_pick(const vxp_picking *job, int64_t choice, vxp_turns turns
         return vxp_place_of(job->certain.indices, job->certain.count, *index) >= 0 ||
                vxp_stands_among_offsets(volume, &job->window, job->ties,
                                         vxp_site_of(volume, *index), key, turns);
-    case VXP_PICK_INSIDE:
-        return vxp_is_inside_border(volume->shape, job->border, vxp_site_of(volume, *index).voxel);
+    case VXP_PICK_PASSING:
+        return job->passes[choice] != 0;
     case VXP_PICK_STRONG:
         return key >= job->per_item[item];
     default:

@@ -2,28 +2,7 @@
 #ifndef VXP_SHARED_REFINE_H
 #define VXP_SHARED_REFINE_H
 
-#include "shared/neighbours.h"
-#include "shared/squeeze.h"
-
-/* The peaks that stand for several voxels of a plateau, by rising index. */
-typedef struct vxp_merged {
-    const int64_t *indices;
-    const vxp_double3 *means;
-    int64_t count;
-} vxp_merged;
-
-/* Pointers are to the back end's memory. */
-typedef struct vxp_refining {
-    vxp_refine method;
-    vxp_volume volume;
-    vxp_polarity polarity;
-    vxp_int3 item_shape; /* before squeezing */
-    vxp_int3 origin;     /* where the item starts in a larger one, likewise */
-    vxp_neighbours window;
-    vxp_int3 parabola_axes; /* 1 on those along which a parabola moves a peak */
-    vxp_list_view peaks;
-    vxp_merged merged;
-} vxp_refining;
+#include "shared/peak_job.h"
 
 /* A quotient, or 0 if it or one of its terms is not finite. */
 VXP_INLINE double vxp_finite_move(double dividend, double divisor)
@@ -32,14 +11,14 @@ VXP_INLINE double vxp_finite_move(double dividend, double divisor)
     return divisor - divisor == 0 && move - move == 0 ? move : 0;
 }
 
-VXP_INLINE double vxp_parabola_move(const vxp_refining *job, vxp_site site, double at,
+VXP_INLINE double vxp_parabola_move(const vxp_peak_job *job, vxp_site site, double at,
                                     vxp_int3 step)
 {
     uint64_t before_bits = 0;
     uint64_t after_bits = 0;
-    if (!vxp_read_beside(&job->volume, site, vxp_int3_of(-step.z, -step.y, -step.x),
+    if (!vxp_read_beside(&job->inputs.response, site, vxp_int3_of(-step.z, -step.y, -step.x),
                          &before_bits) ||
-        !vxp_read_beside(&job->volume, site, step, &after_bits))
+        !vxp_read_beside(&job->inputs.response, site, step, &after_bits))
         return 0;
     const double before = vxp_strength(job->polarity, before_bits);
     const double after = vxp_strength(job->polarity, after_bits);
@@ -48,10 +27,10 @@ VXP_INLINE double vxp_parabola_move(const vxp_refining *job, vxp_site site, doub
     return move < -0.5 ? -0.5 : move > 0.5 ? 0.5 : move;
 }
 
-VXP_INLINE vxp_double3 vxp_parabola_moves(const vxp_refining *job, vxp_site site, uint64_t bits)
+VXP_INLINE vxp_double3 vxp_parabola_moves(const vxp_peak_job *job, vxp_site site, uint64_t bits)
 {
     const double at = vxp_strength(job->polarity, bits);
-    const vxp_int3 axes = job->parabola_axes;
+    const vxp_int3 axes = job->window.is_empty ? vxp_int3_all(1) : job->window.extends;
     return vxp_double3_of(axes.z != 0 ? vxp_parabola_move(job, site, at, vxp_int3_of(1, 0, 0)) : 0,
                           axes.y != 0 ? vxp_parabola_move(job, site, at, vxp_int3_of(0, 1, 0)) : 0,
                           axes.x != 0 ? vxp_parabola_move(job, site, at, vxp_int3_of(0, 0, 1)) : 0);
@@ -66,10 +45,10 @@ typedef struct vxp_window_walk {
     double strength;
 } vxp_window_walk;
 
-VXP_INLINE vxp_window_walk vxp_window_walk_start(const vxp_refining *job, vxp_site site)
+VXP_INLINE vxp_window_walk vxp_window_walk_start(const vxp_peak_job *job, vxp_site site)
 {
     const vxp_int3 at = site.voxel;
-    const vxp_box voxels = vxp_window(at, job->window.box, job->volume.shape);
+    const vxp_box voxels = vxp_window(at, job->window.box, job->inputs.response.shape);
     const vxp_box box = {{voxels.first.z - at.z, voxels.first.y - at.y, voxels.first.x - at.x},
                          {voxels.last.z - at.z, voxels.last.y - at.y, voxels.last.x - at.x}};
     const int64_t count = job->window.offsets != NULL ? job->window.offset_count
@@ -78,7 +57,7 @@ VXP_INLINE vxp_window_walk vxp_window_walk_start(const vxp_refining *job, vxp_si
     return walk;
 }
 
-VXP_INLINE bool vxp_window_walk_on(const vxp_refining *job, vxp_site site, vxp_window_walk *walk)
+VXP_INLINE bool vxp_window_walk_on(const vxp_peak_job *job, vxp_site site, vxp_window_walk *walk)
 {
     while (walk->left > 0) {
         if (job->window.offsets != NULL) {
@@ -90,8 +69,8 @@ VXP_INLINE bool vxp_window_walk_on(const vxp_refining *job, vxp_site site, vxp_w
         }
         walk->left--;
         uint64_t bits = 0;
-        if (vxp_read_beside(&job->volume, site, walk->offset, &bits) &&
-            vxp_is_finite(&job->volume.keys, bits)) {
+        if (vxp_read_beside(&job->inputs.response, site, walk->offset, &bits) &&
+            vxp_is_finite(&job->inputs.response.keys, bits)) {
             walk->strength = vxp_strength(job->polarity, bits);
             return true;
         }
@@ -99,10 +78,10 @@ VXP_INLINE bool vxp_window_walk_on(const vxp_refining *job, vxp_site site, vxp_w
     return false;
 }
 
-VXP_INLINE vxp_double3 vxp_centroid_moves(const vxp_refining *job, vxp_site site, uint64_t bits)
+VXP_INLINE vxp_double3 vxp_centroid_moves(const vxp_peak_job *job, vxp_site site, uint64_t bits)
 {
     vxp_double3 moments = {0, 0, 0};
-    if (!vxp_is_finite(&job->volume.keys, bits))
+    if (!vxp_is_finite(&job->inputs.response.keys, bits))
         return moments;
     double lowest = vxp_strength(job->polarity, bits);
     for (vxp_window_walk walk = vxp_window_walk_start(job, site);
@@ -121,27 +100,28 @@ VXP_INLINE vxp_double3 vxp_centroid_moves(const vxp_refining *job, vxp_site site
                           vxp_finite_move(moments.x, mass));
 }
 
-/* In the item's own axes. */
-VXP_INLINE vxp_double3 vxp_position_of(const vxp_refining *job, int64_t peak)
+/* In the whole's own axes. */
+VXP_INLINE vxp_double3 vxp_position_of(const vxp_peak_job *job, int64_t peak)
 {
+    const vxp_placement *place = &job->inputs.place;
     const int64_t index = job->peaks.indices[peak];
     const int64_t plateau = vxp_place_of(job->merged.indices, job->merged.count, index);
     if (plateau >= 0)
-        return vxp_unsqueeze(job->merged.means[plateau], job->item_shape);
-    const vxp_site site = vxp_site_of(&job->volume, index);
+        return job->means[plateau];
+    const vxp_site site = vxp_site_of(&job->inputs.response, index);
     vxp_double3 move = {0, 0, 0};
-    if (job->method == VXP_REFINE_PARABOLA)
+    if (job->options.refine == VXP_REFINE_PARABOLA)
         move = vxp_parabola_moves(job, site, job->peaks.values[peak]);
-    else if (job->method == VXP_REFINE_CENTROID)
+    else if (job->options.refine == VXP_REFINE_CENTROID)
         move = vxp_centroid_moves(job, site, job->peaks.values[peak]);
     /* The origin is added first, which is exact, so that a block rounds as the whole does. */
     const vxp_double3 at = vxp_unsqueeze(
         vxp_double3_of((double)site.voxel.z, (double)site.voxel.y, (double)site.voxel.x),
-        job->item_shape);
-    move = vxp_unsqueeze(move, job->item_shape);
-    return vxp_double3_of(at.z + (double)job->origin.z + move.z,
-                          at.y + (double)job->origin.y + move.y,
-                          at.x + (double)job->origin.x + move.x);
+        place->shape);
+    move = vxp_unsqueeze(move, place->shape);
+    return vxp_double3_of(at.z + (double)place->origin.z + move.z,
+                          at.y + (double)place->origin.y + move.y,
+                          at.x + (double)place->origin.x + move.x);
 }
 
 #endif

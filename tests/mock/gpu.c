@@ -94,7 +94,7 @@ static vxp_status transfer(vxp_engine *engine, const void *source, size_t size, 
     X(cutoffs, (engine, job, buckets, out), const vxp_thinning *job, uint64_t *buckets, \
       uint64_t *out) \
     X(count_equals, (engine, job, out), const vxp_touching *job, uint8_t *out) \
-    X(refine, (engine, job, out), const vxp_refining *job, vxp_double3 *out) \
+    X(describe, (engine, rule, job), vxp_rule rule, const vxp_peak_job *job) \
     X(count_admitted, (engine, job, out), const vxp_volume *job, uint64_t *out) \
     X(median_mad, (engine, job, out), const vxp_median_mad_job *job, vxp_median_mad *out)
 
@@ -102,7 +102,7 @@ static vxp_status transfer(vxp_engine *engine, const void *source, size_t size, 
 #define OTHER_SLOTS(X) \
     X(open, open_engine) \
     X(close, vxp_cpu_backend.close) \
-    X(describe, vxp_cpu_backend.describe) \
+    X(describe_hardware, vxp_cpu_backend.describe_hardware) \
     X(trim, vxp_cpu_backend.trim) \
     X(finish, finish) \
     X(allocate, allocate) \

@@ -2,6 +2,7 @@
 
 #include <inttypes.h>
 #include <math.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -17,6 +18,28 @@ result new_result(int64_t items, int64_t room)
                     .items = items};
 }
 
+static void read_columns(vxp_context *context, const vxp_peaks *peaks, result *read)
+{
+    read->column_count = vxp_peaks_columns(peaks);
+    read->columns = allocate(read->column_count, sizeof *read->columns);
+    for (int i = 0; i < read->column_count; i++) {
+        result_column *column = &read->columns[i];
+        (void)snprintf(column->name, sizeof column->name, "%s", vxp_peaks_column_name(peaks, i));
+        column->values = new_array(vxp_peaks_column_type(peaks, i), 1, &read->count);
+        EXPECT_OK(context,
+                  vxp_peaks_export_named(context, peaks, 0, column->name, &column->values));
+    }
+}
+
+const vxp_array *column_of(const result *from, const char *name)
+{
+    for (int i = 0; i < from->column_count; i++)
+        if (strcmp(from->columns[i].name, name) == 0)
+            return &from->columns[i].values;
+    ck_abort_msg("there is no column %s", name);
+    return NULL;
+}
+
 result read_result(vxp_context *context, const vxp_peaks *peaks)
 {
     result read = new_result(vxp_peaks_items(peaks), vxp_peaks_count(peaks));
@@ -30,6 +53,7 @@ result read_result(vxp_context *context, const vxp_peaks *peaks)
     read.found = vxp_peaks_candidates(peaks);
     for (int step = 0; step < COUNT_OF(read.dropped); step++)
         read.dropped[step] = vxp_peaks_dropped(peaks, (vxp_step)step);
+    read_columns(context, peaks, &read);
     return read;
 }
 
@@ -39,6 +63,9 @@ void release_result(result *outcome)
     free(outcome->thresholds);
     free(outcome->medians);
     free(outcome->noises);
+    for (int i = 0; i < outcome->column_count; i++)
+        free(outcome->columns[i].values.data);
+    free(outcome->columns);
     *outcome = (result){0};
 }
 
@@ -137,9 +164,30 @@ bool expect_same_account(const char *what, const result *found, const result *ex
     return true;
 }
 
+static bool expect_same_columns(const char *what, const result *found, const result *expected)
+{
+    if (expected->columns == NULL)
+        return true;
+    if (found->column_count != expected->column_count)
+        return report_failure("%s: %d columns, not %d", what, found->column_count,
+                              expected->column_count);
+    for (int i = 0; i < found->column_count; i++) {
+        const result_column *own = &found->columns[i], *model = &expected->columns[i];
+        if (strcmp(own->name, model->name) != 0 || own->values.type != model->values.type)
+            return report_failure("%s: column %d is %s, not %s, or has another type", what, i,
+                                  own->name, model->name);
+        for (int64_t peak = 0; peak < found->count; peak++)
+            if (get_element(&own->values, peak) != get_element(&model->values, peak))
+                return report_failure("%s: peak %" PRId64 " has %s %La, not %La", what, peak,
+                                      own->name, (long double)get_value(&own->values, peak),
+                                      (long double)get_value(&model->values, peak));
+    }
+    return true;
+}
+
 bool expect_identical(const char *what, const result *found, const result *expected)
 {
-    if (!expect_same_account(what, found, expected))
+    if (!expect_same_account(what, found, expected) || !expect_same_columns(what, found, expected))
         return false;
     const size_t size = (size_t)found->items * sizeof(double);
     return (memcmp(found->thresholds, expected->thresholds, size) == 0 &&

@@ -6,6 +6,11 @@
 
 VXP_BEGIN_DECLS
 
+typedef struct result_column {
+    char name[64];
+    vxp_array values;
+} result_column;
+
 typedef struct result {
     vxp_peak *peaks;
     int64_t count;
@@ -13,6 +18,8 @@ typedef struct result {
     int64_t items;
     int64_t found;
     int64_t dropped[VXP_STEP_TOP + 1];
+    result_column *columns; /* all that a list names; none in a result that was worked out */
+    int column_count;
 } result;
 
 /* With no peaks, but room for that many. */
@@ -21,6 +28,9 @@ result new_result(int64_t items, int64_t room);
 result read_result(vxp_context *context, const vxp_peaks *peaks);
 void release_result(result *outcome);
 
+/* The test ends if there is no such column. */
+const vxp_array *column_of(const result *from, const char *name);
+
 /* Reports where the peaks or thresholds of two results differ in any bit, under the heading `what`.
  * Only a threshold of zero may have either sign, since an array can hold both. */
 bool expect_same_result(const char *what, const result *found, const result *expected);
@@ -28,7 +38,7 @@ bool expect_same_result(const char *what, const result *found, const result *exp
 /* The same, and for the statistics and counts too. */
 bool expect_same_account(const char *what, const result *found, const result *expected);
 
-/* The same, down to the sign of a zero and the bits of a NaN. */
+/* The same, down to the sign of a zero and the bits of a NaN, and for every column. */
 bool expect_identical(const char *what, const result *found, const result *expected);
 
 /* The test ends if the search fails. */

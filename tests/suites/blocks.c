@@ -122,16 +122,23 @@ static vxp_find_options above_five(void)
     return options;
 }
 
+/* In words: the header, which ends with a count for each vxp_step, and what an item has. */
+enum {
+    HEADER = 7 + 4,
+    ITEM = 5,
+    ENTRIES = HEADER + ITEM
+};
+
 static void bytes_are_little_endian_words(void)
 {
     const vxp_find_options options = above_five();
     vxp_bytes bytes = {0};
     ASSERT_OK(test_context(), collect_row(&options, NULL, 0, 8, &bytes));
     static const uint8_t entries[4][8] = {{1}, {9}, {5}, {7}};
-    ck_assert_uint_eq(bytes.size, 8 * (10 + 5 + 4 + 1));
-    ck_assert_mem_eq(bytes.data, "voxpeak\0\1\0\0\0\0\0\0\0", 16);
-    ck_assert_mem_eq((char *)bytes.data + 8 * 10, "\0\0\0\0\0\0\x14\x40", 8);
-    ck_assert_mem_eq((char *)bytes.data + 8 * 15, entries, sizeof entries);
+    ck_assert_uint_eq(bytes.size, 8 * (ENTRIES + 4 + 1));
+    ck_assert_mem_eq(bytes.data, "voxpeak\0\2\0\0\0\0\0\0\0", 16);
+    ck_assert_mem_eq((char *)bytes.data + 8 * HEADER, "\0\0\0\0\0\0\x14\x40", 8);
+    ck_assert_mem_eq((char *)bytes.data + 8 * ENTRIES, entries, sizeof entries);
     vxp_bytes_release(&bytes);
 }
 
@@ -157,6 +164,54 @@ static void damaged_bytes_are_refused(void)
     vxp_bytes_release(&bytes);
 }
 
+static vxp_status collect_volume(const vxp_find_options *options, vxp_bytes *bytes)
+{
+    const vxp_array whole = vxp_array_3d(row, VXP_U8, 2, 2, 2);
+    const int64_t zeros[3] = {0};
+    const vxp_block block = cut_block(&whole, NULL, zeros, whole.shape, zeros);
+    return vxp_blocks_collect(test_context(), &whole, options, NULL, &block, bytes);
+}
+
+static vxp_status merge_volume(const vxp_find_options *options, const vxp_bytes *bytes)
+{
+    const vxp_array whole = vxp_array_3d(NULL, VXP_U8, 2, 2, 2);
+    vxp_bytes merged = {0};
+    const vxp_status status = vxp_blocks_merge(test_context(), &whole, options, bytes, 1, &merged);
+    vxp_bytes_release(&merged);
+    return status;
+}
+
+/* It goes through the struct's bytes, so that a new option cannot be forgotten. A pointer must be
+ * listed here, or the test crashes on it. */
+static void every_option_changes_the_fingerprint(void)
+{
+    static const size_t pointers[] = {offsetof(vxp_find_options, mask),
+                                      offsetof(vxp_find_options, footprint)};
+    vxp_find_options options = above_five();
+    options.filter = VXP_FILTER_DOG;
+    options.sigma = vxp_double3_all(1);
+    vxp_bytes bytes = {0};
+    ASSERT_OK(test_context(), collect_volume(&options, &bytes));
+    EXPECT_OK(test_context(), merge_volume(&options, &bytes));
+    const vxp_array flags = vxp_array_3d(row, VXP_U8, 1, 1, 7);
+    for (size_t at = sizeof options.size; at < sizeof options; at += sizeof(uint32_t)) {
+        begin_case();
+        describe_case("the option at byte %zu", at);
+        vxp_find_options changed = options;
+        bool is_pointer = false;
+        for (int i = 0; i < COUNT_OF(pointers); i++)
+            if (at - pointers[i] < sizeof(void *)) {
+                memcpy((char *)&changed + pointers[i], &(const void *){&flags}, sizeof(void *));
+                is_pointer = true;
+            }
+        if (!is_pointer)
+            *(uint32_t *)((char *)&changed + at) ^= 1;
+        EXPECT_ERROR(test_context(), merge_volume(&changed, &bytes), VXP_ERROR_ARGUMENT,
+                     "other options");
+    }
+    vxp_bytes_release(&bytes);
+}
+
 /* Sets a word of some bytes, and gives them the checksum that the library would. */
 static void rewrite(const vxp_bytes *bytes, size_t place, uint64_t value)
 {
@@ -178,12 +233,17 @@ static void impossible_contents_are_refused(void)
         size_t place;
         uint64_t value;
         const char *words;
-    } faults[] = {{3, 4, "contradict"},         {4, 9, "contradict"},
-                  {5, 0, "each voxel"},         {6, UINT64_MAX, "contradict"},
-                  {9, 3, "contradict"},         {9, UINT64_C(1) << 60 | 2, "contradict"},
-                  {13, 256, "item 0"},          {15, UINT64_MAX, "cannot be right"},
-                  {16, 256, "cannot be right"}, {17, 1, "twice"},
-                  {17, 8, "cannot be right"}};
+    } faults[] = {{3, 4, "contradict"},
+                  {4, 9, "contradict"},
+                  {5, 0, "each voxel"},
+                  {7, UINT64_MAX, "contradict"},
+                  {6, 3, "contradict"},
+                  {6, UINT64_C(1) << 60 | 2, "contradict"},
+                  {HEADER + 3, 256, "item 0"},
+                  {ENTRIES, UINT64_MAX, "cannot be right"},
+                  {ENTRIES + 1, 256, "cannot be right"},
+                  {ENTRIES + 2, 1, "twice"},
+                  {ENTRIES + 2, 8, "cannot be right"}};
     const vxp_find_options options = above_five();
     for (int i = 0; i < COUNT_OF(faults); i++) {
         vxp_bytes bytes = {0};
@@ -269,6 +329,7 @@ const test blocks_suite[] = {
     TEST(the_sample_is_that_of_the_whole, ON_BACKENDS),
     TEST(bytes_are_little_endian_words, ON_BACKENDS),
     TEST(damaged_bytes_are_refused, ON_PORTABLE),
+    TEST(every_option_changes_the_fingerprint, ON_PORTABLE),
     TEST(impossible_contents_are_refused, ON_PORTABLE),
     TEST(missing_and_repeated_blocks_are_refused, ON_PORTABLE),
     TEST(wrong_blocks_and_rounds_are_refused, ON_PORTABLE),

@@ -142,10 +142,44 @@ static void a_new_list_has_empty_columns_of_any_width(void)
     vxp_peaks_destroy(peaks);
 }
 
+static void columns_have_names(void)
+{
+    static const int16_t image[3][4] = {{0, 0, 0, 0}, {1, 7, 5, 0}, {0, 0, 0, 6}};
+    vxp_context *context = test_context();
+    const vxp_array input = vxp_array_2d(image, VXP_I16, 3, 4);
+    vxp_find_options options = VXP_FIND_OPTIONS_INIT;
+    options.refine = VXP_REFINE_PARABOLA;
+    vxp_peaks *peaks = NULL;
+    ASSERT_OK(context, vxp_peaks_create(context, &peaks));
+    ck_assert_int_eq(vxp_peaks_columns(peaks), 0);
+    ASSERT_OK(context, vxp_find_peaks_into(context, &input, &options, peaks));
+    static const char *const names[] = {"y", "x", "value"};
+    static const double expected[][2] = {{1, 2}, {1.25, 3}, {7, 6}};
+    ck_assert_int_eq(vxp_peaks_columns(peaks), COUNT_OF(names));
+    double room[2] = {0};
+    const vxp_array both = vxp_array_1d(room, VXP_F64, 2);
+    for (int i = 0; i < COUNT_OF(names); i++) {
+        ck_assert_str_eq(vxp_peaks_column_name(peaks, i), names[i]);
+        ck_assert_int_eq(vxp_peaks_column_type(peaks, i), VXP_F64);
+        ASSERT_OK(context, vxp_peaks_export_named(context, peaks, 0, names[i], &both));
+        ck_assert_mem_eq(room, expected[i], sizeof room);
+    }
+    ck_assert(vxp_peaks_column_name(peaks, 3) == NULL && vxp_peaks_column_type(peaks, -1) == 0);
+    const vxp_array narrow = vxp_array_1d(room, VXP_F32, 2);
+    EXPECT_ERROR(context, vxp_peaks_export_named(context, peaks, 0, "z", &both), VXP_ERROR_ARGUMENT,
+                 "no column \"z\"");
+    EXPECT_ERROR(context, vxp_peaks_export_named(context, peaks, 0, "x", &narrow),
+                 VXP_ERROR_ARGUMENT, "float64");
+    EXPECT_ERROR(context, vxp_peaks_export_named(context, peaks, 1, "x", &both), VXP_ERROR_ARGUMENT,
+                 "list of 2");
+    vxp_peaks_destroy(peaks);
+}
+
 const test export_suite[] = {
     TEST(peaks_go_to_any_layout, ON_BACKENDS),
     TEST(refined_peaks_go_to_any_layout, ON_BACKENDS),
     TEST(a_long_list_keeps_its_positions, ON_BACKENDS),
+    TEST(columns_have_names, ON_BACKENDS),
     TEST(bad_arguments_change_nothing, ON_BACKENDS),
     TEST(a_new_list_has_empty_columns_of_any_width, ON_PORTABLE),
     END_OF_SUITE,

@@ -127,19 +127,13 @@ static void a_shorter_struct_gets_defaults_for_the_rest(void)
 
 static void try_longer(const subject *of)
 {
-    const size_t size = of->size + 16;
-    char *longer = with_size(of, size);
-    EXPECT_OK(test_context(), of->call(longer));
-    for (size_t byte = of->size; byte < size; byte++) {
-        longer[byte] = 1;
-        EXPECT_ERROR(test_context(), of->call(longer), VXP_ERROR_ARGUMENT, "newer");
-        longer[byte] = 0;
-    }
+    char *longer = with_size(of, of->size + 8);
+    EXPECT_ERROR(test_context(), of->call(longer), VXP_ERROR_ARGUMENT, "newer");
     *(uint64_t *)longer = UINT64_MAX;
     EXPECT_ERROR(test_context(), of->call(longer), VXP_ERROR_ARGUMENT, of->initializer);
 }
 
-static void a_longer_struct_is_refused_if_it_sets_an_unknown_field(void)
+static void a_longer_struct_is_refused(void)
 {
     for_each_struct(try_longer);
 }
@@ -158,7 +152,7 @@ static void no_struct_ends_in_padding(void)
 const test sized_structs_suite[] = {
     TEST(the_first_release_is_the_shortest_taken, ON_PORTABLE),
     TEST(a_shorter_struct_gets_defaults_for_the_rest, ON_PORTABLE),
-    TEST(a_longer_struct_is_refused_if_it_sets_an_unknown_field, ON_PORTABLE),
+    TEST(a_longer_struct_is_refused, ON_PORTABLE),
     TEST(no_struct_ends_in_padding, ON_PORTABLE),
     END_OF_SUITE,
 };

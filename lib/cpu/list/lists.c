@@ -36,14 +36,13 @@ typedef struct picked {
     size_t count;
 } picked;
 
-/* vxp_pick_sample() for some multiples of an item's step, with no division along a row. */
-static void sample_item(const vxp_volume *volume, int64_t item, int64_t step, int64_t first,
-                        int64_t end, picked *found)
+/* vxp_pick_sample() for every step-th voxel of a run, with no division along a row. */
+static void sample_run(const vxp_volume *volume, int64_t item, int64_t step, int64_t index,
+                       int64_t stop, picked *found)
 {
     const int size = volume->keys.size;
     const int64_t voxels = vxp_voxel_count(volume->shape);
-    const int64_t stop = vxp_min(end, vxp_divide_up(voxels, step)) * step;
-    for (int64_t index = first * step; index < stop;) {
+    while (index < stop) {
         vxp_int3 at = vxp_voxel_of(volume->shape, index);
         const char *row = vxp_row(&volume->voxels, item, at.z, at.y);
         for (; at.x < volume->shape.x && index < stop; at.x += step, index += step) {
@@ -60,10 +59,18 @@ static void sample_item(const vxp_volume *volume, int64_t item, int64_t step, in
 
 static void pick_samples(const vxp_picking *job, int64_t first, int64_t end, picked *found)
 {
-    for (int64_t item = first / job->length; item * job->length < end; item++) {
-        const int64_t start = item * job->length;
-        sample_item(&job->volume, item, (int64_t)job->per_item[item], vxp_max(first - start, 0),
-                    end - start, found);
+    const vxp_sample_choices *sample = &job->sample;
+    const int64_t runs = job->length / sample->per_run;
+    for (int64_t number = first / sample->per_run; number * sample->per_run < end; number++) {
+        const int64_t item = number / runs, run = number % runs;
+        const int64_t step = (int64_t)job->per_item[item];
+        const int64_t skipped = vxp_first_multiple(sample, run, step);
+        const int64_t multiples = vxp_divide_up(vxp_max(sample->run_length - skipped, 0), step);
+        const int64_t from = vxp_max(first - number * sample->per_run, 0);
+        const int64_t to = vxp_min(end - number * sample->per_run, multiples);
+        const int64_t start = run * sample->run_length + skipped;
+        if (from < to)
+            sample_run(&job->volume, item, step, start + from * step, start + to * step, found);
     }
 }
 
@@ -85,7 +92,7 @@ static void pick_chunk(const vxp_picking *job, const vxp_footprint_runs *footpri
     picked found; /* no initialiser, since clearing it would outlast a short chunk */
     found.count = 0;
     if (job->rule == VXP_PICK_SAMPLE)
-        pick_samples(job, first, end, &found);
+        pick_samples(job, job->sample.first + first, job->sample.first + end, &found);
     else if (footprint->count > 0)
         pick_standing(job, footprint, first, end, &found);
     else
@@ -165,13 +172,13 @@ vxp_status vxp_cpu_count_equals(vxp_engine *engine, const vxp_touching *job, uin
 }
 
 /* How many voxels refining a peak reads, unless they are few. */
-static int64_t refining_window(const vxp_refining *job)
+static int64_t refining_window(const vxp_peak_job *job)
 {
-    if (job->method != VXP_REFINE_CENTROID)
+    if (job->options.refine != VXP_REFINE_CENTROID)
         return 0;
     if (job->window.offsets != NULL)
         return job->window.offset_count;
-    const vxp_int3 shape = job->volume.shape;
+    const vxp_int3 shape = job->inputs.response.shape;
     const vxp_int3 middle = {shape.z / 2, shape.y / 2, shape.x / 2};
     return vxp_voxel_count(vxp_box_shape(vxp_window(middle, job->window.box, shape)));
 }
@@ -179,33 +186,35 @@ static int64_t refining_window(const vxp_refining *job)
 /* A flat window has no weight, so its centroid is the peak's own voxel. Vectors tell that far
  * sooner than the sums do, which matters where every voxel of a plateau is a peak. It misses some
  * flat windows, which is safe: the sums give the same. */
-static bool has_flat_box(const vxp_kernels *kernels, const vxp_refining *job, int64_t peak)
+static bool has_flat_box(const vxp_kernels *kernels, const vxp_peak_job *job, int64_t peak)
 {
-    if (job->method != VXP_REFINE_CENTROID || job->window.offsets != NULL || peak == 0 ||
+    if (job->options.refine != VXP_REFINE_CENTROID || job->window.offsets != NULL || peak == 0 ||
         job->peaks.values[peak] != job->peaks.values[peak - 1])
         return false;
-    const vxp_site site = vxp_site_of(&job->volume, job->peaks.indices[peak]);
-    const vxp_tile window = {site.item, vxp_window(site.voxel, job->window.box, job->volume.shape)};
-    const vxp_key_range keys =
-        kernels->extremes(&job->volume, &window, vxp_finite_keys(&job->volume.keys));
+    const vxp_site site = vxp_site_of(&job->inputs.response, job->peaks.indices[peak]);
+    const vxp_tile window = {site.item,
+                             vxp_window(site.voxel, job->window.box, job->inputs.response.shape)};
+    const vxp_key_range keys = kernels->extremes(&job->inputs.response, &window,
+                                                 vxp_finite_keys(&job->inputs.response.keys));
     return keys.first == keys.last;
 }
 
-vxp_status vxp_cpu_refine(vxp_engine *engine, const vxp_refining *job, vxp_double3 *positions)
+vxp_status vxp_cpu_describe(vxp_engine *engine, vxp_rule rule, const vxp_peak_job *job)
 {
     const int64_t count = job->peaks.count;
-    const sharing share = share_out(engine, count, refining_window(job));
-    const vxp_kernels *kernels = vxp_cpu_kernels(engine, job->volume.keys.size);
-    vxp_refining unmoved = *job;
-    unmoved.method = VXP_REFINE_NONE;
+    const bool refines = rule == VXP_RULE_POSITION;
+    const sharing share = share_out(engine, count, refines ? refining_window(job) : 0);
+    const vxp_kernels *kernels = vxp_cpu_kernels(engine, job->inputs.response.keys.size);
+    vxp_peak_job unmoved = *job;
+    unmoved.options.refine = VXP_REFINE_NONE;
 #pragma omp parallel for num_threads(share.threads) schedule(dynamic)
     for (int64_t first = 0; first < count; first += share.chunk) {
         if (vxp_is_cancelled(engine))
             continue;
         const vxp_float_mode callers = vxp_float_mode_enter();
         for (int64_t peak = first; peak < vxp_min(first + share.chunk, count); peak++)
-            positions[peak] =
-                vxp_position_of(has_flat_box(kernels, job, peak) ? &unmoved : job, peak);
+            vxp_apply_rule(rule, refines && has_flat_box(kernels, job, peak) ? &unmoved : job,
+                           peak);
         vxp_float_mode_leave(&callers);
     }
     return vxp_check_cancel(engine);

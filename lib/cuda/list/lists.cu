@@ -1,4 +1,6 @@
 /* The steps that go through a list with a thread for each peak. Their rules are in shared/. */
+#include <utility>
+
 #include <voxpeak/cuda/run.cuh>
 
 #include "cuda/warp.cuh"
@@ -94,10 +96,19 @@ __global__ void count_peaks_equals(const vxp_touching job, uint8_t *counts)
         counts[global_id()] = vxp_count_equals(&job, global_id());
 }
 
-__global__ void refine_peaks(const vxp_refining job, vxp_double3 *positions)
+/* A kernel for each rule, so that a light one does not get the registers of the heaviest. */
+template <int Rule>
+__global__ void describe_peaks(const vxp_peak_job job)
 {
     if (global_id() < job.peaks.count)
-        positions[global_id()] = vxp_position_of(&job, global_id());
+        vxp_apply_rule(vxp_rule(Rule), &job, global_id());
+}
+
+template <int... Rules>
+auto kernel_for(vxp_rule rule, std::integer_sequence<int, Rules...>)
+{
+    void (*const kernels[])(vxp_peak_job) = {describe_peaks<Rules>...};
+    return kernels[rule];
 }
 
 } // namespace
@@ -144,11 +155,12 @@ vxp_status count_equals(Engine &engine, const vxp_touching *job, uint8_t *counts
     return engine.launched("looking for plateaus");
 }
 
-vxp_status refine(Engine &engine, const vxp_refining *job, vxp_double3 *positions)
+vxp_status describe(Engine &engine, vxp_rule rule, const vxp_peak_job *job)
 {
-    refine_peaks<<<grid_of_threads(job->peaks.count, walking_threads), walking_threads, 0,
-                   engine.queue()>>>(*job, positions);
-    return engine.launched("refining positions");
+    const auto kernel = kernel_for(rule, std::make_integer_sequence<int, VXP_RULE_COUNT>());
+    kernel<<<grid_of_threads(job->peaks.count, walking_threads), walking_threads, 0,
+             engine.queue()>>>(*job);
+    return engine.launched("describing peaks");
 }
 
 } // namespace vxp::gpu

@@ -1,4 +1,4 @@
-#include "blocks/region.h"
+#include "blocks/cut.h"
 
 /* The least thickness of a piece, in halos, while there is a choice. A compressed plane may be
  * decoded again for each band, so reading accepts thin pieces for the sake of few bands. */
@@ -6,90 +6,9 @@
 #define BANDS_HALOS INT64_C(4)
 #define PLANES_HALOS INT64_C(2)
 
-vxp_region vxp_whole_region(const vxp_request *whole)
-{
-    return (vxp_region){.end = {whole->items, whole->shape.z, whole->shape.y, whole->shape.x}};
-}
-
-vxp_sides vxp_region_sides(const vxp_region *region)
-{
-    vxp_sides sides;
-    for (int axis = 0; axis < VXP_REGION_AXES; axis++)
-        sides.on[axis] = region->end[axis] - region->first[axis];
-    return sides;
-}
-
-int64_t vxp_region_count(const vxp_region *region)
-{
-    const vxp_sides sides = vxp_region_sides(region);
-    return sides.on[0] * sides.on[1] * sides.on[2] * sides.on[3];
-}
-
 bool vxp_is_grain(vxp_sides sides)
 {
     return sides.on[1] > 1 || sides.on[2] > 1 || sides.on[3] > 1;
-}
-
-int vxp_region_slowest_axis(const vxp_region *region)
-{
-    int axis = 1;
-    while (axis < VXP_REGION_AXES - 1 && region->end[axis] - region->first[axis] == 1)
-        axis++;
-    return axis;
-}
-
-vxp_box vxp_region_box(const vxp_region *region)
-{
-    return (vxp_box){{region->first[1], region->first[2], region->first[3]},
-                     {region->end[1] - 1, region->end[2] - 1, region->end[3] - 1}};
-}
-
-vxp_region vxp_region_grow(const vxp_region *region, vxp_sides halo, const vxp_region *bounds)
-{
-    vxp_region grown;
-    for (int axis = 0; axis < VXP_REGION_AXES; axis++) {
-        grown.first[axis] = vxp_max(region->first[axis] - halo.on[axis], bounds->first[axis]);
-        grown.end[axis] = vxp_min(region->end[axis] + halo.on[axis], bounds->end[axis]);
-    }
-    return grown;
-}
-
-bool vxp_region_contains(const vxp_region *outer, const vxp_region *inner)
-{
-    for (int axis = 0; axis < VXP_REGION_AXES; axis++)
-        if (inner->first[axis] < outer->first[axis] || inner->end[axis] > outer->end[axis])
-            return false;
-    return true;
-}
-
-int vxp_region_axis(const vxp_request *whole, int axis)
-{
-    return whole->options.batch && axis == 0 ? 0 : VXP_REGION_AXES - whole->input.axes + axis;
-}
-
-vxp_array vxp_region_array(const vxp_request *whole, const vxp_array *array,
-                           const vxp_region *region)
-{
-    vxp_array wide =
-        vxp_array_nd(array->data, array->type, VXP_REGION_AXES, vxp_region_sides(region).on);
-    wide.memory = array->memory;
-    wide.device = array->device;
-    wide.strides[0] = 0;
-    const int missing = whole->input.axes - array->axes;
-    for (int axis = 0; axis < array->axes; axis++)
-        wide.strides[vxp_region_axis(whole, missing + axis)] = array->strides[axis];
-    return wide;
-}
-
-vxp_array vxp_region_view(const vxp_array *array, const vxp_region *region, const vxp_region *part)
-{
-    vxp_array view = *array;
-    for (int axis = 0; axis < VXP_REGION_AXES; axis++) {
-        view.data =
-            (char *)view.data + (part->first[axis] - region->first[axis]) * array->strides[axis];
-        view.shape[axis] = part->end[axis] - part->first[axis];
-    }
-    return view;
 }
 
 static int64_t side_with_halo(const vxp_cut *cut, vxp_sides halo, const vxp_region *bounds,

@@ -1,0 +1,129 @@
+#include "search/options.h"
+
+#include <math.h>
+
+#include "runtime/check.h"
+#include "shared/mix.h"
+
+typedef enum form {
+    FLAG,    /* int32_t */
+    CHOICE,  /* an enum, from 0 to `last` */
+    COUNT,   /* int64_t, and not negative */
+    REAL,    /* double, from `least` up */
+    SIZES,   /* vxp_int3, and not negative */
+    LENGTHS, /* vxp_double3, which its step checks; `neutral` on the axes that an item lacks */
+    POINTER  /* to what its step checks */
+} form;
+
+typedef struct option {
+    const char *name;
+    size_t offset;
+    form form;
+    int last;
+    double least, neutral;
+} option;
+
+#define OPTION(member, ...)                                                                        \
+    {                                                                                              \
+        .name = #member, .offset = offsetof(vxp_find_options, member), .form = __VA_ARGS__         \
+    }
+
+/* Every member of vxp_find_options but its size. A test notices one that is missing. */
+static const option table[] = {
+    OPTION(batch, FLAG),
+    OPTION(filter, CHOICE, .last = VXP_FILTER_LOG),
+    OPTION(sigma, LENGTHS),
+    OPTION(spacing, LENGTHS, .neutral = 1),
+    OPTION(mask, POINTER),
+    OPTION(minima, FLAG),
+    OPTION(ties, CHOICE, .last = VXP_TIES_CENTER),
+    OPTION(threshold, REAL, .least = -INFINITY),
+    OPTION(relative, REAL, .least = -INFINITY),
+    OPTION(snr, REAL, .least = -INFINITY),
+    OPTION(radius, SIZES),
+    OPTION(footprint, POINTER),
+    OPTION(border, SIZES),
+    OPTION(min_distance, REAL, .least = 0),
+    OPTION(norm, REAL, .least = 1),
+    OPTION(top, COUNT),
+    OPTION(refine, CHOICE, .last = VXP_REFINE_CENTROID),
+    OPTION(order, CHOICE, .last = VXP_ORDER_INDEX),
+    OPTION(threshold_remainder, REAL, .least = -INFINITY),
+};
+
+#define TABLE_END (table + sizeof table / sizeof *table)
+
+static vxp_status check_number(vxp_context *context, const option *row, double value)
+{
+    if (isnan(value))
+        return VXP_REFUSE(context, "%s is NaN", row->name);
+    if (value < row->least)
+        return VXP_REFUSE(context, "%s is %g, but must be %g or more", row->name, value,
+                          row->least);
+    return VXP_OK;
+}
+
+static vxp_status check_sizes(vxp_context *context, const option *row, int axes, vxp_int3 *sizes)
+{
+    *sizes = vxp_int3_of(axes >= 3 ? sizes->z : 0, axes >= 2 ? sizes->y : 0, sizes->x);
+    const int64_t each[] = {sizes->z, sizes->y, sizes->x};
+    for (int axis = 0; axis < 3; axis++)
+        if (each[axis] < 0)
+            return VXP_REFUSE(context, "%s is %lld along %c, but cannot be negative", row->name,
+                              (long long)each[axis], "zyx"[axis]);
+    return VXP_OK;
+}
+
+static vxp_status check_option(vxp_context *context, const option *row, int axes, void *value)
+{
+    int32_t *integer = value;
+    vxp_double3 *lengths = value;
+    switch (row->form) {
+    case FLAG:
+        *integer = *integer != 0;
+        break;
+    case CHOICE:
+        if (*integer < 0 || *integer > row->last)
+            return VXP_REFUSE(context, "%s is %d, which is no vxp_%s", row->name, *integer,
+                              row->name);
+        break;
+    case COUNT:
+        return check_number(context, row, (double)*(int64_t *)value);
+    case REAL:
+        return check_number(context, row, *(double *)value);
+    case SIZES:
+        return check_sizes(context, row, axes, value);
+    case LENGTHS:
+        lengths->z = axes >= 3 ? lengths->z : row->neutral;
+        lengths->y = axes >= 2 ? lengths->y : row->neutral;
+        break;
+    case POINTER:
+        break;
+    }
+    return VXP_OK;
+}
+
+vxp_status vxp_check_options(vxp_context *context, int axes, vxp_find_options *options)
+{
+    for (const option *row = table; row < TABLE_END; row++)
+        VXP_TRY(check_option(context, row, axes, (char *)options + row->offset));
+    return VXP_OK;
+}
+
+static uint64_t hash_option(uint64_t hash, const option *row, const char *value)
+{
+    if (row->form == POINTER)
+        return vxp_mix(hash, *(const void *const *)value != NULL);
+    if (row->form == FLAG || row->form == CHOICE)
+        return vxp_mix(hash, *(const uint32_t *)value);
+    uint64_t words[3] = {0};
+    memcpy(words, value, row->form == SIZES || row->form == LENGTHS ? sizeof words : sizeof *words);
+    return vxp_mix(vxp_mix(vxp_mix(hash, words[0]), words[1]), words[2]);
+}
+
+uint64_t vxp_hash_options(uint64_t hash, const vxp_find_options *options)
+{
+    for (const option *row = table; row < TABLE_END; row++)
+        hash = hash_option(hash, row, (const char *)options + row->offset);
+    return hash;
+}

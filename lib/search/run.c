@@ -1,0 +1,146 @@
+#include "search/run.h"
+
+#include "runtime/move.h"
+#include "search/candidates.h"
+
+static vxp_peak_job job_for(const vxp_plan *plan, const vxp_list *peaks)
+{
+    vxp_peak_job job = {.options = plan->request->options,
+                        .inputs = plan->inputs,
+                        .polarity = vxp_polarity_of(plan->request),
+                        .window = plan->window.neighbours,
+                        .peaks = vxp_list_view_of(peaks)};
+    if (plan->merged != NULL) {
+        job.merged = vxp_list_view_of(&plan->merged->list);
+        job.means = vxp_table_column(plan->merged, &vxp_position_column);
+    }
+    return job;
+}
+
+vxp_status vxp_test_candidates(vxp_plan *plan, const vxp_search_step *test, vxp_array *passes)
+{
+    vxp_worker *worker = plan->worker;
+    VXP_TRY(vxp_stage_inputs(plan, test->reads));
+    const vxp_array like = vxp_array_1d(NULL, VXP_U8, worker->candidates.count);
+    VXP_TRY(vxp_scratch_array(worker, VXP_SCRATCH_PASSES, &like, passes));
+    vxp_peak_job job = job_for(plan, &worker->candidates);
+    job.columns[0] = passes->data;
+    return worker->engine->backend->describe(worker->engine, test->rule, &job);
+}
+
+static vxp_status drop_failing(vxp_plan *plan, const vxp_search_step *test)
+{
+    if (plan->worker->candidates.count == 0)
+        return VXP_OK;
+    vxp_array passes;
+    VXP_TRY(vxp_test_candidates(plan, test, &passes));
+    return vxp_pick_candidates(plan->worker, (vxp_picking){.rule = VXP_PICK_PASSING,
+                                                           .volume = plan->inputs.response,
+                                                           .passes = passes.data});
+}
+
+static vxp_status add_columns(vxp_engine *engine, const vxp_search_step *step, vxp_table *table)
+{
+    for (int i = 0; i < VXP_MOST_RULE_COLUMNS && step->writes[i] != NULL; i++)
+        VXP_TRY(vxp_table_add(engine, table, step->writes[i]));
+    return VXP_OK;
+}
+
+vxp_status vxp_add_step_columns(vxp_engine *engine, const vxp_request *request, vxp_table *table)
+{
+    VXP_EACH_STEP (step, request)
+        VXP_TRY(add_columns(engine, step, table));
+    return VXP_OK;
+}
+
+static vxp_status write_columns(vxp_plan *plan, const vxp_search_step *step)
+{
+    vxp_engine *engine = plan->worker->engine;
+    vxp_table *result = plan->result;
+    if (plan->is_whole && step->is_idle != NULL && step->is_idle(plan))
+        return VXP_OK;
+    VXP_TRY(add_columns(engine, step, result));
+    if (result->list.count == 0)
+        return VXP_OK;
+    vxp_peak_job job = job_for(plan, &result->list);
+    for (int i = 0; i < VXP_MOST_RULE_COLUMNS; i++)
+        job.columns[i] = vxp_table_column(result, step->writes[i]);
+    return engine->backend->describe(engine, step->rule, &job);
+}
+
+static vxp_status run_step(vxp_plan *plan, const vxp_search_step *step)
+{
+    VXP_TRY(vxp_stage_inputs(plan, step->reads));
+    if (step->run != NULL)
+        return step->run(plan);
+    return step->stage == VXP_STAGE_TEST ? drop_failing(plan, step) : write_columns(plan, step);
+}
+
+vxp_status vxp_run_steps(vxp_plan *plan, vxp_stage first, vxp_stage last)
+{
+    VXP_EACH_STEP (step, plan->request) {
+        if (step->stage < first || step->stage > last)
+            continue;
+        const int64_t before = plan->worker->candidates.count;
+        VXP_TRY(run_step(plan, step));
+        if (step->drops)
+            plan->dropped[step->counter] += before - plan->worker->candidates.count;
+    }
+    return VXP_OK;
+}
+
+bool vxp_has_stage(const vxp_request *request, vxp_stage stage)
+{
+    VXP_EACH_STEP (step, request)
+        if (step->stage == stage)
+            return true;
+    return false;
+}
+
+bool vxp_drops_before_top(const vxp_request *request, vxp_stage first)
+{
+    VXP_EACH_STEP (step, request)
+        if (step->stage >= first && step->drops)
+            return step->counter != VXP_STEP_TOP;
+    return false;
+}
+
+unsigned vxp_steps_read(const vxp_request *request, vxp_stage first)
+{
+    unsigned reads = 0;
+    VXP_EACH_STEP (step, request)
+        reads |= step->stage >= first ? step->reads : 0;
+    return reads;
+}
+
+int64_t vxp_steps_scratch(const vxp_request *request, vxp_stage first, vxp_stage last)
+{
+    int64_t bytes = 0;
+    VXP_EACH_STEP (step, request)
+        bytes += step->stage >= first && step->stage <= last ? step->scratch : 0;
+    return bytes;
+}
+
+/* Makes a halo at least `inner` and `reach` together, as far as the whole goes. */
+static void widen(vxp_sides *halo, vxp_sides inner, vxp_int3 reach, const vxp_region *whole)
+{
+    const int64_t along[VXP_REGION_AXES] = {0, reach.z, reach.y, reach.x};
+    for (int axis = 0; axis < VXP_REGION_AXES; axis++) {
+        const int64_t room = vxp_max(whole->end[axis] - 1, 0) - inner.on[axis];
+        halo->on[axis] = vxp_max(halo->on[axis], inner.on[axis] + vxp_min(along[axis], room));
+    }
+}
+
+vxp_halos vxp_halos_of(const vxp_request *request, const vxp_neighbours *window)
+{
+    const vxp_region *whole = &request->arrays.region;
+    const vxp_sides none = {{0}};
+    vxp_halos halos = {none, none, none};
+    VXP_EACH_STEP (step, request) {
+        const vxp_int3 reach = step->reach != NULL ? step->reach(request, window) : vxp_int3_all(0);
+        widen(step->stage == VXP_STAGE_IMAGE ? &halos.response : &halos.peaks, none, reach, whole);
+        widen(&halos.all, (step->reads & VXP_READS(RESPONSE)) != 0 ? halos.response : none, reach,
+              whole);
+    }
+    return halos;
+}

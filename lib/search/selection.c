@@ -1,0 +1,95 @@
+#include "search/selection.h"
+
+#include "search/candidates.h"
+#include "search/collect.h"
+#include "search/distance.h"
+#include "search/plateau.h"
+
+/* Thinning by a cutoff pays where it spares the sort most of a long list. */
+#define LEAST_TO_THIN 8192
+#define MOST_TOP_TO_THIN 4096
+
+vxp_status vxp_merge_candidates(vxp_plan *plan)
+{
+    vxp_context *context = plan->context;
+    vxp_worker *worker = plan->worker;
+    if (worker->candidates.count == 0)
+        return VXP_OK;
+    uint8_t *equals = NULL;
+    VXP_TRY(vxp_count_touching(plan, &equals));
+    VXP_TRY(vxp_fetch_candidates(worker, context->cpu, &context->on_host));
+    const vxp_plateaus job = {plan->inputs.response, plan->window.neighbours.extends,
+                              &context->on_host, equals};
+    const vxp_table *merged = &context->cpu->merged;
+    VXP_TRY(vxp_merge_plateaus(context->cpu, &job, plan->request->shape));
+    VXP_TRY(vxp_send_candidates(worker, &context->on_host));
+    if (merged->list.count == 0)
+        return VXP_OK;
+    plan->merged = &worker->merged;
+    return worker == context->cpu ? VXP_OK
+                                  : vxp_table_copy(context, merged, worker, &worker->merged);
+}
+
+vxp_status vxp_keep_candidates_apart(vxp_plan *plan)
+{
+    vxp_context *context = plan->context;
+    vxp_worker *worker = plan->worker;
+    const vxp_find_options *options = &plan->request->options;
+    const vxp_distance distance = {plan->request->shape, options->spacing, options->min_distance,
+                                   options->norm, options->top};
+    const int64_t count = worker->candidates.count;
+    if (count == 0)
+        return VXP_OK;
+    int64_t too_near = 0;
+    VXP_TRY(vxp_sort_candidates(worker, &plan->inputs.response, VXP_ORDER_VALUE));
+    VXP_TRY(vxp_keep_apart(context, worker, &distance, &worker->candidates, &context->on_host,
+                           &too_near));
+    /* It stops at an item's last peak of `top`, which is therefore what dropped the rest. */
+    const int64_t not_taken = count - too_near - context->on_host.count;
+    plan->dropped[VXP_STEP_DISTANCE] -= not_taken;
+    plan->dropped[VXP_STEP_TOP] += not_taken;
+    plan->has_top = true;
+    return vxp_send_candidates(worker, &context->on_host);
+}
+
+/* Drops most of the peaks that are not in their item's top, and none that is. */
+static vxp_status thin(const vxp_plan *plan, int64_t top)
+{
+    vxp_worker *worker = plan->worker;
+    const int64_t items = plan->inputs.response.items;
+    if (worker->candidates.count < LEAST_TO_THIN || top > MOST_TOP_TO_THIN)
+        return VXP_OK;
+    const vxp_thinning job = {plan->inputs.response, vxp_list_view_of(&worker->candidates), top,
+                              vxp_bit_width((uint64_t)(3 * top))};
+    if (job.peaks.count >> job.bucket_bits < items)
+        return VXP_OK;
+    vxp_buffer *scratch = &worker->scratch[VXP_SCRATCH_PER_ITEM];
+    VXP_TRY(vxp_buffer_reserve(worker->engine, scratch, items + (items << job.bucket_bits),
+                               sizeof(uint64_t)));
+    uint64_t *cutoffs = scratch->data;
+    VXP_TRY(worker->engine->backend->cutoffs(worker->engine, &job, cutoffs + items, cutoffs));
+    return vxp_pick_candidates(
+        worker, (vxp_picking){.rule = VXP_PICK_STRONG, .volume = job.volume, .per_item = cutoffs});
+}
+
+vxp_status vxp_keep_top(vxp_plan *plan)
+{
+    const int64_t top = plan->request->options.top;
+    if (top == 0)
+        plan->worker->candidates.count = 0;
+    if (plan->has_top || plan->worker->candidates.count <= top)
+        return VXP_OK;
+    VXP_TRY(thin(plan, top));
+    VXP_TRY(vxp_sort_candidates(plan->worker, &plan->inputs.response, VXP_ORDER_VALUE));
+    return vxp_pick_candidates(
+        plan->worker,
+        (vxp_picking){.rule = VXP_PICK_FIRST, .volume = plan->inputs.response, .length = top});
+}
+
+vxp_status vxp_order_result(vxp_plan *plan)
+{
+    return plan->has_result
+               ? VXP_OK
+               : vxp_sort_candidates_into(plan->worker, &plan->inputs.response,
+                                          plan->request->options.order, &plan->result->list);
+}

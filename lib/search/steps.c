@@ -1,0 +1,137 @@
+#include "search/steps.h"
+
+#include "filter/taps.h"
+#include "search/collect.h"
+#include "search/selection.h"
+
+#define READS_SEARCHED (VXP_READS(RESPONSE) | VXP_READS(MASK))
+
+static bool has_filter(const vxp_request *request)
+{
+    return request->options.filter != VXP_FILTER_NONE;
+}
+
+/* A hole within the taps' reach is filled from as far again. Integers have none. */
+static vxp_int3 filter_reach(const vxp_request *request, const vxp_neighbours *window)
+{
+    (void)window;
+    const vxp_filter filter = request->filter.filter;
+    const vxp_double3 sigma = request->filter.sigma;
+    const int64_t times = vxp_format_of(request->input.type).mantissa_bits != 0 ? 2 : 1;
+    return vxp_int3_of(times * vxp_filter_reach(filter, sigma.z),
+                       times * vxp_filter_reach(filter, sigma.y),
+                       times * vxp_filter_reach(filter, sigma.x));
+}
+
+static vxp_status filter_image(vxp_plan *plan)
+{
+    vxp_array *response = &plan->arrays.of[VXP_INPUT_RESPONSE];
+    *response = plan->arrays.of[VXP_INPUT_IMAGE];
+    return vxp_filter_to_scratch(plan->context, plan->worker, &plan->request->filter, true,
+                                 VXP_SCRATCH_RESPONSE, response);
+}
+
+static vxp_status settle_thresholds(vxp_plan *plan)
+{
+    return vxp_settle_thresholds(plan->worker, plan->request,
+                                 vxp_plan_is_empty(plan) ? NULL : &plan->inputs, plan->thresholds);
+}
+
+static vxp_int3 window_reach(const vxp_request *request, const vxp_neighbours *window)
+{
+    const vxp_array *footprint = request->options.footprint;
+    if (window->is_empty)
+        return vxp_int3_all(0);
+    if (footprint == NULL)
+        return request->options.radius;
+    const vxp_int3 sides = vxp_last_sides(footprint, footprint->axes);
+    return vxp_int3_of(sides.z / 2, sides.y / 2, sides.x / 2);
+}
+
+static bool has_plateaus(const vxp_request *request)
+{
+    return request->options.ties == VXP_TIES_CENTER;
+}
+
+static int64_t one_further(int64_t reach)
+{
+    return reach + (reach > 0 && reach < INT64_MAX);
+}
+
+/* A plateau's members must know which of their neighbours are candidates too. */
+static vxp_int3 plateau_reach(const vxp_request *request, const vxp_neighbours *window)
+{
+    const vxp_int3 reach = window_reach(request, window);
+    return vxp_int3_of(one_further(reach.z), one_further(reach.y), one_further(reach.x));
+}
+
+static bool has_border(const vxp_request *request)
+{
+    return !vxp_is_same_voxel(request->options.border, vxp_int3_all(0));
+}
+
+static bool has_distance(const vxp_request *request)
+{
+    return request->options.min_distance > 0 && request->options.top > 0;
+}
+
+static bool has_top(const vxp_request *request)
+{
+    return request->options.top != INT64_MAX;
+}
+
+static bool has_positions(const vxp_request *request)
+{
+    return request->options.refine != VXP_REFINE_NONE || has_plateaus(request);
+}
+
+static vxp_int3 position_reach(const vxp_request *request, const vxp_neighbours *window)
+{
+    return window->is_empty ? vxp_int3_all(request->options.refine == VXP_REFINE_PARABOLA)
+                            : window_reach(request, window);
+}
+
+static bool stays_on_voxels(const vxp_plan *plan)
+{
+    return plan->request->options.refine == VXP_REFINE_NONE && plan->merged == NULL;
+}
+
+/* clang-format off */
+static const vxp_search_step steps[] = {
+    {.stage = VXP_STAGE_IMAGE, .applies = has_filter, .run = filter_image,
+     .reads = VXP_READS(IMAGE), .reach = filter_reach},
+
+    {.stage = VXP_STAGE_ITEM, .run = settle_thresholds, .reads = READS_SEARCHED},
+
+    {.stage = VXP_STAGE_WINDOW, .run = vxp_collect,
+     .reads = READS_SEARCHED, .reach = window_reach},
+
+    {.stage = VXP_STAGE_PLATEAU, .applies = has_plateaus, .run = vxp_merge_candidates,
+     .reads = READS_SEARCHED, .reach = plateau_reach, .scratch = 112,
+     .drops = true, .counter = VXP_STEP_PLATEAU},
+
+    {.stage = VXP_STAGE_TEST, .applies = has_border, .rule = VXP_RULE_BORDER,
+     .drops = true, .counter = VXP_STEP_BORDER},
+
+    {.stage = VXP_STAGE_LIST, .applies = has_distance, .run = vxp_keep_candidates_apart,
+     .scratch = 160, .drops = true, .counter = VXP_STEP_DISTANCE},
+
+    {.stage = VXP_STAGE_LIST, .applies = has_top, .run = vxp_keep_top,
+     .drops = true, .counter = VXP_STEP_TOP},
+
+    {.stage = VXP_STAGE_LIST, .run = vxp_order_result},
+
+    {.stage = VXP_STAGE_COLUMNS, .applies = has_positions, .rule = VXP_RULE_POSITION,
+     .reads = READS_SEARCHED, .reach = position_reach,
+     .writes = {&vxp_position_column}, .is_idle = stays_on_voxels},
+};
+/* clang-format on */
+
+const vxp_search_step *vxp_next_step(const vxp_request *request, const vxp_search_step *step)
+{
+    for (step = step != NULL ? step + 1 : steps; step < steps + sizeof steps / sizeof *steps;
+         step++)
+        if (step->applies == NULL || step->applies(request))
+            return step;
+    return NULL;
+}

@@ -1,0 +1,44 @@
+/* The steps of a search, as data. Both drivers run them, and all else that depends on which steps
+ * there are is a loop over them: halos, the memory budget, and what may be dropped early. */
+#ifndef VXP_SEARCH_STEPS_H
+#define VXP_SEARCH_STEPS_H
+
+#include "search/plan.h"
+
+/* What a step needs to see. Steps come in this order. */
+typedef enum vxp_stage {
+    VXP_STAGE_IMAGE,   /* voxels, from which it makes another input */
+    VXP_STAGE_ITEM,    /* statistics of a whole item, which blocks take in rounds of their own */
+    VXP_STAGE_WINDOW,  /* voxels, in which it finds the candidates */
+    VXP_STAGE_PLATEAU, /* all the candidates that touch, which blocks join as they come */
+    VXP_STAGE_TEST,    /* one peak and the voxels near it: a rule that may drop the peak */
+    VXP_STAGE_LIST,    /* the whole list, and no voxels */
+    VXP_STAGE_COLUMNS  /* one peak and the voxels near it: a rule that writes columns */
+} vxp_stage;
+
+typedef struct vxp_search_step {
+    vxp_stage stage;
+    bool (*applies)(const vxp_request *request); /* NULL for always */
+    unsigned reads;                              /* a set of inputs */
+    /* How many voxels it reads on each side of a voxel or a peak; NULL for none. */
+    vxp_int3 (*reach)(const vxp_request *request, const vxp_neighbours *window);
+    int64_t scratch; /* bytes for each candidate */
+
+    bool drops;
+    vxp_step counter; /* of the peaks that it drops */
+
+    /* A step has one of these two. */
+    vxp_status (*run)(vxp_plan *plan);
+    vxp_rule rule;
+    const vxp_column_kind *writes[VXP_MOST_RULE_COLUMNS];
+    /* Whether a whole array's result can do without the rule and its columns; NULL for never. */
+    bool (*is_idle)(const vxp_plan *plan);
+} vxp_search_step;
+
+/* The first step that applies after `step`, or after none for NULL. NULL follows the last. */
+const vxp_search_step *vxp_next_step(const vxp_request *request, const vxp_search_step *step);
+
+#define VXP_EACH_STEP(step, request)                                                               \
+    for (const vxp_search_step *step = NULL; ((step) = vxp_next_step(request, step)) != NULL;)
+
+#endif

@@ -1,0 +1,57 @@
+/* What the steps of a search may read, and where that lies in the whole array. */
+#ifndef VXP_SHARED_INPUTS_H
+#define VXP_SHARED_INPUTS_H
+
+#include "shared/list.h"
+#include "shared/squeeze.h"
+
+/* The caller gives all but the last. */
+typedef enum vxp_input {
+    VXP_INPUT_IMAGE,
+    VXP_INPUT_MASK,
+    VXP_INPUT_RESPONSE, /* with no filter, the image stands in for it */
+    VXP_INPUT_COUNT
+} vxp_input;
+
+#define VXP_GIVEN_INPUTS VXP_INPUT_RESPONSE
+
+/* A set of inputs has a bit for each. */
+#define VXP_READS(input) (1U << VXP_INPUT_##input)
+
+/* A box of the whole array, or all of it. Nothing here is squeezed. */
+typedef struct vxp_placement {
+    int64_t first_item;
+    vxp_int3 origin, shape;
+    vxp_int3 whole; /* the shape of an item */
+} vxp_placement;
+
+/* In a back end's memory. A volume has voxels, or the mask, only once a step reads them. */
+typedef struct vxp_inputs {
+    vxp_volume image, response;
+    vxp_placement place;
+} vxp_inputs;
+
+/* Where an index of the box points in the whole. */
+VXP_INLINE vxp_site vxp_site_in_whole(const vxp_placement *place, int64_t index)
+{
+    const int64_t voxels = vxp_voxel_count(place->shape);
+    const int64_t item = index < voxels ? 0 : index / voxels;
+    const vxp_int3 at = vxp_voxel_of(place->shape, index - item * voxels);
+    const vxp_site site = {
+        place->first_item + item,
+        {place->origin.z + at.z, place->origin.y + at.y, place->origin.x + at.x}};
+    return site;
+}
+
+VXP_INLINE int64_t vxp_index_of_site(const vxp_placement *place, vxp_site in_whole)
+{
+    return in_whole.item * vxp_voxel_count(place->whole) +
+           vxp_index_of(place->whole, in_whole.voxel);
+}
+
+VXP_INLINE int64_t vxp_index_in_whole(const vxp_placement *place, int64_t index)
+{
+    return vxp_index_of_site(place, vxp_site_in_whole(place, index));
+}
+
+#endif

@@ -1,0 +1,23 @@
+/* What a rule is given, to work out columns for each peak of a list. */
+#ifndef VXP_SHARED_PEAK_JOB_H
+#define VXP_SHARED_PEAK_JOB_H
+
+#include "shared/inputs.h"
+#include "shared/neighbours.h"
+
+#define VXP_MOST_RULE_COLUMNS 8
+
+/* Pointers are to the back end's memory, except that those in the options must not be followed. */
+typedef struct vxp_peak_job {
+    vxp_find_options options;
+    vxp_inputs inputs;
+    vxp_polarity polarity; /* of the response */
+    vxp_neighbours window;
+    vxp_list_view peaks;
+    /* The peaks that stand for several voxels of a plateau, by rising index, and their means. */
+    vxp_list_view merged;
+    const vxp_double3 *means;
+    void *columns[VXP_MOST_RULE_COLUMNS]; /* those that the rule's step writes, in its order */
+} vxp_peak_job;
+
+#endif

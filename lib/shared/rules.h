@@ -1,0 +1,39 @@
+/* The rules that work out columns for one peak. Each back end runs any of them through the table's
+ * `describe`, and may have a faster way for some. A rule that tests peaks has one column, a uint8_t
+ * that is 1 where the peak passes. */
+#ifndef VXP_SHARED_RULES_H
+#define VXP_SHARED_RULES_H
+
+#include "shared/refine.h"
+
+typedef enum vxp_rule {
+    VXP_RULE_BORDER,
+    VXP_RULE_POSITION,
+    VXP_RULE_COUNT
+} vxp_rule;
+
+VXP_INLINE bool vxp_is_inside_border(const vxp_peak_job *job, int64_t peak)
+{
+    const vxp_int3 border = job->options.border;
+    const vxp_int3 shape = job->inputs.place.whole;
+    const vxp_box inside = {
+        border, {shape.z - 1 - border.z, shape.y - 1 - border.y, shape.x - 1 - border.x}};
+    return vxp_box_contains(inside,
+                            vxp_site_in_whole(&job->inputs.place, job->peaks.indices[peak]).voxel);
+}
+
+VXP_INLINE void vxp_apply_rule(vxp_rule rule, const vxp_peak_job *job, int64_t peak)
+{
+    switch (rule) {
+    case VXP_RULE_BORDER:
+        ((uint8_t *)job->columns[0])[peak] = vxp_is_inside_border(job, peak);
+        break;
+    case VXP_RULE_POSITION:
+        ((vxp_double3 *)job->columns[0])[peak] = vxp_position_of(job, peak);
+        break;
+    case VXP_RULE_COUNT:
+        break;
+    }
+}
+
+#endif
