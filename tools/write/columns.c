@@ -2,6 +2,8 @@
 
 #include <stdlib.h>
 #include <string.h>
+#include <voxpeak/export.h>
+#include <voxpeak/operations.h>
 
 #include "../numbers.h"
 #include "../peaks.h"
@@ -9,12 +11,13 @@
 /* In any format. */
 #define MOST_OWN_COLUMNS 11
 
-static list_column *add(column_table *table, const char *name, column_source source, int axis)
+static list_column *add(column_table *table, const char *name, column_source source, int which)
 {
     list_column *column = &table->columns[table->count++];
     column->name = name;
     column->source = source;
-    column->axis = axis;
+    column->type = VXP_F64;
+    column->which = which;
     return column;
 }
 
@@ -45,6 +48,20 @@ static void add_plain_columns(column_table *table)
     add(table, "value", FROM_VALUE, 0);
     for (int axis = searched_axes(layout) - 1; axis >= 0 && has_lengths(layout); axis--)
         add(table, lengths[axis], FROM_MICROMETRES, axis);
+}
+
+/* Those up to the value are the peak's own members, which each format has in its own way. */
+static void add_library_columns(column_table *table, const vxp_peaks *peaks)
+{
+    bool is_further = false;
+    for (int i = 0; i < vxp_peaks_columns(peaks); i++) {
+        const char *name = vxp_peaks_column_name(peaks, i);
+        const vxp_type type = vxp_peaks_column_type(peaks, i);
+        if (is_further)
+            add(table, name, FROM_LIBRARY, i)->type =
+                type == VXP_I64 || type == VXP_U64 ? type : VXP_F64;
+        is_further |= strcmp(name, "value") == 0;
+    }
 }
 
 static void add_world_columns(column_table *table)
@@ -104,20 +121,44 @@ outcome columns_start(const list_layout *layout, column_table *table)
     return star_choose_names(layout->source, layout->name, &table->micrograph, &table->tomogram);
 }
 
-outcome columns_choose(column_table *table)
+/* A name may be a user's. Only a table's header has it bare: a STAR file's label has a prefix. */
+static outcome check_name(const column_table *table, const list_column *column)
 {
-    table->columns = allocate(MOST_OWN_COLUMNS, sizeof *table->columns);
+    const char *name = column->name;
+    const list_format format = table->layout.format;
+    if (column->source != FROM_LIBRARY || format == LIST_STAR || format == LIST_NPY)
+        return DONE;
+    bool is_taken = format == LIST_NAPARI && strncmp(name, "axis-", 5) == 0;
+    for (const list_column *other = table->columns; other < table->columns + table->count; other++)
+        is_taken |= other != column && strcmp(other->name, name) == 0;
+    if (is_taken)
+        return MISUSE(
+            NULL, "the list has its own use for the name \"%s\": give that column another", name);
+    if (strspn(name + strspn(name, " \t\r\n"), "=+-@") > 0)
+        return MISUSE(
+            NULL,
+            "a spreadsheet would take the name \"%s\" for a formula: give that column another",
+            name);
+    return DONE;
+}
+
+outcome columns_choose(column_table *table, const vxp_peaks *peaks)
+{
+    table->columns = allocate(MOST_OWN_COLUMNS + vxp_peaks_columns(peaks), sizeof *table->columns);
     if (table->columns == NULL)
         return FAILED;
     const list_format format = table->layout.format;
-    if (format == LIST_NAPARI) {
+    if (format == LIST_NAPARI)
         add_napari_columns(table);
-    } else if (format == LIST_STAR) {
+    else if (format == LIST_STAR)
         add_star_columns(table);
-    } else {
+    else
         add_plain_columns(table);
+    add_library_columns(table, peaks);
+    if (format != LIST_NAPARI && format != LIST_STAR)
         add_world_columns(table);
-    }
+    for (int i = 0; i < table->count; i++)
+        TRY(check_name(table, &table->columns[i]));
     return DONE;
 }
 
@@ -168,7 +209,7 @@ static double value_of(const column_table *table, const list_column *column, int
 {
     const list_layout *layout = &table->layout;
     const vxp_peak *peak = &table->peaks[row];
-    const int axis = column->axis;
+    const int axis = column->which;
     switch (column->source) {
     case FROM_ROW:
         return (double)(table->rows + row);
@@ -194,13 +235,43 @@ static double value_of(const column_table *table, const list_column *column, int
     }
 }
 
+/* Types of 8 bytes are kept as they are. Floats hold all the others exactly, but for the integers
+ * of 4 bytes. */
+static outcome export_column(column_table *table, list_column *column, vxp_context *context,
+                             const vxp_peaks *peaks, int64_t first, int count)
+{
+    const char *name = vxp_peaks_column_name(peaks, column->which);
+    const vxp_type type = vxp_peaks_column_type(peaks, column->which);
+    const bool is_wide = vxp_type_size(type) == sizeof *column->values;
+    const vxp_array exported =
+        vxp_array_1d(is_wide ? (void *)column->values : &table->narrow, type, count);
+    TRY(library_outcome(context, vxp_peaks_export_named(context, peaks, first, name, &exported)));
+    if (is_wide)
+        return DONE;
+    const vxp_array floats = vxp_array_1d(table->floats, VXP_F32, count);
+    TRY(library_outcome(context, vxp_array_convert(context, &exported, &floats)));
+    for (int row = 0; row < count; row++) {
+        if (type == VXP_I32)
+            column->values[row].real = table->narrow.integers[row];
+        else if (type == VXP_U32)
+            column->values[row].real = table->narrow.naturals[row];
+        else
+            column->values[row].real = table->floats[row];
+    }
+    return DONE;
+}
+
 outcome columns_fill(column_table *table, vxp_context *context, const vxp_peaks *peaks,
                      int64_t frame, int64_t first, int count)
 {
     TRY(library_outcome(context, vxp_peaks_read(context, peaks, first, count, table->peaks)));
-    for (list_column *column = table->columns; column < table->columns + table->count; column++)
-        for (int row = 0; row < count; row++)
-            column->values[row].real = value_of(table, column, frame, row);
+    for (list_column *column = table->columns; column < table->columns + table->count; column++) {
+        if (column->source == FROM_LIBRARY)
+            TRY(export_column(table, column, context, peaks, first, count));
+        else
+            for (int row = 0; row < count; row++)
+                column->values[row].real = value_of(table, column, frame, row);
+    }
     table->rows += count;
     return DONE;
 }

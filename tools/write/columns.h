@@ -17,17 +17,21 @@ typedef enum column_source {
     FROM_MICROMETRES,
     FROM_CENTRE, /* the stored position, in angstroms from the middle */
     FROM_WORLD,
-    FROM_VALUE
+    FROM_VALUE,
+    FROM_LIBRARY
 } column_source;
 
 typedef union column_value {
     double real;
+    int64_t integer;
+    uint64_t natural;
 } column_value;
 
 typedef struct list_column {
-    const char *name;
+    const char *name; /* one of the library's lasts only as long as the first list */
+    vxp_type type;    /* of the values: VXP_F64, or VXP_I64 or VXP_U64, which it would round */
     column_source source;
-    int axis;
+    int which;             /* axis, or column of the library's */
     const star_text *text; /* if it is set, a row has this, numbered by its value */
     column_value values[ROWS_AT_ONCE];
 } list_column;
@@ -39,13 +43,18 @@ typedef struct column_table {
     list_column *columns;
     int64_t rows; /* so far */
     vxp_peak peaks[ROWS_AT_ONCE];
+    union {
+        int32_t integers[ROWS_AT_ONCE];
+        uint32_t naturals[ROWS_AT_ONCE];
+    } narrow;
+    float floats[ROWS_AT_ONCE];
 } column_table;
 
 /* `table` starts zeroed. Release it after a failure too. */
 outcome columns_start(const list_layout *layout, column_table *table);
 
-/* Call it once, before any values are asked for. */
-outcome columns_choose(column_table *table);
+/* Call it once, with the first list. The others have the same columns. */
+outcome columns_choose(column_table *table, const vxp_peaks *peaks);
 
 /* Sets every column's values to those of the next `count` rows, from peak `first` on. */
 outcome columns_fill(column_table *table, vxp_context *context, const vxp_peaks *peaks,

@@ -1,5 +1,6 @@
 #include "list.h"
 
+#include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -30,6 +31,19 @@ static char separator(const list_writer *writer)
     return format == LIST_TSV || format == LIST_STAR ? '\t' : ',';
 }
 
+/* As RFC 4180 has it, which readers follow for tabs too. */
+static void write_name(FILE *stream, const char *name)
+{
+    const char *quote = strpbrk(name, ",\t\"\r\n") != NULL ? "\"" : "";
+    fputs(quote, stream);
+    for (; *name != '\0'; name++) {
+        if (*name == '"')
+            fputc('"', stream);
+        fputc(*name, stream);
+    }
+    fputs(quote, stream);
+}
+
 static void write_header(const list_writer *writer)
 {
     FILE *stream = writer->output->stream;
@@ -39,11 +53,13 @@ static void write_header(const list_writer *writer)
     } else if (table->layout.format == LIST_STAR) {
         star_begin_loop(stream);
         for (int i = 0; i < table->count; i++)
-            star_write_label(stream, table->columns[i].name, i + 1);
+            star_write_label(stream, table->columns[i].name,
+                             table->columns[i].source != FROM_LIBRARY, i + 1);
     } else {
-        for (int i = 0; i < table->count; i++)
-            fprintf(stream, "%s%c", table->columns[i].name,
-                    i + 1 < table->count ? separator(writer) : '\n');
+        for (int i = 0; i < table->count; i++) {
+            write_name(stream, table->columns[i].name);
+            fputc(i + 1 < table->count ? separator(writer) : '\n', stream);
+        }
     }
 }
 
@@ -63,7 +79,12 @@ static char *put_value(list_writer *writer, char *end, const list_column *column
     const column_value value = column->values[row];
     if (column->text != NULL)
         return star_put_text(end, column->text, (int64_t)value.real);
-    return stpcpy(end, format_cached(writer, value.real));
+    if (column->type == VXP_I64)
+        return end + snprintf(end, sizeof(number_text), "%" PRId64, value.integer);
+    if (column->type == VXP_U64)
+        return end + snprintf(end, sizeof(number_text), "%" PRIu64, value.natural);
+    /* A NaN's sign differs between machines. */
+    return stpcpy(end, isnan(value.real) ? "nan" : format_cached(writer, value.real));
 }
 
 static void write_text_row(list_writer *writer, int row)
@@ -78,11 +99,19 @@ static void write_text_row(list_writer *writer, int row)
     fwrite(line, 1, (size_t)(end - line), writer->output->stream);
 }
 
+static double as_double(const list_column *column, int row)
+{
+    const column_value value = column->values[row];
+    if (column->type == VXP_F64)
+        return isnan(value.real) ? NAN : value.real;
+    return column->type == VXP_I64 ? (double)value.integer : (double)value.natural;
+}
+
 static void write_npy_row(list_writer *writer, int row)
 {
     double *numbers = writer->row;
     for (int i = 0; i < writer->table.count; i++)
-        numbers[i] = writer->table.columns[i].values[row].real;
+        numbers[i] = as_double(&writer->table.columns[i], row);
     fwrite(numbers, sizeof *numbers, (size_t)writer->table.count,
            writer->spool != NULL ? writer->spool : writer->output->stream);
 }
@@ -100,10 +129,10 @@ outcome list_create(const output_file *output, const list_layout *layout, list_w
     return made->spool != NULL ? DONE : cannot_write(SPOOL);
 }
 
-static outcome begin(list_writer *writer)
+static outcome begin(list_writer *writer, const vxp_peaks *peaks)
 {
     column_table *table = &writer->table;
-    TRY(columns_choose(table));
+    TRY(columns_choose(table, peaks));
     size_t size = 0;
     for (int i = 0; i < table->count; i++) {
         const star_text *text = table->columns[i].text;
@@ -120,7 +149,7 @@ static outcome begin(list_writer *writer)
 outcome list_add(list_writer *writer, vxp_context *context, const vxp_peaks *peaks, int64_t frame)
 {
     if (writer->row == NULL)
-        TRY(begin(writer));
+        TRY(begin(writer, peaks));
     const bool is_text = writer->table.layout.format != LIST_NPY;
     const int64_t total = vxp_peaks_count(peaks);
     for (int64_t first = 0; first < total; first += ROWS_AT_ONCE) {

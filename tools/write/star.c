@@ -107,9 +107,15 @@ void star_begin_loop(FILE *stream)
     fputs("data_particles\n\nloop_\n", stream);
 }
 
-void star_write_label(FILE *stream, const char *label, int number)
+/* RELION and Warp carry along columns that they do not know. A label cannot be quoted, so other
+ * characters are written as in a URL, which keeps different names apart. */
+void star_write_label(FILE *stream, const char *name, bool is_relions, int number)
 {
-    fprintf(stream, "_%s #%d\n", label, number);
+    fputs(is_relions ? "_" : "_voxpeak_", stream);
+    for (; *name != '\0'; name++)
+        fprintf(stream, strchr(LETTERS_AND_DIGITS "_", *name) != NULL ? "%c" : "%%%02X",
+                (unsigned char)*name);
+    fprintf(stream, " #%d\n", number);
 }
 
 size_t star_text_size(const star_text *text)

@@ -19,8 +19,8 @@ outcome star_choose_names(const char *path, const char *name, star_text *microgr
 
 void star_begin_loop(FILE *stream);
 
-/* `number` counts the columns from 1. */
-void star_write_label(FILE *stream, const char *label, int number);
+/* `number` counts the columns from 1. A name that is not RELION's may be any text. */
+void star_write_label(FILE *stream, const char *name, bool is_relions, int number);
 
 /* The most bytes that star_put_text() adds. */
 size_t star_text_size(const star_text *text);
