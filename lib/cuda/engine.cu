@@ -91,13 +91,20 @@ vxp_status check_code(const Engine &engine)
 {
     cudaFuncAttributes attributes;
     const cudaError_t result = cudaFuncGetAttributes(&attributes, probe);
-    char doing[128] = "loading the CUDA module's code";
+    char doing[320] = "loading the CUDA module's code";
     cudaDeviceProp card;
-    if ((result == cudaErrorNoKernelImageForDevice || result == cudaErrorInvalidDeviceFunction) &&
-        cudaGetDeviceProperties(&card, engine.device) == cudaSuccess)
+    if (result == cudaSuccess || cudaGetDeviceProperties(&card, engine.device) != cudaSuccess)
+        return engine.check(result, doing);
+    if (result == cudaErrorNoKernelImageForDevice || result == cudaErrorInvalidDeviceFunction)
         (void)snprintf(doing, sizeof doing,
                        "the CUDA module has no code for this GPU; build it --with-cuda-arch=%d%d",
                        card.major, card.minor);
+    else if (result == cudaErrorUnsupportedPtxVersion)
+        (void)snprintf(doing, sizeof doing,
+                       "the CUDA module has only PTX for this GPU, and the driver is too old to "
+                       "compile that of CUDA %d.%d; update the driver, or build the module "
+                       "--with-cuda-arch=%d%d",
+                       __CUDACC_VER_MAJOR__, __CUDACC_VER_MINOR__, card.major, card.minor);
     return engine.check(result, doing);
 }
 
