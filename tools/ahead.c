@@ -3,9 +3,6 @@
 #include <stdatomic.h>
 #include <stdlib.h>
 #include <string.h>
-#ifdef _OPENMP
-#include <omp.h>
-#endif
 
 #include "numbers.h"
 
@@ -19,22 +16,12 @@ typedef struct frame_group {
     int64_t end;
 } frame_group;
 
-static int most_threads(int given)
-{
-#ifdef _OPENMP
-    return given != 0 ? given : omp_get_max_threads();
-#else
-    (void)given;
-    return 1;
-#endif
-}
-
 /* Judges after the first frame. Filtered frames may earn the start of a GPU later on. With `snr`,
  * the heap outgrows the memory limit, as large samples come and go among the lists that wait. */
-static bool suits(const file_search *search, const search_request *request, int threads)
+static bool suits(const file_search *search, const search_request *request)
 {
     const image_reader *image = search->image;
-    return threads > 1 && request->frame_count > threads && search_is_cached(search) &&
+    return search_is_cached(search) &&
            reader_voxels(image) <= LARGEST_FRAME / (int64_t)vxp_type_size(image->type) &&
            request->options.filter == VXP_FILTER_NONE && request->options.snr == VXP_UNSET &&
            strcmp(vxp_peaks_backend(search->peaks), "cpu") == 0;
@@ -74,31 +61,51 @@ static void help(frames_ahead *ahead, file_search *helper, const vxp_find_option
     }
 }
 
-static void search_group(frames_ahead *ahead, const search_request *request, int64_t first)
+static void search_group(frames_ahead *ahead, const search_request *request, int64_t first,
+                         int threads)
 {
     frame_group group = {.next = first,
-                         .end = smaller(first + (int64_t)ahead->threads * FRAMES_A_THREAD,
+                         .end = smaller(first + (int64_t)threads * FRAMES_A_THREAD,
                                         request->first_frame + request->frame_count)};
     ahead->first = first;
     report_hide_faults(true);
-#pragma omp parallel for num_threads(ahead->threads)
-    for (int i = 0; i < ahead->threads; i++)
+#pragma omp parallel for num_threads(threads)
+    for (int i = 0; i < threads; i++)
         help(ahead, &ahead->helpers[i], &request->options, &group);
     report_hide_faults(false);
     ahead->end = smaller(group.next, group.end);
 }
 
-outcome ahead_search(frames_ahead *ahead, file_search *search, const search_request *request,
-                     int threads, int64_t frame)
+/* Threads come and go with the cores that other runs leave. Returns how many the next group gets.
+ */
+static int gather_threads(frames_ahead *ahead, const file_search *search,
+                          const search_request *request)
 {
-    threads = most_threads(threads);
-    if (frame == request->first_frame + 1 && suits(search, request, threads) &&
-        !start(ahead, search, threads))
+    const int threads = vxp_context_threads(search->context);
+    if (threads > ahead->threads && threads > 1 && request->frame_count > threads) {
         ahead_release(ahead);
+        ahead->suits = start(ahead, search, threads);
+        if (!ahead->suits)
+            ahead_release(ahead);
+    }
+    return (int)smaller(threads, ahead->threads);
+}
+
+outcome ahead_search(frames_ahead *ahead, file_search *search, const search_request *request,
+                     int64_t frame)
+{
+    if (frame == request->first_frame + 1)
+        ahead->suits = suits(search, request);
+    if (ahead->suits && frame >= ahead->end) {
+        const int threads = gather_threads(ahead, search, request);
+        if (threads > 0) {
+            vxp_peaks_destroy(search->peaks);
+            search->peaks = NULL;
+            search_group(ahead, request, frame, threads);
+        }
+    }
     if (ahead->threads > 0) {
         vxp_peaks_destroy(search->peaks);
-        if (frame >= ahead->end)
-            search_group(ahead, request, frame);
         search->peaks = ahead->found[frame - ahead->first];
         ahead->found[frame - ahead->first] = NULL;
         if (search->peaks != NULL)

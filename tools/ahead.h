@@ -7,6 +7,7 @@
 #include "search.h"
 
 typedef struct frames_ahead {
+    bool suits;           /* whether these frames are of that kind, and none has failed */
     int threads;          /* 0 while frames are searched one at a time */
     file_search *helpers; /* each has its own context, and borrows the image and the mask */
     vxp_peaks **found;    /* from frame `first` to before `end`; NULL for one that failed */
@@ -15,9 +16,9 @@ typedef struct frames_ahead {
 } frames_ahead;
 
 /* Does what search_frame() does, for each of the request's frames in turn. `ahead` starts zeroed.
- * It may hold all of the memory limit between calls. `threads` is as --threads gives it. */
+ * It may hold all of the memory limit between calls. */
 outcome ahead_search(frames_ahead *ahead, file_search *search, const search_request *request,
-                     int threads, int64_t frame);
+                     int64_t frame);
 
 /* Whether a frame that is still to be handed out has been searched already. */
 bool ahead_holds(const frames_ahead *ahead, int64_t frame);

@@ -122,8 +122,7 @@ static outcome find_in_frame(find_job *job, int64_t frame)
     if (wants(job, PREVIEW) || wants(job, DENSE) || wants(job, SWEEP))
         TRY(search_frame(&job->search, frame, &job->request.options));
     else
-        TRY(ahead_search(&job->ahead, &job->search, &job->request, (int)job->settings.threads,
-                         frame));
+        TRY(ahead_search(&job->ahead, &job->search, &job->request, frame));
     progress_end_step();
     vxp_context *context = job->search.context;
     const vxp_peaks *peaks = job->search.peaks;

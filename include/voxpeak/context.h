@@ -45,8 +45,14 @@ VXP_API const char *vxp_context_describe(vxp_context *context);
 
 #define VXP_MAX_THREADS 1024
 
-/* Sets the most threads that work on the CPU may use. 0, the default, leaves it to OpenMP. */
+/* Sets the most threads that work on the CPU may use. 0, the default, leaves it to OpenMP, within
+ * a container's CPU quota. Calls use fewer while other runs need the cores, or if the system grants
+ * no more. */
 VXP_API vxp_status vxp_context_set_threads(vxp_context *context, int threads);
+
+/* How many threads that leaves just now; 0 for NULL. It suits an OpenMP loop of your own that this
+ * thread runs next, and it may start the threads. */
+VXP_API int vxp_context_threads(vxp_context *context);
 
 /* Sets the most bytes that a search in blocks may use, for blocks, halos and candidates together.
  * vxp_find_peaks() sends a host array that is larger to a GPU in blocks. 0, the default, means half

@@ -115,7 +115,7 @@ static void start_thread(vxp_loader *loader)
     loader->has_thread = pthread_create(&loader->thread, NULL, read_block, loader) == 0;
     loader->callers_threads = cpu->threads;
     if (loader->has_thread && loader->keeps_core)
-        cpu->threads = (int)vxp_max(vxp_threads_for(cpu, INT64_MAX) - 1, 1);
+        cpu->threads = (int)vxp_max(vxp_most_threads(cpu, INT64_MAX) - 1, 1);
 }
 
 static void join_thread(vxp_loader *loader)

@@ -77,7 +77,7 @@ static void close_engine(vxp_engine *engine)
 
 static void describe_hardware(vxp_engine *engine, char *text, size_t size)
 {
-    const int threads = vxp_threads_for(engine, INT64_MAX);
+    const int threads = vxp_most_threads(engine, INT64_MAX);
     (void)snprintf(text, size, "%d thread%s, %s", threads, threads == 1 ? "" : "s",
                    isa_names[vxp_cpu_engine_of(engine)->isa]);
 }

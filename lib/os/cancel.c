@@ -1,7 +1,6 @@
 #include "os/cancel.h"
 
-#include <time.h>
-
+#include "os/clock.h"
 #include "os/threads.h"
 
 /* The function may be slow to call: Python's has to wait for the interpreter's lock. */
@@ -14,10 +13,9 @@ void vxp_set_cancel(vxp_engine *engine, vxp_cancel_function *cancel, void *user)
 
 static void ask_if_due(vxp_cancel *cancel)
 {
-    struct timespec clock;
-    if (cancel->function == NULL || cancel->stopping || clock_gettime(CLOCK_MONOTONIC, &clock) != 0)
+    if (cancel->function == NULL || cancel->stopping)
         return;
-    const double now = (double)clock.tv_sec + 1e-9 * (double)clock.tv_nsec;
+    const double now = vxp_seconds_now();
     if (now - cancel->asked_at < SECONDS_BETWEEN_ASKING)
         return;
     cancel->asked_at = now;

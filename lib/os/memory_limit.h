@@ -8,8 +8,4 @@
  * the control groups that a container or a batch job is in. */
 int64_t vxp_system_memory_limit(void);
 
-/* The last of those alone, or INT64_MAX. `membership` is a file like /proc/self/cgroup, and the
- * groups are mounted under `root`. */
-int64_t vxp_cgroup_memory_limit(const char *membership, const char *root);
-
 #endif

@@ -7,6 +7,7 @@
 #include "os/cancel.h"
 #include "os/memory_limit.h"
 #include "os/module.h"
+#include "os/threads.h"
 
 /* Where failures go that have no context to hold them. */
 static _Thread_local vxp_error thread_error;
@@ -265,6 +266,11 @@ vxp_status vxp_context_set_threads(vxp_context *context, int threads)
                         VXP_MAX_THREADS);
     context->cpu->engine->threads = threads;
     return VXP_OK;
+}
+
+int vxp_context_threads(vxp_context *context)
+{
+    return context != NULL ? vxp_threads_for(context->cpu->engine, VXP_SHORT_JOB_BYTES) : 0;
 }
 
 vxp_status vxp_context_set_memory_limit(vxp_context *context, int64_t bytes)

@@ -38,7 +38,7 @@ static double one_thread_seconds(const vxp_task *task)
 
 static double cpu_seconds(const vxp_task *task, const vxp_worker *cpu)
 {
-    const double by_threads = pow(vxp_threads_for(cpu->engine, INT64_MAX), CPU_SCALING);
+    const double by_threads = pow(vxp_most_threads(cpu->engine, INT64_MAX), CPU_SCALING);
     const double by_size = sqrt(fmax(task->voxels / CPU_SERIAL_VOXELS, 1));
     return one_thread_seconds(task) / fmin(by_threads, by_size);
 }

@@ -30,7 +30,7 @@ static leg leg_of(const route *whole, bool inward, int64_t at, int64_t most)
 
 int vxp_pinned_copy_threads(const vxp_worker *cpu, int64_t bytes)
 {
-    return bytes < 2 * CHUNK ? 1 : vxp_threads_for(cpu->engine, CHUNK);
+    return bytes < 2 * CHUNK ? 1 : vxp_most_threads(cpu->engine, CHUNK);
 }
 
 vxp_status vxp_transfer_pageable(vxp_worker *from, const void *source, size_t size, vxp_worker *to,
@@ -39,7 +39,9 @@ vxp_status vxp_transfer_pageable(vxp_worker *from, const void *source, size_t si
     const bool uploads = to->engine->memory == VXP_MEMORY_DEVICE;
     vxp_worker *gpu = uploads ? to : from;
     vxp_engine *engine = gpu->engine;
-    const int threads = vxp_pinned_copy_threads(uploads ? from : to, (int64_t)size);
+    const vxp_worker *cpu = uploads ? from : to;
+    const int most = vxp_pinned_copy_threads(cpu, (int64_t)size);
+    const int threads = most > 1 ? vxp_threads_for(cpu->engine, CHUNK) : 1;
     if (threads == 1)
         return engine->backend->transfer(engine, source, size, destination);
     if (gpu->pinned.data == NULL)

@@ -4,7 +4,7 @@
 
 #include "runtime/context.h"
 
-/* How many threads share the host's part of such a copy. */
+/* How many threads share the host's part of such a copy, at most. */
 int vxp_pinned_copy_threads(const vxp_worker *cpu, int64_t bytes);
 
 /* Copies bytes between the CPU's worker and a GPU's, either way, and returns when they are there.

@@ -89,6 +89,20 @@ test_the_threads_of_a_filter_share_the_limit() {
         --threads 128 --backend cpu | grep '^7,500,300,'
 }
 
+test_a_search_goes_on_with_the_threads_that_the_system_grants() {
+    # 80 frames, which the command's own threads share, and a volume, which the library's do.
+    mrc_header 512 512 80 1 9=1 22=401 >frames.mrc
+    sparse frames.mrc $((1024 + (40 << 20))) $((1024 + 2 * (3 * 512 + 5)))
+    cksum frames.mrc >/dev/null
+    sparse volume.raw 20M $((3 * 512 + 5))
+    export OMP_STACKSIZE=32M MALLOC_ARENA_MAX=1
+    ulimit -v $((300 * 1024))
+    "$VOXPEAK" --version || skip "this build does not start in so little address space"
+    "$VOXPEAK" find frames.mrc --threads 64 --memory 64M --backend cpu | grep ',3,5,7$'
+    "$VOXPEAK" find volume.raw --shape 80,512,512 --type uint8 --threads 64 --memory 64M \
+        --backend cpu | grep '^0,3,5,7$'
+}
+
 # two_frames WORD=VALUE...: a cached MRC file of two int16 volumes of 32 MiB, with a 7 in each.
 two_frames() {
     mrc_header 2048 4096 4 1 9=2 22=401 "$@" >large.mrc
