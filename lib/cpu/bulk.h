@@ -1,5 +1,4 @@
-/* The CPU's table functions for whole arrays, records and samples, and the ways in which they move
- * memory. */
+/* The CPU's kernels for whole arrays and records, and the ways in which they move memory. */
 #ifndef VXP_CPU_BULK_H
 #define VXP_CPU_BULK_H
 
@@ -9,13 +8,6 @@
 
 #include "cpu/engine.h"
 #include "shared/always_inline.h"
-
-vxp_status vxp_cpu_map(vxp_engine *engine, const vxp_mapping *mapping, const vxp_walk *walk);
-vxp_status vxp_cpu_rearrange(vxp_engine *engine, const vxp_rearrangement *job);
-vxp_status vxp_cpu_export_peaks(vxp_engine *engine, const vxp_export *job);
-vxp_status vxp_cpu_find_unusable(vxp_engine *engine, const vxp_positions *positions,
-                                 int64_t *number);
-vxp_status vxp_cpu_sample(vxp_engine *engine, const vxp_sampling *job);
 
 /* Maps `count` aligned elements with no gaps, the first with this index. `to` may be an input. */
 typedef void vxp_row_mapper(const vxp_mapping *mapping, vxp_signature signature, int64_t index,

@@ -4,8 +4,6 @@
 #include <stdlib.h>
 #include <sys/mman.h>
 
-#include "cpu/bulk.h"
-
 #define HUGE_PAGE ((size_t)2 << 20)
 
 static const char *const isa_names[VXP_ISA_COUNT] = {"portable", "avx2", "avx512"};

@@ -43,6 +43,13 @@ static inline vxp_cpu_engine *vxp_cpu_engine_of(vxp_engine *engine)
 vxp_status vxp_cpu_reserve(vxp_engine *engine, vxp_cpu_scratch slot, int64_t count, size_t size,
                            void **data);
 
+vxp_status vxp_cpu_map(vxp_engine *engine, const vxp_mapping *mapping, const vxp_walk *walk);
+vxp_status vxp_cpu_rearrange(vxp_engine *engine, const vxp_rearrangement *job);
+vxp_status vxp_cpu_export_peaks(vxp_engine *engine, const vxp_export *job);
+vxp_status vxp_cpu_find_unusable(vxp_engine *engine, const vxp_positions *positions,
+                                 int64_t *number);
+vxp_status vxp_cpu_sample(vxp_engine *engine, const vxp_sampling *job);
+
 vxp_status vxp_cpu_copy(vxp_engine *engine, const vxp_walk *walk);
 vxp_status vxp_cpu_filter(vxp_engine *engine, const vxp_filtering *job, float *response);
 

@@ -1,4 +1,4 @@
-/* The table's functions for whole arrays, records, textures and samples. */
+/* What the kernels for whole arrays and records share. */
 #ifndef VXP_CUDA_BULK_CUH
 #define VXP_CUDA_BULK_CUH
 
@@ -6,15 +6,6 @@
 
 namespace vxp::gpu
 {
-
-vxp_status map(Engine &engine, const vxp_mapping *mapping, const vxp_walk *walk);
-vxp_status rearrange(Engine &engine, const vxp_rearrangement *job);
-vxp_status export_peaks(Engine &engine, const vxp_export *job);
-vxp_status find_unusable(Engine &engine, const vxp_positions *positions, int64_t *number);
-vxp_status sample(Engine &engine, const vxp_sampling *job);
-vxp_status allocate_texels(Engine &engine, const vxp_texture_view *view, vxp_texels *texels);
-vxp_status write_texels(Engine &engine, const vxp_texture_view *view, const void *elements,
-                        const vxp_texels *texels);
 
 /* Maps the elements of any walk, from index `first` on. */
 vxp_status map_strided(Engine &engine, const vxp_mapping &mapping, const vxp_walk &walk,

@@ -5,8 +5,6 @@
 #include <dlfcn.h>
 #include <stdlib.h>
 
-#include "cuda/bulk.cuh"
-
 extern "C" VXP_API const vxp_backend vxp_cuda_backend;
 
 namespace vxp::gpu

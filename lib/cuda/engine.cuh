@@ -78,6 +78,14 @@ struct Engine : vxp_engine {
 /* The table's functions. The engine's device is current while they run. */
 vxp_status finish(Engine &engine);
 vxp_status transfer(Engine &engine, const void *source, size_t size, void *destination);
+vxp_status map(Engine &engine, const vxp_mapping *mapping, const vxp_walk *walk);
+vxp_status rearrange(Engine &engine, const vxp_rearrangement *job);
+vxp_status export_peaks(Engine &engine, const vxp_export *job);
+vxp_status find_unusable(Engine &engine, const vxp_positions *positions, int64_t *number);
+vxp_status sample(Engine &engine, const vxp_sampling *job);
+vxp_status allocate_texels(Engine &engine, const vxp_texture_view *view, vxp_texels *texels);
+vxp_status write_texels(Engine &engine, const vxp_texture_view *view, const void *elements,
+                        const vxp_texels *texels);
 vxp_status copy(Engine &engine, const vxp_walk *walk);
 vxp_status filter(Engine &engine, const vxp_filtering *job, float *response);
 vxp_status extremes(Engine &engine, const vxp_volume *volume, vxp_key_range within,

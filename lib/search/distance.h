@@ -3,14 +3,7 @@
 #define VXP_SEARCH_DISTANCE_H
 
 #include "runtime/context.h"
-
-typedef struct vxp_distance {
-    vxp_int3 shape;      /* of an item, with 1 for the axes that it lacks */
-    vxp_double3 spacing; /* positive and finite */
-    double least;        /* positive, and perhaps infinite */
-    double norm;         /* 1 or more, and perhaps infinite */
-    int64_t top;         /* the most peaks to keep of an item; positive */
-} vxp_distance;
+#include "search/distance/ball.h"
 
 /* Takes the peaks of `sorted`, which is not empty, is in the worker's memory and is in
  * VXP_ORDER_VALUE. Those that are kept replace the contents of `kept`, in host memory and in the

@@ -2,7 +2,15 @@
 #ifndef VXP_SEARCH_DISTANCE_BALL_H
 #define VXP_SEARCH_DISTANCE_BALL_H
 
-#include "search/distance.h"
+#include "shared/integer.h"
+
+typedef struct vxp_distance {
+    vxp_int3 shape;      /* of an item, with 1 for the axes that it lacks */
+    vxp_double3 spacing; /* positive and finite */
+    double least;        /* positive, and perhaps infinite */
+    double norm;         /* 1 or more, and perhaps infinite */
+    int64_t top;         /* the most peaks to keep of an item; positive */
+} vxp_distance;
 
 typedef struct vxp_ball {
     vxp_double3 step; /* a voxel's size, in units of the distance that is far enough; at most 1 */

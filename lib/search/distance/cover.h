@@ -3,6 +3,7 @@
 #ifndef VXP_SEARCH_DISTANCE_COVER_H
 #define VXP_SEARCH_DISTANCE_COVER_H
 
+#include "runtime/context.h"
 #include "search/distance/ball.h"
 
 #define VXP_STRIP_WIDTH 64

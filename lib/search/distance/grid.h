@@ -3,6 +3,7 @@
 #ifndef VXP_SEARCH_DISTANCE_GRID_H
 #define VXP_SEARCH_DISTANCE_GRID_H
 
+#include "runtime/context.h"
 #include "search/distance/ball.h"
 
 typedef struct vxp_grid {
