@@ -110,6 +110,13 @@ ALWAYS_INLINE void transpose_squares(transposition job, size_t size)
 }
 
 #ifdef VXP_HAVE_AVX2
+/* This is _mm256_loadu2_m128i(), which gcc 8 lacks. */
+WITH_AVX2 ALWAYS_INLINE __m256i load_halves(const void *low, const void *high)
+{
+    return _mm256_insertf128_si256(_mm256_castsi128_si256(_mm_loadu_si128(low)),
+                                   _mm_loadu_si128(high), 1);
+}
+
 /* zip(), in each half of the vectors. */
 WITH_AVX2 ALWAYS_INLINE void zip_halves(__m256i a, __m256i b, size_t size, __m256i *zipped)
 {
@@ -154,8 +161,7 @@ WITH_AVX2 ALWAYS_INLINE void transpose_pair(transposition job, int64_t row, int6
     __m256i lines[VECTOR_SIZE];
     UNROLLED(16)
     for (int i = 0; i < side; i++)
-        lines[i] = _mm256_loadu2_m128i((const void *)(from + (side + i) * job.from_stride),
-                                       (const void *)(from + i * job.from_stride));
+        lines[i] = load_halves(from + i * job.from_stride, from + (side + i) * job.from_stride);
     transpose_paired_lines(lines, size);
     UNROLLED(16)
     for (int i = 0; i < side; i++)

@@ -26,7 +26,14 @@ ALWAYS_INLINE test test_zeros(const char *bytes)
 {
     signed char loaded __attribute__((vector_size(LANES)));
     memcpy(&loaded, bytes, sizeof loaded);
+#if defined(__clang__) || __GNUC__ >= 9
     return __builtin_convertvector(loaded == 0, vec);
+#else
+    test zeros = {0};
+    for (int i = 0; i < LANES; i++)
+        zeros[i] = (lane)(loaded[i] == 0 ? -1 : 0);
+    return zeros;
+#endif
 }
 
 #endif

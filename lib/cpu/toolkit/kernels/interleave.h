@@ -11,7 +11,7 @@
 /* In each half of the vector, puts the even units before the odd ones. */
 ALWAYS_INLINE __m256i evens_first(const char *low, const char *high, int unit)
 {
-    const __m256i both = _mm256_loadu2_m128i((const __m128i_u *)high, (const __m128i_u *)low);
+    const __m256i both = load_halves(low, high);
     const __m128i bytes = _mm_setr_epi8(0, 2, 4, 6, 8, 10, 12, 14, 1, 3, 5, 7, 9, 11, 13, 15);
     const __m128i words = _mm_setr_epi8(0, 1, 4, 5, 8, 9, 12, 13, 2, 3, 6, 7, 10, 11, 14, 15);
     if (unit <= 2)

@@ -21,7 +21,7 @@ typedef __m256i squares_line;
 
 ALWAYS_INLINE squares_line load_rows(const char *row, int64_t apart)
 {
-    return _mm256_loadu2_m128i((const __m128i_u *)(row + apart), (const __m128i_u *)row);
+    return load_halves(row, row + apart);
 }
 
 ALWAYS_INLINE void store_row(char *row, squares_line line, int square)
