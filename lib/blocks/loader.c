@@ -1,20 +1,12 @@
 #include "blocks/loader.h"
 
-#include <time.h>
-
+#include "os/clock.h"
 #include "os/threads.h"
 #include "runtime/view.h"
 
 /* A search that takes longer than this many reads of a block gets all the threads. Otherwise it
  * leaves one core to the reading, since its threads would wait for the one that has to share. */
 #define MOST_READS_A_SEARCH 2
-
-static double seconds_now(void)
-{
-    struct timespec now;
-    (void)clock_gettime(CLOCK_MONOTONIC, &now);
-    return (double)now.tv_sec + 1e-9 * (double)now.tv_nsec;
-}
 
 vxp_loader vxp_loader_of(const vxp_block_state *state, vxp_context *context,
                          const vxp_reader *reader, int64_t capacity, unsigned reads)
@@ -103,7 +95,7 @@ static void *read_block(void *state)
     vxp_loader *loader = state;
     for (int input = 0; input < VXP_GIVEN_INPUTS; input++)
         read_supply(loader, &loader->supplies[input]);
-    loader->read_seconds = seconds_now() - loader->started;
+    loader->read_seconds = vxp_seconds_now() - loader->started;
     return NULL;
 }
 
@@ -111,7 +103,7 @@ static void *read_block(void *state)
 static void start_thread(vxp_loader *loader)
 {
     vxp_engine *cpu = loader->context->cpu->engine;
-    loader->started = seconds_now();
+    loader->started = vxp_seconds_now();
     loader->has_thread = pthread_create(&loader->thread, NULL, read_block, loader) == 0;
     loader->callers_threads = cpu->threads;
     if (loader->has_thread && loader->keeps_core)
@@ -120,7 +112,7 @@ static void start_thread(vxp_loader *loader)
 
 static void join_thread(vxp_loader *loader)
 {
-    const double search_seconds = seconds_now() - loader->started;
+    const double search_seconds = vxp_seconds_now() - loader->started;
     (void)pthread_join(loader->thread, NULL);
     loader->has_thread = false;
     loader->context->cpu->engine->threads = loader->callers_threads;
