@@ -1,13 +1,15 @@
 #include "blocks/budget.h"
 
 #include "filter/filter.h"
+#include "search/statistics.h"
 
 /* Eighths of the limit, while blocks are searched. Selecting has all of it. */
 #define BLOCK_EIGHTHS 4
 #define TILE_EIGHTHS 1
 #define STORE_EIGHTHS 3
 
-#define PEAK_BYTES 16       /* an index and a value */
+#define PEAK_BYTES 16                 /* an index and a value */
+#define SAMPLE_BYTES (2 * PEAK_BYTES) /* while it is sorted */
 #define TILE_PEAK_COPIES 8  /* a back end's growing pool and its runs, and the lists after them */
 #define GPU_FILTER_FIELDS 6 /* the response, a converted input, and two pairs between passes */
 
@@ -15,9 +17,9 @@
 #define SELECT_BYTES (4 * PEAK_BYTES)
 #define SELECT_COLUMN_COPIES 3
 
-static int64_t share(const vxp_context *context, int eighths)
+static int64_t share(const vxp_block_state *state, int eighths)
 {
-    return vxp_context_memory_limit(context) / 8 * eighths;
+    return state->limit / 8 * eighths;
 }
 
 static bool is_gpu(const vxp_worker *worker)
@@ -47,13 +49,12 @@ static int64_t four_voxels_bytes(const vxp_block_state *state, const vxp_worker 
 
 int64_t vxp_most_block_voxels(const vxp_block_state *state, const vxp_worker *worker)
 {
-    return share(state->context, block_eighths(state, worker)) / four_voxels_bytes(state, worker) *
-           4;
+    return share(state, block_eighths(state, worker)) / four_voxels_bytes(state, worker) * 4;
 }
 
 int64_t vxp_most_tile_peaks(const vxp_block_state *state)
 {
-    return share(state->context, TILE_EIGHTHS) / state->threads /
+    return share(state, TILE_EIGHTHS) / state->threads /
            (TILE_PEAK_COPIES * PEAK_BYTES + vxp_table_row_bytes(&state->candidates));
 }
 
@@ -68,9 +69,9 @@ int64_t vxp_most_tile_voxels(const vxp_block_state *state)
     return vxp_min(vxp_most_tile_peaks(state), INT64_MAX / voxels_per_peak) * voxels_per_peak;
 }
 
-int64_t vxp_most_sample(const vxp_context *context)
+int64_t vxp_most_sample(const vxp_block_state *state)
 {
-    return share(context, STORE_EIGHTHS) / (2 * PEAK_BYTES);
+    return share(state, STORE_EIGHTHS) / SAMPLE_BYTES;
 }
 
 static int64_t select_bytes(const vxp_block_state *state)
@@ -85,14 +86,12 @@ int64_t vxp_most_candidates(const vxp_block_state *state)
     const int64_t stored = PEAK_BYTES + vxp_table_row_bytes(&state->candidates);
     const int64_t thinning = 2 * stored + PEAK_BYTES +
                              vxp_steps_scratch(&state->whole, VXP_STAGE_PLATEAU, VXP_STAGE_PLATEAU);
-    return vxp_min(share(state->context, STORE_EIGHTHS) / thinning,
-                   vxp_context_memory_limit(state->context) / select_bytes(state));
+    return vxp_min(share(state, STORE_EIGHTHS) / thinning, state->limit / select_bytes(state));
 }
 
 bool vxp_select_needs_scratch(const vxp_block_state *state)
 {
-    return state->candidates.list.count >
-           share(state->context, STORE_EIGHTHS) / select_bytes(state);
+    return state->candidates.list.count > share(state, STORE_EIGHTHS) / select_bytes(state);
 }
 
 typedef struct size_text {
@@ -111,33 +110,34 @@ static size_text format_size(int64_t bytes)
     return size;
 }
 
-/* The limit whose share holds `count` things of this size. */
-static size_text limit_for(int64_t count, int64_t size, int eighths)
+/* A limit that holds a sample of this size, and good blocks. */
+static size_text advice(const vxp_block_state *state, int64_t sample)
 {
-    return format_size(vxp_divide_up(vxp_min(count, INT64_MAX / 16 / size) * size, eighths) * 8);
+    const int64_t bytes = vxp_min(sample, INT64_MAX / 16 / SAMPLE_BYTES) * SAMPLE_BYTES;
+    return format_size(vxp_max(vxp_divide_up(bytes, STORE_EIGHTHS) * 8, state->good_limit));
 }
 
 #define REFUSE(context, format, ...)                                                               \
     VXP_FAIL(&(context)->error, VXP_ERROR_MEMORY, "the memory limit of %s " format,                \
              format_size(vxp_context_memory_limit(context)).text, __VA_ARGS__)
 
-vxp_status vxp_refuse_block(const vxp_block_state *state, const vxp_worker *worker, int64_t voxels)
+vxp_status vxp_refuse_block(const vxp_block_state *state)
 {
     const vxp_sides halo = state->halos.all;
-    const size_text limit = limit_for(vxp_divide_up(voxels, 4), four_voxels_bytes(state, worker),
-                                      block_eighths(state, worker));
+    const int64_t sample = vxp_min(vxp_voxel_count(state->whole.shape), VXP_SAMPLE_SIZE);
     return REFUSE(state->context,
                   "cannot hold a block with its halo of %lld,%lld,%lld voxels: raise it to %s, or "
                   "use a smaller window or sigma",
-                  (long long)halo.on[1], (long long)halo.on[2], (long long)halo.on[3], limit.text);
+                  (long long)halo.on[1], (long long)halo.on[2], (long long)halo.on[3],
+                  advice(state, state->needs.median_mad ? sample : 0).text);
 }
 
-vxp_status vxp_refuse_sample(vxp_context *context, int64_t count)
+vxp_status vxp_refuse_sample(const vxp_block_state *state, int64_t count)
 {
-    return REFUSE(context,
+    return REFUSE(state->context,
                   "cannot hold the %lld voxels that snr samples: raise it to %s, or use another "
                   "kind of threshold",
-                  (long long)count, limit_for(count, 2 * PEAK_BYTES, STORE_EIGHTHS).text);
+                  (long long)count, advice(state, count).text);
 }
 
 vxp_status vxp_refuse_candidates(const vxp_block_state *state)

@@ -12,15 +12,15 @@ int64_t vxp_most_tile_peaks(const vxp_block_state *state);
 /* The most voxels to search at once, so that their list fits however many are peaks. */
 int64_t vxp_most_tile_voxels(const vxp_block_state *state);
 
-int64_t vxp_most_sample(const vxp_context *context);
+int64_t vxp_most_sample(const vxp_block_state *state);
 int64_t vxp_most_candidates(const vxp_block_state *state);
 
 /* Whether selecting needs the scratch memory that blocks have used. */
 bool vxp_select_needs_scratch(const vxp_block_state *state);
 
 /* Each sets the context's error, and returns VXP_ERROR_MEMORY. */
-vxp_status vxp_refuse_block(const vxp_block_state *state, const vxp_worker *worker, int64_t voxels);
-vxp_status vxp_refuse_sample(vxp_context *context, int64_t count);
+vxp_status vxp_refuse_block(const vxp_block_state *state);
+vxp_status vxp_refuse_sample(const vxp_block_state *state, int64_t count);
 vxp_status vxp_refuse_candidates(const vxp_block_state *state);
 
 #endif

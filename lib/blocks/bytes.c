@@ -21,7 +21,8 @@ enum {
     AT_VOXELS,
     AT_COVERAGE_HASH,
     AT_COUNT,
-    AT_DROPPED, /* one for each vxp_step */
+    AT_IMAGE_RANGE,
+    AT_DROPPED = AT_IMAGE_RANGE + sizeof(vxp_value_range) / WORD, /* one for each vxp_step */
     HEADER_WORDS = AT_DROPPED + VXP_STEP_COUNT
 };
 
@@ -123,6 +124,7 @@ vxp_status vxp_write_bytes(vxp_block_state *state, const vxp_bytes_tag *tag, vxp
                                      [AT_VOXELS] = tag->coverage.voxels,
                                      [AT_COVERAGE_HASH] = tag->coverage.hash,
                                      [AT_COUNT] = table->list.count};
+    memcpy(header + AT_IMAGE_RANGE, &state->image_range, sizeof state->image_range);
     memcpy(header + AT_DROPPED, state->dropped, sizeof state->dropped);
     for (int word = 0; word < HEADER_WORDS; word++)
         put(&at, header[word]);
@@ -220,8 +222,8 @@ static vxp_status read_header(vxp_block_state *state, const char *name, const vx
                           name);
     const vxp_region all = vxp_whole_region(&state->whole);
     const uint64_t voxels = header[AT_VOXELS];
-    bool counts_too_many = false;
-    for (int word = AT_COUNT; word < HEADER_WORDS; word++)
+    bool counts_too_many = header[AT_COUNT] > voxels;
+    for (int word = AT_DROPPED; word < HEADER_WORDS; word++)
         counts_too_many |= header[word] > voxels;
     if (header[AT_CONTENT] > VXP_CONTENT_CANDIDATES || voxels > (uint64_t)vxp_region_count(&all) ||
         counts_too_many ||
@@ -265,6 +267,9 @@ vxp_status vxp_read_bytes(vxp_block_state *state, const char *name, const vxp_by
     if (tag->coverage.voxels > (uint64_t)vxp_region_count(&all))
         return VXP_REFUSE(state->context,
                           "%s cover more voxels than the whole has: some cores overlap", name);
+    vxp_value_range image_range;
+    memcpy(&image_range, header + AT_IMAGE_RANGE, sizeof image_range);
+    vxp_join_value_ranges(&state->image_range, image_range);
     for (int step = 0; step < VXP_STEP_COUNT; step++)
         state->dropped[step] += (int64_t)header[AT_DROPPED + step];
     const uint8_t *at = (const uint8_t *)bytes->data + WORD * HEADER_WORDS;

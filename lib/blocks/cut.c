@@ -83,6 +83,16 @@ static int64_t pieces_along(const vxp_cut *cut, int axis)
     return vxp_divide_up(cut->region.end[axis] - cut->region.first[axis], cut->sides.on[axis]);
 }
 
+double vxp_cut_overlap(const vxp_cut *cut, vxp_sides halo)
+{
+    const vxp_sides sides = vxp_region_sides(&cut->region);
+    double overlap = 1;
+    for (int axis = 0; axis < VXP_REGION_AXES; axis++)
+        overlap *= 1 + 2 * (double)halo.on[axis] * (double)(pieces_along(cut, axis) - 1) /
+                           (double)sides.on[axis];
+    return overlap;
+}
+
 bool vxp_cut_keeps_items_whole(const vxp_cut *cut)
 {
     return vxp_cut_count(cut) == pieces_along(cut, 0);

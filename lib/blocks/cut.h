@@ -27,6 +27,9 @@ vxp_cut vxp_cut_to_grain(const vxp_region *whole, vxp_sides halo, vxp_sides grai
 /* The most voxels in a piece with its halo. */
 int64_t vxp_cut_voxels(const vxp_cut *cut, vxp_sides halo, const vxp_region *bounds);
 
+/* The voxels of all pieces with their halos, over those of the region. */
+double vxp_cut_overlap(const vxp_cut *cut, vxp_sides halo);
+
 bool vxp_cut_keeps_items_whole(const vxp_cut *cut);
 
 int64_t vxp_cut_count(const vxp_cut *cut);

@@ -12,10 +12,10 @@ vxp_status vxp_state_reserve_sample(vxp_block_state *state, int64_t count)
     const int64_t needed = list->count + count;
     if (needed <= vxp_list_capacity(list))
         return VXP_OK;
-    const int64_t most = vxp_most_sample(state->context);
+    const int64_t most = vxp_most_sample(state);
     /* The advice is for the whole sample, not only for the part that has come so far. */
     if (needed > most)
-        return vxp_refuse_sample(state->context,
+        return vxp_refuse_sample(state,
                                  vxp_max(needed, vxp_divide_up(vxp_state_admitted(state, 0),
                                                                vxp_state_sample_step(state, 0))));
     return vxp_table_reserve(state->context->cpu->engine, &state->sample,
@@ -115,6 +115,7 @@ static vxp_status load_candidates(vxp_block_state *state)
 vxp_status vxp_state_select(vxp_block_state *state, const vxp_worker *worker, vxp_peaks *peaks)
 {
     vxp_context *context = state->context;
+    VXP_TRY(vxp_check_precision(&context->error, state->whole.input.type, state->image_range));
     if (vxp_select_needs_scratch(state))
         vxp_context_trim(context);
     VXP_TRY(vxp_state_merge_plateaus(state, true));

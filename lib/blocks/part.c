@@ -47,13 +47,17 @@ vxp_status vxp_part_count(vxp_block_state *state, const vxp_part *part)
     return vxp_state_unlock(state, status);
 }
 
-vxp_status vxp_part_filter(const vxp_block_state *state, vxp_part *part)
+vxp_status vxp_part_filter(vxp_block_state *state, vxp_part *part)
 {
     vxp_plan plan;
     VXP_TRY(vxp_plan_part(state, part, &plan));
+    vxp_value_range range = VXP_NO_VALUES;
+    plan.image_range = &range;
     VXP_TRY(vxp_run_steps(&plan, VXP_STAGE_IMAGE, VXP_STAGE_IMAGE));
     part->arrays = plan.arrays;
-    return VXP_OK;
+    vxp_state_lock(state);
+    vxp_join_value_ranges(&state->image_range, range);
+    return vxp_state_unlock(state, VXP_OK);
 }
 
 vxp_status vxp_part_extremes(const vxp_block_state *state, const vxp_part *part,

@@ -16,7 +16,7 @@ vxp_status vxp_part_count(vxp_block_state *state, const vxp_part *part);
 
 /* Comes before all that follows. The response is wrong in its halo, and lasts until the next
  * part's. */
-vxp_status vxp_part_filter(const vxp_block_state *state, vxp_part *part);
+vxp_status vxp_part_filter(vxp_block_state *state, vxp_part *part);
 
 /* Takes the core's extremes and its share of the sample, as the thresholds need them. */
 vxp_status vxp_part_take_statistics(vxp_block_state *state, const vxp_part *part);

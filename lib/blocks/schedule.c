@@ -1,5 +1,7 @@
 #include "blocks/schedule.h"
 
+#include <math.h>
+
 #include "blocks/budget.h"
 #include "os/threads.h"
 #include "search/statistics.h"
@@ -16,6 +18,10 @@
 /* The same with a grain, which keeps the reads few. It leaves room for the reader's buffers. */
 #define GRAINED_BYTES (INT64_C(2) << 20)
 #define ROW_GRAIN 8192 /* in voxels, for a reader that names no grain */
+
+#define BOUNDLESS (INT64_C(1) << 56)
+#define GOOD_WORK                                                                                  \
+    1.4 /* times that with no limit; smaller blocks lose a little more than their halos */
 
 /* An item that is read whole is read once, whatever its threshold needs. */
 static bool wants_whole_items(const vxp_block_state *state, const vxp_worker *worker)
@@ -96,8 +102,8 @@ static vxp_schedule share_among_helpers(const vxp_block_state *state, vxp_sides 
     return made;
 }
 
-static vxp_status read_ahead(const vxp_block_state *state, const vxp_worker *worker,
-                             const vxp_reader *reader, vxp_schedule *schedule)
+static vxp_schedule read_ahead(const vxp_block_state *state, const vxp_worker *worker,
+                               const vxp_reader *reader)
 {
     const vxp_region all = vxp_whole_region(&state->whole);
     const vxp_sides halo = state->halos.all;
@@ -106,19 +112,68 @@ static vxp_status read_ahead(const vxp_block_state *state, const vxp_worker *wor
     vxp_cut cut = vxp_cut_for_reading(&all, halo, grain_of(&state->whole, reader), ample);
     if (state->needs.median_mad) {
         const int64_t sample = vxp_min(vxp_voxel_count(state->whole.shape), VXP_SAMPLE_SIZE);
-        cut.sides.on[0] =
-            vxp_max(vxp_min(cut.sides.on[0], vxp_most_sample(state->context) / sample), 1);
+        cut.sides.on[0] = vxp_max(vxp_min(cut.sides.on[0], vxp_most_sample(state) / sample), 1);
     }
-    const int64_t voxels = vxp_cut_voxels(&cut, halo, &all);
-    *schedule = (vxp_schedule){.cut = cut, .most_voxels = voxels};
-    return voxels <= most ? VXP_OK : vxp_refuse_block(state, worker, voxels);
+    return (vxp_schedule){.cut = cut, .most_voxels = vxp_cut_voxels(&cut, halo, &all)};
 }
 
-vxp_status vxp_schedule_make(const vxp_block_state *state, const vxp_worker *worker,
+/* A filter leaves out the threads whose scratch does not fit, which makes it this many times
+ * slower. */
+static double thread_shortage(const vxp_block_state *state, const vxp_worker *worker)
+{
+    if (worker != state->context->cpu)
+        return 1;
+    const double threads = vxp_most_threads(worker->engine, INT64_MAX);
+    const double bytes = vxp_filter_thread_bytes(&state->whole.filter, state->whole.shape);
+    const double room = (double)state->limit / 8 * VXP_FILTER_EIGHTHS;
+    return threads * bytes <= room ? 1 : threads / fmax(floor(room / bytes), 1);
+}
+
+/* The time of a search within the state's limit, in passes over the voxels. */
+static double work_of(const vxp_block_state *state, const vxp_worker *worker,
+                      const vxp_reader *reader)
+{
+    const vxp_schedule schedule = read_ahead(state, worker, reader);
+    if (schedule.most_voxels > vxp_most_block_voxels(state, worker))
+        return INFINITY;
+    const bool filters_twice = state->whole.options.filter != VXP_FILTER_NONE &&
+                               vxp_state_needs_statistics(state) && !state->needs.weakest &&
+                               !vxp_cut_keeps_items_whole(&schedule.cut);
+    return (1 + filters_twice) * vxp_cut_overlap(&schedule.cut, state->halos.all) *
+           thread_shortage(state, worker);
+}
+
+/* The least limit that fits a block can leave that nearly all halo, and is no use as advice. */
+static int64_t good_limit(const vxp_block_state *state, const vxp_worker *worker,
+                          const vxp_reader *reader)
+{
+    vxp_block_state trial = {.context = state->context,
+                             .whole = state->whole,
+                             .volume = state->volume,
+                             .needs = state->needs,
+                             .halos = state->halos,
+                             .limit = BOUNDLESS};
+    const double most_work = GOOD_WORK * work_of(&trial, worker, reader);
+    trial.limit = state->limit;
+    while (trial.limit < BOUNDLESS && work_of(&trial, worker, reader) > most_work)
+        trial.limit += trial.limit / 16 + 1;
+    return trial.limit;
+}
+
+static vxp_status schedule_reading_ahead(const vxp_block_state *state, const vxp_worker *worker,
+                                         const vxp_reader *reader, vxp_schedule *schedule)
+{
+    *schedule = read_ahead(state, worker, reader);
+    return schedule->most_voxels <= vxp_most_block_voxels(state, worker) ? VXP_OK
+                                                                         : vxp_refuse_block(state);
+}
+
+vxp_status vxp_schedule_make(vxp_block_state *state, const vxp_worker *worker,
                              const vxp_reader *reader, vxp_schedule *schedule)
 {
+    state->good_limit = good_limit(state, worker, reader);
     if (!suits_helpers(state, worker, reader))
-        return read_ahead(state, worker, reader, schedule);
+        return schedule_reading_ahead(state, worker, reader, schedule);
     const vxp_sides grain = grain_of(&state->whole, reader);
     *schedule = share_among_helpers(state, grain, state->whole.items);
     /* Such items are searched one after another. */
@@ -127,5 +182,5 @@ vxp_status vxp_schedule_make(const vxp_block_state *state, const vxp_worker *wor
     /* Each helper would need a sample of its own, and the state has one. */
     if (state->needs.median_mad && vxp_cut_keeps_items_whole(&schedule->cut))
         schedule->helpers = 0;
-    return schedule->helpers > 0 ? VXP_OK : read_ahead(state, worker, reader, schedule);
+    return schedule->helpers > 0 ? VXP_OK : schedule_reading_ahead(state, worker, reader, schedule);
 }

@@ -14,8 +14,9 @@ typedef struct vxp_schedule {
     int helpers;
 } vxp_schedule;
 
-/* The whole is not empty. Fails if no block fits the memory limit. */
-vxp_status vxp_schedule_make(const vxp_block_state *state, const vxp_worker *worker,
+/* The whole is not empty. Sets the state's good limit, and fails if no block fits the memory limit.
+ */
+vxp_status vxp_schedule_make(vxp_block_state *state, const vxp_worker *worker,
                              const vxp_reader *reader, vxp_schedule *schedule);
 
 #endif

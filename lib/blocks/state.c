@@ -42,7 +42,9 @@ vxp_status vxp_state_open(vxp_context *context, const vxp_request *whole, vxp_bl
                                .volume = vxp_volume_of(whole, &whole->arrays.region),
                                .needs = vxp_threshold_needs_of(whole),
                                .has_plateaus = vxp_has_stage(whole, VXP_STAGE_PLATEAU),
+                               .limit = context->memory_limit,
                                .threads = 1,
+                               .image_range = VXP_NO_VALUES,
                                .lock = PTHREAD_MUTEX_INITIALIZER};
     VXP_TRY(vxp_make_window(context, context->cpu, whole, whole->shape, &state->window));
     state->halos = vxp_halos_of(whole, &state->window.neighbours);
@@ -75,11 +77,7 @@ bool vxp_state_needs_count(const vxp_block_state *state)
 
 void vxp_state_add_extremes(vxp_block_state *state, int64_t item, vxp_key_range extremes)
 {
-    vxp_key_range *own = &state->extremes[item];
-    if (extremes.first > extremes.last)
-        return;
-    own->first = extremes.first < own->first ? extremes.first : own->first;
-    own->last = extremes.last > own->last ? extremes.last : own->last;
+    state->extremes[item] = vxp_join_extremes(state->extremes[item], extremes);
 }
 
 int64_t vxp_state_admitted(const vxp_block_state *state, int64_t item)

@@ -32,6 +32,8 @@ typedef struct vxp_block_state {
     vxp_threshold_needs needs;
     vxp_halos halos;
     bool has_plateaus;
+    int64_t limit;      /* on memory */
+    int64_t good_limit; /* one that is no lower, and whose blocks cost little time; or 0 */
 
     /* Threads that each have a block of their own take the lock to use what follows, or the
      * context. */
@@ -44,13 +46,12 @@ typedef struct vxp_block_state {
     vxp_threshold *thresholds;
     vxp_cutoff *cutoffs;
 
+    vxp_value_range image_range;
     vxp_table sample;
     vxp_table
         candidates; /* with the columns that could only be told while the voxels were at hand */
     int64_t dropped[VXP_STEP_COUNT]; /* before they were stored, or since */
 } vxp_block_state;
-
-#define VXP_NO_EXTREMES ((vxp_key_range){UINT64_MAX, 0})
 
 /* Thresholds that need no statistics are settled at once. The state starts zeroed, and needs
  * vxp_state_close() even after a failure. All work on it needs the default floating-point mode. */

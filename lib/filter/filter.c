@@ -4,6 +4,7 @@
 
 #include "filter/taps.h"
 #include "os/float_mode.h"
+#include "os/threads.h"
 #include "runtime/check.h"
 #include "runtime/dispatch.h"
 #include "runtime/move.h"
@@ -81,7 +82,7 @@ static item_axes axes_of(const vxp_array *array, bool batch, vxp_double3 sigma)
 /* `response` is packed and aligned, in the worker's memory, and apart from the input. */
 static vxp_status respond(vxp_context *context, vxp_worker *worker,
                           const vxp_checked_filter *filter, bool batch, vxp_array input,
-                          float *response)
+                          vxp_value_range *range, float *response)
 {
     if (vxp_view_count(&input) == 0)
         return VXP_OK;
@@ -97,7 +98,12 @@ static vxp_status respond(vxp_context *context, vxp_worker *worker,
         .shape = vxp_int3_of(axes.length[0], axes.length[1], axes.length[2]),
         .host_scratch = context->memory_limit / 8 * VXP_FILTER_EIGHTHS};
     const vxp_float_mode callers = vxp_float_mode_enter();
-    const vxp_status status = vxp_set_taps(context->cpu, filter->filter, axes.sigma, &job);
+    vxp_value_range own = VXP_NO_VALUES;
+    vxp_status status = vxp_widen_value_range(worker, &job, range != NULL ? range : &own);
+    if (status == VXP_OK)
+        status = vxp_check_precision(&context->error, input.type, own);
+    if (status == VXP_OK)
+        status = vxp_set_taps(context->cpu, filter->filter, axes.sigma, &job);
     vxp_float_mode_leave(&callers);
     VXP_TRY(status);
     return worker->engine->backend->filter(worker->engine, &job, response);
@@ -105,12 +111,12 @@ static vxp_status respond(vxp_context *context, vxp_worker *worker,
 
 vxp_status vxp_filter_to_scratch(vxp_context *context, vxp_worker *worker,
                                  const vxp_checked_filter *filter, bool batch, vxp_scratch slot,
-                                 vxp_array *array)
+                                 vxp_value_range *range, vxp_array *array)
 {
     const vxp_array input = *array;
     const vxp_array like = vxp_array_nd(NULL, VXP_F32, input.axes, input.shape);
     VXP_TRY(vxp_scratch_array(worker, slot, &like, array));
-    return respond(context, worker, filter, batch, input, array->data);
+    return respond(context, worker, filter, batch, input, range, array->data);
 }
 
 /* How many sets of taps an axis has, on average. */
@@ -135,6 +141,18 @@ vxp_task vxp_filter_task(const vxp_array *input, vxp_int3 shape, const vxp_check
                               taps_along(filter->filter, filter->sigma.x, shape.x)};
 }
 
+/* Its narrowest tile is a block and a cache line wide and eight reaches high, and it keeps as many
+ * planes of each field as the taps span. */
+double vxp_filter_thread_bytes(const vxp_checked_filter *filter, vxp_int3 shape)
+{
+    const double planes =
+        fmin(2.0 * vxp_filter_reach(filter->filter, filter->sigma.z) + 1, (double)shape.z);
+    const double rows =
+        fmin(8.0 * vxp_filter_reach(filter->filter, filter->sigma.y) + 1, (double)shape.y);
+    return fmin(tap_sets[filter->filter], 2) * planes * rows *
+           (VXP_FILTER_BLOCK * sizeof(float) + VXP_CACHE_LINE);
+}
+
 static void consider_gpu(vxp_context *context, const vxp_checked_filter *filter, bool batch,
                          const vxp_array *input, const vxp_array *output)
 {
@@ -156,8 +174,9 @@ static vxp_status filter_into(vxp_context *context, const vxp_checked_filter *fi
     vxp_worker *worker = NULL;
     VXP_TRY(vxp_choose_worker(context, array.memory, array.device, &worker));
     if (vxp_worker_holds_packed(worker, output) && !vxp_views_overlap(&array, output))
-        return respond(context, worker, filter, batch, array, output->data);
-    VXP_TRY(vxp_filter_to_scratch(context, worker, filter, batch, VXP_SCRATCH_OUTPUT, &array));
+        return respond(context, worker, filter, batch, array, NULL, output->data);
+    VXP_TRY(
+        vxp_filter_to_scratch(context, worker, filter, batch, VXP_SCRATCH_OUTPUT, NULL, &array));
     return vxp_move(context, &array, output);
 }
 

@@ -4,6 +4,7 @@
 
 #include <voxpeak/filter.h>
 
+#include "filter/precision.h"
 #include "runtime/cost.h"
 
 /* Of the context's memory limit, for the threads of a filter on the CPU. */
@@ -22,10 +23,14 @@ vxp_status vxp_check_filter(vxp_context *context, vxp_filter filter, vxp_double3
 
 /* Makes `array`, a checked input in any memory, a view of its packed float32 response in the
  * worker's scratch memory. The filter is not VXP_FILTER_NONE. `slot` is not VXP_SCRATCH_INPUT,
- * which this may use and then needs no longer. */
+ * which this may use and then needs no longer. The input's values are added to `range`. With NULL
+ * for that, the input is a whole array, and its precision is checked. */
 vxp_status vxp_filter_to_scratch(vxp_context *context, vxp_worker *worker,
                                  const vxp_checked_filter *filter, bool batch, vxp_scratch slot,
-                                 vxp_array *array);
+                                 vxp_value_range *range, vxp_array *array);
+
+/* About the least scratch with which a thread of the CPU filters items of this shape. */
+double vxp_filter_thread_bytes(const vxp_checked_filter *filter, vxp_int3 shape);
 
 /* The work of reading `input`, whose items have this shape, and of its filter if it has one. */
 vxp_task vxp_filter_task(const vxp_array *input, vxp_int3 shape, const vxp_checked_filter *filter);

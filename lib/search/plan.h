@@ -19,10 +19,11 @@ typedef struct vxp_plan {
 
     /* The driver sets these, for the steps that need them. */
     vxp_search_window window;
-    vxp_threshold *thresholds; /* for each item of the region */
-    vxp_table *result;         /* in any state, and scratch until the peaks are put in order */
-    bool is_whole;             /* and so not one of several tiles, which need the same columns */
-    bool only_top_follows;     /* so that the search for candidates may be told of it */
+    vxp_threshold *thresholds;    /* for each item of the region */
+    vxp_table *result;            /* in any state, and scratch until the peaks are put in order */
+    vxp_value_range *image_range; /* to add to, where the precision is checked later; or NULL */
+    bool is_whole;                /* and so not one of several tiles, which need the same columns */
+    bool only_top_follows;        /* so that the search for candidates may be told of it */
 
     bool has_top;            /* already, from an earlier step */
     bool has_result;         /* already, from the search for candidates */

@@ -28,7 +28,7 @@ static vxp_status filter_image(vxp_plan *plan)
     vxp_array *response = &plan->arrays.of[VXP_INPUT_RESPONSE];
     *response = plan->arrays.of[VXP_INPUT_IMAGE];
     return vxp_filter_to_scratch(plan->context, plan->worker, &plan->request->filter, true,
-                                 VXP_SCRATCH_RESPONSE, response);
+                                 VXP_SCRATCH_RESPONSE, plan->image_range, response);
 }
 
 static vxp_status settle_thresholds(vxp_plan *plan)

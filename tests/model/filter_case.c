@@ -51,6 +51,7 @@ filter_case draw_filter_case(generator *random, vxp_type type, int64_t most_voxe
                   options->sigma.x / options->spacing.x, (int)options->batch, vxp_type_name(type));
     describe_numbers(shape, axes);
     draw_voxels(random, &drawn.input, false);
+    make_filterable(&drawn.input);
     return drawn;
 }
 

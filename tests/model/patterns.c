@@ -176,6 +176,35 @@ void draw_voxels(generator *random, const vxp_array *packed, bool dark)
     strew_specials(random, packed);
 }
 
+/* Keeps 14 leading bits, and makes the last ones follow from those, for float32 to round away. */
+static uint64_t coarsened(uint64_t magnitude, int bits)
+{
+    const int dropped = bits - 14;
+    const uint64_t kept = magnitude >> dropped;
+    return kept << dropped | scramble(kept) >> (64 - (dropped - 2));
+}
+
+void make_filterable(const vxp_array *packed)
+{
+    const vxp_type type = packed->type;
+    for (int64_t i = 0; vxp_type_size(type) >= 4 && type != VXP_F32 && i < element_count(packed);
+         i++) {
+        const long double value = get_value(packed, i);
+        const uint64_t bits = get_element(packed, i);
+        if (type != VXP_F64 && fabsl(value) >= 0x1p23) {
+            const uint64_t own =
+                value < 0 ? ~bits & (UINT64_MAX >> (64 - 8 * vxp_type_size(type))) : bits;
+            const uint64_t coarse = coarsened(own, 64 - __builtin_clzll(own));
+            set_element(packed, i, value < 0 ? ~coarse : coarse);
+        } else if (type == VXP_F64 && isfinite(value) && value != 0) {
+            const uint64_t exponent =
+                (uint64_t)smaller(larger((int64_t)(bits >> 52 & 2047), 1023 - 120), 1023 + 126);
+            const uint64_t fraction = coarsened(bits << 12 >> 12, 52);
+            set_element(packed, i, bits >> 63 << 63 | exponent << 52 | fraction);
+        }
+    }
+}
+
 void draw_mask(generator *random, const vxp_array *packed)
 {
     static const double shares[] = {0, 0.01, 0.2, 0.2, 0.5, 0.5, 0.7, 0.99, 2};

@@ -16,6 +16,10 @@ void draw_mask(generator *random, const vxp_array *packed);
 /* A new array of uniformly random values, none of them NaN, whose data is for free(). */
 vxp_array new_noise(uint64_t seed, vxp_type type, vxp_int3 shape);
 
+/* Moves the values of a type that float32 cannot hold apart, so that a filter refuses no part of
+ * the array. */
+void make_filterable(const vxp_array *packed);
+
 VXP_END_DECLS
 
 #endif

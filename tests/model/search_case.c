@@ -204,11 +204,13 @@ void draw_search_case(generator *random, const recipe *wanted, search_case *draw
     describe_case("%s ", vxp_type_name(input->type));
     describe_numbers(input->shape, input->axes);
     draw_voxels(random, input, options->minima);
-    drawn->placed_input = place("input", input, draw_layout(random, input, AS_INPUT));
 
     const bool further = !wanted->dense && (draw_chance(random, 50) || wanted->intricate);
     if (further)
         draw_filter(random, options);
+    if (options->filter != VXP_FILTER_NONE)
+        make_filterable(input);
+    drawn->placed_input = place("input", input, draw_layout(random, input, AS_INPUT));
     drawn->response = response_of(input, options);
     options->radius = draw_radius(random);
     options->threshold = draw_threshold(random, &drawn->response, options->minima);

@@ -124,7 +124,7 @@ static vxp_find_options above_five(void)
 
 /* In words: the header, which ends with a count for each vxp_step, and what an item has. */
 enum {
-    HEADER = 7 + 4,
+    HEADER = 11 + 4,
     ITEM = 5,
     ENTRIES = HEADER + ITEM
 };
@@ -236,7 +236,7 @@ static void impossible_contents_are_refused(void)
     } faults[] = {{3, 4, "contradict"},
                   {4, 9, "contradict"},
                   {5, 0, "each voxel"},
-                  {7, UINT64_MAX, "contradict"},
+                  {11, UINT64_MAX, "contradict"},
                   {6, 3, "contradict"},
                   {6, UINT64_C(1) << 60 | 2, "contradict"},
                   {HEADER + 3, 256, "item 0"},

@@ -99,6 +99,26 @@ static void what_cannot_fit_stops_early(void)
     free(from.voxels.data);
 }
 
+/* The least limit that holds a block would read this many times over. */
+static void the_advised_limit_costs_little(void)
+{
+    source from = noise_source(VXP_U16, 100, 100, 100);
+    vxp_find_options options = top_ten();
+    options.threshold = 0;
+    options.filter = VXP_FILTER_DOG;
+    options.sigma = vxp_double3_all(2);
+    for (int with_snr = 0; with_snr <= 1; with_snr++) {
+        options.snr = with_snr ? 3 : VXP_UNSET;
+        EXPECT_ERROR(test_context(), read_from(&from, 64 * KIB, &options), VXP_ERROR_MEMORY,
+                     "raise it to ");
+        char *unit = NULL;
+        const int64_t number =
+            strtoll(strstr(vxp_context_error(test_context()), "it to ") + 6, &unit, 10);
+        ck_assert(times_read(from, number * (unit[1] == 'M' ? MIB : KIB), &options) < 1.5);
+    }
+    free(from.voxels.data);
+}
+
 /* Four values make plateaus everywhere, and most of them leak. */
 static void top_bounds_the_candidates_of_plateaus_too(void)
 {
@@ -123,6 +143,7 @@ const test reader_limits_suite[] = {
     TEST(a_weaker_value_that_comes_late_is_allowed_for, ON_BACKENDS),
     TEST(snr_takes_a_pass_of_its_own, ON_PORTABLE),
     TEST(what_cannot_fit_stops_early, ON_PORTABLE),
+    TEST(the_advised_limit_costs_little, ON_PORTABLE),
     TEST(top_bounds_the_candidates_of_plateaus_too, ON_BACKENDS),
     END_OF_SUITE,
 };
