@@ -46,8 +46,11 @@ def exact(value: Any, name: str) -> tuple[float, int]:
     nearest = real(value, name)
     if abs(nearest) < _EXACT_INTEGERS:
         return nearest, 0
-    number = value.item() if hasattr(value, "item") else value
-    return nearest, number - int(nearest) if isinstance(number, int) else 0
+    try:
+        number = operator.index(value.item() if hasattr(value, "item") else value)
+    except TypeError:
+        return nearest, 0
+    return nearest, number - int(nearest)
 
 
 def choice(value: Any, name: str, choices: tuple[str | None, ...]) -> int:

@@ -63,4 +63,5 @@ def test_the_stricter_of_two_thresholds_that_round_alike_counts(sign):
 
 def test_in_chunks():
     da = pytest.importorskip("dask.array")
-    assert found(da.from_array(around("int64", 2**62 + 1), 1), threshold=2**62 + 1) == [2]
+    row = da.from_array(around("int64", 2**62 + 1), 1)
+    assert found(row, threshold=2**62 + 1) == found(row, threshold=row[1]) == [2]
