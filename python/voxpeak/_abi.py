@@ -162,6 +162,10 @@ _PROTOTYPES: dict[str, tuple[Any, ...]] = {
     "vxp_peaks_noise": (c_double, _handle, c_int64),
     "vxp_peaks_backend": (c_char_p, _handle),
     "vxp_peaks_export_column": (_status, _handle, _handle, c_int64, c_int, _array),
+    "vxp_peaks_columns": (c_int, _handle),
+    "vxp_peaks_column_name": (c_char_p, _handle, c_int),
+    "vxp_peaks_column_type": (c_int, _handle, c_int),
+    "vxp_peaks_export_named": (_status, _handle, _handle, c_int64, c_char_p, _array),
 }
 
 

@@ -6,8 +6,9 @@ from typing import Any
 
 from ._abi import COLUMNS, FindOptions, library
 from ._context import call, release_contexts
+from ._dlpack import Allocation
 from ._homes import Home
-from ._views import View, result_of
+from ._views import View, as_numpy, from_numpy, result_of, view_of_elements
 
 
 class PeakList:
@@ -31,6 +32,26 @@ class PeakList:
     def column(self, home: Home, name: str, dtype: str, *width: int) -> Any:
         shape, export = (self.count, *width), library.vxp_peaks_export_column
         return result_of(home, shape, dtype, "auto", export, self.handle, 0, COLUMNS.index(name))
+
+    def columns(self, home: Home, but: set[str]) -> dict[str, Any]:
+        """Each of the list's named columns, whatever the library has."""
+        columns = {}
+        for number in range(library.vxp_peaks_columns(self.handle)):
+            name = library.vxp_peaks_column_name(self.handle, number)
+            if name.decode() not in but:
+                kind = library.vxp_peaks_column_type(self.handle, number)
+                columns[name.decode()] = self._named(
+                    home, name, library.vxp_type_name(kind).decode()
+                )
+        return columns
+
+    def _named(self, home: Home, name: bytes, dtype: str) -> Any:
+        shape, export = (self.count,), (library.vxp_peaks_export_named, self.handle, 0, name)
+        if dtype != "bfloat16":
+            return result_of(home, shape, dtype, "auto", *export)
+        halves = view_of_elements(Allocation(shape, dtype, None).elements(), "a column")
+        call("auto", *export, halves)
+        return from_numpy(home, as_numpy(halves))  # as float32, which every library has
 
 
 # The list that was last let go of, for the next search to fill without allocating.

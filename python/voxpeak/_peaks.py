@@ -169,7 +169,7 @@ class Peaks:
     @_Lazy
     def _further(self) -> dict[str, Any]:
         """The library's columns, by name, less those that `positions` and `values` hold."""
-        return {}  # it has no others
+        return self._list.columns(self._home, but={*self._axis_names(), "value"})
 
     def _axis_names(self) -> str:
         return "zyx"[-self._axes :]

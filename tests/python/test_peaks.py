@@ -10,7 +10,9 @@ import pytest
 from support import FIELDS, assert_same, assert_same_peaks, noise
 
 import voxpeak
+from voxpeak import _abi
 from voxpeak._lists import PeakList
+from voxpeak._views import as_type, view_of
 
 IMAGE = [[0, 1, 0, 0, 0], [0, 4, 3, 0, 0], [0, 1, 0, 0, 7.5]]
 
@@ -100,9 +102,41 @@ def test_columns_by_name():
     assert peaks.to_pandas().to_dict("list") == expected
 
 
+@pytest.mark.parametrize("shape", [(9,), (8, 9), (7, 8, 9)])
+def test_the_columns_are_the_librarys(shape):
+    peaks = voxpeak.find_peaks(noise(shape), refine="parabola")
+    columns = peaks._list.columns(peaks._home, but=set())
+    assert tuple(columns) == peaks.columns
+    for name, column in columns.items():
+        assert_same(peaks[name], column)
+
+
 def test_a_search_in_chunks_has_the_same_columns():
     image = pytest.importorskip("dask.array").from_array(np.array(IMAGE), 2)
     assert_same(voxpeak.find_peaks(image, spacing=0.5)["x_um"], [2, 0.5])
+
+
+@pytest.mark.parametrize("dtype", ["uint8", "int32", "float32", "bfloat16"])
+def test_a_new_column_of_the_library_needs_no_code_here(dtype, monkeypatch):
+    def export(context, peaks, first, name, destination):
+        assert name == "größe".encode()
+        source = view_of(np.array([0x4040, 0x40A0], "u2") if dtype == "bfloat16" else expected, "")
+        return _abi.library.vxp_array_copy(context, as_type(source, dtype), destination)
+
+    expected = np.array([3, 5], dtype.replace("bfloat16", "float32"))
+    names = [name.encode() for name in ("y", "x", "value", "größe")]
+    for function, stand_in in {
+        "vxp_peaks_columns": lambda _: len(names),
+        "vxp_peaks_column_name": lambda _, number: names[number],
+        "vxp_peaks_column_type": lambda *_: _abi.TYPES[dtype],
+        "vxp_peaks_export_named": export,
+    }.items():
+        monkeypatch.setattr(_abi.library, function, stand_in)
+    peaks = voxpeak.find_peaks(IMAGE, spacing=2)
+    assert peaks.columns == ("y", "x", "value", "y_um", "x_um", "größe")
+    assert_same(peaks["größe"], expected)
+    assert_same(pickle.loads(pickle.dumps(peaks[::-1]))["größe"], expected[::-1])
+    assert repr(peaks).splitlines()[1].split() == ["y", "x", "value", "größe"]
 
 
 ROW = [9, 0, 8, 0, 7, 0, 6]
