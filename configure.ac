@@ -34,7 +34,9 @@ VXP_CUDA
 
 VXP_OPTIONAL_LIBRARY([tiff], [TIFF], [libtiff-4 >= 4.1], [libtiff-dev], [TIFF files in the command])
 VXP_OPTIONAL_LIBRARY([expat], [EXPAT], [expat], [libexpat1-dev], [OME-TIFF files in the command])
-VXP_OPTIONAL_LIBRARY([zlib], [ZLIB], [zlib >= 1.2.9], [zlib1g-dev], [gzipped files in the command])
+VXP_OPTIONAL_LIBRARY([zlib], [ZLIB], [zlib >= 1.2.9], [zlib1g-dev], [gzipped and deflated files in the command])
+VXP_OPTIONAL_LIBRARY([libdeflate], [LIBDEFLATE], [libdeflate], [libdeflate-dev], [fast checksums of deflated TIFF files in the command])
+VXP_OPTIONAL_LIBRARY([zstd], [ZSTD], [libzstd >= 1.4], [libzstd-dev], [checksums of Zstandard TIFF files in the command])
 VXP_OPTIONAL_LIBRARY([png], [PNG], [libpng >= 1.6], [libpng-dev], [previews in the command])
 VXP_OPTIONAL_LIBRARY([check], [CHECK], [check >= 0.11], [check], [the test suite])
 
@@ -54,6 +56,8 @@ $PACKAGE_STRING is configured:
   libtiff           $vxp_have_tiff
   Expat             $vxp_have_expat
   zlib              $vxp_have_zlib
+  libdeflate        $vxp_have_libdeflate
+  libzstd           $vxp_have_zstd
   libpng            $vxp_have_png
   Check             $vxp_have_check
 

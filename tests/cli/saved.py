@@ -14,6 +14,7 @@ import sys
 import tempfile
 import traceback
 import warnings
+import zlib
 from pathlib import Path
 from typing import Any
 from unittest import SkipTest
@@ -173,6 +174,58 @@ def test_tiff_compressions_and_predictors() -> None:
         refuses("in.tif", "has a predictor")
     tifffile.imwrite("in.tif", noise("f4", 4, 6), compression="zlib", predictor=34894)
     refuses("in.tif", "libtiff cannot decode")
+
+
+def save_stream(array: NDArray[Any], method: str, stream: bytes) -> None:
+    options = {"shape": array.shape, "dtype": array.dtype, "rowsperstrip": len(array)}
+    needs("tifffile", "tiff").imwrite("in.tif", iter([stream]), compression=method, **options)
+
+
+def refuses_damage(array: NDArray[Any], method: str, compress: Any, checksum: slice) -> None:
+    """Flips bits of the stream, and then makes it longer than the strip with other voxels."""
+    stream = compress(array.tobytes())
+    save_stream(array, method, stream)
+    reads("in.tif", array, boxes=1)
+    for bit in np.random.default_rng(1).integers(8 * len(stream), size=30):
+        damaged = bytearray(stream)
+        damaged[bit // 8] ^= 1 << bit % 8
+        save_stream(array, method, bytes(damaged))
+        run = subprocess.run([READ_BOXES, "in.tif", "0"], capture_output=True, check=False)
+        assert run.returncode == 1 or run.stdout.endswith(array.tobytes()), (method, bit)
+    for surplus in [b""] if method == "lzma" else [b"", b"x"]:
+        damaged = bytearray(compress((array + 1).tobytes() + surplus))
+        damaged[checksum] = stream[checksum]
+        save_stream(array, method, bytes(damaged))
+        refuses("in.tif", "truncated or corrupt")
+
+
+COUNTS = np.random.default_rng(0).poisson(100, (64, 128)).astype("u2")
+
+
+def test_deflate_checksums() -> None:
+    needs("tifffile", "tiff", "zlib")
+    refuses_damage(COUNTS, "zlib", zlib.compress, slice(-4, None))
+    save_stream(COUNTS, "zlib", zlib.compress(COUNTS.tobytes()) + bytes(3))
+    reads("in.tif", COUNTS, boxes=1)
+    large = np.zeros((4200, 1000))
+    save_stream(large, "zlib", zlib.compress(large.tobytes() + b"x", 1)[:-4] + bytes(4))
+    refuses("in.tif", "incorrect data check")
+
+
+def test_lzma_checksums() -> None:
+    refuses_damage(COUNTS, "lzma", needs("lzma").compress, slice(-32, -24))
+
+
+def test_zstd_checksums() -> None:
+    compress = needs("numcodecs", "zstd").Zstd(checksum=True).encode
+    refuses_damage(COUNTS, "zstd", compress, slice(-4, None))
+
+    def as_streamed(voxels: bytes) -> bytes:
+        """With a window's size in the header, in place of the content's."""
+        frame = bytes(compress(voxels))
+        return frame[:4] + b"\x04\x58" + frame[7:]
+
+    refuses_damage(COUNTS, "zstd", as_streamed, slice(-4, None))
 
 
 def test_tiff_in_jpeg() -> None:

@@ -160,7 +160,9 @@ def save_ndtiff(images, folder="in", per_file=4, version=(3, 3)):
 
 def ndtiff_images(array, **values):
     places = np.ndindex(array.shape[: len(values)])
-    return [({name: values[name][i] for name, i in zip(values, at)}, array[at]) for at in places]
+    return [
+        ({name: values[name][at[i]] for i, name in enumerate(values)}, array[at]) for at in places
+    ]
 
 
 def test_ndtiff_over_several_files():
@@ -209,7 +211,7 @@ def test_ndtiff_that_is_not_whole():
 def save_folder(names, array):
     shutil.rmtree("in", ignore_errors=True)
     os.mkdir("in")
-    for name, plane in zip(names, array.reshape(-1, *array.shape[-2:])):
+    for name, plane in zip(names, array.reshape(-1, *array.shape[-2:]), strict=True):
         np.save(f"in/{name}.npy", plane)
 
 

@@ -26,15 +26,22 @@ static inline char *fuzz_text(const uint8_t *data, size_t size)
     return text;
 }
 
-/* Opens the input as a file, and calls `check` unless it is refused. */
+/* Opens the input as a file, and calls `check` unless it is refused. Then it does so again with
+ * axes given, which the input's size chooses. */
 static inline void fuzz_file(const uint8_t *data, size_t size, void (*check)(image_reader *reader))
 {
+    static const char *const axes[] = {"TYX", "ZCYX", "TZ2YX", "YXC", "C2TZ1YX", "XZY", "YX"};
     FILE *file = tmpfile();
     fuzz_require(file != NULL && fwrite(data, 1, size, file) == size && fflush(file) == 0);
     char path[32];
     snprintf(path, sizeof path, "/dev/fd/%d", fileno(file));
     image_reader reader;
     if (reader_open(path, &reader) == DONE)
+        check(&reader);
+    reader_close(&reader);
+    reader_options options = {0};
+    fuzz_require(axes_parse(axes[size % (sizeof axes / sizeof *axes)], &options.axes));
+    if (reader_open_as(path, &options, &reader) == DONE)
         check(&reader);
     reader_close(&reader);
     fclose(file);

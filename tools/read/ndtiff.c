@@ -212,7 +212,7 @@ static outcome refuse_gap(const ndtiff_index *index, const set_axes *axes, int64
         const ndtiff_axis *axis = &index->axes[axes->places[i]];
         snprintf(text + strlen(text), sizeof text - strlen(text), "%s%.*s %lld",
                  text[0] != '\0' ? ", " : "", axis->name.length, axis->name.start,
-                 (long long)(axis->lowest + place % axes->list.lengths[i]));
+                 (long long)axis->lowest + place % axes->list.lengths[i]);
     }
     return FAIL(index->path, "there is no image for %s", text);
 }

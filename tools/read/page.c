@@ -54,6 +54,11 @@ outcome libtiff_outcome(const char *path, bool succeeded)
     return result;
 }
 
+bool libtiff_has_complained(void)
+{
+    return complaint.text[0] != '\0';
+}
+
 static uint16_t short_field(TIFF *tiff, uint32_t tag)
 {
     uint16_t value = 0;

@@ -29,6 +29,9 @@ void libtiff_listen(void);
  */
 outcome libtiff_outcome(const char *path, bool succeeded);
 
+/* Whether it has reported an error since the last check. */
+bool libtiff_has_complained(void);
+
 /* Describes the current directory. */
 outcome page_inspect(TIFF *tiff, byte_source *source, tiff_page *page);
 

@@ -42,6 +42,7 @@ static outcome turn_to(pixel_decoder *decoder, const tiff_page *page)
         if (decoder->rows == NULL)
             return FAILED;
     }
+    TRY(checksum_turn_to(&decoder->checksum, tiff, page, decoder->row_size));
     decoder->page = page;
     return DONE;
 }
@@ -55,13 +56,15 @@ static uint8_t *row_at(const pixel_decoder *decoder, int64_t y)
 static outcome decode_more(pixel_decoder *decoder, chunk_place place)
 {
     TIFF *tiff = decoder->tiff;
-    int64_t rows = decoder->page->chunk_height;
+    const int64_t height = decoder->page->chunk_height;
+    const int64_t all =
+        TIFFIsTiled(tiff) ? height : smaller(height, decoder->page->height - place.top);
+    int64_t rows = all;
     bool succeeded = false;
     if (TIFFIsTiled(tiff)) {
         const tmsize_t size = rows * decoder->row_size;
         succeeded = TIFFReadEncodedTile(tiff, decoder->chunk, decoder->rows, size) == size;
-    } else if (decoder->room == rows) {
-        rows = smaller(rows, decoder->page->height - place.top);
+    } else if (decoder->room == height) {
         const tmsize_t size = rows * decoder->row_size;
         succeeded = TIFFReadEncodedStrip(tiff, decoder->chunk, decoder->rows, size) == size;
     } else {
@@ -69,7 +72,12 @@ static outcome decode_more(pixel_decoder *decoder, chunk_place place)
         succeeded = TIFFReadScanline(tiff, row_at(decoder, decoder->decoded),
                                      (uint32_t)(place.top + decoder->decoded), place.plane) > 0;
     }
-    TRY(libtiff_outcome(TIFFFileName(tiff), succeeded));
+    /* The decoder of LZMA reports a bad checksum, and then claims success. */
+    TRY(libtiff_outcome(TIFFFileName(tiff), succeeded && !libtiff_has_complained()));
+    checksum_add(&decoder->checksum, row_at(decoder, decoder->decoded), rows,
+                 decoder->decoded == 0);
+    if (decoder->decoded + rows == all)
+        TRY(checksum_verify(&decoder->checksum, decoder->chunk));
     decoder->decoded += rows;
     return DONE;
 }
@@ -147,6 +155,12 @@ static outcome read_chunks(pixel_decoder *decoder, int sample, const image_regio
             }
         }
     return DONE;
+}
+
+void pixels_release(pixel_decoder *decoder)
+{
+    free(decoder->rows);
+    free(decoder->checksum.row);
 }
 
 outcome pixels_read(pixel_decoder *decoder, byte_source *source, const tiff_page *page, int sample,

@@ -2,7 +2,7 @@
 #ifndef TOOLS_READ_PIXELS_H
 #define TOOLS_READ_PIXELS_H
 
-#include "page.h"
+#include "checksum.h"
 #include "reader.h"
 
 /* Keeps the strip or tile that it decoded last. Starts zeroed but for `tiff`. */
@@ -16,8 +16,11 @@ typedef struct pixel_decoder {
     /* Row y of a chunk is at y % room in `rows`, for the last `room` of those decoded so far. */
     uint32_t chunk;
     int64_t decoded, room;
-    uint8_t *rows; /* for free() */
+    uint8_t *rows;
+    chunk_checksum checksum;
 } pixel_decoder;
+
+void pixels_release(pixel_decoder *decoder);
 
 /* Reads one sample of each pixel in the rows and columns of a region. A page with a `plain_offset`
  * leaves the decoder as it is. */

@@ -213,8 +213,9 @@ static outcome check_meaning(const file_series *series, int64_t run, int64_t ste
                 doubtful[-step].name, doubtful->name);
 }
 
-static outcome find_axes(file_series *series)
+outcome series_arrange(file_series *series)
 {
+    qsort(series->files, (size_t)series->count, sizeof *series->files, compare_files);
     const numbered_file *files = series->files;
     for (int64_t run = series->count, step = 1; run > 1; run = step) {
         const name_difference span = difference(files, files + run - 1);
@@ -236,8 +237,7 @@ static outcome find_axes(file_series *series)
 outcome series_list(file_series *series)
 {
     TRY(list_files(series));
-    qsort(series->files, (size_t)series->count, sizeof *series->files, compare_files);
-    return find_axes(series);
+    return series_arrange(series);
 }
 
 void series_warn(const file_series *series)

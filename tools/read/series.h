@@ -27,6 +27,9 @@ typedef struct file_series {
  * three members. That is for series_release(), after a failure too. */
 outcome series_list(file_series *series);
 
+/* The part of that which follows the listing: it sorts the files, and finds their axes. */
+outcome series_arrange(file_series *series);
+
 /* Reports what may not be as the user thinks. */
 void series_warn(const file_series *series);
 

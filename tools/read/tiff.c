@@ -27,7 +27,7 @@ static void release(void *state)
     tiff_file *file = state;
     if (file->tiff != NULL)
         TIFFClose(file->tiff);
-    free(file->decoder.rows);
+    pixels_release(&file->decoder);
     free(file->directories);
     free(file->stack.directory_of);
     free(file);
