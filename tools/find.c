@@ -127,6 +127,8 @@ static outcome find_in_frame(find_job *job, int64_t frame)
     vxp_context *context = job->search.context;
     const vxp_peaks *peaks = job->search.peaks;
     summary_add(&job->summary, peaks);
+    if (job->request.options.refine == VXP_REFINE_GAUSSIAN)
+        TRY(summary_add_fits(&job->summary, context, peaks));
     /* What follows takes the search's share of the memory limit. */
     if (wants(job, PREVIEW) || wants(job, DENSE))
         vxp_context_trim(context);

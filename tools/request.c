@@ -95,6 +95,42 @@ static outcome choose_filter(const find_settings *settings, search_request *requ
     return DONE;
 }
 
+static outcome choose_fit(const find_settings *settings, search_request *request)
+{
+    if (settings->refine != VXP_REFINE_GAUSSIAN)
+        return DONE;
+    request->width = request->sigma;
+    if (settings->width.count > 0)
+        TRY(per_axis_in_voxels("width", &settings->width, request->axes, request->spacing,
+                               &request->world, &request->width));
+    const vxp_double3 width = request->width, unit = request->options.spacing;
+    if (longest(width) == 0)
+        return MISUSE(NULL, "--width is 0 on every axis, which leaves nothing to fit");
+    if (longest(width) > VXP_MAX_FIT_WIDTH)
+        return MISUSE(NULL, "--width comes to %g voxels, but the limit is %d", longest(width),
+                      VXP_MAX_FIT_WIDTH);
+    vxp_find_options *options = &request->options;
+    options->width = vxp_double3_of(in_unit(width.z, unit.z), in_unit(width.y, unit.y),
+                                    in_unit(width.x, unit.x));
+    options->fixed_width = settings->fixed_width;
+    options->background = (vxp_background)settings->background;
+    options->gain = settings->gain;
+    options->offset = settings->offset;
+    options->read_noise = settings->read_noise;
+    return DONE;
+}
+
+vxp_find_options without_refining(vxp_find_options options)
+{
+    options.refine = VXP_REFINE_NONE;
+    options.width = vxp_double3_all(VXP_UNSET);
+    options.fixed_width = 0;
+    options.background = VXP_BACKGROUND_PLANE;
+    options.gain = VXP_UNSET;
+    options.offset = options.read_noise = 0;
+    return options;
+}
+
 static vxp_find_options plain_options(const find_settings *settings)
 {
     vxp_find_options options = VXP_FIND_OPTIONS_INIT;
@@ -128,6 +164,7 @@ outcome request_make(const find_settings *settings, const image_reader *image,
     TRY(spread_counts("border", &settings->border, axes, &request->options.border));
     TRY(choose_distance(&settings->min_distance, request));
     TRY(choose_filter(settings, request));
+    TRY(choose_fit(settings, request));
     return choose_window(settings, request);
 }
 

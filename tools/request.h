@@ -9,10 +9,10 @@
 typedef struct search_request {
     int64_t channel;
     int64_t first_frame, frame_count;
-    int axes;                    /* of one search: 2 with --slices */
-    vxp_double3 spacing;         /* in micrometres; 0 where it is not known */
-    world_frame world;           /* the file's, with that spacing */
-    vxp_double3 sigma, distance; /* in voxels */
+    int axes;                           /* of one search: 2 with --slices */
+    vxp_double3 spacing;                /* in micrometres; 0 where it is not known */
+    world_frame world;                  /* the file's, with that spacing */
+    vxp_double3 sigma, distance, width; /* in voxels */
     bool distance_has_unit;
     vxp_find_options options; /* all but the mask */
     vxp_array footprint;
@@ -22,6 +22,9 @@ typedef struct search_request {
 /* Reads nothing from the image. Release the request after a failure too. */
 outcome request_make(const find_settings *settings, const image_reader *image,
                      search_request *request);
+
+/* The options of a search that finds the same peaks, and leaves them on their voxels. */
+vxp_find_options without_refining(vxp_find_options options);
 
 void request_release(search_request *request);
 

@@ -70,8 +70,21 @@ const command_option find_options[] = {
     {"top", 0, "N", option_count, FIELD(top),
      "keep the N strongest (all)\n"
      "They are counted in each frame or slice."},
-    {"refine", 0, "none|parabola|centroid", option_choice, FIELD(refine),
-     "place peaks between voxels (none)"},
+    {"refine", 0, "none|parabola|centroid|gaussian", option_choice, FIELD(refine),
+     "place peaks between voxels (none)\n"
+     "gaussian fits the input round each peak, and adds its intensity, widths and errors."},
+    {"width", 0, "S", option_lengths, FIELD(width),
+     "the sigma that a fit starts from (the filter's)"},
+    {"fixed-width", 0, NULL, option_flag, FIELD(fixed_width), "and keep it there"},
+    {"background", 0, "plane|flat", option_choice, FIELD(background),
+     "what a fitted spot stands on (plane)"},
+    {"gain", 0, "G", option_finite, FIELD(gain),
+     "the camera's counts for each photon (none)\n"
+     "With it a fit is Poisson maximum likelihood and counts photons, and without it least "
+     "squares."},
+    {"offset", 0, "C", option_finite, FIELD(offset), "its counts in the dark (0)"},
+    {"read-noise", 0, "E", option_finite, FIELD(read_noise),
+     "and its noise there, in electrons (0)"},
     {"order", 0, "value|index", option_choice, FIELD(order),
      "strongest first, or by place (value)"},
     {"spacing", 0, "Z,Y,X", option_lengths, FIELD(spacing),
@@ -119,6 +132,40 @@ static outcome choose_filter(find_settings *settings)
     return DONE;
 }
 
+/* The first of the fit's options that is not at its default, or NULL. */
+static const char *fit_option(const find_settings *settings)
+{
+    if (settings->width.count > 0)
+        return "width";
+    if (settings->fixed_width)
+        return "fixed-width";
+    if (settings->background != VXP_BACKGROUND_PLANE)
+        return "background";
+    if (settings->gain != VXP_UNSET)
+        return "gain";
+    if (settings->offset != 0)
+        return "offset";
+    return settings->read_noise != 0 ? "read-noise" : NULL;
+}
+
+static outcome check_fit(const find_settings *settings)
+{
+    if (settings->refine != VXP_REFINE_GAUSSIAN)
+        return fit_option(settings) == NULL
+                   ? DONE
+                   : MISUSE(NULL, "--%s is for --refine gaussian", fit_option(settings));
+    if (settings->width.count == 0 && settings->filter == VXP_FILTER_NONE)
+        return MISUSE(NULL,
+                      "--refine gaussian needs --width, or a filter whose sigma it can start from");
+    if (settings->gain != VXP_UNSET && settings->gain <= 0)
+        return MISUSE(NULL, "--gain takes a number above 0, not %g", settings->gain);
+    if (settings->read_noise < 0)
+        return MISUSE(NULL, "--read-noise takes 0 or more, not %g", settings->read_noise);
+    if (settings->read_noise > 0 && settings->gain == VXP_UNSET)
+        return MISUSE(NULL, "--read-noise counts electrons, and so needs --gain");
+    return DONE;
+}
+
 static outcome check_settings(const find_settings *settings)
 {
     if (settings->input == NULL)
@@ -144,11 +191,13 @@ outcome settings_parse(int argc, char **argv, find_settings *settings)
                                 .relative = VXP_UNSET,
                                 .snr = VXP_UNSET,
                                 .norm = 2,
+                                .gain = VXP_UNSET,
                                 .format = NOT_GIVEN,
                                 .top = INT64_MAX,
                                 .channel = NOT_GIVEN,
                                 .frame = NOT_GIVEN};
     TRY(options_parse(find_options, argc, argv, settings, &settings->input));
     TRY(check_settings(settings));
-    return choose_filter(settings);
+    TRY(choose_filter(settings));
+    return check_fit(settings);
 }

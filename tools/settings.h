@@ -29,19 +29,24 @@ typedef struct find_settings {
     per_axis border;
     per_axis min_distance;
     per_axis spacing;
+    per_axis width;
     exact_number threshold; /* or VXP_UNSET */
     double relative, snr;   /* likewise */
+    double gain;            /* likewise */
+    double offset, read_noise;
     double norm;
     int64_t top;
     int format; /* a list_format, or NOT_GIVEN */
     int ties;
     int refine;
+    int background;
     int order;
     int64_t channel; /* or NOT_GIVEN */
     int64_t frame;   /* or NOT_GIVEN */
     int64_t threads;
     int64_t memory; /* in bytes; 0 for the default */
     bool minima;
+    bool fixed_width;
     bool slices;
     bool sweep;
     bool quiet;

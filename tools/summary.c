@@ -3,6 +3,7 @@
 #include <math.h>
 #include <string.h>
 
+#include "numbers.h"
 #include "progress.h"
 #include "text.h"
 
@@ -37,6 +38,20 @@ void summary_add(search_summary *summary, const vxp_peaks *peaks)
         widen(&summary->noise, vxp_peaks_noise(peaks, item));
     }
     snprintf(summary->backend, sizeof summary->backend, "%s", vxp_peaks_backend(peaks));
+}
+
+outcome summary_add_fits(search_summary *summary, vxp_context *context, const vxp_peaks *peaks)
+{
+    uint8_t ok[1 << 12] = {0};
+    const int64_t count = vxp_peaks_count(peaks);
+    for (int64_t first = 0; first < count; first += (int64_t)sizeof ok) {
+        const vxp_array part = vxp_array_1d(ok, VXP_U8, smaller(count - first, sizeof ok));
+        TRY(library_outcome(context,
+                            vxp_peaks_export_named(context, peaks, first, "fit_ok", &part)));
+        for (int64_t at = 0; at < part.shape[0]; at++)
+            summary->failed_fits += ok[at] == 0;
+    }
+    return DONE;
 }
 
 /* `in_full` is for a value that is exact, as an estimate of the noise is not. */
@@ -115,10 +130,15 @@ void summary_print(const search_summary *summary, const image_reader *image,
     print_result(summary, image, request);
     if (request->options.filter != VXP_FILTER_NONE)
         print_length(filter_name(request->options.filter), " sigma", request->sigma, request->axes);
+    if (request->options.refine == VXP_REFINE_GAUSSIAN)
+        print_length("width", "", request->width, request->axes);
     if (request->distance_has_unit)
         print_length("min-distance", "", request->distance, request->axes);
     if (summary->found > summary->kept)
         print_steps(summary);
+    if (summary->failed_fits > 0)
+        report(NULL, "the fit failed for %lld of them, whose fit_ok is 0",
+               (long long)summary->failed_fits);
     print_advice(summary, &request->options);
 }
 

@@ -11,7 +11,7 @@ typedef struct value_range {
 
 typedef struct search_summary {
     double started;
-    int64_t found, kept;
+    int64_t found, kept, failed_fits;
     int64_t dropped[VXP_STEP_TOP + 1];
     value_range threshold, median, noise;
     char backend[16];
@@ -20,6 +20,9 @@ typedef struct search_summary {
 search_summary summary_start(void);
 
 void summary_add(search_summary *summary, const vxp_peaks *peaks);
+
+/* For a list that has the column fit_ok. */
+outcome summary_add_fits(search_summary *summary, vxp_context *context, const vxp_peaks *peaks);
 
 void summary_print(const search_summary *summary, const image_reader *image,
                    const search_request *request);

@@ -31,8 +31,23 @@ typedef enum vxp_order {
 typedef enum vxp_refine {
     VXP_REFINE_NONE = 0,
     VXP_REFINE_PARABOLA = 1, /* on each axis, the top of a parabola through three voxels */
-    VXP_REFINE_CENTROID = 2  /* the window's mean position, weighted by height over its lowest */
+    VXP_REFINE_CENTROID = 2, /* the window's mean position, weighted by height over its lowest */
+    /* The centre of a Gaussian that is fitted to the input. It adds the columns "intensity",
+     * "background", "width_z" to "width_x", "error_z" to "error_x" and "fit_ok". Where the last is
+     * 0, the others are NaN and the position is the parabola's. */
+    VXP_REFINE_GAUSSIAN = 3
 } vxp_refine;
+
+/* What a fitted Gaussian stands on. */
+typedef enum vxp_background {
+    VXP_BACKGROUND_PLANE = 0, /* which may slope along each axis */
+    VXP_BACKGROUND_FLAT = 1
+} vxp_background;
+
+/* The most voxels in a fit's width, and in its box, which reaches 3 widths + 1/2 to each side,
+ * rounded up. More is VXP_ERROR_LIMIT. */
+#define VXP_MAX_FIT_WIDTH 64
+#define VXP_MAX_FIT_BOX (1 << 18)
 
 /* The most elements in a footprint: 161^3, or 2047^2. More is VXP_ERROR_LIMIT. */
 #define VXP_MAX_FOOTPRINT (INT64_C(1) << 22)
@@ -95,6 +110,18 @@ typedef struct vxp_find_options {
     /* For a threshold that a double cannot hold, as with 64-bit integers past 2^53: `threshold` is
      * the nearest double, this is what is left over, and their exact sum counts. Default 0. */
     double threshold_remainder;
+
+    /* These six are for VXP_REFINE_GAUSSIAN, and an error without it. The widths start from
+     * `width`, in the unit of `spacing`, and an axis where it is 0 is not fitted. Default
+     * VXP_UNSET, for `sigma`. */
+    vxp_double3 width;
+    int32_t fixed_width;       /* non-zero keeps them there; default 0 */
+    vxp_background background; /* default VXP_BACKGROUND_PLANE */
+    /* Counts for each photon. With it the fit is Poisson maximum likelihood, and its intensity and
+     * background count photons. Default VXP_UNSET, for least squares. */
+    double gain;
+    double offset;     /* counts in the dark; default 0 */
+    double read_noise; /* in electrons, which needs a gain; default 0 */
 } vxp_find_options;
 
 /* clang-format off */
@@ -105,7 +132,8 @@ typedef struct vxp_find_options {
     VXP_UNSET, VXP_UNSET, VXP_UNSET,                                                               \
     {1, 1, 1}, NULL, {0, 0, 0},                                                                    \
     0, 2, INT64_MAX,                                                                               \
-    VXP_REFINE_NONE, VXP_ORDER_VALUE, 0}
+    VXP_REFINE_NONE, VXP_ORDER_VALUE, 0,                                                       \
+    {VXP_UNSET, VXP_UNSET, VXP_UNSET}, 0, VXP_BACKGROUND_PLANE, VXP_UNSET, 0, 0}
 /* clang-format on */
 
 /* Finds the peaks of `input`, as a new list for vxp_peaks_destroy(). NULL `options` means the
@@ -117,6 +145,14 @@ VXP_API vxp_status vxp_find_peaks(vxp_context *context, const vxp_array *input,
  * Arguments that are refused leave the list as it was, and any other failure leaves it empty. */
 VXP_API vxp_status vxp_find_peaks_into(vxp_context *context, const vxp_array *input,
                                        const vxp_find_options *options, vxp_peaks *peaks);
+
+/* Fits a Gaussian at the voxel nearest to each position, as VXP_REFINE_GAUSSIAN does at a peak, and
+ * makes a new list with a row for each, in their order. `positions` has any type and the shape
+ * (n, input's axes), so in a batch each starts with its item. A row whose fit fails keeps its
+ * position, as one outside the array does. Of `options`, it reads the fit's own six, `batch`,
+ * `sigma`, `spacing`, `mask` and `minima`. After a failure *peaks is NULL. */
+VXP_API vxp_status vxp_fit(vxp_context *context, const vxp_array *input, const vxp_array *positions,
+                           const vxp_find_options *options, vxp_peaks **peaks);
 
 /* The dense form, with VXP_TIES_LAST: `output` gets the input's value at each peak and 0 elsewhere.
  * It has the input's type and shape and does not overlap it. `threshold` may be VXP_UNSET. */

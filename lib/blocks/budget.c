@@ -29,8 +29,8 @@ static bool is_gpu(const vxp_worker *worker)
 
 static int block_eighths(const vxp_block_state *state, const vxp_worker *worker)
 {
-    const bool has_filter = state->whole.options.filter != VXP_FILTER_NONE;
-    return BLOCK_EIGHTHS - (has_filter && !is_gpu(worker) ? VXP_FILTER_EIGHTHS : 0);
+    return BLOCK_EIGHTHS -
+           (vxp_has_thread_scratch(&state->whole) && !is_gpu(worker) ? VXP_FILTER_EIGHTHS : 0);
 }
 
 /* For four voxels, since the search's scratch is a quarter of what it searches. */

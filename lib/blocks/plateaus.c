@@ -3,6 +3,7 @@
 #include <stdlib.h>
 
 #include "search/candidates.h"
+#include "search/fit.h"
 #include "search/plateau.h"
 
 #define COMPLETE UINT8_MAX /* in place of a member's count, while its plateau is merged */
@@ -78,7 +79,9 @@ static void keep_merged(vxp_block_state *state, const vxp_table *merged)
                 continue;
             }
             equals[at] = 0;
-            positions[at] = means[next++];
+            if (!vxp_is_placed_by_fit(table, at))
+                positions[at] = means[next];
+            next++;
             if (!vxp_state_screen(state, stored.indices[at], stored.values[at], failed[at]))
                 continue;
         }

@@ -68,6 +68,7 @@ vxp_status vxp_cpu_cutoffs(vxp_engine *engine, const vxp_thinning *job, uint64_t
                            uint64_t *cutoffs);
 vxp_status vxp_cpu_count_equals(vxp_engine *engine, const vxp_touching *job, uint8_t *counts);
 vxp_status vxp_cpu_describe(vxp_engine *engine, vxp_rule rule, const vxp_peak_job *job);
+vxp_status vxp_cpu_fit(vxp_engine *engine, const vxp_peak_job *peak_job);
 vxp_status vxp_cpu_count_admitted(vxp_engine *engine, const vxp_volume *volume, uint64_t *counts);
 vxp_status vxp_cpu_median_mad(vxp_engine *engine, const vxp_median_mad_job *job,
                               vxp_median_mad *median_mads);

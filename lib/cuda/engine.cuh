@@ -100,6 +100,9 @@ vxp_status describe(Engine &engine, vxp_rule rule, const vxp_peak_job *job);
 vxp_status count_admitted(Engine &engine, const vxp_volume *volume, uint64_t *counts);
 vxp_status median_mad(Engine &engine, const vxp_median_mad_job *job, vxp_median_mad *median_mads);
 
+/* describe(), for VXP_RULE_FIT. */
+vxp_status fit(Engine &engine, const vxp_peak_job *peak_job);
+
 /* The second half of cutoffs(), for buckets that are filled. */
 vxp_status rank_buckets(Engine &engine, const vxp_thinning &job, const uint64_t *buckets,
                         uint64_t *cutoffs);

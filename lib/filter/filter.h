@@ -7,7 +7,7 @@
 #include "filter/precision.h"
 #include "runtime/cost.h"
 
-/* Of the context's memory limit, for the threads of a filter on the CPU. */
+/* Of the context's memory limit, for the threads of a filter or a fit on the CPU. */
 #define VXP_FILTER_EIGHTHS 1
 
 /* A filter whose options are right. */

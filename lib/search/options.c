@@ -46,9 +46,15 @@ static const option table[] = {
     OPTION(min_distance, REAL, .least = 0),
     OPTION(norm, REAL, .least = 1),
     OPTION(top, COUNT),
-    OPTION(refine, CHOICE, .last = VXP_REFINE_CENTROID),
+    OPTION(refine, CHOICE, .last = VXP_REFINE_GAUSSIAN),
     OPTION(order, CHOICE, .last = VXP_ORDER_INDEX),
     OPTION(threshold_remainder, REAL, .least = -INFINITY),
+    OPTION(width, LENGTHS),
+    OPTION(fixed_width, FLAG),
+    OPTION(background, CHOICE, .last = VXP_BACKGROUND_FLAT),
+    OPTION(gain, REAL, .least = -INFINITY),
+    OPTION(offset, REAL, .least = -INFINITY),
+    OPTION(read_noise, REAL, .least = 0),
 };
 
 #define TABLE_END (table + sizeof table / sizeof *table)

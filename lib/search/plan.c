@@ -23,6 +23,7 @@ void vxp_plan_open(vxp_context *context, vxp_worker *worker, const vxp_request *
     inputs->place =
         (vxp_placement){arrays->region.first[0], box.first, vxp_box_shape(box), request->shape};
     inputs->image = inputs->response = vxp_volume_of(request, &arrays->region);
+    inputs->image_type = request->input.type;
     inputs->image.keys = vxp_key_rule_of(request->input.type, request->options.minima);
 }
 

@@ -5,6 +5,7 @@
 #include "runtime/check.h"
 #include "runtime/sized_struct.h"
 #include "runtime/view.h"
+#include "search/fit.h"
 #include "search/options.h"
 
 /* The first release's struct ended with this field. */
@@ -76,6 +77,7 @@ static vxp_status check_together(vxp_context *context, int axes, vxp_request *re
     const vxp_find_options *options = &request->options;
     VXP_TRY(vxp_check_filter(context, options->filter, options->sigma, options->spacing, axes,
                              &request->filter));
+    VXP_TRY(vxp_check_fit(context, axes, request));
     const double threshold = options->threshold, remainder = options->threshold_remainder;
     if (remainder != 0 && (isinf(threshold) || threshold + remainder != threshold))
         return VXP_REFUSE(context,
@@ -84,11 +86,17 @@ static vxp_status check_together(vxp_context *context, int axes, vxp_request *re
     return options->footprint != NULL ? check_footprint(context, options->footprint, axes) : VXP_OK;
 }
 
+vxp_status vxp_read_find_options(vxp_context *context, const vxp_find_options *given,
+                                 vxp_find_options *whole)
+{
+    *whole = (vxp_find_options)VXP_FIND_OPTIONS_INIT;
+    return vxp_read_sized_struct(&context->error, &find_options, given, whole);
+}
+
 vxp_status vxp_check_search(vxp_context *context, const vxp_array *input,
                             const vxp_find_options *options, vxp_request *request)
 {
-    request->options = (vxp_find_options)VXP_FIND_OPTIONS_INIT;
-    VXP_TRY(vxp_read_sized_struct(&context->error, &find_options, options, &request->options));
+    VXP_TRY(vxp_read_find_options(context, options, &request->options));
     const bool batch = request->options.batch != 0;
     const int axes = input->axes - batch;
     if (axes < 1 || axes > 3)

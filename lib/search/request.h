@@ -24,6 +24,10 @@ vxp_status vxp_check_search(vxp_context *context, const vxp_array *input,
                             const vxp_find_options *options, vxp_request *request);
 vxp_status vxp_attach_inputs(vxp_context *context, vxp_request *request);
 
+/* The caller's options, or NULL, as this version's struct. Their values are not checked. */
+vxp_status vxp_read_find_options(vxp_context *context, const vxp_find_options *given,
+                                 vxp_find_options *whole);
+
 /* Takes NULL too. */
 vxp_status vxp_check_mask(vxp_context *context, const vxp_array *mask, const vxp_array *input,
                           bool batch);

@@ -9,7 +9,8 @@ static vxp_peak_job job_for(const vxp_plan *plan, const vxp_list *peaks)
                         .inputs = plan->inputs,
                         .polarity = vxp_polarity_of(plan->request),
                         .window = plan->window.neighbours,
-                        .peaks = vxp_list_view_of(peaks)};
+                        .peaks = vxp_list_view_of(peaks),
+                        .host_scratch = plan->context->memory_limit / 8 * VXP_FILTER_EIGHTHS};
     if (plan->merged != NULL) {
         job.merged = vxp_list_view_of(&plan->merged->list);
         job.means = vxp_table_column(plan->merged, &vxp_position_column);
@@ -68,7 +69,7 @@ static vxp_status write_columns(vxp_plan *plan, const vxp_search_step *step)
     return engine->backend->describe(engine, step->rule, &job);
 }
 
-static vxp_status run_step(vxp_plan *plan, const vxp_search_step *step)
+vxp_status vxp_run_step(vxp_plan *plan, const vxp_search_step *step)
 {
     VXP_TRY(vxp_stage_inputs(plan, step->reads));
     if (step->run != NULL)
@@ -82,7 +83,7 @@ vxp_status vxp_run_steps(vxp_plan *plan, vxp_stage first, vxp_stage last)
         if (step->stage < first || step->stage > last)
             continue;
         const int64_t before = plan->worker->candidates.count;
-        VXP_TRY(run_step(plan, step));
+        VXP_TRY(vxp_run_step(plan, step));
         if (step->drops)
             plan->dropped[step->counter] += before - plan->worker->candidates.count;
     }
@@ -93,6 +94,14 @@ bool vxp_has_stage(const vxp_request *request, vxp_stage stage)
 {
     VXP_EACH_STEP (step, request)
         if (step->stage == stage)
+            return true;
+    return false;
+}
+
+bool vxp_has_thread_scratch(const vxp_request *request)
+{
+    VXP_EACH_STEP (step, request)
+        if (step->has_thread_scratch)
             return true;
     return false;
 }

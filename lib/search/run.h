@@ -4,6 +4,9 @@
 
 #include "search/steps.h"
 
+/* Runs one, and leaves it to the caller to count what it drops. */
+vxp_status vxp_run_step(vxp_plan *plan, const vxp_search_step *step);
+
 /* Runs those of the stages from `first` to `last`. */
 vxp_status vxp_run_steps(vxp_plan *plan, vxp_stage first, vxp_stage last);
 
@@ -15,6 +18,7 @@ vxp_status vxp_test_candidates(vxp_plan *plan, const vxp_search_step *test, vxp_
 vxp_status vxp_add_step_columns(vxp_engine *engine, const vxp_request *request, vxp_table *table);
 
 bool vxp_has_stage(const vxp_request *request, vxp_stage stage);
+bool vxp_has_thread_scratch(const vxp_request *request);
 
 /* Whether a step drops peaks from stage `first` on, before `top` has its turn. */
 bool vxp_drops_before_top(const vxp_request *request, vxp_stage first);

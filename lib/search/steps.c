@@ -2,6 +2,7 @@
 
 #include "filter/taps.h"
 #include "search/collect.h"
+#include "search/fit.h"
 #include "search/selection.h"
 
 #define READS_SEARCHED (VXP_READS(RESPONSE) | VXP_READS(MASK))
@@ -87,7 +88,7 @@ static bool has_positions(const vxp_request *request)
 
 static vxp_int3 position_reach(const vxp_request *request, const vxp_neighbours *window)
 {
-    return window->is_empty ? vxp_int3_all(request->options.refine == VXP_REFINE_PARABOLA)
+    return window->is_empty ? vxp_int3_all(vxp_takes_parabola(request->options.refine))
                             : window_reach(request, window);
 }
 
@@ -99,7 +100,7 @@ static bool stays_on_voxels(const vxp_plan *plan)
 /* clang-format off */
 static const vxp_search_step steps[] = {
     {.stage = VXP_STAGE_IMAGE, .applies = has_filter, .run = filter_image,
-     .reads = VXP_READS(IMAGE), .reach = filter_reach},
+     .reads = VXP_READS(IMAGE), .reach = filter_reach, .has_thread_scratch = true},
 
     {.stage = VXP_STAGE_ITEM, .run = settle_thresholds, .reads = READS_SEARCHED},
 
@@ -124,6 +125,11 @@ static const vxp_search_step steps[] = {
     {.stage = VXP_STAGE_COLUMNS, .applies = has_positions, .rule = VXP_RULE_POSITION,
      .reads = READS_SEARCHED, .reach = position_reach,
      .writes = {&vxp_position_column}, .is_idle = stays_on_voxels},
+
+    {.stage = VXP_STAGE_COLUMNS, .applies = vxp_has_fit, .rule = VXP_RULE_FIT,
+     .reads = VXP_READS(IMAGE) | VXP_READS(MASK), .reach = vxp_fit_reach, .has_thread_scratch = true,
+     .writes = {&vxp_position_column, &vxp_intensity_column, &vxp_background_column,
+                &vxp_width_column, &vxp_error_column, &vxp_fit_ok_column}},
 };
 /* clang-format on */
 

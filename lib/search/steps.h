@@ -22,7 +22,8 @@ typedef struct vxp_search_step {
     unsigned reads;                              /* a set of inputs */
     /* How many voxels it reads on each side of a voxel or a peak; NULL for none. */
     vxp_int3 (*reach)(const vxp_request *request, const vxp_neighbours *window);
-    int64_t scratch; /* bytes for each candidate */
+    int64_t scratch;         /* bytes for each candidate */
+    bool has_thread_scratch; /* on the CPU, of up to VXP_FILTER_EIGHTHS of the memory limit */
 
     bool drops;
     vxp_step counter; /* of the peaks that it drops */

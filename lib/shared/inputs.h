@@ -28,6 +28,7 @@ typedef struct vxp_placement {
 /* In a back end's memory. A volume has voxels, or the mask, only once a step reads them. */
 typedef struct vxp_inputs {
     vxp_volume image, response;
+    vxp_type image_type;
     vxp_placement place;
 } vxp_inputs;
 

@@ -4,6 +4,7 @@
 
 #include "shared/inputs.h"
 #include "shared/neighbours.h"
+#include "shared/sampling.h"
 
 #define VXP_MOST_RULE_COLUMNS 8
 
@@ -17,6 +18,8 @@ typedef struct vxp_peak_job {
     /* The peaks that stand for several voxels of a plateau, by rising index, and their means. */
     vxp_list_view merged;
     const vxp_double3 *means;
+    vxp_positions positions; /* the caller's, where they take the place of a search */
+    int64_t host_scratch;    /* the bytes that all threads may take, if one can do with them */
     void *columns[VXP_MOST_RULE_COLUMNS]; /* those that the rule's step writes, in its order */
 } vxp_peak_job;
 

@@ -4,6 +4,12 @@
 
 #include "shared/peak_job.h"
 
+/* A fit that fails falls back on it. */
+VXP_INLINE bool vxp_takes_parabola(vxp_refine refine)
+{
+    return refine == VXP_REFINE_PARABOLA || refine == VXP_REFINE_GAUSSIAN;
+}
+
 /* A quotient, or 0 if it or one of its terms is not finite. */
 VXP_INLINE double vxp_finite_move(double dividend, double divisor)
 {
@@ -110,7 +116,7 @@ VXP_INLINE vxp_double3 vxp_position_of(const vxp_peak_job *job, int64_t peak)
         return job->means[plateau];
     const vxp_site site = vxp_site_of(&job->inputs.response, index);
     vxp_double3 move = {0, 0, 0};
-    if (job->options.refine == VXP_REFINE_PARABOLA)
+    if (vxp_takes_parabola(job->options.refine))
         move = vxp_parabola_moves(job, site, job->peaks.values[peak]);
     else if (job->options.refine == VXP_REFINE_CENTROID)
         move = vxp_centroid_moves(job, site, job->peaks.values[peak]);

@@ -4,11 +4,14 @@
 #ifndef VXP_SHARED_RULES_H
 #define VXP_SHARED_RULES_H
 
+#include "shared/nearest_voxel.h"
 #include "shared/refine.h"
 
 typedef enum vxp_rule {
     VXP_RULE_BORDER,
     VXP_RULE_POSITION,
+    VXP_RULE_FIT, /* it needs scratch memory, so each back end has kernels for it: see fit.h */
+    VXP_RULE_NEAREST_VOXEL,
     VXP_RULE_COUNT
 } vxp_rule;
 
@@ -31,6 +34,10 @@ VXP_INLINE void vxp_apply_rule(vxp_rule rule, const vxp_peak_job *job, int64_t p
     case VXP_RULE_POSITION:
         ((vxp_double3 *)job->columns[0])[peak] = vxp_position_of(job, peak);
         break;
+    case VXP_RULE_NEAREST_VOXEL:
+        vxp_place_on_nearest_voxel(job, peak);
+        break;
+    case VXP_RULE_FIT:
     case VXP_RULE_COUNT:
         break;
     }

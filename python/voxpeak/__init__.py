@@ -3,6 +3,7 @@
 from ._abi import library as _library
 from ._dense import filter, local_max3
 from ._find import find_peaks
+from ._fit import fit
 from ._lists import release_memory
 from ._peaks import Peaks
 from ._sample import extract, sample
@@ -15,6 +16,7 @@ __all__ = [
     "extract",
     "filter",
     "find_peaks",
+    "fit",
     "local_max3",
     "peak_local_max",
     "release_memory",

@@ -16,7 +16,8 @@ ERROR_MEMORY, ERROR_DEVICE = 2, 4
 # Each is in the order of its enum.
 Filter = Literal["gaussian", "dog", "log"]
 Ties = Literal["last", "all", "none", "center"]
-Refine = Literal["parabola", "centroid"]
+Refine = Literal["parabola", "centroid", "gaussian"]
+Background = Literal["plane", "flat"]
 Order = Literal["value", "index"]
 FILTERS = (None, *get_args(Filter))
 COLUMNS = ("item", "index", "voxel", "position", "value")
@@ -83,6 +84,12 @@ FIND_FIELDS: tuple[tuple[str, Any, Any], ...] = (
     ("refine", _enum(None, *get_args(Refine)), 0),
     ("order", _enum(*get_args(Order)), 0),
     ("threshold_remainder", c_double, 0),
+    ("width", Double3, (UNSET,) * 3),
+    ("fixed_width", Flag, 0),
+    ("background", _enum(*get_args(Background)), 0),
+    ("gain", c_double, UNSET),
+    ("offset", c_double, 0),
+    ("read_noise", c_double, 0),
 )
 
 
@@ -147,6 +154,7 @@ _PROTOTYPES: dict[str, tuple[Any, ...]] = {
     "vxp_local_max3": (_status, _handle, _array, Int3, c_double, _array),
     "vxp_find_peaks": (_status, *_search, POINTER(_handle)),
     "vxp_find_peaks_into": (_status, *_search, _handle),
+    "vxp_fit": (_status, _handle, _array, _array, POINTER(FindOptions), POINTER(_handle)),
     "vxp_blocks_plan": (_status, *_search, POINTER(BlockPlan)),
     "vxp_blocks_measure": (_status, *_search, _bytes, POINTER(Block), _bytes),
     "vxp_blocks_collect": (_status, *_search, _bytes, POINTER(Block), _bytes),

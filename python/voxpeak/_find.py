@@ -4,7 +4,7 @@ import itertools
 import operator
 from typing import Any
 
-from ._abi import Filter, Order, Refine, Ties
+from ._abi import Background, Filter, Order, Refine, Ties
 from ._homes import module_of
 from ._lists import list_peaks
 from ._masked import with_holes, with_own_mask
@@ -33,6 +33,12 @@ def find_peaks(
     norm: float = 2,
     top: int | None = None,
     refine: Refine | None = None,
+    width: PerAxisFloat | None = None,
+    fixed_width: bool = False,
+    background: Background = "plane",
+    gain: float | None = None,
+    offset: float = 0,
+    read_noise: float = 0,
     order: Order = "value",
     batch: bool = False,
     backend: str | None = None,
@@ -64,7 +70,16 @@ def find_peaks(
             `spacing`.
         norm: The p of that distance's p-norm, from 1 to infinity.
         top: Keeps only the strongest this many, of each item.
-        refine: Places positions between voxels.
+        refine: Places positions between voxels. "gaussian" fits the image round each peak, and adds
+            the columns `intensity`, `background`, `width_x`, `error_x` and so on, and `fit_ok`.
+        width: The sigma that the fit starts from, per axis, in the unit of `spacing`. By default
+            it is `sigma`.
+        fixed_width: Keeps the widths there.
+        background: The spot stands on a "plane" that may slope, or on a "flat" one.
+        gain: The camera's counts for each photon. With it the fit is Poisson maximum likelihood and
+            counts photons, and without it least squares.
+        offset: The camera's counts in the dark.
+        read_noise: Its noise in the dark, in electrons, which needs `gain`.
         order: By "value", strongest first, or by rising "index".
         batch: One more axis, in front, counts items that are searched apart.
         backend: "cpu", "cuda", "cuda:N", or "auto" for whichever should be quicker. By default,

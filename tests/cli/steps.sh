@@ -65,6 +65,25 @@ test_positions_between_voxels() {
     lists "y,x,value 0,1.4,6" slope.mrc --refine centroid
 }
 
+# A spot of width 1 and intensity 10,000 at x = 4.25, on a background of 100.
+test_gaussian_fits() {
+    mrc 9 1 1 101 129 471 1966 3821 3056 1034 216 106 >spot.mrc
+    "$VOXPEAK" find spot.mrc --refine gaussian --width 2.4um --spacing 2 --gain 2 --offset 50 >list
+    [ "$(head -1 list)" = y,x,value,y_um,x_um,intensity,background,width_y,width_x,error_y,error_x,fit_ok ]
+    [ "$(awk -F, 'NR == 2 { printf "%.2f %.0f %.0f %.2f %d", $2, $6 / 10, $7, $9, $12 }' list)" = "4.25 500 25 1.00 1" ]
+    "$VOXPEAK" find spot.mrc --refine gaussian --gaussian 0.8 --fixed-width --sweep -o list.csv >table
+    grep -q ',0,0.8,0,.*,1$' list.csv
+    mrc 3 1 1 0 6 4 >slope.mrc
+    "$VOXPEAK" find slope.mrc --refine gaussian --width 1 >list 2>said
+    grep -qi '^0,1.25,6,\(\(nan\)\?,\)*0$' list
+    grep -q "the fit failed for 1 " said
+    refuses 2 "needs --width" find spot.mrc --refine gaussian
+    refuses 2 "--width comes to 65 voxels" find spot.mrc --refine gaussian --width 65
+    refuses 2 "--gain takes a number above 0" find spot.mrc --refine gaussian --width 1 --gain 0
+    refuses 2 "needs --gain" find spot.mrc --refine gaussian --width 1 --read-noise 1
+    refuses 2 "--gain is for --refine gaussian" find spot.mrc --gain 2
+}
+
 test_footprints() {
     mrc 2 2 1 9 0 0 5 >diagonal.mrc
     lists "y,x,value 0,0,9 1,1,5" diagonal.mrc --footprint ball:1

@@ -75,6 +75,16 @@ vxp_status run_search(vxp_context *context, const api_job *job, uint64_t *digest
     return add_peaks(context, status, peaks, digest);
 }
 
+vxp_status run_fit(vxp_context *context, const api_job *job, uint64_t *digest)
+{
+    static const float places[2][3] = {{3, 4, 5}, {9.5F, 2, 20}};
+    const vxp_array input = reversed(job->input);
+    const vxp_array positions = reversed(vxp_array_2d(places, VXP_F32, 2, 3));
+    vxp_peaks *peaks = NULL;
+    const vxp_status status = vxp_fit(context, &input, &positions, &job->options, &peaks);
+    return add_peaks(context, status, peaks, digest);
+}
+
 /* The list is short at first, and has to grow. */
 vxp_status run_reuse(vxp_context *context, const api_job *job, uint64_t *digest)
 {

@@ -100,6 +100,11 @@ static void add_searches(api_jobs *all)
     job->options.top = 20;
     job->memory = VXP_MEMORY_HOST;
 
+    job = add(all, "Gaussian fits", run_search, floats(holed));
+    set_filter(job, VXP_FILTER_DOG, 0.6);
+    job->options.top = 8;
+    job->options.refine = VXP_REFINE_GAUSSIAN;
+
     job = add(all, "a list that is used again", run_reuse, floats(smooth));
     job->options.refine = VXP_REFINE_PARABOLA;
 
@@ -179,6 +184,7 @@ static void add_toolkit(api_jobs *all)
     job->memory = pinned;
     add(all, "operations", run_operations, floats(smooth));
     add(all, "sampling", run_sampling, floats(smooth));
+    add(all, "fits at positions", run_fit, floats(smooth))->options.width = vxp_double3_all(0.6);
     add(all, "records", run_export, floats(smooth))->options.refine = VXP_REFINE_PARABOLA;
 }
 

@@ -24,7 +24,7 @@ struct api_job {
 /* What a job returns if a call that failed did not leave its outputs as documented. */
 #define BROKEN_PROMISE ((vxp_status)100)
 
-#define MOST_API_JOBS 32
+#define MOST_API_JOBS 40
 
 typedef struct api_jobs {
     api_job list[MOST_API_JOBS];

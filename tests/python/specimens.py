@@ -8,6 +8,10 @@ NUCLEI = np.array(
     [[7, 30, 30], [7, 30, 52], [8, 70, 40], [6, 62, 75]]
 )  # the first two nearly touch
 PARTICLES = np.array([[12, 12, 12], [12, 21, 21], [21, 30, 21], [20, 12, 36]])
+# For each frame, two molecules that drift apart.
+MOLECULES = np.array([[20.3, 12.6], [30.5, 35.1]]) + np.multiply.outer(
+    range(6), [[-1, 0.4], [0.7, 1]]
+)
 KEYPOINTS = np.array([[10.3, 20.6], [40.5, 33.1], [25.8, 50.2]])
 
 
@@ -46,6 +50,11 @@ def write_specimens(folder):
 
     heat_maps = random.normal(blobs((64, 64), KEYPOINTS, 2), 0.01).astype("f4")
     np.save(folder / "heat_maps.npy", heat_maps)
+
+    light = np.array([10 + 300 * blobs((48, 48), frame, 1.3).sum(0) for frame in MOLECULES])
+    light[:, 40, 8] = 3000  # a hot pixel
+    electrons = random.normal(random.poisson(light), 1.5)
+    tifffile.imwrite(folder / "movie.tif", np.rint(100 + 2 * electrons).astype("u2"))
 
     with (folder / "scan.raw").open("wb") as raw:
         raw.truncate(100 * 512 * 512 * 2)

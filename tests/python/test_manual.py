@@ -136,11 +136,16 @@ def test_shell(page, folder):
 def test_python(page, folder, scheduler):
     pytest.importorskip("pandas")
     pytest.importorskip("matplotlib").use("agg")
+    if page.name == "choosing.md":
+        pytest.importorskip("trackpy")
     names = {"scheduler": scheduler}
     for block in manual.examples("python", page=page):
         exec(compile("\n" * (block.line - 1) + block.code, page, "exec"), names)
     if page.name == "choosing.md":
         np.testing.assert_allclose(names["peaks"].positions, specimens.KEYPOINTS, atol=0.1)
+        tracks = [track[["y", "x"]].to_numpy() for _, track in names["tracks"].groupby("particle")]
+        tracks.sort(key=lambda track: track[0, 0])
+        np.testing.assert_allclose(np.stack(tracks, 1), specimens.MOLECULES, atol=0.15)
     elif page.name in ("README.md", "dask.md", "python.md"):
         assert_near(names["peaks"].coords, specimens.SPOTS, 0.5)
     if page.name == "python.md":

@@ -183,18 +183,15 @@ static vxp_status merge_volume(const vxp_find_options *options, const vxp_bytes 
 
 /* It goes through the struct's bytes, so that a new option cannot be forgotten. A pointer must be
  * listed here, or the test crashes on it. */
-static void every_option_changes_the_fingerprint(void)
+static void change_each_option(vxp_find_options options, size_t first, size_t end)
 {
     static const size_t pointers[] = {offsetof(vxp_find_options, mask),
                                       offsetof(vxp_find_options, footprint)};
-    vxp_find_options options = above_five();
-    options.filter = VXP_FILTER_DOG;
-    options.sigma = vxp_double3_all(1);
     vxp_bytes bytes = {0};
     ASSERT_OK(test_context(), collect_volume(&options, &bytes));
     EXPECT_OK(test_context(), merge_volume(&options, &bytes));
     const vxp_array flags = vxp_array_3d(row, VXP_U8, 1, 1, 7);
-    for (size_t at = sizeof options.size; at < sizeof options; at += sizeof(uint32_t)) {
+    for (size_t at = first; at < end; at += sizeof(uint32_t)) {
         begin_case();
         describe_case("the option at byte %zu", at);
         vxp_find_options changed = options;
@@ -210,6 +207,21 @@ static void every_option_changes_the_fingerprint(void)
                      "other options");
     }
     vxp_bytes_release(&bytes);
+}
+
+static void every_option_changes_the_fingerprint(void)
+{
+    const size_t fit_first = offsetof(vxp_find_options, width);
+    const size_t fit_end = offsetof(vxp_find_options, read_noise) + sizeof(double);
+    vxp_find_options options = above_five();
+    options.filter = VXP_FILTER_DOG;
+    options.sigma = vxp_double3_all(1);
+    change_each_option(options, sizeof options.size, fit_first);
+    change_each_option(options, fit_end, sizeof options);
+    options.refine = VXP_REFINE_GAUSSIAN;
+    options.width = vxp_double3_all(1);
+    options.gain = 2;
+    change_each_option(options, fit_first, fit_end);
 }
 
 /* Sets a word of some bytes, and gives them the checksum that the library would. */

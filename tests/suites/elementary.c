@@ -4,6 +4,7 @@
 #include <float.h>
 
 #include "harness/harness.h"
+#include "shared/fit_model.h"
 
 #define MOST_ULPS 2
 
@@ -51,9 +52,23 @@ static void erf_is_near_libm(void)
     compare(vxp_erf, erf, -7, 7);
 }
 
+/* The fit's exp and erf, in float32. */
+static void the_normal_distribution_is_near_libm(void)
+{
+    double worst = 0;
+    for (int step = -700000; step <= 700000; step += 7) {
+        const float u = (float)step * 1e-5F;
+        const vxp_normal normal = vxp_normal_at(u);
+        worst = fmax(worst, fabs(normal.density - exp(-0.5 * u * u) / sqrt(2 * M_PI)));
+        worst = fmax(worst, fabs((double)normal.side + normal.tail - erfc(-u / M_SQRT2) / 2));
+    }
+    ck_assert_double_le(worst, 2e-7);
+}
+
 const test elementary_suite[] = {
     TEST(exp_is_near_libm, ON_PORTABLE),
     TEST(log_is_near_libm, ON_PORTABLE),
     TEST(erf_is_near_libm, ON_PORTABLE),
+    TEST(the_normal_distribution_is_near_libm, ON_PORTABLE),
     END_OF_SUITE,
 };

@@ -53,7 +53,7 @@ static void numbers(void)
     EXPECT_BAD(spacing.y, -1, "spacing|along y|positive");
     EXPECT_BAD(spacing.x, NAN, "spacing|along x");
     EXPECT_BAD(spacing.x, INFINITY, "spacing|along x|finite");
-    EXPECT_BAD(refine, (vxp_refine)3, "refine|3");
+    EXPECT_BAD(refine, (vxp_refine)4, "refine|4");
 }
 
 static void filters(void)

@@ -33,14 +33,13 @@ void sweep_start(const search_request *request, const image_reader *image,
         FIRST_DECADE = 11,
         STEPS = sizeof decade / sizeof *decade
     };
-    *sweep = (threshold_sweep){.options = request->options,
+    *sweep = (threshold_sweep){.options = without_refining(request->options),
                                .snr = {0, 1, 2, 3, 3.5, 4, 4.5, 5, 6, 7, 8}};
     for (int level = FIRST_DECADE; level < SWEEP_LEVELS; level++)
         sweep->snr[level] = level < FIRST_DECADE + STEPS ? decade[level - FIRST_DECADE]
                                                          : 10 * sweep->snr[level - STEPS];
     if (request->options.snr == VXP_UNSET)
         sweep->options.snr = 0;
-    sweep->options.refine = VXP_REFINE_NONE;
     sweep->options.order = VXP_ORDER_VALUE;
     fit_in_memory(image, vxp_context_memory_limit(context), sweep);
 }

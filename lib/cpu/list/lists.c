@@ -201,6 +201,8 @@ static bool has_flat_box(const vxp_kernels *kernels, const vxp_peak_job *job, in
 
 vxp_status vxp_cpu_describe(vxp_engine *engine, vxp_rule rule, const vxp_peak_job *job)
 {
+    if (rule == VXP_RULE_FIT)
+        return vxp_cpu_fit(engine, job);
     const int64_t count = job->peaks.count;
     const bool refines = rule == VXP_RULE_POSITION;
     const sharing share = share_out(engine, count, refines ? refining_window(job) : 0);

@@ -157,6 +157,8 @@ vxp_status count_equals(Engine &engine, const vxp_touching *job, uint8_t *counts
 
 vxp_status describe(Engine &engine, vxp_rule rule, const vxp_peak_job *job)
 {
+    if (rule == VXP_RULE_FIT)
+        return fit(engine, job);
     const auto kernel = kernel_for(rule, std::make_integer_sequence<int, VXP_RULE_COUNT>());
     kernel<<<grid_of_threads(job->peaks.count, walking_threads), walking_threads, 0,
              engine.queue()>>>(*job);

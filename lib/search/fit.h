@@ -1,0 +1,28 @@
+/* The Gaussian fit as a step of the search: its options and its columns. Its rule is in
+ * shared/fit.h. */
+#ifndef VXP_SEARCH_FIT_H
+#define VXP_SEARCH_FIT_H
+
+#include "search/request.h"
+#include "shared/neighbours.h"
+#include "table/table.h"
+
+extern const vxp_column_kind vxp_intensity_column, vxp_background_column, vxp_width_column,
+    vxp_error_column, vxp_fit_ok_column;
+
+bool vxp_has_fit(const vxp_request *request);
+
+/* Checks what the table of options cannot, and gives `width` its default. */
+vxp_status vxp_check_fit(vxp_context *context, int axes, vxp_request *request);
+
+/* The box's radius. */
+vxp_int3 vxp_fit_reach(const vxp_request *request, const vxp_neighbours *window);
+
+/* Whether a peak of a table in host memory has its position from a fit, which then stands. */
+static inline bool vxp_is_placed_by_fit(const vxp_table *table, int64_t peak)
+{
+    const uint8_t *ok = vxp_table_column(table, &vxp_fit_ok_column);
+    return ok != NULL && ok[peak] != 0;
+}
+
+#endif

@@ -1,0 +1,304 @@
+"""The Gaussian fit: against the truth, the Cramér-Rao bound and SciPy, and on what is no spot."""
+
+import functools
+
+import numpy as np
+import pytest
+from support import TYPES, assert_same
+
+import voxpeak
+
+optimize = pytest.importorskip("scipy.optimize")
+special = pytest.importorskip("scipy.special")
+pandas = pytest.importorskip("pandas")
+
+CAMERA = {"gain": 2, "offset": 100, "read_noise": 1.5}
+SIDE = 17
+MIDDLE = SIDE // 2
+
+
+def spot(centre, width=1.3, side=SIDE):
+    """Each voxel's share of a Gaussian."""
+    edges = np.arange(side + 1) - 0.5
+    widths = np.broadcast_to(width, len(centre))
+    shares = [np.diff(special.ndtr((edges - at) / w)) for at, w in zip(centre, widths, strict=True)]
+    return functools.reduce(np.multiply.outer, shares)
+
+
+def camera(random, light):
+    electrons = random.poisson(light) + random.normal(0, 1.5, light.shape)
+    return np.rint(2 * electrons + 100).astype("u2")
+
+
+def columns(table, prefix=""):
+    return table[[prefix + axis for axis in "zyx" if axis in table]].to_numpy()
+
+
+def fit_frames(frames, at=MIDDLE, **options):
+    starts = np.full((len(frames), frames.ndim), at)
+    starts[:, 0] = np.arange(len(frames))
+    return voxpeak.fit(frames, starts, batch=True, **{"width": 1.3, **options}).to_pandas()
+
+
+def fit_one(image, **options):
+    return fit_frames(image[np.newaxis], **options).iloc[0]
+
+
+def assert_failed(row):
+    assert row.fit_ok == 0
+    assert row[["intensity", "background", "width_x", "error_x"]].isna().all()
+
+
+@pytest.mark.parametrize("axes", [1, 2, 3])
+@pytest.mark.parametrize("gain", [None, 1])
+@pytest.mark.parametrize("sign", [1, -1])
+def test_a_spot_without_noise(axes, gain, sign, backend):
+    centre, width = np.array([8.4, 7.7, 8.2][:axes]), [1.1, 1.7, 1.4][:axes]
+    slope = np.tensordot(
+        [0.5, -2, 1][:axes], np.indices((SIDE,) * axes) - centre.reshape(-1, *[1] * axes), 1
+    )
+    image = 2000 + slope + sign * 5000 * spot(centre, width)
+    options = {"width": 1.3, "gain": gain, "minima": sign < 0, "backend": backend}
+    table = voxpeak.find_peaks(image, top=1, refine="gaussian", **options).to_pandas()
+    np.testing.assert_allclose(columns(table)[0], centre, atol=1e-3)
+    np.testing.assert_allclose(columns(table, "width_")[0], width, atol=1e-3)
+    np.testing.assert_allclose([table.intensity[0], table.background[0]], [sign * 5000, 2000], 1e-3)
+
+
+@pytest.mark.parametrize("photons", [400, 50000])
+@pytest.mark.parametrize("gain", [True, False])
+def test_errors_are_true_and_reach_the_bound(photons, gain, backend):
+    random = np.random.default_rng(1)
+    truth = MIDDLE + random.uniform(-0.5, 0.5, (2000, 2))
+    frames = camera(random, 10 + photons * np.array([spot(centre) for centre in truth]))
+    table = fit_frames(frames, background="flat", backend=backend, **(CAMERA if gain else {}))
+    assert table.fit_ok.all()
+    error = np.sqrt(np.mean((columns(table) - truth) ** 2))
+    slope = photons * (spot([8.25, 8.251]) - spot([8.25, 8.249])) / 0.002
+    bound = np.sum(slope**2 / (photons * spot([8.25, 8.25]) + 10 + 1.5**2)) ** -0.5
+    assert error / bound < (1.06 if gain else 1.4)
+    assert table.error_x.median() == pytest.approx(error, rel=0.1)
+    assert table.intensity.median() == pytest.approx(photons * (1 if gain else 2), rel=0.02)
+
+
+@pytest.mark.parametrize("axes", [1, 2, 3])
+@pytest.mark.parametrize("gain", [True, False])
+@pytest.mark.parametrize(
+    ("background", "fixed"), [("plane", False), ("flat", False), ("plane", True)]
+)
+def test_against_scipy(axes, gain, background, fixed, backend):
+    """The same box and likelihood, from a start of SciPy's own."""
+    random = np.random.default_rng(axes)
+    side, middle = 11, 5
+    offsets = np.indices((side,) * axes) - middle
+    truths = middle + random.uniform(-0.5, 0.5, (3, axes))
+    frames = camera(
+        random, np.array([30 + offsets[0] + 3000 * spot(at, 1.4, side) for at in truths])
+    )
+    options = {"background": background, "fixed_width": fixed, **(CAMERA if gain else {})}
+    table = fit_frames(frames, middle, backend=backend, **options)
+
+    def unpack(parameters):
+        centre, width, slopes, (intensity, level) = np.split(parameters, np.arange(1, 4) * axes)
+        return (
+            centre,
+            np.where(fixed, 1.3, width),
+            slopes * (background == "plane"),
+            intensity,
+            level,
+        )
+
+    def residuals(parameters, frame):
+        centre, width, slopes, intensity, level = unpack(parameters)
+        model = level + np.tensordot(slopes, offsets, 1) + intensity * spot(centre, width, side)
+        if not gain:
+            return (frame - model).ravel()
+        counts, mean = (frame - 100.0) / 2 + 1.5**2, model + 1.5**2
+        return (np.sign(counts - mean) * np.sqrt(2 * special.kl_div(counts, mean))).ravel()
+
+    for number, frame in enumerate(frames):
+        start = [*truths[number], *[1.4] * axes, *[0] * axes, 3000, 30]
+        best = optimize.least_squares(residuals, start, args=(frame,), x_scale="jac", ftol=1e-12)
+        centre, width, slopes, intensity, level = unpack(best.x)
+        errors = columns(table, "error_")[number]
+        assert (abs(columns(table)[number] - centre) < 0.02 * errors).all()
+        assert (abs(columns(table, "width_")[number] - width) < 0.02 * errors).all()
+        assert table.intensity[number] == pytest.approx(intensity, rel=1e-3)
+        assert table.background[number] == pytest.approx(
+            level + slopes @ (centre - middle), abs=0.05
+        )
+
+
+@pytest.mark.parametrize("dtype", TYPES)
+def test_a_saturated_top_is_left_out(dtype, backend):
+    is_float = np.dtype(dtype).kind == "f"
+    most = (np.finfo if is_float else np.iinfo)(dtype).max
+    light = 0.05 + 30 * spot([8.3, 7.8])
+    image = np.where(light < 1, light, 0) * float(most)
+    image = (image if is_float else np.rint(image)).astype(dtype)
+    image[light >= 1] = np.inf if is_float else most
+    if dtype == "float64":
+        assert_failed(fit_one(image, backend=backend))  # as its intensity overflows
+        image, most = image / 64, most / 64
+    row = fit_one(image, backend=backend)
+    assert [row.y, row.x, row.width_x] == pytest.approx([8.3, 7.8, 1.3], abs=0.01)
+    assert row.intensity == pytest.approx(30 * float(most), rel=0.02)
+
+
+@pytest.mark.parametrize(("scale", "pedestal"), [(1e-300, 0), (1e300, -1e302), (1, 1e12)])
+def test_any_scale_and_pedestal(scale, pedestal, backend):
+    row = fit_one(pedestal + scale * 1000 * spot([8.3, 7.8]), backend=backend)
+    assert [row.y, row.x, row.intensity / scale / 1000] == pytest.approx([8.3, 7.8, 1], abs=1e-4)
+
+
+@pytest.mark.parametrize("options", [{}, CAMERA])
+def test_a_hot_pixel_is_narrow(options, backend):
+    frames = camera(np.random.default_rng(1), np.full((100, SIDE, SIDE), 20.0))
+    frames[:, MIDDLE, MIDDLE] = np.geomspace(400, 60000, len(frames))
+    table = fit_frames(frames, backend=backend, **options)
+    assert table.fit_ok.mean() > 0.9
+    assert table.width_x.median() == 0.25
+    assert table.width_x.max() < 0.45
+
+
+@pytest.mark.parametrize("gain", [None, 1])
+def test_boxes_without_a_spot(gain, backend):
+    lonely = np.full((SIDE, SIDE), np.nan)
+    lonely[8:10, 7:10] = [[1, 9, 2], [1, 2, 1]]
+    ramp = np.add.outer(0.1 * np.arange(SIDE), 0.7 * np.arange(SIDE))
+    dip = 900 - 5000 * spot([8, 8])
+    for image in (0 * ramp + 7, np.nan * ramp, 0 * ramp + np.inf, lonely, ramp, dip):
+        row = fit_one(image, gain=gain, backend=backend)
+        assert_failed(row)
+        assert (row.y, row.x) == (MIDDLE, MIDDLE)
+    noise = np.random.default_rng(1).poisson(50, (1000, SIDE, SIDE))
+    assert fit_frames(noise, gain=gain, backend=backend).fit_ok.mean() < 0.03
+
+
+def test_a_box_cut_by_a_corner_or_a_mask(backend):
+    row = fit_one(10 + 900 * spot([0.3, -0.2]), at=0, backend=backend)
+    assert [row.y, row.x, row.intensity / 900] == pytest.approx([0.3, -0.2, 1], abs=1e-3)
+    assert_failed(fit_one(10 + 900 * spot([0.3, -1]), at=0, backend=backend))
+    image = 10 + 900 * spot([8.3, 7.8])
+    image[9] = 5000
+    row = fit_one(image, mask=image < 5000, backend=backend)
+    assert [row.y, row.x, row.intensity / 900] == pytest.approx([8.3, 7.8, 1], abs=1e-3)
+
+
+def test_counts_under_the_offset(backend):
+    frames = camera(np.random.default_rng(1), np.tile(500 * spot([8.3, 7.8]), (300, 1, 1)))
+    assert (frames < 100).mean() > 0.25
+    table = fit_frames(frames, backend=backend, **CAMERA)
+    assert table.fit_ok.all()
+    assert [table.x.mean(), table.intensity.mean() / 500] == pytest.approx([7.8, 1], abs=0.02)
+    assert abs(table.background.mean()) < 0.05
+    assert not fit_frames(frames, gain=2, offset=1000, backend=backend).fit_ok.any()
+
+
+@pytest.mark.parametrize("apart", [2, 4, 4.5, 5, 6, 8])
+@pytest.mark.parametrize("ratio", [1, 4])
+def test_two_spots_in_one_box(apart, ratio, backend):
+    """A good fit is on its own spot, or else is wide."""
+    light = 10 + 2000 * (spot([12, 8], side=25) + ratio * spot([12, 8 + apart], side=25))
+    frames = camera(np.random.default_rng(1), np.tile(light, (50, 1, 1)))
+    options = {"filter": "dog", "sigma": 1.3, "threshold": 20, "batch": True, "backend": backend}
+    table = voxpeak.find_peaks(frames, refine="gaussian", **options, **CAMERA).to_pandas()
+    good = table.fit_ok == 1
+    if apart == 2:
+        assert good.all()
+        assert (table.width_x > 1.1 * table.width_y).all()
+    else:
+        off = np.minimum(abs(table.x - 8), abs(table.x - 8 - apart))
+        assert (off[good] < np.where(table.width_x[good] > 1.8, 1.5, 0.75)).all()
+        assert good.all() or apart < 8
+    parabola = voxpeak.find_peaks(frames, refine="parabola", **options).to_pandas()
+    assert_same(columns(table[~good]), columns(parabola[~good]))
+
+
+def test_axes_that_are_not_fitted(backend):
+    image = 10 + 900 * spot([8.3, 7.8])
+    plane = voxpeak.fit(image, [[8, 8]], width=1.3, backend=backend).to_pandas().iloc[0]
+    for volume, position, width, names in [
+        (image[np.newaxis], [0, 8, 8], 1.3, "yxz"),
+        (image[:, np.newaxis], [8, 0, 8], 1.3, "zxy"),
+        (np.stack([0 * image, image], -1), [8, 8, 1], (1.3, 1.3, 0), "zyx"),
+    ]:
+        row = voxpeak.fit(volume, [position], width=width, backend=backend).to_pandas().iloc[0]
+        assert [row[names[0]], row[names[1]], row.intensity] == [plane.y, plane.x, plane.intensity]
+        assert [row[f"width_{names[2]}"], row[f"error_{names[2]}"]] == [0, 0]
+
+
+def test_width_is_in_the_unit_of_spacing(backend):
+    options = {"width": 0.3, "spacing": (0.15, 0.2), "fixed_width": True, "backend": backend}
+    row = fit_one(10 + 900 * spot([8.3, 7.8], (2, 1.5)), **options)
+    assert [row.width_y, row.width_x, row.intensity] == pytest.approx([2, 1.5, 900], rel=1e-4)
+
+
+def field(shape):
+    random = np.random.default_rng(1)
+    ndimage = pytest.importorskip("scipy.ndimage")
+    light = ndimage.gaussian_filter(3000.0 * (random.random(shape) < 0.002), 1.3)
+    return camera(random, 10 + light)
+
+
+def test_fit_gives_what_the_search_does(backend):
+    image = field((200, 150))
+    found = voxpeak.find_peaks(
+        image, filter="dog", sigma=1.3, snr=5, refine="gaussian", backend=backend
+    )
+    table = found.to_pandas().drop(columns="value")
+    again = voxpeak.fit(image, found.coords + 0.3, width=1.3, backend=backend).to_pandas()
+    good = table.fit_ok == 1
+    assert 40 < good.sum() < len(table)
+    pandas.testing.assert_frame_equal(again[good][table.columns], table[good], check_exact=True)
+    assert_same(columns(again[~good]), found.coords[~good] + 0.3)
+    assert_same(again.value, image[tuple(found.coords.T)].astype(float))
+
+
+def test_positions_of_every_kind(backend):
+    image = 10 + 900 * spot([0.3, 7.8])
+    positions = [[-0.4, 8], [-0.6, 8], [0, 1e15], [-1e15, 8]]
+    table = voxpeak.fit(image, positions, width=1.3, backend=backend).to_pandas()
+    assert list(table.fit_ok) == [1, 0, 0, 0]
+    assert columns(table)[1:].tolist() == positions[1:]
+    assert list(voxpeak.fit(image, np.empty((0, 2)), width=1.3).to_pandas()) == list(table)
+    for wrong in ([[0, np.nan]], [[0, 1, 2]], [0, 8]):
+        with pytest.raises(ValueError, match="position"):
+            voxpeak.fit(image, wrong, width=1.3, backend=backend)
+
+
+@pytest.mark.parametrize(("shape", "chunks"), [((200, 150), (37, 4)), ((20, 60, 50), (7, 25, 30))])
+def test_on_dask(shape, chunks):
+    image = field(shape)
+    lazy = pytest.importorskip("dask.array").from_array(image, chunks)
+    options = {"filter": "gaussian", "sigma": 0.6, "snr": 6, "refine": "gaussian", "width": 1.8}
+    expected = voxpeak.find_peaks(image, **options, **CAMERA).to_pandas()
+    assert expected.fit_ok.sum() > 20
+    found = voxpeak.find_peaks(lazy, **options, **CAMERA).to_pandas()
+    pandas.testing.assert_frame_equal(found, expected, check_exact=True)
+
+
+@pytest.mark.parametrize(
+    ("options", "name"),
+    [
+        ({"width": None}, "width"),
+        ({"width": 0}, "width"),
+        ({"width": -1}, "width"),
+        ({"width": np.nan}, "width"),
+        ({"width": (0, 0, 65)}, "width"),
+        ({"width": 11}, "width"),
+        ({"width": None, "filter": "dog", "sigma": 11}, "width"),
+        ({"gain": 0}, "gain"),
+        ({"gain": -2}, "gain"),
+        ({"gain": np.inf}, "gain"),
+        ({"gain": 1, "offset": np.nan}, "offset"),
+        ({"gain": 1, "read_noise": -1}, "read_noise"),
+        ({"read_noise": 1}, "read_noise"),
+        ({"background": "curved"}, "background"),
+        ({"refine": "parabola"}, "width"),
+        ({"refine": None, "width": None, "gain": 2}, "gain"),
+    ],
+)
+def test_errors_name_the_option(options, name):
+    with pytest.raises(ValueError, match=name):
+        voxpeak.find_peaks(np.zeros((4, 4, 4)), **{"refine": "gaussian", "width": 1, **options})
