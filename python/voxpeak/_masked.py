@@ -20,5 +20,7 @@ def with_holes(image: Any) -> Any:
     """As a filter reads it, with NaN for the masked voxels, whose values it would spread."""
     if image.dtype.kind not in "biuf":
         return image  # for the library to refuse
+    # Wide types stay wide, so that the library can tell whether float32 resolves their values.
+    kind = np.float32 if np.can_cast(image.dtype, np.float32) else np.float64
     with np.errstate(over="ignore"):
-        return np.where(np.ma.getmaskarray(image), np.float32("nan"), np.asarray(image, np.float32))
+        return np.where(np.ma.getmaskarray(image), kind("nan"), np.asarray(image, kind))

@@ -139,6 +139,16 @@ def test_a_masked_arrays_own_mask_counts():
         voxpeak.find_peaks(image, mask=[1])
 
 
+@pytest.mark.parametrize("wrap", [np.ma.asarray, chunked])
+@pytest.mark.parametrize(("level", "height"), [(0, 1e-50), (0, 1e50), (1e9, 10), (10**9, 10)])
+def test_a_filter_refuses_a_masked_image_that_float32_cannot_resolve(wrap, level, height):
+    image = np.ma.masked_equal([level, level + height, level, level, -9999, level], -9999)
+    with pytest.raises(ValueError, match="cannot resolve"):
+        voxpeak.find_peaks(wrap(image), filter="gaussian", sigma=1)
+    with pytest.raises(ValueError, match="cannot resolve"):
+        voxpeak.filter(wrap(image), "gaussian", 1)
+
+
 def test_a_filter_does_not_spread_masked_voxels():
     image = np.ma.masked_equal([0, 1, 9, 1, 0, 0, 0, 9999, 0, 0], 9999)
     peaks = voxpeak.find_peaks(image, filter="gaussian", sigma=1, relative=0.5)
