@@ -67,7 +67,17 @@ test_numbers_that_may_be_positions() {
     planes run2.8.mrc run2.10.mrc run2.12.mrc
     has_planes "1 2 3"
     planes z_-2.mrc z_-1.mrc
-    has_planes "2 1" "z_-1.mrc comes first: the - before its number is taken for a dash, not a minus"
+    refuses 1 "cannot tell whether z_-1.mrc comes before z_-2.mrc: if the - is a minus" find in
+    same "$("$VOXPEAK" info in --axes ZYX 2>&1 >/dev/null)" \
+        "voxpeak: in: z_-1.mrc comes first: the - before its number is taken for a dash, not a minus"
+    planes z_{-2,-1,0,1,2}.mrc
+    refuses 1 "if the - is a minus" find in
+    planes z_-{1,2}_c{1,2}.mrc
+    refuses 1 "if the - is a minus" find in
+    planes z_-0.5.mrc z_-1.5.mrc
+    refuses 1 "if the - is a minus" find in
+    planes a_-{0,1,2}.mrc
+    has_planes "1 2 3"
     planes z-1.mrc z-2.mrc
     has_planes "1 2"
 }

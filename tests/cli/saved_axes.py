@@ -226,6 +226,8 @@ def test_folders_by_their_labels():
     forms["C"] += ["a_s1_w{0}{0}5F8F51A" + guid, "r01c01f01p01-ch{}sk1", "a_w{0}Cy{0}"]
     forms["T"] += ["frame_{}", "t={}"]
     forms["Z"] += ["img_000000000_GFP_00{}", "r01c01f01p0{}-ch1sk1", "z{0}_t{0}7", "a{0}_{0}.5"]
+    forms["T"] += ["a_{}min", "a_00d0{}h00m", "timelapse_000{}", "C001Z001T00{}", "a_t1234{}"]
+    forms["Z"] += ["a_ch00000{}", "Series003000{}", "Pos1000{}", "z_pos_{}", "Z-series_{}", "{}um"]
     for axis, patterns in forms.items():
         for pattern in patterns:
             save_folder([pattern.format(i + 1) for i in range(3)], array)
@@ -235,6 +237,8 @@ def test_folders_by_their_labels():
     for names in [
         ["a_s1", "a_s2", "a_s3"],
         ["Pos0", "Pos1", "Pos2"],
+        ["HEK293T_0001", "HEK293T_0002", "HEK293T_0003"],
+        ["embryo_t10000", "embryo_t10001", "embryo_t10002"],
         ["1_DAPI", "2_GFP", "3_RFP"],
         ["1_c1", "2_c2", "3_c1"],
         ["a_400", "a_500", "a_600"],

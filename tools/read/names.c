@@ -11,8 +11,9 @@
 
 #define DIGITS "0123456789"
 #define GUID "xxxxxxxx-xxxx-xxxx-xxxx-xxxxxxxxxxxx"
-/* No channel has more. ImageJ's export puts a plane's four against a title such as cell_ch1. */
-#define MOST_DIGITS_OF_A_CHANNEL 4
+/* ImageJ's export puts a plane's number against the title, which may end in one: cell_ch1. */
+#define IMAGEJ_DIGITS 4
+#define TIME_UNITS "ms msec s sec min h hr"
 /* Micro-Manager 1.4 writes img_000000012_DAPI_003 for frame 12 and plane 3. */
 #define MICRO_MANAGER_START "img_"
 #define MICRO_MANAGER_DIGITS 9
@@ -75,47 +76,103 @@ int name_compare_words(const char *left, const char *right)
     return order != 0 ? order : (int)(lengths[0] - lengths[1]);
 }
 
+static bool is_listed(const char *word, size_t length, const char *list)
+{
+    for (const char *at = list; *at != '\0'; at += strspn(at, " ")) {
+        if (strcspn(at, " ") == length && strncasecmp(at, word, length) == 0)
+            return true;
+        at += strcspn(at, " ");
+    }
+    return false;
+}
+
 static char axis_of_label(const char *label, size_t length)
 {
     static const struct {
         char axis;
         const char *labels;
     } axes[] = {
-        {'C', "c ch chn chan channel w wl wave wavelength"},
-        {'T', "t tp tm time timepoint frame sk"},
+        {'C', "c ch chn chan channel w wl wv wave wavelength"},
+        {'T', "t tp tm time timepoint timelapse frame sk"},
         {'Z', "z zs zpos slice plane section"},
         {OTHER_AXIS, "s site pos position xy well f fld field fov tile series scene view angle "
                      "cam camera round cycle"},
     };
     for (size_t i = 0; i < sizeof axes / sizeof *axes; i++)
-        for (const char *at = axes[i].labels; *at != '\0'; at += strspn(at, " ")) {
-            if (strcspn(at, " ") == length && strncasecmp(at, label, length) == 0)
-                return axes[i].axis;
-            at += strcspn(at, " ");
-        }
+        if (is_listed(label, length, axes[i].labels))
+            return axes[i].axis;
     return UNNAMED;
 }
 
-/* The label is the letters ahead of the number, from a capital that follows a small letter on. */
+typedef struct label_text {
+    const char *start;
+    size_t length;
+} label_text;
+
+/* The letters ahead of `place` and its separator, from a capital that follows a small letter on. */
+static label_text label_of(const char *name, const char *place)
+{
+    const char *end = place - (place > name && strchr("_- =", place[-1]) != NULL);
+    const char *start = end;
+    while (start > name && is_letter(start[-1]) &&
+           !(start < end && isupper((unsigned char)*start) && islower((unsigned char)start[-1])))
+        start--;
+    return (label_text){start, (size_t)(end - start)};
+}
+
+/* As in HEK293T, but not in Z01T. */
+static bool follows_a_bare_number(const char *name, const char *letter)
+{
+    const char *number = letter;
+    while (number > name && is_digit(number[-1]))
+        number--;
+    const label_text label = label_of(name, number);
+    return number < letter && axis_of_label(label.start, label.length) == UNNAMED;
+}
+
+static bool has_time_unit(const char *number)
+{
+    const char *unit = number + word_length(number);
+    size_t length = 0;
+    while (is_letter(unit[length]))
+        length++;
+    return islower((unsigned char)*unit) && is_listed(unit, length, TIME_UNITS);
+}
+
+/* There are never so many channels or positions, so a long number is the title's and then a
+ * plane's, which starts at 0 or 1. There may be so many frames, which leaves those in doubt. */
+static char axis_by_digits(const char *number, char axis)
+{
+    const size_t digits = word_length(number);
+    const bool is_high = digits - strspn(number, "0") > IMAGEJ_DIGITS;
+    const bool is_last = number[digits] == '\0';
+    if (axis == 'C' && (is_high || (is_last && digits > IMAGEJ_DIGITS)))
+        return UNNAMED;
+    if (axis != 'Z' && is_high && is_last && strtol(number + digits - IMAGEJ_DIGITS, NULL, 10) <= 1)
+        return axis == 'T' ? OTHER_AXIS : UNNAMED;
+    return axis;
+}
+
 static char axis_of_number(const char *name, const char *number)
 {
     if (number == name + strlen(MICRO_MANAGER_START) && starts_with(name, MICRO_MANAGER_START) &&
         word_length(number) == MICRO_MANAGER_DIGITS && number[MICRO_MANAGER_DIGITS] == '_')
         return 'T';
-    const char *end = number - (number > name && strchr("_- =", number[-1]) != NULL);
-    const char *label = end;
-    while (label > name && is_letter(label[-1]) &&
-           !(label < end && isupper((unsigned char)*label) && islower((unsigned char)label[-1])))
-        label--;
-    const char axis = axis_of_label(label, (size_t)(end - label));
+    const label_text label = label_of(name, number);
+    const label_text ahead = label_of(name, label.start);
+    const char axis = axis_of_label(label.start, label.length);
+    if (axis == UNNAMED)
+        return has_time_unit(number) ? 'T' : UNNAMED;
+    if (is_listed(ahead.start, ahead.length, "z") &&
+        is_listed(label.start, label.length, "pos position series"))
+        return 'Z';
+    if (label.length == 1 && *label.start == 'T' && follows_a_bare_number(name, label.start))
+        return OTHER_AXIS;
     /* In sample_C_001, the letter belongs to the sample. */
-    if (end - label == 1 && label > name && end < number && *end != '=' && axis != 'T' &&
-        axis != 'Z')
+    if (label.length == 1 && label.start > name && label.start + 1 < number && number[-1] != '=' &&
+        axis != 'T' && axis != 'Z')
         return UNNAMED;
-    if (axis == 'C' && word_length(number + strspn(number, "0")) > MOST_DIGITS_OF_A_CHANNEL &&
-        is_digit(number[strspn(number, "0")]))
-        return UNNAMED;
-    return axis;
+    return axis_by_digits(number, axis);
 }
 
 /* From the words of `at` on. `name` is the left one. */

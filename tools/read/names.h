@@ -6,7 +6,7 @@
 #include "axes.h"
 
 /* Beside T, C, Z and UNNAMED. */
-#define OTHER_AXIS 'P' /* stage positions, wells, views and the like */
+#define OTHER_AXIS 'P' /* stage positions, wells and the like, or a label in doubt */
 #define WORD_AXIS 'W'  /* the names differ in a word, not in a number */
 
 typedef struct name_difference {

@@ -213,9 +213,34 @@ static outcome check_meaning(const file_series *series, int64_t run, int64_t ste
                 doubtful[-step].name, doubtful->name);
 }
 
+/* A file whose number would come after the next one's if its dash were a minus, or NULL. No count
+ * has -0, so that settles it. */
+static const numbered_file *find_minus(const file_series *series)
+{
+    bool has_zero = false;
+    for (const numbered_file *file = series->files; file + 1 < series->files + series->count;
+         file++) {
+        const name_difference change = difference(file, file + 1);
+        const char *number = change.left;
+        if (change.axis == WORD_AXIS || number == file->stem || number[-1] != '-' ||
+            (number - 1 > file->stem && strchr(" _=", number[-2]) == NULL))
+            continue;
+        has_zero |= strtod(number, NULL) == 0;
+        if (!has_zero)
+            return file;
+    }
+    return NULL;
+}
+
 outcome series_arrange(file_series *series)
 {
     qsort(series->files, (size_t)series->count, sizeof *series->files, compare_files);
+    const numbered_file *negative = find_minus(series);
+    if (negative != NULL && !series->has_given_axes)
+        return FAIL(series->path,
+                    "cannot tell whether %s comes before %s: if the - is a minus, number the "
+                    "planes 1, 2, 3, and if it is a dash, give --axes",
+                    negative->name, negative[1].name);
     const numbered_file *files = series->files;
     for (int64_t run = series->count, step = 1; run > 1; run = step) {
         const name_difference span = difference(files, files + run - 1);
@@ -244,13 +269,11 @@ void series_warn(const file_series *series)
 {
     if (series->unnumbered[0] != '\0')
         report(series->path, "leaving out images with no number, such as %s", series->unnumbered);
-    const numbered_file *first = series->files;
-    const char *number = series->count > 1 ? difference(first, first + 1).left : first->stem;
-    if (number > first->stem && number[-1] == '-' &&
-        (number - 1 == first->stem || strchr(" _=", number[-2]) != NULL))
+    const numbered_file *negative = find_minus(series);
+    if (negative != NULL)
         report(series->path,
                "%s comes first: the - before its number is taken for a dash, not a minus",
-               first->name);
+               negative->name);
 }
 
 void series_release(file_series *series)
