@@ -201,6 +201,11 @@ def dense_tiff() -> None:
                 assert [pixels[f"PhysicalSize{axis}"] for axis in "ZYX"] == [0.003, 0.002, 0.001]
             else:
                 assert (file.imagej_metadata or file.shaped_metadata[0])["spacing"] == 0.003
+    for dtype, spacing in ("float16", "0.003,0.002,0.001"), ("int64", "50,25,20"):
+        find(noise(SHAPE, dtype), f"--spacing={spacing}", "-o", "list.csv", "--dense", "a.tif")
+        assert f" {spacing} um" in subprocess.check_output(
+            [sys.argv[1], "info", "a.tif"], text=True
+        )
     for dtype in "uint16", "int32", "int64":
         series = noise((2, *SHAPE), dtype)
         tifffile.imwrite("in.tif", series, photometric="minisblack", metadata={"axes": "TZYX"})

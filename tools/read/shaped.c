@@ -175,8 +175,22 @@ bool shaped_names_axes(const char *description)
     return scan_names(description, letters) > 0;
 }
 
+/* The resolution tags have no z, so a step is stated beside the shape, under ImageJ's names. */
+static void read_spacing(page_stack *stack, const char *description)
+{
+    const char *step = json_value(description, "\"spacing\"");
+    double depth = 0;
+    if (!stack->pixel_size_is_in_cm || !scan_real(&step, &depth) ||
+        !starts_with(json_value(description, "\"unit\""), "\"um\""))
+        return;
+    stack->spacing = vxp_double3_of(depth, to_micrometres(stack->pixel_size.y, "cm"),
+                                    to_micrometres(stack->pixel_size.x, "cm"));
+    stack->spacing_source = "tifffile's description and the resolution tags";
+}
+
 outcome shaped_describe(page_stack *stack, const char *description)
 {
+    read_spacing(stack, description);
     axis_list whole = {0};
     const bool has_lengths = parse_array(stack, description, &whole);
     const axis_list array = axes_squeezed(&whole);
