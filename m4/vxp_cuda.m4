@@ -50,7 +50,7 @@ cat >conftest.cu <<SOURCE
 $2
 SOURCE
 CUDA_LIBS=`"$NVCC" --dryrun conftest.cu 2>&1 | sed -n 's/^.. LIBRARIES= *//p' | tr -d '"' | tr ' ' '\n' | grep -v 'stubs$'`
-CUDA_LIBS=`echo $CUDA_LIBS -lcudart_static -lstdc++ -lrt -ldl -lpthread`
+CUDA_LIBS=`echo $CUDA_LIBS -lcudart_static -lstdc++ -lm -lrt -ldl -lpthread`
 vxp_saved_LIBS=$LIBS
 LIBS="conftest-cuda.o $CUDA_LIBS $LIBS"
 vxp_cuda_builds=no
