@@ -5,7 +5,6 @@
 #include "os/float_mode.h"
 #include "runtime/check.h"
 #include "runtime/move.h"
-#include "search/fit.h"
 #include "search/run.h"
 
 /* A request with the options that bear on a fit, and no others. */

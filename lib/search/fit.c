@@ -11,15 +11,9 @@ const vxp_column_kind vxp_error_column = {.names = {"error_z", "error_y", "error
                                           .type = VXP_F64};
 const vxp_column_kind vxp_fit_ok_column = {.names = {"fit_ok"}, .type = VXP_U8};
 
-bool vxp_has_fit(const vxp_request *request)
+vxp_int3 vxp_fit_radii(const vxp_find_options *options, vxp_int3 shape)
 {
-    return request->options.refine == VXP_REFINE_GAUSSIAN;
-}
-
-vxp_int3 vxp_fit_reach(const vxp_request *request, const vxp_neighbours *window)
-{
-    (void)window;
-    const vxp_double3 widths = vxp_fit_widths(&request->options, request->shape);
+    const vxp_double3 widths = vxp_fit_widths(options, shape);
     return vxp_int3_of(vxp_fit_radius(widths.z), vxp_fit_radius(widths.y),
                        vxp_fit_radius(widths.x));
 }
@@ -65,15 +59,15 @@ static vxp_status check_width(vxp_context *context, char axis, double sigma, dou
     return VXP_OK;
 }
 
-static vxp_status check_box(vxp_context *context, const vxp_request *request)
+static vxp_status check_box(vxp_context *context, const vxp_find_options *options, vxp_int3 shape)
 {
-    const vxp_double3 widths = vxp_fit_widths(&request->options, request->shape);
+    const vxp_double3 widths = vxp_fit_widths(options, shape);
     const double widest = fmax(widths.z, fmax(widths.y, widths.x));
     if (widest > VXP_MAX_FIT_WIDTH)
         return VXP_FAIL(&context->error, VXP_ERROR_LIMIT,
                         "the fit's width is %g voxels, but the limit is %d", widest,
                         VXP_MAX_FIT_WIDTH);
-    const vxp_int3 radius = vxp_fit_reach(request, NULL);
+    const vxp_int3 radius = vxp_fit_radii(options, shape);
     const int64_t voxels = (2 * radius.z + 1) * (2 * radius.y + 1) * (2 * radius.x + 1);
     if (voxels > VXP_MAX_FIT_BOX)
         return VXP_FAIL(
@@ -83,10 +77,9 @@ static vxp_status check_box(vxp_context *context, const vxp_request *request)
     return VXP_OK;
 }
 
-vxp_status vxp_check_fit(vxp_context *context, int axes, vxp_request *request)
+vxp_status vxp_check_fit(vxp_context *context, int axes, vxp_int3 shape, vxp_find_options *options)
 {
-    vxp_find_options *options = &request->options;
-    if (!vxp_has_fit(request)) {
+    if (options->refine != VXP_REFINE_GAUSSIAN) {
         const char *given = given_option(options, axes);
         return given == NULL
                    ? VXP_OK
@@ -99,5 +92,5 @@ vxp_status vxp_check_fit(vxp_context *context, int axes, vxp_request *request)
     VXP_TRY(check_width(context, 'z', options->sigma.z, &width->z));
     if (width->z == 0 && width->y == 0 && width->x == 0)
         return VXP_REFUSE(context, "width is 0 on every axis, which leaves nothing to fit");
-    return check_box(context, request);
+    return check_box(context, options, shape);
 }

@@ -3,20 +3,18 @@
 #ifndef VXP_SEARCH_FIT_H
 #define VXP_SEARCH_FIT_H
 
-#include "search/request.h"
-#include "shared/neighbours.h"
+#include <voxpeak/find.h>
+
 #include "table/table.h"
 
 extern const vxp_column_kind vxp_intensity_column, vxp_background_column, vxp_width_column,
     vxp_error_column, vxp_fit_ok_column;
 
-bool vxp_has_fit(const vxp_request *request);
-
 /* Checks what the table of options cannot, and gives `width` its default. */
-vxp_status vxp_check_fit(vxp_context *context, int axes, vxp_request *request);
+vxp_status vxp_check_fit(vxp_context *context, int axes, vxp_int3 shape, vxp_find_options *options);
 
-/* The box's radius. */
-vxp_int3 vxp_fit_reach(const vxp_request *request, const vxp_neighbours *window);
+/* Of the box, in an item of this shape. */
+vxp_int3 vxp_fit_radii(const vxp_find_options *options, vxp_int3 shape);
 
 /* Whether a peak of a table in host memory has its position from a fit, which then stands. */
 static inline bool vxp_is_placed_by_fit(const vxp_table *table, int64_t peak)

@@ -77,7 +77,7 @@ static vxp_status check_together(vxp_context *context, int axes, vxp_request *re
     const vxp_find_options *options = &request->options;
     VXP_TRY(vxp_check_filter(context, options->filter, options->sigma, options->spacing, axes,
                              &request->filter));
-    VXP_TRY(vxp_check_fit(context, axes, request));
+    VXP_TRY(vxp_check_fit(context, axes, request->shape, &request->options));
     const double threshold = options->threshold, remainder = options->threshold_remainder;
     if (remainder != 0 && (isinf(threshold) || threshold + remainder != threshold))
         return VXP_REFUSE(context,

@@ -97,6 +97,17 @@ static bool stays_on_voxels(const vxp_plan *plan)
     return plan->request->options.refine == VXP_REFINE_NONE && plan->merged == NULL;
 }
 
+static bool has_fit(const vxp_request *request)
+{
+    return request->options.refine == VXP_REFINE_GAUSSIAN;
+}
+
+static vxp_int3 fit_reach(const vxp_request *request, const vxp_neighbours *window)
+{
+    (void)window;
+    return vxp_fit_radii(&request->options, request->shape);
+}
+
 /* clang-format off */
 static const vxp_search_step steps[] = {
     {.stage = VXP_STAGE_IMAGE, .applies = has_filter, .run = filter_image,
@@ -126,8 +137,8 @@ static const vxp_search_step steps[] = {
      .reads = READS_SEARCHED, .reach = position_reach,
      .writes = {&vxp_position_column}, .is_idle = stays_on_voxels},
 
-    {.stage = VXP_STAGE_COLUMNS, .applies = vxp_has_fit, .rule = VXP_RULE_FIT,
-     .reads = VXP_READS(IMAGE) | VXP_READS(MASK), .reach = vxp_fit_reach, .has_thread_scratch = true,
+    {.stage = VXP_STAGE_COLUMNS, .applies = has_fit, .rule = VXP_RULE_FIT,
+     .reads = VXP_READS(IMAGE) | VXP_READS(MASK), .reach = fit_reach, .has_thread_scratch = true,
      .writes = {&vxp_position_column, &vxp_intensity_column, &vxp_background_column,
                 &vxp_width_column, &vxp_error_column, &vxp_fit_ok_column}},
 };

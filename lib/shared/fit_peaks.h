@@ -46,7 +46,8 @@ VXP_LANES_INLINE vxp_fitted vxp_fit_result(const vxp_fit_state *fit, int axes,
     for (int axis = 0; axis < axes; axis++) {
         const double move = VXP_LANE(fit->at[VXP_FIT_OF_AXIS(VXP_FIT_MOVE, axis)], lane);
         const double root = VXP_LANE(fit->at[VXP_FIT_OF_AXIS(VXP_FIT_WIDTH, axis)], lane);
-        result.move[axis] = move;
+        /* In whole steps of 2^-24, so that its sum with a voxel is exact, from whatever origin. */
+        result.move[axis] = (move + 0x1.8p28) - 0x1.8p28;
         result.width[axis] = job->fixed_width ? job->axes[axis].width : root * root;
         result.error[axis] = sqrt((double)VXP_LANE(outcome->variance, lane) *
                                   VXP_LANE(outcome->inverse[axis], lane)) /

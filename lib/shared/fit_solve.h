@@ -97,7 +97,7 @@ VXP_LANES_INLINE vxp_lanes vxp_fit_inverse_at(int axes, const vxp_fit_equations 
     vxp_lanes unit[VXP_FIT_TERMS(3)];
     VXP_UNROLLED
     for (int p = term; p < VXP_FIT_TERMS(axes); p++)
-        unit[p] = vxp_all_lanes(p == term);
+        unit[p] = vxp_all_lanes(p == term ? 1.0F : 0.0F);
     return vxp_fit_forward(axes, equations, term, unit);
 }
 

@@ -9,8 +9,8 @@ from ._lists import PeakList
 from ._masked import with_own_mask
 from ._options import PerAxisFloat, find_options
 from ._peaks import Peaks
-from ._views import view_of
-from ._wrappers import unwrap
+from ._views import as_numpy, view_of
+from ._wrappers import load_positions, unwrap
 
 
 def fit(
@@ -44,11 +44,16 @@ def fit(
     given = dict(locals())
     for name in ("image", "positions", "backend"):
         del given[name]
-    image = unwrap(image)
-    if module_of(image.__class__) == "numpy.ma":
+    image, places = unwrap(image), view_of(load_positions(positions), "positions")
+    module = module_of(image.__class__)
+    if module == "numpy.ma":
         given["mask"] = with_own_mask(image, mask, batch)
+    elif module == "dask.array":
+        from ._dask_fit import fit_chunks
+
+        return fit_chunks(fit, image, as_numpy(places), backend, **given)
     source, peak_list = view_of(image, "image"), PeakList()
-    places, options = view_of(positions, "positions"), find_options(given, source.axes)
+    options = find_options(given, source.axes)
     call(backend, library.vxp_fit, source, places, options, peak_list.handle)
     peak_list.note_filled()
     return Peaks(peak_list, source.home, source.axes, given)

@@ -7,7 +7,7 @@ import numpy as np
 from . import _abi
 from ._options import PerAxisInt, choice, integer, per_axis, real
 from ._views import View, result_of, view_of
-from ._wrappers import load
+from ._wrappers import load, load_positions
 
 Interpolation = Literal["nearest", "linear"]
 Edge = Literal["constant", "clamp", "mirror"]
@@ -48,9 +48,7 @@ def _read_with_mask(
     backend: str | None,
 ) -> Any:
     """A value is masked if a masked voxel has any weight in it."""
-    positions = load(positions)
-    if isinstance(positions, np.ma.MaskedArray):
-        raise ValueError("some of the positions are masked: leave those out")
+    positions = load_positions(positions)
     values = read_at(source, positions, patch, interpolation, edge, outside, backend)
     if not isinstance(image, np.ma.MaskedArray):
         return values

@@ -66,6 +66,13 @@ def load(array: Any) -> Any:
     return unwrap(array.compute()) if module_of(array.__class__) == "dask.array" else array
 
 
+def load_positions(positions: Any) -> Any:
+    positions = load(positions)
+    if isinstance(positions, np.ma.MaskedArray):
+        raise ValueError("some of the positions are masked: leave those out")
+    return positions
+
+
 def zero_filled(array: Any) -> Any:
     """Loads flags or labels, which are 0 where they are masked."""
     array = load(array)

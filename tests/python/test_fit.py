@@ -4,7 +4,7 @@ import functools
 
 import numpy as np
 import pytest
-from support import TYPES, assert_same
+from support import TYPES, assert_same, assert_same_peaks
 
 import voxpeak
 
@@ -182,6 +182,7 @@ def test_a_box_cut_by_a_corner_or_a_mask(backend):
     image = 10 + 900 * spot([8.3, 7.8])
     image[9] = 5000
     row = fit_one(image, mask=image < 5000, backend=backend)
+    assert fit_one(np.ma.masked_equal(image, 5000), backend=backend).equals(row)
     assert [row.y, row.x, row.intensity / 900] == pytest.approx([8.3, 7.8, 1], abs=1e-3)
 
 
@@ -262,7 +263,7 @@ def test_positions_of_every_kind(backend):
     assert list(table.fit_ok) == [1, 0, 0, 0]
     assert columns(table)[1:].tolist() == positions[1:]
     assert list(voxpeak.fit(image, np.empty((0, 2)), width=1.3).to_pandas()) == list(table)
-    for wrong in ([[0, np.nan]], [[0, 1, 2]], [0, 8]):
+    for wrong in ([[0, np.nan]], [[0, 1, 2]], [0, 8], np.ma.masked_less([[0, 8]], 1)):
         with pytest.raises(ValueError, match="position"):
             voxpeak.fit(image, wrong, width=1.3, backend=backend)
 
@@ -276,6 +277,24 @@ def test_on_dask(shape, chunks):
     assert expected.fit_ok.sum() > 20
     found = voxpeak.find_peaks(lazy, **options, **CAMERA).to_pandas()
     pandas.testing.assert_frame_equal(found, expected, check_exact=True)
+
+
+@pytest.mark.parametrize("batch", [False, True])
+def test_fit_on_dask(batch):
+    image = field((20, 60, 50))
+    random = np.random.default_rng(1)
+    found = voxpeak.find_peaks(image, filter="dog", sigma=1.3, snr=5).coords
+    positions = np.vstack([found, random.integers(0, 20, (20, 3))]).astype(float)
+    positions[:, 1:] += random.uniform(-0.7, 0.7, (len(positions), 2))
+    positions[-2:, 2] = -3.1, 1e9
+    options = {"width": 1.3, "batch": batch, "mask": random.random(image.shape) < 0.98, **CAMERA}
+    expected = voxpeak.fit(image, positions, **options)
+    assert 20 < expected["fit_ok"].sum() < len(expected)
+    lazy = pytest.importorskip("dask.array").from_array(image, (7, 25, 3))
+    fitted = voxpeak.fit(lazy, positions, **options)
+    assert_same_peaks(fitted, expected)
+    pandas.testing.assert_frame_equal(fitted.to_pandas(), expected.to_pandas(), check_exact=True)
+    assert len(voxpeak.fit(lazy, positions[:0], **options)) == 0
 
 
 @pytest.mark.parametrize(
