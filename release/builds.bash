@@ -92,7 +92,7 @@ step_abi() {
     for struct in $sized; do
         refuses "struct $struct.* changed" make abi-check
     done
-    # Not the suite `growth`: what it takes for unknown fields, this library knows.
+    # Not the suite `sized_structs`: what it takes for unknown fields, this library knows.
     LD_LIBRARY_PATH=$PWD/lib/.libs VOXPEAK_TEST_TARGET=portable \
-        VOXPEAK_TEST_SUITE='*examples,*arguments,reader/*failure*,growth/*first_release*' ./old-caller
+        VOXPEAK_TEST_SUITE='*examples,*arguments,reader/*failure*,sized_structs/*first_release*' ./old-caller
 }

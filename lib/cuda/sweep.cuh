@@ -1,4 +1,6 @@
-/* One read of a volume in 16-byte runs, each block taking a stretch of it. */
+/* One read of a volume at the speed of memory. Each block takes a stretch of 64 KiB, in runs of 16
+ * bytes, each one vector load. Neighbouring threads take neighbouring runs, and each has eight
+ * loads in flight. */
 #ifndef VXP_CUDA_SWEEP_CUH
 #define VXP_CUDA_SWEEP_CUH
 
@@ -9,15 +11,15 @@
 namespace vxp::gpu
 {
 
-/* An item is cut into key planes of lines. With gaps, those are its planes and rows. Without, it is
+/* An item is cut into planes of lines. With gaps, those are its own planes and rows. Without, it is
  * one long line, so that the length of its rows does not matter. */
 struct Sweep {
     static constexpr int threads = 256;
     static constexpr int block_runs = 16 * threads;
     static constexpr int run_bytes = 16;
 
-    int64_t item_key_planes, key_plane_lines, line_length;
-    int64_t line_runs, key_plane_blocks, blocks;
+    int64_t item_planes, plane_lines, line_length;
+    int64_t line_runs, plane_blocks, blocks;
 
     explicit Sweep(const vxp_volume &volume)
     {
@@ -28,12 +30,12 @@ struct Sweep {
                     (shape.z > 1 && rows.z_stride != shape.y * shape.x * size));
         };
         const bool gaps = has_gaps(volume.voxels, volume.keys.size) || has_gaps(volume.mask, 1);
-        item_key_planes = gaps ? shape.z : 1;
-        key_plane_lines = gaps ? shape.y : 1;
+        item_planes = gaps ? shape.z : 1;
+        plane_lines = gaps ? shape.y : 1;
         line_length = gaps ? shape.x : vxp_voxel_count(shape);
         line_runs = vxp_divide_up(line_length, run_bytes / volume.keys.size);
-        key_plane_blocks = vxp_divide_up(key_plane_lines * line_runs, block_runs);
-        blocks = volume.items * item_key_planes * key_plane_blocks;
+        plane_blocks = vxp_divide_up(plane_lines * line_runs, block_runs);
+        blocks = volume.items * item_planes * plane_blocks;
     }
 };
 
@@ -49,21 +51,21 @@ public:
     {
         /* Backwards, because the end of what was just written is still in the L2 cache. */
         const int64_t block = sweep.blocks - 1 - block_id();
-        const int64_t key_plane = block / sweep.key_plane_blocks;
-        item_ = key_plane / sweep.item_key_planes;
-        z_ = key_plane % sweep.item_key_planes;
-        first_ = block % sweep.key_plane_blocks * Sweep::block_runs;
+        const int64_t plane = block / sweep.plane_blocks;
+        item_ = plane / sweep.item_planes;
+        z_ = plane % sweep.item_planes;
+        first_ = block % sweep.plane_blocks * Sweep::block_runs;
     }
 
     __device__ int64_t item() const { return item_; }
 
-    /* Where a run starts, as key plane, line and place in the line. That serves as a voxel's
+    /* Where a run starts, as plane, line and place in the line. That serves as a voxel's
      * coordinates for addressing it, but not for finding its neighbours. */
     __device__ vxp_int3 start(int number) const
     {
-        const int64_t in_key_plane = first_ + number;
-        const int64_t line = sweep_.key_plane_lines == 1 ? 0 : in_key_plane / sweep_.line_runs;
-        return {z_, line, (in_key_plane - line * sweep_.line_runs) * run_length};
+        const int64_t in_plane = first_ + number;
+        const int64_t line = sweep_.plane_lines == 1 ? 0 : in_plane / sweep_.line_runs;
+        return {z_, line, (in_plane - line * sweep_.line_runs) * run_length};
     }
 
     /* How many elements of the run that starts there lie in the line. */
@@ -90,7 +92,7 @@ private:
 
     __device__ bool is_straight() const
     {
-        return sweep_.key_plane_lines == 1 && is_run_aligned<run_length>(address({z_, 0, 0})) &&
+        return sweep_.plane_lines == 1 && is_run_aligned<run_length>(address({z_, 0, 0})) &&
                (first_ + Sweep::block_runs) * run_length <= sweep_.line_length;
     }
 
@@ -116,7 +118,7 @@ private:
     __device__ void visit_bent(Visit visit) const
     {
         const int count =
-            int(vxp_min(sweep_.key_plane_lines * sweep_.line_runs - first_, Sweep::block_runs));
+            int(vxp_min(sweep_.plane_lines * sweep_.line_runs - first_, Sweep::block_runs));
         for (int number = threadIdx.x; number < count; number += Sweep::threads) {
             const vxp_int3 at = start(number);
             visit(number, load_run<run_length>(address(at), length(at)));

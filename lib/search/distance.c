@@ -1,6 +1,13 @@
-/* Takes candidates in order, and asks a grid of the kept peaks whether one is near. Where they are
- * crowded, a cover first answers for a whole run of them, on all threads, and the grid holds only
- * that run's peaks. Both go by the one ball, so the choice bears only on time and memory. */
+/* The minimum distance: take the candidates strongest first, and keep each that is not too near to
+ * one that is kept.
+ *
+ * Each decision depends on those before, so this runs in order, on the host. A hash grid of the
+ * kept peaks answers "is one near?" in constant time (distance/grid.h). But where candidates are
+ * crowded, most are dropped, and each look-up misses the cache. So they go in runs. First all
+ * threads test a run against the cover, a bitmap in which the balls of earlier runs' peaks are
+ * drawn (distance/cover.h). Only the few that it leaves go one by one to the grid, which holds just
+ * this run's peaks and so stays in the cache. Both use the one ball (distance/ball.h), so the
+ * choice bears only on time and memory. */
 #include "search/distance.h"
 
 #include "os/cancel.h"

@@ -1,9 +1,14 @@
 /* The cell method (Neubeck and Van Gool, 2006), whose cost hardly depends on the radius.
  *
  * The volume is cut into cells no wider than radius + 1, so the voxels of a cell are all in each
- * other's windows and only its highest can be a peak. One pass sums up each cell. A candidate is
- * then checked against the summaries of the cells that its window touches, and against voxels only
- * where a summary leaves it open. */
+ * other's windows and only its highest can be a peak. One pass reduces each cell to a summary: its
+ * best key, where that lies, and its second best. That leaves one candidate a cell, so the larger
+ * the window, the fewer there are to check.
+ *
+ * A candidate is checked against the summaries of the cells that its window touches. A lower best
+ * clears the whole cell, and a higher one inside the window beats the candidate. If the higher one
+ * lies outside, a lower second best still clears the cell. Only otherwise are voxels read again, in
+ * the part of that cell which the window covers. */
 #ifndef VXP_SHARED_CELLS_H
 #define VXP_SHARED_CELLS_H
 

@@ -2,7 +2,7 @@
  *
  * The last bit of libm's differs between systems, and from CUDA's. That of addition, multiplication
  * and division does not, so these use nothing else. Each is within 2 units in the last place of the
- * C library's. On the CPU they need the mode of cpu/float_mode.h. */
+ * C library's. On the CPU they need the mode of os/float_mode.h. */
 #ifndef VXP_SHARED_ELEMENTARY_H
 #define VXP_SHARED_ELEMENTARY_H
 

@@ -1,6 +1,6 @@
 /* Short jobs that between them use every public call that allocates, and every option. Each frees
  * what it makes and sums up its results in a digest, so it can be run under any fault and
- * compared with an easy run. Any thread may run one. */
+ * compared with a run that has none. Any thread may run one. */
 #ifndef TESTS_API_JOBS_H
 #define TESTS_API_JOBS_H
 

@@ -197,13 +197,13 @@ static void only_what_looks_like_noise_starts_cuda_without_a_filter(void)
 {
     const mock_state *mock = use_mock();
     vxp_context *context = new_auto(false);
-    vxp_array flat = tempting_input();
+    vxp_array flat = offloaded_input();
     flat.data = allocate(flat.shape[0], 1);
-    result found = search_for_result(context, &flat, tempting_options());
+    result found = search_for_result(context, &flat, offloaded_options());
     ck_assert(found.count == 0 && mock->opens == 0);
     vxp_context_destroy(context);
     context = new_auto(false);
-    expect_tempting_search(context, "cuda:0");
+    expect_search_on(context, "cuda:0");
     vxp_context_destroy(context);
     release_result(&found);
     free(flat.data);

@@ -91,9 +91,9 @@ static void device_memory_during_a_search(void)
 {
     vxp_context *context = test_context();
     greedy_search search = prepare_search(VXP_MEMORY_DEVICE);
-    hoard held = fill_gpu(context);
+    gpu_filler held = fill_gpu(context);
     expect_exhausted(&search, run_search(&search));
-    release_hoard(&held);
+    release_gpu_filler(&held);
     finish_search(&search);
 }
 

@@ -44,19 +44,19 @@ static void hidden(void)
 static void full(void)
 {
     vxp_context *automatic = new_context("auto");
-    expect_tempting_search(automatic, "cuda:0"); /* or the tests of "auto" here show nothing */
+    expect_search_on(automatic, "cuda:0"); /* or the tests of "auto" here show nothing */
     vxp_context_trim(automatic);
 
-    hoard held = fill_gpu(test_context());
-    expect_tempting_search(automatic, "cpu");
-    const vxp_array input = tempting_input();
+    gpu_filler held = fill_gpu(test_context());
+    expect_search_on(automatic, "cpu");
+    const vxp_array input = offloaded_input();
     vxp_peaks *peaks = NULL;
     EXPECT_ERROR(test_context(), vxp_find_peaks(test_context(), &input, NULL, &peaks),
                  VXP_ERROR_MEMORY, "device memory|out of memory");
-    release_hoard(&held);
+    release_gpu_filler(&held);
 
-    expect_tempting_search(automatic, "cuda:0");
-    expect_tempting_search(test_context(), "cuda:0");
+    expect_search_on(automatic, "cuda:0");
+    expect_search_on(test_context(), "cuda:0");
     vxp_context_destroy(automatic);
 }
 
@@ -66,10 +66,10 @@ static void fill_gpu_for_a_while(void *sockets)
     const int line = ((const int *)sockets)[1];
     char byte = 0;
     (void)close(((const int *)sockets)[0]);
-    hoard held = fill_gpu(new_context("cuda"));
+    gpu_filler held = fill_gpu(new_context("cuda"));
     if (write(line, &byte, 1) != 1 || read(line, &byte, 1) != 0)
         report_failure("the parent is out of step");
-    release_hoard(&held);
+    release_gpu_filler(&held);
 }
 
 /* There is no room even for CUDA itself. */
@@ -105,9 +105,9 @@ static void expect_fork_blamed(void *unused)
 
 static void use_inherited_contexts(void *automatic)
 {
-    expect_tempting_search(automatic, "cpu");
+    expect_search_on(automatic, "cpu");
     vxp_context_destroy(automatic);
-    const vxp_array input = tempting_input();
+    const vxp_array input = offloaded_input();
     vxp_peaks *peaks = NULL;
     EXPECT_ERROR(test_context(), vxp_find_peaks(test_context(), &input, NULL, &peaks),
                  VXP_ERROR_UNAVAILABLE, "fork");
@@ -118,16 +118,16 @@ static void use_inherited_contexts(void *automatic)
 static void forked_after_the_library_started_cuda(void)
 {
     vxp_context *automatic = new_context("auto");
-    const vxp_array input = tempting_input();
-    expect_tempting_search(automatic, "cuda:0");
+    const vxp_array input = offloaded_input();
+    expect_search_on(automatic, "cuda:0");
     /* With threads, this leaves pinned buffers in the context. */
     ASSERT_OK(test_context(), vxp_context_set_threads(test_context(), 2));
-    result found = search_for_result(test_context(), &input, tempting_options());
+    result found = search_for_result(test_context(), &input, offloaded_options());
     release_result(&found);
 
     ck_assert(child_succeeded(start_child(use_inherited_contexts, automatic)));
-    expect_tempting_search(automatic, "cuda:0");
-    expect_tempting_search(test_context(), "cuda:0");
+    expect_search_on(automatic, "cuda:0");
+    expect_search_on(test_context(), "cuda:0");
     vxp_context_destroy(automatic);
 }
 

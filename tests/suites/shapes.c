@@ -57,7 +57,7 @@ static void many_items(void)
     try_random_cases(2, (recipe){.axes = 4, .shape = {65537, 2, 2, 2}, .batch = true});
 }
 
-/* The CPU cuts such rows into pieces, screens a plane in several batches, and judges a line of
+/* The CPU cuts such rows into pieces, screens a plane in several batches, and verifies a line of
  * cells in several parts. */
 static void long_rows(void)
 {

@@ -101,8 +101,8 @@ static void a_gpu_that_is_opened_late(void)
 static void auto_does_without_the_gpu(void)
 {
     watch_allocations();
-    const vxp_array input = tempting_input();
-    const api_job job = search_api_job(&input, tempting_options());
+    const vxp_array input = offloaded_input();
+    const api_job job = search_api_job(&input, offloaded_options());
     fail_each_allocation("auto", &job);
 }
 

@@ -1,4 +1,12 @@
-/* Filters on the CPU: cutting the work into tiles, and giving them to threads. */
+/* Filters on the CPU: cutting the work into tiles, and giving them to threads.
+ *
+ * A thread takes a tile through the passes along x, y and z at one go (kernels/tile.c), so the
+ * input is read once and the response written once, and what lies between stays in the cache. The
+ * price is the halo, which neighbouring tiles each filter again. So tiles are as large as the cache
+ * allows, and are cut further only to occupy the threads.
+ *
+ * The first sweep supposes that there are no holes (voxels that are not finite), and gives up at
+ * one. Three more sweeps then fill the holes, filter, and write NaN back; tile.h lists them. */
 #include <stdatomic.h>
 
 #include "cpu/bulk.h"

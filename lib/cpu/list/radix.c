@@ -1,3 +1,10 @@
+/* A radix sort that suits itself to the keys.
+ *
+ * A first look finds the lowest and highest rank, and whether the peaks are sorted already. Only
+ * the bits of rank - lowest are sorted, which are often far fewer than a key has. Peaks that fit
+ * the cache and need at most three digits are sorted from the lowest digit up. Others are split by
+ * the top digit, into buckets that are sorted alike, so that few passes go through memory. The
+ * shortest get an insertion sort. */
 #include "cpu/list/radix.h"
 
 #define INSERTION_COUNT 24 /* so few are sorted faster one by one */

@@ -1,5 +1,10 @@
-/* Sorting a list: by index unless it is so already, and then each item by value, which keeps equal
- * values in index order. Threads split a long pile by its top digit, and share out the buckets. */
+/* Sorting a list: by index unless it is so already, and then each item by value. The sort is
+ * stable, so equal values stay in index order.
+ *
+ * A pile is any part of the list that is to be sorted (radix.h). Threads split a long one by its
+ * top digit: each counts the digits of its own share, a prefix sum gives each its places in every
+ * bucket, and they scatter with no atomics. They then share out the buckets, which one thread sorts
+ * in its cache. A bucket that is still too long is split again by all. */
 #include "cpu/list/radix.h"
 
 #define PIECES_PER_THREAD 4
@@ -7,15 +12,15 @@
 #define LEAST_RUN 32 /* peaks of a thread in a bucket, so that threads share few cache lines */
 
 /* What a thread's part of a pile needs while that is split. */
-typedef struct counters {
+typedef struct part_counts {
     vxp_survey survey;
     int64_t positions[VXP_DIGITS];
-} counters;
+} part_counts;
 
 typedef struct sorter {
     int threads;
     int64_t share; /* the most peaks that one thread sorts alone */
-    counters *tallies;
+    part_counts *counts;
 } sorter;
 
 /* One of `parts` equal parts, and `overlap` peaks before it. */
@@ -39,11 +44,11 @@ static vxp_survey survey(const sorter *team, const vxp_pile *pile)
 #pragma omp parallel for num_threads(team->threads)
     for (int part = 0; part < team->threads; part++) {
         const vxp_pile own = part_of(pile, part, team->threads, 1);
-        team->tallies[part].survey = vxp_radix_survey(&own);
+        team->counts[part].survey = vxp_radix_survey(&own);
     }
-    vxp_survey whole = team->tallies[0].survey;
+    vxp_survey whole = team->counts[0].survey;
     for (int part = 1; part < team->threads; part++) {
-        const vxp_survey own = team->tallies[part].survey;
+        const vxp_survey own = team->counts[part].survey;
         whole.lowest = own.lowest < whole.lowest ? own.lowest : whole.lowest;
         whole.highest = own.highest > whole.highest ? own.highest : whole.highest;
         whole.is_sorted &= own.is_sorted;
@@ -58,14 +63,14 @@ static vxp_pile distribute(const sorter *team, const vxp_pile *pile, vxp_digit d
 #pragma omp parallel for num_threads(team->threads)
     for (int part = 0; part < team->threads; part++) {
         const vxp_pile own = part_of(pile, part, team->threads, 0);
-        vxp_radix_count(&own, digit, team->tallies[part].positions);
+        vxp_radix_count(&own, digit, team->counts[part].positions);
     }
     int64_t position = 0;
     starts[0] = 0;
     for (int bucket = 0; bucket < 1 << digit.bits; bucket++) {
         for (int part = 0; part < team->threads; part++) {
-            const int64_t count = team->tallies[part].positions[bucket];
-            team->tallies[part].positions[bucket] = position;
+            const int64_t count = team->counts[part].positions[bucket];
+            team->counts[part].positions[bucket] = position;
             position += count;
         }
         starts[bucket + 1] = position;
@@ -73,7 +78,7 @@ static vxp_pile distribute(const sorter *team, const vxp_pile *pile, vxp_digit d
 #pragma omp parallel for num_threads(team->threads)
     for (int part = 0; part < team->threads; part++) {
         const vxp_pile own = part_of(pile, part, team->threads, 0);
-        vxp_radix_scatter(&own, digit, team->tallies[part].positions, pile->spare);
+        vxp_radix_scatter(&own, digit, team->counts[part].positions, pile->spare);
     }
     return vxp_pile_moved(pile);
 }
@@ -158,10 +163,10 @@ static vxp_status sort_list(vxp_engine *engine, const vxp_ordering *ordering, vx
 {
     const int threads = vxp_cpu_threads_for_peaks(engine, from->count);
     const int64_t pieces = threads == 1 ? 1 : (int64_t)threads * PIECES_PER_THREAD;
-    /* A counters for each thread, and room for two numbers for each piece. */
+    /* The counts of each thread, and room for two numbers for each piece. */
     void *scratch = NULL;
     VXP_TRY(vxp_cpu_reserve(engine, VXP_CPU_SCRATCH_WORK, threads,
-                            sizeof(counters) + sizeof(int64_t) * 2 * (PIECES_PER_THREAD + 1),
+                            sizeof(part_counts) + sizeof(int64_t) * 2 * (PIECES_PER_THREAD + 1),
                             &scratch));
     const sorter team = {threads, vxp_divide_up(from->count, pieces), scratch};
     const bool by_value = ordering->order == VXP_ORDER_VALUE;
@@ -177,7 +182,7 @@ static vxp_status sort_list(vxp_engine *engine, const vxp_ordering *ordering, vx
         if (ordering->items == 1)
             sort_pile(&team, &pile);
         else
-            sort_items(&team, &pile, ordering->item_voxels, (int64_t *)(team.tallies + threads));
+            sort_items(&team, &pile, ordering->item_voxels, (int64_t *)(team.counts + threads));
     }
     (to_spare ? spare : from)->in_index_order = !by_value;
     return VXP_OK;

@@ -1,4 +1,10 @@
-/* The search for large windows, by the method of shared/cells.h. */
+/* The search for large windows, by the cell method of shared/cells.h.
+ *
+ * It makes two parallel passes over strips of cells. The first reads every voxel once, and writes
+ * each cell's summary to a table (kernels/cells_reduce.h). The second reads that table, and voxels
+ * only where it must (kernels/cells_verify.h). The larger the window, the smaller the table, so the
+ * time tends to that of one read. This file chooses the shapes: cells as large as still leave work
+ * for every thread, and strips that are read in long unbroken pieces. */
 #include <stdatomic.h>
 
 #include "cpu/engine.h"
@@ -105,21 +111,21 @@ static void verify(const void *plan, const vxp_tile *strip, void *scratch,
     cells->kernels->verify(cells, strip, scratch, buffer);
 }
 
-typedef struct blank_hunt {
+typedef struct blank_search {
     const vxp_cells *cells;
     atomic_bool *found;
-} blank_hunt;
+} blank_search;
 
 /* The weakest integer can be a peak only in a cell that has nothing higher. In most data, each
  * cell's first row rules that out. A wide cell may pass for blank, since only its start is read. */
-static void hunt_blank(const void *plan, const vxp_tile *strip, void *scratch,
-                       vxp_thread_buffer *buffer)
+static void find_blank_cell(const void *plan, const vxp_tile *strip, void *scratch,
+                            vxp_thread_buffer *buffer)
 {
-    const blank_hunt *hunt = plan;
-    const vxp_cells *cells = hunt->cells;
+    const blank_search *blanks = plan;
+    const vxp_cells *cells = blanks->cells;
     const vxp_volume *volume = &cells->search->volume;
     (void)scratch, (void)buffer;
-    for (vxp_int3 at = strip->box.first; at.z <= strip->box.last.z && !*hunt->found;
+    for (vxp_int3 at = strip->box.first; at.z <= strip->box.last.z && !*blanks->found;
          at = vxp_next_in_box(strip->box, at)) {
         const vxp_box box = vxp_cell_box(&cells->grid, volume->shape, at);
         bool is_blank = true;
@@ -128,7 +134,7 @@ static void hunt_blank(const void *plan, const vxp_tile *strip, void *scratch,
                 is_blank = cells->kernels->above(volume, strip->item, row, box.last.x,
                                                  VXP_WEAKEST_KEY) == 0;
         if (is_blank)
-            *hunt->found = true;
+            *blanks->found = true;
     }
 }
 
@@ -146,7 +152,7 @@ vxp_status vxp_cpu_search_cells(const vxp_team *team)
         vxp_max(strip.y * line_bytes(&cells), tied_bytes(team->search, cell));
     if (volume->keys.weakest_pass) {
         atomic_bool found = false;
-        VXP_TRY(vxp_team_run(team, &strips, 0, hunt_blank, &(blank_hunt){&cells, &found}));
+        VXP_TRY(vxp_team_run(team, &strips, 0, find_blank_cell, &(blank_search){&cells, &found}));
         if (!found)
             return VXP_OK;
     }

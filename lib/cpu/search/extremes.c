@@ -1,4 +1,5 @@
-/* The lowest and highest key of each item. */
+/* The lowest and highest key of each item, in one read. Each tile is reduced in vectors, so threads
+ * meet only in two atomic updates a tile. */
 #include "cpu/engine.h"
 #include "cpu/search/kernels.h"
 

@@ -1,3 +1,4 @@
+/* The kernels for each instruction set and size of key. */
 #include "cpu/search/kernels.h"
 
 #include "cpu/bulk.h"

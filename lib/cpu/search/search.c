@@ -1,4 +1,10 @@
-/* The two forms of the search, and the choice of a method. */
+/* The search on the CPU, as a list or as a dense array, and the choice of a method.
+ *
+ * A peak is a voxel above the threshold that nothing in its window beats. To compare every voxel
+ * with its window would cost the window's volume, where the aim is about one read of the memory.
+ * Small windows are searched tile by tile (small_windows.c), and large ones through a table of
+ * cells (cells.c). Either way, threads take jobs of a few tiles (team.h), and run the kernels for
+ * the element's size and the processor's instruction set (kernels.h). */
 #include "cpu/engine.h"
 #include "cpu/search/team.h"
 

@@ -1,14 +1,20 @@
-/* The search for small windows: each tile takes the sparse method for as long as that pays, and the
- * rest slides or goes in bands. */
+/* The search for small windows, which chooses its method tile by tile.
+ *
+ * Each tile starts with the sparse method (kernels/sparse.h), which runs at the speed of memory
+ * while few voxels are above the threshold. That counts its own cost, and stops at the row where a
+ * dense method would have been cheaper. The rest of the tile is cut into pieces that fit the L2
+ * cache, for the sliding maximum (kernels/slide.h) or, with a middling window, for bands
+ * (kernels/bands.h). So nothing need be known of the data in advance, and one crowded region does
+ * not slow the others. */
 #include "cpu/search/key_plane_layouts.h"
 #include "cpu/search/team.h"
 
 #define MAX_SLIDE_RADII 10 /* summed over the axes, which is what sliding costs */
 #define MAX_BAND_RADIUS 14 /* in a plane; past it, cells are as fast */
 
-/* Bands are faster than sliding where noise has so many voxels, and vectors, for each hopeful. */
-#define VOXELS_PER_HOPEFUL 56
-#define VECTORS_PER_HOPEFUL 4
+/* Bands are faster than sliding where noise has so many voxels, and vectors, for each candidate. */
+#define VOXELS_PER_CANDIDATE 56
+#define VECTORS_PER_CANDIDATE 4
 
 /* Key planes should stay in a core's L2 cache, but not at the price of much halo. */
 #define MAX_KEY_PLANE_BYTES (INT64_C(512) << 10)
@@ -32,7 +38,7 @@ static bool suits_bands(const vxp_team *team)
                                         : radius.z + radius.y + radius.x <= MAX_SLIDE_RADII;
     return is_small && radius.z < VXP_BAND_MAX_DEPTH && radius.x > 0 &&
            (radius.z + 1) * (radius.y + 1) * (2 * radius.x + 1) >=
-               vxp_max(VOXELS_PER_HOPEFUL, VECTORS_PER_HOPEFUL * team->kernels->lanes);
+               vxp_max(VOXELS_PER_CANDIDATE, VECTORS_PER_CANDIDATE * team->kernels->lanes);
 }
 
 /* Cells must hold enough voxels to repay their upkeep, and to keep their table small. */

@@ -1,3 +1,5 @@
+/* Tiles start as whole items, and are halved until every thread has several jobs. Rows are cut
+ * last, since memory is fastest in long pieces. */
 #include "cpu/search/tiles.h"
 
 #define JOBS_PER_THREAD 8 /* so that threads finish close together */

@@ -1,7 +1,10 @@
 /* Copies and other element-wise work on strided arrays.
  *
  * A walk is cut into blocks of a few rows. An operand's block is used where it lies if it has no
- * gaps, and otherwise goes through a buffer that stays in the first cache. */
+ * gaps, and otherwise goes through a buffer that stays in the L1 cache, transposed in vectors if
+ * need be. So the arithmetic only ever sees packed rows (kernels/map.c), and every layout is read
+ * and written in whole cache lines where it has them. A large output is stored past the caches,
+ * which spares reading it first. */
 #include "cpu/bulk.h"
 #include "os/float_mode.h"
 #include "shared/transpose.h"

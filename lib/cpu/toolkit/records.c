@@ -1,4 +1,6 @@
-/* Records from layout to layout, and peaks as records. */
+/* Records from layout to layout, and peaks as records. Threads take spans that cross no group of
+ * either side, so that within a span each field of a layout in columns is one run
+ * (kernels/records.c). */
 #include "cpu/bulk.h"
 #include "os/float_mode.h"
 

@@ -1,4 +1,11 @@
-/* Filters on the GPU: choosing the passes, and dealing with holes. */
+/* Filters on the GPU: choosing the passes, and dealing with holes.
+ *
+ * A separable filter is bound by its trips through memory. With short taps, x and y share one
+ * kernel (planes.cu) and z takes a second (lines.cu). Longer taps take a kernel for each axis.
+ *
+ * Holes, which are voxels that are not finite, are rare, so no pass is spent on looking for them.
+ * The first kernel raises a flag if it meets one, and the later ones then return at once. Only then
+ * are the holes filled with local means in a copy, that copy filtered, and NaN written back. */
 #include <utility>
 
 #include "cuda/filter/filter.cuh"

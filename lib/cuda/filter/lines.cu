@@ -1,5 +1,9 @@
-/* A filter's pass along one axis. A thread slides along a piece of a line, with what it has read in
- * registers. */
+/* A filter's pass along one axis, with no shared memory.
+ *
+ * A thread slides along a piece of a line, 8 sums at a time. Along y and z, neighbouring threads
+ * take neighbouring lines, so their loads coalesce. With taps that reach up to 16 voxels, the whole
+ * window stays in registers, and a piece reads each voxel once. Longer taps read theirs again for
+ * every 8 sums, but those share each read. */
 #include "cuda/filter/filter.cuh"
 
 namespace vxp::gpu::filters

@@ -1,6 +1,10 @@
-/* A filter's passes along x and y, fused. A block walks down a strip of a plane. At each step a
- * tile of voxels goes through the pass along x into a ring of rows, which the pass along y then
- * reads. */
+/* A filter's passes along x and y in one kernel, which spares a trip through memory.
+ *
+ * A block walks down a strip of a plane, 64 voxels wide. At each step a tile of 32 rows goes
+ * through the pass along x into a ring of rows in shared memory, which the pass along y then reads.
+ * So rows are not filtered again as halo, except at the strip's ends. The next tile is fetched into
+ * registers meanwhile. A thread makes 16 neighbouring sums from one window in registers, and the
+ * taps are kernel parameters, so the inner loops load nothing. */
 #include <voxpeak/cuda/march.cuh>
 
 #include "cuda/filter/filter.cuh"

@@ -1,6 +1,11 @@
-/* Sorting a list. Short lists count the lower ranks, longer ones look them up in sorted tiles, and
- * the longest get a radix sort. Where peaks are dense, a peak bitmap puts them in index order
- * faster than that can. */
+/* Sorting a list. No two peaks have the same rank (rank.cuh), so a peak's place is the number of
+ * lower ranks.
+ *
+ * A short list's time is that of the launches. So up to 8,192 peaks, one kernel counts the lower
+ * ranks by comparing all pairs. Up to 65,536, one sorts tiles and a second bisects each tile for
+ * each peak. Longer lists get CUB's radix sort, on only the bits that matter: a list in index order
+ * needs none of the index's. Where peaks are dense, a bitmap gives that order faster than sorting
+ * would (search/peak_bitmap.cuh). */
 #include <cub/block/block_merge_sort.cuh>
 #include <cub/device/device_radix_sort.cuh>
 #include <cub/version.cuh>
@@ -141,8 +146,7 @@ __global__ void follow_words(const Sorting sorting, int number_bits, const uint6
         sorting.move(words[place] & vxp_low_bits(number_bits), place);
 }
 
-vxp_status search_with_bitmap(Engine &engine, const Sorting &sorting, int64_t voxels,
-                              PeakBitmap &bitmap)
+vxp_status fill_bitmap(Engine &engine, const Sorting &sorting, int64_t voxels, PeakBitmap &bitmap)
 {
     VXP_TRY(open_bitmap(engine, voxels, bitmap));
     enter_peaks<<<grid_of_threads(sorting.count, threads), threads, 0, engine.queue()>>>(sorting,
@@ -190,7 +194,7 @@ vxp_status sort_long_list(Engine &engine, const Sorting &sorting)
     PeakBitmap bitmap = {};
     if (sorting.in_index_order || voxels / most_voxels_per_dense_peak > sorting.count)
         return sort_by_radix(engine, sorting, bitmap);
-    VXP_TRY(search_with_bitmap(engine, sorting, voxels, bitmap));
+    VXP_TRY(fill_bitmap(engine, sorting, voxels, bitmap));
     if (sorting.ordering.order == VXP_ORDER_VALUE)
         return sort_by_radix(engine, sorting, bitmap);
     follow_bitmap<<<grid_of_threads(sorting.count, threads), threads, 0, engine.queue()>>>(sorting,

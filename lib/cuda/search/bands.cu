@@ -1,6 +1,11 @@
-/* Bands, for windows that lie in a plane. The rows of a band are in each other's windows, so only
- * the best voxel of a column can be a peak, and only if no column nearby has a higher one. The few
- * that are left are checked against their windows, in a tile in shared memory. */
+/* Bands, for middling windows that lie in a plane.
+ *
+ * A block loads a tile and its halo into shared memory, as keys. A band is radius.y + 1 rows, which
+ * lie in each other's windows. So only the best voxel of a band's column can be a peak, and only if
+ * no column nearby has a higher one. A thread finds its column's best, and warp shuffles compare
+ * that with the neighbours'. The few candidates left are queued and checked against their windows,
+ * a column a thread. So a voxel is looked at a few times, where a sliding maximum would cost it the
+ * window's sides. */
 #include <voxpeak/cuda/march.cuh>
 
 #include "cuda/search/peak_bitmap.cuh"
@@ -28,8 +33,8 @@ __host__ __device__ int own_rows(const Job &job)
 
 struct Tile {
     alignas(16) uint32_t keys[tile_rows * tile_pitch];
-    Queue<uint16_t, most_columns> hopefuls; /* their places among the keys */
-    uint32_t beaten[most_columns / 32];     /* a bit for each of those */
+    Queue<uint16_t, most_columns> candidates; /* their places among the keys */
+    uint32_t beaten[most_columns / 32];       /* a bit for each of those */
 };
 
 /* The highest key of the lanes within `radius` of this one, but at most 7, and in its warp. */
@@ -46,7 +51,7 @@ __device__ uint32_t highest_nearby(uint32_t key, int radius)
 }
 
 /* A thread takes a column of a band. */
-__device__ void find_hopefuls(const Job &job, uint32_t threshold_key, Tile &tile)
+__device__ void find_candidates(const Job &job, uint32_t threshold_key, Tile &tile)
 {
     const int ry = int(job.radius.y);
     const int x = int(threadIdx.x % tile_width);
@@ -70,20 +75,20 @@ __device__ void find_hopefuls(const Job &job, uint32_t threshold_key, Tile &tile
                                (__shfl_down_sync(all_lanes, row, 1) >= row) &
                                (lane_id() + 1 < warp_size);
         if (is_highest && !loses_tie && best > threshold_key)
-            tile.hopefuls.push(uint16_t(column + row * tile_pitch - tile.keys));
+            tile.candidates.push(uint16_t(column + row * tile_pitch - tile.keys));
     }
 }
 
-/* A thread takes a column of a hopeful's window. */
-__device__ void check_hopefuls(const Job &job, Tile &tile)
+/* A thread takes a column of a candidate's window. */
+__device__ void check_candidates(const Job &job, Tile &tile)
 {
     const int ry = int(job.radius.y), rx = int(job.radius.x);
     const int width = 2 * rx + 1;
     const int at_once = threads / width;
     const int dx = int(threadIdx.x) % width - rx;
-    const int count = int(threadIdx.x) < at_once * width ? tile.hopefuls.count : 0;
+    const int count = int(threadIdx.x) < at_once * width ? tile.candidates.count : 0;
     for (int number = int(threadIdx.x) / width; number < count; number += at_once) {
-        const uint32_t *own = tile.keys + tile.hopefuls.entries[number];
+        const uint32_t *own = tile.keys + tile.candidates.entries[number];
         const uint32_t *column = own + dx;
         uint32_t before = dx < 0 ? *column : 0;
         uint32_t after = dx > 0 ? *column : 0;
@@ -119,19 +124,19 @@ __global__ void __launch_bounds__(threads, 4)
     plane.fetch(corner.z);
     plane.store(tile.keys, 0U, [&](Bits bits) { return Kind::search_key(volume.keys, bits); });
     if (threadIdx.x == 0)
-        tile.hopefuls.count = 0;
+        tile.candidates.count = 0;
     if (threadIdx.x < most_columns / 32)
         tile.beaten[threadIdx.x] = 0;
     __syncthreads();
     if (volume.mask.data != nullptr)
         apply_mask<tile_rows, tile_pitch>(tile.keys, volume, item, corner);
-    find_hopefuls(job, uint32_t(job.threshold_key(item)), tile);
+    find_candidates(job, uint32_t(job.threshold_key(item)), tile);
     __syncthreads();
-    check_hopefuls(job, tile);
+    check_candidates(job, tile);
     __syncthreads();
     const int64_t first = job.index_of(item, corner);
-    for (int number = int(threadIdx.x); number < tile.hopefuls.count; number += threads) {
-        const unsigned place = tile.hopefuls.entries[number];
+    for (int number = int(threadIdx.x); number < tile.candidates.count; number += threads) {
+        const unsigned place = tile.candidates.entries[number];
         if ((tile.beaten[number / 32] >> number % 32 & 1) == 0)
             bitmap.enter(first + place / tile_pitch * volume.shape.x + place % tile_pitch);
     }

@@ -53,12 +53,12 @@ struct Cells {
     Unravel sites; /* of slots */
     Unravel sides; /* of a cell */
     Slots verified;
-    Slots summed; /* all that the columns hold: the verified, and those that their windows touch */
+    Slots reduced; /* all that the columns hold: the verified, and those that their windows touch */
     T *best;
     T *second; /* this and `place` are set only where `best` is above the threshold */
     uint32_t *place;
-    uint32_t *open;              /* room to queue every verified slot, counted from the first */
-    unsigned long long *summits; /* each item's highest key so far; only for VXP_TIES_ALL */
+    uint32_t *open;                  /* room to queue every verified slot, counted from the first */
+    unsigned long long *item_maxima; /* each item's highest key so far; only for VXP_TIES_ALL */
 
     __device__ int64_t slot(int64_t item, vxp_int3 at) const
     {

@@ -1,4 +1,11 @@
-/* The first half of the cell method: one read of the volume sums up every cell. */
+/* The first half of the cell method (shared/cells.h): one read of the volume reduces every cell to
+ * a summary.
+ *
+ * A thread takes a column of a cell: all its rows, and up to four voxels of each. Neighbouring
+ * threads take neighbouring columns, so the loads coalesce, and need no halo or shared memory.
+ * Several rows are loaded before any is used, and one maximum dismisses them all if they are under
+ * the threshold. A cell is a power of 2 wide, so its lanes lie in one warp and merge their
+ * summaries by shuffles. */
 #include "cuda/search/cells.cuh"
 #include "cuda/search/peak_bitmap.cuh"
 
@@ -88,8 +95,8 @@ __device__ unsigned admitted(const vxp_volume &volume, const Column &column, uns
 
 /* A `Whole` column has every row of the table, the full width and aligned runs. */
 template <class Kind, int Width, bool Whole>
-__device__ Summary<typename Kind::Key> sum_up(const Job &job, const RowTable &table, int rows,
-                                              const Column &column)
+__device__ Summary<typename Kind::Key> reduce_column(const Job &job, const RowTable &table,
+                                                     int rows, const Column &column)
 {
     using Bits = typename Kind::Bits;
     const vxp_volume &volume = job.volume;
@@ -142,12 +149,12 @@ __device__ Summary<typename Kind::Key> sum_up(const Job &job, const RowTable &ta
 
 template <class Kind, int Width>
 __global__ void __launch_bounds__(threads, 4)
-    sum_up_cells(const Job job, const Cells<typename Kind::Bits> cells, const RowTable table)
+    reduce_cells(const Job job, const Cells<typename Kind::Bits> cells, const RowTable table)
 {
     using Bits = typename Kind::Bits;
     const vxp_int3 cell = cells.grid.cell;
     const int lanes = int(cell.x) / Width; /* of a cell; a power of 2 */
-    const int64_t slot = cells.summed.first + (global_id() >> (__ffs(lanes) - 1));
+    const int64_t slot = cells.reduced.first + (global_id() >> (__ffs(lanes) - 1));
     const int x = (lane_id() & (lanes - 1)) * Width;
     const auto [item, at] = cells.sites(slot);
     const vxp_box box = vxp_cell_box(&cells.grid, job.volume.shape, at);
@@ -160,16 +167,17 @@ __global__ void __launch_bounds__(threads, 4)
                            x};
 
     Summary<typename Kind::Key> summary = {};
-    if (slot < cells.summed.end && column.width > 0) {
+    if (slot < cells.reduced.end && column.width > 0) {
         const vxp_rows &voxels = job.volume.voxels;
         const int64_t offsets =
             int64_t(voxels.data) | voxels.item_stride | voxels.z_stride | voxels.y_stride;
         const int rows = int(cell.z * cell.y);
         if (column.width == Width && column.depth * column.height == rows &&
             offsets % alignof(run<Bits, Width>) == 0)
-            summary = sum_up<Kind, Width, true>(job, table, rows, column);
+            summary = reduce_column<Kind, Width, true>(job, table, rows, column);
         else
-            summary = sum_up<Kind, Width, false>(job, table, column.depth * int(cell.y), column);
+            summary =
+                reduce_column<Kind, Width, false>(job, table, column.depth * int(cell.y), column);
     }
     summary.share(lanes);
 
@@ -179,15 +187,15 @@ __global__ void __launch_bounds__(threads, 4)
             *job.counters = {};
         job.counters->open_cells = 0;
     }
-    if (slot >= cells.summed.end || x != 0)
+    if (slot >= cells.reduced.end || x != 0)
         return;
     cells.best[slot] = Bits(summary.best);
     if (summary.best <= job.threshold_key(item))
         return;
     cells.second[slot] = Bits(summary.second);
     cells.place[slot] = summary.place;
-    if (job.ties == VXP_TIES_ALL && summary.best > __ldcg(&cells.summits[item]))
-        atomicMax(&cells.summits[item], (unsigned long long)summary.best);
+    if (job.ties == VXP_TIES_ALL && summary.best > __ldcg(&cells.item_maxima[item]))
+        atomicMax(&cells.item_maxima[item], (unsigned long long)summary.best);
 }
 
 /* As large as the radius and the limits allow, and a power of 2 wide so that lanes can share it. */
@@ -222,12 +230,12 @@ struct Batching {
         const int64_t memory = voxels * job.volume.keys.size / 4 - PeakBitmap::size_for(voxels);
         const int64_t room = vxp_max(memory, least_memory) / cell_size;
         /* Halos are read again for each batch, which must save much for that. */
-        const int64_t summed = vxp_max(room, 4 * halo);
-        const int64_t most = room >= count || 8 * halo > count ? count : summed - 2 * halo;
+        const int64_t reduced = vxp_max(room, 4 * halo);
+        const int64_t most = room >= count || 8 * halo > count ? count : reduced - 2 * halo;
         verified = vxp_divide_up(count, vxp_divide_up(count, vxp_min(most, INT32_MAX)));
     }
 
-    int64_t most_summed() const { return vxp_min(verified + 2 * halo, count); }
+    int64_t most_reduced() const { return vxp_min(verified + 2 * halo, count); }
 };
 
 template <class Kind>
@@ -241,30 +249,31 @@ vxp_status search_batches(Engine &engine, const Job &job)
     constexpr int64_t cell_size = sizeof *cells.open + 2 * sizeof(T) + sizeof *cells.place;
     const Batching batching(job, cells.grid, cell_size);
     /* A multiple of 4 keeps the columns aligned. */
-    const int64_t room = vxp_divide_up(batching.most_summed() + near_along_x, 4) * 4;
-    const size_t summits_size = job.volume.items * sizeof *cells.summits;
+    const int64_t room = vxp_divide_up(batching.most_reduced() + near_along_x, 4) * 4;
+    const size_t maxima_size = job.volume.items * sizeof *cells.item_maxima;
     char *memory = nullptr;
-    VXP_TRY(engine.reserve(Scratch::Work, summits_size + room * cell_size, &memory));
-    cells.summits = reinterpret_cast<unsigned long long *>(memory);
-    cells.open = reinterpret_cast<uint32_t *>(memory + summits_size);
+    VXP_TRY(engine.reserve(Scratch::Work, maxima_size + room * cell_size, &memory));
+    cells.item_maxima = reinterpret_cast<unsigned long long *>(memory);
+    cells.open = reinterpret_cast<uint32_t *>(memory + maxima_size);
     if (job.ties == VXP_TIES_ALL)
-        VXP_TRY(engine.set(cells.summits, 0, summits_size));
+        VXP_TRY(engine.set(cells.item_maxima, 0, maxima_size));
 
     const RowTable table(job.volume.voxels, cells.grid.cell);
     const bool wide = cells.grid.cell.x >= wide_column;
-    const auto kernel = wide ? sum_up_cells<Kind, wide_column> : sum_up_cells<Kind, 1>;
+    const auto kernel = wide ? reduce_cells<Kind, wide_column> : reduce_cells<Kind, 1>;
     for (int64_t first = 0; first < batching.count; first += batching.verified) {
         cells.verified = {first, vxp_min(first + batching.verified, batching.count)};
-        cells.summed = {vxp_max(first - batching.halo, 0),
-                        vxp_min(cells.verified.end + batching.halo, batching.count)};
+        cells.reduced = {vxp_max(first - batching.halo, 0),
+                         vxp_min(cells.verified.end + batching.halo, batching.count)};
         T *const keys = reinterpret_cast<T *>(cells.open + room);
-        cells.best = keys - cells.summed.first;
+        cells.best = keys - cells.reduced.first;
         cells.second = cells.best + room;
-        cells.place = reinterpret_cast<uint32_t *>(keys + 2 * room) - cells.summed.first;
-        const int64_t columns = cells.summed.count() * cells.grid.cell.x / (wide ? wide_column : 1);
+        cells.place = reinterpret_cast<uint32_t *>(keys + 2 * room) - cells.reduced.first;
+        const int64_t columns =
+            cells.reduced.count() * cells.grid.cell.x / (wide ? wide_column : 1);
         kernel<<<grid_of_threads(columns, threads), threads, 0, engine.queue()>>>(job, cells,
                                                                                   table);
-        VXP_TRY(engine.launched("summing up cells"));
+        VXP_TRY(engine.launched("reducing cells"));
         VXP_TRY(verify_cells(engine, job, cells));
     }
     return VXP_OK;

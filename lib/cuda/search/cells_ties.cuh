@@ -27,7 +27,7 @@ public:
 
     __device__ void list_peaks()
     {
-        if (key_ != cells_.summits[item_] && strike_from_all_cells())
+        if (key_ != cells_.item_maxima[item_] && strike_from_all_cells())
             return;
         unsigned count = 0;
 #pragma unroll

@@ -1,6 +1,11 @@
-/* The second half of the cell method. A thread compares the summaries of the cells near its own,
- * which settles most. Its block then shares out the voxels that are still unchecked. Cells whose
- * window goes further, and plateaus, are queued and get a warp each. */
+/* The second half of the cell method (shared/cells.h): whether each cell's best voxel is a peak.
+ *
+ * Most cells are settled cheaply and a few are dear, so a thread for each would leave warps waiting
+ * on one lane. Instead a block packs the cells that are left into a queue after each test: the
+ * threshold, and then the cells at the nearest corner. A thread compares each survivor with the
+ * summaries of all the cells near (neighbour_cells.cuh). The block then shares out the voxels that
+ * the summaries leave open. Cells whose window goes further, and plateaus, are queued for a second
+ * kernel, and get a warp each. */
 #include "cuda/search/cells_ties.cuh"
 #include "cuda/search/direct.cuh"
 #include "cuda/search/neighbour_cells.cuh"
@@ -150,7 +155,7 @@ __global__ void __launch_bounds__(threads, resident_blocks)
     }
 }
 
-/* A warp's last word on the best voxel of one cell. */
+/* A whole warp checks the best voxel of one cell against its window, however wide. */
 template <class T>
 __device__ bool is_beaten(const Job &job, const Cells<T> &cells, int64_t item, int64_t own_slot,
                           const vxp_cell &own)

@@ -1,4 +1,8 @@
-/* Checking one candidate directly against the voxels around it. */
+/* Checking one candidate directly against the voxels around it, in global memory.
+ *
+ * These reads are scattered, and their latency is the cost. So each function issues a batch of
+ * loads before it looks at any, and compares the batch's maximum first. Only a tie or a mask makes
+ * it go voxel by voxel. */
 #ifndef VXP_CUDA_SEARCH_DIRECT_CUH
 #define VXP_CUDA_SEARCH_DIRECT_CUH
 
@@ -18,7 +22,7 @@ __device__ bool beats(const Job &job, int64_t item, vxp_int3 other, uint64_t bit
            !vxp_is_masked_out(&job.volume, item, other);
 }
 
-/* Whether one of some voxels does, judged by their `elements` where those are enough, and otherwise
+/* Whether one of some voxels does, going by their `elements` where those are enough, and otherwise
  * one by one: the voxels are at(0) to at(count - 1). */
 template <int Size, class Run, class At>
 __device__ bool run_beats(const Job &job, int64_t item, const Run &elements, int count, At at,

@@ -1,4 +1,6 @@
-/* The lowest and highest key of each item. */
+/* The lowest and highest key of each item, in one plain read (sweep.cuh). Threads reduce in
+ * registers, warps by shuffles and blocks in shared memory, which leaves two global atomics a
+ * block. */
 #include "cuda/kind.cuh"
 #include "cuda/sweep.cuh"
 #include "cuda/warp.cuh"

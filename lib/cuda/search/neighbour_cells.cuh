@@ -8,7 +8,7 @@ namespace vxp::gpu
 {
 
 /* Whether the best voxel of one of the seven cells at the nearest corner wins. On noise that
- * settles three cells of four, for a sixth of the work of NeighbourCells. */
+ * settles three cells of four, for a sixth of the work of comparing all the cells near. */
 template <class T>
 __device__ bool loses_at_nearest_corner(const Job &job, const Cells<T> &cells, int64_t slot)
 {

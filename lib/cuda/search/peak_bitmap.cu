@@ -1,3 +1,7 @@
+/* From a bit for each peak to a list in index order: a stream compaction. A thread counts the bits
+ * of each group of 256 voxels, and a prefix sum gives each group its place in the list. A warp then
+ * unpacks 32 groups into shared memory, and writes their peaks side by side. The bitmap is a 32nd
+ * of a float32 volume, so these passes are short beside the search. */
 #include "cuda/search/peak_bitmap.cuh"
 
 #include <cub/device/device_scan.cuh>

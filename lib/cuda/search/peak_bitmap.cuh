@@ -40,7 +40,7 @@ struct PeakBitmap {
         return count;
     }
 
-    /* A peak's place in index order, once the peak bitmap is counted. */
+    /* A peak's place in index order, once the bitmap is counted. */
     __device__ int64_t place(int64_t index) const
     {
         const uint64_t group = uint64_t(index) / group_voxels;
@@ -48,14 +48,14 @@ struct PeakBitmap {
     }
 };
 
-/* Begins a peak bitmap with no peaks. */
+/* Begins a bitmap with no peaks. */
 vxp_status open_bitmap(Engine &engine, int64_t voxels, PeakBitmap &bitmap);
 /* Follows the last entry. */
 vxp_status count_bitmap(Engine &engine, const PeakBitmap &bitmap);
-/* Gives the job the peaks of a counted peak bitmap, in index order. */
+/* Gives the job the peaks of a counted bitmap, in index order. */
 vxp_status list_bitmap(Engine &engine, const Job &job, const PeakBitmap &bitmap);
 
-/* A whole search, whose kernel enter(peak bitmap) launches. */
+/* A whole search, whose kernel enter(bitmap) launches. */
 template <class Enter>
 vxp_status list_by_bitmap(Engine &engine, const Job &job, Enter enter)
 {

@@ -1,4 +1,10 @@
-/* Choosing a method for a search, and giving its peaks somewhere to go. */
+/* Choosing a method for a search, and giving its peaks somewhere to go.
+ *
+ * For a small window the sparse method is tried first, and gives up by itself on dense data
+ * (sparse.cu). The window then decides between the sliding maximum (slide.cu), bands (bands.cu) and
+ * cells (cells_reduce.cu). Each reads the volume about once. The number of peaks is not known in
+ * advance, and a pass to count them would double the time. So the kernels fill what room the list
+ * has and count the rest, and a search that overflows runs again. */
 #include <algorithm>
 
 #include "cuda/search/job.cuh"

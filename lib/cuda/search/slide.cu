@@ -1,5 +1,12 @@
-/* Sliding: a block marches along z, or down an image, with a tile of keys and its halo in shared
- * memory. */
+/* The sliding maximum, for radii up to 2 on any data.
+ *
+ * A block marches along z, or down an image, with one plane of its tile in shared memory, as keys
+ * and with a halo. The next plane is fetched into registers while this one is searched, which hides
+ * the loads' latency. What is needed of earlier planes stays in each thread's registers
+ * (slide.cuh), so there is no halo in z but at the ends of a march.
+ *
+ * Dense data has millions of peaks. Each sets a bit in a bitmap, so that they contend for no
+ * counter and come out in index order with no sort (peak_bitmap.cuh). */
 #include "cuda/search/slide.cuh"
 
 #include <voxpeak/cuda/march.cuh>

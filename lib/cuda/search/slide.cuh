@@ -1,8 +1,10 @@
-/* One thread's part in a slide.
+/* One thread's part in the sliding maximum: a patch of 3 x 4 voxels in each plane.
  *
  * A window splits into the voxels before and after its centre in the row, the rows before and after
  * in the plane, and the planes before and after. The maxima of rows and planes are shared between
- * neighbouring voxels, and telling before from after settles ties at no further cost. */
+ * neighbouring voxels, and telling before from after settles ties at no further cost. A voxel that
+ * nothing has beaten waits, as a bit, for radius.z more planes. All loops are unrolled, so the
+ * patch and its earlier maxima stay in registers. */
 #ifndef VXP_CUDA_SEARCH_SLIDE_CUH
 #define VXP_CUDA_SEARCH_SLIDE_CUH
 
@@ -37,20 +39,20 @@ public:
     {
         Key maxima[patch_voxels];
         /* Constant radii and ties save nearly half of the instructions, and these are common. */
-        unsigned hopeful = 0;
+        unsigned unbeaten = 0;
         if (ry_ != R || rx_ != R)
-            hopeful = weigh_plane<false>(patch, ry_, rx_, maxima);
+            unbeaten = slide_plane<false>(patch, ry_, rx_, maxima);
         else if (ties_ == VXP_TIES_LAST)
-            hopeful = weigh_plane<true>(patch, R, R, maxima);
+            unbeaten = slide_plane<true>(patch, R, R, maxima);
         else
-            hopeful = weigh_plane<false>(patch, R, R, maxima);
+            unbeaten = slide_plane<false>(patch, R, R, maxima);
         if (is_halo)
-            hopeful = 0;
+            unbeaten = 0;
         if (weakest_pass_)
-            hopeful &= where([&](int voxel) { return maxima[voxel] == VXP_WEAKEST_KEY; });
+            unbeaten &= where([&](int voxel) { return maxima[voxel] == VXP_WEAKEST_KEY; });
         if (rz_ == 0)
-            return reaching_cutoff(hopeful, maxima);
-        return rz_ == 1 ? settle<1>(hopeful, maxima) : settle<R>(hopeful, maxima);
+            return reaching_cutoff(unbeaten, maxima);
+        return rz_ == 1 ? settle<1>(unbeaten, maxima) : settle<R>(unbeaten, maxima);
     }
 
     unsigned passed_over = 0; /* peaks under the cutoff */
@@ -91,7 +93,7 @@ private:
     /* Returns the voxels that nothing in this plane or an earlier one beats, and writes each
      * window's maximum in this plane. */
     template <bool LastWins>
-    __device__ __forceinline__ unsigned weigh_plane(const Key *patch, int ry, int rx,
+    __device__ __forceinline__ unsigned slide_plane(const Key *patch, int ry, int rx,
                                                     Key (&maxima)[patch_voxels]) const
     {
         struct {
@@ -136,9 +138,9 @@ private:
     }
 
     /* Returns the peaks of the plane that lies RadiusZ back, and remembers this one. A voxel that
-     * is still hopeful has its window's maximum in its plane for a key. */
+     * is still unbeaten has its window's maximum in its plane for a key. */
     template <int RadiusZ>
-    __device__ __forceinline__ unsigned settle(unsigned hopeful, const Key (&maxima)[patch_voxels])
+    __device__ __forceinline__ unsigned settle(unsigned unbeaten, const Key (&maxima)[patch_voxels])
     {
         unsigned peaks =
             waiting_[RadiusZ - 1] & where([&](int voxel) {
@@ -151,7 +153,7 @@ private:
         peaks = reaching_cutoff(peaks, earlier_maxima_[RadiusZ - 1]);
 #pragma unroll
         for (int d = RadiusZ - 1; d >= 0; d--) {
-            waiting_[d] = d > 0 ? waiting_[max(d - 1, 0)] : hopeful;
+            waiting_[d] = d > 0 ? waiting_[max(d - 1, 0)] : unbeaten;
 #pragma unroll
             for (int at = 0; at < patch_voxels; at++)
                 earlier_maxima_[d][at] = d > 0 ? earlier_maxima_[max(d - 1, 0)][at] : maxima[at];
@@ -164,7 +166,7 @@ private:
     const Key threshold_key_, cutoff_;
     const bool weakest_pass_;
     Key earlier_maxima_[R][patch_voxels] = {}; /* nearest plane first; 0 past radius.z */
-    unsigned waiting_[R] = {};                 /* their hopeful voxels */
+    unsigned waiting_[R] = {};                 /* their unbeaten voxels */
 };
 
 } // namespace vxp::gpu

@@ -1,5 +1,10 @@
-/* Where only each item's top is wanted, the peaks of a sample show how strong one of
- * those must be. A warp takes a patch, and its highest voxel counts if that is a peak. */
+/* A cutoff that spares listing and sorting weak peaks, where only each item's `top` is wanted.
+ *
+ * If some `top` peaks all reach a key, then so do the strongest `top`. So any sample of true peaks
+ * gives a cutoff that is safe, and the sample bears only on speed. A warp reads a patch, and its
+ * highest voxel counts if that is a peak. An item has over twice `top` patches, scattered over at
+ * most a quarter of it, and the cutoff is the key that ranks `top` among theirs. The search then
+ * only counts the peaks under it. */
 #include "cuda/search/direct.cuh"
 #include "cuda/warp.cuh"
 #include "shared/cells.h"

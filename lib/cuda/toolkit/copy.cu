@@ -1,4 +1,9 @@
-/* Copies and other element-wise work on strided arrays. */
+/* Copies and other element-wise work on strided arrays.
+ *
+ * A packed copy is the driver's. One that transposes goes through a padded tile in shared memory,
+ * so that its reads and its writes both coalesce. Otherwise a thread works out the addresses of a
+ * few elements, and loads them all before it stores one; a copy does so in the widest words that
+ * its rows allow. */
 #include "cuda/bulk.cuh"
 
 #include <initializer_list>

@@ -1,4 +1,6 @@
-/* Whole-array operations at memory speed, for arrays with no gaps. */
+/* Whole-array operations at the speed of memory, for arrays with no gaps. The operation and the
+ * types are template arguments, and a thread loads four runs of up to 16 bytes before it uses any.
+ * The kernel takes only whole, aligned blocks and so tests no bounds; copy.cu does the rest. */
 #include "cuda/bulk.cuh"
 
 #include <voxpeak/cuda/run.cuh>

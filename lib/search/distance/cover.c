@@ -1,3 +1,7 @@
+/* The ball is drawn once, as a small bitmap: the stamp. To add a peak is then to OR the stamp's
+ * words, shifted, into the cover, 64 voxels at a time, and to test a candidate is to read one bit.
+ * Each thread stamps a slab of its own, so none needs atomics. Both steps prefetch, since the cover
+ * seldom fits the cache. */
 #include "search/distance/cover.h"
 
 #include "os/threads.h"

@@ -21,7 +21,7 @@ typedef struct vxp_cover {
     int threads;
 } vxp_cover;
 
-/* Whether a cover is the better way to judge so many candidates, spread over `items`. If so, its
+/* Whether a cover is the better way to test so many candidates, spread over `items`. If so, its
  * time and memory are within a constant of their number. */
 bool vxp_cover_suits(vxp_int3 shape, const vxp_ball *ball, int64_t candidates, int64_t items);
 

@@ -1,3 +1,6 @@
+/* With `top`, the minimum distance needs only the start of each item's peaks. So a GPU's list
+ * crosses the bus in slices, and once an item has its `top`, a search of the sorted indices skips
+ * to the next. */
 #include "search/distance/feed.h"
 
 /* Slices double, from a length that crosses in about the time that it takes to start a transfer, to

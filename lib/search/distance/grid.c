@@ -1,3 +1,7 @@
+/* A hash table with chaining, whose size follows the number of kept peaks and not that of voxels. A
+ * look-up hashes the eight cells that the voxel's ball can meet, and reads their buckets with no
+ * branch, so that the misses overlap. It measures distances only along the few chains that are not
+ * empty. */
 #include "search/distance/grid.h"
 
 #define FIRST_CAPACITY 16

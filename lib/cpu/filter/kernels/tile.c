@@ -1,4 +1,11 @@
-/* Filters a tile. */
+/* A separable filter of one tile, swept along z with its intermediate results in rings.
+ *
+ * A row is converted to float32, mirrored at the array's edges, and summed along x into a ring of
+ * rows. Once that holds the taps' reach, four rows at a time are summed along y into a ring of
+ * planes. Once that does, four planes at a time are summed along z and written out, past the caches
+ * if the response is large. Tables of places say where each row and plane lies in its ring, mirror
+ * images included, so the sums (sums.h) know nothing of rings or edges. A DoG or LoG carries two
+ * fields through the same sweep. */
 #include "cpu/filter/tile.h"
 
 #include <voxpeak/edge.h>

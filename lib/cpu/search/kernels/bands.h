@@ -1,19 +1,22 @@
-/* The method for a middling window when many voxels are above the threshold.
+/* Bands, for a middling window when many voxels are above the threshold.
  *
- * A band is as many rows and planes as lie in each other's windows. Its maxima make one line, and a
- * peak is a maximum of that line too. So only the line slides, and the few voxels that it leaves
- * are checked against their whole windows, in a ring of key planes.
+ * A band is radius.y + 1 rows of radius.z + 1 planes, so the voxels of one of its columns all lie
+ * in each other's windows. The columns' maxima make one line, and a peak is a maximum of that line
+ * too, within radius.x. So a voxel costs one maximum and one select, and only the line slides. That
+ * leaves about one candidate in 2 * radius.x + 1 columns of noise. Each is checked against its
+ * whole window, in vectors and without branches, in a ring of key planes that is in the cache
+ * (key_planes.h).
  *
- * A column of a band offers only its last best voxel, which does not serve VXP_TIES_ALL. */
+ * A column offers only its last best voxel, which does not serve VXP_TIES_ALL. */
 #ifndef VXP_CPU_SEARCH_KERNELS_BANDS_H
 #define VXP_CPU_SEARCH_KERNELS_BANDS_H
 
 #include "cpu/search/kernels/key_planes.h"
 #include "cpu/simd/bit_list.h"
 
-#define MOST_HOPEFULS 512
+#define MOST_CANDIDATES 512
 
-typedef struct bander {
+typedef struct band_search {
     key_planes tile;
     vxp_int3 radius;
     vxp_band_layout layout;
@@ -25,15 +28,15 @@ typedef struct bander {
     struct {
         int32_t plane, place;
     } rows[VXP_BAND_MAX_ROWS]; /* of a band, by number */
-} bander;
+} band_search;
 
-ALWAYS_INLINE lane *key_plane_of(const bander *state, int64_t z)
+ALWAYS_INLINE lane *key_plane_of(const band_search *state, int64_t z)
 {
     const int64_t slot = (z + state->radius.z) % (3 * state->radius.z + 1);
     return state->ring + slot * state->layout.key_plane_pitch + state->layout.margin;
 }
 
-static void read_key_plane(const bander *state, int64_t z)
+static void read_key_plane(const band_search *state, int64_t z)
 {
     const key_planes *tile = &state->tile;
     const reader in = tile->in;
@@ -51,7 +54,7 @@ static void read_key_plane(const bander *state, int64_t z)
 }
 
 /* Of the band with so many planes whose first row is at `place`. */
-static void make_line(const bander *state, int64_t planes, int64_t rows, int64_t place)
+static void make_line(const band_search *state, int64_t planes, int64_t rows, int64_t place)
 {
     const vxp_int3 radius = state->radius;
     const int64_t pitch = state->layout.pitch;
@@ -84,7 +87,7 @@ static void make_line(const bander *state, int64_t planes, int64_t rows, int64_t
 }
 
 /* Whether the best of the next column on that side is as high, and later. */
-ALWAYS_INLINE test loses_tie(const bander *state, int64_t x, int side)
+ALWAYS_INLINE test loses_tie(const band_search *state, int64_t x, int side)
 {
     const test is_lower = vec_greater(vec_load(state->best + x), vec_load(state->best + x + side));
     const test is_earlier =
@@ -93,7 +96,7 @@ ALWAYS_INLINE test loses_tie(const bander *state, int64_t x, int side)
 }
 
 /* Which of a group of columns from `x` on may hold a peak. */
-ALWAYS_INLINE uint64_t hopeful_columns(const bander *state, int64_t x)
+ALWAYS_INLINE uint64_t candidate_columns(const band_search *state, int64_t x)
 {
     const lane *best = state->best + x;
     vec others[GROUP];
@@ -114,22 +117,22 @@ ALWAYS_INLINE uint64_t hopeful_columns(const bander *state, int64_t x)
         level[i] =
             test_unless(vec_greater(keys, state->tile.threshold_key), vec_greater(others[i], keys));
     }
-    const uint64_t hopeful = group_bits(level);
-    if (hopeful == group_bits(above))
-        return hopeful;
+    const uint64_t candidates = group_bits(level);
+    if (candidates == group_bits(above))
+        return candidates;
     /* Or every column of a plateau would be checked. */
     test lost[GROUP];
 #pragma GCC unroll 4
     for (int i = 0; i < GROUP; i++)
         lost[i] =
             test_either(loses_tie(state, x + i * LANES, -1), loses_tie(state, x + i * LANES, 1));
-    return hopeful & ~group_bits(lost);
+    return candidates & ~group_bits(lost);
 }
 
 /* Whether the voxel at a place of the key plane `*own` is a peak. It does not branch on the keys.
  */
-ALWAYS_INLINE bool stands(const lane *const *own, int64_t place, int64_t pitch, vxp_int3 radius,
-                          vxp_ties ties)
+ALWAYS_INLINE bool is_unbeaten(const lane *const *own, int64_t place, int64_t pitch,
+                               vxp_int3 radius, vxp_ties ties)
 {
     const lane key = (*own)[place];
     const vec earlier = vec_all((lane)(key - vxp_tie_beats(ties, false)));
@@ -160,8 +163,8 @@ ALWAYS_INLINE bool stands(const lane *const *own, int64_t place, int64_t pitch, 
             (as_later >> (radius.x + 1) & side)) == 0;
 }
 
-static void check_hopefuls(const bander *state, int64_t band_place, const uint32_t *columns,
-                           int64_t count)
+static void check_candidates(const band_search *state, int64_t band_place, const uint32_t *columns,
+                             int64_t count)
 {
     const vxp_int3 radius = state->radius;
     const int64_t pitch = state->layout.pitch;
@@ -171,30 +174,31 @@ static void check_hopefuls(const bander *state, int64_t band_place, const uint32
         const unsigned_lane number = (unsigned_lane)state->row[columns[i]];
         const int64_t plane = state->rows[number].plane;
         const int64_t place = band_place + state->rows[number].place + columns[i];
-        const uint64_t is_peak = stands(state->near + radius.z + plane, place, pitch, radius, ties);
+        const uint64_t is_peak =
+            is_unbeaten(state->near + radius.z + plane, place, pitch, radius, ties);
         (state->peaks + plane * plane_words)[(uint64_t)place / WORD] |= is_peak
                                                                         << (uint64_t)place % WORD;
     }
 }
 
-static void verify_line(const bander *state, int64_t band_place)
+static void verify_line(const band_search *state, int64_t band_place)
 {
     const int64_t width = vxp_box_shape(state->tile.box).x;
     for (int64_t x = 0; x < width;) {
-        uint32_t columns[MOST_HOPEFULS];
+        uint32_t columns[MOST_CANDIDATES];
         uint32_t *end = columns;
-        for (; x < width && end <= columns + MOST_HOPEFULS - WORD; x += WORD) {
-            uint64_t hopeful = 0;
+        for (; x < width && end <= columns + MOST_CANDIDATES - WORD; x += WORD) {
+            uint64_t candidates = 0;
             for (int64_t bit = 0; bit < WORD; bit += GROUP * LANES)
-                hopeful |= hopeful_columns(state, x + bit) << bit;
-            end = list_bits(hopeful & vxp_low_bits((int)vxp_min(width - x, WORD)), x, 4, end);
+                candidates |= candidate_columns(state, x + bit) << bit;
+            end = list_bits(candidates & vxp_low_bits((int)vxp_min(width - x, WORD)), x, 4, end);
         }
-        check_hopefuls(state, band_place, columns, end - columns);
+        check_candidates(state, band_place, columns, end - columns);
     }
 }
 
 /* Finds the peaks of so many planes from `z` on, once the ring has all that their windows reach. */
-static void verify_layer(bander *state, int64_t z, int64_t planes)
+static void verify_layer(band_search *state, int64_t z, int64_t planes)
 {
     const vxp_int3 radius = state->radius;
     const vxp_band_layout *layout = &state->layout;
@@ -215,13 +219,13 @@ static void search_bands(const vxp_search *search, const vxp_tile *tile, int64_t
 {
     const vxp_int3 radius = search->radius;
     const vxp_band_layout layout = vxp_band_layout_of(search, vxp_box_shape(tile->box));
-    bander state = {.tile = key_planes_of(search, tile, first_y, layout.pitch, buffer),
-                    .radius = radius,
-                    .layout = layout,
-                    .ring = scratch,
-                    .best = (lane *)((char *)scratch + layout.best),
-                    .row = (lane *)((char *)scratch + layout.row),
-                    .peaks = (uint64_t *)((char *)scratch + layout.peaks)};
+    band_search state = {.tile = key_planes_of(search, tile, first_y, layout.pitch, buffer),
+                         .radius = radius,
+                         .layout = layout,
+                         .ring = scratch,
+                         .best = (lane *)((char *)scratch + layout.best),
+                         .row = (lane *)((char *)scratch + layout.row),
+                         .peaks = (uint64_t *)((char *)scratch + layout.peaks)};
     for (int32_t plane = 0, number = 0; plane <= radius.z; plane++) {
         for (int64_t y = 0; y <= radius.y; y++, number++) {
             state.rows[number].plane = plane;

@@ -52,33 +52,33 @@ ALWAYS_INLINE bool loses_at_a_face(const vxp_cells *cells, int64_t item, vxp_int
 }
 
 ALWAYS_INLINE void mark_beaten(const vxp_cells *cells, int64_t number, face other, int64_t count,
-                               lane *hopeful)
+                               lane *unbeaten)
 {
     const lane *bests = (const lane *)cells->best + number;
     const uint32_t *places = cells->places + number;
 #pragma omp simd
     for (int64_t i = 0; i < count; i++) {
         const bool loses = is_in_reach(places + i, other) & (bests[i + other.step] > bests[i]);
-        hopeful[i] = (lane)(loses ? ABSENT : hopeful[i]);
+        unbeaten[i] = (lane)(loses ? ABSENT : unbeaten[i]);
     }
 }
 
 /* The same for `count` cells of a line, in vectors. Copies their bests, and ABSENT for the losers.
  */
-static void list_hopeful(const vxp_cells *cells, int64_t item, vxp_int3 first, int64_t count,
-                         lane *hopeful)
+static void list_unbeaten(const vxp_cells *cells, int64_t item, vxp_int3 first, int64_t count,
+                          lane *unbeaten)
 {
     const int64_t number = vxp_cell_number(cells, item, first);
-    memcpy(hopeful, (const lane *)cells->best + number, (size_t)count * sizeof *hopeful);
-    vec_store(hopeful + count, vec_all(ABSENT));
+    memcpy(unbeaten, (const lane *)cells->best + number, (size_t)count * sizeof *unbeaten);
+    vec_store(unbeaten + count, vec_all(ABSENT));
     face faces[FACES];
     list_faces(cells, first, faces);
     for (int i = 0; i < FACES - 2; i++)
         if (faces[i].step != 0)
-            mark_beaten(cells, number, faces[i], count, hopeful);
+            mark_beaten(cells, number, faces[i], count, unbeaten);
     const uint32_t x_field = faces[FACES - 1].field;
-    mark_beaten(cells, number + 1, (face){-1, x_field}, count - 1, hopeful + 1);
-    mark_beaten(cells, number, (face){1, x_field}, count - 1, hopeful);
+    mark_beaten(cells, number + 1, (face){-1, x_field}, count - 1, unbeaten + 1);
+    mark_beaten(cells, number, (face){1, x_field}, count - 1, unbeaten);
 }
 
 #endif

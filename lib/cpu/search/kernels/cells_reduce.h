@@ -1,7 +1,11 @@
-/* The cell method's pass over the voxels.
+/* The cell method's pass over the voxels (shared/cells.h): each cell's best key, its second best,
+ * and the place of the best.
  *
- * The rows of each line of cells are first reduced to one, in vectors, whatever the cells' width.
- * Only that row's columns are then folded into cells. */
+ * A cell is often narrower than a vector, and to reduce it by itself would waste most lanes. So all
+ * the rows of a line of cells are first reduced to one, in whole vectors whatever the cells' width,
+ * with a best, a second and a row number for each column. Only that row's columns are then folded
+ * into cells, so the scalar work is divided by the number of a cell's rows. Stretches that the
+ * prescan finds to be under the threshold are skipped (prescan.h). */
 #ifndef VXP_CPU_SEARCH_KERNELS_CELLS_REDUCE_H
 #define VXP_CPU_SEARCH_KERNELS_CELLS_REDUCE_H
 
@@ -126,7 +130,7 @@ static void add_band(const cell_reducer *state, int64_t z, int64_t first_y, int6
     const int64_t width = vxp_box_shape(walk->box).x;
     for (int64_t y = first_y; y <= last_y; y += walk->batch_rows) {
         const int64_t end = vxp_min(y + walk->batch_rows, last_y + 1);
-        spot hot[BATCH_STRETCHES];
+        batch_place hot[BATCH_STRETCHES];
         const int64_t count = prescan_rows(walk, z, y, end - 1, hot);
         prefetch_plan next = prefetch_after(walk, z, y);
         if (2 * count > (end - y) * vxp_divide_up(width, STRETCH))
@@ -134,7 +138,8 @@ static void add_band(const cell_reducer *state, int64_t z, int64_t first_y, int6
                 at.y += add_block(state, &in, first_y, at, vxp_min(end - at.y, BLOCK_ROWS), width);
         else
             for (int64_t i = 0; i < count; prefetch_some(&next), i++)
-                (void)add_block(state, &in, first_y, spot_voxel(walk, z, y, hot[i]), 1, STRETCH);
+                (void)add_block(state, &in, first_y, voxel_in_batch(walk, z, y, hot[i]), 1,
+                                STRETCH);
     }
 }
 

@@ -1,22 +1,28 @@
-/* The cell method's pass over the cells: whether each one's best voxel is a peak. */
+/* The cell method's pass over the cells (shared/cells.h): whether each one's best voxel is a peak.
+ *
+ * The cheapest tests come first. A vector comparison skips the cells under the threshold, and the
+ * six cells that share a face settle most others (cells_faces.h). For the rest, the best keys of
+ * all the cells near give a word with a bit for each rival, and only those summaries are read.
+ * Voxels, which have left the cache, are read last, in the cells that a summary leaves open. Cells
+ * wait in a short queue while their summaries are prefetched. */
 #ifndef VXP_CPU_SEARCH_KERNELS_CELLS_VERIFY_H
 #define VXP_CPU_SEARCH_KERNELS_CELLS_VERIFY_H
 
 #include "cpu/search/kernels/cells_faces.h"
 #include "cpu/search/kernels/direct.h"
 
-#define BLOCK 4     /* cells a side whose bits share a word, in C order */
-#define THINNED 256 /* cells of a line, at a time */
+#define BLOCK 4           /* cells a side whose bits share a word, in C order */
+#define CELLS_AT_ONCE 256 /* cells of a line, at a time */
 #define MOST_PENDING 128
 
-typedef struct trial {
+typedef struct cell_check {
     const vxp_cells *cells;
     const reader *in;
     int64_t item;
     vxp_int3 at; /* in the grid */
     vxp_cell own;
     vxp_box window;
-} trial;
+} cell_check;
 
 ALWAYS_INLINE vxp_int3 cell_of_bit(vxp_int3 first, uint64_t bits)
 {
@@ -26,7 +32,7 @@ ALWAYS_INLINE vxp_int3 cell_of_bit(vxp_int3 first, uint64_t bits)
 }
 
 /* The other cells of a block that have something as high as could beat the candidate. */
-ALWAYS_INLINE uint64_t rivals_in(const trial *state, vxp_box block)
+ALWAYS_INLINE uint64_t rivals_in(const cell_check *state, vxp_box block)
 {
     const vxp_cells *cells = state->cells;
     const vec harmless =
@@ -51,8 +57,8 @@ ALWAYS_INLINE uint64_t rivals_in(const trial *state, vxp_box block)
     return rivals;
 }
 
-/* Voxels have left the cache, so they are read only once every summary has had its say. */
-static bool block_beats(const trial *state, vxp_box block)
+/* Voxels have left the cache, so they are read only once every summary has been compared. */
+static bool block_beats(const cell_check *state, vxp_box block)
 {
     const vxp_cells *cells = state->cells;
     const vxp_search *search = cells->search;
@@ -77,7 +83,7 @@ static bool block_beats(const trial *state, vxp_box block)
 }
 
 /* One block holds all the cells near, unless they were cut smaller than the radius allows. */
-static bool cells_beat(const trial *state)
+static bool cells_beat(const cell_check *state)
 {
     const vxp_box near = vxp_cells_near(state->cells, state->at);
     for (int64_t z = near.first.z; z <= near.last.z; z += BLOCK) {
@@ -100,7 +106,7 @@ static bool is_corner(vxp_box box, vxp_int3 voxel)
 }
 
 /* A best in a corner suggests a slope or a plateau, which summaries always leave open. */
-static bool is_peak(trial *state)
+static bool is_peak(cell_check *state)
 {
     const vxp_search *search = state->cells->search;
     const candidate own = {state->own.voxel, state->own.best};
@@ -113,7 +119,7 @@ static bool is_peak(trial *state)
 }
 
 /* From the key where that tells, which spares a miss in the cache. It does not for -0. */
-ALWAYS_INLINE uint64_t bits_of_best(const trial *state)
+ALWAYS_INLINE uint64_t bits_of_best(const cell_check *state)
 {
     const vxp_volume *volume = &state->cells->search->volume;
     if (volume->keys.weakest_pass || state->own.best == vxp_sign_bit(KEY_SIZE))
@@ -121,7 +127,7 @@ ALWAYS_INLINE uint64_t bits_of_best(const trial *state)
     return vxp_key_element(&volume->keys, state->own.best);
 }
 
-ALWAYS_INLINE void verify_cell(trial *state, void *scratch, vxp_thread_buffer *buffer)
+ALWAYS_INLINE void verify_cell(cell_check *state, void *scratch, vxp_thread_buffer *buffer)
 {
     const vxp_search *search = state->cells->search;
     const vxp_volume *volume = &search->volume;
@@ -144,7 +150,8 @@ typedef struct pending {
     bool tries_faces; /* it only saves time, so the latest line may decide for all */
 } pending;
 
-static void verify_pending(trial *state, pending *waiting, void *scratch, vxp_thread_buffer *buffer)
+static void verify_pending(cell_check *state, pending *waiting, void *scratch,
+                           vxp_thread_buffer *buffer)
 {
     for (int64_t i = 0; i < waiting->count; i++) {
         state->at = waiting->cells[i];
@@ -155,7 +162,7 @@ static void verify_pending(trial *state, pending *waiting, void *scratch, vxp_th
 }
 
 /* Enters those of `count` cells of a line that may hold a peak. */
-ALWAYS_INLINE void enter_cells(trial *state, vxp_int3 first, int64_t count, pending *waiting,
+ALWAYS_INLINE void enter_cells(cell_check *state, vxp_int3 first, int64_t count, pending *waiting,
                                void *scratch, vxp_thread_buffer *buffer)
 {
     const vxp_cells *cells = state->cells;
@@ -163,13 +170,13 @@ ALWAYS_INLINE void enter_cells(trial *state, vxp_int3 first, int64_t count, pend
     const int64_t number = vxp_cell_number(cells, state->item, first);
     const int64_t plane = cells->grid.count.y * cells->grid.count.x;
     const lane *bests = (const lane *)cells->best + number;
-    lane hopeful[THINNED + LANES];
+    lane unbeaten[CELLS_AT_ONCE + LANES];
     /* With VXP_TIES_ALL, a cell's other voxels may stand where its best does not. */
     const bool has_faces = cells->search->ties != VXP_TIES_ALL;
     const bool is_crowded = bests[0] > threshold_key && bests[count - 1] > threshold_key;
     if (has_faces && is_crowded) {
-        list_hopeful(cells, state->item, first, count, hopeful);
-        bests = hopeful;
+        list_unbeaten(cells, state->item, first, count, unbeaten);
+        bests = unbeaten;
     }
     waiting->tries_faces = has_faces && !is_crowded;
     for (int64_t x = 0; x < count; x += LANES) {
@@ -193,13 +200,13 @@ static void verify(const vxp_cells *cells, const vxp_tile *strip, void *scratch,
 {
     const reader in = reader_of(&cells->search->volume, strip->item);
     const vxp_box box = strip->box;
-    trial state = {.cells = cells, .in = &in, .item = strip->item};
+    cell_check state = {.cells = cells, .in = &in, .item = strip->item};
     pending waiting;
     waiting.count = 0;
     for (int64_t y = box.first.y; y <= box.last.y; y++)
-        for (int64_t x = box.first.x; x <= box.last.x; x += THINNED)
+        for (int64_t x = box.first.x; x <= box.last.x; x += CELLS_AT_ONCE)
             enter_cells(&state, vxp_int3_of(box.first.z, y, x),
-                        vxp_min(THINNED, box.last.x - x + 1), &waiting, scratch, buffer);
+                        vxp_min(CELLS_AT_ONCE, box.last.x - x + 1), &waiting, scratch, buffer);
     verify_pending(&state, &waiting, scratch, buffer);
 }
 

@@ -1,4 +1,9 @@
-/* Checking one candidate directly against the voxels around it. */
+/* Checking one candidate directly against the voxels around it, in the input itself.
+ *
+ * A candidate that loses mostly does so to one of its six nearest neighbours, so callers try those
+ * first. One that wins needs its whole window. Each plane of that is screened with no branch, and
+ * only a plane with something as high as the candidate is compared row by row, with the rule for
+ * ties. */
 #ifndef VXP_CPU_SEARCH_KERNELS_DIRECT_H
 #define VXP_CPU_SEARCH_KERNELS_DIRECT_H
 

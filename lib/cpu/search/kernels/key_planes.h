@@ -1,8 +1,11 @@
-/* A tile's planes as key planes of keys, and its peaks as bits at the same places.
+/* The copy of a tile that the dense methods work on: its planes as keys, and its peaks as bits at
+ * the same places.
  *
  * A key plane is one long line, with room between its rows. Along every axis the neighbours are
- * then at fixed distances, however short the rows. Places count from the tile's first voxel in the
- * plane. No key is under the threshold, which also fills the room. */
+ * then at fixed distances, and short rows share vectors. Places count from the tile's first voxel
+ * in the plane. Keys under the threshold are raised to it, and it also fills the room and stands
+ * for what is masked out. It beats no peak, so the kernels need no case for an edge, a mask, NaN or
+ * the element's type. */
 #ifndef VXP_CPU_SEARCH_KERNELS_KEY_PLANES_H
 #define VXP_CPU_SEARCH_KERNELS_KEY_PLANES_H
 

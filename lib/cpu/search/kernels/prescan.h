@@ -1,4 +1,10 @@
-/* Screening a box, a batch of rows at a time, and listing what is hot. */
+/* The first read of a box: which stretches of 256 bytes are hot, that is, may hold a voxel above
+ * the threshold. The sparse and cell methods then work on those alone.
+ *
+ * The loop is made to keep memory busy. A stretch takes one test (screen.h), and is appended to the
+ * list with no branch. Four streams of rows are read side by side, since one stream does not draw a
+ * core's full bandwidth. The box goes in batches of rows, so small that the hot stretches are still
+ * in the L2 cache when their turn comes; meanwhile the next batch is prefetched. */
 #ifndef VXP_CPU_SEARCH_KERNELS_PRESCAN_H
 #define VXP_CPU_SEARCH_KERNELS_PRESCAN_H
 
@@ -24,9 +30,10 @@ typedef struct prescan {
 } prescan;
 
 /* Where a stretch starts: its row in the batch, then 16 bits of x from the box's side. */
-typedef uint32_t spot;
+typedef uint32_t batch_place;
 
-ALWAYS_INLINE vxp_int3 spot_voxel(const prescan *walk, int64_t z, int64_t first_y, spot where)
+ALWAYS_INLINE vxp_int3 voxel_in_batch(const prescan *walk, int64_t z, int64_t first_y,
+                                      batch_place where)
 {
     return vxp_int3_of(z, first_y + (where >> 16), walk->box.first.x + (where & UINT16_MAX));
 }
@@ -46,8 +53,8 @@ static inline void prescan_enter(prescan *walk, vxp_box box)
 
 /* Lists the hot stretches of `streams` runs of `rows` rows, which start at row `first` of the
  * batch. It does not branch on them, since each wrong guess would leave memory idle. */
-ALWAYS_INLINE spot *prescan_streams(const prescan *walk, const char *batch, int64_t first,
-                                    int64_t rows, int streams, spot *hot)
+ALWAYS_INLINE batch_place *prescan_streams(const prescan *walk, const char *batch, int64_t first,
+                                           int64_t rows, int streams, batch_place *hot)
 {
     const screen filter = walk->filter;
     const int64_t length = walk->in.length;
@@ -55,23 +62,23 @@ ALWAYS_INLINE spot *prescan_streams(const prescan *walk, const char *batch, int6
     const int64_t ahead = walk->ahead;
     const vxp_box box = walk->box;
     const int64_t room = rows * vxp_divide_up(vxp_box_shape(box).x, STRETCH);
-    spot *ends[STREAMS];
+    batch_place *ends[STREAMS];
     for (int i = 0; i < streams; i++)
         ends[i] = hot + i * room;
     for (int64_t y = first; y < first + rows; y++) {
-        spot where = (spot)y << 16;
+        batch_place where = (batch_place)y << 16;
         for (int64_t x = box.first.x; x <= box.last.x; x += STRETCH, where += STRETCH) {
 #pragma GCC unroll 4
             for (int i = 0; i < streams; i++) {
                 const lane *voxels = (const lane *)(batch + (y + i * rows) * stride);
                 if (ahead != 0)
                     prefetch(voxels + x, ahead, STRETCH);
-                *ends[i] = where + ((spot)(i * rows) << 16);
+                *ends[i] = where + ((batch_place)(i * rows) << 16);
                 ends[i] += is_hot(filter, voxels, length, x, STRETCH);
             }
         }
     }
-    spot *end = ends[0];
+    batch_place *end = ends[0];
     for (int i = 1; i < streams; i++) {
         const int64_t count = ends[i] - (hot + i * room);
         memmove(end, hot + i * room, (size_t)count * sizeof *hot);
@@ -88,17 +95,17 @@ static inline bool has_short_packed_rows(const prescan *walk, int64_t rows)
 }
 
 /* Screens such rows as one long one, and lists each that a hot stretch of it touches. */
-ALWAYS_INLINE spot *prescan_short_rows(const prescan *walk, const lane *batch, int64_t rows,
-                                       spot *hot)
+ALWAYS_INLINE batch_place *prescan_short_rows(const prescan *walk, const lane *batch, int64_t rows,
+                                              batch_place *hot)
 {
     const screen filter = walk->filter;
     const uint32_t length = (uint32_t)walk->in.length;
     const int64_t voxels = rows * length;
-    spot y = 0;
+    batch_place y = 0;
     for (int64_t next = 0; next < voxels; next += STRETCH) {
         const uint32_t first = (uint32_t)vxp_min(next, voxels - STRETCH);
         if (lets_through(filter, batch + first, STRETCH))
-            for (y = (spot)vxp_max(y, first / length); y * length < first + STRETCH; y++)
+            for (y = (batch_place)vxp_max(y, first / length); y * length < first + STRETCH; y++)
                 *hot++ = y << 16;
     }
     return hot;
@@ -106,14 +113,14 @@ ALWAYS_INLINE spot *prescan_short_rows(const prescan *walk, const lane *batch, i
 
 /* Lists the hot stretches of a batch, in order. */
 static int64_t prescan_rows(const prescan *walk, int64_t z, int64_t first_y, int64_t last_y,
-                            spot hot[BATCH_STRETCHES])
+                            batch_place hot[BATCH_STRETCHES])
 {
     const char *batch = (const char *)row_at(&walk->in, z, first_y).voxels;
     const int64_t rows = last_y - first_y + 1;
     if (has_short_packed_rows(walk, rows))
         return prescan_short_rows(walk, (const lane *)batch, rows, hot) - hot;
     const int64_t spare = rows % STREAMS;
-    spot *end = prescan_streams(walk, batch, 0, rows / STREAMS, STREAMS, hot);
+    batch_place *end = prescan_streams(walk, batch, 0, rows / STREAMS, STREAMS, hot);
     return prescan_streams(walk, batch, rows - spare, spare, 1, end) - hot;
 }
 

@@ -1,8 +1,14 @@
-/* The method for a small window when many voxels are above the threshold: a maximum along x, then
- * y, then z, at one cost whatever the data.
+/* The sliding maximum, for a small window when many voxels are above the threshold.
  *
- * The maxima before and after a voxel cover its earlier and its later neighbours, so ties come out
- * right. While it is alive, its own maximum so far is its key. */
+ * The maximum over a box is separable: take it along x, then of those along y, then of those along
+ * z. So a voxel costs the sum of the window's sides and not their product, whatever the data. Each
+ * voxel has a bit, "alive", which is cleared on the first axis where a neighbour's maximum beats
+ * it. While it is alive, its own maximum so far is its key. The maxima before and after it are kept
+ * apart, and cover its earlier and its later neighbours, so ties come out right at no further cost.
+ *
+ * The tile is swept along z, and the input is read once. Rows go through x and y while they are in
+ * the L1 cache, and a ring of 2 * radius.z + 1 planes of maxima stays in L2. With the layout of
+ * key_planes.h, one loop serves all three axes (slide_axis.h). */
 #ifndef VXP_CPU_SEARCH_KERNELS_SLIDE_H
 #define VXP_CPU_SEARCH_KERNELS_SLIDE_H
 
@@ -11,14 +17,14 @@
 #define STEP_WORDS (2048 / KEY_SIZE / WORD) /* that go through x and y while in the L1 cache */
 #define WIDEST (2 * VXP_KEY_PLANE_MAX_RADIUS + 1)
 
-typedef struct slider {
+typedef struct slide_search {
     key_planes tile;
     rules by;
     vxp_slide_layout layout;
     char *scratch;
-} slider;
+} slide_search;
 
-static uint64_t *alive_in_plane(const slider *state, int64_t z)
+static uint64_t *alive_in_plane(const slide_search *state, int64_t z)
 {
     const vxp_slide_layout *layout = &state->layout;
     return (uint64_t *)(state->scratch + layout->alive) + layout->margin +
@@ -26,7 +32,7 @@ static uint64_t *alive_in_plane(const slider *state, int64_t z)
 }
 
 /* Along x and y. */
-static lane *maxima_in_plane(const slider *state, int64_t z)
+static lane *maxima_in_plane(const slide_search *state, int64_t z)
 {
     return (lane *)(state->scratch + state->layout.planes) +
            z % (2 * state->tile.search->radius.z + 1) * state->layout.plane_words * WORD;
@@ -41,7 +47,7 @@ static axis axis_of(const lane *keys, int64_t radius, int64_t step, lane *maxima
 }
 
 /* Takes a plane through x and y. An axis with no radius is left out, unless all are. */
-static void slide_plane(const slider *state, int64_t z)
+static void slide_plane(const slide_search *state, int64_t z)
 {
     const reader in = state->tile.in;
     const vxp_int3 radius = state->tile.search->radius;
@@ -83,7 +89,7 @@ static void slide_plane(const slider *state, int64_t z)
 }
 
 /* Takes a plane through z. */
-static void finish_plane(const slider *state, int64_t z, uint64_t *alive)
+static void finish_plane(const slide_search *state, int64_t z, uint64_t *alive)
 {
     const vxp_int3 radius = state->tile.search->radius;
     const lane *lines[WIDEST];
@@ -98,13 +104,14 @@ static void slide(const vxp_search *search, const vxp_tile *tile, int64_t first_
                   vxp_thread_buffer *buffer)
 {
     const vxp_slide_layout layout = vxp_slide_layout_of(search, vxp_box_shape(tile->box));
-    const slider state = {key_planes_of(search, tile, first_y, layout.pitch, buffer),
-                          {vec_range_of(vxp_eligible_keys(search, tile->item)),
-                           vec_all((lane)vxp_tie_beats(search->ties, false)),
-                           vec_all((lane)vxp_tie_beats(search->ties, true)),
-                           search->ties == VXP_TIES_LAST && !search->volume.keys.weakest_pass},
-                          layout,
-                          scratch};
+    const slide_search state = {
+        key_planes_of(search, tile, first_y, layout.pitch, buffer),
+        {vec_range_of(vxp_eligible_keys(search, tile->item)),
+         vec_all((lane)vxp_tie_beats(search->ties, false)),
+         vec_all((lane)vxp_tie_beats(search->ties, true)),
+         search->ties == VXP_TIES_LAST && !search->volume.keys.weakest_pass},
+        layout,
+        scratch};
     const vxp_box halo = state.tile.halo;
     for (int64_t z = halo.first.z; z <= tile->box.last.z + search->radius.z; z++) {
         if (z <= halo.last.z)

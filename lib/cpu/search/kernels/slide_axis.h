@@ -1,6 +1,10 @@
-/* Sliding along one axis. Each voxel has a bit that says it is still alive, and must hold its own
- * against the maxima before and after it. No key is under the threshold: the reader has raised
- * those. */
+/* One axis of the sliding maximum, 64 voxels at a time.
+ *
+ * A voxel's neighbours along the axis lie at the same place in other lines of keys, so the loop is
+ * only loads, maxima and comparisons, with no shuffles. It clears the bit of each voxel that the
+ * maxima before or after it beat, and writes the maximum of all three for the next axis. The last
+ * axis writes none, and skips words with no voxel alive. No key is under the threshold: read_row()
+ * has raised those. */
 #ifndef VXP_CPU_SEARCH_KERNELS_SLIDE_AXIS_H
 #define VXP_CPU_SEARCH_KERNELS_SLIDE_AXIS_H
 

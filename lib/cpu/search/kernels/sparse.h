@@ -1,5 +1,15 @@
-/* The method for a small window when few voxels are above the threshold: stream past the others,
- * and check those few directly. It gives up on a tile as soon as sliding would be cheaper. */
+/* The sparse method, for a small window when few voxels are above the threshold.
+ *
+ * The work narrows in stages, each dearer than the last and run on less. The prescan lists the
+ * vectors that may hold a voxel above the threshold (prescan.h). Each of those is compared, as a
+ * vector, with its four neighbours in the plane, which leaves little but the tops of spots. These
+ * candidates wait in a queue until the scan has read the last plane of their window, and are then
+ * checked against it one by one (direct.h). On thresholded data nearly all the time is the
+ * prescan's, which is that of reading the memory.
+ *
+ * On dense data this would cost a window a voxel. So it keeps an account in cycles: each vector
+ * earns what sliding it would have cost, and each stage is charged. When the credit runs out, it
+ * gives the rest of the tile to a dense method. */
 #ifndef VXP_CPU_SEARCH_KERNELS_SPARSE_H
 #define VXP_CPU_SEARCH_KERNELS_SPARSE_H
 
@@ -7,7 +17,7 @@
 #include "cpu/search/kernels/direct.h"
 #include "cpu/search/kernels/prescan.h"
 
-/* Rough costs in cycles, and what the sparse method saves over sliding. */
+/* Rough costs in cycles, and what a vector saves by not sliding. */
 #define COST_OF_VECTOR 40
 #define COST_OF_CANDIDATE 150
 #define COST_OF_WINDOW_ROW 40 /* mostly a miss in the cache */
@@ -43,7 +53,7 @@ ALWAYS_INLINE vec highest_around(const sparse_search *state, vxp_int3 at, row fr
 }
 
 /* Queues the candidates of a vector. False means give up. */
-ALWAYS_INLINE bool sparse_vector(sparse_search *state, vxp_int3 at)
+ALWAYS_INLINE bool queue_vector(sparse_search *state, vxp_int3 at)
 {
     if (state->credit < 0 || state->queued + LANES > QUEUE_LENGTH)
         return false;
@@ -62,25 +72,25 @@ ALWAYS_INLINE bool sparse_vector(sparse_search *state, vxp_int3 at)
 
 /* Lists the hot vectors of a batch, as prescan_rows() does its stretches. */
 static int64_t prescan_vectors(const prescan *walk, int64_t z, int64_t first_y, int64_t last_y,
-                               spot *hot)
+                               batch_place *hot)
 {
-    spot stretches[BATCH_STRETCHES];
+    batch_place stretches[BATCH_STRETCHES];
     const int64_t stretch_count = prescan_rows(walk, z, first_y, last_y, stretches);
     const screen filter = walk->filter;
     int64_t count = 0;
     for (int64_t i = 0; i < stretch_count; i++) {
-        const spot where = stretches[i];
-        const vxp_int3 at = spot_voxel(walk, z, first_y, where);
+        const batch_place where = stretches[i];
+        const vxp_int3 at = voxel_in_batch(walk, z, first_y, where);
         const lane *voxels = row_at(&walk->in, z, at.y).voxels;
         if (at.x + STRETCH - 1 <= walk->box.last.x) {
 #pragma GCC unroll 8
             for (int64_t x = 0; x < STRETCH; x += LANES) {
-                hot[count] = where + (spot)x;
+                hot[count] = where + (batch_place)x;
                 count += lets_through(filter, voxels + at.x + x, LANES);
             }
         } else {
             for (int64_t x = 0; at.x + x <= walk->box.last.x; x += LANES) {
-                hot[count] = where + (spot)x;
+                hot[count] = where + (batch_place)x;
                 count += is_hot(filter, voxels, walk->in.length, at.x + x, LANES);
             }
         }
@@ -89,19 +99,19 @@ static int64_t prescan_vectors(const prescan *walk, int64_t z, int64_t first_y, 
 }
 
 /* Queues the candidates of a batch of rows: all of them, or none if it gives up. */
-static bool sparse_batch(sparse_search *state, int64_t z, int64_t first_y)
+static bool queue_batch(sparse_search *state, int64_t z, int64_t first_y)
 {
     const prescan *walk = &state->walk;
     const int64_t rows = vxp_min(walk->batch_rows, walk->box.last.y - first_y + 1);
     const int64_t queued = state->queued;
     state->credit += rows * vxp_divide_up(vxp_box_shape(walk->box).x, LANES) * SAVED_BY_VECTOR;
-    spot hot[BATCH_STRETCHES * STRETCH / LANES];
+    batch_place hot[BATCH_STRETCHES * STRETCH / LANES];
     const int64_t count = prescan_vectors(walk, z, first_y, first_y + rows - 1, hot);
     state->credit -= count * COST_OF_VECTOR;
     prefetch_plan next = prefetch_after(walk, z, first_y);
     for (int64_t i = 0; i < count; i++) {
         prefetch_some(&next);
-        if (!sparse_vector(state, spot_voxel(walk, z, first_y, hot[i]))) {
+        if (!queue_vector(state, voxel_in_batch(walk, z, first_y, hot[i]))) {
             state->queued = queued;
             return false;
         }
@@ -144,12 +154,12 @@ static void check_queue(sparse_search *state, int64_t last_z)
 }
 
 /* The first row that it left, or the start of the plane after the tile. */
-static vxp_int3 sparse_rows(sparse_search *state, vxp_box box)
+static vxp_int3 search_rows(sparse_search *state, vxp_box box)
 {
     vxp_int3 at = box.first;
     for (; at.z <= box.last.z; at.z++, at.y = box.first.y) {
         for (; at.y <= box.last.y; at.y += state->walk.batch_rows) {
-            if (!sparse_batch(state, at.z, at.y))
+            if (!queue_batch(state, at.z, at.y))
                 return at;
             if (state->queued > QUEUE_LENGTH / 2)
                 check_queue(state, at.z);
@@ -169,12 +179,12 @@ static vxp_int3 search_sparse(const vxp_search *search, const vxp_tile *tile, vo
         .eligible = vec_range_of(vxp_eligible_keys(search, tile->item)),
         .search = search,
         .item = tile->item,
-        /* An advance, so that one bright spot near the start does not end it. */
+        /* An advance, so that one bright batch_place near the start does not end it. */
         .credit = vxp_voxel_count(shape) / LANES / 2,
         .buffer = buffer,
         .queue = scratch};
     prescan_enter(&state.walk, tile->box);
-    const vxp_int3 left = sparse_rows(&state, tile->box);
+    const vxp_int3 left = search_rows(&state, tile->box);
     check_queue(&state, tile->box.last.z);
     return left;
 }

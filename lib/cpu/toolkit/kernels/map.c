@@ -1,4 +1,8 @@
-/* The inner loops of whole-array operations: one for each operation and type. */
+/* The inner loops of whole-array operations: one for each operation and type.
+ *
+ * The switches make both of those constants, so that the compiler vectorises the rule of
+ * shared/mapping.h, which CUDA uses too. A large output is made a few cache lines at a time and
+ * stored past the caches, while the input is prefetched. */
 #include "cpu/bulk.h"
 #include "cpu/simd/isa.h"
 
