@@ -15,6 +15,19 @@ bool vxp_is_pool_lost(void)
     return is_pool_lost;
 }
 
+static const void *library_of(const void *symbol)
+{
+    Dl_info found;
+    return symbol != NULL && dladdr(symbol, &found) != 0 ? found.dli_fbase : NULL;
+}
+
+void *vxp_openmp_function(const char *name)
+{
+    void *symbol = dlsym(RTLD_DEFAULT, name);
+    const void *runtime = library_of(dlsym(RTLD_DEFAULT, "omp_get_thread_num"));
+    return runtime != NULL && library_of(symbol) == runtime ? symbol : NULL;
+}
+
 #ifdef _OPENMP
 #define PAUSE_SOFT 1 /* omp_pause_soft, which older headers lack */
 
@@ -30,21 +43,11 @@ static void lose_pool(void)
     is_pool_lost = true;
 }
 
-static const void *library_of(const void *symbol)
-{
-    Dl_info found;
-    return symbol != NULL && dladdr(symbol, &found) != 0 ? found.dli_fbase : NULL;
-}
-
-/* From the start, since another library may be the first to make a pool. The call is sought by name
- * because the runtime is whichever was loaded first, such as the old one in PyTorch's wheels; even
- * a weak reference would have the loader demand its version. A second runtime's would be of no use.
- */
+/* From the start, since another library may be the first to make a pool. */
 __attribute__((constructor)) static void watch_forks(void)
 {
-    void *symbol = dlsym(RTLD_DEFAULT, "omp_pause_resource_all");
-    const void *runtime = library_of(dlsym(RTLD_DEFAULT, "omp_get_thread_num"));
-    if (runtime != NULL && library_of(symbol) == runtime) {
+    void *symbol = vxp_openmp_function("omp_pause_resource_all");
+    if (symbol != NULL) {
         memcpy(&pause_all, &symbol, sizeof pause_all);
         (void)pthread_atfork(retire_pool, NULL, NULL);
     } else {

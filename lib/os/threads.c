@@ -1,5 +1,5 @@
-/* A team is as large as its job is worth, within three limits: the caller's or the container's, the
- * cores that other runs leave (core_share.c), and the threads that the system grants. */
+/* A team is as large as its job is worth, within two limits: the caller's or the container's, and
+ * the threads that the system grants. */
 #include "os/threads.h"
 
 #ifdef _OPENMP
@@ -12,13 +12,11 @@
 
 #include "os/cgroup.h"
 #include "os/clock.h"
-#include "os/core_share.h"
 #include "os/fork.h"
+#include "os/spinning.h"
 
 /* Less than this is done before another thread has woken. */
 #define BYTES_PER_THREAD (INT64_C(128) << 10)
-/* This takes several time slices, so a thread that has it loses little by sharing a core. */
-#define BYTES_PER_CROWDED_THREAD (INT64_C(128) << 20)
 #define SECONDS_BETWEEN_JUDGING 8e-3
 #define SECONDS_BETWEEN_COUNTING 1.0
 #define MOST_TIMED_THREADS 256
@@ -30,8 +28,8 @@ static _Thread_local struct {
     int granted; /* how many of them there may be */
     bool was_refused;
     double counted_at;
-    int last_team, largest_team; /* since the share was judged */
-    vxp_core_share share;
+    int last_team;
+    double judged_at; /* when it was last asked whether its threads have cores */
     vxp_thread_times times[MOST_TIMED_THREADS]; /* at that moment */
 } pool;
 
@@ -55,7 +53,7 @@ int vxp_most_threads(const vxp_engine *engine, int64_t bytes)
 }
 
 /* Asks the last team's threads how they have fared. One that is new tells of its whole life. */
-static void judge_share(double now)
+static bool is_team_crowded(void)
 {
     vxp_thread_times spent[MOST_TIMED_THREADS] = {{0}};
     vxp_thread_times *times = pool.times;
@@ -73,23 +71,17 @@ static void judge_share(double now)
             times[number] = own;
         }
     }
-    vxp_judge_core_share(&pool.share, now, pool.largest_team, spent,
-                         (int)vxp_min(team, MOST_TIMED_THREADS));
-    pool.last_team = pool.largest_team = 1;
+    return vxp_are_crowded(spent, (int)vxp_min(team, MOST_TIMED_THREADS));
 }
 
-static int within_share(int threads, int64_t bytes, double now)
+static void watch_crowding(double now)
 {
-    if (now - pool.share.judged_at >= SECONDS_BETWEEN_JUDGING) {
-        /* Whoever has chosen how threads wait gets whole teams. */
-        if (getenv("OMP_WAIT_POLICY") == NULL)
-            judge_share(now);
-        else
-            pool.share = (vxp_core_share){.judged_at = now};
-    }
-    if (pool.share.cores == 0)
-        return threads;
-    return (int)vxp_min(threads, vxp_max(pool.share.cores, bytes / BYTES_PER_CROWDED_THREAD));
+    if (now - pool.judged_at < SECONDS_BETWEEN_JUDGING)
+        return;
+    pool.judged_at = now;
+    /* Whoever has chosen how threads wait gets that. */
+    if (getenv("OMP_WAIT_POLICY") == NULL)
+        vxp_adapt_spinning(is_team_crowded(), now, &counting);
 }
 
 /* OpenMP ends the process if it is refused a thread, so the system is asked first. A team takes at
@@ -124,11 +116,11 @@ int vxp_threads_for(const vxp_engine *engine, int64_t bytes)
     if (most == 1)
         return 1;
     const double now = vxp_seconds_now();
-    const int threads = within_grant(within_share(most, bytes, now), now);
+    watch_crowding(now);
+    const int threads = within_grant(most, now);
     if (threads > 1)
         pool.workers = threads - 1;
     pool.last_team = threads;
-    pool.largest_team = (int)vxp_max(pool.largest_team, threads);
     return threads;
 }
 

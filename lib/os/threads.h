@@ -6,9 +6,6 @@
 
 #define VXP_CACHE_LINE 64
 
-/* A job that is worth all threads, but too short for them to share cores with other runs. */
-#define VXP_SHORT_JOB_BYTES (INT64_C(128) << 20)
-
 /* The size of the team for a job that touches this many bytes: every num_threads() is this, or
  * less. It follows what the system grants, so it can differ from one call to the next. Ask once for
  * a job, on the thread that runs it, and keep the answer. OpenMP may grant fewer. */

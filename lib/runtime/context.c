@@ -270,7 +270,7 @@ vxp_status vxp_context_set_threads(vxp_context *context, int threads)
 
 int vxp_context_threads(vxp_context *context)
 {
-    return context != NULL ? vxp_threads_for(context->cpu->engine, VXP_SHORT_JOB_BYTES) : 0;
+    return context != NULL ? vxp_threads_for(context->cpu->engine, INT64_MAX) : 0;
 }
 
 vxp_status vxp_context_set_memory_limit(vxp_context *context, int64_t bytes)

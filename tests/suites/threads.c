@@ -4,67 +4,35 @@
 #include <sched.h>
 #include <stdlib.h>
 #include <sys/resource.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 #include "model/element.h"
 #include "model/patterns.h"
 #include "model/trial.h"
 #include "os/clock.h"
-#include "os/core_share.h"
+#include "os/fork.h"
+#include "os/spinning.h"
 
 #define CORES 16
-#define MOST_RUNS 4
 #define WINDOW 0.01 /* in seconds */
 
-static int team_of(const vxp_core_share *share)
+static void waking_and_passing_work_are_no_crowding(void)
 {
-    return share->cores == 0 ? CORES : (int)vxp_min(share->cores, CORES);
-}
-
-/* The runs go on under a fair scheduler. Returns the part of the time in which each thread had a
- * core, and few cores were idle. */
-static double simulate(vxp_core_share *shares, int runs, double *now, int windows)
-{
-    int good = 0;
-    for (int window = 0; window < windows; window++) {
-        int threads = 0;
-        for (int run = 0; run < runs; run++)
-            threads += team_of(&shares[run]);
-        good += threads <= CORES && threads >= CORES * 3 / 4;
-        const double ran = WINDOW * CORES / (double)vxp_max(threads, CORES);
-        vxp_thread_times spent[CORES];
-        for (int i = 0; i < CORES; i++)
-            spent[i] = (vxp_thread_times){i, ran, WINDOW - ran};
-        *now += WINDOW;
-        for (int run = 0; run < runs; run++) {
-            const int team = team_of(&shares[run]);
-            vxp_judge_core_share(&shares[run], *now, team, spent, team);
-        }
-    }
-    return (double)good / windows;
-}
-
-static void runs_divide_the_cores_and_the_last_takes_them_back(void)
-{
-    for (int runs = 2; runs <= MOST_RUNS; runs++) {
-        vxp_core_share shares[MOST_RUNS] = {{0}};
-        double now = 0;
-        (void)simulate(shares, runs, &now, 1);
-        ck_assert_int_eq(team_of(&shares[0]), CORES / runs);
-        ck_assert_double_gt(simulate(shares, runs, &now, 1000), 0.9);
-        (void)simulate(shares, 1, &now, 100);
-        ck_assert_int_eq(team_of(&shares[0]), CORES);
-    }
-}
-
-static void waking_and_passing_work_cost_no_thread(void)
-{
-    vxp_core_share share = {0};
     vxp_thread_times spent[CORES];
     for (int i = 0; i < CORES; i++)
         spent[i] = (vxp_thread_times){i, WINDOW, i == 3 ? 2e-3 : 4e-4};
-    vxp_judge_core_share(&share, WINDOW, CORES, spent, CORES);
-    ck_assert_int_eq(team_of(&share), CORES);
+    ck_assert(!vxp_are_crowded(spent, CORES));
+    for (int i = 0; i < CORES; i++)
+        spent[i] = (vxp_thread_times){i, WINDOW / 2, WINDOW / 2};
+    ck_assert(vxp_are_crowded(spent, CORES));
+}
+
+static int threads_in_process(void)
+{
+    struct stat tasks;
+    ck_assert_int_eq(stat("/proc/self/task", &tasks), 0);
+    return (int)tasks.st_nlink - 2;
 }
 
 /* Keeps a team of at most four busy for some milliseconds, and returns its size. */
@@ -88,7 +56,7 @@ static void need_openmp(void)
 #endif
 }
 
-static void a_team_on_one_core_shrinks_unless_a_policy_is_set(void)
+static void an_idle_team_is_kept_only_while_cores_are_short(void)
 {
     need_openmp();
     cpu_set_t one;
@@ -99,10 +67,18 @@ static void a_team_on_one_core_shrinks_unless_a_policy_is_set(void)
     set_variable("OMP_WAIT_POLICY", "passive");
     for (int i = 0; i < 3; i++)
         ck_assert_int_eq(run_team(MIB), 4);
+    const int usual = threads_in_process();
+    if (vxp_openmp_function("kmp_set_blocktime") != NULL)
+        skip_test("this OpenMP runtime is simply told not to spin");
     set_variable("OMP_WAIT_POLICY", NULL);
-    for (int tries = 0; run_team(MIB) > 1; tries++)
+    for (int tries = 0; threads_in_process() == usual; tries++) {
         ck_assert_int_lt(tries, 20);
-    ck_assert_int_eq(run_team(1024 * MIB), 4);
+        ck_assert_int_eq(run_team(MIB), 4);
+    }
+    for (int tries = 0; threads_in_process() > usual; tries++) {
+        ck_assert_int_lt(tries, 1000);
+        (void)usleep(20000);
+    }
 }
 
 /* A limit on address space refuses the stacks, and unlike one on processes it holds for root too.
@@ -135,9 +111,8 @@ static void a_search_goes_on_with_the_threads_that_it_gets(void)
 }
 
 const test threads_suite[] = {
-    TEST(runs_divide_the_cores_and_the_last_takes_them_back, ON_PORTABLE),
-    TEST(waking_and_passing_work_cost_no_thread, ON_PORTABLE),
-    TEST(a_team_on_one_core_shrinks_unless_a_policy_is_set, ON_PORTABLE),
+    TEST(waking_and_passing_work_are_no_crowding, ON_PORTABLE),
+    TEST(an_idle_team_is_kept_only_while_cores_are_short, ON_PORTABLE),
     TEST(a_search_goes_on_with_the_threads_that_it_gets, ON_PORTABLE),
     END_OF_SUITE,
 };
