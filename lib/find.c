@@ -7,6 +7,7 @@
 #include "runtime/dispatch.h"
 #include "runtime/sized_struct.h"
 #include "runtime/view.h"
+#include "search/labels.h"
 #include "search/run.h"
 #include "search/task.h"
 #include "table/peaks.h"
@@ -25,6 +26,8 @@ static vxp_status list_peaks(vxp_plan *plan, vxp_peaks *peaks)
         return VXP_ERROR_MEMORY;
     plan->result = vxp_is_offloading(context) ? &plan->worker->table : &peaks->table;
     vxp_table_clear(plan->result);
+    peaks->labels = vxp_label_set_for(plan->request);
+    plan->labels = &peaks->labels;
     plan->is_whole = true;
     plan->only_top_follows = !vxp_drops_before_top(plan->request, VXP_STAGE_IMAGE);
     VXP_TRY(vxp_run_steps(plan, VXP_STAGE_IMAGE, VXP_STAGE_COLUMNS));
@@ -87,6 +90,8 @@ vxp_status vxp_find_peaks_into(vxp_context *context, const vxp_array *input,
     const vxp_float_mode callers = vxp_float_mode_enter();
     vxp_request request;
     vxp_status status = vxp_check_request(context, input, options, &request);
+    if (status == VXP_OK)
+        status = vxp_check_columns(context, &request);
     const bool is_past_a_limit = status == VXP_ERROR_LIMIT;
     if (status == VXP_OK)
         do
@@ -120,7 +125,8 @@ static vxp_status find_streamed(vxp_context *context, const vxp_array *whole,
     if (request.options.mask != NULL && reader.read_mask != NULL)
         return VXP_FAIL(&context->error, VXP_ERROR_ARGUMENT,
                         "there is both a mask and a read_mask: choose one");
-    VXP_TRY(vxp_attach_inputs(context, &request));
+    VXP_TRY(vxp_attach_inputs(context, reader.read_map != NULL, &request));
+    VXP_TRY(vxp_check_columns(context, &request));
     if (reader.read_mask != NULL)
         request.arrays.of[VXP_INPUT_MASK].type = VXP_U8;
     vxp_status status = VXP_OK;

@@ -55,7 +55,8 @@ static void help(frames_ahead *ahead, file_search *helper, const vxp_find_option
         const int64_t frame = group->next++;
         if (frame >= group->end || search_frame(helper, frame, options) != DONE)
             return;
-        group->held += vxp_peaks_candidates(helper->peaks) + vxp_peaks_items(helper->peaks);
+        group->held += vxp_peaks_candidates(helper->peaks) + vxp_peaks_items(helper->peaks) +
+                       vxp_peaks_labels(helper->peaks);
         ahead->found[frame - ahead->first] = helper->peaks;
         helper->peaks = NULL;
     }

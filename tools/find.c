@@ -6,6 +6,7 @@
 #include "progress.h"
 #include "search.h"
 #include "summary.h"
+#include "write/counts.h"
 #include "write/dense.h"
 #include "write/list.h"
 #include "write/picture.h"
@@ -16,6 +17,7 @@ enum {
     LIST,
     PREVIEW,
     DENSE,
+    COUNTS,
     SWEEP,
     OUTPUTS
 };
@@ -32,6 +34,7 @@ typedef struct find_job {
     output_file outputs[OUTPUTS];
     list_writer *list;
     dense_writer dense;
+    counts_writer counts;
     threshold_sweep sweep;
 } find_job;
 
@@ -42,13 +45,14 @@ static bool wants(const find_job *job, int output)
 
 static bool wants_peaks(const find_job *job)
 {
-    return wants(job, LIST) || wants(job, PREVIEW) || wants(job, DENSE);
+    return wants(job, LIST) || wants(job, PREVIEW) || wants(job, DENSE) || wants(job, COUNTS);
 }
 
 static outcome open_outputs(find_job *job)
 {
     const find_settings *settings = &job->settings;
-    const char *paths[OUTPUTS] = {settings->output, settings->preview, settings->dense};
+    const char *paths[OUTPUTS] = {settings->output, settings->preview, settings->dense,
+                                  settings->counts};
     if (settings->sweep)
         paths[SWEEP] = "-";
     else if (paths[LIST] == NULL)
@@ -61,10 +65,31 @@ static outcome open_outputs(find_job *job)
         TRY(output_spare(&job->outputs[i], settings->mask, &job->search.mask.files));
         TRY(output_spare(&job->outputs[i], settings->footprint.path,
                          &job->request.footprint_files));
+        for (const file_map *map = job->request.maps.of; map < job->request.maps.of + MOST_MAPS;
+             map++)
+            TRY(output_spare(&job->outputs[i], map->file.path, &map->file.files));
         for (int other = 0; other < i; other++)
             TRY(output_keep_apart(&job->outputs[i], &job->outputs[other]));
     }
     return DONE;
+}
+
+static list_layout layout_of(const find_job *job, list_format format)
+{
+    const find_settings *settings = &job->settings;
+    const image_reader *image = &job->image;
+    return (list_layout){.format = format,
+                         .source = settings->input,
+                         .name = settings->name,
+                         .axes = image->axes,
+                         .shape = image->shape,
+                         .channel = job->request.channel,
+                         .channels = image->channels,
+                         .time_series = image->frames > 1,
+                         .slices = settings->slices,
+                         .is_y_inverted = image->is_y_inverted,
+                         .spacing = job->request.spacing,
+                         .world = job->request.world};
 }
 
 static outcome begin_list(find_job *job)
@@ -75,19 +100,9 @@ static outcome begin_list(find_job *job)
         TRY(output_format(&job->outputs[LIST], "without --format, -o", LIST_EXTENSIONS, &format));
     if (settings->name != NULL && format != LIST_STAR)
         return MISUSE(NULL, "--name is for a STAR file: give -o a .star name, or --format star");
-    const image_reader *image = &job->image;
-    const list_layout layout = {.format = (list_format)format,
-                                .source = settings->input,
-                                .name = settings->name,
-                                .axes = image->axes,
-                                .shape = image->shape,
-                                .channel = job->request.channel,
-                                .channels = image->channels,
-                                .time_series = image->frames > 1,
-                                .slices = settings->slices,
-                                .is_y_inverted = image->is_y_inverted,
-                                .spacing = job->request.spacing,
-                                .world = job->request.world};
+    for (int i = 0; i < settings->samples.count; i++)
+        TRY(list_check_name((list_format)format, settings->samples.each[i].name));
+    const list_layout layout = layout_of(job, (list_format)format);
     return list_create(&job->outputs[LIST], &layout, &job->list);
 }
 
@@ -97,7 +112,8 @@ static outcome prepare(find_job *job)
     const find_settings *settings = &job->settings;
     TRY(reader_open_as(settings->input, &settings->reading, &job->image));
     TRY(request_make(settings, &job->image, &job->request));
-    TRY(search_open(settings, &job->image, job->request.channel, &job->search));
+    TRY(maps_open(settings, &job->image, &job->request.maps, &job->request.options));
+    TRY(search_open(settings, &job->image, &job->request, &job->search));
     TRY(open_outputs(job));
     if (wants(job, LIST))
         TRY(begin_list(job));
@@ -105,6 +121,10 @@ static outcome prepare(find_job *job)
         TRY(picture_check(&job->outputs[PREVIEW]));
     if (wants(job, DENSE))
         TRY(dense_begin(&job->outputs[DENSE], &job->image, &job->request, &job->dense));
+    if (wants(job, COUNTS)) {
+        const list_layout layout = layout_of(job, LIST_CSV);
+        TRY(counts_begin(&job->outputs[COUNTS], &layout, &job->counts));
+    }
     sweep_start(&job->request, &job->image, job->search.context, &job->sweep);
     return DONE;
 }
@@ -140,6 +160,8 @@ static outcome find_in_frame(find_job *job, int64_t frame)
         TRY(dense_add(&job->dense, context, peaks, frame));
         progress_end_step();
     }
+    if (wants(job, COUNTS))
+        TRY(counts_add(&job->counts, context, peaks, frame, job->request.options.labels->type));
     if (!wants(job, LIST))
         return DONE;
     /* It may be going to the same terminal. */

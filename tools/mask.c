@@ -9,26 +9,32 @@
 
 #define PIECE_VOXELS (INT64_C(1) << 20)
 
-static outcome check_fit(const image_reader *mask, const image_reader *image, bool slices)
+static bool serves(int64_t own, int64_t side)
+{
+    return own == 1 || own == side;
+}
+
+static outcome check_fit(const char *option, const image_reader *mask, const image_reader *image)
 {
     if (mask->channels != 1)
-        return FAIL(mask->path, "a mask has one channel, but this has %lld%s",
+        return FAIL(mask->path, "--%s takes one channel, but this has %lld%s", option,
                     (long long)mask->channels, reader_hint_of_planes(mask));
-    if (mask->shape.x != image->shape.x || mask->shape.y != image->shape.y ||
-        (mask->shape.z != image->shape.z && !(slices && mask->shape.z == 1)))
-        return FAIL(mask->path, "the mask has shape %s, but the image has %s%s",
+    if (!serves(mask->shape.x, image->shape.x) || !serves(mask->shape.y, image->shape.y) ||
+        !serves(mask->shape.z, image->shape.z))
+        return FAIL(mask->path, "--%s has shape %s, but the image has %s%s", option,
                     format_shape(mask->shape, reader_axes(mask)).text,
                     format_shape(image->shape, reader_axes(image)).text,
                     image->frames > 1 && mask->shape.z == image->frames * image->shape.z
-                        ? " in each frame: save a mask for each frame as TIFF, with an axis T"
+                        ? " in each frame: save one for each frame as TIFF, with an axis T"
                         : "");
-    if (mask->frames != 1 && mask->frames != image->frames)
-        return FAIL(mask->path, "the mask has %lld frames, but the image has %lld",
+    if (!serves(mask->frames, image->frames))
+        return FAIL(mask->path, "--%s has %lld frames, but the image has %lld", option,
                     (long long)mask->frames, (long long)image->frames);
     return DONE;
 }
 
-outcome mask_open(const char *path, const image_reader *image, bool slices, image_reader *mask)
+outcome mask_open(const char *option, const char *path, const image_reader *image,
+                  image_reader *mask)
 {
     TRY(reader_open(path, mask));
     /* What --axes or an extension says of the image's one long axis holds for its mask too. */
@@ -36,13 +42,13 @@ outcome mask_open(const char *path, const image_reader *image, bool slices, imag
         mask->frames * mask->shape.z == image->frames * image->shape.z &&
         (image->frames == 1 || image->shape.z == 1) && mask->frames != image->frames)
         TRY(regroup(mask, &(axis_list){2, "TZ", {image->frames, image->shape.z}}));
-    return check_fit(mask, image, slices);
+    return check_fit(option, mask, image);
 }
 
 /* A float's sign bit is ignored, since -0 is 0. */
 void mask_reduce_to_bytes(uint8_t *bytes, int64_t count, vxp_type type)
 {
-    const bool is_float = type == VXP_F16 || type == VXP_BF16 || type == VXP_F32 || type == VXP_F64;
+    const bool is_float = is_float_type(type);
     const size_t size = vxp_type_size(type);
     const size_t sign_byte = MACHINE_IS_BIG_ENDIAN ? 0 : size - 1;
     for (int64_t i = 0; size > 1 && i < count; i++) {
@@ -87,17 +93,25 @@ static outcome read_wide(image_reader *reader, const image_region *region, uint8
     return result;
 }
 
+/* Makes `count` copies of each of the first `runs` runs of bytes, in place. */
+static void repeat(uint8_t *bytes, int64_t runs, int64_t length, int64_t count)
+{
+    for (int64_t copy = count > 1 ? runs * count - 1 : 0; copy > 0; copy--)
+        memmove(bytes + copy * length, bytes + copy / count * length, (size_t)length);
+}
+
 outcome mask_read(image_reader *mask, const image_region *region, uint8_t *bytes)
 {
-    image_region part = {mask->frames > 1 ? region->frame : 0, 0, region->origin, region->shape};
-    if (mask->shape.z == 1) {
-        part.origin.z = 0;
-        part.shape.z = 1;
-    }
+    const vxp_int3 own = mask->shape, origin = region->origin, shape = region->shape;
+    const image_region part = {
+        mask->frames > 1 ? region->frame : 0,
+        0,
+        {own.z > 1 ? origin.z : 0, own.y > 1 ? origin.y : 0, own.x > 1 ? origin.x : 0},
+        {smaller(own.z, shape.z), smaller(own.y, shape.y), smaller(own.x, shape.x)}};
     const size_t size = vxp_type_size(mask->type);
     TRY(size == 1 ? reader_read(mask, &part, bytes) : read_wide(mask, &part, bytes));
-    const int64_t count = region->shape.y * region->shape.x;
-    for (int64_t z = part.shape.z; z < region->shape.z; z++)
-        memcpy(bytes + z * count, bytes, (size_t)count);
+    repeat(bytes, part.shape.z * part.shape.y, 1, shape.x / part.shape.x);
+    repeat(bytes, part.shape.z, shape.x, shape.y / part.shape.y);
+    repeat(bytes, 1, shape.y * shape.x, shape.z / part.shape.z);
     return DONE;
 }

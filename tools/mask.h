@@ -4,9 +4,10 @@
 
 #include "read/reader.h"
 
-/* The mask has the shape of `image` or, with `slices`, of one plane. It has one frame, or one for
- * each of the image's. Close it after a failure too. */
-outcome mask_open(const char *path, const image_reader *image, bool slices, image_reader *mask);
+/* Opens the file of an option that must broadcast to the image, as a mask does: each of its sides
+ * is the image's or 1, and so is its number of frames. Close it after a failure too. */
+outcome mask_open(const char *option, const char *path, const image_reader *image,
+                  image_reader *mask);
 
 /* Fills `bytes` with the mask for a region of the image. */
 outcome mask_read(image_reader *mask, const image_region *region, uint8_t *bytes);

@@ -3,6 +3,7 @@
 #define TOOLS_NUMBERS_H
 
 #include <math.h>
+#include <stdbool.h>
 #include <voxpeak/voxpeak.h>
 
 #define ANGSTROMS_IN_A_MICROMETRE 1e4
@@ -28,6 +29,11 @@ static inline int compare_doubles(const void *a, const void *b)
 static inline double longest(vxp_double3 lengths)
 {
     return fmax(lengths.z, fmax(lengths.y, lengths.x));
+}
+
+static inline bool is_float_type(vxp_type type)
+{
+    return type == VXP_F16 || type == VXP_BF16 || type == VXP_F32 || type == VXP_F64;
 }
 
 /* A view of the last `axes` axes of a shape. */

@@ -142,6 +142,7 @@ static vxp_find_options plain_options(const find_settings *settings)
     options.ties = (vxp_ties)settings->ties;
     options.norm = settings->norm;
     options.top = settings->top;
+    options.top_per_label = settings->top_per_label;
     options.refine = (vxp_refine)settings->refine;
     options.order = (vxp_order)settings->order;
     return options;
@@ -170,6 +171,7 @@ outcome request_make(const find_settings *settings, const image_reader *image,
 
 void request_release(search_request *request)
 {
+    maps_close(&request->maps);
     free(request->footprint.data);
     free(request->footprint_files.files);
 }

@@ -2,8 +2,7 @@
 #ifndef TOOLS_REQUEST_H
 #define TOOLS_REQUEST_H
 
-#include "read/reader.h"
-#include "settings.h"
+#include "maps.h"
 
 /* It points into itself, so it must not be copied. */
 typedef struct search_request {
@@ -17,6 +16,7 @@ typedef struct search_request {
     vxp_find_options options; /* all but the mask */
     vxp_array footprint;
     file_set footprint_files;
+    file_maps maps; /* for maps_open() to fill */
 } search_request;
 
 /* Reads nothing from the image. Release the request after a failure too. */

@@ -2,17 +2,19 @@
 
 #include "progress.h"
 
-outcome search_open(const find_settings *settings, image_reader *image, int64_t channel,
-                    file_search *search)
+outcome search_open(const find_settings *settings, image_reader *image,
+                    const search_request *request, file_search *search)
 {
-    *search = (file_search){.image = image, .channel = channel, .has_mask = settings->mask != NULL};
+    *search = (file_search){.image = image,
+                            .channel = request->channel,
+                            .maps = &request->maps,
+                            .has_mask = settings->mask != NULL};
     TRY(library_outcome(NULL, vxp_context_create(settings->backend, &search->context)));
     TRY(library_outcome(search->context,
                         vxp_context_set_threads(search->context, (int)settings->threads)));
     TRY(library_outcome(search->context,
                         vxp_context_set_memory_limit(search->context, settings->memory)));
-    return search->has_mask ? mask_open(settings->mask, image, settings->slices, &search->mask)
-                            : DONE;
+    return search->has_mask ? mask_open("mask", settings->mask, image, &search->mask) : DONE;
 }
 
 static image_region region_of(const file_search *search, const int64_t *origin,
@@ -39,6 +41,12 @@ static int read_mask(void *user, const int64_t *origin, const vxp_array *block)
     return mask_read(&search->mask, &region, block->data);
 }
 
+static int read_map(void *user, int map, const int64_t *origin, const vxp_array *block)
+{
+    const file_search *search = user;
+    return maps_read(search->maps, map, region_of(search, origin, block), block->data);
+}
+
 static int show_progress(void *user, double fraction)
 {
     (void)user;
@@ -48,7 +56,8 @@ static int show_progress(void *user, double fraction)
 
 bool search_is_cached(const file_search *search)
 {
-    return search->image->is_cached && (!search->has_mask || search->mask.is_cached);
+    return search->image->is_cached && (!search->has_mask || search->mask.is_cached) &&
+           maps_are_cached(search->maps);
 }
 
 static vxp_reader library_reader(file_search *search)
@@ -58,6 +67,7 @@ static vxp_reader library_reader(file_search *search)
     reader.user = search;
     reader.read = read_voxels;
     reader.read_mask = search->has_mask ? read_mask : NULL;
+    reader.read_map = read_map;
     reader.progress = search->hides_progress ? NULL : show_progress;
     reader.parallel = search_is_cached(search);
     const int64_t grain[] = {image->grain.z, image->grain.y, image->grain.x};

@@ -3,7 +3,7 @@
 #define TOOLS_SEARCH_H
 
 #include "mask.h"
-#include "settings.h"
+#include "request.h"
 
 typedef struct file_search {
     vxp_context *context;
@@ -12,15 +12,16 @@ typedef struct file_search {
     int64_t channel;
     image_reader mask;
     bool has_mask;
+    const file_maps *maps;
     bool hides_progress;
     int64_t frame; /* being searched */
 } file_search;
 
 /* Close it after a failure too. */
-outcome search_open(const find_settings *settings, image_reader *image, int64_t channel,
-                    file_search *search);
+outcome search_open(const find_settings *settings, image_reader *image,
+                    const search_request *request, file_search *search);
 
-/* Whether several threads may read the image and the mask at once. */
+/* Whether several threads may read the image, the mask and the maps at once. */
 bool search_is_cached(const file_search *search);
 
 /* Sets search->peaks, adding the mask to `options`. It reports to progress_show(). */

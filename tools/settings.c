@@ -8,6 +8,7 @@
 
 #define FIELD(name) offsetof(find_settings, name)
 #define BALL "ball:"
+#define CHANNEL "channel:"
 
 static outcome option_footprint(const command_option *option, const char *text, void *field)
 {
@@ -16,6 +17,25 @@ static outcome option_footprint(const command_option *option, const char *text, 
     if (strncasecmp(text, BALL, strlen(BALL)) == 0)
         return option_lengths(option, text + strlen(BALL), &footprint->ball);
     return option_text(option, text, &footprint->path);
+}
+
+/* The library judges the name. */
+static outcome option_sample(const command_option *option, const char *text, void *field)
+{
+    sample_settings *samples = field;
+    const size_t length = strcspn(text, "=");
+    if (length == 0 || text[length] == '\0' || text[length + 1] == '\0')
+        return MISUSE(NULL, "--sample takes NAME=FILE or NAME=channel:N, not \"%s\"", text);
+    if (samples->count == VXP_MAX_SAMPLES)
+        return MISUSE(NULL, "--sample can be given at most %d times", VXP_MAX_SAMPLES);
+    if (length > VXP_MAX_NAME)
+        return MISUSE(NULL, "--sample takes a name of at most %d bytes", VXP_MAX_NAME);
+    sample_setting *sample = &samples->each[samples->count++];
+    memcpy(sample->name, text, length);
+    const char *source = text + length + 1;
+    if (strncasecmp(source, CHANNEL, strlen(CHANNEL)) == 0)
+        return option_count(option, source + strlen(CHANNEL), &sample->channel);
+    return option_text(option, source, &sample->path);
 }
 
 /* The words of a choice are in the order of the library's enumeration. */
@@ -37,6 +57,9 @@ const command_option find_options[] = {
 
      "write the peaks as an image: .tif, .mrc or .npy\n"
      "It is 0 except at the peaks."},
+    {"counts", 0, "OUT", option_text, FIELD(counts),
+     "write how many peaks each label has: .csv or .tsv\n"
+     "Labels with none are included."},
     {"sweep", 0, NULL, option_flag, FIELD(sweep),
      "print how many peaks each threshold leaves\n"
      "The table takes the place of the list on standard output."},
@@ -46,7 +69,10 @@ const command_option find_options[] = {
      "or bring out spots of sigma S: difference of Gaussians"},
     {"log", 0, "S", option_lengths, FIELD(sigmas[VXP_FILTER_LOG]),
      "or the same with a Laplacian of Gaussian"},
-    {"mask", 0, "FILE", option_text, FIELD(mask), "look only where this image is not 0"},
+    {"mask", 0, "FILE", option_text, FIELD(mask),
+     "look only where this image is not 0\n"
+     "Here, as for thresholds, labels and samples, one plane serves a volume, and one frame a "
+     "series."},
     {"minima", 0, NULL, option_flag, FIELD(minima),
      "find minima, below the threshold\n"
      "The threshold then counts down from the highest value or the median."},
@@ -54,6 +80,8 @@ const command_option find_options[] = {
     {"relative", 0, "F", option_finite, FIELD(relative),
      "and above share F of the way from lowest to highest"},
     {"snr", 0, "K", option_finite, FIELD(snr), "and K times the noise above the median"},
+    {"threshold-map", 0, "FILE", option_text, FIELD(threshold_map),
+     "and above this image at their own voxel"},
     {"radius", 0, "R", option_counts, FIELD(radius),
      "a peak beats all within R voxels (1)\n"
      "That is R on every axis, so the window is a box."},
@@ -64,9 +92,13 @@ const command_option find_options[] = {
     {"ties", 0, "last|all|none|center", option_choice, FIELD(ties),
      "which of equal neighbours are peaks (last)"},
     {"border", 0, "B", option_counts, FIELD(border), "drop peaks in the outer B voxels (0)"},
+    {"labels", 0, "FILE", option_text, FIELD(labels),
+     "give each peak its label here, and drop those on 0"},
     {"min-distance", 0, "D", option_length, FIELD(min_distance),
      "drop peaks nearer than D to a stronger one that stays"},
     {"norm", 0, "P", option_real, FIELD(norm), "measure D in this norm, from 1 to inf (2)"},
+    {"top-per-label", 0, "N", option_count, FIELD(top_per_label),
+     "keep the N strongest of each label (all)"},
     {"top", 0, "N", option_count, FIELD(top),
      "keep the N strongest (all)\n"
      "They are counted in each frame or slice."},
@@ -85,6 +117,9 @@ const command_option find_options[] = {
     {"offset", 0, "C", option_finite, FIELD(offset), "its counts in the dark (0)"},
     {"read-noise", 0, "E", option_finite, FIELD(read_noise),
      "and its noise there, in electrons (0)"},
+    {"sample", 0, "NAME=FILE", option_sample, FIELD(samples),
+     "add a column of this image's values, or NAME=channel:N\n"
+     "They are those at the peaks' voxels. It can be given up to 16 times."},
     {"order", 0, "value|index", option_choice, FIELD(order),
      "strongest first, or by place (value)"},
     {"spacing", 0, "Z,Y,X", option_lengths, FIELD(spacing),
@@ -174,6 +209,10 @@ static outcome check_settings(const find_settings *settings)
         return MISUSE(NULL, "--threads takes at most %d", VXP_MAX_THREADS);
     if (settings->sweep && settings->format != NOT_GIVEN && settings->output == NULL)
         return MISUSE(NULL, "--format is for the list, which needs -o beside --sweep");
+    if (settings->labels == NULL &&
+        (settings->counts != NULL || settings->top_per_label != INT64_MAX))
+        return MISUSE(NULL, "--%s needs --labels",
+                      settings->counts != NULL ? "counts" : "top-per-label");
     if (settings->norm < 1)
         return MISUSE(NULL, "--norm takes 1 or more, or inf, not %g", settings->norm);
     if (settings->radius.count > 0 &&
@@ -194,6 +233,7 @@ outcome settings_parse(int argc, char **argv, find_settings *settings)
                                 .gain = VXP_UNSET,
                                 .format = NOT_GIVEN,
                                 .top = INT64_MAX,
+                                .top_per_label = INT64_MAX,
                                 .channel = NOT_GIVEN,
                                 .frame = NOT_GIVEN};
     TRY(options_parse(find_options, argc, argv, settings, &settings->input));

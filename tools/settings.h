@@ -13,13 +13,28 @@ typedef struct footprint_setting {
     per_axis ball;
 } footprint_setting;
 
+typedef struct sample_setting {
+    char name[VXP_MAX_NAME + 1];
+    const char *path; /* or NULL, for a channel of the input */
+    int64_t channel;
+} sample_setting;
+
+typedef struct sample_settings {
+    sample_setting each[VXP_MAX_SAMPLES];
+    int count;
+} sample_settings;
+
 typedef struct find_settings {
     const char *input;
     const char *output; /* NULL for standard output */
     const char *name;
     const char *preview;
     const char *dense;
+    const char *counts;
     const char *mask;
+    const char *threshold_map;
+    const char *labels;
+    sample_settings samples;
     const char *backend;
     reader_options reading;
     per_axis sigmas[VXP_FILTER_LOG + 1]; /* by vxp_filter */
@@ -35,7 +50,7 @@ typedef struct find_settings {
     double gain;            /* likewise */
     double offset, read_noise;
     double norm;
-    int64_t top;
+    int64_t top, top_per_label;
     int format; /* a list_format, or NOT_GIVEN */
     int ties;
     int refine;

@@ -30,7 +30,7 @@ void summary_add(search_summary *summary, const vxp_peaks *peaks)
 {
     summary->found += vxp_peaks_candidates(peaks);
     summary->kept += vxp_peaks_count(peaks);
-    for (vxp_step step = VXP_STEP_PLATEAU; step <= VXP_STEP_TOP; step++)
+    for (vxp_step step = VXP_STEP_PLATEAU; step <= VXP_STEP_TOP_PER_LABEL; step++)
         summary->dropped[step] += vxp_peaks_dropped(peaks, step);
     for (int64_t item = 0; item < vxp_peaks_items(peaks); item++) {
         widen(&summary->threshold, vxp_peaks_threshold(peaks, item));
@@ -79,11 +79,13 @@ static void print_result(const search_summary *summary, const image_reader *imag
         snprintf(noise.text, sizeof noise.text, " (median %.40s, noise %.40s)",
                  describe_range(summary->median, false).text,
                  describe_range(summary->noise, false).text);
+    phrase threshold = describe_range(summary->threshold, request->options.snr == VXP_UNSET);
+    if (request->options.threshold_map != NULL && isinf(summary->threshold.lowest))
+        threshold = (phrase){"from the map"};
     report(image->path, "%lld %s in %s%s %s, threshold %s%s; %.3f s on %s",
            (long long)summary->kept, summary->kept == 1 ? "peak" : "peaks", frames.text,
            format_shape(image->shape, reader_axes(image)).text, vxp_type_name(image->type),
-           describe_range(summary->threshold, request->options.snr == VXP_UNSET).text, noise.text,
-           seconds_now() - summary->started, summary->backend);
+           threshold.text, noise.text, seconds_now() - summary->started, summary->backend);
 }
 
 /* It shows what a unit came to, and that a decimal comma was taken for two axes. */
@@ -97,9 +99,13 @@ static void print_length(const char *name, const char *what, vxp_double3 voxels,
 
 static void print_steps(const search_summary *summary)
 {
-    static const char *const names[] = {"--ties center", "--border", "--min-distance", "--top"};
+    static const char *const names[] = {"--ties center", "--border", "--min-distance",
+                                        "--top",         "--labels", "--top-per-label"};
+    static const vxp_step in_turn[] = {VXP_STEP_PLATEAU,  VXP_STEP_BORDER,        VXP_STEP_LABELS,
+                                       VXP_STEP_DISTANCE, VXP_STEP_TOP_PER_LABEL, VXP_STEP_TOP};
     phrase steps = {""};
-    for (vxp_step step = VXP_STEP_PLATEAU; step <= VXP_STEP_TOP; step++) {
+    for (size_t turn = 0; turn < sizeof in_turn / sizeof *in_turn; turn++) {
+        const vxp_step step = in_turn[turn];
         const size_t used = strlen(steps.text);
         if (summary->dropped[step] > 0)
             snprintf(steps.text + used, sizeof steps.text - used, "%s %s dropped %lld",
@@ -112,7 +118,7 @@ static void print_steps(const search_summary *summary)
 static void print_advice(const search_summary *summary, const vxp_find_options *options)
 {
     const bool has_threshold = options->threshold != VXP_UNSET || options->relative != VXP_UNSET ||
-                               options->snr != VXP_UNSET;
+                               options->snr != VXP_UNSET || options->threshold_map != NULL;
     if (isnan(summary->threshold.lowest))
         return;
     if (summary->found == 0)

@@ -6,8 +6,9 @@
  *   vxp_blocks_collect() on each block, and vxp_blocks_merge() on what they give
  *   vxp_blocks_select()                     gives exactly the list that vxp_find_peaks() would
  *
- * Every call takes the same `whole` and `options`, and any context. Of `whole` only the type and
- * the shape count, and of the options' mask only whether it is NULL: blocks bring the elements. */
+ * Every call takes the same `whole` and `options`, and any context. Of `whole` and the options'
+ * maps only the type and the shape count, and of their mask only whether it is NULL: blocks bring
+ * the elements. */
 #ifndef VOXPEAK_BLOCKS_H
 #define VOXPEAK_BLOCKS_H
 
@@ -31,7 +32,11 @@ typedef struct vxp_block {
     int64_t origin[VXP_MAX_AXES];      /* of `voxels`, in the whole */
     int64_t core_origin[VXP_MAX_AXES]; /* in the whole too */
     int64_t core_shape[VXP_MAX_AXES];
-    uint64_t reserved[4]; /* must be 0 */
+    /* The search's maps for those voxels, by their numbers; or NULL if it has none. Each has its
+     * type in the options, and broadcasts to `voxels`. Only vxp_blocks_collect() looks at them, and
+     * not at the places of those that the search lacks. */
+    const vxp_array *maps;
+    uint64_t reserved[3]; /* must be 0 */
 } vxp_block;
 
 /* Statistics or candidates, as plain bytes to store or send. They are the same on every machine and

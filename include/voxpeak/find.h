@@ -52,6 +52,27 @@ typedef enum vxp_background {
 /* The most elements in a footprint: 161^3, or 2047^2. More is VXP_ERROR_LIMIT. */
 #define VXP_MAX_FOOTPRINT (INT64_C(1) << 22)
 
+/* An array whose element at each peak's voxel becomes a column of the list, in its own type. */
+typedef struct vxp_named_array {
+    /* UTF-8 with no control characters and no space at either end, and no other column's name. It
+     * may not start with =, +, - or @, which a spreadsheet would take for a formula. */
+    const char *name;
+    const vxp_array *array;
+} vxp_named_array;
+
+/* The most of those in a search, and the most bytes in a name. More is VXP_ERROR_LIMIT. */
+#define VXP_MAX_SAMPLES 16
+#define VXP_MAX_NAME 63
+
+/* The maps are the arrays that are read only at the peaks. Readers and blocks know them by these
+ * numbers. Like the mask, each broadcasts to the input's shape as in NumPy: it may lack the first
+ * axes, and a side of 1 serves a whole axis. */
+enum {
+    VXP_MAP_THRESHOLD = 0,
+    VXP_MAP_LABELS = 1,
+    VXP_MAP_SAMPLES = 2 /* the first of them */
+};
+
 /* Start from VXP_FIND_OPTIONS_INIT, which sets the defaults given here. The options are in the
  * order of the steps that use them. */
 typedef struct vxp_find_options {
@@ -69,8 +90,8 @@ typedef struct vxp_find_options {
     /* A voxel's size, in the unit of `sigma` and `min_distance`. Default 1. */
     vxp_double3 spacing;
 
-    /* Voxels are absent where this array of VXP_U8 or VXP_I8 is 0. It has the shape of the input
-     * or, in a batch, of one item. The filter ignores it. Default NULL. */
+    /* Voxels are absent where this array of VXP_U8 or VXP_I8 is 0. It broadcasts to the input's
+     * shape. The filter ignores it. Default NULL. */
     const vxp_array *mask;
 
     /* Non-zero finds minima, strictly below the threshold, lowest first. `relative` then counts
@@ -122,6 +143,22 @@ typedef struct vxp_find_options {
     double gain;
     double offset;     /* counts in the dark; default 0 */
     double read_noise; /* in electrons, which needs a gain; default 0 */
+
+    /* A peak is also strictly above this array's element at its own voxel, and so never where that
+     * is NaN. It has any type, and is compared exactly. With it and none of the three thresholds,
+     * `threshold` counts as admitting every finite value. Default NULL. */
+    const vxp_array *threshold_map;
+
+    /* An array of integers. A peak gets its voxel's in the column "label", and is dropped on 0,
+     * before `min_distance`. Default NULL. */
+    const vxp_array *labels;
+
+    /* Keeps the strongest this many of each label in an item, after `min_distance` and before
+     * `top`. Default INT64_MAX. */
+    int64_t top_per_label;
+
+    const vxp_named_array *samples; /* default NULL */
+    int64_t sample_count;           /* default 0 */
 } vxp_find_options;
 
 /* clang-format off */
@@ -132,8 +169,9 @@ typedef struct vxp_find_options {
     VXP_UNSET, VXP_UNSET, VXP_UNSET,                                                               \
     {1, 1, 1}, NULL, {0, 0, 0},                                                                    \
     0, 2, INT64_MAX,                                                                               \
-    VXP_REFINE_NONE, VXP_ORDER_VALUE, 0,                                                       \
-    {VXP_UNSET, VXP_UNSET, VXP_UNSET}, 0, VXP_BACKGROUND_PLANE, VXP_UNSET, 0, 0}
+    VXP_REFINE_NONE, VXP_ORDER_VALUE, 0,                                                           \
+    {VXP_UNSET, VXP_UNSET, VXP_UNSET}, 0, VXP_BACKGROUND_PLANE, VXP_UNSET, 0, 0,                   \
+    NULL, NULL, INT64_MAX, NULL, 0}
 /* clang-format on */
 
 /* Finds the peaks of `input`, as a new list for vxp_peaks_destroy(). NULL `options` means the

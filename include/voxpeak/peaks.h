@@ -39,12 +39,15 @@ VXP_API double vxp_peaks_threshold(const vxp_peaks *peaks, int64_t item);
 VXP_API double vxp_peaks_median(const vxp_peaks *peaks, int64_t item);
 VXP_API double vxp_peaks_noise(const vxp_peaks *peaks, int64_t item);
 
-/* The steps that drop peaks once the threshold and the window have found them, in order. */
+/* The steps that drop peaks once the threshold and the window have found them. The labels come
+ * after the border, and `top_per_label` just before `top`; the others are in order. */
 typedef enum vxp_step {
     VXP_STEP_PLATEAU = 0, /* VXP_TIES_CENTER, which also merges them */
     VXP_STEP_BORDER = 1,
     VXP_STEP_DISTANCE = 2, /* it looks no further than an item's last peak of `top` */
-    VXP_STEP_TOP = 3
+    VXP_STEP_TOP = 3,
+    VXP_STEP_LABELS = 4,
+    VXP_STEP_TOP_PER_LABEL = 5
 } vxp_step;
 
 /* How many voxels passed the threshold and stood in their window, in all items. It is
@@ -61,6 +64,21 @@ VXP_API const char *vxp_peaks_backend(const vxp_peaks *peaks);
 /* Writes peaks first to first + count - 1 to `records`, in host memory. Any context will do. */
 VXP_API vxp_status vxp_peaks_read(vxp_context *context, const vxp_peaks *peaks, int64_t first,
                                   int64_t count, vxp_peak *records);
+
+/* How many peaks one label has in one item. */
+typedef struct vxp_label_count {
+    int64_t item;
+    uint64_t label; /* cast it to int64_t if the labels' type is signed */
+    int64_t count;
+} vxp_label_count;
+
+/* How many labels other than 0 occur in each item, summed over the items; 0 without `labels`. */
+VXP_API int64_t vxp_peaks_labels(const vxp_peaks *peaks);
+
+/* Writes that many `counts`, in host memory, by rising item and then by rising label. Labels with
+ * no peak are among them. Any context will do. */
+VXP_API vxp_status vxp_peaks_count_by_label(vxp_context *context, const vxp_peaks *peaks,
+                                            vxp_label_count *counts);
 
 VXP_END_DECLS
 

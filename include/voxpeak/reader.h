@@ -16,6 +16,11 @@ VXP_BEGIN_DECLS
  * asked for again. */
 typedef int vxp_read_function(void *user, const int64_t *origin, const vxp_array *block);
 
+/* The same for the map of that number, such as VXP_MAP_LABELS. `origin` and `block` have the map's
+ * own axes, and keep within its own shape: nothing is read more often for being broadcast. */
+typedef int vxp_read_map_function(void *user, int map, const int64_t *origin,
+                                  const vxp_array *block);
+
 /* Is told how much is done, from 0 to 1, on the caller's thread; between reads, unless the
  * reader is `parallel`. Returns 0, or anything else to end the search with VXP_ERROR_CANCELLED. It
  * starts over if "auto" has to go from a GPU back to the CPU. */
@@ -39,15 +44,19 @@ typedef struct vxp_reader {
      * items. */
     int64_t grain[VXP_MAX_AXES];
 
-    /* Non-zero allows calls of `read` and `read_mask` on several threads at once, for blocks in any
-     * order, and even after one has failed. All have returned when the search does. It pays where
-     * reads only copy memory, as from a cached file: each thread can search what it has read while
-     * that is still in the processor's cache. Default 0. */
+    /* Non-zero allows calls of the functions that read on several threads at once, for blocks in
+     * any order, and even after one has failed. All have returned when the search does. It pays
+     * where reads only copy memory, as from a cached file: each thread can search what it has read
+     * while that is still in the processor's cache. Default 0. */
     int64_t parallel;
+
+    /* Reads each map of the options whose `data` is NULL, in the type and shape that it has there.
+     */
+    vxp_read_map_function *read_map;
 } vxp_reader;
 
 /* clang-format off */
-#define VXP_READER_INIT {sizeof(vxp_reader), NULL, NULL, NULL, NULL, {0}, 0}
+#define VXP_READER_INIT {sizeof(vxp_reader), NULL, NULL, NULL, NULL, {0}, 0, NULL}
 /* clang-format on */
 
 /* Finds the peaks of an array of the type and shape of `whole`, such as vxp_array_3d(NULL, ...),

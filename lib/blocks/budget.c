@@ -30,7 +30,8 @@ static bool is_gpu(const vxp_worker *worker)
 static int block_eighths(const vxp_block_state *state, const vxp_worker *worker)
 {
     return BLOCK_EIGHTHS -
-           (vxp_has_thread_scratch(&state->whole) && !is_gpu(worker) ? VXP_FILTER_EIGHTHS : 0);
+           (vxp_has_thread_scratch(&state->whole) && !is_gpu(worker) ? VXP_FILTER_EIGHTHS : 0) -
+           (state->whole.options.labels != NULL ? VXP_LABEL_EIGHTHS : 0);
 }
 
 /* For four voxels, since the search's scratch is a quarter of what it searches. */

@@ -10,6 +10,7 @@
 #define MAGIC UINT64_C(0x6b616570786f76) /* "voxpeak" */
 #define FORMAT_VERSION 2
 #define WORD 8
+#define LABEL_SIZE (UINT64_C(2) * WORD)
 #define MOST_EQUALS 26
 
 /* The words that come first. */
@@ -21,6 +22,7 @@ enum {
     AT_VOXELS,
     AT_COVERAGE_HASH,
     AT_COUNT,
+    AT_LABELS, /* which come after the entries */
     AT_IMAGE_RANGE,
     AT_DROPPED = AT_IMAGE_RANGE + sizeof(vxp_value_range) / WORD, /* one for each vxp_step */
     HEADER_WORDS = AT_DROPPED + VXP_STEP_COUNT
@@ -112,7 +114,9 @@ vxp_status vxp_write_bytes(vxp_block_state *state, const vxp_bytes_tag *tag, vxp
     vxp_table *table = table_of(state, tag->content);
     VXP_TRY(vxp_state_thin(state));
     VXP_TRY(vxp_sort_table(state->context->cpu, &state->volume, table));
-    const size_t size = size_of(state, tag->content, table->list.count);
+    vxp_sort_labels(&state->labels);
+    const size_t size =
+        size_of(state, tag->content, table->list.count) + LABEL_SIZE * (size_t)state->labels.count;
     uint8_t *at = vxp_allocate_zeroed(&state->context->error, (int64_t)size, 1);
     if (at == NULL)
         return VXP_ERROR_MEMORY;
@@ -123,7 +127,8 @@ vxp_status vxp_write_bytes(vxp_block_state *state, const vxp_bytes_tag *tag, vxp
                                      [AT_CONTENT] = tag->content,
                                      [AT_VOXELS] = tag->coverage.voxels,
                                      [AT_COVERAGE_HASH] = tag->coverage.hash,
-                                     [AT_COUNT] = table->list.count};
+                                     [AT_COUNT] = table->list.count,
+                                     [AT_LABELS] = state->labels.count};
     memcpy(header + AT_IMAGE_RANGE, &state->image_range, sizeof state->image_range);
     memcpy(header + AT_DROPPED, state->dropped, sizeof state->dropped);
     for (int word = 0; word < HEADER_WORDS; word++)
@@ -132,6 +137,10 @@ vxp_status vxp_write_bytes(vxp_block_state *state, const vxp_bytes_tag *tag, vxp
         put_item(state, tag->content, item, &at);
     for (int64_t entry = 0; entry < table->list.count; entry++)
         put_entry(table, entry, &at);
+    for (int64_t i = 0; i < state->labels.count; i++) {
+        put(&at, state->labels.each[i].item);
+        put(&at, state->labels.each[i].key);
+    }
     put(&at, checksum(bytes));
     return VXP_OK;
 }
@@ -222,12 +231,14 @@ static vxp_status read_header(vxp_block_state *state, const char *name, const vx
                           name);
     const vxp_region all = vxp_whole_region(&state->whole);
     const uint64_t voxels = header[AT_VOXELS];
-    bool counts_too_many = header[AT_COUNT] > voxels;
+    bool counts_too_many = header[AT_COUNT] > voxels || header[AT_LABELS] > voxels;
     for (int word = AT_DROPPED; word < HEADER_WORDS; word++)
         counts_too_many |= header[word] > voxels;
     if (header[AT_CONTENT] > VXP_CONTENT_CANDIDATES || voxels > (uint64_t)vxp_region_count(&all) ||
         counts_too_many ||
-        size_of(state, (vxp_content)header[AT_CONTENT], header[AT_COUNT]) != bytes->size)
+        size_of(state, (vxp_content)header[AT_CONTENT], header[AT_COUNT]) +
+                LABEL_SIZE * header[AT_LABELS] !=
+            bytes->size)
         return VXP_REFUSE(state->context, "the bytes of %s contradict themselves", name);
     return VXP_OK;
 }
@@ -245,6 +256,24 @@ static vxp_status read_entries(vxp_block_state *state, const char *name, vxp_con
             return VXP_REFUSE(
                 state->context,
                 "the bytes of %s have an entry that cannot be right, or is there twice", name);
+    }
+    return VXP_OK;
+}
+
+static vxp_status read_labels(vxp_block_state *state, const char *name, const vxp_bytes *bytes,
+                              uint64_t count)
+{
+    vxp_label_set *set = &state->labels;
+    const uint8_t *at = (const uint8_t *)bytes->data + bytes->size - WORD - LABEL_SIZE * count;
+    for (; count > 0; count--) {
+        const uint64_t item = take(&at);
+        const uint64_t key = take(&at);
+        if (state->whole.options.labels == NULL ||
+            item >= (uint64_t)(set->is_shared ? 1 : state->whole.items) ||
+            key > vxp_low_bits(8 * set->keys.size))
+            return VXP_REFUSE(state->context, "the bytes of %s have a label that cannot be right",
+                              name);
+        VXP_TRY(vxp_add_label(&state->context->error, set, (vxp_label){(int64_t)item, key}));
     }
     return VXP_OK;
 }
@@ -277,5 +306,6 @@ vxp_status vxp_read_bytes(vxp_block_state *state, const char *name, const vxp_by
         if (!take_item(state, content, follows, item, &at))
             return VXP_REFUSE(state->context, "the bytes of %s disagree about item %lld", name,
                               (long long)item);
+    VXP_TRY(read_labels(state, name, bytes, header[AT_LABELS]));
     return read_entries(state, name, content, (int64_t)header[AT_COUNT], at);
 }

@@ -126,9 +126,12 @@ vxp_status vxp_state_select(vxp_block_state *state, const vxp_worker *worker, vx
     memcpy(plan.dropped, state->dropped, sizeof plan.dropped);
     vxp_peaks_clear(peaks);
     plan.result = &peaks->table;
+    plan.stored = &state->candidates;
     VXP_TRY(vxp_run_steps(&plan, VXP_STAGE_LIST, VXP_STAGE_LIST));
     if (state->candidates.column_count > 0)
         VXP_TRY(look_up_columns(state, plan.result));
+    peaks->labels = state->labels;
+    state->labels.each = NULL;
     vxp_report_outcome(&plan, worker, &state->thresholds, peaks);
     return VXP_OK;
 }

@@ -8,22 +8,26 @@
  * leaves one core to the reading, since its threads would wait for the one that has to share. */
 #define MOST_READS_A_SEARCH 2
 
+static bool has_function(const vxp_request *whole, const vxp_reader *reader, int input)
+{
+    if (input >= VXP_FIRST_MAP)
+        return reader->read_map != NULL && vxp_given_map(whole, input)->data == NULL;
+    return (input == VXP_INPUT_IMAGE ? reader->read : reader->read_mask) != NULL;
+}
+
 vxp_loader vxp_loader_of(const vxp_block_state *state, vxp_context *context,
                          const vxp_reader *reader, int64_t capacity, unsigned reads)
 {
     const vxp_request *whole = &state->whole;
-    vxp_loader loader = {
-        .state = state,
-        .context = context,
-        .user = reader->user,
-        .supplies = {[VXP_INPUT_IMAGE] = {.name = "voxels", .read = reader->read},
-                     [VXP_INPUT_MASK] = {.name = "mask", .read = reader->read_mask}},
-        .capacity = capacity,
-        .keeps_core = whole->options.filter == VXP_FILTER_NONE};
+    vxp_loader loader = {.state = state,
+                         .context = context,
+                         .reader = reader,
+                         .capacity = capacity,
+                         .keeps_core = whole->options.filter == VXP_FILTER_NONE};
     for (int input = 0; input < VXP_GIVEN_INPUTS; input++) {
         vxp_supply *supply = &loader.supplies[input];
-        supply->array = whole->arrays.of[input];
         supply->wanted = (reads >> input & 1) != 0 && vxp_has_input(&whole->arrays, input);
+        supply->is_read = supply->wanted && has_function(whole, reader, input);
         supply->buffers = &context->cpu->scratch[VXP_SCRATCH_READ + 2 * input];
     }
     return loader;
@@ -33,11 +37,6 @@ void vxp_release_blocks(vxp_context *context)
 {
     for (int slot = VXP_SCRATCH_READ; slot <= VXP_SCRATCH_LAST_READ; slot++)
         vxp_buffer_release(&context->cpu->scratch[slot]);
-}
-
-static bool is_read(const vxp_supply *supply)
-{
-    return supply->wanted && supply->read != NULL;
 }
 
 /* What must be read of `next`, if it starts with the end of `last`. Halos along the slowest axis
@@ -55,46 +54,63 @@ static vxp_region unread_part(const vxp_region *last, const vxp_region *next)
     return unread;
 }
 
-/* Sets `array` to where the region is, or will be once `unread` has been read. */
-static vxp_status prepare(vxp_loader *loader, vxp_supply *supply, const vxp_region *unread,
-                          vxp_array *array)
+/* Gives the part an input, or the place where that will be once it has been read. Only its own
+ * elements are read and kept, however often they are repeated. `last` is the region before, or
+ * NULL. */
+static vxp_status prepare(vxp_loader *loader, int input, const vxp_region *last)
 {
     const vxp_request *whole = &loader->state->whole;
     const vxp_region all = vxp_whole_region(whole);
     const vxp_region *region = &loader->part.arrays.region;
-    if (!is_read(supply)) {
+    vxp_supply *supply = &loader->supplies[input];
+    vxp_array *array = &loader->part.arrays.of[input];
+    if (!supply->is_read) {
         if (supply->wanted)
-            *array = vxp_region_view(&supply->array, &all, region);
+            *array = vxp_region_view(&whole->arrays.of[input], &all, region);
         return VXP_OK;
     }
-    const vxp_type type = supply->array.type;
+    const vxp_type type = whole->arrays.of[input].type;
+    const vxp_region own = vxp_own_region(whole, input, region);
+    const vxp_region own_whole = vxp_own_region(whole, input, &all);
+    const vxp_region own_last = last != NULL ? vxp_own_region(whole, input, last) : own;
+    const vxp_region unread = last != NULL ? unread_part(&own_last, &own) : own;
+    supply->carried = vxp_region_count(&own) - vxp_region_count(&unread);
     vxp_buffer *buffer = &supply->buffers[loader->turn];
-    VXP_TRY(vxp_buffer_reserve(loader->context->cpu->engine, buffer, loader->capacity,
+    VXP_TRY(vxp_buffer_reserve(loader->context->cpu->engine, buffer,
+                               vxp_min(loader->capacity, vxp_region_count(&own_whole)),
                                vxp_type_size(type)));
-    *array = vxp_array_nd(buffer->data, type, VXP_REGION_AXES, vxp_region_sides(region).on);
-    const vxp_array view = vxp_region_view(array, region, unread);
+    *array = vxp_array_nd(buffer->data, type, VXP_REGION_AXES, vxp_region_sides(&own).on);
+    const vxp_array view = vxp_region_view(array, &own, &unread);
+    const int axes = input >= VXP_FIRST_MAP ? vxp_given_map(whole, input)->axes : whole->input.axes;
     int64_t shape[VXP_REGION_AXES] = {0};
-    for (int axis = 0; axis < whole->input.axes; axis++) {
-        shape[axis] = view.shape[vxp_region_axis(whole, axis)];
-        loader->origin[axis] = unread->first[vxp_region_axis(whole, axis)];
+    for (int axis = 0; axis < axes; axis++) {
+        const int wide = vxp_region_axis(whole, whole->input.axes - axes + axis);
+        shape[axis] = view.shape[wide];
+        supply->origin[axis] = unread.first[wide];
     }
-    supply->unread = vxp_array_nd(view.data, type, whole->input.axes, shape);
+    supply->unread = vxp_array_nd(view.data, type, axes, shape);
+    vxp_broadcast_to(array, vxp_region_sides(region));
     return VXP_OK;
 }
 
-static void read_supply(vxp_loader *loader, const vxp_supply *supply)
+static void read_supply(vxp_loader *loader, int input)
 {
-    if (!is_read(supply) || loader->failed != NULL || vxp_view_count(&supply->unread) == 0)
+    const vxp_reader *reader = loader->reader;
+    const vxp_supply *supply = &loader->supplies[input];
+    if (!supply->is_read || loader->result != 0 || vxp_view_count(&supply->unread) == 0)
         return;
-    loader->result = supply->read(loader->user, loader->origin, &supply->unread);
-    loader->failed = loader->result != 0 ? supply : NULL;
+    vxp_read_function *read = input == VXP_INPUT_IMAGE ? reader->read : reader->read_mask;
+    loader->result = input < VXP_FIRST_MAP ? read(reader->user, supply->origin, &supply->unread)
+                                           : reader->read_map(reader->user, input - VXP_FIRST_MAP,
+                                                              supply->origin, &supply->unread);
+    loader->failed = input;
 }
 
 static void *read_block(void *state)
 {
     vxp_loader *loader = state;
     for (int input = 0; input < VXP_GIVEN_INPUTS; input++)
-        read_supply(loader, &loader->supplies[input]);
+        read_supply(loader, input);
     loader->read_seconds = vxp_seconds_now() - loader->started;
     return NULL;
 }
@@ -119,17 +135,20 @@ static void join_thread(vxp_loader *loader)
     loader->keeps_core = search_seconds <= MOST_READS_A_SEARCH * loader->read_seconds;
 }
 
-/* Copies the last `count` voxels of the block before to the start of the new one. */
-static void carry_over(const vxp_loader *loader, const vxp_supply *supply, const vxp_region *last,
-                       int64_t count)
+/* Copies the end of the block before to the start of the new one. */
+static void carry_over(const vxp_loader *loader, int input, const vxp_region *last)
 {
-    if (!is_read(supply) || count == 0)
+    const vxp_request *whole = &loader->state->whole;
+    const vxp_supply *supply = &loader->supplies[input];
+    if (supply->carried == 0)
         return;
-    const size_t size = vxp_type_size(supply->array.type);
+    const vxp_region own = vxp_own_region(whole, input, last);
+    const size_t size = vxp_type_size(supply->unread.type);
     const char *before = supply->buffers[!loader->turn].data;
     /* NOLINTNEXTLINE(clang-analyzer-core.NonNullParamChecker): no block is empty */
     memcpy(supply->buffers[loader->turn].data,
-           before + (size_t)(vxp_region_count(last) - count) * size, (size_t)count * size);
+           before + (size_t)(vxp_region_count(&own) - supply->carried) * size,
+           (size_t)supply->carried * size);
 }
 
 vxp_status vxp_loader_start(vxp_loader *loader, const vxp_region *core, vxp_sides halo)
@@ -143,18 +162,15 @@ vxp_status vxp_loader_start(vxp_loader *loader, const vxp_region *core, vxp_side
                        .core = *core};
     loader->turn = follows && !loader->turn;
     loader->has_part = true;
-    const vxp_region unread =
-        follows ? unread_part(&last, &part->arrays.region) : part->arrays.region;
     bool reads = false;
     for (int input = 0; input < VXP_GIVEN_INPUTS; input++) {
-        VXP_TRY(prepare(loader, &loader->supplies[input], &unread, &part->arrays.of[input]));
-        reads |= is_read(&loader->supplies[input]);
+        VXP_TRY(prepare(loader, input, follows ? &last : NULL));
+        reads |= loader->supplies[input].is_read;
     }
     if (follows && reads)
         start_thread(loader);
-    const int64_t carried = vxp_region_count(&part->arrays.region) - vxp_region_count(&unread);
     for (int input = 0; input < VXP_GIVEN_INPUTS; input++)
-        carry_over(loader, &loader->supplies[input], &last, carried);
+        carry_over(loader, input, &last);
     return VXP_OK;
 }
 
@@ -164,9 +180,12 @@ vxp_status vxp_loader_wait(vxp_loader *loader, vxp_status status)
         join_thread(loader);
     else if (status == VXP_OK)
         (void)read_block(loader);
-    if (status != VXP_OK || loader->failed == NULL)
+    if (status != VXP_OK || loader->result == 0)
         return status;
+    const vxp_map_name name = loader->failed >= VXP_FIRST_MAP
+                                  ? vxp_name_of_map(&loader->state->whole, loader->failed)
+                              : loader->failed == VXP_INPUT_MASK ? (vxp_map_name){"mask"}
+                                                                 : (vxp_map_name){"voxels"};
     return VXP_FAIL(&loader->context->error, VXP_ERROR_READ,
-                    "the function that reads the %s returned %d", loader->failed->name,
-                    loader->result);
+                    "the function that reads the %s returned %d", name.text, loader->result);
 }

@@ -10,32 +10,31 @@
 
 /* One of the given inputs. */
 typedef struct vxp_supply {
-    const char *name;
-    vxp_read_function *read;
-    vxp_array array; /* the whole, with four axes; with `read`, only its type counts */
     bool wanted;
-    vxp_buffer *buffers; /* two, of the context's scratch */
-    vxp_array unread;    /* what `read` is to fill, with the caller's axes */
+    bool is_read;                    /* by one of the reader's functions */
+    vxp_buffer *buffers;             /* two, of the context's scratch */
+    vxp_array unread;                /* what that is to fill, with the caller's axes */
+    int64_t origin[VXP_REGION_AXES]; /* of that */
+    int64_t carried; /* elements that the block before has at its end, and this one at its start */
 } vxp_supply;
 
 typedef struct vxp_loader {
     const vxp_block_state *state;
     vxp_context *context;
-    void *user;
+    const vxp_reader *reader;
     vxp_supply supplies[VXP_GIVEN_INPUTS];
     int64_t capacity; /* of a buffer, in voxels */
     int turn;         /* which buffers hold `part` */
     vxp_part part;    /* the latest that was started */
     bool has_part;
 
-    int64_t origin[VXP_MAX_AXES]; /* of what is being read */
     pthread_t thread;
     bool has_thread;
     int callers_threads;          /* the context's setting, while the search has one fewer */
     bool keeps_core;              /* for the reading thread */
     double started, read_seconds; /* of the latest read on that thread */
-    const vxp_supply *failed;
-    int result; /* of the function that failed */
+    int result;                   /* of the function that failed, or 0 */
+    int failed;                   /* the input that it was to read */
 } vxp_loader;
 
 /* Starts a series of blocks for `context` to work on, with a set of their inputs. None will have

@@ -21,6 +21,7 @@ typedef struct vxp_pass {
     vxp_visitor *visit;
     vxp_sides halo;
     bool only_mask;
+    bool skips_maps;
     bool only_withheld;
 } vxp_pass;
 

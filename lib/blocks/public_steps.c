@@ -26,6 +26,7 @@ static vxp_status begin_step(vxp_context *context, const vxp_array *whole,
     VXP_TRY(vxp_check_form(context, "whole", whole));
     vxp_request request;
     VXP_TRY(vxp_check_search(context, whole, options, &request));
+    VXP_TRY(vxp_check_columns(context, &request));
     VXP_TRY(vxp_state_open(context, &request, &call->state));
     call->tag.search = vxp_fingerprint(&call->state);
     return VXP_OK;
@@ -100,7 +101,9 @@ static vxp_status check_arrays(const step *call, const vxp_block *block)
 {
     const vxp_request *whole = &call->state.whole;
     VXP_REQUIRE(call->context, block);
-    VXP_TRY(vxp_check_reserved(call->context, "block", block->reserved));
+    VXP_TRY(vxp_check_reserved(
+        call->context, "block",
+        (const uint64_t[4]){block->reserved[0], block->reserved[1], block->reserved[2]}));
     VXP_TRY(vxp_check_input(call->context, "block", &block->voxels));
     if (block->voxels.type != whole->input.type || block->voxels.axes != whole->input.axes)
         return VXP_REFUSE(call->context, "block is %s with %d axes, but whole is %s with %d",
@@ -109,7 +112,29 @@ static vxp_status check_arrays(const step *call, const vxp_block *block)
     if ((block->mask != NULL) != vxp_is_masked(whole))
         return VXP_REFUSE(call->context,
                           "the block and the options must both have a mask, or neither");
-    return vxp_check_mask(call->context, block->mask, &block->voxels, whole->options.batch != 0);
+    return vxp_check_mask(call->context, block->mask, "the block", &block->voxels);
+}
+
+/* Lists those that the search has among a block's inputs. */
+static vxp_status check_maps(const step *call, const vxp_block *block, const vxp_array **arrays)
+{
+    const vxp_request *whole = &call->state.whole;
+    for (int input = VXP_FIRST_MAP; input < VXP_GIVEN_INPUTS; input++) {
+        if (!vxp_has_input(&whole->arrays, input))
+            continue;
+        const vxp_map_name name = vxp_name_of_map(whole, input);
+        if (block->maps == NULL)
+            return VXP_REFUSE(call->context, "the options have %s, but the block has no maps",
+                              name.text);
+        const vxp_array *map = arrays[input] = &block->maps[input - VXP_FIRST_MAP];
+        VXP_TRY(vxp_check_input(call->context, name.text, map));
+        VXP_TRY(vxp_check_broadcast(call->context, name.text, map, "the block", &block->voxels));
+        if (map->type != whole->arrays.of[input].type)
+            return VXP_REFUSE(call->context, "%s is %s in the block, but %s in the options",
+                              name.text, vxp_type_name(map->type),
+                              vxp_type_name(whole->arrays.of[input].type));
+    }
+    return VXP_OK;
 }
 
 /* The part is the core and `halo`, whatever more the block has. */
@@ -129,8 +154,10 @@ static vxp_status check_block(step *call, const vxp_block *block, vxp_sides halo
         return VXP_REFUSE(
             call->context,
             "the block lacks some of its core, or of the halo that vxp_blocks_plan() gives");
-    const vxp_array *const arrays[VXP_GIVEN_INPUTS] = {
+    const vxp_array *arrays[VXP_GIVEN_INPUTS] = {
         [VXP_INPUT_IMAGE] = &block->voxels, [VXP_INPUT_MASK] = block->mask};
+    if (call->tag.content == VXP_CONTENT_CANDIDATES)
+        VXP_TRY(check_maps(call, block, arrays));
     for (int input = 0; input < VXP_GIVEN_INPUTS; input++)
         if (arrays[input] != NULL) {
             const vxp_array wide = vxp_region_array(whole, arrays[input], &given);
@@ -144,8 +171,8 @@ static vxp_status visit(step *call, vxp_content content, const vxp_block *block,
     vxp_block_state *state = &call->state;
     const bool collects = content == VXP_CONTENT_CANDIDATES;
     vxp_part part = {.context = call->context};
-    VXP_TRY(check_block(call, block, collects ? state->halos.all : state->halos.response, &part));
     call->tag.content = content;
+    VXP_TRY(check_block(call, block, collects ? state->halos.all : state->halos.response, &part));
     if (call->tag.coverage.voxels == 0)
         return write_out(call, bytes);
     if (content == VXP_CONTENT_COUNTS) {

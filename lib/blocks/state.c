@@ -4,7 +4,10 @@
 
 #include "runtime/view.h"
 #include "search/candidates.h"
+#include "search/labels.h"
 #include "search/statistics.h"
+
+#define LABEL_BYTES (2 * (int64_t)sizeof(vxp_label)) /* since sorting them may take a copy */
 
 const vxp_column_kind vxp_equals_column = {{"equals"}, VXP_U8, true};
 const vxp_column_kind vxp_failed_column = {{"failed"}, VXP_U8, true};
@@ -43,13 +46,15 @@ vxp_status vxp_state_open(vxp_context *context, const vxp_request *whole, vxp_bl
                                .needs = vxp_threshold_needs_of(whole),
                                .has_plateaus = vxp_has_stage(whole, VXP_STAGE_PLATEAU),
                                .limit = context->memory_limit,
+                               .labels = vxp_label_set_for(whole),
                                .threads = 1,
                                .image_range = VXP_NO_VALUES,
                                .lock = PTHREAD_MUTEX_INITIALIZER};
+    state->labels.most = vxp_max(state->limit / 8 * VXP_LABEL_EIGHTHS / LABEL_BYTES, 1);
     VXP_TRY(vxp_make_window(context, context->cpu, whole, whole->shape, &state->window));
     state->halos = vxp_halos_of(whole, &state->window.neighbours);
     VXP_TRY(vxp_add_member_columns(state, context->cpu->engine, &state->candidates));
-    VXP_TRY(vxp_add_step_columns(context->cpu->engine, whole, &state->candidates));
+    VXP_TRY(vxp_add_step_columns(context->cpu->engine, &state->whole, &state->candidates));
     return start_items(state);
 }
 
@@ -59,6 +64,7 @@ void vxp_state_close(vxp_block_state *state)
     free(state->extremes);
     free(state->thresholds);
     free(state->cutoffs);
+    free(state->labels.each);
     vxp_table_release(&state->sample);
     vxp_table_release(&state->candidates);
 }

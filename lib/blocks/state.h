@@ -47,11 +47,15 @@ typedef struct vxp_block_state {
     vxp_cutoff *cutoffs;
 
     vxp_value_range image_range;
+    vxp_label_set labels;
     vxp_table sample;
     vxp_table
         candidates; /* with the columns that could only be told while the voxels were at hand */
     int64_t dropped[VXP_STEP_COUNT]; /* before they were stored, or since */
 } vxp_block_state;
+
+/* Of the memory limit. Labels take it from the blocks' share. */
+#define VXP_LABEL_EIGHTHS 1
 
 /* Thresholds that need no statistics are settled at once. The state starts zeroed, and needs
  * vxp_state_close() even after a failure. All work on it needs the default floating-point mode. */

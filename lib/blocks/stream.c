@@ -90,7 +90,9 @@ static vxp_status search_item_in_rounds(vxp_passes *run, int64_t item)
     if (vxp_state_needs_count(state))
         VXP_TRY(vxp_run_pass(run, (vxp_pass){.visit = count, .only_mask = true}));
     VXP_TRY(reserve_samples(state, item, item + 1));
-    VXP_TRY(vxp_run_pass(run, (vxp_pass){.visit = take_statistics, .halo = state->halos.response}));
+    VXP_TRY(vxp_run_pass(
+        run,
+        (vxp_pass){.visit = take_statistics, .halo = state->halos.response, .skips_maps = true}));
     VXP_TRY(vxp_state_settle(state, item, 1));
     return vxp_run_pass(run, (vxp_pass){.visit = collect, .halo = state->halos.all});
 }

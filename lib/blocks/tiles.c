@@ -9,6 +9,7 @@
 #include "runtime/move.h"
 #include "search/candidates.h"
 #include "search/collect.h"
+#include "search/labels.h"
 
 typedef struct tile {
     vxp_block_state *state;
@@ -118,6 +119,16 @@ static vxp_status search(tile *own)
     return vxp_state_unlock(own->state, keep(own));
 }
 
+static vxp_status list_labels(vxp_block_state *state, const vxp_plan *block, const vxp_region *core)
+{
+    if (state->whole.options.labels == NULL)
+        return VXP_OK;
+    vxp_plan plan;
+    vxp_plan_open_part(block->context, block->worker, &state->whole, &block->arrays, core, &plan);
+    plan.labels = &state->labels;
+    return vxp_list_labels(&plan, vxp_most_tile_peaks(state), &state->lock);
+}
+
 vxp_status vxp_part_collect(vxp_block_state *state, const vxp_part *part, vxp_threshold *thresholds,
                             uint64_t ceiling)
 {
@@ -125,6 +136,7 @@ vxp_status vxp_part_collect(vxp_block_state *state, const vxp_part *part, vxp_th
     VXP_TRY(vxp_plan_part(state, part, &block));
     /* At one go, rather than tile by tile. */
     VXP_TRY(vxp_stage_inputs(&block, vxp_steps_read(&state->whole, VXP_STAGE_WINDOW)));
+    VXP_TRY(list_labels(state, &block, &part->core));
     const vxp_region *bounds = &part->arrays.region;
     const vxp_cut cut =
         vxp_cut_for_searching(&part->core, state->halos.peaks, bounds, vxp_most_tile_voxels(state));

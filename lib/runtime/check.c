@@ -144,6 +144,20 @@ vxp_status vxp_check_same_shape(vxp_context *context, const char *name, const vx
     return VXP_OK;
 }
 
+vxp_status vxp_check_broadcast(vxp_context *context, const char *name, const vxp_array *array,
+                               const char *model_name, const vxp_array *model)
+{
+    const int missing = model->axes - array->axes;
+    bool fits = missing >= 0;
+    for (int axis = 0; fits && axis < array->axes; axis++)
+        fits = array->shape[axis] == 1 || array->shape[axis] == model->shape[missing + axis];
+    if (!fits)
+        return VXP_REFUSE(context,
+                          "%s has shape (%s), which does not broadcast to the shape of %s, (%s)",
+                          name, format_shape(array).text, model_name, format_shape(model).text);
+    return VXP_OK;
+}
+
 vxp_status vxp_check_same_form(vxp_context *context, const char *name, const vxp_array *array,
                                const char *model_name, const vxp_array *model)
 {

@@ -18,6 +18,10 @@ vxp_status vxp_check_output(vxp_context *context, const char *name, const vxp_ar
 vxp_status vxp_check_same_shape(vxp_context *context, const char *name, const vxp_array *array,
                                 const char *model_name, const vxp_array *model);
 
+/* That the array broadcasts to the model's shape, as in NumPy. */
+vxp_status vxp_check_broadcast(vxp_context *context, const char *name, const vxp_array *array,
+                               const char *model_name, const vxp_array *model);
+
 /* The same type and shape. */
 vxp_status vxp_check_same_form(vxp_context *context, const char *name, const vxp_array *array,
                                const char *model_name, const vxp_array *model);

@@ -28,6 +28,7 @@ typedef enum vxp_scratch {
     VXP_SCRATCH_COVER,
     VXP_SCRATCH_GRID_BUCKETS,
     VXP_SCRATCH_GRID_ENTRIES,
+    VXP_SCRATCH_LABELS, /* of the candidates */
     VXP_SCRATCH_PASSES, /* what a test says of each candidate */
     VXP_SCRATCH_FAILED, /* and the first that each of a tile's fails */
     VXP_SCRATCH_COUNT

@@ -4,6 +4,7 @@
 
 #include "runtime/move.h"
 #include "search/candidates.h"
+#include "search/threshold_map.h"
 
 /* Looks through a footprint may come to this many for each voxel before a second search pays. */
 #define LOOKS_A_VOXEL 2
@@ -14,7 +15,14 @@ typedef struct search_passes {
     uint64_t *keys; /* the thresholds of both, for free() */
 } search_passes;
 
-static vxp_status plan_passes(const vxp_plan *plan, search_passes *passes)
+static vxp_threshold_key higher_of(vxp_threshold_key a, vxp_threshold_key b)
+{
+    return a.admits_weakest || b.key > a.key ? b : a;
+}
+
+/* `map_floors` is NULL, or what peaks must pass too in each item. */
+static vxp_status plan_passes(const vxp_plan *plan, const vxp_threshold_key *map_floors,
+                              search_passes *passes)
 {
     const vxp_ties ties = plan->request->options.ties;
     const int64_t items = plan->inputs.response.items;
@@ -28,7 +36,9 @@ static vxp_status plan_passes(const vxp_plan *plan, search_passes *passes)
     weakest->volume.keys.weakest_pass = true;
     weakest->threshold_keys = keys + items;
     for (int64_t item = 0; passes->count > 0 && item < items; item++) {
-        const vxp_threshold_key own = plan->thresholds[item].threshold_key;
+        vxp_threshold_key own = plan->thresholds[item].threshold_key;
+        if (map_floors != NULL)
+            own = higher_of(own, map_floors[item]);
         keys[item] = own.key;
         keys[items + item] = own.admits_weakest ? 0 : vxp_peak_ceiling(&weakest->volume.keys);
         if (own.admits_weakest)
@@ -97,8 +107,13 @@ static vxp_status collect(vxp_plan *plan, const search_passes *passes)
 vxp_status vxp_collect(vxp_plan *plan)
 {
     search_passes passes;
-    VXP_TRY(plan_passes(plan, &passes));
-    const vxp_status status = collect(plan, &passes);
+    vxp_threshold_key *map_floors = NULL;
+    vxp_status status = vxp_find_map_floors(plan, &map_floors);
+    if (status == VXP_OK)
+        status = plan_passes(plan, map_floors, &passes);
+    free(map_floors);
+    VXP_TRY(status);
+    status = collect(plan, &passes);
     free(passes.keys);
     return status;
 }
@@ -107,7 +122,7 @@ vxp_status vxp_mark(const vxp_plan *plan, void *dense)
 {
     vxp_engine *engine = plan->worker->engine;
     search_passes passes;
-    VXP_TRY(plan_passes(plan, &passes));
+    VXP_TRY(plan_passes(plan, NULL, &passes));
     vxp_status status = VXP_OK;
     for (int pass = 0; status == VXP_OK && pass < passes.count; pass++)
         status = engine->backend->mark(engine, &passes.searches[pass], pass == 0, dense);

@@ -55,6 +55,11 @@ static const option table[] = {
     OPTION(gain, REAL, .least = -INFINITY),
     OPTION(offset, REAL, .least = -INFINITY),
     OPTION(read_noise, REAL, .least = 0),
+    OPTION(threshold_map, POINTER),
+    OPTION(labels, POINTER),
+    OPTION(top_per_label, COUNT),
+    OPTION(samples, POINTER),
+    OPTION(sample_count, COUNT),
 };
 
 #define TABLE_END (table + sizeof table / sizeof *table)

@@ -54,30 +54,76 @@ static bool has_rows(const vxp_array *array)
            item_strides(array).x == (int64_t)vxp_type_size(array->type);
 }
 
-/* Makes an input rows in the worker's memory. One that all items share is copied only once. */
+/* With a length of 1 on each axis that repeats the elements. */
+static vxp_array without_repeats(vxp_array array)
+{
+    for (int axis = 0; axis < VXP_REGION_AXES; axis++)
+        if (array.strides[axis] == 0)
+            array.shape[axis] = 1;
+    return array;
+}
+
+/* What must lie in the worker's memory. The kernels need each row of a mask in full, and voxels
+ * are shared only between items. */
+static vxp_array needed_of(const vxp_plan *plan, int input)
+{
+    const vxp_array *array = &plan->arrays.of[input];
+    vxp_array needed = without_repeats(*array);
+    int row = VXP_REGION_AXES - 1;
+    while (row > 1 && array->shape[row] == 1)
+        row--;
+    const bool is_voxels = input == VXP_INPUT_IMAGE || input >= VXP_GIVEN_INPUTS;
+    for (int axis = 1; axis < VXP_REGION_AXES; axis++)
+        if (is_voxels || (input == VXP_INPUT_MASK && axis == row))
+            needed.shape[axis] = array->shape[axis];
+    return needed;
+}
+
+/* Makes an input rows in the worker's memory, and copies what it repeats only once. A sample is
+ * read at the peaks alone, so any strides will do. */
 static vxp_status stage(vxp_plan *plan, int input)
 {
     vxp_array *array = &plan->arrays.of[input];
-    if (has_rows(array) && vxp_view_is_aligned(array) && vxp_worker_holds(plan->worker, array))
+    vxp_array needed = needed_of(plan, input);
+    const bool is_sample = input >= VXP_INPUT_SAMPLES && input < VXP_GIVEN_INPUTS;
+    if ((is_sample || has_rows(&needed)) && vxp_view_is_aligned(array) &&
+        vxp_worker_holds(plan->worker, array))
         return VXP_OK;
-    const int64_t items = array->shape[0];
-    const bool is_shared = array->strides[0] == 0;
-    array->shape[0] = is_shared ? 1 : items;
     VXP_TRY(vxp_move_to_scratch(plan->context, plan->worker, (vxp_scratch)(plan->slots + input),
-                                array));
-    array->shape[0] = items;
-    array->strides[0] = is_shared ? 0 : array->strides[0];
+                                &needed));
+    vxp_broadcast_to(&needed, vxp_region_sides(&plan->arrays.region));
+    *array = needed;
     return VXP_OK;
+}
+
+static vxp_rows rows_in(const vxp_array *array)
+{
+    const vxp_int3 strides = item_strides(array);
+    return (vxp_rows){array->data, array->shape[0] > 1 ? array->strides[0] : 0, strides.z,
+                      strides.y};
 }
 
 static vxp_rows rows_of(const vxp_plan *plan, vxp_input input)
 {
-    if ((plan->staged >> input & 1) == 0)
-        return (vxp_rows){0};
+    return (plan->staged >> input & 1) != 0 ? rows_in(&plan->arrays.of[input]) : (vxp_rows){0};
+}
+
+vxp_map vxp_map_of(const vxp_plan *plan, vxp_input input)
+{
     const vxp_array *array = &plan->arrays.of[input];
-    const vxp_int3 strides = item_strides(array);
-    return (vxp_rows){array->data, array->shape[0] > 1 ? array->strides[0] : 0, strides.z,
-                      strides.y};
+    const int64_t *strides = array->strides;
+    return (vxp_map){
+        {array->data, strides[0], strides[1], strides[2]}, strides[3], vxp_format_of(array->type)};
+}
+
+vxp_volume vxp_volume_of_map(const vxp_plan *plan, vxp_input input, bool minima)
+{
+    const vxp_array array = without_repeats(plan->arrays.of[input]);
+    const vxp_int3 shape = vxp_last_sides(&array, 3);
+    return (vxp_volume){.voxels = rows_in(&array),
+                        .items = array.shape[0],
+                        .shape = vxp_squeeze(shape, shape, 1),
+                        .keys = vxp_key_rule_of(array.type, minima)};
 }
 
 vxp_status vxp_stage_inputs(vxp_plan *plan, unsigned reads)
@@ -112,6 +158,9 @@ void vxp_report_outcome(const vxp_plan *plan, const vxp_worker *worker, vxp_thre
                              .items = request->items,
                              .thresholds = *thresholds};
     *thresholds = NULL;
+    for (int map = 0; map < VXP_MOST_MAPS; map++)
+        vxp_peaks_keep_kind(peaks, map, &request->map_columns[map]);
+    vxp_sort_labels(&peaks->labels);
     memcpy(outcome->dropped, plan->dropped, sizeof outcome->dropped);
     memcpy(outcome->backend, worker->name, sizeof outcome->backend);
 }

@@ -24,6 +24,8 @@ typedef struct vxp_plan {
     vxp_value_range *image_range; /* to add to, where the precision is checked later; or NULL */
     bool is_whole;                /* and so not one of several tiles, which need the same columns */
     bool only_top_follows;        /* so that the search for candidates may be told of it */
+    vxp_label_set *labels;        /* which gets those that occur */
+    const vxp_table *stored;      /* in place of voxels: the candidates' columns, by rising index */
 
     bool has_top;            /* already, from an earlier step */
     bool has_result;         /* already, from the search for candidates */
@@ -45,6 +47,13 @@ vxp_status vxp_plan_window(vxp_plan *plan);
 
 /* Brings a set of inputs to the worker, as far as the plan has them. */
 vxp_status vxp_stage_inputs(vxp_plan *plan, unsigned reads);
+
+/* A map that has been staged, as rules read it. */
+vxp_map vxp_map_of(const vxp_plan *plan, vxp_input input);
+
+/* The staged thresholds or labels, as a volume in which each axis that repeats them has length 1.
+ */
+vxp_volume vxp_volume_of_map(const vxp_plan *plan, vxp_input input, bool minima);
 
 /* The request's volume of the response, for any shape and with neither voxels nor mask. */
 vxp_volume vxp_volume_of(const vxp_request *request, const vxp_region *region);

@@ -57,6 +57,15 @@ vxp_array vxp_region_view(const vxp_array *array, const vxp_region *region, cons
     return view;
 }
 
+void vxp_broadcast_to(vxp_array *array, vxp_sides sides)
+{
+    for (int axis = 0; axis < VXP_REGION_AXES; axis++)
+        if (array->shape[axis] != sides.on[axis]) {
+            array->shape[axis] = sides.on[axis];
+            array->strides[axis] = 0;
+        }
+}
+
 vxp_arrays vxp_crop_arrays(const vxp_arrays *arrays, const vxp_region *part)
 {
     vxp_arrays cropped = {.region = *part};

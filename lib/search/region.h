@@ -32,6 +32,9 @@ bool vxp_region_contains(const vxp_region *outer, const vxp_region *inner);
 /* The view of `part`, in an array that holds `region`. */
 vxp_array vxp_region_view(const vxp_array *array, const vxp_region *region, const vxp_region *part);
 
+/* Repeats an array along the axes on which it has 1 for another side. */
+void vxp_broadcast_to(vxp_array *array, vxp_sides sides);
+
 /* The inputs for one region, in any memory. One that is not there has type 0. */
 typedef struct vxp_arrays {
     vxp_region region;

@@ -5,6 +5,7 @@
 #include "runtime/check.h"
 #include "runtime/sized_struct.h"
 #include "runtime/view.h"
+#include "search/column_names.h"
 #include "search/fit.h"
 #include "search/options.h"
 
@@ -21,16 +22,13 @@ static vxp_status check_flags(vxp_context *context, const char *name, const vxp_
     return VXP_OK;
 }
 
-vxp_status vxp_check_mask(vxp_context *context, const vxp_array *mask, const vxp_array *input,
-                          bool batch)
+vxp_status vxp_check_mask(vxp_context *context, const vxp_array *mask, const char *input_name,
+                          const vxp_array *input)
 {
     if (mask == NULL)
         return VXP_OK;
     VXP_TRY(check_flags(context, "mask", mask));
-    if (!batch || mask->axes == input->axes)
-        return vxp_check_same_shape(context, "mask", mask, "input", input);
-    const vxp_array item = vxp_array_nd(NULL, input->type, input->axes - 1, input->shape + 1);
-    return vxp_check_same_shape(context, "mask", mask, "an item of input", &item);
+    return vxp_check_broadcast(context, "mask", mask, input_name, input);
 }
 
 static vxp_status check_footprint(vxp_context *context, const vxp_array *footprint, int axes)
@@ -64,11 +62,97 @@ vxp_array vxp_region_array(const vxp_request *whole, const vxp_array *array,
         vxp_array_nd(array->data, array->type, VXP_REGION_AXES, vxp_region_sides(region).on);
     wide.memory = array->memory;
     wide.device = array->device;
-    wide.strides[0] = 0;
+    for (int axis = 0; axis < VXP_REGION_AXES; axis++)
+        if (axis == 0 || wide.shape[axis] != 1)
+            wide.strides[axis] = 0;
     const int missing = whole->input.axes - array->axes;
-    for (int axis = 0; axis < array->axes; axis++)
-        wide.strides[vxp_region_axis(whole, missing + axis)] = array->strides[axis];
+    for (int axis = 0; axis < array->axes; axis++) {
+        const int own = vxp_region_axis(whole, missing + axis);
+        if (array->shape[axis] == wide.shape[own])
+            wide.strides[own] = array->strides[axis];
+    }
     return wide;
+}
+
+const vxp_array *vxp_given_map(const vxp_request *request, int input)
+{
+    const vxp_find_options *options = &request->options;
+    const int sample = input - VXP_INPUT_SAMPLES;
+    if (sample >= 0)
+        return sample < options->sample_count ? options->samples[sample].array : NULL;
+    if (input == VXP_INPUT_LABELS)
+        return options->labels;
+    return input == VXP_INPUT_THRESHOLDS ? options->threshold_map : NULL;
+}
+
+vxp_map_name vxp_name_of_map(const vxp_request *request, int input)
+{
+    if (input < VXP_INPUT_SAMPLES)
+        return input == VXP_INPUT_LABELS ? (vxp_map_name){"labels"}
+                                         : (vxp_map_name){"threshold_map"};
+    vxp_map_name name;
+    (void)snprintf(name.text, sizeof name.text, "sample \"%s\"",
+                   request->options.samples[input - VXP_INPUT_SAMPLES].name);
+    return name;
+}
+
+vxp_region vxp_own_region(const vxp_request *whole, int input, const vxp_region *region)
+{
+    const vxp_array *map = vxp_given_map(whole, input);
+    if (map == NULL)
+        return *region;
+    vxp_region own = {.end = {1, 1, 1, 1}};
+    for (int axis = 0; axis < map->axes; axis++) {
+        const int wide = vxp_region_axis(whole, whole->input.axes - map->axes + axis);
+        if (map->shape[axis] != 1) {
+            own.first[wide] = region->first[wide];
+            own.end[wide] = region->end[wide];
+        }
+    }
+    return own;
+}
+
+static vxp_status check_samples(vxp_context *context, const vxp_find_options *options)
+{
+    if (options->sample_count > VXP_MAX_SAMPLES)
+        return VXP_FAIL(&context->error, VXP_ERROR_LIMIT,
+                        "there are %lld arrays to sample, but the limit is %d",
+                        (long long)options->sample_count, VXP_MAX_SAMPLES);
+    if (options->sample_count > 0 && options->samples == NULL)
+        return VXP_REFUSE(context, "samples is NULL, but sample_count is %lld",
+                          (long long)options->sample_count);
+    for (int i = 0; i < options->sample_count; i++) {
+        VXP_TRY(vxp_check_column_name(context, options->samples[i].name));
+        if (options->samples[i].array == NULL)
+            return VXP_REFUSE(context, "the array of sample \"%s\" is NULL",
+                              options->samples[i].name);
+    }
+    return VXP_OK;
+}
+
+/* Their types and shapes. */
+static vxp_status check_maps(vxp_context *context, vxp_request *request)
+{
+    const vxp_find_options *options = &request->options;
+    VXP_TRY(check_samples(context, options));
+    if (options->top_per_label != INT64_MAX && options->labels == NULL)
+        return VXP_REFUSE(context, "top_per_label needs labels");
+    for (int input = VXP_FIRST_MAP; input < VXP_INPUT_SAMPLES + options->sample_count; input++) {
+        const vxp_array *map = vxp_given_map(request, input);
+        if (map == NULL)
+            continue;
+        const vxp_map_name name = vxp_name_of_map(request, input);
+        VXP_TRY(vxp_check_form(context, name.text, map));
+        VXP_TRY(vxp_check_broadcast(context, name.text, map, "the input", &request->input));
+        if (input == VXP_INPUT_LABELS && vxp_format_of(map->type).mantissa_bits != 0)
+            return VXP_REFUSE(context, "labels has type %s, but must have integers",
+                              vxp_type_name(map->type));
+        request->arrays.of[input].type = map->type;
+        const char *column =
+            input < VXP_INPUT_SAMPLES ? "label" : options->samples[input - VXP_INPUT_SAMPLES].name;
+        request->map_columns[input - VXP_FIRST_MAP] = (vxp_column_kind){{column}, map->type, false};
+    }
+    return VXP_OK;
 }
 
 /* What the table of options cannot tell. */
@@ -118,16 +202,24 @@ vxp_status vxp_check_search(vxp_context *context, const vxp_array *input,
     arrays->of[VXP_INPUT_IMAGE] = vxp_region_array(request, input, &arrays->region);
     if (whole->mask != NULL)
         arrays->of[VXP_INPUT_MASK].type = VXP_U8;
+    VXP_TRY(check_maps(context, request));
     return check_together(context, axes, request);
 }
 
-vxp_status vxp_attach_inputs(vxp_context *context, vxp_request *request)
+vxp_status vxp_attach_inputs(vxp_context *context, bool reads_maps, vxp_request *request)
 {
     const vxp_array *mask = request->options.mask;
     vxp_arrays *arrays = &request->arrays;
-    VXP_TRY(vxp_check_mask(context, mask, &request->input, request->options.batch));
+    VXP_TRY(vxp_check_mask(context, mask, "the input", &request->input));
     if (mask != NULL)
         arrays->of[VXP_INPUT_MASK] = vxp_region_array(request, mask, &arrays->region);
+    for (int input = VXP_FIRST_MAP; input < VXP_GIVEN_INPUTS; input++) {
+        const vxp_array *map = vxp_given_map(request, input);
+        if (map == NULL || (reads_maps && map->data == NULL))
+            continue;
+        VXP_TRY(vxp_check_input(context, vxp_name_of_map(request, input).text, map));
+        arrays->of[input] = vxp_region_array(request, map, &arrays->region);
+    }
     return VXP_OK;
 }
 
@@ -136,5 +228,5 @@ vxp_status vxp_check_request(vxp_context *context, const vxp_array *input,
 {
     VXP_TRY(vxp_check_input(context, "input", input));
     VXP_TRY(vxp_check_search(context, input, options, request));
-    return vxp_attach_inputs(context, request);
+    return vxp_attach_inputs(context, false, request);
 }

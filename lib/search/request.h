@@ -4,6 +4,7 @@
 
 #include "filter/filter.h"
 #include "search/region.h"
+#include "shared/table.h"
 
 /* A search whose arguments are right. */
 typedef struct vxp_request {
@@ -14,28 +15,30 @@ typedef struct vxp_request {
     int64_t items;
     vxp_int3 shape;    /* of an item, with 1 for the axes that it lacks */
     vxp_arrays arrays; /* the given inputs of the whole; only their types, if blocks bring them */
+    vxp_column_kind map_columns[VXP_MOST_MAPS]; /* their names are the caller's */
 } vxp_request;
 
 vxp_status vxp_check_request(vxp_context *context, const vxp_array *input,
                              const vxp_find_options *options, vxp_request *request);
 
-/* Its parts: all but the arrays that come with the input, whose form is right; and those arrays. */
+/* Its parts: all but the arrays that come with the input, whose form is right; and those arrays.
+ * With `reads_maps`, a map whose data is NULL is left to a reader. */
 vxp_status vxp_check_search(vxp_context *context, const vxp_array *input,
                             const vxp_find_options *options, vxp_request *request);
-vxp_status vxp_attach_inputs(vxp_context *context, vxp_request *request);
+vxp_status vxp_attach_inputs(vxp_context *context, bool reads_maps, vxp_request *request);
 
 /* The caller's options, or NULL, as this version's struct. Their values are not checked. */
 vxp_status vxp_read_find_options(vxp_context *context, const vxp_find_options *given,
                                  vxp_find_options *whole);
 
 /* Takes NULL too. */
-vxp_status vxp_check_mask(vxp_context *context, const vxp_array *mask, const vxp_array *input,
-                          bool batch);
+vxp_status vxp_check_mask(vxp_context *context, const vxp_array *mask, const char *input_name,
+                          const vxp_array *input);
 
 /* Which of the four axes the caller's axis of the whole is. */
 int vxp_region_axis(const vxp_request *whole, int axis);
 
-/* A caller's array for a region, with four axes. One that lacks the batch's axis is repeated. */
+/* A caller's array for a region, with four axes. It is broadcast to the region's sides. */
 vxp_array vxp_region_array(const vxp_request *whole, const vxp_array *array,
                            const vxp_region *region);
 
@@ -48,6 +51,20 @@ static inline bool vxp_is_masked(const vxp_request *request)
 {
     return vxp_has_input(&request->arrays, VXP_INPUT_MASK);
 }
+
+/* The array in the options for an input that is a map, or NULL. */
+const vxp_array *vxp_given_map(const vxp_request *request, int input);
+
+/* The name of its option, for messages. */
+typedef struct vxp_map_name {
+    char text[VXP_MAX_NAME + 16];
+} vxp_map_name;
+
+vxp_map_name vxp_name_of_map(const vxp_request *request, int input);
+
+/* The part of a given input's own elements that serves a region: on the axes along which a map is
+ * broadcast, its one element. */
+vxp_region vxp_own_region(const vxp_request *whole, int input, const vxp_region *region);
 
 /* The input that is searched. */
 static inline vxp_input vxp_searched_input(const vxp_request *request)

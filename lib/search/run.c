@@ -2,11 +2,28 @@
 
 #include "runtime/move.h"
 #include "search/candidates.h"
+#include "search/column_names.h"
 
-static vxp_peak_job job_for(const vxp_plan *plan, const vxp_list *peaks)
+static unsigned reads_of(const vxp_search_step *step)
+{
+    return step->reads | (step->map != 0 ? 1U << step->map : 0);
+}
+
+/* The kind of one of a step's columns, or NULL past the last. */
+static const vxp_column_kind *written_by(const vxp_request *request, const vxp_search_step *step,
+                                         int number)
+{
+    if (step->map != 0 && step->stage == VXP_STAGE_COLUMNS && number == 0)
+        return &request->map_columns[step->map - VXP_FIRST_MAP];
+    return number < VXP_MOST_RULE_COLUMNS ? step->writes[number] : NULL;
+}
+
+static vxp_peak_job job_for(const vxp_plan *plan, const vxp_search_step *step,
+                            const vxp_list *peaks)
 {
     vxp_peak_job job = {.options = plan->request->options,
                         .inputs = plan->inputs,
+                        .map = vxp_map_of(plan, step->map),
                         .polarity = vxp_polarity_of(plan->request),
                         .window = plan->window.neighbours,
                         .peaks = vxp_list_view_of(peaks),
@@ -21,10 +38,10 @@ static vxp_peak_job job_for(const vxp_plan *plan, const vxp_list *peaks)
 vxp_status vxp_test_candidates(vxp_plan *plan, const vxp_search_step *test, vxp_array *passes)
 {
     vxp_worker *worker = plan->worker;
-    VXP_TRY(vxp_stage_inputs(plan, test->reads));
+    VXP_TRY(vxp_stage_inputs(plan, reads_of(test)));
     const vxp_array like = vxp_array_1d(NULL, VXP_U8, worker->candidates.count);
     VXP_TRY(vxp_scratch_array(worker, VXP_SCRATCH_PASSES, &like, passes));
-    vxp_peak_job job = job_for(plan, &worker->candidates);
+    vxp_peak_job job = job_for(plan, test, &worker->candidates);
     job.columns[0] = passes->data;
     return worker->engine->backend->describe(worker->engine, test->rule, &job);
 }
@@ -40,17 +57,38 @@ static vxp_status drop_failing(vxp_plan *plan, const vxp_search_step *test)
                                                            .passes = passes.data});
 }
 
-static vxp_status add_columns(vxp_engine *engine, const vxp_search_step *step, vxp_table *table)
+static vxp_status add_columns(vxp_engine *engine, const vxp_request *request,
+                              const vxp_search_step *step, vxp_table *table)
 {
-    for (int i = 0; i < VXP_MOST_RULE_COLUMNS && step->writes[i] != NULL; i++)
-        VXP_TRY(vxp_table_add(engine, table, step->writes[i]));
+    for (int i = 0; written_by(request, step, i) != NULL; i++)
+        VXP_TRY(vxp_table_add(engine, table, written_by(request, step, i)));
     return VXP_OK;
 }
 
 vxp_status vxp_add_step_columns(vxp_engine *engine, const vxp_request *request, vxp_table *table)
 {
     VXP_EACH_STEP (step, request)
-        VXP_TRY(add_columns(engine, step, table));
+        VXP_TRY(add_columns(engine, request, step, table));
+    return VXP_OK;
+}
+
+static int columns_named(const vxp_request *request, const char *name)
+{
+    int count = 0;
+    VXP_EACH_STEP (step, request)
+        for (int i = 0; written_by(request, step, i) != NULL; i++) {
+            const vxp_column_kind *kind = written_by(request, step, i);
+            for (int axis = 0; axis < vxp_column_width(kind); axis++)
+                count += !kind->is_internal && strcmp(kind->names[axis], name) == 0;
+        }
+    return count;
+}
+
+vxp_status vxp_check_columns(vxp_context *context, const vxp_request *request)
+{
+    for (int i = 0; i < request->options.sample_count; i++)
+        if (columns_named(request, request->options.samples[i].name) > 1)
+            return vxp_refuse_taken_name(context, request->options.samples[i].name);
     return VXP_OK;
 }
 
@@ -60,21 +98,21 @@ static vxp_status write_columns(vxp_plan *plan, const vxp_search_step *step)
     vxp_table *result = plan->result;
     if (plan->is_whole && step->is_idle != NULL && step->is_idle(plan))
         return VXP_OK;
-    VXP_TRY(add_columns(engine, step, result));
+    VXP_TRY(add_columns(engine, plan->request, step, result));
     if (result->list.count == 0)
         return VXP_OK;
-    vxp_peak_job job = job_for(plan, &result->list);
+    vxp_peak_job job = job_for(plan, step, &result->list);
     for (int i = 0; i < VXP_MOST_RULE_COLUMNS; i++)
-        job.columns[i] = vxp_table_column(result, step->writes[i]);
+        job.columns[i] = vxp_table_column(result, written_by(plan->request, step, i));
     return engine->backend->describe(engine, step->rule, &job);
 }
 
 vxp_status vxp_run_step(vxp_plan *plan, const vxp_search_step *step)
 {
-    VXP_TRY(vxp_stage_inputs(plan, step->reads));
+    VXP_TRY(vxp_stage_inputs(plan, reads_of(step)));
     if (step->run != NULL)
         return step->run(plan);
-    return step->stage == VXP_STAGE_TEST ? drop_failing(plan, step) : write_columns(plan, step);
+    return step->stage != VXP_STAGE_COLUMNS ? drop_failing(plan, step) : write_columns(plan, step);
 }
 
 vxp_status vxp_run_steps(vxp_plan *plan, vxp_stage first, vxp_stage last)
@@ -84,7 +122,7 @@ vxp_status vxp_run_steps(vxp_plan *plan, vxp_stage first, vxp_stage last)
             continue;
         const int64_t before = plan->worker->candidates.count;
         VXP_TRY(vxp_run_step(plan, step));
-        if (step->drops)
+        if (step->drops && step->stage > VXP_STAGE_WINDOW)
             plan->dropped[step->counter] += before - plan->worker->candidates.count;
     }
     return VXP_OK;
@@ -118,7 +156,7 @@ unsigned vxp_steps_read(const vxp_request *request, vxp_stage first)
 {
     unsigned reads = 0;
     VXP_EACH_STEP (step, request)
-        reads |= step->stage >= first ? step->reads : 0;
+        reads |= step->stage >= first ? reads_of(step) : 0;
     return reads;
 }
 

@@ -17,6 +17,9 @@ vxp_status vxp_test_candidates(vxp_plan *plan, const vxp_search_step *test, vxp_
 /* Gives a table the columns that the steps write. */
 vxp_status vxp_add_step_columns(vxp_engine *engine, const vxp_request *request, vxp_table *table);
 
+/* That no sample has the name of another of those columns. */
+vxp_status vxp_check_columns(vxp_context *context, const vxp_request *request);
+
 bool vxp_has_stage(const vxp_request *request, vxp_stage stage);
 bool vxp_has_thread_scratch(const vxp_request *request);
 

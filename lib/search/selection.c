@@ -35,8 +35,9 @@ vxp_status vxp_keep_candidates_apart(vxp_plan *plan)
     vxp_context *context = plan->context;
     vxp_worker *worker = plan->worker;
     const vxp_find_options *options = &plan->request->options;
+    const bool is_top_next = options->top_per_label == INT64_MAX;
     const vxp_distance distance = {plan->request->shape, options->spacing, options->min_distance,
-                                   options->norm, options->top};
+                                   options->norm, is_top_next ? options->top : INT64_MAX};
     const int64_t count = worker->candidates.count;
     if (count == 0)
         return VXP_OK;
@@ -48,7 +49,7 @@ vxp_status vxp_keep_candidates_apart(vxp_plan *plan)
     const int64_t not_taken = count - too_near - context->on_host.count;
     plan->dropped[VXP_STEP_DISTANCE] -= not_taken;
     plan->dropped[VXP_STEP_TOP] += not_taken;
-    plan->has_top = true;
+    plan->has_top = is_top_next;
     return vxp_send_candidates(worker, &context->on_host);
 }
 

@@ -3,6 +3,7 @@
 #include "filter/taps.h"
 #include "search/collect.h"
 #include "search/fit.h"
+#include "search/labels.h"
 #include "search/selection.h"
 
 #define READS_SEARCHED (VXP_READS(RESPONSE) | VXP_READS(MASK))
@@ -81,6 +82,11 @@ static bool has_top(const vxp_request *request)
     return request->options.top != INT64_MAX;
 }
 
+static bool has_top_per_label(const vxp_request *request)
+{
+    return request->options.top_per_label != INT64_MAX && request->options.top > 0;
+}
+
 static bool has_positions(const vxp_request *request)
 {
     return request->options.refine != VXP_REFINE_NONE || has_plateaus(request);
@@ -109,14 +115,25 @@ static vxp_int3 fit_reach(const vxp_request *request, const vxp_neighbours *wind
 }
 
 /* clang-format off */
+#define MAP_COLUMN(input) {.stage = VXP_STAGE_COLUMNS, .map = (input), .rule = VXP_RULE_MAP_ELEMENT}
+#define FOUR_MAP_COLUMNS(input) \
+    MAP_COLUMN(input), MAP_COLUMN((input) + 1), MAP_COLUMN((input) + 2), MAP_COLUMN((input) + 3)
+
+_Static_assert(VXP_MAX_SAMPLES == 4 * 4, "each sample has a step");
+
 static const vxp_search_step steps[] = {
     {.stage = VXP_STAGE_IMAGE, .applies = has_filter, .run = filter_image,
      .reads = VXP_READS(IMAGE), .reach = filter_reach, .has_thread_scratch = true},
 
     {.stage = VXP_STAGE_ITEM, .run = settle_thresholds, .reads = READS_SEARCHED},
 
+    {.stage = VXP_STAGE_ITEM, .map = VXP_INPUT_LABELS, .run = vxp_list_all_labels},
+
     {.stage = VXP_STAGE_WINDOW, .run = vxp_collect,
      .reads = READS_SEARCHED, .reach = window_reach},
+
+    {.stage = VXP_STAGE_WINDOW, .map = VXP_INPUT_THRESHOLDS, .rule = VXP_RULE_ABOVE_MAP,
+     .drops = true},
 
     {.stage = VXP_STAGE_PLATEAU, .applies = has_plateaus, .run = vxp_merge_candidates,
      .reads = READS_SEARCHED, .reach = plateau_reach, .scratch = 112,
@@ -125,8 +142,14 @@ static const vxp_search_step steps[] = {
     {.stage = VXP_STAGE_TEST, .applies = has_border, .rule = VXP_RULE_BORDER,
      .drops = true, .counter = VXP_STEP_BORDER},
 
+    {.stage = VXP_STAGE_TEST, .map = VXP_INPUT_LABELS, .rule = VXP_RULE_LABELLED,
+     .drops = true, .counter = VXP_STEP_LABELS},
+
     {.stage = VXP_STAGE_LIST, .applies = has_distance, .run = vxp_keep_candidates_apart,
      .scratch = 160, .drops = true, .counter = VXP_STEP_DISTANCE},
+
+    {.stage = VXP_STAGE_LIST, .applies = has_top_per_label, .run = vxp_keep_top_per_label,
+     .scratch = 80, .drops = true, .counter = VXP_STEP_TOP_PER_LABEL},
 
     {.stage = VXP_STAGE_LIST, .applies = has_top, .run = vxp_keep_top,
      .drops = true, .counter = VXP_STEP_TOP},
@@ -141,6 +164,10 @@ static const vxp_search_step steps[] = {
      .reads = VXP_READS(IMAGE) | VXP_READS(MASK), .reach = fit_reach, .has_thread_scratch = true,
      .writes = {&vxp_position_column, &vxp_intensity_column, &vxp_background_column,
                 &vxp_width_column, &vxp_error_column, &vxp_fit_ok_column}},
+
+    MAP_COLUMN(VXP_INPUT_LABELS),
+    FOUR_MAP_COLUMNS(VXP_INPUT_SAMPLES), FOUR_MAP_COLUMNS(VXP_INPUT_SAMPLES + 4),
+    FOUR_MAP_COLUMNS(VXP_INPUT_SAMPLES + 8), FOUR_MAP_COLUMNS(VXP_INPUT_SAMPLES + 12),
 };
 /* clang-format on */
 
@@ -148,7 +175,8 @@ const vxp_search_step *vxp_next_step(const vxp_request *request, const vxp_searc
 {
     for (step = step != NULL ? step + 1 : steps; step < steps + sizeof steps / sizeof *steps;
          step++)
-        if (step->applies == NULL || step->applies(request))
+        if ((step->map == 0 || vxp_has_input(&request->arrays, step->map)) &&
+            (step->applies == NULL || step->applies(request)))
             return step;
     return NULL;
 }

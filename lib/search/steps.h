@@ -9,7 +9,7 @@
 typedef enum vxp_stage {
     VXP_STAGE_IMAGE,   /* voxels, from which it makes another input */
     VXP_STAGE_ITEM,    /* statistics of a whole item, which blocks take in rounds of their own */
-    VXP_STAGE_WINDOW,  /* voxels, in which it finds the candidates */
+    VXP_STAGE_WINDOW,  /* voxels, in which it finds the candidates; or a rule that they must pass */
     VXP_STAGE_PLATEAU, /* all the candidates that touch, which blocks join as they come */
     VXP_STAGE_TEST,    /* one peak and the voxels near it: a rule that may drop the peak */
     VXP_STAGE_LIST,    /* the whole list, and no voxels */
@@ -20,13 +20,16 @@ typedef struct vxp_search_step {
     vxp_stage stage;
     bool (*applies)(const vxp_request *request); /* NULL for always */
     unsigned reads;                              /* a set of inputs */
+    /* A map that it reads too, and applies only with; or 0. In the stage of columns, the step
+     * writes the map's own. */
+    vxp_input map;
     /* How many voxels it reads on each side of a voxel or a peak; NULL for none. */
     vxp_int3 (*reach)(const vxp_request *request, const vxp_neighbours *window);
     int64_t scratch;         /* bytes for each candidate */
     bool has_thread_scratch; /* on the CPU, of up to VXP_FILTER_EIGHTHS of the memory limit */
 
     bool drops;
-    vxp_step counter; /* of the peaks that it drops */
+    vxp_step counter; /* of the peaks that it drops, unless those were no candidates yet */
 
     /* A step has one of these two. */
     vxp_status (*run)(vxp_plan *plan);

@@ -16,8 +16,8 @@ static vxp_task any_search_task(const vxp_request *whole, const vxp_array *input
     const vxp_find_options *options = &whole->options;
     vxp_task task = vxp_filter_task(input, whole->shape, &whole->filter);
     task.searches = true;
-    task.is_slow_search =
-        !draws_threshold(options) && (options->threshold == VXP_UNSET || isinf(options->threshold));
+    task.is_slow_search = !draws_threshold(options) && options->threshold_map == NULL &&
+                          (options->threshold == VXP_UNSET || isinf(options->threshold));
     return task;
 }
 

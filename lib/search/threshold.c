@@ -79,7 +79,8 @@ vxp_threshold_needs vxp_threshold_needs_of(const vxp_request *request)
     const vxp_key_rule rule = vxp_key_rule_of(request->response_type, options->minima != 0);
     const bool relative = options->relative != VXP_UNSET;
     const bool snr = options->snr != VXP_UNSET;
-    const bool weakest = !relative && !snr && options->threshold == VXP_UNSET;
+    const bool weakest =
+        !relative && !snr && options->threshold == VXP_UNSET && options->threshold_map == NULL;
     return (vxp_threshold_needs){.weakest = weakest,
                                  .extremes = weakest || relative,
                                  .median_mad = snr,
@@ -99,6 +100,8 @@ void vxp_draw_thresholds(const vxp_request *request, int64_t items, const vxp_ke
                                .remainder = options->threshold_remainder,
                                .median = NAN,
                                .noise = NAN};
+        if (options->threshold_map != NULL)
+            raise_to(request, own, -INFINITY);
         if (extremes != NULL && weakest) {
             use_weakest_value(request, &rule, extremes[item], own);
             continue;

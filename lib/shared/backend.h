@@ -20,7 +20,7 @@
 VXP_BEGIN_DECLS
 
 /* Raise it with any change to the table, or to a struct that crosses it. */
-#define VXP_BACKEND_VERSION 2
+#define VXP_BACKEND_VERSION 3
 
 typedef struct vxp_backend vxp_backend;
 

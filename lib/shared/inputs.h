@@ -9,11 +9,17 @@
 typedef enum vxp_input {
     VXP_INPUT_IMAGE,
     VXP_INPUT_MASK,
-    VXP_INPUT_RESPONSE, /* with no filter, the image stands in for it */
+    VXP_INPUT_THRESHOLDS, /* this and the next two are the maps, in their public order */
+    VXP_INPUT_LABELS,
+    VXP_INPUT_SAMPLES,
+    VXP_INPUT_RESPONSE =
+        VXP_INPUT_SAMPLES + VXP_MAX_SAMPLES, /* with no filter, the image stands in for it */
     VXP_INPUT_COUNT
 } vxp_input;
 
 #define VXP_GIVEN_INPUTS VXP_INPUT_RESPONSE
+#define VXP_FIRST_MAP VXP_INPUT_THRESHOLDS
+#define VXP_MOST_MAPS (VXP_GIVEN_INPUTS - VXP_FIRST_MAP)
 
 /* A set of inputs has a bit for each. */
 #define VXP_READS(input) (1U << VXP_INPUT_##input)

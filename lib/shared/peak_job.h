@@ -2,7 +2,7 @@
 #ifndef VXP_SHARED_PEAK_JOB_H
 #define VXP_SHARED_PEAK_JOB_H
 
-#include "shared/inputs.h"
+#include "shared/maps.h"
 #include "shared/neighbours.h"
 #include "shared/sampling.h"
 
@@ -12,6 +12,7 @@
 typedef struct vxp_peak_job {
     vxp_find_options options;
     vxp_inputs inputs;
+    vxp_map map;           /* that of the rule's step, if it has one */
     vxp_polarity polarity; /* of the response */
     vxp_neighbours window;
     vxp_list_view peaks;

@@ -2,7 +2,7 @@
 #ifndef VXP_SHARED_PICK_H
 #define VXP_SHARED_PICK_H
 
-#include "shared/inputs.h"
+#include "shared/maps.h"
 #include "shared/neighbours.h"
 
 typedef enum vxp_pick_rule {
@@ -10,6 +10,7 @@ typedef enum vxp_pick_rule {
     VXP_PICK_PASSING,   /* peaks whose entry in `passes` is not 0 */
     VXP_PICK_STRONG,    /* peaks whose key is at least `per_item` */
     VXP_PICK_FIRST,     /* the first `length` of each item, in a list whose items rise */
+    VXP_PICK_LABELS,    /* the voxels that start a label, among the indices of `sample` */
     VXP_PICK_SAMPLE     /* the finite present voxels among the choices of `sample` */
 } vxp_pick_rule;
 
@@ -48,7 +49,8 @@ typedef struct vxp_picking {
 /* How many things there are to pick from. */
 VXP_INLINE int64_t vxp_pick_choices(const vxp_picking *job)
 {
-    return job->rule == VXP_PICK_SAMPLE ? job->sample.count : job->peaks.count;
+    return job->rule == VXP_PICK_SAMPLE || job->rule == VXP_PICK_LABELS ? job->sample.count
+                                                                        : job->peaks.count;
 }
 
 VXP_INLINE bool vxp_pick_sample(const vxp_picking *job, int64_t choice, int64_t *index,
@@ -79,6 +81,10 @@ VXP_INLINE bool vxp_pick(const vxp_picking *job, int64_t choice, vxp_turns turns
     if (job->rule == VXP_PICK_SAMPLE)
         return vxp_pick_sample(job, job->sample.first + choice, index, bits);
     const vxp_volume *volume = &job->volume;
+    if (job->rule == VXP_PICK_LABELS) {
+        *index = job->sample.first + choice;
+        return vxp_starts_label(volume, vxp_site_of(volume, *index), bits);
+    }
     *index = job->peaks.indices[choice];
     *bits = job->peaks.values[choice];
     const int64_t item = vxp_item_of(volume, *index);

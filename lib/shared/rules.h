@@ -8,6 +8,9 @@
 #include "shared/refine.h"
 
 typedef enum vxp_rule {
+    VXP_RULE_ABOVE_MAP,
+    VXP_RULE_LABELLED,
+    VXP_RULE_MAP_ELEMENT,
     VXP_RULE_BORDER,
     VXP_RULE_POSITION,
     VXP_RULE_FIT, /* it needs scratch memory, so each back end has kernels for it: see fit.h */
@@ -25,9 +28,26 @@ VXP_INLINE bool vxp_is_inside_border(const vxp_peak_job *job, int64_t peak)
                             vxp_site_in_whole(&job->inputs.place, job->peaks.indices[peak]).voxel);
 }
 
+VXP_INLINE uint64_t vxp_map_at_peak(const vxp_peak_job *job, int64_t peak)
+{
+    return vxp_map_bits(&job->map, &job->inputs.place, job->peaks.indices[peak]);
+}
+
 VXP_INLINE void vxp_apply_rule(vxp_rule rule, const vxp_peak_job *job, int64_t peak)
 {
     switch (rule) {
+    case VXP_RULE_ABOVE_MAP:
+        ((uint8_t *)job->columns[0])[peak] =
+            vxp_passes_threshold(job->polarity, job->peaks.values[peak],
+                                 vxp_exact_of(job->map.format, vxp_map_at_peak(job, peak)));
+        break;
+    case VXP_RULE_LABELLED:
+        ((uint8_t *)job->columns[0])[peak] = vxp_map_at_peak(job, peak) != 0;
+        break;
+    case VXP_RULE_MAP_ELEMENT:
+        vxp_store_bits((char *)job->columns[0] + peak * job->map.format.size, job->map.format.size,
+                       vxp_map_at_peak(job, peak));
+        break;
     case VXP_RULE_BORDER:
         ((uint8_t *)job->columns[0])[peak] = vxp_is_inside_border(job, peak);
         break;

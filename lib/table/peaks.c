@@ -27,6 +27,18 @@ void vxp_peaks_clear(vxp_peaks *peaks)
     free(peaks->outcome.thresholds);
     peaks->outcome = (vxp_outcome){0};
     vxp_table_clear(&peaks->table);
+    free(peaks->labels.each);
+    peaks->labels = (vxp_label_set){0};
+}
+
+void vxp_peaks_keep_kind(vxp_peaks *peaks, int map, const vxp_column_kind *kind)
+{
+    const int column = vxp_table_find(&peaks->table, kind);
+    if (column < 0)
+        return;
+    (void)snprintf(peaks->map_names[map], sizeof peaks->map_names[map], "%s", kind->names[0]);
+    peaks->map_columns[map] = (vxp_column_kind){{peaks->map_names[map]}, kind->type, false};
+    peaks->table.kinds[column] = &peaks->map_columns[map];
 }
 
 void vxp_peaks_destroy(vxp_peaks *peaks)
@@ -35,6 +47,7 @@ void vxp_peaks_destroy(vxp_peaks *peaks)
         return;
     vxp_table_release(&peaks->table);
     free(peaks->outcome.thresholds);
+    free(peaks->labels.each);
     free(peaks);
 }
 

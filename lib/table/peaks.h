@@ -3,9 +3,10 @@
 #define VXP_TABLE_PEAKS_H
 
 #include "shared/threshold.h"
+#include "table/labels.h"
 #include "table/table.h"
 
-#define VXP_STEP_COUNT (VXP_STEP_TOP + 1)
+#define VXP_STEP_COUNT (VXP_STEP_TOP_PER_LABEL + 1)
 
 /* What is known of a search apart from its peaks. */
 typedef struct vxp_outcome {
@@ -21,7 +22,14 @@ typedef struct vxp_outcome {
 struct vxp_peaks {
     vxp_table table;
     vxp_outcome outcome;
+    vxp_label_set labels; /* sorted */
+    vxp_column_kind map_columns[VXP_MOST_MAPS];
+    char map_names[VXP_MOST_MAPS][VXP_MAX_NAME + 1];
 };
+
+/* Gives the list its own copy of a map's kind of column, if it has that, since it outlives the
+ * search. */
+void vxp_peaks_keep_kind(vxp_peaks *peaks, int map, const vxp_column_kind *kind);
 
 /* Returns `status`; if that is a failure, it destroys the list and leaves NULL. */
 vxp_status vxp_peaks_hand_over(vxp_status status, vxp_peaks **peaks);

@@ -11,6 +11,7 @@ UNSET = -1.2345678987654321e308
 INT64_MAX = 2**63 - 1
 MAX_AXES = 8
 MEMORY_HOST, MEMORY_DEVICE = 0, 2
+MAP_THRESHOLD, MAP_LABELS, MAP_SAMPLES = range(3)
 ERROR_MEMORY, ERROR_DEVICE = 2, 4
 
 # Each is in the order of its enum.
@@ -48,6 +49,10 @@ class Array(ctypes.Structure):
         ("owner", c_void_p),
         ("reserved", Reserved),
     )
+
+
+class NamedArray(ctypes.Structure):
+    _fields_ = (("name", c_char_p), ("array", POINTER(Array)))
 
 
 class Flag(c_int32):
@@ -90,6 +95,11 @@ FIND_FIELDS: tuple[tuple[str, Any, Any], ...] = (
     ("gain", c_double, UNSET),
     ("offset", c_double, 0),
     ("read_noise", c_double, 0),
+    ("threshold_map", POINTER(Array), None),
+    ("labels", POINTER(Array), None),
+    ("top_per_label", c_int64, INT64_MAX),
+    ("samples", POINTER(NamedArray), None),
+    ("sample_count", c_int64, 0),
 )
 
 
@@ -121,7 +131,8 @@ class Block(ctypes.Structure):
         ("origin", Sides),
         ("core_origin", Sides),
         ("core_shape", Sides),
-        ("reserved", Reserved),
+        ("maps", POINTER(Array)),
+        ("reserved", c_uint64 * 3),
     )
 
 
@@ -168,6 +179,8 @@ _PROTOTYPES: dict[str, tuple[Any, ...]] = {
     "vxp_peaks_threshold": (c_double, _handle, c_int64),
     "vxp_peaks_median": (c_double, _handle, c_int64),
     "vxp_peaks_noise": (c_double, _handle, c_int64),
+    "vxp_peaks_labels": (c_int64, _handle),
+    "vxp_peaks_count_by_label": (_status, _handle, _handle, c_void_p),
     "vxp_peaks_backend": (c_char_p, _handle),
     "vxp_peaks_export_column": (_status, _handle, _handle, c_int64, c_int, _array),
     "vxp_peaks_columns": (c_int, _handle),

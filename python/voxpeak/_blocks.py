@@ -1,19 +1,19 @@
 """The steps of the library's search in blocks, which may run in different processes."""
 
 import ctypes
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
 from . import _abi
 from ._abi import library
 from ._context import call
-from ._dlpack import Elements
 from ._homes import NUMPY
 from ._lists import PeakList
+from ._maps import Form, map_view
 from ._options import find_options
 from ._peaks import Peaks
-from ._views import View, flags_of, view_of, view_of_elements
+from ._views import View, flags_of, view_of
 
 
 def _borrow(data: bytes) -> _abi.Bytes:
@@ -26,13 +26,12 @@ class BlockSearch:
 
     shape: tuple[int, ...]
     dtype: str
-    options: dict[str, Any]  # those of find_peaks, less the mask and the back end
+    options: dict[str, Any]  # those of find_peaks, less the mask and the back end; maps as Forms
     masked: bool
     backend: str | None
 
     def _whole(self, dtype: str) -> View:
-        strides = (0,) * len(self.shape)
-        return view_of_elements(Elements(None, 0, dtype, self.shape, strides, None), "image")
+        return Form(self.shape, dtype).view("image")
 
     def _call(
         self, backend: str | None, function: Callable[..., int], *arguments: Any, threads: int = 0
@@ -65,6 +64,7 @@ class BlockSearch:
         statistics: bytes,
         voxels: Any,
         mask: Any,
+        maps: Mapping[int, Any],
         origin: Sequence[int],
         core: Sequence[range],
         threads: int,
@@ -76,7 +76,10 @@ class BlockSearch:
                 f"the image's dtype is {self.dtype}, but a chunk has {view.elements.dtype}: "
                 "give Dask the right one where the array is made"
             )
+        views = {number: map_view(chunk, number, "a chunk") for number, chunk in maps.items()}
+        numbered = [views.get(number, _abi.Array()) for number in range(max(views, default=0) + 1)]
         block = _abi.Block(
+            maps=(_abi.Array * len(numbered))(*numbered),
             voxels=view,
             mask=ctypes.POINTER(_abi.Array)(flags_of(mask, "mask")) if self.masked else None,
             origin=tuple(origin),

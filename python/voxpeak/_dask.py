@@ -14,9 +14,10 @@ import numpy as np
 
 from ._blocks import BlockSearch
 from ._find import search
+from ._maps import Form, broadcasts, filled, map_view, mask_view, with_maps_replaced
 from ._masked import with_holes
 from ._peaks import Peaks
-from ._views import as_numpy, flags_of, view_of
+from ._views import View, as_numpy, flags_of, view_of
 from ._wrappers import unwrap, zero_filled
 
 _MERGED_AT_ONCE = 16
@@ -53,8 +54,9 @@ class _Round:
     halo: list[int]
     statistics: bytes  # of the round before
     collect: bool
+    map_numbers: list[int]  # of the arrays that follow the image and its mask
 
-    def visit(self, voxels: Any, mask: Any = None, block_id: Sequence[int] = ()) -> Any:
+    def visit(self, voxels: Any, *others: Any, block_id: Sequence[int] = ()) -> Any:
         if np.ma.is_masked(voxels):
             raise _UnexpectedMaskError
         core = [range(*edges[at : at + 2]) for edges, at in zip(self.edges, block_id, strict=True)]
@@ -62,7 +64,11 @@ class _Round:
         # Given enough chunks, the scheduler keeps every core busy by itself.
         chunks = math.prod(len(edges) - 1 for edges in self.edges)
         threads = 1 if chunks >= len(os.sched_getaffinity(0)) else 0
-        data = self.blocks.visit(self.collect, self.statistics, voxels, mask, origin, core, threads)
+        mask, *chunks_of_maps = others if self.blocks.masked else (None, *others)
+        maps = dict(zip(self.map_numbers, chunks_of_maps, strict=True))
+        data = self.blocks.visit(
+            self.collect, self.statistics, voxels, mask, maps, origin, core, threads
+        )
         return _boxed(data, len(core))
 
     def merge(self, boxes: Any, axis: Any, keepdims: bool) -> Any:
@@ -92,17 +98,48 @@ def _unchanged(box: Any, axis: Any, keepdims: bool) -> Any:
     return box
 
 
-def _whole_mask(mask: Any, image: Any, batch: bool) -> Any:
+def _chunked(view: View, image: Any) -> Any:
+    """Like the image, along the axes that they share."""
+    array = np.atleast_1d(as_numpy(view))
+    if not broadcasts(array.shape, image.shape):
+        return da.from_array(array, -1, name=False)  # to be refused
+    sides = zip(array.shape, image.chunks[-array.ndim :], strict=True)
+    return da.from_array(
+        array, tuple((1,) if side == 1 else own for side, own in sides), name=False
+    )
+
+
+def _lazy_mask(mask: Any, image: Any) -> Any:
     mask = unwrap(mask)
     if isinstance(mask, da.Array):
         mask = mask.map_blocks(zero_filled, dtype=mask.dtype)
     else:
-        flags = as_numpy(flags_of(mask, "mask"))
-        chunks = image.chunks[-flags.ndim :] if flags.shape == image.shape[-flags.ndim :] else -1
-        mask = da.from_array(flags, chunks, name=False)
-    if mask.shape not in (image.shape, image.shape[batch:]):
-        raise ValueError(f"mask has shape {mask.shape}, but image has shape {image.shape}")
-    return da.broadcast_to(mask, image.shape)
+        mask = _chunked(mask_view(mask), image)
+    if not broadcasts(mask.shape, image.shape):
+        raise ValueError(
+            f"mask has shape {mask.shape}, which does not broadcast to the image's, {image.shape}"
+        )
+    return mask
+
+
+def _lazy_map(array: Any, number: int, name: str, image: Any) -> Any:
+    array = unwrap(array)
+    if not isinstance(array, da.Array):
+        return _chunked(map_view(array, number, name), image)
+    if math.isnan(array.size):
+        raise ValueError(f"the chunks of {name} have unknown sizes: call its compute_chunk_sizes()")
+    meta = da.utils.meta_from_array(array)
+    if isinstance(meta, np.ma.MaskedArray):
+        array = array.map_blocks(filled, number, meta=filled(meta, number))
+    return da.atleast_1d(array)
+
+
+def _with_halos(array: Any, chunks: Sequence[tuple[int, ...]], halo: Sequence[int]) -> Any:
+    """A side of 1 stays one chunk, which Dask hands to every task along that axis."""
+    array = array[(np.newaxis,) * (len(chunks) - array.ndim)]
+    sides = zip(array.shape, chunks, halo, strict=True)
+    own, widths = zip(*[((1,), 0) if side == 1 else rest for side, *rest in sides], strict=True)
+    return da.overlap.overlap(array.rechunk(own), widths, "none")
 
 
 def search_chunks(
@@ -116,7 +153,7 @@ def search_chunks(
     if options.get("footprint") is not None:
         options["footprint"] = as_numpy(flags_of(options["footprint"], "footprint"))
     if mask is not None:
-        mask = _whole_mask(mask, image, bool(options.get("batch")))
+        mask = _lazy_mask(mask, image)
     if not isinstance(da.utils.meta_from_array(image), np.ma.MaskedArray):
         # Reductions and delayed readers give masked chunks without saying so.
         with contextlib.suppress(_UnexpectedMaskError):
@@ -129,17 +166,25 @@ def search_chunks(
 
 
 def _search(image: Any, mask: Any, backend: str | None, options: dict[str, Any]) -> Peaks:
+    maps: dict[int, Any] = {}
+
+    def set_aside(array: Any, number: int, name: str) -> Form:
+        lazy = maps[number] = _lazy_map(array, number, name, image)
+        return Form(lazy.shape, lazy.dtype.name)
+
+    options = with_maps_replaced(options, set_aside)
     blocks = BlockSearch(image.shape, image.dtype.name, options, mask is not None, backend)
     halo, rounds = blocks.plan()
 
     chunks = tuple(map(_widen, image.chunks, halo))
     halo = [width if len(sides) > 1 else 0 for width, sides in zip(halo, chunks, strict=True)]
     arrays = [image] if mask is None else [image, mask]
-    arrays = [da.overlap.overlap(array.rechunk(chunks), tuple(halo), "none") for array in arrays]
+    arrays = [_with_halos(array, chunks, halo) for array in arrays]
     edges = [list(itertools.accumulate(sides, initial=0)) for sides in chunks]
 
     # In one graph, the scheduler would keep every chunk from one round for the next.
     data = b""
-    for number in range(rounds + 1):
-        data = _Round(blocks, edges, halo, data, collect=number == rounds).run(arrays)
-    return blocks.select(data)
+    for _ in range(rounds):
+        data = _Round(blocks, edges, halo, data, False, []).run(arrays)
+    arrays += [_with_halos(array, chunks, halo) for array in maps.values()]
+    return blocks.select(_Round(blocks, edges, halo, data, True, list(maps)).run(arrays))

@@ -2,6 +2,7 @@
 
 import itertools
 import operator
+from collections.abc import Mapping
 from typing import Any
 
 from ._abi import Background, Filter, Order, Refine, Ties
@@ -18,7 +19,7 @@ def find_peaks(
     image: Any,
     *,
     radius: PerAxisInt = 1,
-    threshold: float | None = None,
+    threshold: Any = None,
     relative: float | None = None,
     snr: float | None = None,
     minima: bool = False,
@@ -26,11 +27,13 @@ def find_peaks(
     footprint: Any = None,
     mask: Any = None,
     border: PerAxisInt = 0,
+    labels: Any = None,
     filter: Filter | None = None,
     sigma: PerAxisFloat | None = None,
     spacing: PerAxisFloat | None = None,
     min_distance: float | None = None,
     norm: float = 2,
+    top_per_label: int | None = None,
     top: int | None = None,
     refine: Refine | None = None,
     width: PerAxisFloat | None = None,
@@ -39,6 +42,7 @@ def find_peaks(
     gain: float | None = None,
     offset: float = 0,
     read_noise: float = 0,
+    sample: Mapping[str, Any] | None = None,
     order: Order = "value",
     batch: bool = False,
     backend: str | None = None,
@@ -46,6 +50,7 @@ def find_peaks(
     """Finds the voxels that are above a threshold, and that nothing in their window beats.
 
     An option that is per axis takes one number for all axes, or one for each in the image's order.
+    The arrays of `threshold`, `mask`, `labels` and `sample` broadcast to the image, as in NumPy.
 
     Args:
         image: 1 to 3 axes, from NumPy, CuPy, PyTorch, JAX or Dask, or anything that
@@ -53,7 +58,8 @@ def find_peaks(
             one.
         radius: The window reaches this many voxels, per axis.
         threshold: Peaks are strictly above the highest of this and the next two. With none of
-            them, they are above the lowest value.
+            them, they are above the lowest value. It is a number, or an array with one for each
+            voxel.
         relative: This share of the way from the lowest value to the highest.
         snr: This many times the noise above the median.
         minima: Finds minima, strictly below the threshold. `relative` then counts from the highest
@@ -61,14 +67,16 @@ def find_peaks(
         ties: Among equal voxels in a window, the "last" wins, or "all" or "none" do. With "center",
             a plateau is one peak, at its middle.
         footprint: A window of any form with odd sides, in place of `radius`.
-        mask: Voxels are ignored where this is 0. It has the shape of the image, or of one item.
+        mask: Voxels are ignored where this is 0.
         border: Drops the peaks in this many outer voxels, per axis.
+        labels: Integers. A peak gets its voxel's in the column "label", and is dropped on 0.
         filter: Searches this filter's response, in place of the image.
         sigma: The filter's width, per axis, in the unit of `spacing`.
         spacing: A voxel's size, per axis; 1 by default.
         min_distance: Drops peaks nearer than this to a stronger one that was kept, in the unit of
             `spacing`.
         norm: The p of that distance's p-norm, from 1 to infinity.
+        top_per_label: Keeps only the strongest this many, of each label in each item.
         top: Keeps only the strongest this many, of each item.
         refine: Places positions between voxels. "gaussian" fits the image round each peak, and adds
             the columns `intensity`, `background`, `width_x`, `error_x` and so on, and `fit_ok`.
@@ -80,6 +88,7 @@ def find_peaks(
             counts photons, and without it least squares.
         offset: The camera's counts in the dark.
         read_noise: Its noise in the dark, in electrons, which needs `gain`.
+        sample: Up to 16 arrays, whose values at the peaks' voxels become columns of these names.
         order: By "value", strongest first, or by rising "index".
         batch: One more axis, in front, counts items that are searched apart.
         backend: "cpu", "cuda", "cuda:N", or "auto" for whichever should be quicker. By default,
@@ -98,7 +107,7 @@ def _search_any(arguments: dict[str, Any]) -> Peaks:
     image = unwrap(given.pop("image"))
     module = module_of(image.__class__)
     if module == "numpy.ma":
-        given["mask"] = with_own_mask(image, given.get("mask"), bool(given.get("batch")))
+        given["mask"] = with_own_mask(image, given.get("mask"))
         if given.get("filter") is not None:
             image = with_holes(image)
     elif module == "dask.array":

@@ -47,7 +47,7 @@ def fit(
     image, places = unwrap(image), view_of(load_positions(positions), "positions")
     module = module_of(image.__class__)
     if module == "numpy.ma":
-        given["mask"] = with_own_mask(image, mask, batch)
+        given["mask"] = with_own_mask(image, mask)
     elif module == "dask.array":
         from ._dask_fit import fit_chunks
 

@@ -4,6 +4,8 @@ import collections
 import ctypes
 from typing import Any
 
+import numpy as np
+
 from ._abi import COLUMNS, FindOptions, library
 from ._context import call, release_contexts
 from ._dlpack import Allocation
@@ -44,6 +46,12 @@ class PeakList:
                     home, name, library.vxp_type_name(kind).decode()
                 )
         return columns
+
+    def labels(self) -> Any:
+        """The item and the label of each of the library's counts, as uint64 of shape (n, 2)."""
+        rows = np.empty((library.vxp_peaks_labels(self.handle), 3), np.uint64)
+        call("auto", library.vxp_peaks_count_by_label, self.handle, rows.ctypes.data)
+        return rows[:, :2].copy()
 
     def _named(self, home: Home, name: bytes, dtype: str) -> Any:
         shape, export = (self.count,), (library.vxp_peaks_export_named, self.handle, 0, name)

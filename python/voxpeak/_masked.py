@@ -4,15 +4,16 @@ from typing import Any
 
 import numpy as np
 
+from ._maps import broadcasts
 from ._views import as_numpy, flags_of
 
 
-def with_own_mask(image: Any, mask: Any, batch: bool) -> Any:
+def with_own_mask(image: Any, mask: Any) -> Any:
     present = ~np.ma.getmaskarray(image)
     if mask is None:
         return present
     flags = as_numpy(flags_of(mask, "mask"))
-    fits = flags.shape in (image.shape, image.shape[batch:])
+    fits = broadcasts(flags.shape, image.shape)
     return np.logical_and(present, flags) if fits else flags  # for the library to refuse
 
 

@@ -8,6 +8,7 @@ from typing import Any, TypeVar
 import numpy as np
 
 from . import _abi
+from ._maps import is_map, map_view, mask_view, set_samples
 from ._views import flags_of
 
 PerAxisInt = int | Sequence[int]
@@ -99,7 +100,9 @@ def _converter(kind: Any) -> Converter:
     return _CONVERTERS[kind]
 
 
-_CONVERTER_OF = {name: _converter(kind) for name, kind, _ in _abi.FIND_FIELDS}
+_CONVERTER_OF = {name: _converter(kind) for name, kind, _ in _abi.FIND_FIELDS if name != "samples"}
+_CONVERTER_OF["mask"] = lambda value, _, __: _Pointer(mask_view(value))
+_CONVERTER_OF["labels"] = lambda value, name, _: _Pointer(map_view(value, _abi.MAP_LABELS, name))
 
 
 def find_options(given: dict[str, Any], image_axes: int) -> _abi.FindOptions:
@@ -109,8 +112,13 @@ def find_options(given: dict[str, Any], image_axes: int) -> _abi.FindOptions:
     for name, value in given.items():
         if value is None:
             continue
-        if name == "threshold":
-            options.threshold, options.threshold_remainder = exact(value, name)
+        if name == "threshold" and is_map(value):
+            options.threshold_map = _Pointer(map_view(value, _abi.MAP_THRESHOLD, name))
+        elif name == "threshold":
+            number = value.squeeze() if getattr(value, "ndim", 0) else value
+            options.threshold, options.threshold_remainder = exact(number, name)
+        elif name == "sample":
+            set_samples(options, value)
         else:
             setattr(options, name, _CONVERTER_OF[name](value, name, axes))
     return options

@@ -38,7 +38,7 @@ def _upgraded(state: dict[str, Any]) -> dict[str, Any]:
             f"voxpeak reads up to {_PICKLE_VERSION}: upgrade it"
         )
     if version < 2:
-        state = state | {"_spacing": None, "_further": {}}
+        state = state | {"_spacing": None, "_further": {}, "_has_labels": False, "_labels": None}
     return {name: value for name, value in state.items() if name != "version"}
 
 
@@ -79,6 +79,7 @@ class Peaks:
         self._list, self._home, self._count = peak_list, home, peak_list.count
         self._batch = bool(given.get("batch"))
         self._axes = image_axes - self._batch
+        self._has_labels = given.get("labels") is not None
         spacing = given.get("spacing")
         self._spacing = None if spacing is None else per_axis(spacing, "spacing", self._axes, real)
         # A few peaks must not keep hold of the memory of millions.
@@ -171,6 +172,11 @@ class Peaks:
         """The library's columns, by name, less those that `positions` and `values` hold."""
         return self._list.columns(self._home, but={*self._axis_names(), "value"})
 
+    @_Lazy
+    def _labels(self) -> Any:
+        """Each label that occurs in each item, with or without a peak; None if none were given."""
+        return self._list.labels() if self._has_labels else None
+
     def _axis_names(self) -> str:
         return "zyx"[-self._axes :]
 
@@ -227,6 +233,23 @@ class Peaks:
         arrays |= {name: take(arrays[name], rows) for name in _WITH_A_ROW_FOR_EACH_PEAK}
         arrays["_further"] = {name: take(array, rows) for name, array in self._further.items()}
         return chosen
+
+    def counts(self) -> dict[str, Any]:
+        """How many of these peaks each label has, those with none included.
+
+        It is a table, as `pandas.DataFrame` takes it: NumPy arrays under "label" and "count" and,
+        for a batch, "item". Rows are by rising item, and then by rising label.
+        """
+        if self._labels is None:
+            raise ValueError("counts() needs a search with labels")
+        own = _on_host(self["label"])
+        items, labels = self._labels[:, 0].astype(np.int64), self._labels[:, 1].astype(own.dtype)
+        # Ranks, since labels may be too large to make one number with their item.
+        distinct, ranks = np.unique(labels, return_inverse=True)
+        keys = _on_host(self.items) * len(distinct) + np.searchsorted(distinct, own)
+        rows = np.searchsorted(items * len(distinct) + ranks, keys)
+        table = {"label": labels, "count": np.bincount(rows, minlength=len(labels))}
+        return {"item": items} | table if self._batch else table
 
     def to_pandas(self) -> Any:
         """A DataFrame of all the `columns`."""

@@ -5,6 +5,8 @@ import os
 from collections.abc import Callable
 from typing import Any
 
+import numpy as np
+
 from . import _abi
 from ._context import call
 from ._dlpack import Elements
@@ -57,7 +59,11 @@ def flags_of(array: Any, name: str) -> View:
     view = view_of(array, name)
     if view.elements.dtype in ("bool", "uint8", "int8"):
         return view
-    return view_of((view.elements.keeper if view.home is NUMPY else array) != 0, name)
+    if view.home is not NUMPY:
+        return view_of(array != 0, name)
+    array = view.elements.keeper
+    once = array[tuple(slice(None if stride else 1) for stride in array.strides)]
+    return view_of(np.broadcast_to(once != 0, array.shape), name)
 
 
 def result_of(

@@ -30,18 +30,16 @@ test_they_follow_the_lengths_and_precede_the_world() {
         "y,x,value,y_um,x_um,a,b,world_x,world_y 0,2,7,0,0.0002,2,2,12,0"
     same "$("$VOXPEAK" napari a uint8 | sed -n '1p;4p' | xargs)" \
         "index,axis-0,axis-1,value,a 2,0,2,7,2"
-    same "$("$VOXPEAK" npy a int64 b uint64 | tail -c 72 | od -An -tf8 | xargs)" \
+    same "$("$VOXPEAK" npy a int32 b uint32 | tail -c 72 | od -An -tf8 | xargs)" \
         "0 4999 7 0 0.4999 4999 4999 5009 0"
+    refuses 1 "cannot hold every integer in column 6" npy a int64
+    refuses 1 "cannot hold every integer in column 6" npy a uint64
 }
 
 test_a_name_stays_text() {
     same "$("$VOXPEAK" csv 'a,"b"' uint8 | sed -n 1p)" 'y,x,value,y_um,x_um,"a,""b""",world_x,world_y'
     same "$("$VOXPEAK" star $'a #%\n' uint8 rlnCoordinateX uint8 | sed -n '8,10p' | xargs)" \
         "_voxpeak_a%20%23%25%0A #5 _voxpeak_rlnCoordinateX #6 0 0 7 a.mrc 254 254"
-    refuses 2 "formula" csv "=1+1" uint8
-    refuses 2 "its own use" tsv world_x uint8
-    refuses 2 "its own use" napari axis-2 uint8
-    refuses 2 "its own use" napari index uint8
 }
 
 run_tests

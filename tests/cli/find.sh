@@ -76,7 +76,9 @@ test_masks_of_any_type() {
     # One plane of float32: 1, 1 and -0.
     { mrc_header 3 1 1 2 && integers 4 0x3f800000 0x3f800000 0x80000000; } >plane.mrc
     lists "frame,y,x,value 0,0,0,4 1,0,0,6" volume.mrc --slices --mask plane.mrc
-    refuses 1 "the mask has shape 1,3, but the image has 2,1,3" find volume.mrc --mask plane.mrc
+    lists "z,y,x,value 1,0,0,6" volume.mrc --mask plane.mrc
+    mrc 2 1 1 1 1 >short.mrc
+    refuses 1 "--mask has shape 1,2, but the image has 2,1,3" find volume.mrc --mask short.mrc
 }
 
 test_spacing_adds_columns() {

@@ -8,12 +8,14 @@
 
 #define MOST_CUTS 5 /* on an axis */
 
-/* The part of an array with these last axes; a mask may lack the first. */
+/* The part of an array with these last axes; a mask or a map may be broadcast along them. */
 static vxp_array part_of(const vxp_array *array, int axes, const int64_t *origin,
                          const int64_t *shape)
 {
     vxp_array part = *array;
     for (int axis = 0, given = axes - array->axes; axis < array->axes; axis++, given++) {
+        if (array->shape[axis] == 1 && shape[given] > 0)
+            continue;
         part.data = (char *)part.data + origin[given] * array->strides[axis];
         part.shape[axis] = shape[given];
     }
@@ -52,6 +54,17 @@ static int read_mask(void *user, const int64_t *origin, const vxp_array *block)
     return 0;
 }
 
+static int read_map(void *user, int map, const int64_t *origin, const vxp_array *block)
+{
+    const vxp_array *array = &((const source *)user)->maps->of[map];
+    bool is_within = block->axes == array->axes && block->type == array->type;
+    for (int axis = 0; axis < block->axes; axis++)
+        is_within &= origin[axis] + block->shape[axis] <= array->shape[axis];
+    if (is_within)
+        copy_out(array, origin, block);
+    return !is_within;
+}
+
 static int note_progress(void *user, double fraction)
 {
     source *from = user;
@@ -66,6 +79,7 @@ vxp_reader reader_of(source *from)
     reader.user = from;
     reader.read = read_voxels;
     reader.read_mask = from->mask.data != NULL ? read_mask : NULL;
+    reader.read_map = from->maps != NULL ? read_map : NULL;
     reader.progress = note_progress;
     return reader;
 }
@@ -137,7 +151,12 @@ static vxp_bytes visit_chunk(generator *random, const round_of_steps *job, const
     }
     const bool masked = job->options->mask != NULL;
     vxp_array mask = masked ? *job->options->mask : (vxp_array){0};
-    const vxp_block block = cut_block(input, masked ? &mask : NULL, origin, shape, halo);
+    vxp_block block = cut_block(input, masked ? &mask : NULL, origin, shape, halo);
+    map_set maps;
+    copy_maps(job->options, &maps);
+    for (int map = 0; map < MOST_MAPS; map++)
+        maps.of[map] = part_of(&maps.of[map], input->axes, block.origin, block.voxels.shape);
+    block.maps = job->collects ? maps.of : NULL;
     vxp_context *context = draw_chance(random, 80) ? test_context() : cpu_context();
     vxp_bytes bytes = {0};
     ASSERT_OK(context, (job->collects ? vxp_blocks_collect : vxp_blocks_measure)(

@@ -2,11 +2,12 @@
 #ifndef TESTS_PIECES_H
 #define TESTS_PIECES_H
 
-#include "harness/harness.h"
+#include "model/maps.h"
 
 /* The packed host arrays that a reader reads from, and what it has seen. */
 typedef struct source {
     vxp_array voxels, mask;
+    const map_set *maps; /* or NULL */
     int64_t reads, voxels_read, largest_read;
     int64_t reports;
     double fraction;
@@ -14,7 +15,7 @@ typedef struct source {
     int64_t failing_read, last_report; /* counted from 1; 0 for never */
 } source;
 
-/* It reads the mask too, if the source has one. */
+/* It reads the mask and the maps too, if the source has them. */
 vxp_reader reader_of(source *from);
 
 /* The block around a core, with this halo. `mask` is NULL, or is made the block's part of it. */

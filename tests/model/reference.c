@@ -3,16 +3,19 @@
 #include <math.h>
 #include <stdlib.h>
 
+#include "model/maps.h"
 #include "model/steps/steps.h"
 
 static void load_item(image *item, const vxp_array *input, int64_t number)
 {
     const vxp_array *mask = item->options->mask;
     const int64_t first = number * item->count;
-    const int64_t mask_first = mask != NULL && mask->axes == input->axes ? first : 0;
+    item->input = input;
+    item->first = first;
     item->admitted = 0;
     for (int64_t i = 0; i < item->count; i++) {
-        const bool admitted = mask == NULL || get_element(mask, mask_first + i) != 0;
+        const bool admitted =
+            mask == NULL || get_element(mask, broadcast_index(mask, input, first + i)) != 0;
         item->values[i] = item->polarity * get_value(input, first + i);
         item->present[i] = admitted && !isnan(item->values[i]);
         item->admitted += admitted;
@@ -74,10 +77,19 @@ static void search_item(const image *item, int64_t number, const result *like, r
         merge_plateaus(item, &list);
     const int64_t merged = list.count;
     drop_border(item, &list);
+    const int64_t any_label = list.count;
+    drop_unlabelled(item, &list);
     const int64_t inside = list.count;
-    if (options->order == VXP_ORDER_VALUE || options->min_distance > 0 || options->top < inside)
+    const bool by_label = options->top_per_label != INT64_MAX && options->top > 0;
+    if (options->order == VXP_ORDER_VALUE || options->min_distance > 0 || by_label ||
+        options->top < inside)
         qsort(list.each, (size_t)list.count, sizeof *list.each, strongest_first);
-    const int64_t too_near = keep_apart(item, &list);
+    const int64_t too_near = keep_apart(item, by_label ? INT64_MAX : options->top, &list);
+    const int64_t apart = list.count;
+    if (by_label)
+        keep_top_per_label(item, &list);
+    const int64_t too_many = apart - list.count;
+    list.count = smaller(list.count, options->top);
     if (options->order == VXP_ORDER_INDEX)
         qsort(list.each, (size_t)list.count, sizeof *list.each, by_index);
 
@@ -85,9 +97,11 @@ static void search_item(const image *item, int64_t number, const result *like, r
         add_peak(item, number, &list.each[i], like, all);
     all->found += passed;
     all->dropped[VXP_STEP_PLATEAU] += passed - merged;
-    all->dropped[VXP_STEP_BORDER] += merged - inside;
+    all->dropped[VXP_STEP_BORDER] += merged - any_label;
+    all->dropped[VXP_STEP_LABELS] += any_label - inside;
+    all->dropped[VXP_STEP_TOP_PER_LABEL] += too_many;
     all->dropped[VXP_STEP_DISTANCE] += too_near;
-    all->dropped[VXP_STEP_TOP] += inside - too_near - list.count;
+    all->dropped[VXP_STEP_TOP] += inside - too_near - too_many - list.count;
     free(list.each);
 }
 
@@ -122,7 +136,8 @@ bool expect_reference(const char *what, const result *found, const vxp_array *in
                       const vxp_find_options *options)
 {
     result expected = find_like(input, options, found);
-    const bool same = expect_same_account(what, found, &expected);
+    const bool same = expect_same_account(what, found, &expected) &&
+                      expect_map_columns(what, found, input, options);
     release_result(&expected);
     return same;
 }

@@ -54,6 +54,9 @@ result read_result(vxp_context *context, const vxp_peaks *peaks)
     for (int step = 0; step < COUNT_OF(read.dropped); step++)
         read.dropped[step] = vxp_peaks_dropped(peaks, (vxp_step)step);
     read_columns(context, peaks, &read);
+    read.labels = vxp_peaks_labels(peaks);
+    read.counts = allocate(read.labels, sizeof *read.counts);
+    EXPECT_OK(context, vxp_peaks_count_by_label(context, peaks, read.counts));
     return read;
 }
 
@@ -66,6 +69,7 @@ void release_result(result *outcome)
     for (int i = 0; i < outcome->column_count; i++)
         free(outcome->columns[i].values.data);
     free(outcome->columns);
+    free(outcome->counts);
     *outcome = (result){0};
 }
 
@@ -149,7 +153,8 @@ bool expect_same_result(const char *what, const result *found, const result *exp
 
 bool expect_same_account(const char *what, const result *found, const result *expected)
 {
-    static const char *const steps[] = {"ties", "border", "min_distance", "top"};
+    static const char *const steps[] = {"ties", "border", "min_distance",
+                                        "top",  "labels", "top_per_label"};
     if (!expect_same_result(what, found, expected) ||
         !expect_same_numbers(what, "median", found->medians, expected->medians, found->items) ||
         !expect_same_numbers(what, "noise", found->noises, expected->noises, found->items))
@@ -168,6 +173,9 @@ static bool expect_same_columns(const char *what, const result *found, const res
 {
     if (expected->columns == NULL)
         return true;
+    if (found->labels != expected->labels ||
+        memcmp(found->counts, expected->counts, (size_t)found->labels * sizeof *found->counts) != 0)
+        return report_failure("%s: the counts for each label differ", what);
     if (found->column_count != expected->column_count)
         return report_failure("%s: %d columns, not %d", what, found->column_count,
                               expected->column_count);

@@ -159,7 +159,9 @@ static void draw_list_options(generator *random, const recipe *wanted, search_ca
     if (draw_chance(random, 25) || wanted->masked) {
         const int shared = options->batch && draw_chance(random, 50);
         const vxp_type type = draw_chance(random, 80) ? VXP_U8 : VXP_I8;
-        drawn->mask = new_array(type, drawn->input.axes - shared, drawn->input.shape + shared);
+        drawn->mask = wanted->with_maps ? draw_broadcast(random, type, &drawn->input)
+                                        : new_array(type, drawn->input.axes - shared,
+                                                    drawn->input.shape + shared);
         draw_mask(random, &drawn->mask);
         drawn->placed_mask =
             place("mask", &drawn->mask, draw_layout(random, &drawn->mask, AS_INPUT));
@@ -218,10 +220,13 @@ void draw_search_case(generator *random, const recipe *wanted, search_case *draw
         draw_list_options(random, wanted, drawn);
     if (further)
         draw_further_options(random, wanted, drawn);
+    if (wanted->with_maps)
+        draw_maps(random, &drawn->response, options, &drawn->maps);
     limit_radius(&drawn->response, options);
     describe_options(options);
 
     drawn->placed_options = *options;
+    use_maps(&drawn->maps.views, &drawn->placed_options);
     if (options->mask != NULL)
         drawn->placed_options.mask = &drawn->placed_mask.view;
     if (options->footprint != NULL)
@@ -232,6 +237,7 @@ void release_search_case(search_case *drawn)
 {
     release_placement(&drawn->placed_input);
     release_placement(&drawn->placed_mask);
+    release_maps(&drawn->maps);
     release_placement(&drawn->placed_footprint);
     if (drawn->response.data != drawn->input.data)
         free(drawn->response.data);

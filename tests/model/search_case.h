@@ -2,8 +2,7 @@
 #ifndef TESTS_SEARCH_CASE_H
 #define TESTS_SEARCH_CASE_H
 
-#include "model/placement.h"
-#include "model/result.h"
+#include "model/maps.h"
 
 VXP_BEGIN_DECLS
 
@@ -16,6 +15,7 @@ typedef struct recipe {
     bool batch;
     bool dense; /* only the options that vxp_local_max3() has */
     bool masked;
+    bool with_maps; /* thresholds, labels and samples, and masks that broadcast */
     bool intricate; /* every case, not half of them, may have the options in further_options.h */
     void (*adjust)(generator *random, vxp_find_options *options); /* has the last word on these */
 } recipe;
@@ -25,6 +25,7 @@ typedef struct search_case {
     vxp_array response;               /* what the reference searches: the input, or that filtered */
     vxp_find_options options;         /* for the reference, with the arrays above */
     placement placed_input, placed_mask, placed_footprint;
+    drawn_maps maps;
     vxp_find_options placed_options; /* for the library, with placed_input.view */
 } search_case;
 

@@ -13,6 +13,13 @@ vxp_status search_streamed(int64_t limit, const vxp_array *input, const vxp_find
         whole.data = NULL;
     if (reader->read_mask != NULL)
         streamed.mask = NULL;
+    map_set maps;
+    copy_maps(options, &maps);
+    use_maps(&maps, &streamed);
+    /* The second sample stays in memory, beside those that are read. */
+    for (int map = 0; reader->read_map != NULL && map < MOST_MAPS; map++)
+        if (map != VXP_MAP_SAMPLES + 1)
+            maps.of[map].data = NULL;
     vxp_peaks *peaks = NULL;
     ASSERT_OK(context, vxp_context_set_memory_limit(context, limit));
     const vxp_status status = vxp_find_peaks_streamed(context, &whole, &streamed, reader, &peaks);

@@ -33,3 +33,8 @@ def assert_same_peaks(found, expected, to_numpy=np.asarray):
     for name in FIELDS:
         value = getattr(found, name)
         assert_same(value if isinstance(value, float) else to_numpy(value), getattr(expected, name))
+    assert found.columns == expected.columns
+    for name in expected.columns:
+        assert_same(to_numpy(found[name]), expected[name])
+    if "label" in expected:
+        np.testing.assert_equal(found.counts(), expected.counts())

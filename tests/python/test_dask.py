@@ -39,15 +39,23 @@ def searches(draw):
     def each(values):
         return values | st.tuples(*[values] * axes)
 
+    def broadcast(types):
+        sides = st.tuples(*[st.sampled_from([side, side, 1]) for side in shape])
+        shapes = st.builds(lambda own, cut: own[cut:], sides, st.integers(0, len(shape) - 1))
+        return st.builds(lambda own, kind: (noise(own) // 20).astype(kind), shapes, types)
+
+    any_map = broadcast(st.sampled_from(["float32", ">i2", "bool"]))
     choices = {
+        "labels": broadcast(st.sampled_from(["uint8", "int64"])),
+        "sample": st.fixed_dictionaries({"a": any_map}, optional={"b": any_map}),
         "radius": each(st.sampled_from([2, 1, 5, 0, 50])),
-        "threshold": st.sampled_from([1, 50, -math.inf]),
+        "threshold": st.sampled_from([1, 50, -math.inf]) | any_map,
         "relative": st.just(0.3),
         "snr": st.just(0.5),
         "minima": st.booleans(),
         "ties": st.sampled_from(["center", "all", "none"]),
         "footprint": st.just(noise((3, 1, 5)[-axes:], seed=seed) > 40),
-        "mask": st.sampled_from([shape, shape[batch:]]).map(lambda sides: noise(sides) // 20),
+        "mask": any_map,
         "border": each(st.integers(0, 2)),
         "filter": st.sampled_from(["gaussian", "dog", "log"]),
         "spacing": each(st.sampled_from([2, 0.7])),
@@ -59,6 +67,8 @@ def searches(draw):
     }
     names = draw(st.sets(st.sampled_from(sorted(choices)), max_size=7))
     options = {name: draw(choices[name]) for name in sorted(names)}
+    if "labels" in options:
+        options["top_per_label"] = draw(st.sampled_from([None, 2]))
     if "filter" in options:
         options["sigma"] = draw(each(st.sampled_from([0.4, 1])))
     return image, {"batch": batch, **options}
@@ -75,10 +85,10 @@ def test_any_options_and_any_chunks(data):
         with pytest.raises(ValueError, match=str(error)):
             voxpeak.find_peaks(chunked, **options)
         return
-    if "mask" in options and data.draw(st.booleans()):
-        options["mask"] = da.from_array(
-            options["mask"], data.draw(chunkings(options["mask"].shape))
-        )
+    for holder in (options, options.get("sample", {})):
+        for name in sorted({"mask", "labels", "threshold", "a"} & set(holder)):
+            if np.size(holder[name]) > 1 and data.draw(st.booleans()):
+                holder[name] = da.from_array(holder[name], data.draw(chunkings(holder[name].shape)))
     with dask.config.set(scheduler="synchronous"):
         assert_same_peaks(voxpeak.find_peaks(chunked, **options), expected)
 
@@ -113,8 +123,10 @@ def test_empty_arrays_and_refusals():
     row = da.arange(9, chunks=3)
     with pytest.raises(ValueError, match="compute_chunk_sizes"):
         voxpeak.find_peaks(row[row > 2])
-    with pytest.raises(ValueError, match=r"mask has shape \(1,\)"):
-        voxpeak.find_peaks(row, mask=[1])
+    with pytest.raises(ValueError, match=r"mask has shape \(2,\)"):
+        voxpeak.find_peaks(row, mask=[1, 1])
+    with pytest.raises(ValueError, match=r"labels has shape \(2\)"):
+        voxpeak.find_peaks(row, labels=[1, 1])
     with pytest.raises(ValueError, match="radius is -1"):
         voxpeak.find_peaks(row, radius=-1)
     with pytest.raises(ValueError, match="unknown back end"):

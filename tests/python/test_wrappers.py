@@ -136,7 +136,7 @@ def test_a_masked_arrays_own_mask_counts():
     assert voxpeak.find_peaks(image).indices.tolist() == [5, 1, 3]
     assert voxpeak.find_peaks(image, mask=[1, 1, 1, 1, 1, 0]).indices.tolist() == [1, 3]
     with pytest.raises(ValueError, match="mask has shape"):
-        voxpeak.find_peaks(image, mask=[1])
+        voxpeak.find_peaks(image, mask=[1, 1])
 
 
 @pytest.mark.parametrize("wrap", [np.ma.asarray, chunked])

@@ -157,17 +157,17 @@ static void wrong_axes_and_masks(void)
     const vxp_array input = good_input();
     const vxp_array row = vxp_array_1d(voxels, VXP_F32, 4);
     const vxp_array four_axes = vxp_array_nd(voxels, VXP_F32, 4, (const int64_t[]){1, 2, 3, 4});
-    const vxp_array item_mask = vxp_array_2d(voxels, VXP_U8, 3, 4);
+    const vxp_array short_mask = vxp_array_2d(voxels, VXP_U8, 2, 4);
     const vxp_array turned_mask = vxp_array_2d(voxels, VXP_U8, 4, 3);
     vxp_find_options options = defaults;
     expect_bad_search(&four_axes, &options, "4 axes|batch");
     options.mask = &input;
     expect_bad_search(&input, &options, "mask|float32");
-    options.mask = &item_mask;
-    expect_bad_search(&input, &options, "mask|(3,4)|(2,3,4)");
+    options.mask = &short_mask;
+    expect_bad_search(&input, &options, "mask|(2,4)|(2,3,4)");
     options.batch = 1;
     options.mask = &turned_mask;
-    expect_bad_search(&input, &options, "mask|(4,3)|(3,4)");
+    expect_bad_search(&input, &options, "mask|(4,3)|(2,3,4)");
     options.mask = NULL;
     expect_bad_search(&row, &options, "axes|batch");
 }

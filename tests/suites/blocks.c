@@ -38,6 +38,11 @@ static void any_chunking_gives_the_whole_result(void)
     try_chunkings(300, (recipe){.least_voxels = 1, .most_voxels = 8000, .intricate = true});
 }
 
+static void maps_and_labels_cross_chunks(void)
+{
+    try_chunkings(200, (recipe){.least_voxels = 1, .most_voxels = 4000, .with_maps = true});
+}
+
 static void ask_for_a_filter(generator *random, vxp_find_options *options)
 {
     static const double sigmas[] = {0, 0.1, 0.4, 0.7, 1, 1.5};
@@ -124,7 +129,7 @@ static vxp_find_options above_five(void)
 
 /* In words: the header, which ends with a count for each vxp_step, and what an item has. */
 enum {
-    HEADER = 11 + 4,
+    HEADER = 12 + 6,
     ITEM = 5,
     ENTRIES = HEADER + ITEM
 };
@@ -186,11 +191,12 @@ static vxp_status merge_volume(const vxp_find_options *options, const vxp_bytes 
 static void change_each_option(vxp_find_options options, size_t first, size_t end)
 {
     static const size_t pointers[] = {offsetof(vxp_find_options, mask),
-                                      offsetof(vxp_find_options, footprint)};
+                                      offsetof(vxp_find_options, footprint),
+                                      offsetof(vxp_find_options, threshold_map)};
     vxp_bytes bytes = {0};
     ASSERT_OK(test_context(), collect_volume(&options, &bytes));
     EXPECT_OK(test_context(), merge_volume(&options, &bytes));
-    const vxp_array flags = vxp_array_3d(row, VXP_U8, 1, 1, 7);
+    const vxp_array flags = vxp_array_3d(row, VXP_U8, 1, 1, 1);
     for (size_t at = first; at < end; at += sizeof(uint32_t)) {
         begin_case();
         describe_case("the option at byte %zu", at);
@@ -217,7 +223,10 @@ static void every_option_changes_the_fingerprint(void)
     options.filter = VXP_FILTER_DOG;
     options.sigma = vxp_double3_all(1);
     change_each_option(options, sizeof options.size, fit_first);
-    change_each_option(options, fit_end, sizeof options);
+    change_each_option(options, fit_end, offsetof(vxp_find_options, labels));
+    /* Those between need arrays that fit them, and the suite for maps changes them. */
+    change_each_option(options, offsetof(vxp_find_options, sample_count) + sizeof(int64_t),
+                       sizeof options);
     options.refine = VXP_REFINE_GAUSSIAN;
     options.width = vxp_double3_all(1);
     options.gain = 2;
@@ -248,7 +257,8 @@ static void impossible_contents_are_refused(void)
     } faults[] = {{3, 4, "contradict"},
                   {4, 9, "contradict"},
                   {5, 0, "each voxel"},
-                  {11, UINT64_MAX, "contradict"},
+                  {12, UINT64_MAX, "contradict"},
+                  {7, 1, "contradict"},
                   {6, 3, "contradict"},
                   {6, UINT64_C(1) << 60 | 2, "contradict"},
                   {HEADER + 3, 256, "item 0"},
@@ -302,10 +312,10 @@ static void wrong_blocks_and_rounds_are_refused(void)
     ASSERT_OK(context, vxp_blocks_measure(context, &whole, NULL, NULL, &block, &partial));
     EXPECT_ERROR(context, collect_row(NULL, &partial, 0, 8, &bytes), VXP_ERROR_ARGUMENT,
                  "each voxel");
-    block.reserved[3] = 1;
+    block.reserved[2] = 1;
     EXPECT_ERROR(context, vxp_blocks_measure(context, &whole, NULL, NULL, &block, &bytes),
                  VXP_ERROR_ARGUMENT, "reserved");
-    block.reserved[3] = 0;
+    block.reserved[2] = 0;
     block.voxels.type = VXP_I8;
     EXPECT_ERROR(context, vxp_blocks_measure(context, &whole, NULL, NULL, &block, &bytes),
                  VXP_ERROR_ARGUMENT, "int8|uint8");
@@ -337,6 +347,7 @@ static void the_plan_gives_halo_and_rounds(void)
 const test blocks_suite[] = {
     TEST(any_chunking_gives_the_whole_result, ON_ALL),
     TEST(filters_and_their_holes_cross_chunks, ON_ALL),
+    TEST(maps_and_labels_cross_chunks, ON_BACKENDS),
     TEST(plateaus_cross_chunks, ON_BACKENDS),
     TEST(the_sample_is_that_of_the_whole, ON_BACKENDS),
     TEST(bytes_are_little_endian_words, ON_BACKENDS),

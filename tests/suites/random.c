@@ -140,6 +140,12 @@ static void snr_of_large_arrays(void)
     try_random_cases(3, large);
 }
 
+static void maps_and_labels(void)
+{
+    try_random_cases(500, (recipe){.least_voxels = 1, .most_voxels = 3000, .with_maps = true});
+    try_random_cases(20, (recipe){.least_voxels = 3000, .most_voxels = 40000, .with_maps = true});
+}
+
 static void small_dense(void)
 {
     try_random_cases(500, (recipe){.least_voxels = 1, .most_voxels = 3000, .dense = true});
@@ -156,11 +162,19 @@ static void large_dense(void)
 }
 
 const test random_suite[] = {
-    TEST(small_lists, ON_ALL),       TEST(medium_lists, ON_ALL),
-    TEST(large_lists, ON_ALL),       TEST(options_in_combination, ON_ALL),
-    TEST(top_of_long_lists, ON_ALL), TEST(snr_of_large_arrays, ON_BACKENDS),
-    TEST(top_alone, ON_CUDA),        TEST(top_of_many_items, ON_CUDA),
-    TEST(tiny_cells, ON_CUDA),       TEST(bands, ON_ALL),
-    TEST(small_dense, ON_ALL),       TEST(medium_dense, ON_ALL),
-    TEST(large_dense, ON_ALL),       END_OF_SUITE,
+    TEST(small_lists, ON_ALL),
+    TEST(medium_lists, ON_ALL),
+    TEST(large_lists, ON_ALL),
+    TEST(options_in_combination, ON_ALL),
+    TEST(top_of_long_lists, ON_ALL),
+    TEST(snr_of_large_arrays, ON_BACKENDS),
+    TEST(top_alone, ON_CUDA),
+    TEST(top_of_many_items, ON_CUDA),
+    TEST(tiny_cells, ON_CUDA),
+    TEST(bands, ON_ALL),
+    TEST(small_dense, ON_ALL),
+    TEST(medium_dense, ON_ALL),
+    TEST(large_dense, ON_ALL),
+    TEST(maps_and_labels, ON_ALL),
+    END_OF_SUITE,
 };

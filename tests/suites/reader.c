@@ -3,16 +3,19 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "model/element.h"
 #include "model/streamed.h"
 #include "model/trial.h"
 
 /* Searches within about the lowest limit that will do, and returns whether that took blocks. */
-static bool try_tight_limit(generator *random, const search_case *drawn)
+static bool try_tight_limit(generator *random, const recipe *wanted, const search_case *drawn)
 {
     const bool reads_voxels = draw_chance(random, 75);
-    const bool reads_mask = draw_chance(random, 50);
+    const bool reads_mask = draw_chance(random, 50) && !wanted->with_maps;
+    const bool reads_maps = draw_chance(random, 75);
     for (int64_t limit = draw_between(random, 100, 1000);; limit *= 2) {
         source from = {.voxels = drawn->input, .mask = reads_mask ? drawn->mask : (vxp_array){0}};
+        from.maps = reads_maps ? &drawn->maps.packed : NULL;
         vxp_reader reader = reader_of(&from);
         reader.read = reads_voxels ? reader.read : NULL;
         reader.parallel = draw_chance(random, 50);
@@ -35,7 +38,7 @@ static void try_tight_limits(int64_t count, recipe wanted)
     for (cases run = random_cases(count); next_case(&run); tried++) {
         search_case drawn;
         draw_search_case(&run.random, &wanted, &drawn);
-        in_blocks += try_tight_limit(&run.random, &drawn);
+        in_blocks += try_tight_limit(&run.random, &wanted, &drawn);
         release_search_case(&drawn);
     }
     if (tried >= count)
@@ -70,6 +73,15 @@ static void small_blocks_give_the_whole_result(void)
                                   .adjust = ask_for_little_memory});
 }
 
+static void maps_are_read_in_blocks(void)
+{
+    recipe wanted = {.least_voxels = 1, .most_voxels = 8000, .with_maps = true};
+    try_tight_limits(100, wanted);
+    wanted.intricate = true;
+    wanted.adjust = ask_for_little_memory;
+    try_tight_limits(60, wanted);
+}
+
 static void needs_threads(void)
 {
     ASSERT_OK(test_context(), vxp_context_set_threads(test_context(), 3));
@@ -94,6 +106,7 @@ static void threads_with_blocks_of_their_own_give_the_whole_result(void)
     const recipe wanted = {.least_voxels = 100000,
                            .most_voxels = 200000,
                            .intricate = true,
+                           .with_maps = true,
                            .adjust = leave_unfiltered};
     int64_t tried = 0;
     int64_t shared = 0;
@@ -101,7 +114,9 @@ static void threads_with_blocks_of_their_own_give_the_whole_result(void)
     for (cases run = random_cases(24); next_case(&run); tried++) {
         search_case drawn;
         draw_search_case(&run.random, &wanted, &drawn);
-        source from = {.voxels = drawn.input, .mask = drawn.mask};
+        source from = {.voxels = drawn.input, .maps = &drawn.maps.packed};
+        if (drawn.mask.data != NULL && element_count(&drawn.mask) == element_count(&drawn.input))
+            from.mask = drawn.mask;
         vxp_reader reader = reader_of(&from);
         reader.parallel = 1;
         EXPECT_OK(test_context(), search_streamed(KIB * MIB, &drawn.placed_input.view,
@@ -223,6 +238,7 @@ static void blocks_are_read_ahead_in_a_forked_child_too(void)
 const test reader_suite[] = {
     TEST(any_limit_gives_the_whole_result, ON_BACKENDS),
     TEST(small_blocks_give_the_whole_result, ON_BACKENDS),
+    TEST(maps_are_read_in_blocks, ON_BACKENDS),
     TEST(threads_with_blocks_of_their_own_give_the_whole_result, ON_PORTABLE),
     TEST(failure_and_cancelling_end_the_search, ON_BACKENDS),
     TEST(any_threads_failure_ends_the_search, ON_PORTABLE),

@@ -73,11 +73,11 @@ static void for_each_struct(void (*attempt)(const subject *))
     reader.read = read_one_peak;
     const subject subjects[] = {
         {"VXP_FIND_OPTIONS_INIT", &search, sizeof search, END_OF(vxp_find_options, order),
-         END_OF(vxp_find_options, read_noise), search_with},
+         END_OF(vxp_find_options, sample_count), search_with},
         {"VXP_FILTER_OPTIONS_INIT", &filter, sizeof filter, END_OF(vxp_filter_options, spacing),
          END_OF(vxp_filter_options, spacing), filter_with},
         {"VXP_READER_INIT", &reader, sizeof reader, END_OF(vxp_reader, parallel),
-         END_OF(vxp_reader, parallel), stream_with}};
+         END_OF(vxp_reader, read_map), stream_with}};
     for (int i = 0; i < COUNT_OF(subjects); i++) {
         begin_case();
         describe_case("%s", subjects[i].initializer);

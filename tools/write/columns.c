@@ -41,8 +41,8 @@ static void add_plain_columns(column_table *table)
     const list_layout *layout = &table->layout;
     if (layout->time_series)
         add(table, "frame", FROM_FRAME, 0);
-    if (layout->slices && (layout->shape.z > 1 || !layout->time_series))
-        add(table, layout->time_series ? "z" : "frame", FROM_POSITION, AXIS_Z);
+    if (list_slice_column(layout) != NULL)
+        add(table, list_slice_column(layout), FROM_POSITION, AXIS_Z);
     for (int axis = searched_axes(layout) - 1; axis >= 0; axis--)
         add(table, positions[axis], FROM_POSITION, axis);
     add(table, "value", FROM_VALUE, 0);
@@ -121,27 +121,6 @@ outcome columns_start(const list_layout *layout, column_table *table)
     return star_choose_names(layout->source, layout->name, &table->micrograph, &table->tomogram);
 }
 
-/* A name may be a user's. Only a table's header has it bare: a STAR file's label has a prefix. */
-static outcome check_name(const column_table *table, const list_column *column)
-{
-    const char *name = column->name;
-    const list_format format = table->layout.format;
-    if (column->source != FROM_LIBRARY || format == LIST_STAR || format == LIST_NPY)
-        return DONE;
-    bool is_taken = format == LIST_NAPARI && strncmp(name, "axis-", 5) == 0;
-    for (const list_column *other = table->columns; other < table->columns + table->count; other++)
-        is_taken |= other != column && strcmp(other->name, name) == 0;
-    if (is_taken)
-        return MISUSE(
-            NULL, "the list has its own use for the name \"%s\": give that column another", name);
-    if (strspn(name + strspn(name, " \t\r\n"), "=+-@") > 0)
-        return MISUSE(
-            NULL,
-            "a spreadsheet would take the name \"%s\" for a formula: give that column another",
-            name);
-    return DONE;
-}
-
 outcome columns_choose(column_table *table, const vxp_peaks *peaks)
 {
     table->columns = allocate(MOST_OWN_COLUMNS + vxp_peaks_columns(peaks), sizeof *table->columns);
@@ -157,8 +136,6 @@ outcome columns_choose(column_table *table, const vxp_peaks *peaks)
     add_library_columns(table, peaks);
     if (format != LIST_NAPARI && format != LIST_STAR)
         add_world_columns(table);
-    for (int i = 0; i < table->count; i++)
-        TRY(check_name(table, &table->columns[i]));
     return DONE;
 }
 

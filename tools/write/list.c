@@ -107,6 +107,29 @@ static double as_double(const list_column *column, int row)
     return column->type == VXP_I64 ? (double)value.integer : (double)value.natural;
 }
 
+static bool fits_double(const list_column *column, int row)
+{
+    const double nearest = as_double(column, row);
+    if (column->type == VXP_I64)
+        return nearest < 0x1p63 && (int64_t)nearest == column->values[row].integer;
+    return column->type != VXP_U64 ||
+           (nearest < 0x1p64 && (uint64_t)nearest == column->values[row].natural);
+}
+
+/* Rounding would make one label of two. */
+static outcome check_npy_rows(const column_table *table, int count)
+{
+    for (const list_column *column = table->columns; column < table->columns + table->count;
+         column++)
+        for (int row = 0; column->type != VXP_F64 && row < count; row++)
+            if (!fits_double(column, row))
+                return FAIL(NULL,
+                            "a .npy list has float64, which cannot hold every integer in column "
+                            "%d: write .csv",
+                            (int)(column - table->columns) + 1);
+    return DONE;
+}
+
 static void write_npy_row(list_writer *writer, int row)
 {
     double *numbers = writer->row;
@@ -114,6 +137,15 @@ static void write_npy_row(list_writer *writer, int row)
         numbers[i] = as_double(&writer->table.columns[i], row);
     fwrite(numbers, sizeof *numbers, (size_t)writer->table.count,
            writer->spool != NULL ? writer->spool : writer->output->stream);
+}
+
+/* The library refuses those that the plain formats have, and a STAR file's label has a prefix. */
+outcome list_check_name(list_format format, const char *name)
+{
+    if (format == LIST_NAPARI && (strcmp(name, "index") == 0 || strncmp(name, "axis-", 5) == 0))
+        return MISUSE(NULL, "napari has its own use for the name \"%s\": give that column another",
+                      name);
+    return DONE;
 }
 
 outcome list_create(const output_file *output, const list_layout *layout, list_writer **writer)
@@ -155,6 +187,8 @@ outcome list_add(list_writer *writer, vxp_context *context, const vxp_peaks *pea
     for (int64_t first = 0; first < total; first += ROWS_AT_ONCE) {
         const int count = (int)smaller(total - first, ROWS_AT_ONCE);
         TRY(columns_fill(&writer->table, context, peaks, frame, first, count));
+        if (!is_text)
+            TRY(check_npy_rows(&writer->table, count));
         for (int row = 0; row < count; row++)
             (is_text ? write_text_row : write_npy_row)(writer, row);
     }

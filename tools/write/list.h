@@ -32,6 +32,17 @@ typedef struct list_layout {
     world_frame world;
 } list_layout;
 
+/* The name of the column that counts the slices, or NULL if there is none. */
+static inline const char *list_slice_column(const list_layout *layout)
+{
+    if (!layout->slices || (layout->shape.z == 1 && layout->time_series))
+        return NULL;
+    return layout->time_series ? "z" : "frame";
+}
+
+/* Refuses a user's name for a column, if the format has its own use for it. */
+outcome list_check_name(list_format format, const char *name);
+
 typedef struct list_writer list_writer;
 
 /* Writes nothing yet, so that a file that cannot be read does not look like an empty list. Destroy

@@ -7,7 +7,7 @@
 
 #include "../read/identity.h"
 
-#define MOST_OUTPUTS 4 /* open at a time */
+#define MOST_OUTPUTS 5 /* open at a time */
 
 typedef struct output_file {
     FILE *stream;          /* NULL unless it is open */

@@ -6,6 +6,7 @@
 #define LONGEST_CHUNK 1024             /* peaks or choices that a thread takes at a time */
 #define CHUNK_LOOKS (INT64_C(1) << 20) /* few enough for a cancelled call to end soon */
 #define SAMPLES_AHEAD 16
+#define LABELS_AT_ONCE 64
 
 /* A look at a voxel is likely to miss the cache, and so costs as much as reading this many bytes.
  */
@@ -74,6 +75,36 @@ static void pick_samples(const vxp_picking *job, int64_t first, int64_t end, pic
     }
 }
 
+/* vxp_pick() for labels. Most of a row is as the row above, or as the voxel to its left, and
+ * memcmp() tells that of many voxels at once. */
+static void pick_labels(const vxp_volume *labels, int64_t index, int64_t end, picked *found)
+{
+    const size_t size = (size_t)labels->keys.size;
+    while (index < end) {
+        vxp_site site = vxp_site_of(labels, index);
+        const int64_t start = index - site.voxel.x;
+        const int64_t stop = vxp_min(labels->shape.x, end - start);
+        const char *row = vxp_row(&labels->voxels, site.item, site.voxel.z, site.voxel.y);
+        while (site.voxel.x < stop) {
+            const int64_t count = vxp_min(stop - site.voxel.x, LABELS_AT_ONCE);
+            const char *at = row + (size_t)site.voxel.x * size;
+            const size_t bytes = (size_t)count * size;
+            if ((site.voxel.x > 0 && memcmp(at, at - size, bytes) == 0) ||
+                (site.voxel.y > 0 && memcmp(at, at - labels->voxels.y_stride, bytes) == 0)) {
+                site.voxel.x += count;
+                continue;
+            }
+            for (int64_t i = 0; i < count; i++, site.voxel.x++, at += size) {
+                if (i > 0 && vxp_load_bits(at, (int)size) == vxp_load_bits(at - size, (int)size))
+                    continue;
+                found->indices[found->count] = start + site.voxel.x;
+                found->count += vxp_starts_label(labels, site, &found->values[found->count]);
+            }
+        }
+        index = start + stop;
+    }
+}
+
 static void pick_standing(const vxp_picking *job, const vxp_footprint_runs *footprint,
                           int64_t first, int64_t end, picked *found)
 {
@@ -93,6 +124,8 @@ static void pick_chunk(const vxp_picking *job, const vxp_footprint_runs *footpri
     found.count = 0;
     if (job->rule == VXP_PICK_SAMPLE)
         pick_samples(job, job->sample.first + first, job->sample.first + end, &found);
+    else if (job->rule == VXP_PICK_LABELS)
+        pick_labels(&job->volume, job->sample.first + first, job->sample.first + end, &found);
     else if (footprint->count > 0)
         pick_standing(job, footprint, first, end, &found);
     else

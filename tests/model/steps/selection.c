@@ -43,7 +43,7 @@ static vxp_int3 reach_of_distance(const image *item)
                        (int64_t)fmin(distance / spacing.x, (double)item->shape.x));
 }
 
-int64_t keep_apart(const image *item, candidates *list)
+int64_t keep_apart(const image *item, int64_t top, candidates *list)
 {
     const vxp_int3 reach = reach_of_distance(item);
     bool *waiting = allocate(item->count, sizeof *waiting);
@@ -51,7 +51,7 @@ int64_t keep_apart(const image *item, candidates *list)
         waiting[list->each[i].index] = true;
     int64_t kept = 0;
     int64_t taken = 0;
-    for (; taken < list->count && kept < item->options->top; taken++) {
+    for (; taken < list->count && kept < top; taken++) {
         const candidate peak = list->each[taken];
         if (!waiting[peak.index])
             continue;

@@ -8,6 +8,8 @@
 /* For minima the values are negated, so that higher is always stronger. */
 typedef struct image {
     const vxp_find_options *options;
+    const vxp_array *input;
+    int64_t first; /* the item's first index in that */
     int axes;
     vxp_int3 shape;
     int64_t count;
@@ -81,11 +83,14 @@ bool in_window(const image *item, vxp_int3 centre, vxp_int3 other);
 candidates find_candidates(const image *item, exact threshold);
 
 void merge_plateaus(const image *item, candidates *list);
+bool is_above_map(const image *item, int64_t index);
+void drop_unlabelled(const image *item, candidates *list);
+void keep_top_per_label(const image *item, candidates *list); /* of one that is strongest first */
 void drop_border(const image *item, candidates *list);
 
 /* Takes a list that is strongest first, and applies both `min_distance` and `top`. Returns how many
  * peaks were too near. */
-int64_t keep_apart(const image *item, candidates *list);
+int64_t keep_apart(const image *item, int64_t top, candidates *list);
 
 vxp_double3 refined_position(const image *item, const candidate *peak);
 

@@ -88,7 +88,8 @@ level level_of(const image *item)
     level found = {-INFINITY, NAN, NAN, 0};
     if (options->threshold != VXP_UNSET)
         found.threshold = item->polarity * (exact)options->threshold;
-    else if (options->relative == VXP_UNSET && options->snr == VXP_UNSET)
+    else if (options->relative == VXP_UNSET && options->snr == VXP_UNSET &&
+             options->threshold_map == NULL)
         found.threshold = extreme_of(item, -1, false);
     if (options->relative != VXP_UNSET)
         found.threshold = higher(found.threshold, relative_threshold(item));
