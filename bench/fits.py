@@ -6,6 +6,7 @@ import os
 import warnings
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -46,7 +47,7 @@ def report_job(name: str, backend: str, place: Callable[[Any], Any]) -> None:
     print_row(f"{name}: a search that finds nothing", read)
     print_row(f"{name}: {len(search())} spots, with a parabola", without, without / read, "x that")
     for title, gain in (("least squares", None), ("maximum likelihood", 1)):
-        added = median_ms(lambda gain=gain: search(refine="gaussian", gain=gain), 5) - without
+        added = median_ms(partial(search, refine="gaussian", gain=gain), 5) - without
         print_row(f"{name}: added by {title}", added, added / read, "x that")
 
 

@@ -20,6 +20,7 @@ test_any_limit_gives_the_same_list() {
     same_within 300K noise.mrc --relative 0.995 --min-distance 9 --order index
     same_within 300K noise.mrc --top 20 --ties center --refine centroid --border 2
     same_within 400K noise.mrc --top 20 --dog 0.5 --minima --refine parabola
+    same_within 800K noise.mrc --top 20 --refine gaussian --width 0.5
     same_within 1M noise.mrc --top 3 --slices --snr 1
 }
 
