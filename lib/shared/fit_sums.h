@@ -168,15 +168,15 @@ VXP_LANES_INLINE void vxp_fit_sum_plane(const vxp_fit_state *fit, vxp_fit_part p
     }
 }
 
-/* The members have left each slice's sums in the scratch. Now each takes some pairs through all
- * the slices, and then all read the totals. */
+/* The members have left each slice's sums in the scratch. Now each takes some of the first
+ * `pairs` through all the slices, and then all read the totals. */
 VXP_LANES_INLINE void vxp_fit_join_slices(const vxp_fit_state *fit, int axes, vxp_fit_team team,
-                                          vxp_lanes *sums)
+                                          int pairs, vxp_lanes *sums)
 {
     const int axis = axes - 1;
     vxp_lanes *totals = fit->scratch + fit->layout.totals;
     vxp_fit_meet(team);
-    for (int pair = team.member, p = 0; pair < VXP_FIT_PAIRS(axes); pair += team.size) {
+    for (int pair = team.member, p = 0; pair < pairs; pair += team.size) {
         while (VXP_FIT_PAIR(p + 1, 0) <= pair)
             p++;
         vxp_lanes sum = vxp_all_lanes(0);
@@ -188,7 +188,7 @@ VXP_LANES_INLINE void vxp_fit_join_slices(const vxp_fit_state *fit, int axes, vx
     }
     vxp_fit_meet(team);
     VXP_UNROLLED
-    for (int pair = 0; pair < VXP_FIT_PAIRS(axes); pair++)
+    for (int pair = 0; pair < pairs; pair++)
         sums[pair] = totals[pair];
 }
 
@@ -221,11 +221,12 @@ VXP_LANES_INLINE void vxp_fit_sum_box(const vxp_fit_state *fit, int axes, vxp_fi
             continue;
         }
         VXP_UNROLLED
-        for (int pair = 0; pair < VXP_FIT_PAIRS(axis); pair++)
+        for (int pair = 0; pair < VXP_FIT_PAIRS(part == VXP_FIT_SQUARED ? 0 : axis); pair++)
             fit->scratch[fit->layout.slices + i * VXP_FIT_PAIRS(axis) + pair] = slice_sums[pair];
     }
     if (team.size > 1)
-        vxp_fit_join_slices(fit, axes, team, sums);
+        vxp_fit_join_slices(fit, axes, team, VXP_FIT_PAIRS(part == VXP_FIT_SQUARED ? 0 : axes),
+                            sums);
 }
 
 /* Brings the tables up to the present parameters. */

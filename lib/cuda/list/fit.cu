@@ -28,7 +28,9 @@ __global__ void __launch_bounds__(warp_size)
 {
     extern __shared__ float shared[];
     const int spot = lane_id() / Team;
-    const int64_t number = int64_t(blockIdx.x) * (warp_size / Team) + spot;
+    /* A list ends with its weakest spots, which take the most steps. They start first, so that the
+     * GPU is not left waiting for a few of them. */
+    const int64_t number = int64_t(gridDim.x - 1 - blockIdx.x) * (warp_size / Team) + spot;
     float *scratch = Known || global == nullptr ? shared + spot * stride : global + number * stride;
     vxp_fit_lanes(&job, Axes, {lane_id() % Team, Team}, first + number, scratch);
 }
