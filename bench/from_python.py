@@ -43,7 +43,7 @@ def median_ms(call: Callable[[], object], runs: int) -> float:
 
 
 def print_row(name: str, ms: float, ratio: float | None = None, unit: str = "") -> None:
-    print(f"{name:<44}{ms:10.4f} ms", "" if ratio is None else f"{ratio:8.2f} {unit}")
+    print(f"{name:<52}{ms:10.4f} ms", "" if ratio is None else f"{ratio:8.2f} {unit}")
 
 
 def report_scikit_image(title: str, image: Any, runs: int, peer_runs: int, **options: Any) -> None:
@@ -52,14 +52,30 @@ def report_scikit_image(title: str, image: Any, runs: int, peer_runs: int, **opt
     theirs = median_ms(lambda: results.append(peer(image, **options)), peer_runs)
     if not np.array_equal(voxpeak.peak_local_max(image, **options), results[-1]):
         raise SystemExit(f"{title}: peak_local_max differs from scikit-image's")
-    print_row(f"\n{title}: scikit-image".ljust(45), theirs)
-    threshold = options.get("threshold_abs")
-    for name, call in {
-        "peak_local_max": lambda: voxpeak.peak_local_max(image, **options),
-        "find_peaks and its coords": lambda: voxpeak.find_peaks(image, threshold=threshold).coords,
-    }.items():
+    print_row(f"\n{title}: scikit-image".ljust(53), theirs)
+    calls = {"peak_local_max": lambda: voxpeak.peak_local_max(image, **options)}
+    if "labels" not in options:
+        plain: dict[str, Any] = {"threshold": options.get("threshold_abs")}
+        calls["find_peaks and its coords"] = lambda: voxpeak.find_peaks(image, **plain).coords
+    for name, call in calls.items():
         ours = median_ms(call, runs)
         print_row(f"  {name}", ours, theirs / ours, "times as fast")
+
+
+def report_watershed(shape: tuple[int, ...], runs: int) -> None:
+    """The seeds for splitting objects that touch: the peaks of their distance transform."""
+    ndimage = importlib.import_module("scipy.ndimage")
+    field = ndimage.gaussian_filter(np.random.default_rng(1).standard_normal(shape), 5)
+    objects = field > field.std()
+    distance = ndimage.distance_transform_edt(objects)
+    labels, count = ndimage.label(objects)
+    footprint, size = np.ones((3,) * len(shape)), " x ".join(map(str, shape))
+    for title, options in {
+        "one label": {"labels": objects, "footprint": footprint},
+        f"{count} labels": {"labels": labels, "footprint": footprint},
+        "7 apart": {"labels": labels, "min_distance": 7},
+    }.items():
+        report_scikit_image(f"watershed, {size}, {title}", distance, runs, 3, **options)
 
 
 def report_library(name: str, image: Any, search: dict[str, Any], c_ms: float, runs: int) -> None:
@@ -77,7 +93,7 @@ def report_work(work: str, options: Any) -> None:
     selection, search = WORK[work]
     times, voxels = run_voxpeak([f"backend={options.backend}", "radius=1", *selection], options)
     voxels = voxels.reshape(SHAPE).copy()  # with huge pages, as the program's has
-    print_row(f"\n{work} on {options.backend}: C".ljust(45), times["1"])
+    print_row(f"\n{work} on {options.backend}: C".ljust(53), times["1"])
     for name, put in LIBRARIES[options.backend].items():
         try:
             image = put(importlib.import_module(name), voxels)
@@ -99,6 +115,8 @@ def main() -> None:
     small = np.random.default_rng(1).random((64, 64), np.float32)
     report_scikit_image("64 x 64 noise", small, 2001, 2001)
     report_scikit_image("64 x 64 noise over 0.99", small, 2001, 2001, threshold_abs=0.99)
+    report_watershed((1024, 1024), options.runs)
+    report_watershed((64, 192, 192), options.runs)
     for work in WORK if options.program else ():
         report_work(work, options)
 

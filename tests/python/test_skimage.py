@@ -105,11 +105,18 @@ def test_splitting_objects_for_a_watershed():
     ndimage = pytest.importorskip("scipy.ndimage")
     blobs = ndimage.gaussian_filter(noise((200, 200)), 4) > 50
     distance = ndimage.distance_transform_edt(blobs)
+    disk = np.hypot(*np.ogrid[-3:4, -3:4]) <= 3
     for labels in (blobs, ndimage.label(blobs)[0]):
-        for options in ({"footprint": np.ones((3, 3))}, {"min_distance": 7}):
+        for options in ({"footprint": np.ones((3, 3))}, {"min_distance": 7}, {"footprint": disk}):
             expected = feature.peak_local_max(distance, labels=labels, **options)
             assert len(expected) > 20
             assert_same(voxpeak.peak_local_max(distance, labels=labels, **options), expected)
+
+
+def test_a_slope_is_flat_to_a_window_that_looks_only_down_it():
+    image = np.arange(1, 26).reshape(5, 5)
+    options = {"labels": np.ones((5, 5), int), "footprint": np.ones((1, 2)), "exclude_border": 0}
+    assert_same(voxpeak.peak_local_max(image, **options), feature.peak_local_max(image, **options))
 
 
 BIG = 2**60

@@ -8,14 +8,13 @@ from typing import Any
 import numpy as np
 
 from .._abi import FindOptions, library
-from .._find import search
 from .._lists import list_peaks, spare_lists
 from .._options import exact, find_options, integer, real
 from .._views import View, as_numpy, from_numpy, view_of
 from .._wrappers import load, zero_filled
-from .labels import boxes_of
+from .labels import peaks_by_label
 from .threshold import threshold_of
-from .window import Window, peak_flags
+from .window import Window, peak_flags, strongest
 
 
 def _border_of(exclude_border: Any, min_distance: Any, axes: int) -> tuple[int, ...]:
@@ -36,33 +35,11 @@ def _top_of(count: Any, name: str) -> int | None:
     return int(count) if math.isfinite(real(count, name)) else None
 
 
-def _strongest(image: Any, flags: Any, top: int | None, apart: dict[str, Any]) -> Any:
-    view = view_of(image, "image")
-    return search(view, mask=flags, radius=0, threshold=-math.inf, top=top, **apart).coords
-
-
-def _by_label(
-    image: Any,
-    labels: Any,
-    inner: tuple[slice, ...],
-    window: Window,
-    threshold: float,
-    top: int | None,
-    apart: dict[str, Any],
-) -> Any:
+def _check_labels(labels: Any, shape: tuple[int, ...]) -> None:
     if not np.can_cast(labels.dtype, int) and labels.dtype.kind != "u":
         raise TypeError(f"labels has type {labels.dtype}, but must have integers")
-    if labels.shape != image.shape:
-        raise ValueError(f"labels has shape {labels.shape}, but image has shape {image.shape}")
-    image, labels = image[inner], labels[inner]
-    lowest = np.finfo(image.dtype).min if image.dtype.kind == "f" else np.iinfo(image.dtype).min
-    lists = [np.empty((0, image.ndim), np.int64)]
-    for label, box in boxes_of(labels):
-        members = labels[box] == label
-        region = np.where(members, image[box], image.dtype.type(lowest))
-        flags = peak_flags(region, window, threshold, members)
-        lists.append(_strongest(region, flags, top, apart) + [side.start for side in box])
-    return np.concatenate(lists) + [side.start for side in inner]
+    if labels.shape != shape:
+        raise ValueError(f"labels has shape {labels.shape}, but image has shape {shape}")
 
 
 class _Rules:
@@ -174,11 +151,13 @@ def peak_local_max(
             flags[absent] = False
     else:
         regions = as_numpy(view_of(zero_filled(labels), "labels"))
-        if absent is not None and regions.shape == shape:
+        _check_labels(regions, shape)
+        if absent is not None:
             regions = regions * ~absent
-        each = _top_of(num_peaks_per_label, "num_peaks_per_label")
-        coords = _by_label(voxels, regions, inner, window, threshold, each, apart)
+        limits = {"top": _top_of(num_peaks_per_label, "num_peaks_per_label"), **apart}
+        coords = peaks_by_label(voxels[inner], regions[inner], window, threshold, limits)
+        coords += [side.start for side in inner]
         if top is None or len(coords) <= top:
             return from_numpy(source.home, coords)
         flags[tuple(coords.T)] = True
-    return from_numpy(source.home, _strongest(voxels, flags, top, apart))
+    return from_numpy(source.home, strongest(voxels, flags, top=top, **apart).coords)
