@@ -139,6 +139,7 @@ static void time_snr(row *measured, search timed)
     free(sample);
     timed.options.threshold = VXP_UNSET;
     timed.options.snr = SNR;
+    timed.options.noise = VXP_NOISE_GLOBAL;
     add_cell(measured, "snr", timed);
 }
 

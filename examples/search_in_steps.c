@@ -42,11 +42,12 @@ static vxp_peaks *search(vxp_context *context, const vxp_find_options *options)
     check(context, vxp_blocks_plan(context, &whole, options, &plan));
 
     vxp_bytes merged = {0};
-    for (int round = 0; round <= plan.rounds; round++) {
+    for (int32_t is_settled = 0; !is_settled;) {
+        check(context, vxp_blocks_is_settled(context, &whole, options, &merged, &is_settled));
         vxp_bytes parts[BANDS];
         for (int band = 0; band < BANDS; band++) {
             const vxp_block block = load_band(band, plan.halo[0]);
-            check(context, (round < plan.rounds ? vxp_blocks_measure : vxp_blocks_collect)(
+            check(context, (is_settled ? vxp_blocks_collect : vxp_blocks_measure)(
                                context, &whole, options, &merged, &block, &parts[band]));
         }
         vxp_bytes_release(&merged);

@@ -30,7 +30,7 @@ static vxp_status list_peaks(vxp_plan *plan, vxp_peaks *peaks)
     plan->labels = &peaks->labels;
     plan->is_whole = true;
     plan->only_top_follows = !vxp_drops_before_top(plan->request, VXP_STAGE_IMAGE);
-    VXP_TRY(vxp_run_steps(plan, VXP_STAGE_IMAGE, VXP_STAGE_COLUMNS));
+    VXP_TRY(vxp_run_steps(plan, VXP_STAGE_INPUT, VXP_STAGE_COLUMNS));
     return plan->result != &peaks->table
                ? vxp_table_copy(context, plan->result, context->cpu, &peaks->table)
                : VXP_OK;

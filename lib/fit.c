@@ -5,6 +5,7 @@
 #include "os/float_mode.h"
 #include "runtime/check.h"
 #include "runtime/move.h"
+#include "search/noise/blank.h"
 #include "search/run.h"
 
 /* A request with the options that bear on a fit, and no others. */
@@ -17,6 +18,8 @@ static vxp_status check_request(vxp_context *context, const vxp_array *input,
     own.batch = given.batch;
     own.spacing = given.spacing;
     own.mask = given.mask;
+    own.blank = given.blank;
+    own.blank_value = given.blank_value;
     own.minima = given.minima;
     own.refine = VXP_REFINE_GAUSSIAN;
     own.width = given.width.x == VXP_UNSET ? given.sigma : given.width;
@@ -85,6 +88,7 @@ static vxp_status fit_positions(vxp_plan *plan, const vxp_array *positions)
         plan->thresholds[item].value = plan->thresholds[item].median =
             plan->thresholds[item].noise = NAN;
     VXP_TRY(place_peaks(plan, *positions));
+    VXP_TRY(vxp_leave_out_blanks(plan));
     VXP_EACH_STEP (step, plan->request)
         if (step->rule == VXP_RULE_FIT)
             VXP_TRY(vxp_run_step(plan, step));

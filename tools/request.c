@@ -139,6 +139,9 @@ static vxp_find_options plain_options(const find_settings *settings)
     options.threshold_remainder = settings->threshold.remainder;
     options.relative = settings->relative;
     options.snr = settings->snr;
+    options.noise = (vxp_noise)settings->noise;
+    options.blank = settings->blank.kind;
+    options.blank_value = settings->blank.value;
     options.ties = (vxp_ties)settings->ties;
     options.norm = settings->norm;
     options.top = settings->top;

@@ -4,6 +4,7 @@
 #include <strings.h>
 
 #include "read/reader_options.h"
+#include "text.h"
 #include "write/list.h"
 
 #define FIELD(name) offsetof(find_settings, name)
@@ -36,6 +37,17 @@ static outcome option_sample(const command_option *option, const char *text, voi
     if (strncasecmp(source, CHANNEL, strlen(CHANNEL)) == 0)
         return option_count(option, source + strlen(CHANNEL), &sample->channel);
     return option_text(option, source, &sample->path);
+}
+
+static outcome option_blank(const command_option *option, const char *text, void *field)
+{
+    blank_setting *blank = field;
+    const int word = find_choice("auto|none", plain_word(text).text);
+    *blank = (blank_setting){word >= 0 ? (vxp_blank)word : VXP_BLANK_VALUE, 0};
+    if (word < 0 && !parse_real(plain_word(text).text, &blank->value))
+        return MISUSE(NULL, "--%s takes a number, auto or none, not \"%.100s\"", option->name,
+                      text);
+    return DONE;
 }
 
 /* The words of a choice are in the order of the library's enumeration. */
@@ -73,13 +85,17 @@ const command_option find_options[] = {
      "look only where this image is not 0\n"
      "Here, as for thresholds, labels and samples, one plane serves a volume, and one frame a "
      "series."},
+    {"blank", 0, "V|auto|none", option_blank, FIELD(blank),
+     "V means no data (auto: with --snr, 0 if it is padding)"},
     {"minima", 0, NULL, option_flag, FIELD(minima),
      "find minima, below the threshold\n"
      "The threshold then counts down from the highest value or the median."},
     {"threshold", 0, "T", option_exact, FIELD(threshold), "peaks are above T (the lowest value)"},
     {"relative", 0, "F", option_finite, FIELD(relative),
      "and above share F of the way from lowest to highest"},
-    {"snr", 0, "K", option_finite, FIELD(snr), "and K times the noise above the median"},
+    {"snr", 0, "K", option_finite, FIELD(snr), "and K times the noise above the background"},
+    {"noise", 0, "auto|local|pixel|global", option_choice, FIELD(noise),
+     "where that noise is taken (auto: local with a filter)"},
     {"threshold-map", 0, "FILE", option_text, FIELD(threshold_map),
      "and above this image at their own voxel"},
     {"radius", 0, "R", option_counts, FIELD(radius),

@@ -24,6 +24,11 @@ typedef struct sample_settings {
     int count;
 } sample_settings;
 
+typedef struct blank_setting {
+    vxp_blank kind;
+    double value;
+} blank_setting;
+
 typedef struct find_settings {
     const char *input;
     const char *output; /* NULL for standard output */
@@ -49,6 +54,8 @@ typedef struct find_settings {
     double relative, snr;   /* likewise */
     double gain;            /* likewise */
     double offset, read_noise;
+    int noise;
+    blank_setting blank;
     double norm;
     int64_t top, top_per_label;
     int format; /* a list_format, or NOT_GIVEN */

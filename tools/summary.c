@@ -35,7 +35,10 @@ void summary_add(search_summary *summary, const vxp_peaks *peaks)
     for (int64_t item = 0; item < vxp_peaks_items(peaks); item++) {
         widen(&summary->threshold, vxp_peaks_threshold(peaks, item));
         widen(&summary->median, vxp_peaks_median(peaks, item));
-        widen(&summary->noise, vxp_peaks_noise(peaks, item));
+        widen(&summary->noise, vxp_peaks_lowest_noise(peaks, item));
+        widen(&summary->noise, vxp_peaks_highest_noise(peaks, item));
+        summary->items++;
+        summary->blank_items += !isnan(vxp_peaks_blank(peaks, item));
     }
     snprintf(summary->backend, sizeof summary->backend, "%s", vxp_peaks_backend(peaks));
 }
@@ -97,6 +100,15 @@ static void print_length(const char *name, const char *what, vxp_double3 voxels,
     report(NULL, "--%s%s in voxels: %sy %g, x %g", name, what, z.text, voxels.y, voxels.x);
 }
 
+static void print_padding(const search_summary *summary)
+{
+    phrase where = {""};
+    if (summary->items > 1)
+        snprintf(where.text, sizeof where.text, " in %lld of %lld images",
+                 (long long)summary->blank_items, (long long)summary->items);
+    report(NULL, "0 was taken for blank padding%s; --blank none takes it for data", where.text);
+}
+
 static void print_steps(const search_summary *summary)
 {
     static const char *const names[] = {"--ties center", "--border", "--min-distance",
@@ -140,6 +152,8 @@ void summary_print(const search_summary *summary, const image_reader *image,
         print_length("width", "", request->width, request->axes);
     if (request->distance_has_unit)
         print_length("min-distance", "", request->distance, request->axes);
+    if (request->options.blank == VXP_BLANK_AUTO && summary->blank_items > 0)
+        print_padding(summary);
     if (summary->found > summary->kept)
         print_steps(summary);
     if (summary->failed_fits > 0)

@@ -1,7 +1,7 @@
 /* A search in steps, for callers who schedule blocks themselves, on any number of machines:
  *
  *   vxp_blocks_plan()                       gives the halo, and the rounds of statistics
- *   for each round:
+ *   for each round, unless vxp_blocks_is_settled() says that it is not needed:
  *       vxp_blocks_measure() on each block, and vxp_blocks_merge() on what they give
  *   vxp_blocks_collect() on each block, and vxp_blocks_merge() on what they give
  *   vxp_blocks_select()                     gives exactly the list that vxp_find_peaks() would
@@ -18,7 +18,7 @@ VXP_BEGIN_DECLS
 
 typedef struct vxp_block_plan {
     int64_t halo[VXP_MAX_AXES]; /* the voxels needed on each side of a core, for each axis */
-    int32_t rounds;             /* of vxp_blocks_measure(): 0, 1 or 2 */
+    int32_t rounds;             /* the most of vxp_blocks_measure(): 0, 1 or 2 */
     uint64_t reserved[4];       /* set to 0 */
 } vxp_block_plan;
 
@@ -59,6 +59,12 @@ VXP_API vxp_status vxp_blocks_plan(vxp_context *context, const vxp_array *whole,
 VXP_API vxp_status vxp_blocks_measure(vxp_context *context, const vxp_array *whole,
                                       const vxp_find_options *options, const vxp_bytes *earlier,
                                       const vxp_block *block, vxp_bytes *statistics);
+
+/* Tells whether the merged statistics of a round are all that vxp_blocks_collect() needs. The last
+ * round may only be there in case 0 proves blank. Running it all the same does no harm. */
+VXP_API vxp_status vxp_blocks_is_settled(vxp_context *context, const vxp_array *whole,
+                                         const vxp_find_options *options,
+                                         const vxp_bytes *statistics, int32_t *is_settled);
 
 /* The candidates in one block's core. `statistics` is those of all blocks from the last round,
  * merged; with no rounds it is NULL or empty. */

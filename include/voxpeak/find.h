@@ -1,8 +1,9 @@
 /* Finding local maxima in arrays of 1, 2 or 3 axes.
  *
  * A voxel is a peak if it is strictly above the threshold and nothing in its window beats it. A
- * voxel that is NaN, masked out or outside the array is absent: it is never a peak, never beats one
- * and counts in no statistic. Voxels are compared exactly, in their own type, and -0 equals +0. */
+ * voxel that is NaN, blank, masked out or outside the array is absent: it is never a peak, never
+ * beats one and counts in no statistic. Voxels are compared exactly, in their own type, and -0
+ * equals +0. */
 #ifndef VOXPEAK_FIND_H
 #define VOXPEAK_FIND_H
 
@@ -48,6 +49,22 @@ typedef enum vxp_background {
  * rounded up. More is VXP_ERROR_LIMIT. */
 #define VXP_MAX_FIT_WIDTH 64
 #define VXP_MAX_FIT_BOX (1 << 18)
+
+/* Where `snr` takes its noise from. */
+typedef enum vxp_noise {
+    /* With a filter, VXP_NOISE_LOCAL. Without, VXP_NOISE_GLOBAL, raised where counts are few. */
+    VXP_NOISE_AUTO = 0,
+    VXP_NOISE_LOCAL = 1, /* the spread of the response round the peak */
+    VXP_NOISE_PIXEL = 2, /* the noise from voxel to voxel there, for objects that fill the image */
+    VXP_NOISE_GLOBAL = 3 /* one median and one noise for an item */
+} vxp_noise;
+
+/* Which voxels mean "no data". They act as NaN does, in any type. */
+typedef enum vxp_blank {
+    VXP_BLANK_AUTO = 0, /* with `snr`, the zeros of each item in which they are padding */
+    VXP_BLANK_NONE = 1,
+    VXP_BLANK_VALUE = 2 /* those that equal `blank_value` */
+} vxp_blank;
 
 /* The most elements in a footprint: 161^3, or 2047^2. More is VXP_ERROR_LIMIT. */
 #define VXP_MAX_FOOTPRINT (INT64_C(1) << 22)
@@ -104,7 +121,7 @@ typedef struct vxp_find_options {
      * With none, they are above the lowest value present, so that a blank background has none. */
     double threshold; /* this value; -INFINITY admits every finite one */
     double relative;  /* this share of the way from the lowest finite value to the highest */
-    double snr;       /* this many times a robust estimate of the noise above the median */
+    double snr;       /* this many times the noise above the level, as `noise` says */
 
     /* The window is the other voxels within this many on every axis; 0 or more, and it may exceed
      * the array. Default 1. */
@@ -159,6 +176,12 @@ typedef struct vxp_find_options {
 
     const vxp_named_array *samples; /* default NULL */
     int64_t sample_count;           /* default 0 */
+
+    vxp_noise noise; /* default VXP_NOISE_AUTO */
+    vxp_blank blank; /* default VXP_BLANK_AUTO */
+    /* For VXP_BLANK_VALUE. The input's type must hold it. A floating-point type takes its nearest
+     * value, and 2^63 and 2^64 stand for the highest 64-bit integers. Default 0. */
+    double blank_value;
 } vxp_find_options;
 
 /* clang-format off */
@@ -171,7 +194,8 @@ typedef struct vxp_find_options {
     0, 2, INT64_MAX,                                                                               \
     VXP_REFINE_NONE, VXP_ORDER_VALUE, 0,                                                           \
     {VXP_UNSET, VXP_UNSET, VXP_UNSET}, 0, VXP_BACKGROUND_PLANE, VXP_UNSET, 0, 0,                   \
-    NULL, NULL, INT64_MAX, NULL, 0}
+    NULL, NULL, INT64_MAX, NULL, 0,                                                                \
+    VXP_NOISE_AUTO, VXP_BLANK_AUTO, 0}
 /* clang-format on */
 
 /* Finds the peaks of `input`, as a new list for vxp_peaks_destroy(). NULL `options` means the
@@ -188,7 +212,7 @@ VXP_API vxp_status vxp_find_peaks_into(vxp_context *context, const vxp_array *in
  * makes a new list with a row for each, in their order. `positions` has any type and the shape
  * (n, input's axes), so in a batch each starts with its item. A row whose fit fails keeps its
  * position, as one outside the array does. Of `options`, it reads the fit's own six, `batch`,
- * `sigma`, `spacing`, `mask` and `minima`. After a failure *peaks is NULL. */
+ * `sigma`, `spacing`, `mask`, `blank` and `minima`. After a failure *peaks is NULL. */
 VXP_API vxp_status vxp_fit(vxp_context *context, const vxp_array *input, const vxp_array *positions,
                            const vxp_find_options *options, vxp_peaks **peaks);
 

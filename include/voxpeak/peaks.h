@@ -32,12 +32,19 @@ VXP_API int64_t vxp_peaks_count(const vxp_peaks *peaks);
 VXP_API int64_t vxp_peaks_items(const vxp_peaks *peaks);
 
 /* The threshold used on an item. It is NaN if there were no voxels to draw it from, or if there is
- * no such item. */
+ * no such item. Where the noise varies, this and the next two are those of a typical place. */
 VXP_API double vxp_peaks_threshold(const vxp_peaks *peaks, int64_t item);
 
 /* The median and the noise that `snr` drew an item's threshold from; NaN without it. */
 VXP_API double vxp_peaks_median(const vxp_peaks *peaks, int64_t item);
 VXP_API double vxp_peaks_noise(const vxp_peaks *peaks, int64_t item);
+
+/* The range of an item's noise, over a sample of places; NaN without `snr`. */
+VXP_API double vxp_peaks_lowest_noise(const vxp_peaks *peaks, int64_t item);
+VXP_API double vxp_peaks_highest_noise(const vxp_peaks *peaks, int64_t item);
+
+/* The value that was taken for blank in an item, or NaN. */
+VXP_API double vxp_peaks_blank(const vxp_peaks *peaks, int64_t item);
 
 /* The steps that drop peaks once the threshold and the window have found them. The labels come
  * after the border, and `top_per_label` just before `top`; the others are in order. */

@@ -1,6 +1,7 @@
 #include "blocks/budget.h"
 
 #include "filter/filter.h"
+#include "search/noise/blank.h"
 #include "search/statistics.h"
 
 /* Eighths of the limit, while blocks are searched. Selecting has all of it. */
@@ -45,7 +46,11 @@ static int64_t four_voxels_bytes(const vxp_block_state *state, const vxp_worker 
     const int64_t fields = state->whole.options.filter == VXP_FILTER_NONE ? 0
                            : on_gpu                                       ? GPU_FILTER_FIELDS
                                                                           : 1;
-    return 4 * (copies * given + fields * (int64_t)sizeof(float)) + state->volume.keys.size;
+    /* Blanks take a mask and, with a filter, the image with holes. */
+    const int64_t blanks =
+        vxp_may_have_blanks(&state->whole) ? 1 + (fields > 0) * (int64_t)sizeof(float) : 0;
+    return 4 * (copies * given + fields * (int64_t)sizeof(float) + blanks) +
+           state->volume.keys.size;
 }
 
 int64_t vxp_most_block_voxels(const vxp_block_state *state, const vxp_worker *worker)

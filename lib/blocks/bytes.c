@@ -9,8 +9,7 @@
 
 #define MAGIC UINT64_C(0x6b616570786f76) /* "voxpeak" */
 #define FORMAT_VERSION 2
-#define WORD 8
-#define LABEL_SIZE (UINT64_C(2) * WORD)
+#define LABEL_SIZE (UINT64_C(2) * VXP_WORD)
 #define MOST_EQUALS 26
 
 /* The words that come first. */
@@ -22,39 +21,20 @@ enum {
     AT_VOXELS,
     AT_COVERAGE_HASH,
     AT_COUNT,
-    AT_LABELS, /* which come after the entries */
+    AT_TILES,
+    AT_LABELS, /* which come last */
     AT_IMAGE_RANGE,
-    AT_DROPPED = AT_IMAGE_RANGE + sizeof(vxp_value_range) / WORD, /* one for each vxp_step */
+    AT_DROPPED = AT_IMAGE_RANGE + sizeof(vxp_value_range) / VXP_WORD, /* one for each vxp_step */
     HEADER_WORDS = AT_DROPPED + VXP_STEP_COUNT
 };
-
-enum {
-    THRESHOLD_WORDS = 5
-};
-
-static void put(uint8_t **at, uint64_t word)
-{
-    for (int byte = 0; byte < WORD; byte++)
-        (*at)[byte] = (uint8_t)(word >> 8 * byte);
-    *at += WORD;
-}
-
-static uint64_t take(const uint8_t **at)
-{
-    uint64_t word = 0;
-    for (int byte = 0; byte < WORD; byte++)
-        word |= (uint64_t)(*at)[byte] << 8 * byte;
-    *at += WORD;
-    return word;
-}
 
 /* Of all words but the last, which holds it. */
 static uint64_t checksum(const vxp_bytes *bytes)
 {
     const uint8_t *at = bytes->data;
     uint64_t hash = 0;
-    for (size_t word = 1; word < bytes->size / WORD; word++)
-        hash = vxp_mix(hash, take(&at));
+    for (size_t word = 1; word < bytes->size / VXP_WORD; word++)
+        hash = vxp_mix(hash, vxp_take_word(&at));
     return hash;
 }
 
@@ -63,32 +43,16 @@ static vxp_table *table_of(vxp_block_state *state, vxp_content content)
     return content == VXP_CONTENT_CANDIDATES ? &state->candidates : &state->sample;
 }
 
-static uint64_t size_of(vxp_block_state *state, vxp_content content, uint64_t entries)
+static uint64_t size_of(vxp_block_state *state, vxp_content content, uint64_t entries,
+                        uint64_t tiles)
 {
-    static const uint64_t item_words[] = {1, 2, THRESHOLD_WORDS, THRESHOLD_WORDS};
     const vxp_table *table = table_of(state, content);
     uint64_t entry_words = 2;
     for (int column = 0; column < table->column_count; column++)
         entry_words += (uint64_t)vxp_column_width(table->kinds[column]);
-    return WORD * (HEADER_WORDS + (uint64_t)state->whole.items * item_words[content] +
-                   entries * entry_words + 1);
-}
-
-static void put_item(const vxp_block_state *state, vxp_content content, int64_t item, uint8_t **at)
-{
-    const vxp_threshold *threshold = &state->thresholds[item];
-    if (content == VXP_CONTENT_COUNTS) {
-        put(at, state->admitted[item]);
-    } else if (content == VXP_CONTENT_STATISTICS) {
-        put(at, state->extremes[item].first);
-        put(at, state->extremes[item].last);
-    } else {
-        put(at, vxp_double_to_bits(threshold->value));
-        put(at, vxp_double_to_bits(threshold->median));
-        put(at, vxp_double_to_bits(threshold->noise));
-        put(at, threshold->threshold_key.key);
-        put(at, threshold->threshold_key.admits_weakest);
-    }
+    return VXP_WORD *
+           (HEADER_WORDS + (uint64_t)state->whole.items * (uint64_t)vxp_item_words(state, content) +
+            entries * entry_words + tiles * VXP_TILE_WORDS + 1);
 }
 
 static char *element_of(const vxp_table *table, int column, int64_t entry, int axis)
@@ -101,12 +65,12 @@ static char *element_of(const vxp_table *table, int column, int64_t entry, int a
 static void put_entry(const vxp_table *table, int64_t entry, uint8_t **at)
 {
     const vxp_list_view list = vxp_list_view_of(&table->list);
-    put(at, list.indices[entry]);
-    put(at, list.values[entry]);
+    vxp_put_word(at, list.indices[entry]);
+    vxp_put_word(at, list.values[entry]);
     for (int column = 0; column < table->column_count; column++)
         for (int axis = 0; axis < vxp_column_width(table->kinds[column]); axis++)
-            put(at, vxp_load_bits(element_of(table, column, entry, axis),
-                                  (int)vxp_type_size(table->kinds[column]->type)));
+            vxp_put_word(at, vxp_load_bits(element_of(table, column, entry, axis),
+                                           (int)vxp_type_size(table->kinds[column]->type)));
 }
 
 vxp_status vxp_write_bytes(vxp_block_state *state, const vxp_bytes_tag *tag, vxp_bytes *bytes)
@@ -115,8 +79,9 @@ vxp_status vxp_write_bytes(vxp_block_state *state, const vxp_bytes_tag *tag, vxp
     VXP_TRY(vxp_state_thin(state));
     VXP_TRY(vxp_sort_table(state->context->cpu, &state->volume, table));
     vxp_sort_labels(&state->labels);
-    const size_t size =
-        size_of(state, tag->content, table->list.count) + LABEL_SIZE * (size_t)state->labels.count;
+    const int64_t tiles = tag->content == VXP_CONTENT_STATISTICS ? vxp_put_tiles(state, NULL) : 0;
+    const size_t size = size_of(state, tag->content, table->list.count, tiles) +
+                        LABEL_SIZE * (size_t)state->labels.count;
     uint8_t *at = vxp_allocate_zeroed(&state->context->error, (int64_t)size, 1);
     if (at == NULL)
         return VXP_ERROR_MEMORY;
@@ -128,52 +93,24 @@ vxp_status vxp_write_bytes(vxp_block_state *state, const vxp_bytes_tag *tag, vxp
                                      [AT_VOXELS] = tag->coverage.voxels,
                                      [AT_COVERAGE_HASH] = tag->coverage.hash,
                                      [AT_COUNT] = table->list.count,
+                                     [AT_TILES] = tiles,
                                      [AT_LABELS] = state->labels.count};
     memcpy(header + AT_IMAGE_RANGE, &state->image_range, sizeof state->image_range);
     memcpy(header + AT_DROPPED, state->dropped, sizeof state->dropped);
     for (int word = 0; word < HEADER_WORDS; word++)
-        put(&at, header[word]);
+        vxp_put_word(&at, header[word]);
     for (int64_t item = 0; item < state->whole.items; item++)
-        put_item(state, tag->content, item, &at);
+        vxp_put_item(state, tag->content, item, &at);
     for (int64_t entry = 0; entry < table->list.count; entry++)
         put_entry(table, entry, &at);
+    if (tiles > 0)
+        (void)vxp_put_tiles(state, &at);
     for (int64_t i = 0; i < state->labels.count; i++) {
-        put(&at, state->labels.each[i].item);
-        put(&at, state->labels.each[i].key);
+        vxp_put_word(&at, state->labels.each[i].item);
+        vxp_put_word(&at, state->labels.each[i].key);
     }
-    put(&at, checksum(bytes));
+    vxp_put_word(&at, checksum(bytes));
     return VXP_OK;
-}
-
-static bool fits_element(const vxp_block_state *state, uint64_t bits)
-{
-    return bits <= vxp_low_bits(8 * state->volume.keys.size);
-}
-
-/* Returns whether it can be right. Thresholds that are `known` must be the same again. */
-static bool take_item(vxp_block_state *state, vxp_content content, bool known, int64_t item,
-                      const uint8_t **at)
-{
-    if (content == VXP_CONTENT_COUNTS) {
-        state->admitted[item] += take(at);
-        return state->admitted[item] <= (uint64_t)vxp_voxel_count(state->whole.shape);
-    }
-    if (content == VXP_CONTENT_STATISTICS) {
-        const uint64_t first = take(at);
-        const uint64_t last = take(at);
-        vxp_state_add_extremes(state, item, (vxp_key_range){first, last});
-        return fits_element(state, last);
-    }
-    uint8_t own[THRESHOLD_WORDS * WORD];
-    put_item(state, content, item, &(uint8_t *){own});
-    const bool is_same = memcmp(own, *at, sizeof own) == 0;
-    vxp_threshold *threshold = &state->thresholds[item];
-    threshold->value = vxp_double_from_bits(take(at));
-    threshold->median = vxp_double_from_bits(take(at));
-    threshold->noise = vxp_double_from_bits(take(at));
-    threshold->threshold_key.key = take(at);
-    threshold->threshold_key.admits_weakest = take(at) != 0;
-    return fits_element(state, threshold->threshold_key.key) && (is_same || !known);
 }
 
 /* The internal columns steer the work, so they must be in range. */
@@ -191,14 +128,14 @@ static bool take_entry(const vxp_block_state *state, vxp_table *table, int64_t *
                        const uint8_t **at)
 {
     const int64_t before = *index;
-    *index = (int64_t)take(at);
-    const uint64_t value = take(at);
+    *index = (int64_t)vxp_take_word(at);
+    const uint64_t value = vxp_take_word(at);
     bool is_right = *index > before &&
                     *index < state->whole.items * vxp_voxel_count(state->whole.shape) &&
-                    fits_element(state, value);
+                    vxp_fits_element(state, value);
     for (int column = 0; column < table->column_count; column++)
         for (int axis = 0; axis < vxp_column_width(table->kinds[column]); axis++) {
-            const uint64_t word = take(at);
+            const uint64_t word = vxp_take_word(at);
             is_right &= is_possible(table->kinds[column], word);
             vxp_store_bits(element_of(table, column, table->list.count, axis),
                            (int)vxp_type_size(table->kinds[column]->type), word);
@@ -211,19 +148,19 @@ static vxp_status read_header(vxp_block_state *state, const char *name, const vx
                               uint64_t search, uint64_t *header)
 {
     const uint8_t *at = bytes->data;
-    if (at == NULL || bytes->size < WORD * (HEADER_WORDS + 1) || take(&at) != MAGIC)
+    if (at == NULL || bytes->size < VXP_WORD * (HEADER_WORDS + 1) || vxp_take_word(&at) != MAGIC)
         return VXP_REFUSE(state->context,
                           "the bytes of %s are not from a voxpeak step, or are cut short", name);
     for (int word = AT_VERSION; word < HEADER_WORDS; word++)
-        header[word] = take(&at);
+        header[word] = vxp_take_word(&at);
     if (header[AT_VERSION] != FORMAT_VERSION)
         return VXP_REFUSE(state->context,
                           "the bytes of %s have version %llu of the format, but voxpeak %s reads "
                           "version %d: run one version of voxpeak everywhere",
                           name, (unsigned long long)header[AT_VERSION], vxp_version(),
                           FORMAT_VERSION);
-    at = (const uint8_t *)bytes->data + bytes->size - WORD;
-    if (bytes->size % WORD != 0 || take(&at) != checksum(bytes))
+    at = (const uint8_t *)bytes->data + bytes->size - VXP_WORD;
+    if (bytes->size % VXP_WORD != 0 || vxp_take_word(&at) != checksum(bytes))
         return VXP_REFUSE(state->context, "the bytes of %s are damaged or cut short", name);
     if (header[AT_SEARCH] != search)
         return VXP_REFUSE(state->context,
@@ -231,32 +168,38 @@ static vxp_status read_header(vxp_block_state *state, const char *name, const vx
                           name);
     const vxp_region all = vxp_whole_region(&state->whole);
     const uint64_t voxels = header[AT_VOXELS];
-    bool counts_too_many = header[AT_COUNT] > voxels || header[AT_LABELS] > voxels;
+    bool counts_too_many =
+        header[AT_COUNT] > voxels || header[AT_TILES] > voxels || header[AT_LABELS] > voxels;
     for (int word = AT_DROPPED; word < HEADER_WORDS; word++)
         counts_too_many |= header[word] > voxels;
     if (header[AT_CONTENT] > VXP_CONTENT_CANDIDATES || voxels > (uint64_t)vxp_region_count(&all) ||
         counts_too_many ||
-        size_of(state, (vxp_content)header[AT_CONTENT], header[AT_COUNT]) +
+        size_of(state, (vxp_content)header[AT_CONTENT], header[AT_COUNT], header[AT_TILES]) +
                 LABEL_SIZE * header[AT_LABELS] !=
             bytes->size)
         return VXP_REFUSE(state->context, "the bytes of %s contradict themselves", name);
     return VXP_OK;
 }
 
-static vxp_status read_entries(vxp_block_state *state, const char *name, vxp_content content,
-                               int64_t count, const uint8_t *at)
+static vxp_status read_entries(vxp_block_state *state, const char *name, const uint64_t *header,
+                               const uint8_t *at)
 {
-    vxp_table *table = table_of(state, content);
+    vxp_table *table = table_of(state, (vxp_content)header[AT_CONTENT]);
     if (table == &state->sample)
-        VXP_TRY(vxp_state_reserve_sample(state, count));
-    for (int64_t index = -1; count > 0; count--) {
+        VXP_TRY(vxp_state_reserve_sample(state, (int64_t)header[AT_COUNT]));
+    bool is_right = true;
+    int64_t index = -1;
+    for (uint64_t entry = 0; is_right && entry < header[AT_COUNT]; entry++) {
         if (table == &state->candidates)
             VXP_TRY(vxp_state_make_room(state));
-        if (!take_entry(state, table, &index, &at))
-            return VXP_REFUSE(
-                state->context,
-                "the bytes of %s have an entry that cannot be right, or is there twice", name);
+        is_right = take_entry(state, table, &index, &at);
     }
+    for (uint64_t tile = 0; is_right && tile < header[AT_TILES]; tile++)
+        VXP_TRY(vxp_take_tile(state, &at, &is_right));
+    if (!is_right)
+        return VXP_REFUSE(state->context,
+                          "the bytes of %s have an entry that cannot be right, or is there twice",
+                          name);
     return VXP_OK;
 }
 
@@ -264,10 +207,10 @@ static vxp_status read_labels(vxp_block_state *state, const char *name, const vx
                               uint64_t count)
 {
     vxp_label_set *set = &state->labels;
-    const uint8_t *at = (const uint8_t *)bytes->data + bytes->size - WORD - LABEL_SIZE * count;
+    const uint8_t *at = (const uint8_t *)bytes->data + bytes->size - VXP_WORD - LABEL_SIZE * count;
     for (; count > 0; count--) {
-        const uint64_t item = take(&at);
-        const uint64_t key = take(&at);
+        const uint64_t item = vxp_take_word(&at);
+        const uint64_t key = vxp_take_word(&at);
         if (state->whole.options.labels == NULL ||
             item >= (uint64_t)(set->is_shared ? 1 : state->whole.items) ||
             key > vxp_low_bits(8 * set->keys.size))
@@ -301,11 +244,11 @@ vxp_status vxp_read_bytes(vxp_block_state *state, const char *name, const vxp_by
     vxp_join_value_ranges(&state->image_range, image_range);
     for (int step = 0; step < VXP_STEP_COUNT; step++)
         state->dropped[step] += (int64_t)header[AT_DROPPED + step];
-    const uint8_t *at = (const uint8_t *)bytes->data + WORD * HEADER_WORDS;
+    const uint8_t *at = (const uint8_t *)bytes->data + VXP_WORD * HEADER_WORDS;
     for (int64_t item = 0; item < state->whole.items; item++)
-        if (!take_item(state, content, follows, item, &at))
+        if (!vxp_take_item(state, content, follows, item, &at))
             return VXP_REFUSE(state->context, "the bytes of %s disagree about item %lld", name,
                               (long long)item);
     VXP_TRY(read_labels(state, name, bytes, header[AT_LABELS]));
-    return read_entries(state, name, content, (int64_t)header[AT_COUNT], at);
+    return read_entries(state, name, header, at);
 }

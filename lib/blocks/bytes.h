@@ -1,18 +1,12 @@
 /* A state's statistics or candidates as plain bytes. They are little-endian 64-bit words: a
- * header, some for each item, the entries by rising index, and a checksum. */
+ * header, some for each item, the entries by rising index, the sampled tiles, and a checksum. */
 #ifndef VXP_BLOCKS_BYTES_H
 #define VXP_BLOCKS_BYTES_H
 
 #include <voxpeak/blocks.h>
 
 #include "blocks/hash.h"
-
-typedef enum vxp_content {
-    VXP_CONTENT_COUNTS,     /* of the mask */
-    VXP_CONTENT_STATISTICS, /* extremes and a sample */
-    VXP_CONTENT_THRESHOLDS, /* what the statistics of all blocks become */
-    VXP_CONTENT_CANDIDATES
-} vxp_content;
+#include "blocks/item_bytes.h"
 
 typedef struct vxp_bytes_tag {
     uint64_t search; /* from vxp_fingerprint() */

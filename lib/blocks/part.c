@@ -5,18 +5,41 @@
 #include "blocks/budget.h"
 #include "blocks/keep.h"
 #include "search/candidates.h"
+#include "search/noise/blank.h"
+#include "search/noise/map.h"
 #include "search/statistics.h"
 
 #define MOST_SAMPLED_AT_ONCE                                                                       \
     (INT64_C(1) << 18) /* which is still in the cache when it is stored                            \
                         */
 
+static void open_on(vxp_worker *worker, const vxp_block_state *state, const vxp_part *part,
+                    vxp_plan *plan)
+{
+    vxp_plan_open(part->context, worker, &state->whole, &part->arrays, plan);
+    plan->core = part->core;
+    plan->thresholds = state->thresholds + part->core.first[0];
+    plan->tiles = part->tiles;
+}
+
 vxp_status vxp_plan_part(const vxp_block_state *state, const vxp_part *part, vxp_plan *plan)
 {
     const vxp_array *image = &part->arrays.of[VXP_INPUT_IMAGE];
     vxp_worker *worker = NULL;
     VXP_TRY(vxp_choose_worker(part->context, image->memory, image->device, &worker));
-    vxp_plan_open(part->context, worker, &state->whole, &part->arrays, plan);
+    open_on(worker, state, part, plan);
+    return VXP_OK;
+}
+
+/* The same where an input lies, for statistics. */
+static vxp_status plan_at_home(const vxp_block_state *state, const vxp_part *part, vxp_input input,
+                               vxp_plan *plan)
+{
+    const vxp_array *array = &part->arrays.of[input];
+    vxp_worker *worker = NULL;
+    VXP_TRY(vxp_home_worker(part->context, array->memory, array->device, &worker));
+    open_on(worker, state, part, plan);
+    plan->slots = VXP_SCRATCH_TILE;
     return VXP_OK;
 }
 
@@ -36,15 +59,29 @@ vxp_status vxp_part_count(vxp_block_state *state, const vxp_part *part)
     vxp_plan core;
     VXP_TRY(plan_core(state, part, VXP_INPUT_MASK, &core));
     const vxp_volume *volume = &core.inputs.response;
-    vxp_engine *engine = core.worker->engine;
-    uint64_t *counts = vxp_allocate_zeroed(engine->error, volume->items, sizeof *counts);
+    uint64_t *counts = vxp_allocate_zeroed(&part->context->error, volume->items, sizeof *counts);
     const vxp_status status =
-        counts != NULL ? engine->backend->count_admitted(engine, volume, counts) : VXP_ERROR_MEMORY;
+        counts != NULL ? vxp_count_admitted(core.worker, &core.inputs, counts) : VXP_ERROR_MEMORY;
     vxp_state_lock(state);
     for (int64_t item = 0; status == VXP_OK && item < volume->items; item++)
         state->admitted[part->core.first[0] + item] += counts[item];
     free(counts);
     return vxp_state_unlock(state, status);
+}
+
+vxp_status vxp_part_survey(vxp_block_state *state, const vxp_part *part)
+{
+    if (state->padding == NULL)
+        return VXP_OK;
+    vxp_plan plan;
+    const vxp_padding *evidence = NULL;
+    VXP_TRY(plan_at_home(state, part, VXP_INPUT_IMAGE, &plan));
+    VXP_TRY(vxp_survey_padding(&plan, &evidence));
+    vxp_state_lock(state);
+    for (int64_t item = part->core.first[0]; item < part->core.end[0]; item++, evidence++)
+        for (int kind = 0; kind < VXP_EVIDENCE_COUNT; kind++)
+            state->padding[item].counts[kind] += evidence->counts[kind];
+    return vxp_state_unlock(state, VXP_OK);
 }
 
 vxp_status vxp_part_filter(vxp_block_state *state, vxp_part *part)
@@ -111,8 +148,34 @@ static vxp_status sample_core(vxp_block_state *state, const vxp_plan *core, uint
     return VXP_OK;
 }
 
-vxp_status vxp_part_take_statistics(vxp_block_state *state, const vxp_part *part)
+static vxp_status store_tiles(vxp_block_state *state, const vxp_part *part)
 {
+    const vxp_tile_grid grid = vxp_grid_of(&state->whole);
+    const vxp_noise_tile *tiles = part->tiles.on_host;
+    for (int64_t item = part->core.first[0]; item < part->core.end[0]; item++) {
+        VXP_TRY(vxp_state_open_tile_sample(state, item));
+        vxp_offer_tiles(&grid, part->tiles.box, tiles, state->tile_samples[item]);
+        tiles += part->tiles.count;
+    }
+    return VXP_OK;
+}
+
+static vxp_status take_tiles(vxp_block_state *state, vxp_part *part)
+{
+    vxp_plan plan;
+    VXP_TRY(plan_at_home(state, part, vxp_searched_input(&state->whole), &plan));
+    VXP_TRY(vxp_measure_core(&plan));
+    part->tiles = plan.tiles;
+    if (part->tiles.count == 0)
+        return VXP_OK;
+    vxp_state_lock(state);
+    return vxp_state_unlock(state, store_tiles(state, part));
+}
+
+vxp_status vxp_part_take_statistics(vxp_block_state *state, vxp_part *part)
+{
+    if (state->needs.tiles)
+        VXP_TRY(take_tiles(state, part));
     if (state->needs.extremes)
         VXP_TRY(take_extremes(state, part));
     if (!state->needs.median_mad)

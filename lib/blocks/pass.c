@@ -46,8 +46,6 @@ static vxp_loader open_loader(const vxp_passes *run, const vxp_pass *pass, vxp_c
 
 static vxp_status visit_block(vxp_passes *run, const vxp_pass *pass, vxp_part part, int64_t number)
 {
-    if (!pass->only_mask)
-        VXP_TRY(vxp_part_filter(&run->state, &part));
     VXP_TRY(pass->visit(run, &part, number));
     vxp_state_lock(&run->state);
     run->done += pass->only_withheld ? 0 : (double)vxp_region_count(&part.core);

@@ -14,8 +14,8 @@ typedef struct vxp_passes {
     uint64_t *withheld;
 } vxp_passes;
 
-/* With helpers, several threads call it at once. */
-typedef vxp_status vxp_visitor(vxp_passes *run, const vxp_part *part, int64_t number);
+/* With helpers, several threads call it at once. The part is not filtered yet. */
+typedef vxp_status vxp_visitor(vxp_passes *run, vxp_part *part, int64_t number);
 
 typedef struct vxp_pass {
     vxp_visitor *visit;
@@ -25,7 +25,7 @@ typedef struct vxp_pass {
     bool only_withheld;
 } vxp_pass;
 
-/* Reads, filters and visits each block of the schedule's cut. */
+/* Reads and visits each block of the schedule's cut. */
 vxp_status vxp_run_pass(vxp_passes *run, vxp_pass pass);
 
 /* Tells the reader how much is done, and fails if it cancels. */

@@ -15,6 +15,7 @@ typedef struct step {
     vxp_float_mode callers;
     vxp_block_state state;
     vxp_bytes_tag tag;
+    bool surveys; /* for padding, as the first round does */
 } step;
 
 /* Needs end_step() even after a failure. */
@@ -53,9 +54,9 @@ static bool is_given(const vxp_bytes *bytes)
     return bytes != NULL && bytes->size != 0;
 }
 
-/* Reads what all blocks gave in an earlier step. */
+/* Reads what all blocks gave in an earlier step, which must have one of a set of contents. */
 static vxp_status read_merged(step *call, const char *name, const vxp_bytes *bytes,
-                              vxp_content content)
+                              unsigned contents)
 {
     if (!is_given(bytes))
         return VXP_REFUSE(call->context, "%s is NULL or empty, but this search needs it", name);
@@ -64,14 +65,21 @@ static vxp_status read_merged(step *call, const char *name, const vxp_bytes *byt
         return VXP_REFUSE(call->context,
                           "the blocks merged in %s do not cover each voxel of the whole once",
                           name);
-    if (call->tag.content != content)
+    if ((contents >> call->tag.content & 1) == 0)
         return VXP_REFUSE(call->context, "the bytes of %s are from another round or step", name);
     return VXP_OK;
 }
 
-/* Statistics that cover the whole become thresholds, which spares each block the sample. */
+/* Statistics that cover the whole become thresholds, which spares each block the sample. If they
+ * show padding, only the evidence of that is kept, for another round. */
 static vxp_status write_out(step *call, vxp_bytes *bytes)
 {
+    const vxp_region all = vxp_whole_region(&call->state.whole);
+    if (call->tag.content == VXP_CONTENT_STATISTICS && covers_whole(call) &&
+        vxp_state_shows_padding(&call->state, &all)) {
+        call->state.sample.list.count = 0;
+        call->tag.content = VXP_CONTENT_COUNTS;
+    }
     if (call->tag.content == VXP_CONTENT_STATISTICS && covers_whole(call)) {
         VXP_TRY(vxp_state_settle(&call->state, 0, call->state.whole.items));
         call->tag.content = VXP_CONTENT_THRESHOLDS;
@@ -137,8 +145,16 @@ static vxp_status check_maps(const step *call, const vxp_block *block, const vxp
     return VXP_OK;
 }
 
-/* The part is the core and `halo`, whatever more the block has. */
-static vxp_status check_block(step *call, const vxp_block *block, vxp_sides halo, vxp_part *part)
+/* A block that is not surveyed needs less where there is no padding. */
+static vxp_sides halo_for(const step *call, const vxp_region *core)
+{
+    const vxp_halos *halos =
+        call->surveys ? &call->state.halos : vxp_state_halos(&call->state, core);
+    return call->tag.content == VXP_CONTENT_CANDIDATES ? halos->all : halos->statistics;
+}
+
+/* The part is the core and the halo that it needs, whatever more the block has. */
+static vxp_status check_block(step *call, const vxp_block *block, vxp_part *part)
 {
     const vxp_request *whole = &call->state.whole;
     const vxp_region all = vxp_whole_region(whole);
@@ -149,7 +165,7 @@ static vxp_status check_block(step *call, const vxp_block *block, vxp_sides halo
     call->tag.coverage = vxp_coverage_of(&part->core);
     if (call->tag.coverage.voxels == 0)
         return VXP_OK;
-    part->arrays.region = vxp_region_grow(&part->core, halo, &all);
+    part->arrays.region = vxp_region_grow(&part->core, halo_for(call, &part->core), &all);
     if (!vxp_region_contains(&given, &part->arrays.region))
         return VXP_REFUSE(
             call->context,
@@ -172,9 +188,11 @@ static vxp_status visit(step *call, vxp_content content, const vxp_block *block,
     const bool collects = content == VXP_CONTENT_CANDIDATES;
     vxp_part part = {.context = call->context};
     call->tag.content = content;
-    VXP_TRY(check_block(call, block, collects ? state->halos.all : state->halos.response, &part));
-    if (call->tag.coverage.voxels == 0)
+    VXP_TRY(check_block(call, block, &part));
+    if (call->tag.coverage.voxels == 0 || content == VXP_CONTENT_THRESHOLDS)
         return write_out(call, bytes);
+    if (call->surveys)
+        VXP_TRY(vxp_part_survey(state, &part));
     if (content == VXP_CONTENT_COUNTS) {
         VXP_TRY(vxp_part_count(state, &part));
     } else {
@@ -193,8 +211,9 @@ static vxp_status give_plan(const step *call, vxp_block_plan *plan)
 {
     const vxp_block_state *state = &call->state;
     VXP_REQUIRE(call->context, plan);
-    *plan = (vxp_block_plan){.rounds =
-                                 vxp_state_needs_count(state) + vxp_state_needs_statistics(state)};
+    /* The round that counts a mask also looks for padding, so that needs no round of its own. */
+    const bool may_repeat = vxp_state_needs_count(state) || state->padding != NULL;
+    *plan = (vxp_block_plan){.rounds = vxp_state_needs_statistics(state) ? 1 + may_repeat : 0};
     for (int axis = 0; axis < state->whole.input.axes; axis++)
         plan->halo[axis] = state->halos.all.on[vxp_region_axis(&state->whole, axis)];
     return VXP_OK;
@@ -206,10 +225,32 @@ static vxp_status take_statistics(step *call, const vxp_bytes *earlier, const vx
     VXP_REQUIRE(call->context, statistics);
     if (!vxp_state_needs_statistics(&call->state))
         return VXP_REFUSE(call->context, "this search has no rounds of statistics");
-    if (is_given(earlier))
-        VXP_TRY(read_merged(call, "earlier", earlier, VXP_CONTENT_COUNTS));
-    const bool counts = vxp_state_needs_count(&call->state) && !is_given(earlier);
-    return visit(call, counts ? VXP_CONTENT_COUNTS : VXP_CONTENT_STATISTICS, block, statistics);
+    call->surveys = !is_given(earlier);
+    if (call->surveys)
+        return visit(
+            call, vxp_state_needs_count(&call->state) ? VXP_CONTENT_COUNTS : VXP_CONTENT_STATISTICS,
+            block, statistics);
+    /* A round that was only there in case of padding passes the thresholds on. */
+    const bool may_be_idle = call->state.padding != NULL && !vxp_state_needs_count(&call->state);
+    VXP_TRY(
+        read_merged(call, "earlier", earlier,
+                    1U << VXP_CONTENT_COUNTS | (unsigned)may_be_idle << VXP_CONTENT_THRESHOLDS));
+    if (call->tag.content == VXP_CONTENT_THRESHOLDS)
+        return visit(call, VXP_CONTENT_THRESHOLDS, block, statistics);
+    const vxp_region all = vxp_whole_region(&call->state.whole);
+    vxp_state_settle_padding(&call->state, &all);
+    return visit(call, VXP_CONTENT_STATISTICS, block, statistics);
+}
+
+static vxp_status tell_if_settled(step *call, const vxp_bytes *statistics, int32_t *is_settled)
+{
+    VXP_REQUIRE(call->context, is_settled);
+    if (is_given(statistics))
+        VXP_TRY(read_merged(call, "statistics", statistics,
+                            1U << VXP_CONTENT_COUNTS | 1U << VXP_CONTENT_THRESHOLDS));
+    *is_settled =
+        call->tag.content == VXP_CONTENT_THRESHOLDS || !vxp_state_needs_statistics(&call->state);
+    return VXP_OK;
 }
 
 static vxp_status collect(step *call, const vxp_bytes *statistics, const vxp_block *block,
@@ -217,7 +258,7 @@ static vxp_status collect(step *call, const vxp_bytes *statistics, const vxp_blo
 {
     VXP_REQUIRE(call->context, candidates);
     if (vxp_state_needs_statistics(&call->state) || is_given(statistics))
-        VXP_TRY(read_merged(call, "statistics", statistics, VXP_CONTENT_THRESHOLDS));
+        VXP_TRY(read_merged(call, "statistics", statistics, 1U << VXP_CONTENT_THRESHOLDS));
     return visit(call, VXP_CONTENT_CANDIDATES, block, candidates);
 }
 
@@ -251,7 +292,7 @@ static vxp_status merge(step *call, const vxp_bytes *parts, int64_t count, vxp_b
 static vxp_status select_peaks(step *call, const vxp_bytes *candidates, vxp_peaks **peaks)
 {
     VXP_REQUIRE(call->context, peaks);
-    VXP_TRY(read_merged(call, "candidates", candidates, VXP_CONTENT_CANDIDATES));
+    VXP_TRY(read_merged(call, "candidates", candidates, 1U << VXP_CONTENT_CANDIDATES));
     VXP_TRY(vxp_peaks_create(call->context, peaks));
     return vxp_peaks_hand_over(vxp_state_select(&call->state, call->context->cpu, *peaks), peaks);
 }
@@ -277,6 +318,16 @@ vxp_status vxp_blocks_measure(vxp_context *context, const vxp_array *whole,
                               const vxp_block *block, vxp_bytes *statistics)
 {
     return run_on_block(take_statistics, context, whole, options, earlier, block, statistics);
+}
+
+vxp_status vxp_blocks_is_settled(vxp_context *context, const vxp_array *whole,
+                                 const vxp_find_options *options, const vxp_bytes *statistics,
+                                 int32_t *is_settled)
+{
+    step call;
+    const vxp_status status = begin_step(context, whole, options, &call);
+    return end_step(&call,
+                    status == VXP_OK ? tell_if_settled(&call, statistics, is_settled) : status);
 }
 
 vxp_status vxp_blocks_collect(vxp_context *context, const vxp_array *whole,

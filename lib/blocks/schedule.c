@@ -76,7 +76,7 @@ static bool suits_helpers(const vxp_block_state *state, const vxp_worker *worker
     return reader->parallel != 0 && reader->read != NULL && worker == state->context->cpu &&
            options->filter == VXP_FILTER_NONE && are_on_host(&state->whole.arrays) &&
            is_on_host(options->footprint) &&
-           !(state->needs.median_mad && wants_whole_items(state, worker));
+           !(vxp_has_snr(&state->whole) && wants_whole_items(state, worker));
 }
 
 /* Small blocks for the first `items` items, if there are enough of them and they fit. */
@@ -180,7 +180,7 @@ vxp_status vxp_schedule_make(vxp_block_state *state, const vxp_worker *worker,
     if (vxp_state_needs_statistics(state) && !vxp_cut_keeps_items_whole(&schedule->cut))
         *schedule = share_among_helpers(state, grain, 1);
     /* Each helper would need a sample of its own, and the state has one. */
-    if (state->needs.median_mad && vxp_cut_keeps_items_whole(&schedule->cut))
+    if (vxp_has_snr(&state->whole) && vxp_cut_keeps_items_whole(&schedule->cut))
         schedule->helpers = 0;
     return schedule->helpers > 0 ? VXP_OK : schedule_reading_ahead(state, worker, reader, schedule);
 }

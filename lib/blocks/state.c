@@ -5,6 +5,8 @@
 #include "runtime/view.h"
 #include "search/candidates.h"
 #include "search/labels.h"
+#include "search/noise/blank.h"
+#include "search/noise/map.h"
 #include "search/statistics.h"
 
 #define LABEL_BYTES (2 * (int64_t)sizeof(vxp_label)) /* since sorting them may take a copy */
@@ -18,6 +20,35 @@ vxp_status vxp_add_member_columns(const vxp_block_state *state, vxp_engine *cpu,
         return VXP_OK;
     VXP_TRY(vxp_table_add(cpu, table, &vxp_equals_column));
     return vxp_table_add(cpu, table, &vxp_failed_column);
+}
+
+static vxp_status start_noise(vxp_block_state *state)
+{
+    vxp_error *error = &state->context->error;
+    const vxp_request *whole = &state->whole;
+    state->unpadded_halos = state->halos;
+    if (vxp_looks_for_padding(whole)) {
+        vxp_request unpadded = *whole;
+        unpadded.options.blank = VXP_BLANK_NONE;
+        state->unpadded_halos = vxp_halos_of(&unpadded, &state->window.neighbours);
+        state->padding = vxp_allocate_zeroed(error, whole->items, sizeof *state->padding);
+        if (state->padding == NULL)
+            return VXP_ERROR_MEMORY;
+    }
+    if (!state->needs.tiles || vxp_view_count(&whole->input) == 0)
+        return VXP_OK;
+    const vxp_tile_grid grid = vxp_grid_of(whole);
+    state->tile_slots = vxp_sample_slots(&grid);
+    state->tile_samples = vxp_allocate_zeroed(error, whole->items, sizeof(vxp_sampled_tile *));
+    return state->tile_samples != NULL ? VXP_OK : VXP_ERROR_MEMORY;
+}
+
+static void release_tile_samples(vxp_block_state *state, int64_t first_item, int64_t end_item)
+{
+    for (int64_t item = first_item; state->tile_samples != NULL && item < end_item; item++) {
+        free(state->tile_samples[item]);
+        state->tile_samples[item] = NULL;
+    }
 }
 
 static vxp_status start_items(vxp_block_state *state)
@@ -55,6 +86,7 @@ vxp_status vxp_state_open(vxp_context *context, const vxp_request *whole, vxp_bl
     state->halos = vxp_halos_of(whole, &state->window.neighbours);
     VXP_TRY(vxp_add_member_columns(state, context->cpu->engine, &state->candidates));
     VXP_TRY(vxp_add_step_columns(context->cpu->engine, &state->whole, &state->candidates));
+    VXP_TRY(start_noise(state));
     return start_items(state);
 }
 
@@ -65,13 +97,16 @@ void vxp_state_close(vxp_block_state *state)
     free(state->thresholds);
     free(state->cutoffs);
     free(state->labels.each);
+    free(state->padding);
+    release_tile_samples(state, 0, state->whole.items);
+    free(state->tile_samples);
     vxp_table_release(&state->sample);
     vxp_table_release(&state->candidates);
 }
 
 bool vxp_state_needs_statistics(const vxp_block_state *state)
 {
-    return (state->needs.extremes || state->needs.median_mad) &&
+    return (state->needs.extremes || vxp_has_snr(&state->whole)) &&
            vxp_view_count(&state->whole.input) > 0;
 }
 
@@ -79,6 +114,41 @@ bool vxp_state_needs_count(const vxp_block_state *state)
 {
     return vxp_state_needs_statistics(state) && state->needs.median_mad &&
            vxp_is_masked(&state->whole);
+}
+
+const vxp_halos *vxp_state_halos(const vxp_block_state *state, const vxp_region *region)
+{
+    for (int64_t item = region->first[0]; state->padding != NULL && item < region->end[0]; item++)
+        if (state->thresholds[item].is_padded)
+            return &state->halos;
+    return &state->unpadded_halos;
+}
+
+bool vxp_state_shows_padding(const vxp_block_state *state, const vxp_region *region)
+{
+    for (int64_t item = region->first[0]; state->padding != NULL && item < region->end[0]; item++)
+        if (vxp_is_padded(&state->padding[item]))
+            return true;
+    return false;
+}
+
+void vxp_state_settle_padding(vxp_block_state *state, const vxp_region *region)
+{
+    for (int64_t item = region->first[0]; state->padding != NULL && item < region->end[0]; item++) {
+        state->thresholds[item].is_padded = vxp_is_padded(&state->padding[item]);
+        state->padding[item] = (vxp_padding){0};
+        state->extremes[item] = VXP_NO_EXTREMES;
+    }
+    state->sample.list.count = 0;
+    release_tile_samples(state, region->first[0], region->end[0]);
+}
+
+vxp_status vxp_state_open_tile_sample(vxp_block_state *state, int64_t item)
+{
+    vxp_sampled_tile **sample = &state->tile_samples[item];
+    if (*sample == NULL)
+        *sample = vxp_allocate_zeroed(&state->context->error, state->tile_slots, sizeof **sample);
+    return *sample != NULL ? VXP_OK : VXP_ERROR_MEMORY;
 }
 
 void vxp_state_add_extremes(vxp_block_state *state, int64_t item, vxp_key_range extremes)
@@ -113,8 +183,23 @@ static vxp_status median_mad_of_sample(vxp_block_state *state, int64_t first_ite
     return vxp_median_mad_of_candidates(cpu, &volume, vxp_polarity_of(&state->whole), median_mads);
 }
 
+static vxp_status settle_tiles(vxp_block_state *state, int64_t first_item, int64_t end_item)
+{
+    vxp_noise_rule rule;
+    VXP_TRY(vxp_noise_rule_of(state->context, &state->whole, &rule));
+    for (int64_t item = first_item; item < end_item; item++) {
+        const vxp_sampled_tile *sample = state->tile_samples[item];
+        state->thresholds[item].tiles =
+            vxp_settle_noise(&rule, sample, sample != NULL ? state->tile_slots : 0);
+    }
+    release_tile_samples(state, first_item, end_item);
+    return VXP_OK;
+}
+
 vxp_status vxp_state_settle(vxp_block_state *state, int64_t first_item, int64_t items)
 {
+    if (state->tile_samples != NULL)
+        VXP_TRY(settle_tiles(state, first_item, first_item + items));
     vxp_median_mad *median_mads = NULL;
     const vxp_status status = state->needs.median_mad
                                   ? median_mad_of_sample(state, first_item, items, &median_mads)

@@ -5,6 +5,7 @@
 #include <pthread.h>
 
 #include "blocks/cut.h"
+#include "search/noise/sample.h"
 #include "search/run.h"
 
 /* With plateaus, candidates have two internal columns. The first is as plateaus.h says, and 0
@@ -31,6 +32,7 @@ typedef struct vxp_block_state {
     vxp_search_window window; /* its offsets last until a block is searched */
     vxp_threshold_needs needs;
     vxp_halos halos;
+    vxp_halos unpadded_halos; /* for items in which 0 is not taken for blank */
     bool has_plateaus;
     int64_t limit;      /* on memory */
     int64_t good_limit; /* one that is no lower, and whose blocks cost little time; or 0 */
@@ -45,6 +47,9 @@ typedef struct vxp_block_state {
     vxp_key_range *extremes;
     vxp_threshold *thresholds;
     vxp_cutoff *cutoffs;
+    vxp_padding *padding;            /* NULL unless that is looked for */
+    vxp_sampled_tile **tile_samples; /* NULL without tiles; each is NULL while it is empty */
+    int64_t tile_slots;              /* in each of those */
 
     vxp_value_range image_range;
     vxp_label_set labels;
@@ -81,6 +86,19 @@ static inline vxp_status vxp_state_unlock(vxp_block_state *state, vxp_status sta
  * needed. */
 bool vxp_state_needs_count(const vxp_block_state *state);
 bool vxp_state_needs_statistics(const vxp_block_state *state);
+
+/* The halos that the items of a region need, as far as their padding is known. */
+const vxp_halos *vxp_state_halos(const vxp_block_state *state, const vxp_region *region);
+
+/* Whether the evidence shows padding in any of a region's items. Statistics that were taken along
+ * with it are then wrong. */
+bool vxp_state_shows_padding(const vxp_block_state *state, const vxp_region *region);
+
+/* Uses up that evidence, and forgets those items' statistics. The sample is theirs alone. */
+void vxp_state_settle_padding(vxp_block_state *state, const vxp_region *region);
+
+/* Makes an item's sample of tiles, if it has none yet. */
+vxp_status vxp_state_open_tile_sample(vxp_block_state *state, int64_t item);
 
 void vxp_state_add_extremes(vxp_block_state *state, int64_t item, vxp_key_range extremes);
 

@@ -8,20 +8,29 @@
 #include "blocks/tiles.h"
 #include "runtime/view.h"
 
-static vxp_status count(vxp_passes *run, const vxp_part *part, int64_t number)
+static vxp_status count(vxp_passes *run, vxp_part *part, int64_t number)
 {
     (void)number;
     return vxp_part_count(&run->state, part);
 }
 
-static vxp_status take_statistics(vxp_passes *run, const vxp_part *part, int64_t number)
+static vxp_status take_statistics(vxp_passes *run, vxp_part *part, int64_t number)
 {
     (void)number;
+    VXP_TRY(vxp_part_filter(&run->state, part));
     return vxp_part_take_statistics(&run->state, part);
 }
 
-static vxp_status collect(vxp_passes *run, const vxp_part *part, int64_t number)
+/* In the hope that there is no padding. */
+static vxp_status survey_and_take_statistics(vxp_passes *run, vxp_part *part, int64_t number)
 {
+    VXP_TRY(vxp_part_survey(&run->state, part));
+    return take_statistics(run, part, number);
+}
+
+static vxp_status collect(vxp_passes *run, vxp_part *part, int64_t number)
+{
+    VXP_TRY(vxp_part_filter(&run->state, part));
     return vxp_part_collect(&run->state, part, run->state.thresholds + part->core.first[0],
                             run->withheld != NULL ? run->withheld[number] : UINT64_MAX);
 }
@@ -36,24 +45,28 @@ static vxp_status reserve_samples(vxp_block_state *state, int64_t first_item, in
 }
 
 /* A block of whole items has all that their thresholds need, and no other thread has any. */
-static vxp_status do_everything(vxp_passes *run, const vxp_part *part, int64_t number)
+static vxp_status do_everything(vxp_passes *run, vxp_part *part, int64_t number)
 {
     vxp_block_state *state = &run->state;
+    VXP_TRY(vxp_part_survey(state, part));
+    if (vxp_state_shows_padding(state, &part->core))
+        vxp_state_settle_padding(state, &part->core);
     if (vxp_state_needs_count(state))
         VXP_TRY(vxp_part_count(state, part));
     if (state->needs.median_mad)
         VXP_TRY(reserve_samples(state, part->core.first[0], part->core.end[0]));
-    VXP_TRY(vxp_part_take_statistics(state, part));
+    VXP_TRY(take_statistics(run, part, number));
     VXP_TRY(vxp_state_settle(state, part->core.first[0], vxp_region_sides(&part->core).on[0]));
-    return collect(run, part, number);
+    return vxp_part_collect(state, part, state->thresholds + part->core.first[0], UINT64_MAX);
 }
 
 /* Collects above the weakest value so far. That misses peaks only of that very value, in a block
  * that has it, if a weaker one comes later. */
-static vxp_status collect_above_weakest(vxp_passes *run, const vxp_part *part, int64_t number)
+static vxp_status collect_above_weakest(vxp_passes *run, vxp_part *part, int64_t number)
 {
     vxp_block_state *state = &run->state;
     const int64_t item = part->core.first[0];
+    VXP_TRY(vxp_part_filter(state, part));
     vxp_key_range *found = NULL;
     vxp_status status = vxp_part_extremes(state, part, &found);
     const vxp_key_range own = status == VXP_OK ? *found : VXP_NO_EXTREMES;
@@ -90,11 +103,23 @@ static vxp_status search_item_in_rounds(vxp_passes *run, int64_t item)
     if (vxp_state_needs_count(state))
         VXP_TRY(vxp_run_pass(run, (vxp_pass){.visit = count, .only_mask = true}));
     VXP_TRY(reserve_samples(state, item, item + 1));
+    const vxp_region *region = &run->schedule.cut.region;
+    const vxp_sides halo = state->halos.statistics;
     VXP_TRY(vxp_run_pass(
-        run,
-        (vxp_pass){.visit = take_statistics, .halo = state->halos.response, .skips_maps = true}));
+        run, (vxp_pass){.visit = survey_and_take_statistics, .halo = halo, .skips_maps = true}));
+    if (vxp_state_shows_padding(state, region)) {
+        vxp_state_settle_padding(state, region);
+        /* Progress must not go back, so the further pass shares what is left. */
+        const double voxels = (double)vxp_region_count(region);
+        const double scale = (run->work - run->done + voxels) / (run->work - run->done);
+        run->done *= scale;
+        run->work *= scale;
+        VXP_TRY(vxp_run_pass(
+            run, (vxp_pass){.visit = take_statistics, .halo = halo, .skips_maps = true}));
+    }
     VXP_TRY(vxp_state_settle(state, item, 1));
-    return vxp_run_pass(run, (vxp_pass){.visit = collect, .halo = state->halos.all});
+    return vxp_run_pass(run,
+                        (vxp_pass){.visit = collect, .halo = vxp_state_halos(state, region)->all});
 }
 
 static vxp_status search(vxp_passes *run)

@@ -134,6 +134,8 @@ vxp_status vxp_part_collect(vxp_block_state *state, const vxp_part *part, vxp_th
 {
     vxp_plan block;
     VXP_TRY(vxp_plan_part(state, part, &block));
+    block.thresholds = thresholds;
+    VXP_TRY(vxp_run_steps(&block, VXP_STAGE_MAP, VXP_STAGE_MAP));
     /* At one go, rather than tile by tile. */
     VXP_TRY(vxp_stage_inputs(&block, vxp_steps_read(&state->whole, VXP_STAGE_WINDOW)));
     VXP_TRY(list_labels(state, &block, &part->core));
@@ -143,9 +145,7 @@ vxp_status vxp_part_collect(vxp_block_state *state, const vxp_part *part, vxp_th
     for (int64_t number = 0; number < vxp_cut_count(&cut); number++) {
         tile own = {.state = state, .core = vxp_cut_piece(&cut, number), .ceiling = ceiling};
         const vxp_region region = vxp_region_grow(&own.core, state->halos.peaks, bounds);
-        vxp_plan_open_part(part->context, block.worker, &state->whole, &block.arrays, &region,
-                           &own.plan);
-        own.plan.thresholds = thresholds + (own.core.first[0] - part->core.first[0]);
+        vxp_plan_open_within(&block, &region, &own.plan);
         VXP_TRY(search(&own));
     }
     return VXP_OK;

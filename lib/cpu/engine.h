@@ -55,6 +55,11 @@ vxp_status vxp_cpu_filter(vxp_engine *engine, const vxp_filtering *job, float *r
 
 vxp_status vxp_cpu_extremes(vxp_engine *engine, const vxp_volume *volume, vxp_key_range within,
                             vxp_key_range *extremes);
+vxp_status vxp_cpu_survey_padding(vxp_engine *engine, const vxp_padding_survey *job,
+                                  vxp_padding *sums);
+vxp_status vxp_cpu_blank_out(vxp_engine *engine, const vxp_blanking *job);
+vxp_status vxp_cpu_measure_tiles(vxp_engine *engine, const vxp_tile_survey *job,
+                                 vxp_noise_tile *tiles);
 vxp_status vxp_cpu_collect(vxp_engine *engine, const vxp_search *search, vxp_list *list);
 vxp_status vxp_cpu_mark(vxp_engine *engine, const vxp_search *search, bool clear, void *dense);
 vxp_status vxp_cpu_sort(vxp_engine *engine, const vxp_ordering *ordering, vxp_list *from,

@@ -229,6 +229,9 @@ constexpr vxp_backend make_table()
     table.write_texels = Entry<write_texels>::call;
     table.release_texels = release_texels;
     table.extremes = Entry<extremes>::call;
+    table.survey_padding = Entry<survey_padding>::call;
+    table.blank_out = Entry<blank_out>::call;
+    table.measure_tiles = Entry<measure_tiles>::call;
     table.collect = Entry<collect>::call;
     table.mark = Entry<mark>::call;
     table.sort = Entry<sort>::call;

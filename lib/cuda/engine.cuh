@@ -90,6 +90,9 @@ vxp_status copy(Engine &engine, const vxp_walk *walk);
 vxp_status filter(Engine &engine, const vxp_filtering *job, float *response);
 vxp_status extremes(Engine &engine, const vxp_volume *volume, vxp_key_range within,
                     vxp_key_range *extremes);
+vxp_status survey_padding(Engine &engine, const vxp_padding_survey *job, vxp_padding *sums);
+vxp_status blank_out(Engine &engine, const vxp_blanking *job);
+vxp_status measure_tiles(Engine &engine, const vxp_tile_survey *job, vxp_noise_tile *tiles);
 vxp_status collect(Engine &engine, const vxp_search *search, vxp_list *list);
 vxp_status mark(Engine &engine, const vxp_search *search, bool clear, void *dense);
 vxp_status sort(Engine &engine, const vxp_ordering *ordering, vxp_list *from, vxp_list *to);

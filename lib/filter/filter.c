@@ -99,7 +99,8 @@ static vxp_status respond(vxp_context *context, vxp_worker *worker,
         .host_scratch = context->memory_limit / 8 * VXP_FILTER_EIGHTHS};
     const vxp_float_mode callers = vxp_float_mode_enter();
     vxp_value_range own = VXP_NO_VALUES;
-    vxp_status status = vxp_widen_value_range(worker, &job, range != NULL ? range : &own);
+    vxp_status status =
+        vxp_widen_value_range(worker, &job, (vxp_rows){0}, range != NULL ? range : &own);
     if (status == VXP_OK)
         status = vxp_check_precision(&context->error, input.type, own);
     if (status == VXP_OK)

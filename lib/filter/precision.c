@@ -4,10 +4,11 @@
 #include <math.h>
 #include <stdlib.h>
 
-#define FEWEST_LEVELS 64      /* of float32, between the lowest value and the highest */
-#define FLOAT64_NOISE 0x1p-44 /* a span under this share of the values is float64's own rounding   \
-                               */
-#define LARGEST_EXACT 0x1p24  /* of the integers that float32 holds */
+#define FEWEST_LEVELS 64 /* of float32, between the lowest value and the highest */
+#define FLOAT64_NOISE                                                                              \
+    0x1p-44                  /* a span under this share of the values is float64's own rounding    \
+                              */
+#define LARGEST_EXACT 0x1p24 /* of the integers that float32 holds */
 
 void vxp_join_value_ranges(vxp_value_range *range, vxp_value_range other)
 {
@@ -29,12 +30,13 @@ static vxp_status find_extremes(vxp_engine *engine, const vxp_volume *volume, vx
     return status;
 }
 
-vxp_status vxp_widen_value_range(vxp_worker *worker, const vxp_filtering *image,
+vxp_status vxp_widen_value_range(vxp_worker *worker, const vxp_filtering *image, vxp_rows mask,
                                  vxp_value_range *range)
 {
     if (vxp_type_size(image->type) < sizeof(float) || image->type == VXP_F32)
         return VXP_OK;
     const vxp_volume volume = {.voxels = image->voxels,
+                               .mask = mask,
                                .items = image->items,
                                .shape = image->shape,
                                .keys = vxp_key_rule_of(image->type, false)};

@@ -16,7 +16,7 @@ typedef struct vxp_value_range {
 void vxp_join_value_ranges(vxp_value_range *range, vxp_value_range other);
 
 /* Adds the values of an image in the worker's memory, unless float32 holds all of its type. */
-vxp_status vxp_widen_value_range(vxp_worker *worker, const vxp_filtering *image,
+vxp_status vxp_widen_value_range(vxp_worker *worker, const vxp_filtering *image, vxp_rows mask,
                                  vxp_value_range *range);
 
 /* For the range of a whole array, so that its items and blocks may be as flat as they like. */

@@ -12,6 +12,7 @@ typedef enum vxp_scratch {
     VXP_SCRATCH_INPUT,
     VXP_SCRATCH_MASK = VXP_SCRATCH_INPUT + VXP_INPUT_MASK,
     VXP_SCRATCH_RESPONSE = VXP_SCRATCH_INPUT + VXP_INPUT_RESPONSE,
+    VXP_SCRATCH_PRESENT = VXP_SCRATCH_INPUT + VXP_INPUT_PRESENT,
     VXP_SCRATCH_TILE, /* the same for a part of a block, which the former may hold */
     VXP_SCRATCH_READ = VXP_SCRATCH_TILE + VXP_INPUT_COUNT, /* two blocks of each that is read */
     VXP_SCRATCH_LAST_READ = VXP_SCRATCH_READ + 2 * VXP_GIVEN_INPUTS - 1,
@@ -28,9 +29,15 @@ typedef enum vxp_scratch {
     VXP_SCRATCH_COVER,
     VXP_SCRATCH_GRID_BUCKETS,
     VXP_SCRATCH_GRID_ENTRIES,
-    VXP_SCRATCH_LABELS, /* of the candidates */
-    VXP_SCRATCH_PASSES, /* what a test says of each candidate */
-    VXP_SCRATCH_FAILED, /* and the first that each of a tile's fails */
+    VXP_SCRATCH_LABELS,      /* of the candidates */
+    VXP_SCRATCH_PASSES,      /* what a test says of each candidate */
+    VXP_SCRATCH_FAILED,      /* and the first that each of a tile's fails */
+    VXP_SCRATCH_HOLED,       /* the image with NaN for its blanks */
+    VXP_SCRATCH_BLANKS,      /* for each item: the evidence of padding, or whether it has blanks */
+    VXP_SCRATCH_NOISE_TILES, /* this and the next two are a noise map */
+    VXP_SCRATCH_NOISE_ITEMS,
+    VXP_SCRATCH_NOISE_GAIN,
+    VXP_SCRATCH_FLOORS, /* a plan's */
     VXP_SCRATCH_COUNT
 } vxp_scratch;
 

@@ -39,6 +39,8 @@ static vxp_status plan_passes(const vxp_plan *plan, const vxp_threshold_key *map
         vxp_threshold_key own = plan->thresholds[item].threshold_key;
         if (map_floors != NULL)
             own = higher_of(own, map_floors[item]);
+        if (plan->floors != NULL)
+            own = higher_of(own, plan->floors[item]);
         keys[item] = own.key;
         keys[items + item] = own.admits_weakest ? 0 : vxp_peak_ceiling(&weakest->volume.keys);
         if (own.admits_weakest)

@@ -21,6 +21,7 @@ typedef struct option {
     form form;
     int last;
     double least, neutral;
+    bool takes_nan;
 } option;
 
 #define OPTION(member, ...)                                                                        \
@@ -60,13 +61,16 @@ static const option table[] = {
     OPTION(top_per_label, COUNT),
     OPTION(samples, POINTER),
     OPTION(sample_count, COUNT),
+    OPTION(noise, CHOICE, .last = VXP_NOISE_GLOBAL),
+    OPTION(blank, CHOICE, .last = VXP_BLANK_VALUE),
+    OPTION(blank_value, REAL, .least = -INFINITY, .takes_nan = true),
 };
 
 #define TABLE_END (table + sizeof table / sizeof *table)
 
 static vxp_status check_number(vxp_context *context, const option *row, double value)
 {
-    if (isnan(value))
+    if (isnan(value) && !row->takes_nan)
         return VXP_REFUSE(context, "%s is NaN", row->name);
     if (value < row->least)
         return VXP_REFUSE(context, "%s is %g, but must be %g or more", row->name, value,

@@ -18,6 +18,7 @@ void vxp_plan_open(vxp_context *context, vxp_worker *worker, const vxp_request *
                        .worker = worker,
                        .request = request,
                        .arrays = *arrays,
+                       .core = arrays->region,
                        .slots = VXP_SCRATCH_INPUT};
     vxp_inputs *inputs = &plan->inputs;
     inputs->place =
@@ -33,6 +34,15 @@ void vxp_plan_open_part(vxp_context *context, vxp_worker *worker, const vxp_requ
     const vxp_arrays arrays = vxp_crop_arrays(outer, part);
     vxp_plan_open(context, worker, request, &arrays, plan);
     plan->slots = VXP_SCRATCH_TILE;
+}
+
+void vxp_plan_open_within(const vxp_plan *outer, const vxp_region *part, vxp_plan *plan)
+{
+    const int64_t skipped = part->first[0] - outer->core.first[0];
+    vxp_plan_open_part(outer->context, outer->worker, outer->request, &outer->arrays, part, plan);
+    plan->thresholds = outer->thresholds + skipped;
+    plan->noise = outer->noise;
+    plan->floors = outer->floors != NULL ? outer->floors + skipped : NULL;
 }
 
 vxp_status vxp_plan_window(vxp_plan *plan)
@@ -131,6 +141,8 @@ vxp_status vxp_stage_inputs(vxp_plan *plan, unsigned reads)
     const vxp_input searched = vxp_searched_input(plan->request);
     if ((reads & VXP_READS(RESPONSE)) != 0)
         reads |= 1U << searched;
+    if ((reads & VXP_READS(MASK)) != 0)
+        reads |= VXP_READS(PRESENT);
     const unsigned before = plan->staged;
     for (int input = 0; input < VXP_INPUT_COUNT; input++)
         if (((reads & ~before) >> input & 1) != 0 && vxp_has_input(&plan->arrays, input) &&
@@ -143,7 +155,9 @@ vxp_status vxp_stage_inputs(vxp_plan *plan, unsigned reads)
     vxp_inputs *inputs = &plan->inputs;
     inputs->image.voxels = rows_of(plan, VXP_INPUT_IMAGE);
     inputs->response.voxels = rows_of(plan, searched);
-    inputs->image.mask = inputs->response.mask = rows_of(plan, VXP_INPUT_MASK);
+    inputs->admitted = rows_of(plan, VXP_INPUT_MASK);
+    const vxp_rows present = rows_of(plan, VXP_INPUT_PRESENT);
+    inputs->image.mask = inputs->response.mask = present.data != NULL ? present : inputs->admitted;
     return VXP_OK;
 }
 
@@ -152,11 +166,13 @@ void vxp_report_outcome(const vxp_plan *plan, const vxp_worker *worker, vxp_thre
 {
     const vxp_request *request = plan->request;
     vxp_outcome *outcome = &peaks->outcome;
-    *outcome = (vxp_outcome){.type = request->response_type,
-                             .axes = request->input.axes - request->options.batch,
-                             .shape = request->shape,
-                             .items = request->items,
-                             .thresholds = *thresholds};
+    *outcome = (vxp_outcome){
+        .type = request->response_type,
+        .axes = request->input.axes - request->options.batch,
+        .shape = request->shape,
+        .items = request->items,
+        .thresholds = *thresholds,
+        .blank = request->options.blank == VXP_BLANK_VALUE ? request->options.blank_value : NAN};
     *thresholds = NULL;
     for (int map = 0; map < VXP_MOST_MAPS; map++)
         vxp_peaks_keep_kind(peaks, map, &request->map_columns[map]);

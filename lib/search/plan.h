@@ -7,12 +7,21 @@
 #include "search/window.h"
 #include "table/peaks.h"
 
+/* A box of the noise's tiles, in each item of a plan. */
+typedef struct vxp_noise_tiles {
+    const vxp_worker *worker; /* that measured them; NULL for none */
+    vxp_box box;
+    int64_t count; /* for an item */
+    const vxp_noise_tile *on_worker, *on_host;
+} vxp_noise_tiles;
+
 /* The steps hand on their peaks as the worker's candidates, and at last as `result`. */
 typedef struct vxp_plan {
     vxp_context *context;
     vxp_worker *worker;
     const vxp_request *request; /* of the whole */
     vxp_arrays arrays;
+    vxp_region core;   /* all of their region, unless the driver takes a halo off */
     vxp_scratch slots; /* the first of those for inputs that have to be copied */
     unsigned staged;   /* the inputs that are in `inputs` */
     vxp_inputs inputs;
@@ -26,6 +35,11 @@ typedef struct vxp_plan {
     bool only_top_follows;        /* so that the search for candidates may be told of it */
     vxp_label_set *labels;        /* which gets those that occur */
     const vxp_table *stored;      /* in place of voxels: the candidates' columns, by rising index */
+
+    /* From the stage of maps. */
+    vxp_noise_tiles tiles;
+    vxp_noise_map noise;
+    const vxp_threshold_key *floors; /* for each item, what peaks must pass too; or NULL */
 
     bool has_top;            /* already, from an earlier step */
     bool has_result;         /* already, from the search for candidates */
@@ -42,6 +56,9 @@ void vxp_plan_open(vxp_context *context, vxp_worker *worker, const vxp_request *
  */
 void vxp_plan_open_part(vxp_context *context, vxp_worker *worker, const vxp_request *request,
                         const vxp_arrays *outer, const vxp_region *part, vxp_plan *plan);
+
+/* The same for a part of a plan, whose maps it shares. */
+void vxp_plan_open_within(const vxp_plan *outer, const vxp_region *part, vxp_plan *plan);
 
 vxp_status vxp_plan_window(vxp_plan *plan);
 

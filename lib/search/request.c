@@ -155,6 +155,38 @@ static vxp_status check_maps(vxp_context *context, vxp_request *request)
     return VXP_OK;
 }
 
+/* Returns whether the type holds the number, or for a floating-point type one near it. */
+static bool element_of(vxp_type type, double number, uint64_t *bits)
+{
+    const vxp_format format = vxp_format_of(type);
+    if (format.mantissa_bits != 0) {
+        *bits = type == VXP_F64 ? vxp_double_to_bits(number)
+                                : vxp_element_from_float(type, (float)number);
+        const double nearest = vxp_element_to_double(format, *bits);
+        return (nearest == 0) == (number == 0) && !isinf(nearest) == !isinf(number);
+    }
+    const uint64_t highest = vxp_low_bits(8 * format.size - format.is_signed);
+    const double lowest = format.is_signed ? -(double)vxp_sign_bit(format.size) : 0;
+    if (!(number >= lowest && number <= (double)highest && number == floor(number)))
+        return false;
+    *bits = number < 0                  ? (uint64_t)(int64_t)number & vxp_low_bits(8 * format.size)
+            : number == (double)highest ? highest
+                                        : (uint64_t)number;
+    return true;
+}
+
+static vxp_status check_blank(vxp_context *context, vxp_request *request)
+{
+    const double value =
+        request->options.blank == VXP_BLANK_VALUE ? request->options.blank_value : 0;
+    if (!element_of(request->input.type, value, &request->blank_bits))
+        return VXP_REFUSE(context, "blank is %.15g, which the input's type, %s, cannot hold", value,
+                          vxp_type_name(request->input.type));
+    if (isnan(value))
+        request->options.blank = VXP_BLANK_NONE; /* NaN is absent anyway */
+    return VXP_OK;
+}
+
 /* What the table of options cannot tell. */
 static vxp_status check_together(vxp_context *context, int axes, vxp_request *request)
 {
@@ -162,6 +194,10 @@ static vxp_status check_together(vxp_context *context, int axes, vxp_request *re
     VXP_TRY(vxp_check_filter(context, options->filter, options->sigma, options->spacing, axes,
                              &request->filter));
     VXP_TRY(vxp_check_fit(context, axes, request->shape, &request->options));
+    VXP_TRY(check_blank(context, request));
+    request->noise = options->noise == VXP_NOISE_AUTO && options->filter != VXP_FILTER_NONE
+                         ? VXP_NOISE_LOCAL
+                         : options->noise;
     const double threshold = options->threshold, remainder = options->threshold_remainder;
     if (remainder != 0 && (isinf(threshold) || threshold + remainder != threshold))
         return VXP_REFUSE(context,

@@ -11,6 +11,8 @@ typedef struct vxp_request {
     vxp_array input;
     vxp_find_options options; /* whole, and neutral on the axes that they do not bear on */
     vxp_checked_filter filter;
+    vxp_noise noise;     /* VXP_NOISE_AUTO only without a filter */
+    uint64_t blank_bits; /* the element that may be blank */
     vxp_type response_type;
     int64_t items;
     vxp_int3 shape;    /* of an item, with 1 for the axes that it lacks */
@@ -65,6 +67,22 @@ vxp_map_name vxp_name_of_map(const vxp_request *request, int input);
 /* The part of a given input's own elements that serves a region: on the axes along which a map is
  * broadcast, its one element. */
 vxp_region vxp_own_region(const vxp_request *whole, int input, const vxp_region *region);
+
+static inline bool vxp_has_snr(const vxp_request *request)
+{
+    return request->options.snr != VXP_UNSET;
+}
+
+/* Whether `snr` measures tiles, and whether its noise varies with them. */
+static inline bool vxp_has_noise_tiles(const vxp_request *request)
+{
+    return vxp_has_snr(request) && request->noise != VXP_NOISE_GLOBAL;
+}
+
+static inline bool vxp_has_local_noise(const vxp_request *request)
+{
+    return vxp_has_noise_tiles(request) && request->noise != VXP_NOISE_AUTO;
+}
 
 /* The input that is searched. */
 static inline vxp_input vxp_searched_input(const vxp_request *request)

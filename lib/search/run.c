@@ -27,7 +27,8 @@ static vxp_peak_job job_for(const vxp_plan *plan, const vxp_search_step *step,
                         .polarity = vxp_polarity_of(plan->request),
                         .window = plan->window.neighbours,
                         .peaks = vxp_list_view_of(peaks),
-                        .host_scratch = plan->context->memory_limit / 8 * VXP_FILTER_EIGHTHS};
+                        .host_scratch = plan->context->memory_limit / 8 * VXP_FILTER_EIGHTHS,
+                        .noise = plan->noise};
     if (plan->merged != NULL) {
         job.merged = vxp_list_view_of(&plan->merged->list);
         job.means = vxp_table_column(plan->merged, &vxp_position_column);
@@ -182,12 +183,17 @@ vxp_halos vxp_halos_of(const vxp_request *request, const vxp_neighbours *window)
 {
     const vxp_region *whole = &request->arrays.region;
     const vxp_sides none = {{0}};
-    vxp_halos halos = {none, none, none};
+    vxp_halos halos = {none, none, none, none};
     VXP_EACH_STEP (step, request) {
         const vxp_int3 reach = step->reach != NULL ? step->reach(request, window) : vxp_int3_all(0);
-        widen(step->stage == VXP_STAGE_IMAGE ? &halos.response : &halos.peaks, none, reach, whole);
-        widen(&halos.all, (step->reads & VXP_READS(RESPONSE)) != 0 ? halos.response : none, reach,
-              whole);
+        const vxp_sides inner = (step->reads & VXP_READS(RESPONSE)) != 0 ? halos.response : none;
+        if (step->stage == VXP_STAGE_IMAGE)
+            widen(&halos.response, none, reach, whole);
+        if (step->stage <= VXP_STAGE_ITEM)
+            widen(&halos.statistics, inner, reach, whole);
+        if (step->stage >= VXP_STAGE_WINDOW)
+            widen(&halos.peaks, none, reach, whole);
+        widen(&halos.all, inner, reach, whole);
     }
     return halos;
 }

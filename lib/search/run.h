@@ -34,9 +34,10 @@ int64_t vxp_steps_scratch(const vxp_request *request, vxp_stage first, vxp_stage
 
 /* The voxels that are needed on each side of a part of the whole. */
 typedef struct vxp_halos {
-    vxp_sides response; /* for the response to be right in it */
-    vxp_sides peaks;    /* of all inputs, for its peaks to be */
-    vxp_sides all;      /* of the given inputs, for both */
+    vxp_sides response;   /* for the response to be right in it */
+    vxp_sides statistics; /* for its statistics to be */
+    vxp_sides peaks;      /* of all inputs, for its peaks to be, once its maps are made */
+    vxp_sides all;        /* of the given inputs, for all of that */
 } vxp_halos;
 
 vxp_halos vxp_halos_of(const vxp_request *request, const vxp_neighbours *window);

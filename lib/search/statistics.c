@@ -26,12 +26,24 @@ static int64_t common_divisor(int64_t a, int64_t b)
 }
 
 /* With no factor in common with the voxel count, the step cannot keep to some columns or rows. */
-int64_t vxp_sample_step(int64_t admitted, int64_t voxels)
+int64_t vxp_coprime_step(int64_t least, int64_t voxels)
 {
-    int64_t step = vxp_max(vxp_divide_up(admitted, VXP_SAMPLE_SIZE), 1);
+    int64_t step = vxp_max(least, 1);
     while (common_divisor(step, voxels) != 1)
         step++;
     return step;
+}
+
+int64_t vxp_sample_step(int64_t admitted, int64_t voxels)
+{
+    return vxp_coprime_step(vxp_divide_up(admitted, VXP_SAMPLE_SIZE), voxels);
+}
+
+vxp_status vxp_count_admitted(vxp_worker *worker, const vxp_inputs *inputs, uint64_t *counts)
+{
+    vxp_volume volume = inputs->response;
+    volume.mask = inputs->admitted;
+    return worker->engine->backend->count_admitted(worker->engine, &volume, counts);
 }
 
 /* How many voxels of a box follow each other in the whole too. */
@@ -75,9 +87,9 @@ static vxp_status sample_whole(vxp_worker *worker, const vxp_inputs *inputs, uin
 {
     const vxp_volume *volume = &inputs->response;
     const int64_t voxels = vxp_voxel_count(volume->shape);
-    const bool masked = volume->mask.data != NULL;
+    const bool masked = inputs->admitted.data != NULL;
     if (masked)
-        VXP_TRY(worker->engine->backend->count_admitted(worker->engine, volume, steps));
+        VXP_TRY(vxp_count_admitted(worker, inputs, steps));
     int64_t capacity = 0;
     for (int64_t item = 0; item < volume->items; item++) {
         const int64_t admitted = masked ? (int64_t)steps[item] : voxels;

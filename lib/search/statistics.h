@@ -12,6 +12,12 @@ vxp_status vxp_find_extremes(vxp_worker *worker, const vxp_volume *volume, vxp_k
 /* About the most voxels in an item's sample. */
 #define VXP_SAMPLE_SIZE (INT64_C(1) << 20)
 
+/* The first step from `least` on, and from 1, that shares no factor with an item's voxel count. */
+int64_t vxp_coprime_step(int64_t least, int64_t voxels);
+
+/* Counts the voxels that the caller's mask admits in each item, blank or not. */
+vxp_status vxp_count_admitted(vxp_worker *worker, const vxp_inputs *inputs, uint64_t *counts);
+
 /* An item's sample is the finite voxels present at the multiples of this index. */
 int64_t vxp_sample_step(int64_t admitted, int64_t voxels);
 

@@ -4,22 +4,33 @@
 #include "search/collect.h"
 #include "search/fit.h"
 #include "search/labels.h"
+#include "search/noise/blank.h"
+#include "search/noise/map.h"
 #include "search/selection.h"
 
 #define READS_SEARCHED (VXP_READS(RESPONSE) | VXP_READS(MASK))
+
+static vxp_int3 padding_reach(const vxp_request *request, const vxp_neighbours *window)
+{
+    (void)request;
+    (void)window;
+    return vxp_int3_all(VXP_PADDING_REACH);
+}
 
 static bool has_filter(const vxp_request *request)
 {
     return request->options.filter != VXP_FILTER_NONE;
 }
 
-/* A hole within the taps' reach is filled from as far again. Integers have none. */
+/* A hole within the taps' reach is filled from as far again. Integers have only blanks. */
 static vxp_int3 filter_reach(const vxp_request *request, const vxp_neighbours *window)
 {
     (void)window;
     const vxp_filter filter = request->filter.filter;
     const vxp_double3 sigma = request->filter.sigma;
-    const int64_t times = vxp_format_of(request->input.type).mantissa_bits != 0 ? 2 : 1;
+    const int64_t times =
+        vxp_format_of(request->input.type).mantissa_bits != 0 || vxp_may_have_blanks(request) ? 2
+                                                                                              : 1;
     return vxp_int3_of(times * vxp_filter_reach(filter, sigma.z),
                        times * vxp_filter_reach(filter, sigma.y),
                        times * vxp_filter_reach(filter, sigma.x));
@@ -28,7 +39,8 @@ static vxp_int3 filter_reach(const vxp_request *request, const vxp_neighbours *w
 static vxp_status filter_image(vxp_plan *plan)
 {
     vxp_array *response = &plan->arrays.of[VXP_INPUT_RESPONSE];
-    *response = plan->arrays.of[VXP_INPUT_IMAGE];
+    if (!vxp_has_input(&plan->arrays, VXP_INPUT_RESPONSE))
+        *response = plan->arrays.of[VXP_INPUT_IMAGE];
     return vxp_filter_to_scratch(plan->context, plan->worker, &plan->request->filter, true,
                                  VXP_SCRATCH_RESPONSE, plan->image_range, response);
 }
@@ -122,17 +134,32 @@ static vxp_int3 fit_reach(const vxp_request *request, const vxp_neighbours *wind
 _Static_assert(VXP_MAX_SAMPLES == 4 * 4, "each sample has a step");
 
 static const vxp_search_step steps[] = {
+    {.stage = VXP_STAGE_INPUT, .applies = vxp_looks_for_padding, .run = vxp_find_padding,
+     .reads = VXP_READS(IMAGE), .reach = padding_reach},
+
+    /* It reads the image and the mask only if there prove to be blanks. */
+    {.stage = VXP_STAGE_IMAGE, .applies = vxp_may_have_blanks, .run = vxp_leave_out_blanks},
+
     {.stage = VXP_STAGE_IMAGE, .applies = has_filter, .run = filter_image,
      .reads = VXP_READS(IMAGE), .reach = filter_reach, .has_thread_scratch = true},
+
+    {.stage = VXP_STAGE_ITEM, .applies = vxp_has_noise_tiles, .run = vxp_find_noise,
+     .reads = VXP_READS(IMAGE) | READS_SEARCHED, .reach = vxp_sample_reach},
 
     {.stage = VXP_STAGE_ITEM, .run = settle_thresholds, .reads = READS_SEARCHED},
 
     {.stage = VXP_STAGE_ITEM, .map = VXP_INPUT_LABELS, .run = vxp_list_all_labels},
 
+    {.stage = VXP_STAGE_MAP, .applies = vxp_has_snr, .run = vxp_map_noise,
+     .reads = VXP_READS(IMAGE) | READS_SEARCHED, .reach = vxp_map_reach},
+
     {.stage = VXP_STAGE_WINDOW, .run = vxp_collect,
      .reads = READS_SEARCHED, .reach = window_reach},
 
     {.stage = VXP_STAGE_WINDOW, .map = VXP_INPUT_THRESHOLDS, .rule = VXP_RULE_ABOVE_MAP,
+     .drops = true},
+
+    {.stage = VXP_STAGE_WINDOW, .applies = vxp_has_local_noise, .rule = VXP_RULE_NOISE,
      .drops = true},
 
     {.stage = VXP_STAGE_PLATEAU, .applies = has_plateaus, .run = vxp_merge_candidates,
@@ -159,6 +186,9 @@ static const vxp_search_step steps[] = {
     {.stage = VXP_STAGE_COLUMNS, .applies = has_positions, .rule = VXP_RULE_POSITION,
      .reads = READS_SEARCHED, .reach = position_reach,
      .writes = {&vxp_position_column}, .is_idle = stays_on_voxels},
+
+    {.stage = VXP_STAGE_COLUMNS, .applies = vxp_has_snr, .rule = VXP_RULE_SNR,
+     .writes = {&vxp_snr_column}},
 
     {.stage = VXP_STAGE_COLUMNS, .applies = has_fit, .rule = VXP_RULE_FIT,
      .reads = VXP_READS(IMAGE) | VXP_READS(MASK), .reach = fit_reach, .has_thread_scratch = true,

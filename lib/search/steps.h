@@ -7,8 +7,10 @@
 
 /* What a step needs to see. Steps come in this order. */
 typedef enum vxp_stage {
+    VXP_STAGE_INPUT,   /* statistics of an item's image, which blocks take in their first round */
     VXP_STAGE_IMAGE,   /* voxels, from which it makes another input */
     VXP_STAGE_ITEM,    /* statistics of a whole item, which blocks take in rounds of their own */
+    VXP_STAGE_MAP,     /* voxels, from which it makes a map that the tiles of a block share */
     VXP_STAGE_WINDOW,  /* voxels, in which it finds the candidates; or a rule that they must pass */
     VXP_STAGE_PLATEAU, /* all the candidates that touch, which blocks join as they come */
     VXP_STAGE_TEST,    /* one peak and the voxels near it: a rule that may drop the peak */

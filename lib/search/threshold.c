@@ -3,10 +3,10 @@
 #include <math.h>
 #include <stdlib.h>
 
+#include "search/noise/sample.h"
 #include "search/statistics.h"
 
-/* A normal distribution's standard deviation, over its median and its mean absolute deviation. */
-#define MEDIAN_TO_STANDARD 1.4826
+/* A normal distribution's standard deviation, over its mean absolute deviation. */
 #define MEAN_TO_STANDARD 1.2533
 
 /* From a strength to a value, or back. Subtracting keeps a zero positive. */
@@ -55,10 +55,30 @@ static void raise_over_noise(const vxp_request *request, vxp_threshold *threshol
     threshold->median =
         in_polarity(request, median_mad.median + 0); /* either zero may be the middle one */
     threshold->noise = median_mad.median_deviation != 0
-                           ? MEDIAN_TO_STANDARD * median_mad.median_deviation
+                           ? VXP_MEDIAN_TO_STANDARD * median_mad.median_deviation
                            : MEAN_TO_STANDARD * median_mad.mean_deviation;
     raise_to(request, threshold,
              beyond(median_mad.median + 0, request->options.snr, threshold->noise));
+    vxp_noise_summary *tiles = &threshold->tiles;
+    tiles->item.level = median_mad.median + 0;
+    tiles->item.noise = tiles->lowest = tiles->highest = threshold->noise;
+    if (tiles->item.event > 0 && request->options.snr > 0)
+        raise_to(request, threshold,
+                 tiles->item.mean + vxp_event_height(request->options.snr,
+                                                     tiles->item.least_roughness,
+                                                     tiles->item.event));
+}
+
+/* Where the noise varies, this is only what is reported. */
+static void raise_to_typical(const vxp_request *request, vxp_threshold *threshold)
+{
+    const vxp_item_noise *item = &threshold->tiles.item;
+    threshold->median = in_polarity(request, item->level);
+    threshold->noise = item->noise;
+    raise_to(request, threshold,
+             isnan(item->level)
+                 ? NAN
+                 : item->level + vxp_event_height(request->options.snr, item->noise, item->event));
 }
 
 /* The threshold comes straight from the key, since a double cannot hold every 64-bit integer. */
@@ -83,7 +103,8 @@ vxp_threshold_needs vxp_threshold_needs_of(const vxp_request *request)
         !relative && !snr && options->threshold == VXP_UNSET && options->threshold_map == NULL;
     return (vxp_threshold_needs){.weakest = weakest,
                                  .extremes = weakest || relative,
-                                 .median_mad = snr,
+                                 .median_mad = snr && !vxp_has_local_noise(request),
+                                 .tiles = vxp_has_noise_tiles(request),
                                  .within =
                                      weakest ? vxp_value_keys(&rule) : vxp_finite_keys(&rule)};
 }
@@ -99,8 +120,10 @@ void vxp_draw_thresholds(const vxp_request *request, int64_t items, const vxp_ke
         *own = (vxp_threshold){.value = options->threshold,
                                .remainder = options->threshold_remainder,
                                .median = NAN,
-                               .noise = NAN};
-        if (options->threshold_map != NULL)
+                               .noise = NAN,
+                               .is_padded = own->is_padded,
+                               .tiles = own->tiles};
+        if (options->threshold_map != NULL || vxp_has_local_noise(request))
             raise_to(request, own, -INFINITY);
         if (extremes != NULL && weakest) {
             use_weakest_value(request, &rule, extremes[item], own);
@@ -116,13 +139,15 @@ void vxp_draw_thresholds(const vxp_request *request, int64_t items, const vxp_ke
                 : vxp_threshold_key_of(request->response_type, options->minima, own->value,
                                        own->remainder);
     }
+    for (int64_t item = 0; vxp_has_local_noise(request) && item < items; item++)
+        raise_to_typical(request, &thresholds[item]);
 }
 
 vxp_status vxp_settle_thresholds(vxp_worker *worker, const vxp_request *request,
                                  const vxp_inputs *inputs, vxp_threshold *thresholds)
 {
     const vxp_threshold_needs needs = vxp_threshold_needs_of(request);
-    if (inputs == NULL && (needs.extremes || needs.median_mad)) {
+    if (inputs == NULL && (needs.extremes || vxp_has_snr(request))) {
         for (int64_t item = 0; item < request->items; item++)
             thresholds[item] = (vxp_threshold){.value = NAN, .median = NAN, .noise = NAN};
         return VXP_OK;

@@ -10,6 +10,7 @@ typedef struct vxp_threshold_needs {
     bool weakest; /* no threshold is given, so it is the weakest value present */
     bool extremes;
     bool median_mad;
+    bool tiles;           /* which are settled in the thresholds already */
     vxp_key_range within; /* the keys that count for the extremes */
 } vxp_threshold_needs;
 

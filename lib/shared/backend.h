@@ -15,6 +15,7 @@
 #include "shared/rules.h"
 #include "shared/sampling.h"
 #include "shared/search.h"
+#include "shared/snr.h"
 #include "shared/walk.h"
 
 VXP_BEGIN_DECLS
@@ -123,6 +124,13 @@ struct vxp_backend {
      * host memory. */
     vxp_status (*extremes)(vxp_engine *engine, const vxp_volume *volume, vxp_key_range within,
                            vxp_key_range *extremes);
+    /* For each item, in host memory. */
+    vxp_status (*survey_padding)(vxp_engine *engine, const vxp_padding_survey *job,
+                                 vxp_padding *sums);
+    vxp_status (*blank_out)(vxp_engine *engine, const vxp_blanking *job);
+    /* Writes the job's tiles, of which there are some, item by item in C order. */
+    vxp_status (*measure_tiles)(vxp_engine *engine, const vxp_tile_survey *job,
+                                vxp_noise_tile *tiles);
     /* Appends the peaks to `list`, in any order. */
     vxp_status (*collect)(vxp_engine *engine, const vxp_search *search, vxp_list *list);
     /* Copies each peak's element to its index in `dense`, after zeroing all of it if `clear`. */

@@ -5,7 +5,7 @@
 #include "shared/list.h"
 #include "shared/squeeze.h"
 
-/* The caller gives all but the last. */
+/* The caller gives all but the last two. */
 typedef enum vxp_input {
     VXP_INPUT_IMAGE,
     VXP_INPUT_MASK,
@@ -14,6 +14,7 @@ typedef enum vxp_input {
     VXP_INPUT_SAMPLES,
     VXP_INPUT_RESPONSE =
         VXP_INPUT_SAMPLES + VXP_MAX_SAMPLES, /* with no filter, the image stands in for it */
+    VXP_INPUT_PRESENT, /* the mask less the blank voxels, if there are any; read with the mask */
     VXP_INPUT_COUNT
 } vxp_input;
 
@@ -35,8 +36,16 @@ typedef struct vxp_placement {
 typedef struct vxp_inputs {
     vxp_volume image, response;
     vxp_type image_type;
+    vxp_rows admitted; /* the caller's own mask, whereas the volumes' leaves out blanks too */
     vxp_placement place;
 } vxp_inputs;
+
+/* A box of an item of this shape, in the axes that back ends see. */
+VXP_INLINE vxp_box vxp_squeeze_box(vxp_box box, vxp_int3 shape)
+{
+    const vxp_box squeezed = {vxp_squeeze(box.first, shape, 0), vxp_squeeze(box.last, shape, 0)};
+    return squeezed;
+}
 
 /* Where an index of the box points in the whole. */
 VXP_INLINE vxp_site vxp_site_in_whole(const vxp_placement *place, int64_t index)

@@ -5,6 +5,7 @@
 #include "shared/maps.h"
 #include "shared/neighbours.h"
 #include "shared/sampling.h"
+#include "shared/snr.h"
 
 #define VXP_MOST_RULE_COLUMNS 8
 
@@ -15,6 +16,7 @@ typedef struct vxp_peak_job {
     vxp_map map;           /* that of the rule's step, if it has one */
     vxp_polarity polarity; /* of the response */
     vxp_neighbours window;
+    vxp_noise_map noise; /* with `snr` */
     vxp_list_view peaks;
     /* The peaks that stand for several voxels of a plateau, by rising index, and their means. */
     vxp_list_view merged;

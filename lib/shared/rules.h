@@ -15,6 +15,8 @@ typedef enum vxp_rule {
     VXP_RULE_POSITION,
     VXP_RULE_FIT, /* it needs scratch memory, so each back end has kernels for it: see fit.h */
     VXP_RULE_NEAREST_VOXEL,
+    VXP_RULE_NOISE,
+    VXP_RULE_SNR,
     VXP_RULE_COUNT
 } vxp_rule;
 
@@ -31,6 +33,17 @@ VXP_INLINE bool vxp_is_inside_border(const vxp_peak_job *job, int64_t peak)
 VXP_INLINE uint64_t vxp_map_at_peak(const vxp_peak_job *job, int64_t peak)
 {
     return vxp_map_bits(&job->map, &job->inputs.place, job->peaks.indices[peak]);
+}
+
+/* Infinite for a candidate in a block's halo that the map does not reach. None is listed. */
+VXP_INLINE double vxp_snr_of(const vxp_peak_job *job, int64_t peak)
+{
+    vxp_site site = vxp_site_in_whole(&job->inputs.place, job->peaks.indices[peak]);
+    site.item -= job->noise.first_item;
+    site.voxel = vxp_squeeze(site.voxel, job->inputs.place.whole, 0);
+    if (job->noise.tiles != NULL && !vxp_box_contains(job->noise.voxels, site.voxel))
+        return (double)INFINITY;
+    return vxp_snr_at(&job->noise, site, vxp_strength(job->polarity, job->peaks.values[peak]));
 }
 
 VXP_INLINE void vxp_apply_rule(vxp_rule rule, const vxp_peak_job *job, int64_t peak)
@@ -56,6 +69,12 @@ VXP_INLINE void vxp_apply_rule(vxp_rule rule, const vxp_peak_job *job, int64_t p
         break;
     case VXP_RULE_NEAREST_VOXEL:
         vxp_place_on_nearest_voxel(job, peak);
+        break;
+    case VXP_RULE_NOISE:
+        ((uint8_t *)job->columns[0])[peak] = vxp_snr_of(job, peak) > job->options.snr;
+        break;
+    case VXP_RULE_SNR:
+        ((double *)job->columns[0])[peak] = vxp_snr_of(job, peak);
         break;
     case VXP_RULE_FIT:
     case VXP_RULE_COUNT:

@@ -83,6 +83,25 @@ double vxp_peaks_noise(const vxp_peaks *peaks, int64_t item)
     return threshold_of(peaks, item).noise;
 }
 
+double vxp_peaks_lowest_noise(const vxp_peaks *peaks, int64_t item)
+{
+    const vxp_threshold own = threshold_of(peaks, item);
+    return isnan(own.noise) ? own.noise : own.tiles.lowest;
+}
+
+double vxp_peaks_highest_noise(const vxp_peaks *peaks, int64_t item)
+{
+    const vxp_threshold own = threshold_of(peaks, item);
+    return isnan(own.noise) ? own.noise : own.tiles.highest;
+}
+
+double vxp_peaks_blank(const vxp_peaks *peaks, int64_t item)
+{
+    if (item < 0 || item >= vxp_peaks_items(peaks))
+        return NAN;
+    return peaks->outcome.thresholds[item].is_padded ? 0 : peaks->outcome.blank;
+}
+
 int64_t vxp_peaks_dropped(const vxp_peaks *peaks, vxp_step step)
 {
     return peaks != NULL && (unsigned)step < VXP_STEP_COUNT ? peaks->outcome.dropped[step] : 0;

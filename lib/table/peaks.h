@@ -16,6 +16,7 @@ typedef struct vxp_outcome {
     vxp_int3 shape; /* likewise, with 1 for the axes that it lacks */
     int64_t items;
     vxp_threshold *thresholds; /* for each item; the list's own */
+    double blank;              /* the value that was named, or NaN */
     char backend[sizeof((vxp_worker *)NULL)->name];
 } vxp_outcome;
 

@@ -20,6 +20,8 @@ Ties = Literal["last", "all", "none", "center"]
 Refine = Literal["parabola", "centroid", "gaussian"]
 Background = Literal["plane", "flat"]
 Order = Literal["value", "index"]
+Noise = Literal["auto", "local", "pixel", "global"]
+BLANK_VALUE = 2
 FILTERS = (None, *get_args(Filter))
 COLUMNS = ("item", "index", "voxel", "position", "value")
 EDGES = ("constant", "clamp", "mirror")
@@ -100,6 +102,9 @@ FIND_FIELDS: tuple[tuple[str, Any, Any], ...] = (
     ("top_per_label", c_int64, INT64_MAX),
     ("samples", POINTER(NamedArray), None),
     ("sample_count", c_int64, 0),
+    ("noise", _enum(*get_args(Noise)), 0),
+    ("blank", _enum("auto", None), 0),
+    ("blank_value", c_double, 0),
 )
 
 
@@ -168,6 +173,7 @@ _PROTOTYPES: dict[str, tuple[Any, ...]] = {
     "vxp_fit": (_status, _handle, _array, _array, POINTER(FindOptions), POINTER(_handle)),
     "vxp_blocks_plan": (_status, *_search, POINTER(BlockPlan)),
     "vxp_blocks_measure": (_status, *_search, _bytes, POINTER(Block), _bytes),
+    "vxp_blocks_is_settled": (_status, *_search, _bytes, POINTER(c_int32)),
     "vxp_blocks_collect": (_status, *_search, _bytes, POINTER(Block), _bytes),
     "vxp_blocks_merge": (_status, *_search, _bytes, c_int64, _bytes),
     "vxp_blocks_select": (_status, *_search, _bytes, POINTER(_handle)),
@@ -181,6 +187,9 @@ _PROTOTYPES: dict[str, tuple[Any, ...]] = {
     "vxp_peaks_noise": (c_double, _handle, c_int64),
     "vxp_peaks_labels": (c_int64, _handle),
     "vxp_peaks_count_by_label": (_status, _handle, _handle, c_void_p),
+    "vxp_peaks_lowest_noise": (c_double, _handle, c_int64),
+    "vxp_peaks_highest_noise": (c_double, _handle, c_int64),
+    "vxp_peaks_blank": (c_double, _handle, c_int64),
     "vxp_peaks_backend": (c_char_p, _handle),
     "vxp_peaks_export_column": (_status, _handle, _handle, c_int64, c_int, _array),
     "vxp_peaks_columns": (c_int, _handle),

@@ -52,11 +52,16 @@ class BlockSearch:
         finally:
             library.vxp_bytes_release(made)
 
-    def plan(self) -> tuple[list[int], int]:
-        """The halo on each axis, and the rounds of statistics that come before the candidates."""
+    def halo(self) -> list[int]:
         plan = _abi.BlockPlan()
         self._call("cpu", library.vxp_blocks_plan, plan)
-        return plan.halo[: len(self.shape)], plan.rounds
+        return list(plan.halo[: len(self.shape)])
+
+    def is_settled(self, statistics: bytes) -> bool:
+        """Whether the candidates can follow these merged statistics, which are empty at first."""
+        is_settled = ctypes.c_int32()
+        self._call("cpu", library.vxp_blocks_is_settled, _borrow(statistics), is_settled)
+        return bool(is_settled.value)
 
     def visit(
         self,

@@ -174,7 +174,7 @@ def _search(image: Any, mask: Any, backend: str | None, options: dict[str, Any])
 
     options = with_maps_replaced(options, set_aside)
     blocks = BlockSearch(image.shape, image.dtype.name, options, mask is not None, backend)
-    halo, rounds = blocks.plan()
+    halo = blocks.halo()
 
     chunks = tuple(map(_widen, image.chunks, halo))
     halo = [width if len(sides) > 1 else 0 for width, sides in zip(halo, chunks, strict=True)]
@@ -184,7 +184,7 @@ def _search(image: Any, mask: Any, backend: str | None, options: dict[str, Any])
 
     # In one graph, the scheduler would keep every chunk from one round for the next.
     data = b""
-    for _ in range(rounds):
+    while not blocks.is_settled(data):
         data = _Round(blocks, edges, halo, data, False, []).run(arrays)
     arrays += [_with_halos(array, chunks, halo) for array in maps.values()]
     return blocks.select(_Round(blocks, edges, halo, data, True, list(maps)).run(arrays))

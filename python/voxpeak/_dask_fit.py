@@ -51,7 +51,7 @@ def fit_chunks(
     least = (*image.shape[:batch], *(min(side, 1) for side in image.shape[batch:]))
     peaks = fit(np.zeros(least, image.dtype), positions, backend="cpu", **options)
     search = options | {"refine": "gaussian", "radius": 0, "ties": "all"}
-    halo = np.array(BlockSearch(image.shape, image.dtype.name, search, False, backend).plan()[0])
+    halo = np.array(BlockSearch(image.shape, image.dtype.name, search, False, backend).halo())
     if len(peaks) == 0:
         return peaks
     mask = None if mask is None else _whole_mask(mask, image.shape)

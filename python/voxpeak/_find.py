@@ -3,9 +3,9 @@
 import itertools
 import operator
 from collections.abc import Mapping
-from typing import Any
+from typing import Any, Literal
 
-from ._abi import Background, Filter, Order, Refine, Ties
+from ._abi import Background, Filter, Noise, Order, Refine, Ties
 from ._homes import module_of
 from ._lists import list_peaks
 from ._masked import with_holes, with_own_mask
@@ -22,10 +22,12 @@ def find_peaks(
     threshold: Any = None,
     relative: float | None = None,
     snr: float | None = None,
+    noise: Noise = "auto",
     minima: bool = False,
     ties: Ties = "last",
     footprint: Any = None,
     mask: Any = None,
+    blank: float | Literal["auto"] | None = "auto",
     border: PerAxisInt = 0,
     labels: Any = None,
     filter: Filter | None = None,
@@ -61,13 +63,17 @@ def find_peaks(
             them, they are above the lowest value. It is a number, or an array with one for each
             voxel.
         relative: This share of the way from the lowest value to the highest.
-        snr: This many times the noise above the median.
+        snr: This many times the noise above the background. It adds the column "snr".
+        noise: Where that noise is taken: "local" round each peak, "pixel" likewise but from voxel
+            to voxel, for objects that fill the image, or "global". "auto" is local with a filter.
         minima: Finds minima, strictly below the threshold. `relative` then counts from the highest
             value, and `snr` downwards.
         ties: Among equal voxels in a window, the "last" wins, or "all" or "none" do. With "center",
             a plateau is one peak, at its middle.
         footprint: A window of any form with odd sides, in place of `radius`.
         mask: Voxels are ignored where this is 0.
+        blank: Voxels of this value have no data, and act as NaN. With `snr`, "auto" takes 0 for
+            that where it is padding.
         border: Drops the peaks in this many outer voxels, per axis.
         labels: Integers. A peak gets its voxel's in the column "label", and is dropped on 0.
         filter: Searches this filter's response, in place of the image.

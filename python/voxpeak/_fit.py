@@ -25,6 +25,7 @@ def fit(
     read_noise: float = 0,
     minima: bool = False,
     mask: Any = None,
+    blank: float | None = None,
     spacing: PerAxisFloat | None = None,
     batch: bool = False,
     backend: str | None = None,

@@ -54,6 +54,14 @@ def exact(value: Any, name: str) -> tuple[float, int]:
     return nearest, number - int(nearest)
 
 
+def blank_value(value: Any) -> float:
+    """The library takes the nearest doubles to the highest 64-bit integers for those."""
+    nearest, remainder = exact(value, "blank")
+    if remainder != 0 and int(nearest) + remainder not in (2**63 - 1, 2**64 - 1):
+        raise ValueError(f"blank is {value}, but must be a number that float64 holds exactly")
+    return nearest
+
+
 def choice(value: Any, name: str, choices: tuple[str | None, ...]) -> int:
     if value not in choices:
         raise ValueError(f"{name} is {value!r}, but must be one of {choices}")
@@ -106,11 +114,11 @@ _CONVERTER_OF["labels"] = lambda value, name, _: _Pointer(map_view(value, _abi.M
 
 
 def find_options(given: dict[str, Any], image_axes: int) -> _abi.FindOptions:
-    """An option that is None, or left out, has the library's default."""
+    """An option that is None, or left out, has the library's default. But `blank` can be None."""
     options = _abi.FindOptions.from_buffer_copy(_abi.FIND_OPTIONS_INIT)
     axes = image_axes - 1 if given.get("batch") else image_axes
     for name, value in given.items():
-        if value is None:
+        if value is None and name != "blank":
             continue
         if name == "threshold" and is_map(value):
             options.threshold_map = _Pointer(map_view(value, _abi.MAP_THRESHOLD, name))
@@ -119,6 +127,8 @@ def find_options(given: dict[str, Any], image_axes: int) -> _abi.FindOptions:
             options.threshold, options.threshold_remainder = exact(number, name)
         elif name == "sample":
             set_samples(options, value)
+        elif name == "blank" and not (value is None or isinstance(value, str)):
+            options.blank, options.blank_value = _abi.BLANK_VALUE, blank_value(value)
         else:
             setattr(options, name, _CONVERTER_OF[name](value, name, axes))
     return options

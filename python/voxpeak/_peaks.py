@@ -3,6 +3,7 @@
 import copy
 import ctypes
 import functools
+import math
 import weakref
 from collections.abc import Callable
 from typing import Any, Generic, TypeVar, overload
@@ -39,6 +40,9 @@ def _upgraded(state: dict[str, Any]) -> dict[str, Any]:
         )
     if version < 2:
         state = state | {"_spacing": None, "_further": {}, "_has_labels": False, "_labels": None}
+        noise = state["noise"]
+        state["noise_range"] = (noise, noise)
+        state["blank"] = noise * math.nan if state["_batch"] else None
     return {name: value for name, value in state.items() if name != "version"}
 
 
@@ -160,6 +164,18 @@ class Peaks:
     def noise(self) -> Any:
         """The noise that `snr` drew the threshold from, in the same form; NaN without it."""
         return self._per_item(library.vxp_peaks_noise)
+
+    @_Lazy
+    def noise_range(self) -> tuple[Any, Any]:
+        """The lowest and highest noise. Where they differ, the three above are typical values."""
+        lowest = self._per_item(library.vxp_peaks_lowest_noise)
+        return lowest, self._per_item(library.vxp_peaks_highest_noise)
+
+    @_Lazy
+    def blank(self) -> Any:
+        """The value that was taken for blank, or None. A batch has an array, with NaN for none."""
+        blank = self._per_item(library.vxp_peaks_blank)
+        return None if not self._batch and math.isnan(blank) else blank
 
     @_Lazy
     def backend(self) -> str:

@@ -15,6 +15,9 @@ test_faint_spots() {
     needs_data
     needs tiff
     "$VOXPEAK" find "$data/sim_spots300.tif" --dog 2,1.5,1.5 --snr 5 --refine parabola >list
+    same "$(score list "$data/sim_spots300.truth.csv" 3)" "290 1.000 0.967 0.244"
+    "$VOXPEAK" find "$data/sim_spots300.tif" --dog 2,1.5,1.5 --snr 5 --noise global \
+        --refine parabola >list
     same "$(score list "$data/sim_spots300.truth.csv" 3)" "291 0.997 0.967 0.244"
 }
 

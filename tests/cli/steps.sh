@@ -26,10 +26,31 @@ alike() {
 test_thresholds() {
     row
     lists "y,x,value 0,0,9 0,8,8" row.mrc --relative 0.625
-    lists "y,x,value 0,0,9 0,8,8 0,3,6" row.mrc --snr 2
-    lists "y,x,value 0,0,9" row.mrc --snr 2 --relative 0.1 --threshold 8
+    "$VOXPEAK" find row.mrc --snr 2 >list
+    same "$(cut -c 1-10 list | xargs)" "y,x,value, 0,0,9,4.72 0,8,8,4.04 0,3,6,2.69"
+    "$VOXPEAK" find row.mrc --snr 2 --relative 0.1 --threshold 8 >list
+    same "$(cut -d, -f 1-3 list | xargs)" "y,x,value 0,0,9"
     says "threshold 4.9652" row.mrc --snr 2
     says "(median 2, noise 1.4826); " row.mrc --snr 2
+}
+
+test_noise_and_blank() {
+    row
+    lists "y,x,value 0,8,8 0,3,6" row.mrc --blank 9 --threshold 5
+    noise 0 1 >noise.mrc
+    "$VOXPEAK" find noise.mrc --dog 1 --snr 3 2>&1 >list | grep -E "noise [0-9.]+ to [0-9.]+\)"
+    "$VOXPEAK" find noise.mrc --dog 1 --snr 3 --noise global 2>&1 >list | grep -E "noise [0-9.]+\)"
+
+    # Forty rows of noise from 100 to 115, and twenty of zeros.
+    { tail -c 2400 noise.mrc | tr '\000-\377' '[d*64][i*64][n*64][s*64]' && head -c 1200 /dev/zero; } >in.raw
+    local padded=(in.raw --shape "60,60" --type uint8 --dog 1 --snr 5)
+    says "0 was taken for blank padding; --blank none" "${padded[@]}"
+    same "$(wc -l <list)" 1
+    says "peaks in" "${padded[@]}" --blank none
+    [ "$(wc -l <list)" -gt 2 ] || fail "the padding's edge has no peaks"
+    refuses 2 "--blank takes a number, auto or none" find "${padded[@]}" --blank zero
+    refuses 2 "--noise takes auto|local|pixel|global" find "${padded[@]}" --noise tiles
+    refuses 2 "blank is 256, which the input's type, uint8, cannot hold" find "${padded[@]}" --blank 256
 }
 
 test_filters() {
@@ -170,7 +191,7 @@ swept() {
     "$VOXPEAK" find "$@" --sweep >table
     local snr peaks
     while read -r snr _ peaks _; do
-        same "$peaks" $(($("$VOXPEAK" find "$@" --quiet --snr "$snr" | wc -l) - 1))
+        same "$peaks" $(($("$VOXPEAK" find "$@" --quiet --noise global --snr "$snr" | wc -l) - 1))
     done <<<"$(tail -n +2 table)"
     same "$(tail -n 1 table | awk '{ print $3, ($1 >= 3) }')" "0 1"
 }

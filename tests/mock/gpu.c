@@ -87,6 +87,9 @@ static vxp_status transfer(vxp_engine *engine, const void *source, size_t size, 
     X(filter, (engine, job, out), const vxp_filtering *job, float *out) \
     X(extremes, (engine, job, within, out), const vxp_volume *job, vxp_key_range within, \
       vxp_key_range *out) \
+    X(survey_padding, (engine, job, out), const vxp_padding_survey *job, vxp_padding *out) \
+    X(blank_out, (engine, job), const vxp_blanking *job) \
+    X(measure_tiles, (engine, job, out), const vxp_tile_survey *job, vxp_noise_tile *out) \
     X(collect, (engine, job, out), const vxp_search *job, vxp_list *out) \
     X(mark, (engine, job, clear, out), const vxp_search *job, bool clear, void *out) \
     X(sort, (engine, job, from, to), const vxp_ordering *job, vxp_list *from, vxp_list *to) \

@@ -40,6 +40,20 @@ static void draw_statistics(generator *random, vxp_find_options *options)
         options->threshold = VXP_UNSET;
 }
 
+static void draw_noise_and_blank(generator *random, const vxp_array *input,
+                                 vxp_find_options *options)
+{
+    options->noise = (vxp_noise)draw_between(random, VXP_NOISE_AUTO, VXP_NOISE_GLOBAL);
+    options->blank = draw_chance(random, 20) ? VXP_BLANK_NONE : VXP_BLANK_AUTO;
+    if (element_count(input) == 0 || !draw_chance(random, 20))
+        return;
+    const exact value = get_value(input, draw_between(random, 0, element_count(input) - 1));
+    if ((double)value == value) {
+        options->blank = VXP_BLANK_VALUE;
+        options->blank_value = (double)value;
+    }
+}
+
 typedef enum form {
     BALL,
     RING,
@@ -135,6 +149,7 @@ void draw_further_options(generator *random, const recipe *wanted, search_case *
     vxp_find_options *options = &drawn->options;
     const int axes = drawn->input.axes - options->batch;
     draw_statistics(random, options);
+    draw_noise_and_blank(random, &drawn->input, options);
     if (draw_chance(random, 35))
         draw_footprint(random, axes, drawn);
     if (draw_chance(random, 35))
@@ -161,7 +176,10 @@ void describe_further_options(const vxp_find_options *options)
     if (options->relative != VXP_UNSET)
         describe_case(", relative %g", options->relative);
     if (options->snr != VXP_UNSET)
-        describe_case(", snr %g", options->snr);
+        describe_case(", snr %g with noise %d and blank %d", options->snr, options->noise,
+                      options->blank);
+    if (options->blank == VXP_BLANK_VALUE)
+        describe_case(", blank %.17g", options->blank_value);
     if (border.z != 0 || border.y != 0 || border.x != 0)
         describe_case(", border (%" PRId64 ",%" PRId64 ",%" PRId64 ")", border.z, border.y,
                       border.x);

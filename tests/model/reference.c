@@ -4,10 +4,12 @@
 #include <stdlib.h>
 
 #include "model/maps.h"
+#include "model/response.h"
 #include "model/steps/steps.h"
 
-static void load_item(image *item, const vxp_array *input, int64_t number)
+static void load_item(image *item, const response *searched, int64_t number)
 {
+    const vxp_array *input = &searched->voxels;
     const vxp_array *mask = item->options->mask;
     const int64_t first = number * item->count;
     item->input = input;
@@ -17,7 +19,8 @@ static void load_item(image *item, const vxp_array *input, int64_t number)
         const bool admitted =
             mask == NULL || get_element(mask, broadcast_index(mask, input, first + i)) != 0;
         item->values[i] = item->polarity * get_value(input, first + i);
-        item->present[i] = admitted && !isnan(item->values[i]);
+        item->present[i] = admitted && !isnan(item->values[i]) &&
+                           !(searched->is_blank != NULL && searched->is_blank[first + i]);
         item->admitted += admitted;
     }
 }
@@ -40,18 +43,39 @@ static void adopt_if_near(double *own, double reported, double slack)
         *own = reported;
 }
 
+/* The suite `noise` checks what tiles add to an item's numbers. It can only raise the threshold,
+ * and where the noise varies it is not the one to search with. */
+static exact adopt_tiles(const image *item, int64_t number, const result *like, result *all)
+{
+    const exact own = item->polarity * all->thresholds[number];
+    if (!(item->polarity * like->thresholds[number] < own))
+        all->thresholds[number] = like->thresholds[number];
+    if (item->snr == NULL)
+        return item->polarity * all->thresholds[number];
+    all->medians[number] = like->medians[number];
+    all->noises[number] = like->noises[number];
+    all->lowest_noises[number] = like->lowest_noises[number];
+    all->highest_noises[number] = like->highest_noises[number];
+    return own;
+}
+
 /* Reports an item's statistics, and returns the threshold to search with. */
 static exact settle_threshold(const image *item, int64_t number, const result *like, result *all)
 {
     const level found = level_of(item);
     all->thresholds[number] = (double)(item->polarity * found.threshold);
     all->medians[number] = item->polarity * found.median;
-    all->noises[number] = found.noise;
+    all->noises[number] = all->lowest_noises[number] = all->highest_noises[number] = found.noise;
+    if (item->snr != NULL)
+        return adopt_tiles(item, number, like, all);
     if (number >= like->items || item->options->snr == VXP_UNSET || !isfinite(found.noise))
         return found.threshold;
     adopt_if_near(&all->noises[number], like->noises[number], 1e-12 * found.noise);
     adopt_if_near(&all->thresholds[number], like->thresholds[number], found.slack);
-    return item->polarity * all->thresholds[number];
+    all->lowest_noises[number] = all->highest_noises[number] = all->noises[number];
+    return item->options->noise == VXP_NOISE_AUTO && item->options->snr > 0
+               ? adopt_tiles(item, number, like, all)
+               : item->polarity * all->thresholds[number];
 }
 
 static void add_peak(const image *item, int64_t number, const candidate *found, const result *like,
@@ -107,8 +131,10 @@ static void search_item(const image *item, int64_t number, const result *like, r
 
 /* The order of a sum is the library's to choose. So where the mean deviation, its threshold or a
  * centroid in `like` differs only by rounding, the result has that number. */
-static result find_like(const vxp_array *input, const vxp_find_options *options, const result *like)
+static result find_like(const response *searched, const double *snr,
+                        const vxp_find_options *options, const result *like)
 {
+    const vxp_array *input = &searched->voxels;
     image item = {.options = options, .polarity = options->minima ? -1 : 1};
     item.axes = input->axes - (options->batch != 0);
     item.shape = last_sides(input, item.axes);
@@ -119,7 +145,9 @@ static result find_like(const vxp_array *input, const vxp_find_options *options,
 
     result all = new_result(options->batch ? input->shape[0] : 1, element_count(input));
     for (int64_t number = 0; number < all.items; number++) {
-        load_item(&item, input, number);
+        load_item(&item, searched, number);
+        item.snr = snr != NULL ? snr + number * item.count : NULL;
+        all.blanks[number] = searched->blanks != NULL ? searched->blanks[number] : NAN;
         search_item(&item, number, like, &all);
     }
     free(item.values);
@@ -129,15 +157,19 @@ static result find_like(const vxp_array *input, const vxp_find_options *options,
 
 result reference_find(const vxp_array *input, const vxp_find_options *options)
 {
-    return find_like(input, options, &(result){0});
+    return find_like(&(response){.voxels = *input}, NULL, options, &(result){0});
 }
 
 bool expect_reference(const char *what, const result *found, const vxp_array *input,
                       const vxp_find_options *options)
 {
-    result expected = find_like(input, options, found);
+    response searched = new_response(input, options);
+    double *snr = has_local_noise(options) ? new_snr_map(input, options) : NULL;
+    result expected = find_like(&searched, snr, options, found);
     const bool same = expect_same_account(what, found, &expected) &&
-                      expect_map_columns(what, found, input, options);
+                      expect_map_columns(what, found, &searched.voxels, options);
+    free(snr);
+    release_response(&searched);
     release_result(&expected);
     return same;
 }

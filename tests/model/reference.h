@@ -6,10 +6,12 @@
 
 VXP_BEGIN_DECLS
 
-/* It does not filter: where the options have a filter, `input` is the response. */
+/* It does not filter: where the options have a filter, `input` is the response. Nothing is blank,
+ * and the noise is global. */
 result reference_find(const vxp_array *input, const vxp_find_options *options);
 
-/* Compares all that a search reported with that. Only sums may differ, and only by rounding. */
+/* Compares all that a search of `input` reported with the reference, for any options. Only sums may
+ * differ, and only by rounding. */
 bool expect_reference(const char *what, const result *found, const vxp_array *input,
                       const vxp_find_options *options);
 

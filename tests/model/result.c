@@ -15,6 +15,9 @@ result new_result(int64_t items, int64_t room)
                     .thresholds = allocate(items, sizeof(double)),
                     .medians = allocate(items, sizeof(double)),
                     .noises = allocate(items, sizeof(double)),
+                    .lowest_noises = allocate(items, sizeof(double)),
+                    .highest_noises = allocate(items, sizeof(double)),
+                    .blanks = allocate(items, sizeof(double)),
                     .items = items};
 }
 
@@ -49,6 +52,9 @@ result read_result(vxp_context *context, const vxp_peaks *peaks)
         read.thresholds[item] = vxp_peaks_threshold(peaks, item);
         read.medians[item] = vxp_peaks_median(peaks, item);
         read.noises[item] = vxp_peaks_noise(peaks, item);
+        read.lowest_noises[item] = vxp_peaks_lowest_noise(peaks, item);
+        read.highest_noises[item] = vxp_peaks_highest_noise(peaks, item);
+        read.blanks[item] = vxp_peaks_blank(peaks, item);
     }
     read.found = vxp_peaks_candidates(peaks);
     for (int step = 0; step < COUNT_OF(read.dropped); step++)
@@ -66,6 +72,9 @@ void release_result(result *outcome)
     free(outcome->thresholds);
     free(outcome->medians);
     free(outcome->noises);
+    free(outcome->lowest_noises);
+    free(outcome->highest_noises);
+    free(outcome->blanks);
     for (int i = 0; i < outcome->column_count; i++)
         free(outcome->columns[i].values.data);
     free(outcome->columns);
@@ -157,7 +166,12 @@ bool expect_same_account(const char *what, const result *found, const result *ex
                                         "top",  "labels", "top_per_label"};
     if (!expect_same_result(what, found, expected) ||
         !expect_same_numbers(what, "median", found->medians, expected->medians, found->items) ||
-        !expect_same_numbers(what, "noise", found->noises, expected->noises, found->items))
+        !expect_same_numbers(what, "noise", found->noises, expected->noises, found->items) ||
+        !expect_same_numbers(what, "lowest noise", found->lowest_noises, expected->lowest_noises,
+                             found->items) ||
+        !expect_same_numbers(what, "highest noise", found->highest_noises, expected->highest_noises,
+                             found->items) ||
+        !expect_same_numbers(what, "blank", found->blanks, expected->blanks, found->items))
         return false;
     if (found->found != expected->found)
         return report_failure("%s: %" PRId64 " voxels passed, not %" PRId64, what, found->found,

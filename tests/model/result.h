@@ -14,7 +14,8 @@ typedef struct result_column {
 typedef struct result {
     vxp_peak *peaks;
     int64_t count;
-    double *thresholds, *medians, *noises; /* one an item */
+    double *thresholds, *medians, *noises, *lowest_noises, *highest_noises,
+        *blanks; /* one an item */
     int64_t items;
     int64_t found;
     int64_t dropped[VXP_STEP_TOP_PER_LABEL + 1];

@@ -7,6 +7,7 @@
 #include "model/further_options.h"
 #include "model/patterns.h"
 #include "model/reference.h"
+#include "model/response.h"
 
 vxp_type draw_type(generator *random)
 {
@@ -141,6 +142,7 @@ static void limit_radius(const vxp_array *input, vxp_find_options *options)
     vxp_find_options small = *options;
     small.radius = vxp_int3_of(radius->z > 0, radius->y > 0, radius->x > 0);
     small.ties = VXP_TIES_ALL;
+    small.snr = has_local_noise(options) ? -INFINITY : options->snr;
     small.border = vxp_int3_all(INT64_MAX);
     result bound = reference_find(input, &small);
     while (window_voxels(*radius, shape) * (double)bound.found > REFERENCE_BUDGET &&
@@ -182,17 +184,6 @@ static void describe_options(const vxp_find_options *options)
     describe_further_options(options);
 }
 
-static vxp_array response_of(const vxp_array *input, const vxp_find_options *options)
-{
-    if (options->filter == VXP_FILTER_NONE)
-        return *input;
-    const vxp_filter_options filter = {sizeof filter, options->filter, options->batch,
-                                       options->sigma, options->spacing};
-    const vxp_array response = new_array(VXP_F32, input->axes, input->shape);
-    ASSERT_OK(cpu_context(), vxp_apply_filter(cpu_context(), input, &filter, &response));
-    return response;
-}
-
 void draw_search_case(generator *random, const recipe *wanted, search_case *drawn)
 {
     *drawn = (search_case){.options = VXP_FIND_OPTIONS_INIT};
@@ -213,16 +204,17 @@ void draw_search_case(generator *random, const recipe *wanted, search_case *draw
     if (options->filter != VXP_FILTER_NONE)
         make_filterable(input);
     drawn->placed_input = place("input", input, draw_layout(random, input, AS_INPUT));
-    drawn->response = response_of(input, options);
+    response searched = new_response(input, options);
     options->radius = draw_radius(random);
-    options->threshold = draw_threshold(random, &drawn->response, options->minima);
+    options->threshold = draw_threshold(random, &searched.voxels, options->minima);
     if (!wanted->dense)
         draw_list_options(random, wanted, drawn);
     if (further)
         draw_further_options(random, wanted, drawn);
     if (wanted->with_maps)
-        draw_maps(random, &drawn->response, options, &drawn->maps);
-    limit_radius(&drawn->response, options);
+        draw_maps(random, &searched.voxels, options, &drawn->maps);
+    limit_radius(&searched.voxels, options);
+    release_response(&searched);
     describe_options(options);
 
     drawn->placed_options = *options;
@@ -239,8 +231,6 @@ void release_search_case(search_case *drawn)
     release_placement(&drawn->placed_mask);
     release_maps(&drawn->maps);
     release_placement(&drawn->placed_footprint);
-    if (drawn->response.data != drawn->input.data)
-        free(drawn->response.data);
     free(drawn->input.data);
     free(drawn->mask.data);
     free(drawn->footprint.data);

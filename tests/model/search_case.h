@@ -22,7 +22,6 @@ typedef struct recipe {
 
 typedef struct search_case {
     vxp_array input, mask, footprint; /* packed, on the host */
-    vxp_array response;               /* what the reference searches: the input, or that filtered */
     vxp_find_options options;         /* for the reference, with the arrays above */
     placement placed_input, placed_mask, placed_footprint;
     drawn_maps maps;

@@ -46,7 +46,7 @@ static void try_list(generator *random, const search_case *drawn, vxp_peaks **li
     if (!search(random, test_context(), drawn, list))
         return;
     result found = read_result(test_context(), *list);
-    if (expect_reference(vxp_peaks_backend(*list), &found, &drawn->response, &drawn->options) &&
+    if (expect_reference(vxp_peaks_backend(*list), &found, &drawn->input, &drawn->options) &&
         on_cuda())
         compare_with_cpu(random, drawn, &found, list);
     release_result(&found);

@@ -52,6 +52,8 @@ def searches(draw):
         "threshold": st.sampled_from([1, 50, -math.inf]) | any_map,
         "relative": st.just(0.3),
         "snr": st.just(0.5),
+        "noise": st.sampled_from(["local", "pixel", "global"]),
+        "blank": st.sampled_from([None, 0]),
         "minima": st.booleans(),
         "ties": st.sampled_from(["center", "all", "none"]),
         "footprint": st.just(noise((3, 1, 5)[-axes:], seed=seed) > 40),
@@ -116,6 +118,25 @@ def test_how_often_a_chunk_is_read(options, reads):
     image = da.from_array(noise((20, 20)), 5).map_blocks(read, meta=np.empty((0, 0), "float32"))
     voxpeak.find_peaks(image, **options)
     assert sum(seen) == reads * image.size
+
+
+@pytest.mark.parametrize(("padding", "reads"), [(0, 2), (70, 3)])
+def test_only_padding_takes_a_further_read(padding, reads):
+    seen = []
+
+    def read(chunk):
+        seen.append(chunk.size)
+        return chunk
+
+    voxels = np.random.default_rng(1).poisson(50, (200, 200)).astype("uint16")
+    voxels[:, :padding] = 0
+    image = da.from_array(voxels, 70).map_blocks(read, meta=voxels[:0, :0])
+    options = {"filter": "dog", "sigma": 1, "snr": 2}
+    found, expected = voxpeak.find_peaks(image, **options), voxpeak.find_peaks(voxels, **options)
+    assert sum(seen) == reads * image.size
+    assert (found.blank, found.noise_range) == (0 if padding else None, expected.noise_range)
+    assert_same_peaks(found, expected)
+    assert np.array_equal(found["snr"], expected["snr"])
 
 
 def test_empty_arrays_and_refusals():

@@ -247,7 +247,7 @@ def test_fit_gives_what_the_search_does(backend):
     found = voxpeak.find_peaks(
         image, filter="dog", sigma=1.3, snr=5, refine="gaussian", backend=backend
     )
-    table = found.to_pandas().drop(columns="value")
+    table = found.to_pandas().drop(columns=["value", "snr"])
     again = voxpeak.fit(image, found.coords + 0.3, width=1.3, backend=backend).to_pandas()
     good = table.fit_ok == 1
     assert 40 < good.sum() < len(table)

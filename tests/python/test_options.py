@@ -139,7 +139,7 @@ def test_the_declared_defaults_are_the_librarys():
 
 
 def test_every_field_is_an_option():
-    fields = {name for name, _, _ in _abi.FIND_FIELDS} - {"threshold_remainder"}
+    fields = {name for name, _, _ in _abi.FIND_FIELDS} - {"threshold_remainder", "blank_value"}
     fields = fields - {"threshold_map", "samples", "sample_count"} | {"sample"}
     assert fields == voxpeak.find_peaks.__kwdefaults__.keys() - {"backend"}
 

@@ -129,8 +129,8 @@ static vxp_find_options above_five(void)
 
 /* In words: the header, which ends with a count for each vxp_step, and what an item has. */
 enum {
-    HEADER = 12 + 6,
-    ITEM = 5,
+    HEADER = 13 + 6,
+    ITEM = 3,
     ENTRIES = HEADER + ITEM
 };
 
@@ -142,7 +142,7 @@ static void bytes_are_little_endian_words(void)
     static const uint8_t entries[4][8] = {{1}, {9}, {5}, {7}};
     ck_assert_uint_eq(bytes.size, 8 * (ENTRIES + 4 + 1));
     ck_assert_mem_eq(bytes.data, "voxpeak\0\2\0\0\0\0\0\0\0", 16);
-    ck_assert_mem_eq((char *)bytes.data + 8 * HEADER, "\0\0\0\0\0\0\x14\x40", 8);
+    ck_assert_mem_eq((char *)bytes.data + 8 * (HEADER + 2), "\0\0\0\0\0\0\x14\x40", 8);
     ck_assert_mem_eq((char *)bytes.data + 8 * ENTRIES, entries, sizeof entries);
     vxp_bytes_release(&bytes);
 }
@@ -257,11 +257,12 @@ static void impossible_contents_are_refused(void)
     } faults[] = {{3, 4, "contradict"},
                   {4, 9, "contradict"},
                   {5, 0, "each voxel"},
-                  {12, UINT64_MAX, "contradict"},
-                  {7, 1, "contradict"},
+                  {13, UINT64_MAX, "contradict"},
+                  {7, UINT64_C(1) << 61, "contradict"},
+                  {8, 1, "contradict"},
                   {6, 3, "contradict"},
                   {6, UINT64_C(1) << 60 | 2, "contradict"},
-                  {HEADER + 3, 256, "item 0"},
+                  {HEADER, 256, "item 0"},
                   {ENTRIES, UINT64_MAX, "cannot be right"},
                   {ENTRIES + 1, 256, "cannot be right"},
                   {ENTRIES + 2, 1, "twice"},
@@ -340,6 +341,13 @@ static void the_plan_gives_halo_and_rounds(void)
     whole.type = VXP_F32;
     options.snr = 3;
     options.mask = &whole;
+    ASSERT_OK(context, vxp_blocks_plan(context, &whole, &options, &plan));
+    /* The filter's 16, a tile and a half, and a voxel each for the differences and for plateaus. */
+    ck_assert(plan.halo[1] == 16 + 36 + 2 && plan.rounds == 2);
+    options.blank = VXP_BLANK_NONE;
+    ASSERT_OK(context, vxp_blocks_plan(context, &whole, &options, &plan));
+    ck_assert(plan.rounds == 1);
+    options.noise = VXP_NOISE_GLOBAL;
     ASSERT_OK(context, vxp_blocks_plan(context, &whole, &options, &plan));
     ck_assert(plan.halo[1] == 16 && plan.halo[2] == 19 && plan.rounds == 2);
 }

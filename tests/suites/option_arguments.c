@@ -43,6 +43,8 @@ static void numbers(void)
     vxp_find_options options;
     EXPECT_BAD(relative, NAN, "relative|NaN");
     EXPECT_BAD(snr, NAN, "snr|NaN");
+    EXPECT_BAD(noise, (vxp_noise)4, "noise|4");
+    EXPECT_BAD(blank, (vxp_blank)3, "blank|3");
     EXPECT_BAD(min_distance, NAN, "min_distance|NaN");
     EXPECT_BAD(min_distance, -0.5, "min_distance|-0.5");
     EXPECT_BAD(norm, NAN, "norm|NaN");

@@ -1,5 +1,6 @@
 /* What must hold between two searches, whatever the options. These compare the library with itself,
  * and so to the last bit. */
+#include <math.h>
 
 #include "model/element.h"
 #include "model/search_case.h"
@@ -76,6 +77,9 @@ static void append_item(const search_case *drawn, int64_t item, result *all)
     all->thresholds[item] = one.thresholds[0];
     all->medians[item] = one.medians[0];
     all->noises[item] = one.noises[0];
+    all->lowest_noises[item] = one.lowest_noises[0];
+    all->highest_noises[item] = one.highest_noises[0];
+    all->blanks[item] = one.blanks[0];
     all->found += one.found;
     for (int step = 0; step < COUNT_OF(one.dropped); step++)
         all->dropped[step] += one.dropped[step];
@@ -110,6 +114,9 @@ static void negate(search_case *drawn)
     drawn->options.minima = !drawn->options.minima;
     if (drawn->options.threshold != VXP_UNSET)
         drawn->options.threshold = -drawn->options.threshold;
+    if (!is_float_type(input->type) && drawn->options.blank_value == -(double)sign)
+        drawn->options.blank = VXP_BLANK_NONE;
+    drawn->options.blank_value = -drawn->options.blank_value;
 }
 
 /* Every zero comes out positive, since a filter's x - x is positive for either sign of x. */
@@ -121,6 +128,7 @@ static result search_and_scale(const search_case *drawn, double sign)
     for (int64_t item = 0; item < found.items; item++) {
         found.thresholds[item] *= sign;
         found.medians[item] *= sign;
+        found.blanks[item] = isnan(found.blanks[item]) ? NAN : 1; /* its sign differs */
     }
     return found;
 }

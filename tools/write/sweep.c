@@ -40,6 +40,7 @@ void sweep_start(const search_request *request, const image_reader *image,
                                                          : 10 * sweep->snr[level - STEPS];
     if (request->options.snr == VXP_UNSET)
         sweep->options.snr = 0;
+    sweep->options.noise = VXP_NOISE_GLOBAL; /* which the counting below relies on */
     sweep->options.order = VXP_ORDER_VALUE;
     fit_in_memory(image, vxp_context_memory_limit(context), sweep);
 }

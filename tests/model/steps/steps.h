@@ -18,7 +18,8 @@ typedef struct image {
     int polarity;     /* 1, or -1 for minima */
     exact *values;
     bool *present;
-    int64_t admitted; /* by the mask */
+    const double *snr; /* of each voxel where the noise varies, and otherwise NULL */
+    int64_t admitted;  /* by the mask */
 } image;
 
 typedef struct candidate {

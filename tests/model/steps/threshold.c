@@ -1,6 +1,7 @@
 #include <math.h>
 #include <stdlib.h>
 
+#include "model/reference_noise.h"
 #include "model/steps/steps.h"
 
 /* The lowest value present if `sign` is -1, and the highest if it is 1. NaN if there is none. */
@@ -26,14 +27,6 @@ static double relative_threshold(const image *item)
     const double low = (double)extreme_of(item, -1, true);
     const double high = (double)extreme_of(item, 1, true);
     return isinf(high - low) ? (1 - share) * low + share * high : low + times(share, high - low);
-}
-
-static bool share_a_factor(int64_t small, int64_t large)
-{
-    for (int64_t factor = 2; factor <= small; factor++)
-        if (small % factor == 0 && large % factor == 0)
-            return true;
-    return false;
 }
 
 static int64_t sample_step(const image *item)
@@ -93,7 +86,7 @@ level level_of(const image *item)
         found.threshold = extreme_of(item, -1, false);
     if (options->relative != VXP_UNSET)
         found.threshold = higher(found.threshold, relative_threshold(item));
-    if (options->snr != VXP_UNSET) {
+    if (options->snr != VXP_UNSET && item->snr == NULL) {
         measure_noise(item, &found);
         const double rise = times(options->snr, found.noise);
         found.threshold = higher(found.threshold, found.median + rise);

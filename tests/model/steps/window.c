@@ -77,7 +77,7 @@ candidates find_candidates(const image *item, exact threshold)
 #pragma omp parallel for schedule(dynamic, 4096) if (item->count > 50000)
     for (int64_t i = 0; i < item->count; i++)
         passes[i] = item->present[i] && item->values[i] > threshold && is_above_map(item, i) &&
-                    !is_beaten(item, i);
+                    (item->snr == NULL || item->snr[i] > item->options->snr) && !is_beaten(item, i);
     candidates found = {allocate(item->count, sizeof(candidate)), 0};
     for (int64_t i = 0; i < item->count; i++)
         if (passes[i])

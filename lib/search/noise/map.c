@@ -1,0 +1,266 @@
+#include "search/noise/map.h"
+
+#include "filter/taps.h"
+#include "os/float_mode.h"
+#include "os/threads.h"
+#include "runtime/move.h"
+#include "search/noise/blank.h"
+#include "search/noise/gain.h"
+
+/* Without a filter, tiles are as large as for this sigma: the level must not follow an object. */
+#define UNFILTERED_SIGMA 4
+
+const vxp_column_kind vxp_snr_column = {{"snr"}, VXP_F64, false};
+
+static vxp_int3 squeezed_shape(const vxp_request *request)
+{
+    return vxp_squeeze(request->shape, request->shape, 1);
+}
+
+static vxp_double3 squeezed_sigma(const vxp_request *request)
+{
+    const vxp_double3 given = request->filter.sigma;
+    const double sigmas[] = {0, given.z, given.y, given.x};
+    const vxp_int3 axes = vxp_squeeze(vxp_int3_of(1, 2, 3), request->shape, 0);
+    return vxp_double3_of(sigmas[axes.z], sigmas[axes.y], sigmas[axes.x]);
+}
+
+vxp_tile_grid vxp_grid_of(const vxp_request *request)
+{
+    if (!vxp_has_local_noise(request))
+        return vxp_sparse_grid(squeezed_shape(request));
+    return vxp_filling_grid(squeezed_shape(request), request->options.filter != VXP_FILTER_NONE
+                                                         ? squeezed_sigma(request)
+                                                         : vxp_double3_all(UNFILTERED_SIGMA));
+}
+
+static vxp_int3 reach_by(vxp_int3 (*reach_of)(const vxp_tile_grid *), const vxp_request *request,
+                         double more)
+{
+    if (vxp_view_count(&request->input) == 0)
+        return vxp_int3_all(0);
+    const vxp_tile_grid grid = vxp_grid_of(request);
+    const vxp_int3 reach = reach_of(&grid);
+    const vxp_double3 own = vxp_unsqueeze(
+        vxp_double3_of((double)reach.z + more, (double)reach.y + more, (double)reach.x + more),
+        request->shape);
+    return vxp_int3_of((int64_t)own.z, (int64_t)own.y, (int64_t)own.x);
+}
+
+vxp_int3 vxp_sample_reach(const vxp_request *request, const vxp_neighbours *window)
+{
+    (void)window;
+    return reach_by(vxp_reach_within, request, 0);
+}
+
+/* The map goes one voxel past the core, since a plateau's members must know which of their
+ * neighbours are candidates too. */
+vxp_int3 vxp_map_reach(const vxp_request *request, const vxp_neighbours *window)
+{
+    (void)window;
+    return vxp_has_local_noise(request) ? reach_by(vxp_reach_around, request, 1) : vxp_int3_all(0);
+}
+
+static bool are_measured(const vxp_plan *plan, vxp_box box)
+{
+    const vxp_noise_tiles *tiles = &plan->tiles;
+    return tiles->worker == plan->worker && vxp_is_same_voxel(tiles->box.first, box.first) &&
+           vxp_is_same_voxel(tiles->box.last, box.last);
+}
+
+static vxp_status measure(vxp_plan *plan, const vxp_tile_grid *grid, vxp_box box)
+{
+    if (are_measured(plan, box))
+        return VXP_OK;
+    vxp_worker *worker = plan->worker;
+    const vxp_int3 shape = vxp_box_shape(box);
+    plan->tiles = (vxp_noise_tiles){.box = box};
+    if (vxp_voxel_count(shape) == 0)
+        return VXP_OK;
+    const vxp_request *request = plan->request;
+    const vxp_filter filter = request->options.filter;
+    VXP_TRY(vxp_stage_inputs(plan, VXP_READS(IMAGE) | VXP_READS(RESPONSE) | VXP_READS(MASK)));
+    vxp_tile_survey job = {.image = plan->inputs.image,
+                           .type = request->input.type,
+                           .response = filter != VXP_FILTER_NONE ? plan->inputs.response.voxels
+                                                                 : (vxp_rows){0},
+                           .origin = vxp_squeeze(plan->inputs.place.origin, request->shape, 0),
+                           .scale = request->options.minima ? -VXP_TILE_SCALE : VXP_TILE_SCALE,
+                           .has_level = filter != VXP_FILTER_DOG && filter != VXP_FILTER_LOG,
+                           .grid = *grid,
+                           .tiles = box};
+    job.image.mask = plan->inputs.admitted;
+    VXP_TRY(vxp_blanks_of(plan, &job.blanks));
+    const vxp_array like =
+        vxp_array_2d(NULL, VXP_U8, vxp_tile_count(&job), (int64_t)sizeof(vxp_noise_tile));
+    vxp_array tiles;
+    VXP_TRY(vxp_scratch_array(worker, VXP_SCRATCH_NOISE_TILES, &like, &tiles));
+    VXP_TRY(worker->engine->backend->measure_tiles(worker->engine, &job, tiles.data));
+    const void *on_worker = tiles.data;
+    if (!vxp_worker_holds(plan->context->cpu, &tiles))
+        VXP_TRY(vxp_move_to_scratch(plan->context, plan->context->cpu, VXP_SCRATCH_NOISE_TILES,
+                                    &tiles));
+    plan->tiles = (vxp_noise_tiles){worker, box, vxp_voxel_count(shape), on_worker, tiles.data};
+    return VXP_OK;
+}
+
+vxp_status vxp_measure_core(vxp_plan *plan)
+{
+    const vxp_tile_grid grid = vxp_grid_of(plan->request);
+    const vxp_box core = vxp_squeeze_box(vxp_region_box(&plan->core), plan->request->shape);
+    return measure(plan, &grid, vxp_tiles_within(&grid, core));
+}
+
+/* Its places lie in the CPU worker's scratch memory. */
+static vxp_status gain_of(vxp_context *context, const vxp_request *request, vxp_noise_gain *gain)
+{
+    *gain = (vxp_noise_gain){.norm = 1, .centre = 1};
+    if (request->options.filter == VXP_FILTER_NONE)
+        return VXP_OK;
+    const vxp_double3 sigma = squeezed_sigma(request);
+    vxp_filtering filter = {.shape = squeezed_shape(request)};
+    VXP_TRY(vxp_set_taps(context->cpu, request->options.filter,
+                         (const double[]){sigma.z, sigma.y, sigma.x}, &filter));
+    vxp_buffer *places = &context->cpu->scratch[VXP_SCRATCH_NOISE_GAIN];
+    VXP_TRY(vxp_buffer_reserve(context->cpu->engine, places, vxp_gain_places(&filter),
+                               sizeof(vxp_folded_taps)));
+    *gain = vxp_gain_of(&filter, places->data);
+    return VXP_OK;
+}
+
+vxp_status vxp_noise_rule_of(vxp_context *context, const vxp_request *request, vxp_noise_rule *rule)
+{
+    vxp_noise_gain gain;
+    VXP_TRY(gain_of(context, request, &gain));
+    *rule = (vxp_noise_rule){.noise = request->noise,
+                             .filter = gain.filter,
+                             .norm = gain.norm,
+                             .centre = gain.centre,
+                             .is_integer = vxp_format_of(request->input.type).mantissa_bits == 0};
+    return VXP_OK;
+}
+
+static int threads_for_tiles(const vxp_plan *plan)
+{
+    const int64_t items = plan->inputs.response.items;
+    const int64_t bytes = items * plan->tiles.count * (int64_t)sizeof(vxp_sampled_tile);
+    return (int)vxp_min(vxp_threads_for(plan->context->cpu->engine, bytes), items);
+}
+
+vxp_status vxp_find_noise(vxp_plan *plan)
+{
+    if (vxp_plan_is_empty(plan))
+        return VXP_OK;
+    vxp_noise_rule rule;
+    VXP_TRY(vxp_measure_core(plan));
+    VXP_TRY(vxp_noise_rule_of(plan->context, plan->request, &rule));
+    const vxp_tile_grid grid = vxp_grid_of(plan->request);
+    const int64_t slots = vxp_sample_slots(&grid);
+    const vxp_noise_tiles *tiles = &plan->tiles;
+#pragma omp parallel num_threads(threads_for_tiles(plan))
+    {
+        const vxp_float_mode callers = vxp_float_mode_enter();
+        vxp_sampled_tile sample[VXP_SAMPLED_TILES];
+#pragma omp for
+        for (int64_t item = 0; item < plan->request->items; item++) {
+            memset(sample, 0, (size_t)slots * sizeof *sample);
+            vxp_offer_tiles(&grid, tiles->box, tiles->on_host + item * tiles->count, sample);
+            plan->thresholds[item].tiles = vxp_settle_noise(&rule, sample, slots);
+        }
+        vxp_float_mode_leave(&callers);
+    }
+    return VXP_OK;
+}
+
+/* A strength that no voxel of an item passes `snr` without. Interpolation stays between the tiles'
+ * values, and the faces only raise the level and the noise. The margins are for rounding. */
+static double floor_of(const vxp_noise_map *map, const vxp_item_noise *item,
+                       const vxp_noise_tile *tiles, int64_t count, double snr)
+{
+    if (snr < 0)
+        return -INFINITY;
+    double level = item->level;
+    double variance = item->noise * item->noise;
+    for (const vxp_noise_tile *tile = tiles; tile < tiles + count; tile++)
+        if (vxp_tile_counts(tile, item)) {
+            level = vxp_lower(vxp_unscaled(tile->level), level);
+            variance = vxp_lower(vxp_tile_variance(tile, item, map->gain.norm), variance);
+        }
+    return level - 1e-12 * fabs(level) +
+           0.9999 * vxp_event_height(snr, sqrt(variance), item->event);
+}
+
+static vxp_status find_floors(vxp_plan *plan)
+{
+    const vxp_request *request = plan->request;
+    const int64_t items = plan->inputs.response.items;
+    vxp_buffer *buffer = &plan->context->cpu->scratch[VXP_SCRATCH_FLOORS];
+    VXP_TRY(vxp_buffer_reserve(plan->context->cpu->engine, buffer, items, sizeof *plan->floors));
+    vxp_threshold_key *floors = buffer->data;
+    const vxp_noise_tiles *tiles = &plan->tiles;
+#pragma omp parallel num_threads(threads_for_tiles(plan))
+    {
+        const vxp_float_mode callers = vxp_float_mode_enter();
+#pragma omp for
+        for (int64_t item = 0; item < items; item++) {
+            const double floor =
+                floor_of(&plan->noise, &plan->thresholds[item].tiles.item,
+                         tiles->on_host + item * tiles->count, tiles->count, request->options.snr);
+            floors[item] = vxp_threshold_key_of(request->response_type, request->options.minima,
+                                                request->options.minima ? -floor : floor, 0);
+        }
+        vxp_float_mode_leave(&callers);
+    }
+    plan->floors = floors;
+    return VXP_OK;
+}
+
+static vxp_status upload_items(vxp_plan *plan)
+{
+    const int64_t count = plan->inputs.response.items;
+    vxp_buffer *buffer = &plan->context->cpu->scratch[VXP_SCRATCH_NOISE_ITEMS];
+    VXP_TRY(vxp_buffer_reserve(plan->context->cpu->engine, buffer, count, sizeof(vxp_item_noise)));
+    vxp_item_noise *items = buffer->data;
+    for (int64_t item = 0; item < count; item++)
+        items[item] = plan->thresholds[item].tiles.item;
+    const void *uploaded = NULL;
+    VXP_TRY(
+        vxp_upload(plan->worker, VXP_SCRATCH_NOISE_ITEMS, items, count, sizeof *items, &uploaded));
+    plan->noise = (vxp_noise_map){.first_item = plan->core.first[0], .items = uploaded};
+    return VXP_OK;
+}
+
+static vxp_status upload_gain(vxp_plan *plan)
+{
+    vxp_noise_gain *gain = &plan->noise.gain;
+    VXP_TRY(gain_of(plan->context, plan->request, gain));
+    if (gain->filter == VXP_FILTER_NONE)
+        return VXP_OK;
+    const void *uploaded = NULL;
+    VXP_TRY(vxp_upload(plan->worker, VXP_SCRATCH_NOISE_GAIN, gain->z.places,
+                       gain->z.count + gain->y.count + gain->x.count, sizeof(vxp_folded_taps),
+                       &uploaded));
+    gain->z.places = uploaded;
+    gain->y.places = gain->z.places + gain->z.count;
+    gain->x.places = gain->y.places + gain->y.count;
+    return VXP_OK;
+}
+
+vxp_status vxp_map_noise(vxp_plan *plan)
+{
+    const vxp_request *request = plan->request;
+    if (vxp_plan_is_empty(plan))
+        return VXP_OK;
+    VXP_TRY(upload_items(plan));
+    if (!vxp_has_local_noise(request))
+        return VXP_OK;
+    vxp_noise_map *map = &plan->noise;
+    map->grid = vxp_grid_of(request);
+    map->voxels = vxp_squeeze_box(
+        vxp_box_grow(vxp_region_box(&plan->core), vxp_int3_all(1), request->shape), request->shape);
+    map->held = vxp_tiles_around(&map->grid, map->voxels);
+    VXP_TRY(measure(plan, &map->grid, map->held));
+    map->tiles = plan->tiles.on_worker;
+    VXP_TRY(upload_gain(plan));
+    return find_floors(plan);
+}

@@ -1,0 +1,244 @@
+"""What `snr` makes of the kinds of image that people have, with default options."""
+
+import numpy as np
+import pytest
+
+import voxpeak
+
+ndimage = pytest.importorskip("scipy.ndimage")
+
+
+def places(rng, shape, pitch, where=None):
+    """A jittered grid of voxels."""
+    grid = np.indices([max(side // pitch, 1) for side in shape]).reshape(len(shape), -1).T
+    spread = np.minimum(shape, pitch // 2)
+    found = grid * pitch + rng.integers(0, spread, grid.shape)
+    return found if where is None else found[np.broadcast_to(where, shape)[tuple(found.T)]]
+
+
+def spots(shape, at, heights, sigma):
+    points = np.zeros(shape)
+    points[tuple(at.T)] = heights
+    volume = (np.sqrt(2 * np.pi) * sigma) ** len(shape)
+    return ndimage.gaussian_filter(points, sigma, mode="constant") * volume
+
+
+def lit(rng, level, at, sigma=1.3, strength=14):
+    """A camera's image of spots that each stand equally far out of their own place's noise."""
+    heights = strength * np.sqrt(level[tuple(at.T)]) * 1.8 / (1.8 * sigma) ** (level.ndim / 2)
+    photons = rng.poisson(level + spots(level.shape, at, heights, sigma))
+    return (100 + 2 * photons + rng.normal(0, 2, level.shape)).round().astype("u2")
+
+
+def assert_finds(peaks, truth, within=2.5, false=2, recall=0.95):
+    apart = np.linalg.norm(peaks.positions[:, None] - truth[None], axis=2)
+    hits = (apart < within).any(axis=0).sum()
+    assert len(peaks) - hits <= false
+    assert hits >= recall * len(truth)
+
+
+def glowing_cells(shape):
+    y, x = np.indices(shape[-2:])
+    glow = sum(
+        height * (np.hypot(y - 64, x - middle) < 42) for middle, height in [(64, 40), (192, 120)]
+    )
+    return np.broadcast_to(5 + ndimage.gaussian_filter(1.0 * glow, 5), shape), glow > 0
+
+
+@pytest.mark.parametrize("shape", [(128, 256), (16, 128, 256)])
+def test_glowing_cells_have_their_spots_and_no_others(shape):
+    rng = np.random.default_rng(1)
+    level, inside = glowing_cells(shape)
+    truth = places(rng, shape, 16, inside)
+    image = lit(rng, level, truth)
+    options = {"filter": "dog", "sigma": 1.3, "snr": 5}
+    assert_finds(voxpeak.find_peaks(image, **options), truth)
+    assert len(voxpeak.find_peaks(image, noise="global", **options)) > len(truth) + 20
+    assert len(voxpeak.find_peaks(lit(rng, level, truth[:0]), **options)) <= 2
+
+
+@pytest.mark.parametrize("kind", ["gaussian", "dog", "log"])
+@pytest.mark.parametrize(
+    ("shape", "sigma"),
+    [((20000,), 2), ((200, 200), 0.8), ((400, 400), 3), ((800, 800), 8), ((3, 160, 160), 1.3)],
+)
+def test_spots_of_any_width_are_found_with_every_filter(shape, sigma, kind):
+    rng = np.random.default_rng(2)
+    truth = places(rng, shape, round(24 * sigma) * (4 if len(shape) == 1 else 1))
+    level = np.broadcast_to(np.linspace(400, 440, shape[-1]), shape)
+    image = lit(rng, level, truth, sigma, strength=30)
+    peaks = voxpeak.find_peaks(image, filter=kind, sigma=sigma, snr=5)
+    assert_finds(peaks, truth, within=2 + sigma)
+
+
+def test_a_crowd_of_spots_is_no_noise():
+    rng = np.random.default_rng(3)
+    y, x = np.indices((256, 256))
+    truth = places(rng, y.shape, 9, np.hypot(y - 128, x - 128) < 45)
+    image = lit(rng, np.full(y.shape, 50.0), truth, strength=18)
+    assert_finds(voxpeak.find_peaks(image, filter="dog", sigma=1.3, snr=5), truth)
+
+
+def test_the_faces_have_no_more_false_peaks_than_the_inside():
+    image = np.random.default_rng(4).normal(0, 1, (12, 256, 256))
+    planes = voxpeak.find_peaks(image, filter="dog", sigma=1.3, snr=3).positions[:, 0]
+    counts = np.bincount(planes.astype(int), minlength=12)
+    assert counts[4:8].mean() > 5
+    assert counts[[0, -1]].mean() < 2.5 * counts[4:8].mean()
+
+
+NOISES = {
+    "normal": lambda rng, shape: rng.normal(7, 3, shape),
+    "correlated": lambda rng, shape: ndimage.gaussian_filter(rng.normal(0, 1, shape), 1),
+    "counted": lambda rng, shape: rng.poisson(0.1, shape).astype("u1"),
+    "three counts": lambda rng, shape: rng.poisson(3, shape).astype("u2"),
+    "amplified": lambda rng, shape: 100 + 37 * rng.poisson(0.1, shape).astype("u2"),
+    "clipped": lambda rng, shape: rng.normal(0, 5, shape).clip(0).astype("f4"),
+}
+
+
+@pytest.mark.parametrize("options", [{}, {"filter": "dog", "sigma": 1.5}])
+@pytest.mark.parametrize("kind", NOISES)
+def test_pure_noise_has_few_peaks_and_hides_no_spot(kind, options):
+    image = NOISES[kind](np.random.default_rng(5), (512, 512))
+    assert len(voxpeak.find_peaks(image, snr=5, **options)) <= 3
+    truth = np.array([[100, 200], [400, 7]])
+    bright = image + spots(image.shape, truth, 40 * image.std(), 1.5).astype(image.dtype)
+    assert_finds(voxpeak.find_peaks(bright, snr=6, min_distance=4, **options), truth, false=0)
+
+
+@pytest.mark.parametrize("kind", ["dog", "log"])
+@pytest.mark.parametrize("dtype", ["f4", "u2"])
+@pytest.mark.parametrize("slopes", [(0, 5), (0.11, 0.37), (-2, 1)])
+def test_a_noiseless_ramp_has_only_its_spot(slopes, dtype, kind):
+    y, x = np.indices((150, 200))
+    truth = np.array([[60, 90]])
+    image = 1000 + slopes[0] * y + slopes[1] * x + spots(y.shape, truth, 300, 2)
+    peaks = voxpeak.find_peaks(image.astype(dtype), filter=kind, sigma=2, snr=5)
+    assert peaks.positions.tolist() == truth.tolist()
+
+
+def test_broad_objects_are_no_background_without_a_filter():
+    rng = np.random.default_rng(6)
+    truth = np.array([[80, 90], [200, 210]])
+    image = spots((300, 300), truth, 40, 12) + rng.normal(10, 1, (300, 300))
+    peaks = voxpeak.find_peaks(image, snr=6, min_distance=60)
+    assert_finds(peaks, truth, within=12, false=0)
+    assert peaks.threshold == voxpeak.find_peaks(image, snr=6, noise="global").threshold
+
+
+def test_pixel_noise_finds_objects_that_fill_the_image():
+    rng = np.random.default_rng(7)
+    truth = places(rng, (256, 256), 32) + 8
+    image = rng.poisson(20 + spots((256, 256), truth, rng.uniform(30, 100, len(truth)), 5))
+    options = {"filter": "dog", "sigma": 5, "snr": 5, "min_distance": 12}
+    assert_finds(voxpeak.find_peaks(image, noise="pixel", **options), truth, within=6)
+    assert len(voxpeak.find_peaks(image, **options)) < len(truth) / 2
+
+
+@pytest.mark.parametrize("noise", ["auto", "local", "pixel", "global"])
+@pytest.mark.parametrize("options", [{}, {"filter": "log", "sigma": 1.5}])
+def test_the_column_is_the_snr_at_which_a_peak_would_just_pass(noise, options):
+    image = np.random.default_rng(8).poisson(0.5, (90, 120)).astype("i2")
+    low = voxpeak.find_peaks(image, snr=-1, noise=noise, ties="last", **options)
+    high = voxpeak.find_peaks(image, snr=2.1, noise=noise, ties="last", **options)
+    assert 0 < len(high) < len(low)
+    np.testing.assert_array_equal(high.positions, low.positions[low["snr"] > 2.1])
+    dark = voxpeak.find_peaks(-image, snr=2.1, noise=noise, ties="last", minima=True, **options)
+    np.testing.assert_array_equal(dark["snr"], high["snr"])
+
+
+def padded(rng, shape, has_data):
+    truth = places(rng, shape, 20, ndimage.binary_erosion(has_data, iterations=3))
+    return lit(rng, np.full(shape, 100.0), truth) * has_data, truth
+
+
+@pytest.mark.parametrize("edge", ["slanted", "one row", "planes"])
+def test_zeros_that_are_padding_are_blank(edge):
+    z, y, x = np.indices((20, 128, 128))
+    has_data = {"slanted": x + 0.2 * y < 70, "one row": y > 0, "planes": z < 13}[edge]
+    image, truth = padded(np.random.default_rng(9), z.shape, has_data)
+    options = {"filter": "dog", "sigma": 1.3, "snr": 5}
+    peaks = voxpeak.find_peaks(image, **options)
+    assert peaks.blank == 0
+    assert_finds(peaks, truth)
+    with_holes = voxpeak.find_peaks(np.where(has_data, image, np.nan), **options)
+    np.testing.assert_array_equal(peaks["snr"], with_holes["snr"])
+    assert voxpeak.find_peaks(image, blank=None, **options).blank is None
+    assert voxpeak.find_peaks(image, filter="dog", sigma=1.3, threshold=5).blank is None
+
+
+def test_a_fit_leaves_out_blank_voxels():
+    truth = np.array([[20, 30]])
+    image = lit(np.random.default_rng(14), np.full((40, 60), 50.0), truth, strength=60)
+    image[:, 33:] = 0
+    with_holes = np.where(image > 0, image, np.nan)
+    expected = voxpeak.fit(with_holes, truth, width=1.3)["intensity"]
+    assert expected > 0
+    assert voxpeak.fit(image, truth, width=1.3, blank=0)["intensity"] == expected
+    peaks = voxpeak.find_peaks(image, filter="dog", sigma=1.3, snr=8, refine="gaussian")
+    assert peaks["intensity"] == pytest.approx(expected, rel=1e-3)
+
+
+def test_a_score_map_keeps_its_threshold_among_zeros():
+    scores = ndimage.gaussian_filter(np.random.default_rng(10).normal(0, 1, (30, 60, 60)), 1)
+    among_zeros = voxpeak.find_peaks(np.pad(scores, [(10, 20), (0, 0), (0, 0)]), snr=4)
+    assert among_zeros.threshold == voxpeak.find_peaks(scores, snr=4).threshold
+
+
+def test_objects_on_a_ground_of_zeros_are_no_padding():
+    rng = np.random.default_rng(11)
+    truth = places(rng, (256, 256), 64) + 16
+    y, x = np.indices((256, 256))
+    drawn = spots(y.shape, truth, 200, 2)
+    discs = spots(y.shape, truth, 1, 8) > 0.5
+    for image in [drawn.astype("f4"), drawn.astype("u1"), (drawn * (drawn > 40)).astype("u1")]:
+        peaks = voxpeak.find_peaks(image, filter="dog", sigma=2, snr=5)
+        assert peaks.blank is None
+        assert_finds(peaks, truth, false=0, recall=1)
+    for image in [
+        discs * rng.normal(100, 5, y.shape),
+        np.hypot(y - 128, x - 128) < 90,
+        ndimage.distance_transform_edt(np.hypot(y - 128, x - 128) < 90),
+        rng.poisson(0.02, y.shape),
+    ]:
+        assert voxpeak.find_peaks(1.0 * image, snr=5).blank is None
+
+
+def test_each_item_of_a_batch_has_its_own_noise_and_blank():
+    rng = np.random.default_rng(12)
+    x = np.indices((128, 128))[1]
+    frames = [padded(rng, x.shape, x < 80)[0], rng.poisson(0.3, x.shape).astype("u2")]
+    options = {"filter": "dog", "sigma": 1.3, "snr": 2}
+    both = voxpeak.find_peaks(np.stack(frames), batch=True, **options)
+    np.testing.assert_array_equal(both.blank, [0, np.nan])
+    for item, frame in enumerate(frames):
+        alone = voxpeak.find_peaks(frame, **options)
+        np.testing.assert_array_equal(both["snr"][both.items == item], alone["snr"])
+
+
+def test_a_mask_of_single_voxels_still_has_a_noise():
+    rng = np.random.default_rng(13)
+    truth = np.array([[20, 30], [70, 41]])
+    mask = np.zeros((100, 100), bool)
+    mask[tuple(truth.T)] = mask[50, 50] = True
+    image = lit(rng, np.full(mask.shape, 50.0), truth, strength=30)
+    peaks = voxpeak.find_peaks(image, filter="dog", sigma=1.3, snr=5, mask=mask)
+    assert_finds(peaks, truth, false=0, recall=1)
+
+
+@pytest.mark.parametrize(
+    ("dtype", "options", "words"),
+    [
+        ("u1", {"noise": "tiles"}, "noise"),
+        ("u1", {"blank": 256}, "blank.*uint8"),
+        ("u2", {"blank": -1}, "blank.*uint16"),
+        ("i4", {"blank": 0.5}, "blank.*int32"),
+        ("i4", {"blank": np.nan}, "blank.*int32"),
+        ("f2", {"blank": 1e9}, "blank.*float16"),
+        ("f4", {"blank": "zero"}, "blank"),
+    ],
+)
+def test_bad_values_are_named(dtype, options, words):
+    with pytest.raises((ValueError, TypeError), match=words):
+        voxpeak.find_peaks(np.zeros((8, 8), dtype), snr=5, **options)
