@@ -22,9 +22,8 @@ enum {
     AT_COVERAGE_HASH,
     AT_COUNT,
     AT_TILES,
-    AT_LABELS, /* which come last */
-    AT_IMAGE_RANGE,
-    AT_DROPPED = AT_IMAGE_RANGE + sizeof(vxp_value_range) / VXP_WORD, /* one for each vxp_step */
+    AT_LABELS,  /* which come last */
+    AT_DROPPED, /* one for each vxp_step */
     HEADER_WORDS = AT_DROPPED + VXP_STEP_COUNT
 };
 
@@ -95,7 +94,6 @@ vxp_status vxp_write_bytes(vxp_block_state *state, const vxp_bytes_tag *tag, vxp
                                      [AT_COUNT] = table->list.count,
                                      [AT_TILES] = tiles,
                                      [AT_LABELS] = state->labels.count};
-    memcpy(header + AT_IMAGE_RANGE, &state->image_range, sizeof state->image_range);
     memcpy(header + AT_DROPPED, state->dropped, sizeof state->dropped);
     for (int word = 0; word < HEADER_WORDS; word++)
         vxp_put_word(&at, header[word]);
@@ -239,9 +237,6 @@ vxp_status vxp_read_bytes(vxp_block_state *state, const char *name, const vxp_by
     if (tag->coverage.voxels > (uint64_t)vxp_region_count(&all))
         return VXP_REFUSE(state->context,
                           "%s cover more voxels than the whole has: some cores overlap", name);
-    vxp_value_range image_range;
-    memcpy(&image_range, header + AT_IMAGE_RANGE, sizeof image_range);
-    vxp_join_value_ranges(&state->image_range, image_range);
     for (int step = 0; step < VXP_STEP_COUNT; step++)
         state->dropped[step] += (int64_t)header[AT_DROPPED + step];
     const uint8_t *at = (const uint8_t *)bytes->data + VXP_WORD * HEADER_WORDS;

@@ -33,10 +33,16 @@ static int evidence_count(const vxp_block_state *state)
     return state->padding != NULL ? VXP_EVIDENCE_COUNT : 0;
 }
 
+/* Only with the candidates, whose blocks have all been filtered. */
+static int range_count(const vxp_block_state *state, vxp_content content)
+{
+    return content == VXP_CONTENT_CANDIDATES && state->image_ranges != NULL ? VXP_VALUE_PARTS : 0;
+}
+
 int vxp_item_words(const vxp_block_state *state, vxp_content content)
 {
     if (content >= VXP_CONTENT_THRESHOLDS)
-        return 2 + number_count(state);
+        return 2 * range_count(state, content) + 2 + number_count(state);
     return (content == VXP_CONTENT_COUNTS ? 1 : 3) + evidence_count(state);
 }
 
@@ -71,6 +77,10 @@ static bool take_threshold(const vxp_block_state *state, bool known, vxp_thresho
 
 void vxp_put_item(const vxp_block_state *state, vxp_content content, int64_t item, uint8_t **at)
 {
+    for (int part = 0; part < range_count(state, content); part++) {
+        vxp_put_word(at, state->image_ranges[item].keys[part].first);
+        vxp_put_word(at, state->image_ranges[item].keys[part].last);
+    }
     if (content >= VXP_CONTENT_THRESHOLDS) {
         put_threshold(state, &state->thresholds[item], at);
         return;
@@ -90,6 +100,11 @@ bool vxp_take_item(vxp_block_state *state, vxp_content content, bool known, int6
                    const uint8_t **at)
 {
     vxp_threshold *threshold = &state->thresholds[item];
+    for (int part = 0; part < range_count(state, content); part++) {
+        vxp_key_range *keys = &state->image_ranges[item].keys[part];
+        const uint64_t first = vxp_take_word(at);
+        *keys = vxp_join_extremes(*keys, (vxp_key_range){first, vxp_take_word(at)});
+    }
     if (content >= VXP_CONTENT_THRESHOLDS)
         return take_threshold(state, known, threshold, at);
     for (int kind = 0; kind < evidence_count(state); kind++)

@@ -115,7 +115,9 @@ static vxp_status load_candidates(vxp_block_state *state)
 vxp_status vxp_state_select(vxp_block_state *state, const vxp_worker *worker, vxp_peaks *peaks)
 {
     vxp_context *context = state->context;
-    VXP_TRY(vxp_check_precision(&context->error, state->whole.input.type, state->image_range));
+    if (state->image_ranges != NULL)
+        VXP_TRY(vxp_check_precision(&context->error, state->whole.input.type, state->image_ranges,
+                                    state->whole.items));
     if (vxp_select_needs_scratch(state))
         vxp_context_trim(context);
     VXP_TRY(vxp_state_merge_plateaus(state, true));

@@ -88,13 +88,12 @@ vxp_status vxp_part_filter(vxp_block_state *state, vxp_part *part)
 {
     vxp_plan plan;
     VXP_TRY(vxp_plan_part(state, part, &plan));
-    vxp_value_range range = VXP_NO_VALUES;
-    plan.image_range = &range;
+    /* With a filter, only one block is worked on at a time, so these need no lock. */
+    if (state->image_ranges != NULL)
+        plan.image_ranges = state->image_ranges + part->core.first[0];
     VXP_TRY(vxp_run_steps(&plan, VXP_STAGE_IMAGE, VXP_STAGE_IMAGE));
     part->arrays = plan.arrays;
-    vxp_state_lock(state);
-    vxp_join_value_ranges(&state->image_range, range);
-    return vxp_state_unlock(state, VXP_OK);
+    return VXP_OK;
 }
 
 vxp_status vxp_part_extremes(const vxp_block_state *state, const vxp_part *part,

@@ -69,6 +69,20 @@ static vxp_status start_items(vxp_block_state *state)
     return vxp_settle_thresholds(state->context->cpu, &state->whole, NULL, state->thresholds);
 }
 
+static vxp_status start_image_ranges(vxp_block_state *state)
+{
+    const vxp_request *whole = &state->whole;
+    if (whole->options.filter == VXP_FILTER_NONE || !vxp_is_wider_than_float32(whole->input.type))
+        return VXP_OK;
+    state->image_ranges =
+        vxp_allocate_zeroed(&state->context->error, whole->items, sizeof *state->image_ranges);
+    if (state->image_ranges == NULL)
+        return VXP_ERROR_MEMORY;
+    for (int64_t item = 0; item < whole->items; item++)
+        state->image_ranges[item] = VXP_NO_VALUES;
+    return VXP_OK;
+}
+
 vxp_status vxp_state_open(vxp_context *context, const vxp_request *whole, vxp_block_state *state)
 {
     *state = (vxp_block_state){.context = context,
@@ -79,7 +93,6 @@ vxp_status vxp_state_open(vxp_context *context, const vxp_request *whole, vxp_bl
                                .limit = context->memory_limit,
                                .labels = vxp_label_set_for(whole),
                                .threads = 1,
-                               .image_range = VXP_NO_VALUES,
                                .lock = PTHREAD_MUTEX_INITIALIZER};
     state->labels.most = vxp_max(state->limit / 8 * VXP_LABEL_EIGHTHS / LABEL_BYTES, 1);
     VXP_TRY(vxp_make_window(context, context->cpu, whole, whole->shape, &state->window));
@@ -87,6 +100,7 @@ vxp_status vxp_state_open(vxp_context *context, const vxp_request *whole, vxp_bl
     VXP_TRY(vxp_add_member_columns(state, context->cpu->engine, &state->candidates));
     VXP_TRY(vxp_add_step_columns(context->cpu->engine, &state->whole, &state->candidates));
     VXP_TRY(start_noise(state));
+    VXP_TRY(start_image_ranges(state));
     return start_items(state);
 }
 
@@ -96,6 +110,7 @@ void vxp_state_close(vxp_block_state *state)
     free(state->extremes);
     free(state->thresholds);
     free(state->cutoffs);
+    free(state->image_ranges);
     free(state->labels.each);
     free(state->padding);
     release_tile_samples(state, 0, state->whole.items);

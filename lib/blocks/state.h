@@ -51,7 +51,7 @@ typedef struct vxp_block_state {
     vxp_sampled_tile **tile_samples; /* NULL without tiles; each is NULL while it is empty */
     int64_t tile_slots;              /* in each of those */
 
-    vxp_value_range image_range;
+    vxp_value_range *image_ranges; /* NULL unless a filter may round too much away */
     vxp_label_set labels;
     vxp_table sample;
     vxp_table

@@ -82,7 +82,7 @@ static item_axes axes_of(const vxp_array *array, bool batch, vxp_double3 sigma)
 /* `response` is packed and aligned, in the worker's memory, and apart from the input. */
 static vxp_status respond(vxp_context *context, vxp_worker *worker,
                           const vxp_checked_filter *filter, bool batch, vxp_array input,
-                          vxp_value_range *range, float *response)
+                          vxp_value_range *ranges, float *response)
 {
     if (vxp_view_count(&input) == 0)
         return VXP_OK;
@@ -98,11 +98,7 @@ static vxp_status respond(vxp_context *context, vxp_worker *worker,
         .shape = vxp_int3_of(axes.length[0], axes.length[1], axes.length[2]),
         .host_scratch = context->memory_limit / 8 * VXP_FILTER_EIGHTHS};
     const vxp_float_mode callers = vxp_float_mode_enter();
-    vxp_value_range own = VXP_NO_VALUES;
-    vxp_status status =
-        vxp_widen_value_range(worker, &job, (vxp_rows){0}, range != NULL ? range : &own);
-    if (status == VXP_OK)
-        status = vxp_check_precision(&context->error, input.type, own);
+    vxp_status status = vxp_watch_precision(worker, &job, (vxp_rows){0}, ranges);
     if (status == VXP_OK)
         status = vxp_set_taps(context->cpu, filter->filter, axes.sigma, &job);
     vxp_float_mode_leave(&callers);
@@ -112,12 +108,12 @@ static vxp_status respond(vxp_context *context, vxp_worker *worker,
 
 vxp_status vxp_filter_to_scratch(vxp_context *context, vxp_worker *worker,
                                  const vxp_checked_filter *filter, bool batch, vxp_scratch slot,
-                                 vxp_value_range *range, vxp_array *array)
+                                 vxp_value_range *ranges, vxp_array *array)
 {
     const vxp_array input = *array;
     const vxp_array like = vxp_array_nd(NULL, VXP_F32, input.axes, input.shape);
     VXP_TRY(vxp_scratch_array(worker, slot, &like, array));
-    return respond(context, worker, filter, batch, input, range, array->data);
+    return respond(context, worker, filter, batch, input, ranges, array->data);
 }
 
 /* How many sets of taps an axis has, on average. */

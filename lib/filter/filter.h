@@ -23,11 +23,10 @@ vxp_status vxp_check_filter(vxp_context *context, vxp_filter filter, vxp_double3
 
 /* Makes `array`, a checked input in any memory, a view of its packed float32 response in the
  * worker's scratch memory. The filter is not VXP_FILTER_NONE. `slot` is not VXP_SCRATCH_INPUT,
- * which this may use and then needs no longer. The input's values are added to `range`. With NULL
- * for that, the input is a whole array, and its precision is checked. */
+ * which this may use and then needs no longer. `ranges` is as for vxp_watch_precision(). */
 vxp_status vxp_filter_to_scratch(vxp_context *context, vxp_worker *worker,
                                  const vxp_checked_filter *filter, bool batch, vxp_scratch slot,
-                                 vxp_value_range *range, vxp_array *array);
+                                 vxp_value_range *ranges, vxp_array *array);
 
 /* About the least scratch with which a thread of the CPU filters items of this shape. */
 double vxp_filter_thread_bytes(const vxp_checked_filter *filter, vxp_int3 shape);

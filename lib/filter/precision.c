@@ -4,93 +4,122 @@
 #include <math.h>
 #include <stdlib.h>
 
-#define FEWEST_LEVELS 64 /* of float32, between the lowest value and the highest */
-#define FLOAT64_NOISE                                                                              \
-    0x1p-44                  /* a span under this share of the values is float64's own rounding    \
-                              */
-#define LARGEST_EXACT 0x1p24 /* of the integers that float32 holds */
+/* Of float32, between the lowest value and the highest. */
+#define FEWEST_LEVELS 64
+/* A span under this share of the values is float64's own rounding. */
+#define FLOAT64_NOISE 0x1p-44
+/* Of the integers that float32 holds. */
+#define LARGEST_EXACT (INT64_C(1) << 24)
 
-void vxp_join_value_ranges(vxp_value_range *range, vxp_value_range other)
+enum {
+    ALL,
+    HIGH,
+    LOW
+};
+
+bool vxp_is_wider_than_float32(vxp_type type)
 {
-    range->all = vxp_join_extremes(range->all, other.all);
-    range->nonzero = vxp_join_extremes(range->nonzero, other.nonzero);
+    return vxp_type_size(type) >= sizeof(float) && type != VXP_F32;
 }
 
-static vxp_status find_extremes(vxp_engine *engine, const vxp_volume *volume, vxp_key_range within,
-                                vxp_key_range *of_all)
+static uint64_t key_of(vxp_type type, const vxp_key_rule *rule, int64_t value)
 {
-    vxp_key_range *of_items = vxp_allocate_zeroed(engine->error, volume->items, sizeof *of_items);
-    const vxp_status status = of_items != NULL
-                                  ? engine->backend->extremes(engine, volume, within, of_items)
-                                  : VXP_ERROR_MEMORY;
-    *of_all = VXP_NO_EXTREMES;
-    for (int64_t item = 0; status == VXP_OK && item < volume->items; item++)
-        *of_all = vxp_join_extremes(*of_all, of_items[item]);
-    free(of_items);
-    return status;
+    return vxp_key(rule, type == VXP_F64 ? vxp_double_to_bits((double)value)
+                                         : (uint64_t)value & vxp_low_bits(8 * rule->size));
 }
 
-vxp_status vxp_widen_value_range(vxp_worker *worker, const vxp_filtering *image, vxp_rows mask,
-                                 vxp_value_range *range)
+/* The ends of a type are common marks for no data, and say nothing of the image's level. */
+static vxp_value_range keys_that_count(vxp_type type, const vxp_key_rule *rule)
 {
-    if (vxp_type_size(image->type) < sizeof(float) || image->type == VXP_F32)
-        return VXP_OK;
-    const vxp_volume volume = {.voxels = image->voxels,
-                               .mask = mask,
-                               .items = image->items,
-                               .shape = image->shape,
-                               .keys = vxp_key_rule_of(image->type, false)};
-    vxp_key_range within = vxp_finite_keys(&volume.keys);
-    /* The largest float64 is a common mark for no data, and is rightly a hole. */
-    if (image->type == VXP_F64)
-        within = (vxp_key_range){within.first + 1, within.last - 1};
-    vxp_value_range own;
-    VXP_TRY(find_extremes(worker->engine, &volume, within, &own.all));
-    const uint64_t zero = vxp_key(&volume.keys, 0);
-    own.nonzero = own.all;
-    if (own.all.first == zero)
-        VXP_TRY(find_extremes(worker->engine, &volume, (vxp_key_range){zero + 1, within.last},
-                              &own.nonzero));
-    else if (own.all.last == zero && own.all.first < zero)
-        VXP_TRY(find_extremes(worker->engine, &volume, (vxp_key_range){within.first, zero - 1},
-                              &own.nonzero));
-    vxp_join_value_ranges(range, own);
+    const vxp_key_range finite = vxp_finite_keys(rule);
+    const vxp_key_range all =
+        type == VXP_F64 ? (vxp_key_range){finite.first + 1, finite.last - 1} : finite;
+    vxp_value_range within = {
+        {all, {key_of(type, rule, LARGEST_EXACT) + 1, finite.last - 2}, VXP_NO_EXTREMES}};
+    if (vxp_format_of(type).is_signed)
+        within.keys[LOW] =
+            (vxp_key_range){finite.first + 2, key_of(type, rule, -LARGEST_EXACT) - 1};
+    return within;
+}
+
+/* `found` has room for each item. Most images take one read, since they have no large values. */
+static vxp_status widen(vxp_engine *engine, const vxp_volume *volume, vxp_type type,
+                        vxp_key_range *found, vxp_value_range *ranges)
+{
+    const vxp_value_range within = keys_that_count(type, &volume->keys);
+    vxp_key_range seen = VXP_NO_EXTREMES;
+    for (int part = 0; part < VXP_VALUE_PARTS; part++) {
+        const vxp_key_range own = within.keys[part];
+        if (part != ALL && (own.first > own.last || own.first > seen.last || own.last < seen.first))
+            continue;
+        VXP_TRY(engine->backend->extremes(engine, volume, own, found));
+        for (int64_t item = 0; item < volume->items; item++) {
+            ranges[item].keys[part] = vxp_join_extremes(ranges[item].keys[part], found[item]);
+            seen = vxp_join_extremes(seen, found[item]);
+        }
+    }
     return VXP_OK;
 }
 
-/* An image whose magnitude is at most `exempt` passes. */
-static vxp_status check_keys(vxp_error *error, vxp_type type, vxp_key_range keys, double exempt)
+vxp_status vxp_watch_precision(vxp_worker *worker, const vxp_filtering *image, vxp_rows mask,
+                               vxp_value_range *ranges)
 {
-    if (keys.first > keys.last)
+    if (!vxp_is_wider_than_float32(image->type))
         return VXP_OK;
-    const vxp_key_rule rule = vxp_key_rule_of(type, false);
-    const double low =
-        vxp_element_to_double(vxp_format_of(type), vxp_key_element(&rule, keys.first));
-    const double high =
-        vxp_element_to_double(vxp_format_of(type), vxp_key_element(&rule, keys.last));
-    const double magnitude = fmax(fabs(low), fabs(high));
-    const double span = type == VXP_F64 ? high - low : (double)(keys.last - keys.first);
-    const bool is_flat = span <= (type == VXP_F64 ? FLOAT64_NOISE * magnitude : 0);
-    const char *remedy = NULL;
-    if (magnitude > FLT_MAX)
-        remedy = "divide it by a constant";
-    else if (magnitude <= exempt || is_flat)
-        return VXP_OK;
-    else if (span < FEWEST_LEVELS * magnitude / LARGEST_EXACT)
-        remedy = "subtract its background level";
-    else if (span < FEWEST_LEVELS * (double)FLT_TRUE_MIN)
-        remedy = "multiply it by a constant";
-    else
-        return VXP_OK;
-    return VXP_FAIL(error, VXP_ERROR_LIMIT,
-                    "filters compute in float32, which cannot resolve an image of %s with values "
-                    "from %.15g to %.15g: %s first",
-                    vxp_type_name(type), low, high, remedy);
+    vxp_engine *engine = worker->engine;
+    const vxp_volume volume = {image->voxels, mask, image->items, image->shape,
+                               vxp_key_rule_of(image->type, false)};
+    vxp_key_range *found = vxp_allocate_zeroed(engine->error, image->items, sizeof *found);
+    vxp_value_range *own = vxp_allocate_zeroed(engine->error, image->items, sizeof *own);
+    vxp_status status = found != NULL && own != NULL ? VXP_OK : VXP_ERROR_MEMORY;
+    for (int64_t item = 0; status == VXP_OK && item < image->items; item++)
+        own[item] = VXP_NO_VALUES;
+    if (status == VXP_OK)
+        status = widen(engine, &volume, image->type, found, ranges != NULL ? ranges : own);
+    if (status == VXP_OK)
+        status = vxp_check_precision(engine->error, image->type, own, image->items);
+    free(found);
+    free(own);
+    return status;
 }
 
-/* Zeros are often padding, and then hide that the rest lies on a high level. */
-vxp_status vxp_check_precision(vxp_error *error, vxp_type type, vxp_value_range range)
+/* What would let float32 resolve such values, or NULL if it does. */
+static const char *remedy_for(vxp_type type, double magnitude, double span)
 {
-    VXP_TRY(check_keys(error, type, range.all, type == VXP_F64 ? 0 : LARGEST_EXACT));
-    return check_keys(error, type, range.nonzero, LARGEST_EXACT);
+    if (magnitude > FLT_MAX)
+        return "divide it by a constant";
+    if (type == VXP_F64 ? span <= FLOAT64_NOISE * magnitude
+                        : span == 0 || magnitude <= LARGEST_EXACT)
+        return NULL;
+    if (span < FEWEST_LEVELS * magnitude / LARGEST_EXACT)
+        return "subtract its background level";
+    return span < FEWEST_LEVELS * (double)FLT_TRUE_MIN ? "multiply it by a constant" : NULL;
+}
+
+static vxp_status check_keys(vxp_error *error, vxp_type type, vxp_key_range keys, const char *name)
+{
+    const vxp_key_rule rule = vxp_key_rule_of(type, false);
+    const vxp_format format = vxp_format_of(type);
+    const double low = vxp_element_to_double(format, vxp_key_element(&rule, keys.first));
+    const double high = vxp_element_to_double(format, vxp_key_element(&rule, keys.last));
+    const char *remedy =
+        remedy_for(type, fmax(fabs(low), fabs(high)),
+                   type == VXP_F64 ? high - low : (double)(keys.last - keys.first));
+    if (remedy == NULL)
+        return VXP_OK;
+    return VXP_FAIL(error, VXP_ERROR_LIMIT,
+                    "filters compute in float32, which cannot resolve %s of %s with values from "
+                    "%.15g to %.15g: %s first",
+                    name, vxp_type_name(type), low, high, remedy);
+}
+
+vxp_status vxp_check_precision(vxp_error *error, vxp_type type, const vxp_value_range *ranges,
+                               int64_t items)
+{
+    for (int64_t item = 0; item < items; item++)
+        for (int part = 0; part < VXP_VALUE_PARTS; part++)
+            if (ranges[item].keys[part].first <= ranges[item].keys[part].last)
+                VXP_TRY(check_keys(error, type, ranges[item].keys[part],
+                                   items > 1 ? "an item" : "an image"));
+    return VXP_OK;
 }

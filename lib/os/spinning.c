@@ -47,8 +47,7 @@ static sem_t started;
 /* The team's threads last as long as this one. */
 static void *keep_idle_team(void *size)
 {
-    const int threads = *(const int *)size;
-#pragma omp parallel num_threads(threads)
+#pragma omp parallel num_threads(*(const int *)size)
     {
 #pragma omp barrier /* the compiler would drop an empty region */
     }(void)sem_post(&started);

@@ -28,13 +28,13 @@ typedef struct vxp_plan {
 
     /* The driver sets these, for the steps that need them. */
     vxp_search_window window;
-    vxp_threshold *thresholds;    /* for each item of the region */
-    vxp_table *result;            /* in any state, and scratch until the peaks are put in order */
-    vxp_value_range *image_range; /* to add to, where the precision is checked later; or NULL */
-    bool is_whole;                /* and so not one of several tiles, which need the same columns */
-    bool only_top_follows;        /* so that the search for candidates may be told of it */
-    vxp_label_set *labels;        /* which gets those that occur */
-    const vxp_table *stored;      /* in place of voxels: the candidates' columns, by rising index */
+    vxp_threshold *thresholds;     /* for each item of the region */
+    vxp_table *result;             /* in any state, and scratch until the peaks are put in order */
+    vxp_value_range *image_ranges; /* to add to, where the precision is checked later; or NULL */
+    bool is_whole;           /* and so not one of several tiles, which need the same columns */
+    bool only_top_follows;   /* so that the search for candidates may be told of it */
+    vxp_label_set *labels;   /* which gets those that occur */
+    const vxp_table *stored; /* in place of voxels: the candidates' columns, by rising index */
 
     /* From the stage of maps. */
     vxp_noise_tiles tiles;

@@ -42,7 +42,7 @@ static vxp_status filter_image(vxp_plan *plan)
     if (!vxp_has_input(&plan->arrays, VXP_INPUT_RESPONSE))
         *response = plan->arrays.of[VXP_INPUT_IMAGE];
     return vxp_filter_to_scratch(plan->context, plan->worker, &plan->request->filter, true,
-                                 VXP_SCRATCH_RESPONSE, plan->image_range, response);
+                                 VXP_SCRATCH_RESPONSE, plan->image_ranges, response);
 }
 
 static vxp_status settle_thresholds(vxp_plan *plan)

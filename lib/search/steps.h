@@ -18,6 +18,7 @@ typedef enum vxp_stage {
     VXP_STAGE_COLUMNS  /* one peak and the voxels near it: a rule that writes columns */
 } vxp_stage;
 
+/* NOLINTNEXTLINE(clang-analyzer-optin.performance.Padding): there are few, and order helps */
 typedef struct vxp_search_step {
     vxp_stage stage;
     bool (*applies)(const vxp_request *request); /* NULL for always */
@@ -44,7 +45,9 @@ typedef struct vxp_search_step {
 /* The first step that applies after `step`, or after none for NULL. NULL follows the last. */
 const vxp_search_step *vxp_next_step(const vxp_request *request, const vxp_search_step *step);
 
+/* NOLINTBEGIN(bugprone-macro-parentheses): it declares `step` */
 #define VXP_EACH_STEP(step, request)                                                               \
     for (const vxp_search_step *step = NULL; ((step) = vxp_next_step(request, step)) != NULL;)
+/* NOLINTEND(bugprone-macro-parentheses) */
 
 #endif

@@ -129,7 +129,7 @@ static vxp_find_options above_five(void)
 
 /* In words: the header, which ends with a count for each vxp_step, and what an item has. */
 enum {
-    HEADER = 13 + 6,
+    HEADER = 9 + 6,
     ITEM = 3,
     ENTRIES = HEADER + ITEM
 };
@@ -257,7 +257,7 @@ static void impossible_contents_are_refused(void)
     } faults[] = {{3, 4, "contradict"},
                   {4, 9, "contradict"},
                   {5, 0, "each voxel"},
-                  {13, UINT64_MAX, "contradict"},
+                  {9, UINT64_MAX, "contradict"},
                   {7, UINT64_C(1) << 61, "contradict"},
                   {8, 1, "contradict"},
                   {6, 3, "contradict"},

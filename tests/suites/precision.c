@@ -24,6 +24,7 @@ static const row rows[] = {{VXP_F64, 0, 1e-50, NAN, "float32|multiply"},
                            {VXP_U32, 1e9, 10, NAN, "uint32|subtract"},
                            {VXP_U32, 1e9, 10, 0, "subtract"},
                            {VXP_I64, -1e15, 10, NAN, "subtract"},
+                           {VXP_F64, 1e9, 10, -9999, "subtract"},
                            {VXP_F64, 0, 1e-30, NAN, NULL},
                            {VXP_F64, 1e9, 1e5, NAN, NULL},
                            {VXP_F64, 5, 10, -DBL_MAX, NULL},
@@ -93,6 +94,24 @@ static void the_spot_is_found_or_the_image_refused(void)
     }
 }
 
+static void each_item_is_judged_by_itself(void)
+{
+    const double items[2][4] = {{0, 5, 0, 0}, {1, 1 + 1e-9, 1, 1}};
+    const vxp_array input = vxp_array_2d(items, VXP_F64, 2, 4);
+    vxp_context *context = test_context();
+    vxp_find_options options = VXP_FIND_OPTIONS_INIT;
+    options.batch = 1;
+    options.filter = VXP_FILTER_GAUSSIAN;
+    options.sigma = vxp_double3_all(1);
+    vxp_peaks *peaks = NULL;
+    EXPECT_ERROR(context, vxp_find_peaks(context, &input, &options, &peaks), VXP_ERROR_LIMIT,
+                 "an item");
+    vxp_bytes candidates = collect_in_chunks(&(generator){1}, &input, &options);
+    EXPECT_ERROR(context, vxp_blocks_select(context, &input, &options, &candidates, &peaks),
+                 VXP_ERROR_LIMIT, "an item");
+    vxp_bytes_release(&candidates);
+}
+
 static void a_flat_image_is_no_fault(void)
 {
     const double flat[] = {0.3, 0.1 + 0.2, 0.3, 0.3};
@@ -107,6 +126,7 @@ static void a_flat_image_is_no_fault(void)
 
 const test precision_suite[] = {
     TEST(the_spot_is_found_or_the_image_refused, ON_BACKENDS),
+    TEST(each_item_is_judged_by_itself, ON_BACKENDS),
     TEST(a_flat_image_is_no_fault, ON_BACKENDS),
     END_OF_SUITE,
 };

@@ -123,11 +123,9 @@ static vxp_status check_precision(vxp_plan *plan)
     const vxp_volume *image = &plan->inputs.image;
     const vxp_filtering job = {image->voxels, plan->request->input.type, image->items,
                                .shape = image->shape};
-    vxp_value_range own = VXP_NO_VALUES;
-    VXP_TRY(vxp_widen_value_range(
-        plan->worker, &job, vxp_looks_for_padding(plan->request) ? (vxp_rows){0} : image->mask,
-        plan->image_range != NULL ? plan->image_range : &own));
-    return vxp_check_precision(&plan->context->error, job.type, own);
+    return vxp_watch_precision(plan->worker, &job,
+                               vxp_looks_for_padding(plan->request) ? (vxp_rows){0} : image->mask,
+                               plan->image_ranges);
 }
 
 vxp_status vxp_leave_out_blanks(vxp_plan *plan)
