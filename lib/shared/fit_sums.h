@@ -220,8 +220,9 @@ VXP_LANES_INLINE void vxp_fit_sum_box(const vxp_fit_state *fit, int axes, vxp_fi
             vxp_fit_add_slice(fit, axis, i, slice_sums, sums);
             continue;
         }
+        const int pairs = VXP_FIT_PAIRS(part == VXP_FIT_SQUARED ? 0 : axis);
         VXP_UNROLLED
-        for (int pair = 0; pair < VXP_FIT_PAIRS(part == VXP_FIT_SQUARED ? 0 : axis); pair++)
+        for (int pair = 0; pair < pairs; pair++)
             fit->scratch[fit->layout.slices + i * VXP_FIT_PAIRS(axis) + pair] = slice_sums[pair];
     }
     if (team.size > 1)
