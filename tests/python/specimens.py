@@ -13,6 +13,7 @@ MOLECULES = np.array([[20.3, 12.6], [30.5, 35.1]]) + np.multiply.outer(
     range(6), [[-1, 0.4], [0.7, 1]]
 )
 KEYPOINTS = np.array([[10.3, 20.6], [40.5, 33.1], [25.8, 50.2]])
+CELL_COUNTS = [43, 0, 80, 21, 60, 35, 0, 25, 70]  # of spots, for the labels from 1 on
 
 
 def squared_distances(shape, centres, spacing=1):
@@ -23,6 +24,28 @@ def squared_distances(shape, centres, spacing=1):
 
 def blobs(shape, centres, sigma):
     return np.exp(-squared_distances(shape, centres) / (2 * sigma**2))
+
+
+def field_of_cells(random):
+    """Two channels, of nuclei and of spots, and labels. Each cell glows with a light of its own."""
+    shape, radius = (360, 360), 52
+    centres = 60 + 120 * np.argwhere(np.ones((3, 3))) + random.uniform(-6, 6, (9, 2))
+    distances = np.sqrt(squared_distances(shape, centres))
+    labels = np.where(distances.min(0) <= radius, 1 + distances.argmin(0), 0)
+    glows = random.uniform(40, 160, 9)
+    light = 20 + np.tensordot(glows, 1 / (1 + np.exp((distances - radius) / 3)), 1)
+    for centre, count in zip(centres, CELL_COUNTS, strict=True):
+        places = np.empty((0, 2))
+        while len(places) < count:  # far enough apart to be told from each other
+            place = random.uniform(-radius, radius, 2)
+            if np.hypot(*place) < radius - 2 and (np.hypot(*(places - place).T) > 4).all():
+                places = np.vstack([places, place])
+        profiles = np.exp(
+            -((np.arange(360) - (centre + places)[..., np.newaxis]) ** 2) / 2 / 1.3**2
+        )
+        light += (profiles[:, 0].T * random.uniform(150, 350, count)) @ profiles[:, 1]
+    nuclei = 20 + 800 * (distances.min(0) < 15)
+    return (100 + random.poisson([nuclei, light])).astype("u2"), labels.astype("u2")
 
 
 def write_specimens(folder):
@@ -55,6 +78,10 @@ def write_specimens(folder):
     light[:, 40, 8] = 3000  # a hot pixel
     electrons = random.normal(random.poisson(light), 1.5)
     tifffile.imwrite(folder / "movie.tif", np.rint(100 + 2 * electrons).astype("u2"))
+
+    cells, labels = field_of_cells(random)
+    tifffile.imwrite(folder / "cells.tif", cells, imagej=True, metadata={"axes": "CYX"})
+    tifffile.imwrite(folder / "masks.tif", labels)
 
     with (folder / "scan.raw").open("wb") as raw:
         raw.truncate(100 * 512 * 512 * 2)

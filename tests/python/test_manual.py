@@ -115,6 +115,17 @@ def listed(name):
     return np.transpose([table[axis] for axis in "zyx"])
 
 
+def assert_cells_are_counted():
+    cells, spots = (
+        np.genfromtxt(name, delimiter=",", names=True) for name in ("cells.csv", "rna.csv")
+    )
+    assert cells["label"].tolist() == list(range(1, 10))
+    np.testing.assert_allclose(cells["count"], specimens.CELL_COUNTS, rtol=0.05)
+    assert len(spots) == cells["count"].sum()
+    assert np.nanmedian(spots["width_x"]) == pytest.approx(1.3, rel=0.1)
+    assert np.nanmedian(spots["intensity"]) == pytest.approx(250 * 2 * np.pi * 1.3**2, rel=0.15)
+
+
 @each("page", [page for page in manual.PAGES if manual.commands_of(page)])
 def test_shell(page, folder):
     path = f"{Path(setting('VOXPEAK')).parent}{os.pathsep}{os.environ['PATH']}"
@@ -124,6 +135,7 @@ def test_shell(page, folder):
         run(["sh", "-c", command], folder, PATH=path)
     if page.name == "choosing.md":
         assert_near(listed("spots.csv"), specimens.SPOTS, 0.1)
+        assert_cells_are_counted()
         assert_near(listed("nuclei.csv"), specimens.NUCLEI, 2)
         assert_near(
             np.loadtxt("picks.star", comments=("#", "_", "data", "loop"), usecols=(2, 1, 0)),
