@@ -52,6 +52,7 @@ static double crossing_seconds(double bytes, vxp_memory memory, const vxp_worker
 static double gpu_seconds(const vxp_task *task, const vxp_worker *cpu)
 {
     return GPU_CALL + crossing_seconds(task->bytes, task->memory, cpu) +
+           crossing_seconds(task->map_bytes, VXP_MEMORY_HOST, cpu) +
            task->voxels * task->taps * GPU_TAP +
            crossing_seconds(task->returned_bytes, VXP_MEMORY_HOST, cpu);
 }

@@ -12,6 +12,7 @@ typedef struct vxp_task {
     double voxels;
     int64_t row;           /* the last side that is not 1 */
     double bytes;          /* of the input */
+    double map_bytes;      /* of the maps in host memory, which a GPU would need too */
     double taps;           /* for each voxel, over all of a filter's passes */
     bool searches;         /* and does not only filter */
     bool is_slow_search;   /* no given threshold rules most voxels out */

@@ -2,6 +2,7 @@
 
 #include <math.h>
 
+#include "runtime/view.h"
 #include "search/peak_density.h"
 
 #define CROWDED_DENSITY 0.2
@@ -11,11 +12,24 @@ static bool draws_threshold(const vxp_find_options *options)
     return options->relative != VXP_UNSET || options->snr != VXP_UNSET;
 }
 
+/* For each voxel of the whole. */
+static double map_bytes(const vxp_request *whole)
+{
+    double bytes = 0;
+    for (int input = VXP_FIRST_MAP; input < VXP_GIVEN_INPUTS; input++) {
+        const vxp_array *map = vxp_given_map(whole, input);
+        if (map != NULL && map->memory != VXP_MEMORY_DEVICE)
+            bytes += (double)vxp_view_count(map) * (double)vxp_type_size(map->type);
+    }
+    return bytes > 0 ? bytes / fmax((double)vxp_view_count(&whole->input), 1) : 0;
+}
+
 static vxp_task any_search_task(const vxp_request *whole, const vxp_array *input)
 {
     const vxp_find_options *options = &whole->options;
     vxp_task task = vxp_filter_task(input, whole->shape, &whole->filter);
     task.searches = true;
+    task.map_bytes = task.voxels * map_bytes(whole);
     task.is_slow_search = !draws_threshold(options) && options->threshold_map == NULL &&
                           (options->threshold == VXP_UNSET || isinf(options->threshold));
     return task;
