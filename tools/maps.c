@@ -79,7 +79,7 @@ static outcome make_integers(const image_reader *file, vxp_context *context, int
     while (count > 0) {
         const int64_t some = smaller(count, FLOATS_AT_ONCE);
         count -= some;
-        float narrow[FLOATS_AT_ONCE];
+        float narrow[FLOATS_AT_ONCE] = {0};
         double wide[FLOATS_AT_ONCE];
         const vxp_array from = vxp_array_1d(elements + (size_t)count * size, file->type, some);
         const vxp_array to = vxp_array_1d(narrow, VXP_F32, some);
