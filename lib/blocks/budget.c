@@ -150,7 +150,7 @@ vxp_status vxp_refuse_candidates(const vxp_block_state *state)
 {
     const vxp_find_options *options = &state->whole.options;
     const char *remedy = "set top";
-    if (options->min_distance > 0)
+    if (options->min_distance > 0 || options->top_per_label != INT64_MAX)
         remedy = "use a wider window";
     else if (options->top != INT64_MAX)
         remedy = options->ties == VXP_TIES_CENTER ? "use a lower top or other ties than center"

@@ -121,6 +121,19 @@ def test_options_with_arrays_from_anywhere(library):
 
 
 @on_all
+def test_maps_from_anywhere(library):
+    def maps(put):
+        plane = noise((20, 33), "int32", seed=2)
+        return {"threshold": put(plane[0]), "labels": put(plane // 20), "sample": {"a": put(plane)}}
+
+    expected = voxpeak.find_peaks(IMAGE, top_per_label=9, **maps(np.asarray))
+    for put in (library.put, np.asarray):
+        peaks = voxpeak.find_peaks(library.put(IMAGE), top_per_label=9, **maps(put))
+        assert_same_peaks(peaks, expected, library.get)
+    assert_same_peaks(voxpeak.find_peaks(IMAGE, top_per_label=9, **maps(library.put)), expected)
+
+
+@on_all
 @pytest.mark.filterwarnings("ignore:Explicitly requested dtype int64")  # JAX narrows the indices
 def test_results_print_pickle_and_index_their_image(library):
     image, expected = library.put(IMAGE), voxpeak.find_peaks(IMAGE)
