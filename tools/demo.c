@@ -40,7 +40,7 @@ typedef struct demo {
     vxp_context *context;
     vxp_peaks *peaks;
     double seconds;
-    score raw, filtered;
+    score raw, global, filtered;
 } demo;
 
 static double f1_score(score scored)
@@ -90,11 +90,20 @@ static outcome try_raw_maxima(demo *job, vxp_find_options options)
     return DONE;
 }
 
+/* The same search with one noise for the whole stack, which the dark ground decides. */
+static outcome try_global_noise(demo *job, vxp_find_options options)
+{
+    options.noise = VXP_NOISE_GLOBAL;
+    TRY(library_outcome(job->context, vxp_find_peaks_into(job->context, &job->simulated.volume,
+                                                          &options, job->peaks)));
+    matching match;
+    TRY(match_spots(job, &match));
+    job->global = match.whole;
+    return DONE;
+}
+
 static outcome find_spots(demo *job, vxp_find_options options)
 {
-    options.filter = VXP_FILTER_DOG;
-    options.sigma = vxp_double3_all(SPOT_SIGMA);
-    options.snr = SNR;
     double seconds[TIMED_RUNS];
     for (int run = 0; run < TIMED_RUNS; run++) {
         const double start = seconds_now();
@@ -156,15 +165,18 @@ static void print_results(const demo *job)
 {
     const vxp_int3 shape = SHAPE;
     const score raw = job->raw;
+    const score global = job->global;
     const score found = job->filtered;
-    printf(
-        "simulated  %d spots in %s uint16 voxels, %g to %g times as high as the noise, on haze\n",
-        SPOT_COUNT, format_shape(shape, 3).text, FAINTEST_SPOT / NOISE_SIGMA,
-        BRIGHTEST_SPOT / NOISE_SIGMA);
+    printf("simulated  %d spots, %g to %g times as high as the noise, in %d glowing cells: %s "
+           "uint16\n",
+           SPOT_COUNT, FAINTEST_SPOT, BRIGHTEST_SPOT, CELL_COUNT, format_shape(shape, 3).text);
     printf("unfiltered precision %.3f and recall %.3f, at the threshold that fits the truth best\n",
            raw.matches / (double)raw.peaks, raw.matches / (double)SPOT_COUNT);
-    printf("searched   --dog %g --snr %d --border 1 --min-distance %d --refine parabola\n",
-           SPOT_SIGMA, SNR, MIN_DISTANCE);
+    printf(
+        "global     precision %.3f and recall %.3f, with --noise global added to the next line\n",
+        global.matches / (double)global.peaks, global.matches / (double)SPOT_COUNT);
+    printf("searched   --dog %g --snr %d --min-distance %d --refine parabola\n", SPOT_SIGMA, SNR,
+           MIN_DISTANCE);
     printf("found      %d peaks, of which %d are within %g voxels of a spot of their own\n",
            found.peaks, found.matches, MATCH_DISTANCE);
     printf("precision  %.3f\n", found.matches / (double)found.peaks);
@@ -184,10 +196,13 @@ static outcome run(demo *job)
         return FAIL(job->folder, "cannot make the folder: %s", strerror(errno));
     TRY(simulate(SHAPE, &job->simulated));
     vxp_find_options options = VXP_FIND_OPTIONS_INIT;
-    options.border = vxp_int3_all(1);
     options.min_distance = MIN_DISTANCE;
     options.refine = VXP_REFINE_PARABOLA;
     TRY(try_raw_maxima(job, options));
+    options.filter = VXP_FILTER_DOG;
+    options.sigma = vxp_double3_all(SPOT_SIGMA);
+    options.snr = SNR;
+    TRY(try_global_noise(job, options));
     TRY(find_spots(job, options));
     print_results(job);
     TRY(write_file(job, "peaks.csv", write_peaks));

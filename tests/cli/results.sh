@@ -41,9 +41,9 @@ test_the_demo_scores_what_it_writes() {
     "$VOXPEAK" demo out >report
     same "$(awk '$1 ~ /^(found|precision|recall|error)$/ { print $2 }' report | xargs)" \
         "$(score out/peaks.csv out/truth.csv 3)"
-    awk '{ said[$1] = $2 } $1 == "unfiltered" { raw = $3 * $6 }
+    awk '{ said[$1] = $2 } $1 == "unfiltered" { raw = $3 * $6 } $1 == "global" { global = $3 }
         END { exit !(said["precision"] >= 0.95 && said["recall"] >= 0.9 && said["error"] < 0.6 &&
-                     raw > 0 && raw < 0.5) }' report || fail "$(cat report)"
+                     raw > 0 && raw < 0.5 && global > 0 && global < 0.6) }' report || fail "$(cat report)"
     "$VOXPEAK" demo again
     cmp out/peaks.csv again/peaks.csv
 }
