@@ -125,15 +125,14 @@ static outcome prepare(find_job *job)
         const list_layout layout = layout_of(job, LIST_CSV);
         TRY(counts_begin(&job->outputs[COUNTS], &layout, &job->counts));
     }
-    sweep_start(&job->request, &job->image, job->search.context, &job->sweep);
-    return DONE;
+    return sweep_start(&job->request, &job->search, &job->sweep);
 }
 
 static outcome sweep_frame(find_job *job, int64_t frame)
 {
-    TRY(search_frame(&job->search, frame, &job->sweep.options));
+    TRY(sweep_add(&job->sweep, &job->search, frame));
     progress_end_step();
-    return sweep_add(&job->sweep, job->search.context, job->search.peaks);
+    return DONE;
 }
 
 static outcome find_in_frame(find_job *job, int64_t frame)

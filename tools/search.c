@@ -77,7 +77,8 @@ static vxp_reader library_reader(file_search *search)
     return reader;
 }
 
-outcome search_frame(file_search *search, int64_t frame, const vxp_find_options *options)
+outcome search_frame_if_it_fits(file_search *search, int64_t frame, const vxp_find_options *options,
+                                bool *fits)
 {
     const image_reader *image = search->image;
     const vxp_reader reader = library_reader(search);
@@ -89,10 +90,18 @@ outcome search_frame(file_search *search, int64_t frame, const vxp_find_options 
     /* A function of ours that fails has said why. */
     if (status == VXP_ERROR_READ || status == VXP_ERROR_CANCELLED)
         return FAILED;
-    if (status == VXP_ERROR_MEMORY)
-        return FAIL(image->path, "%s (--memory sets the limit)",
+    *fits = status != VXP_ERROR_MEMORY;
+    return *fits ? library_outcome(search->context, status) : DONE;
+}
+
+outcome search_frame(file_search *search, int64_t frame, const vxp_find_options *options)
+{
+    bool fits = false;
+    TRY(search_frame_if_it_fits(search, frame, options, &fits));
+    if (!fits)
+        return FAIL(search->image->path, "%s (--memory sets the limit)",
                     vxp_context_error(search->context));
-    return library_outcome(search->context, status);
+    return DONE;
 }
 
 void search_close(file_search *search)

@@ -27,6 +27,10 @@ bool search_is_cached(const file_search *search);
 /* Sets search->peaks, adding the mask to `options`. It reports to progress_show(). */
 outcome search_frame(file_search *search, int64_t frame, const vxp_find_options *options);
 
+/* The same, but a want of memory is no failure: it only clears `fits`. */
+outcome search_frame_if_it_fits(file_search *search, int64_t frame, const vxp_find_options *options,
+                                bool *fits);
+
 /* Takes a zeroed search too. */
 void search_close(file_search *search);
 

@@ -19,5 +19,6 @@
 #include <voxpeak/peaks.h>
 #include <voxpeak/reader.h>
 #include <voxpeak/sample.h>
+#include <voxpeak/sweep.h>
 
 #endif

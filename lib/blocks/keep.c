@@ -3,6 +3,7 @@
 #include "blocks/budget.h"
 #include "blocks/plateaus.h"
 #include "search/candidates.h"
+#include "search/stored.h"
 
 #define FIRST_CAPACITY 4096
 
@@ -82,36 +83,6 @@ vxp_status vxp_state_make_room(vxp_block_state *state)
     return list->count == vxp_list_capacity(list) ? make_room(state) : VXP_OK;
 }
 
-/* Gives each peak of a result the columns that were stored with it. */
-static vxp_status look_up_columns(const vxp_block_state *state, vxp_table *result)
-{
-    vxp_worker *cpu = state->context->cpu;
-    const vxp_list_view stored = vxp_list_view_of(&state->candidates.list);
-    const vxp_list_view listed = vxp_list_view_of(&result->list);
-    VXP_TRY(vxp_clear_candidates(cpu, listed.count));
-    for (int64_t at = 0; at < listed.count; at++)
-        vxp_list_append(
-            &cpu->candidates, listed.indices[at],
-            (uint64_t)vxp_count_below(stored.indices, stored.count, listed.indices[at]));
-    return vxp_table_gather(cpu->engine, &state->candidates, cpu->candidates.values.data,
-                            listed.count, false, result);
-}
-
-/* Copies the state's list, which stays to say where the columns are. */
-static vxp_status load_candidates(vxp_block_state *state)
-{
-    vxp_worker *cpu = state->context->cpu;
-    vxp_table *table = &state->candidates;
-    if (table->column_count > 0)
-        VXP_TRY(vxp_sort_table(cpu, &state->volume, table));
-    const vxp_list_view stored = vxp_list_view_of(&table->list);
-    VXP_TRY(vxp_clear_candidates(cpu, stored.count));
-    for (int64_t at = 0; at < stored.count; at++)
-        vxp_list_append(&cpu->candidates, stored.indices[at], stored.values[at]);
-    cpu->candidates.in_index_order = table->column_count > 0;
-    return VXP_OK;
-}
-
 vxp_status vxp_state_select(vxp_block_state *state, const vxp_worker *worker, vxp_peaks *peaks)
 {
     vxp_context *context = state->context;
@@ -121,17 +92,15 @@ vxp_status vxp_state_select(vxp_block_state *state, const vxp_worker *worker, vx
     if (vxp_select_needs_scratch(state))
         vxp_context_trim(context);
     VXP_TRY(vxp_state_merge_plateaus(state, true));
-    VXP_TRY(load_candidates(state));
+    if (state->candidates.column_count > 0)
+        VXP_TRY(vxp_sort_table(context->cpu, &state->volume, &state->candidates));
     const vxp_arrays no_voxels = {.region = vxp_whole_region(&state->whole)};
     vxp_plan plan;
     vxp_plan_open(context, context->cpu, &state->whole, &no_voxels, &plan);
     memcpy(plan.dropped, state->dropped, sizeof plan.dropped);
     vxp_peaks_clear(peaks);
     plan.result = &peaks->table;
-    plan.stored = &state->candidates;
-    VXP_TRY(vxp_run_steps(&plan, VXP_STAGE_LIST, VXP_STAGE_LIST));
-    if (state->candidates.column_count > 0)
-        VXP_TRY(look_up_columns(state, plan.result));
+    VXP_TRY(vxp_select_stored(&plan, &state->candidates));
     peaks->labels = state->labels;
     state->labels.each = NULL;
     vxp_report_outcome(&plan, worker, &state->thresholds, peaks);

@@ -171,6 +171,11 @@ void vxp_report_outcome(const vxp_plan *plan, const vxp_worker *worker, vxp_thre
         .axes = request->input.axes - request->options.batch,
         .shape = request->shape,
         .items = request->items,
+        .minima = request->options.minima != 0,
+        .merges_unfiltered =
+            request->options.filter == VXP_FILTER_NONE && request->options.ties >= VXP_TIES_CENTER,
+        .snr = request->options.snr,
+        .noise = request->noise,
         .thresholds = *thresholds,
         .blank = request->options.blank == VXP_BLANK_VALUE ? request->options.blank_value : NAN};
     *thresholds = NULL;

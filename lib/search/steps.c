@@ -210,3 +210,11 @@ const vxp_search_step *vxp_next_step(const vxp_request *request, const vxp_searc
             return step;
     return NULL;
 }
+
+bool vxp_list_steps_dropped(const int64_t *dropped)
+{
+    for (const vxp_search_step *step = steps; step < steps + sizeof steps / sizeof *steps; step++)
+        if (step->stage == VXP_STAGE_LIST && step->drops && dropped[step->counter] > 0)
+            return true;
+    return false;
+}

@@ -45,6 +45,9 @@ typedef struct vxp_search_step {
 /* The first step that applies after `step`, or after none for NULL. NULL follows the last. */
 const vxp_search_step *vxp_next_step(const vxp_request *request, const vxp_search_step *step);
 
+/* Whether a step that needs the whole list has dropped a peak, by a search's counters. */
+bool vxp_list_steps_dropped(const int64_t *dropped);
+
 /* NOLINTBEGIN(bugprone-macro-parentheses): it declares `step` */
 #define VXP_EACH_STEP(step, request)                                                               \
     for (const vxp_search_step *step = NULL; ((step) = vxp_next_step(request, step)) != NULL;)

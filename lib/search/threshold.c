@@ -45,6 +45,16 @@ static double relative_strength(const vxp_request *request, const vxp_key_rule *
     return isinf(high - low) ? (1 - share) * low + share * high : beyond(low, share, high - low);
 }
 
+static void raise_to_global(const vxp_request *request, vxp_threshold *threshold)
+{
+    const vxp_item_noise *item = &threshold->tiles.item;
+    const double snr = request->options.snr;
+    raise_to(request, threshold, beyond(item->level, snr, item->noise));
+    if (item->event > 0 && snr > 0)
+        raise_to(request, threshold,
+                 item->mean + vxp_event_height(snr, item->least_roughness, item->event));
+}
+
 static void raise_over_noise(const vxp_request *request, vxp_threshold *threshold,
                              vxp_median_mad median_mad)
 {
@@ -57,16 +67,10 @@ static void raise_over_noise(const vxp_request *request, vxp_threshold *threshol
     threshold->noise = median_mad.median_deviation != 0
                            ? VXP_MEDIAN_TO_STANDARD * median_mad.median_deviation
                            : MEAN_TO_STANDARD * median_mad.mean_deviation;
-    raise_to(request, threshold,
-             beyond(median_mad.median + 0, request->options.snr, threshold->noise));
     vxp_noise_summary *tiles = &threshold->tiles;
     tiles->item.level = median_mad.median + 0;
     tiles->item.noise = tiles->lowest = tiles->highest = threshold->noise;
-    if (tiles->item.event > 0 && request->options.snr > 0)
-        raise_to(request, threshold,
-                 tiles->item.mean + vxp_event_height(request->options.snr,
-                                                     tiles->item.least_roughness,
-                                                     tiles->item.event));
+    raise_to_global(request, threshold);
 }
 
 /* Where the noise varies, this is only what is reported. */
@@ -141,6 +145,21 @@ void vxp_draw_thresholds(const vxp_request *request, int64_t items, const vxp_ke
     }
     for (int64_t item = 0; vxp_has_local_noise(request) && item < items; item++)
         raise_to_typical(request, &thresholds[item]);
+}
+
+void vxp_raise_thresholds(const vxp_request *request, vxp_threshold *thresholds)
+{
+    for (vxp_threshold *own = thresholds; own < thresholds + request->items; own++) {
+        if (isnan(own->value))
+            continue;
+        if (vxp_has_local_noise(request)) {
+            raise_to_typical(request, own);
+            continue;
+        }
+        raise_to_global(request, own);
+        own->threshold_key = vxp_threshold_key_of(request->response_type, request->options.minima,
+                                                  own->value, own->remainder);
+    }
 }
 
 vxp_status vxp_settle_thresholds(vxp_worker *worker, const vxp_request *request,

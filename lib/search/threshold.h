@@ -24,4 +24,7 @@ void vxp_draw_thresholds(const vxp_request *request, int64_t items, const vxp_ke
 vxp_status vxp_settle_thresholds(vxp_worker *worker, const vxp_request *request,
                                  const vxp_inputs *inputs, vxp_threshold *thresholds);
 
+/* Makes the thresholds that were drawn for a lower `snr` those of the request's. */
+void vxp_raise_thresholds(const vxp_request *request, vxp_threshold *thresholds);
+
 #endif

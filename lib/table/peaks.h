@@ -2,6 +2,8 @@
 #ifndef VXP_TABLE_PEAKS_H
 #define VXP_TABLE_PEAKS_H
 
+#include <voxpeak/find.h>
+
 #include "shared/threshold.h"
 #include "table/labels.h"
 #include "table/table.h"
@@ -17,6 +19,11 @@ typedef struct vxp_outcome {
     int64_t items;
     vxp_threshold *thresholds; /* for each item; the list's own */
     double blank;              /* the value that was named, or NaN */
+    /* The options that selecting again from the list must know. */
+    bool minima;
+    bool merges_unfiltered;
+    double snr;
+    vxp_noise noise;
     char backend[sizeof((vxp_worker *)NULL)->name];
 } vxp_outcome;
 

@@ -8,11 +8,13 @@ from ._lists import release_memory
 from ._peaks import Peaks
 from ._sample import extract, sample
 from ._skimage import peak_local_max
+from ._sweep import Sweep, sweep
 
 __version__: str = _library.vxp_version().decode()
 
 __all__ = [
     "Peaks",
+    "Sweep",
     "extract",
     "filter",
     "find_peaks",
@@ -21,4 +23,5 @@ __all__ = [
     "peak_local_max",
     "release_memory",
     "sample",
+    "sweep",
 ]

@@ -10,6 +10,7 @@ from typing import Any, Literal, get_args
 UNSET = -1.2345678987654321e308
 INT64_MAX = 2**63 - 1
 MAX_AXES = 8
+SWEEP_LEVELS = 80
 MEMORY_HOST, MEMORY_DEVICE = 0, 2
 MAP_THRESHOLD, MAP_LABELS, MAP_SAMPLES = range(3)
 ERROR_MEMORY, ERROR_DEVICE = 2, 4
@@ -171,6 +172,9 @@ _PROTOTYPES: dict[str, tuple[Any, ...]] = {
     "vxp_find_peaks": (_status, *_search, POINTER(_handle)),
     "vxp_find_peaks_into": (_status, *_search, _handle),
     "vxp_fit": (_status, _handle, _array, _array, POINTER(FindOptions), POINTER(_handle)),
+    "vxp_peaks_are_selectable": (c_int, _handle),
+    "vxp_select_peaks": (_status, _handle, _handle, POINTER(FindOptions), POINTER(_handle)),
+    "vxp_sweep_levels": (_status, _handle, c_int64, c_double, POINTER(c_double)),
     "vxp_blocks_plan": (_status, *_search, POINTER(BlockPlan)),
     "vxp_blocks_measure": (_status, *_search, _bytes, POINTER(Block), _bytes),
     "vxp_blocks_is_settled": (_status, *_search, _bytes, POINTER(c_int32)),

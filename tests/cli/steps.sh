@@ -191,19 +191,24 @@ swept() {
     "$VOXPEAK" find "$@" --sweep >table
     local snr peaks
     while read -r snr _ peaks _; do
-        same "$peaks" $(($("$VOXPEAK" find "$@" --quiet --noise global --snr "$snr" | wc -l) - 1))
+        same "$peaks" $(($("$VOXPEAK" find "$@" --quiet --snr "$snr" | wc -l) - 1))
     done <<<"$(tail -n +2 table)"
-    same "$(tail -n 1 table | awk '{ print $3, ($1 >= 3) }')" "0 1"
+    same "$(tail -n 1 table | awk '{ print $3, ($1 >= 2) }')" "0 1"
 }
 
 test_the_sweep_counts_what_searches_find() {
     noise 0 1 >noise.mrc
     swept noise.mrc --dog 1 --min-distance 4 --border 1
-    swept noise.mrc --gaussian 1 --minima --slices --ties center
+    swept noise.mrc --dog 1 --snr 3 --refine gaussian --gain 2
+    swept noise.mrc --gaussian 1 --minima --slices --top 30
+    swept noise.mrc --noise local --radius 2 --ties center --snr -1.5
+    swept noise.mrc --log 1 --axes TYX --min-distance 5 --top 40
+    swept noise.mrc --dog 1 --snr 2 --labels noise.mrc --top-per-label 1
     row
-    same "$("$VOXPEAK" find row.mrc --sweep --threshold 6 -o list.csv | tr -d '#' | xargs)" \
-        "snr threshold peaks 3 6.4478 2 3.5 7.1891 2 4 7.9304 2 4.5 8.6717 1 5 9.413 0"
-    same "$(xargs <list.csv)" "y,x,value 0,0,9 0,8,8"
+    "$VOXPEAK" find row.mrc --sweep --threshold 6 --snr 2 --noise global -o list.csv >table
+    same "$(tr -d '#' <table | xargs)" \
+        "snr threshold peaks 2 6 2 3 6.4478 2 3.5 7.1891 2 4 7.9304 2 4.5 8.6717 1 5 9.413 0"
+    same "$(cut -d, -f 1-3 list.csv | xargs)" "y,x,value 0,0,9 0,8,8"
     mrc 2 1 1 7 7 >flat.mrc
     "$VOXPEAK" find flat.mrc --sweep 2>&1 | grep "nothing to count"
 }
@@ -212,13 +217,18 @@ test_the_sweep_leaves_out_what_memory_cannot_hold() {
     # Of 4 million voxels, one in 8 is far above the noise, and one in 256 twice as far.
     noise 0 1 | tail -c +1025 | tr '\001-\377' '[\001*74][\002*74][\003*75][\024*31]\050' >part
     for _ in {1..22}; do cat part; done >in.raw
-    local search=(find in.raw --shape "462,67,131" --type uint8 --radius 0 --sweep)
+    local search=(find in.raw --shape "462,67,131" --type uint8 --radius 0 --noise global --sweep)
     "$VOXPEAK" "${search[@]}" --memory 1G >whole 2>note
     same "$(cat note)" ""
-    "$VOXPEAK" "${search[@]}" --memory 96M >short 2>note
-    grep "leaves out the lowest" note
-    same "$(awk 'NR == 2 { print $1 }' short)" 15
-    grep -A 99 '^ *15 ' whole | cmp - <(tail -n +2 short)
+    # The first has no room to search, and the second none to keep the peaks apart.
+    local limit
+    for limit in "70M --snr 10" "96M --min-distance 1"; do
+        # shellcheck disable=SC2086 # several words
+        "$VOXPEAK" "${search[@]}" --memory $limit >short 2>note
+        grep "leaves out the lowest" note
+        grep -A 99 '^ *15 ' whole | cmp - <(tail -n +2 short)
+    done
+    refuses 1 "(--memory sets the limit)" "${search[@]}" --memory 1M
 }
 
 test_bad_values_name_their_option() {

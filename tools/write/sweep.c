@@ -2,116 +2,142 @@
 
 #include <math.h>
 
-#include "../numbers.h"
-#include "../peaks.h"
-
 #define MARKS_IN_A_DECADE 6
-#define BYTES_OF_A_CANDIDATE 320 /* more than the library takes, with any options */
+#define LAST_LEVEL (VXP_SWEEP_LEVELS - 1)
 
 static const char bar[] = "############################################################";
 
-/* `top` bounds the candidates, except with a distance or merged ties. For those, and for speed, it
- * starts where Gaussian noise would leave few enough voxels. */
-static void fit_in_memory(const image_reader *image, int64_t memory, threshold_sweep *sweep)
+/* Refining changes no count, and fitting every bump of the noise would take long. */
+static void leave_on_voxels(vxp_find_options *options)
 {
-    vxp_find_options *options = &sweep->options;
-    const int64_t room = memory / BYTES_OF_A_CANDIDATE;
-    sweep->most_peaks = room / (options->batch ? image->shape.z : 1) + 1;
-    options->top = smaller(options->top, sweep->most_peaks);
-    int level = 0;
-    while ((double)reader_voxels(image) * erfc(sweep->snr[level] * M_SQRT1_2) / 2 > (double)room)
-        level++;
-    sweep->is_cut_short = level > 0 && options->snr < sweep->snr[level];
-    options->snr = fmax(options->snr, sweep->snr[level]);
+    const vxp_find_options plain = VXP_FIND_OPTIONS_INIT;
+    options->refine = plain.refine;
+    options->width = plain.width;
+    options->fixed_width = plain.fixed_width;
+    options->background = plain.background;
+    options->gain = plain.gain;
+    options->offset = plain.offset;
+    options->read_noise = plain.read_noise;
 }
 
-void sweep_start(const search_request *request, const image_reader *image,
-                 const vxp_context *context, threshold_sweep *sweep)
+outcome sweep_start(const search_request *request, const file_search *search,
+                    threshold_sweep *sweep)
 {
-    static const double decade[] = {10, 12, 15, 20, 25, 30, 40, 50, 60, 80};
-    enum {
-        FIRST_DECADE = 11,
-        STEPS = sizeof decade / sizeof *decade
-    };
-    *sweep = (threshold_sweep){.options = without_refining(request->options),
-                               .snr = {0, 1, 2, 3, 3.5, 4, 4.5, 5, 6, 7, 8}};
-    for (int level = FIRST_DECADE; level < SWEEP_LEVELS; level++)
-        sweep->snr[level] = level < FIRST_DECADE + STEPS ? decade[level - FIRST_DECADE]
-                                                         : 10 * sweep->snr[level - STEPS];
-    if (request->options.snr == VXP_UNSET)
-        sweep->options.snr = 0;
-    sweep->options.noise = VXP_NOISE_GLOBAL; /* which the counting below relies on */
-    sweep->options.order = VXP_ORDER_VALUE;
-    fit_in_memory(image, vxp_context_memory_limit(context), sweep);
+    *sweep = (threshold_sweep){.options = request->options};
+    const double lowest = request->options.snr;
+    TRY(library_outcome(
+        search->context,
+        vxp_sweep_levels(search->context, reader_voxels(search->image), lowest, sweep->snr)));
+    sweep->is_cut_short = lowest == VXP_UNSET && sweep->snr[0] > 0;
+    sweep->options.order = VXP_ORDER_INDEX; /* which is the quicker */
+    leave_on_voxels(&sweep->options);
+    return DONE;
 }
 
-/* Times this, a stronger value is a higher one. */
-static double sense(const threshold_sweep *sweep)
+static vxp_find_options candidate_options(const threshold_sweep *sweep, int level)
 {
-    return sweep->options.minima ? -1 : 1;
+    vxp_find_options options = sweep->options;
+    options.snr = sweep->snr[level];
+    options.min_distance = 0;
+    options.top_per_label = options.top = INT64_MAX;
+    return options;
 }
 
-static double strength_at(const threshold_sweep *sweep, int64_t item, int level)
+static void leave_out(threshold_sweep *sweep, int level)
 {
-    return sense(sweep) * vxp_peaks_median(sweep->counting, item) +
-           sweep->snr[level] * vxp_peaks_noise(sweep->counting, item);
+    sweep->first_level = level + 1;
+    sweep->is_cut_short = true;
 }
 
-static void skip_levels_below(threshold_sweep *sweep, int64_t item, double strength)
+static outcome find_candidates(threshold_sweep *sweep, file_search *search, int64_t frame)
 {
-    while (sweep->first_level < SWEEP_LEVELS &&
-           strength_at(sweep, item, sweep->first_level) < strength)
-        sweep->first_level++;
-}
-
-static void count_peak(const vxp_peak *peak, void *state)
-{
-    threshold_sweep *sweep = state;
-    const double strength = sense(sweep) * peak->value;
-    for (int level = 0; level < SWEEP_LEVELS && strength > strength_at(sweep, peak->item, level);
-         level++)
-        sweep->peaks[level]++;
-    sweep->item_peaks = peak->item == sweep->item ? sweep->item_peaks + 1 : 1;
-    sweep->item = peak->item;
-    if (sweep->item_peaks == sweep->most_peaks) {
-        sweep->is_cut_short = true;
-        skip_levels_below(sweep, peak->item, strength);
+    for (bool is_first = true;; is_first = false) {
+        vxp_find_options options = candidate_options(sweep, sweep->first_level);
+        if (sweep->first_level == LAST_LEVEL)
+            return search_frame(search, frame, &options);
+        bool fits = false;
+        TRY(search_frame_if_it_fits(search, frame, &options, &fits));
+        if (fits)
+            return DONE;
+        leave_out(sweep, sweep->first_level);
+        /* If the highest level fails too, there is no use in trying all those between. */
+        options.snr = sweep->snr[LAST_LEVEL];
+        if (is_first)
+            TRY(search_frame(search, frame, &options));
     }
 }
 
-outcome sweep_add(threshold_sweep *sweep, vxp_context *context, const vxp_peaks *peaks)
+static void count(threshold_sweep *sweep, int level, const vxp_peaks *peaks)
 {
-    sweep->counting = peaks;
-    sweep->item = -1;
-    for (int64_t item = 0; item < vxp_peaks_items(peaks); item++) {
+    sweep->peaks[level] += vxp_peaks_count(peaks);
+    for (int64_t item = 0; item < vxp_peaks_items(peaks); item++)
         /* A blank slice has neither noise nor peaks, and no say. */
-        if (!(vxp_peaks_noise(peaks, item) > 0))
-            continue;
-        sweep->items++;
-        sweep->median_sum += vxp_peaks_median(peaks, item);
-        sweep->noise_sum += vxp_peaks_noise(peaks, item);
-        skip_levels_below(sweep, item, sense(sweep) * vxp_peaks_threshold(peaks, item));
+        if (vxp_peaks_noise(peaks, item) > 0) {
+            sweep->items[level]++;
+            sweep->threshold_sum[level] += vxp_peaks_threshold(peaks, item);
+        }
+}
+
+/* Leaves the level out if its peaks do not fit. */
+static outcome select_level(threshold_sweep *sweep, file_search *search, int level)
+{
+    vxp_peaks *peaks = NULL;
+    const vxp_status status =
+        vxp_select_peaks(search->context, search->peaks, &sweep->options, &peaks);
+    if (status == VXP_ERROR_MEMORY && level < LAST_LEVEL) {
+        leave_out(sweep, level);
+        return DONE;
     }
-    return peaks_visit(context, peaks, count_peak, sweep);
+    TRY(library_outcome(search->context, status));
+    count(sweep, level, peaks);
+    /* Once no candidate passes, the empty list serves as well for the thresholds. */
+    const bool is_empty = vxp_peaks_candidates(peaks) == 0;
+    vxp_peaks_destroy(is_empty ? search->peaks : peaks);
+    search->peaks = is_empty ? peaks : search->peaks;
+    return DONE;
+}
+
+static outcome search_level(threshold_sweep *sweep, file_search *search, int64_t frame, int level)
+{
+    bool fits = true;
+    TRY(level < LAST_LEVEL ? search_frame_if_it_fits(search, frame, &sweep->options, &fits)
+                           : search_frame(search, frame, &sweep->options));
+    if (fits)
+        count(sweep, level, search->peaks);
+    else
+        leave_out(sweep, level);
+    return DONE;
+}
+
+outcome sweep_add(threshold_sweep *sweep, file_search *search, int64_t frame)
+{
+    TRY(find_candidates(sweep, search, frame));
+    /* Selecting takes the blocks' share of the memory limit, and then gives it back. */
+    vxp_context_trim(search->context);
+    for (int level = sweep->first_level; level <= LAST_LEVEL; level++) {
+        sweep->options.snr = sweep->snr[level];
+        TRY(vxp_peaks_are_selectable(search->peaks) ? select_level(sweep, search, level)
+                                                    : search_level(sweep, search, frame, level));
+    }
+    vxp_context_trim(search->context);
+    return DONE;
 }
 
 void sweep_print(const threshold_sweep *sweep, FILE *stream)
 {
-    if (sweep->items == 0) {
+    const int64_t items = sweep->items[LAST_LEVEL];
+    if (items == 0) {
         report(NULL, "--sweep has nothing to count: the image is flat or masked out");
         return;
     }
     if (sweep->is_cut_short)
         report(NULL,
                "--sweep leaves out the lowest thresholds, whose peaks may not fit in --memory");
-    const double median = sweep->median_sum / (double)sweep->items;
-    const double noise = sweep->noise_sum / (double)sweep->items;
-    fprintf(stream, "%6s %15s %11s\n", "snr", sweep->items > 1 ? "mean_threshold" : "threshold",
-            "peaks");
-    for (int level = sweep->first_level; level < SWEEP_LEVELS; level++) {
+    fprintf(stream, "%6s %15s %11s\n", "snr", items > 1 ? "mean_threshold" : "threshold", "peaks");
+    for (int level = sweep->first_level; level <= LAST_LEVEL; level++) {
         const int64_t peaks = sweep->peaks[level];
         fprintf(stream, "%6g %15.7g %11lld", sweep->snr[level],
-                median + sense(sweep) * sweep->snr[level] * noise, (long long)peaks);
+                sweep->threshold_sum[level] / (double)items, (long long)peaks);
         if (peaks == 0) {
             fputc('\n', stream);
             break;

@@ -1,34 +1,28 @@
-/* How many peaks each threshold would leave.
- *
- * One search at a low threshold tells, exactly: no step lets a weaker peak drop a stronger one, so
- * a higher threshold only cuts off the list's weak end. Levels with more peaks than memory holds
- * are left out. */
+/* How many peaks each `snr` would leave. Each frame is searched once, at the lowest level whose
+ * candidates fit in memory, and the library selects every level's peaks from those. */
 #ifndef TOOLS_WRITE_SWEEP_H
 #define TOOLS_WRITE_SWEEP_H
 
 #include <stdio.h>
+#include <voxpeak/sweep.h>
 
 #include "../request.h"
-
-#define SWEEP_LEVELS 91
+#include "../search.h"
 
 typedef struct threshold_sweep {
-    vxp_find_options options; /* for the search that it counts from */
-    double snr[SWEEP_LEVELS];
-    int64_t peaks[SWEEP_LEVELS];
-    int first_level;    /* those before it lie below a threshold, or have too many peaks */
-    int64_t most_peaks; /* that memory holds, of one item */
-    bool is_cut_short;  /* for want of memory */
-    int64_t items;
-    double median_sum, noise_sum;
-    const vxp_peaks *counting;
-    int64_t item, item_peaks; /* how far the count has come */
+    vxp_find_options options; /* as given, but for the level at hand */
+    double snr[VXP_SWEEP_LEVELS];
+    int64_t peaks[VXP_SWEEP_LEVELS];
+    double threshold_sum[VXP_SWEEP_LEVELS];
+    int64_t items[VXP_SWEEP_LEVELS]; /* in that sum */
+    int first_level;                 /* those before it have too many candidates */
+    bool is_cut_short;               /* for want of memory */
 } threshold_sweep;
 
-void sweep_start(const search_request *request, const image_reader *image,
-                 const vxp_context *context, threshold_sweep *sweep);
+outcome sweep_start(const search_request *request, const file_search *search,
+                    threshold_sweep *sweep);
 
-outcome sweep_add(threshold_sweep *sweep, vxp_context *context, const vxp_peaks *peaks);
+outcome sweep_add(threshold_sweep *sweep, file_search *search, int64_t frame);
 
 void sweep_print(const threshold_sweep *sweep, FILE *stream);
 
