@@ -38,7 +38,8 @@ static int show_progress(void *user, double fraction)
 /* The whole volume is more than any halo. */
 static vxp_block load_band(int64_t band, int64_t halo)
 {
-    const vxp_block block = {volume, NULL, {0}, {band * nz / BANDS}, {nz / BANDS, ny, nx}, {0}};
+    const vxp_block block = {volume, NULL, {0}, {band * nz / BANDS}, {nz / BANDS, ny, nx},
+                             NULL,   {0}};
     (void)halo;
     return block;
 }
