@@ -85,6 +85,7 @@ static filtering start_filtering(const backend *on, const vxp_array *response)
     filtering timed = {.on = on,
                        .volume = make_input(on, SPOTS, VXP_F32, standard_shape(VXP_F32)),
                        .search = VXP_FIND_OPTIONS_INIT};
+    timed.search.ties = VXP_TIES_LAST;
     timed.search.sigma = vxp_double3_all(SIGMA);
     timed.known.shape = timed.volume.shape;
     timed.known.host = *response;

@@ -91,6 +91,7 @@ def report_library(name: str, image: Any, search: dict[str, Any], c_ms: float, r
 
 def report_work(work: str, options: Any) -> None:
     selection, search = WORK[work]
+    search = {**search, "ties": "last"}  # as those groups do
     times, voxels = run_voxpeak([f"backend={options.backend}", "radius=1", *selection], options)
     voxels = voxels.reshape(SHAPE).copy()  # with huge pages, as the program's has
     print_row(f"\n{work} on {options.backend}: C".ljust(53), times["1"])

@@ -11,6 +11,7 @@ listing start_listing(const backend *on, const input *volume)
                      .options = VXP_FIND_OPTIONS_INIT,
                      .known = {.of = volume},
                      .calls = 1};
+    plain.options.ties = VXP_TIES_LAST;
     plain.options.threshold = volume->threshold;
     plain.options.order = isinf(volume->threshold) ? VXP_ORDER_INDEX : VXP_ORDER_VALUE;
     return plain;

@@ -119,6 +119,7 @@ static search plain_search(const backend *on, const input *volume)
                     .shape = volume->shape,
                     .options = VXP_FIND_OPTIONS_INIT,
                     .threshold = volume->threshold};
+    plain.options.ties = VXP_TIES_LAST;
     plain.options.threshold = volume->threshold;
     return plain;
 }

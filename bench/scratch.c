@@ -53,6 +53,7 @@ static void report(const backend *on, const input *volume, pattern kind, vxp_ord
                    vxp_type_name(volume->host.type), order == VXP_ORDER_VALUE ? "value" : "index");
     vxp_find_options options = VXP_FIND_OPTIONS_INIT;
     options.threshold = volume->threshold;
+    options.ties = VXP_TIES_LAST;
     options.order = order;
     vxp_context_trim(on->context);
     for (const char *radii = argument("radius", SCRATCH_RADII); *radii != '\0';) {

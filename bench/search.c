@@ -13,7 +13,7 @@ typedef enum form {
     LIST,
     DENSE,
     PLAIN,   /* dense, by the plain CUDA kernel */
-    DEFAULTS /* a list, with no option set but the radius */
+    DEFAULTS /* a list, with no option set but the radius and the ties */
 } form;
 
 typedef struct work {
@@ -69,6 +69,7 @@ static void start_search(const backend *on, work what, search *timed)
     timed->list = start_listing(on, &timed->volume);
     if (what.output == DEFAULTS)
         timed->list.options = (vxp_find_options)VXP_FIND_OPTIONS_INIT;
+    timed->list.options.ties = VXP_TIES_LAST;
     if (what.output == PLAIN)
         require(on->context, vxp_texture_create(on->context, &timed->volume.placed, VXP_EDGE_CLAMP,
                                                 0, &timed->texture));

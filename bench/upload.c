@@ -18,6 +18,7 @@ static void run_search(void *state)
     vxp_context *context = timed->context;
     const vxp_array *host = &timed->volume->host;
     vxp_find_options options = VXP_FIND_OPTIONS_INIT;
+    options.ties = VXP_TIES_LAST;
     options.threshold = timed->volume->threshold;
     search_into(context, host, &options, &timed->peaks);
 }

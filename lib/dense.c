@@ -30,6 +30,7 @@ vxp_status vxp_local_max3(vxp_context *context, const vxp_array *input, vxp_int3
 {
     VXP_TRY(vxp_check_context(context));
     vxp_find_options options = VXP_FIND_OPTIONS_INIT;
+    options.ties = VXP_TIES_LAST;
     options.radius = radius;
     options.threshold = threshold;
     vxp_request request;

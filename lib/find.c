@@ -8,6 +8,7 @@
 #include "runtime/sized_struct.h"
 #include "runtime/view.h"
 #include "search/labels.h"
+#include "search/merge.h"
 #include "search/run.h"
 #include "search/task.h"
 #include "table/peaks.h"
@@ -15,6 +16,19 @@
 /* The first release's struct ended with this field. */
 static const vxp_sized_struct reader_struct = {"reader", "VXP_READER_INIT",
                                                offsetof(vxp_reader, parallel) + sizeof(int64_t)};
+
+#define LEAST_FOR_BLOCKS (INT64_C(1) << 20) /* candidates */
+
+/* Plateaus list all their voxels. Where that is more than VXP_TIES_LAST can list at radius 1, the
+ * array is searched in blocks instead, which keep only runs. */
+static int64_t most_candidates(const vxp_plan *plan)
+{
+    const vxp_int3 box = plan->window.neighbours.box;
+    const int64_t as_last =
+        vxp_view_count(&plan->request->input) >> ((box.z > 0) + (box.y > 0) + (box.x > 0));
+    return vxp_most_to_merge(&plan->inputs.response,
+                             vxp_max(as_last + as_last / 8, LEAST_FOR_BLOCKS));
+}
 
 /* Where a GPU was not asked for, the list must not depend on it, and comes to the host. */
 static vxp_status list_peaks(vxp_plan *plan, vxp_peaks *peaks)
@@ -29,11 +43,37 @@ static vxp_status list_peaks(vxp_plan *plan, vxp_peaks *peaks)
     peaks->labels = vxp_label_set_for(plan->request);
     plan->labels = &peaks->labels;
     plan->is_whole = true;
+    if (vxp_merges_plateaus(plan->request))
+        plan->limit.most = most_candidates(plan);
+    plan->plateaus_follow =
+        vxp_merges_plateaus(plan->request) && !vxp_drops_in_stage(plan->request, VXP_STAGE_WINDOW);
     plan->only_top_follows = !vxp_drops_before_top(plan->request, VXP_STAGE_IMAGE);
     VXP_TRY(vxp_run_steps(plan, VXP_STAGE_INPUT, VXP_STAGE_COLUMNS));
     return plan->result != &peaks->table
                ? vxp_table_copy(context, plan->result, context->cpu, &peaks->table)
                : VXP_OK;
+}
+
+static vxp_status find_in_blocks(vxp_context *context, const vxp_request *request, vxp_peaks *peaks)
+{
+    const vxp_reader from_memory = VXP_READER_INIT;
+    return vxp_finish(context, vxp_stream(context, request, &from_memory, peaks));
+}
+
+/* Leaves the list where the driver for a whole array would. */
+static vxp_status find_large_plateaus(vxp_context *context, vxp_worker *worker,
+                                      const vxp_request *request, vxp_peaks *peaks)
+{
+    vxp_trim_worker(worker);
+    VXP_TRY(find_in_blocks(context, request, peaks));
+    if (worker == context->cpu || vxp_is_offloading(context))
+        return VXP_OK;
+    vxp_table on_host = peaks->table;
+    peaks->table = (vxp_table){0};
+    const vxp_status status =
+        vxp_finish(context, vxp_table_copy(context, &on_host, worker, &peaks->table));
+    vxp_table_release(&on_host);
+    return status;
 }
 
 /* The driver for a whole array, which keeps the list in the worker's memory. */
@@ -48,16 +88,12 @@ static vxp_status find_at_once(vxp_context *context, vxp_worker *worker, const v
         status = list_peaks(&plan, peaks);
     }
     status = vxp_finish(context, status);
-    if (status == VXP_OK)
+    if (status == VXP_OK && plan.limit.is_passed)
+        status = find_large_plateaus(context, worker, request, peaks);
+    else if (status == VXP_OK)
         vxp_report_outcome(&plan, worker, &plan.thresholds, peaks);
     free(plan.thresholds);
     return status;
-}
-
-static vxp_status find_in_blocks(vxp_context *context, const vxp_request *request, vxp_peaks *peaks)
-{
-    const vxp_reader from_memory = VXP_READER_INIT;
-    return vxp_finish(context, vxp_stream(context, request, &from_memory, peaks));
 }
 
 /* A host array goes to a GPU in blocks if it is past the limit, or turns out not to fit there. */

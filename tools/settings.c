@@ -105,8 +105,10 @@ const command_option find_options[] = {
 
      "or all in a ball, or where this image is not 0\n"
      "The image needs odd sides."},
-    {"ties", 0, "last|all|none|center", option_choice, FIELD(ties),
-     "which of equal neighbours are peaks (last)"},
+    {"ties", 0, "last|all|none|center|merge", option_choice, FIELD(ties),
+     "which of equal neighbours are peaks (merge)\n"
+     "center makes a plateau one peak, at its middle. merge does too, and also lets no two equal "
+     "peaks share a window."},
     {"border", 0, "B", option_counts, FIELD(border), "drop peaks in the outer B voxels (0)"},
     {"labels", 0, "FILE", option_text, FIELD(labels),
      "give each peak its label here, and drop those on 0"},
@@ -245,6 +247,7 @@ outcome settings_parse(int argc, char **argv, find_settings *settings)
     *settings = (find_settings){.threshold = {VXP_UNSET, 0},
                                 .relative = VXP_UNSET,
                                 .snr = VXP_UNSET,
+                                .ties = VXP_TIES_MERGE,
                                 .norm = 2,
                                 .gain = VXP_UNSET,
                                 .format = NOT_GIVEN,

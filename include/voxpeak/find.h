@@ -20,7 +20,9 @@ typedef enum vxp_ties {
     VXP_TIES_NONE = 2, /* it wins: neither is a peak */
     /* Nothing, but equal peaks that touch become one, at their mean position. They are dropped if
      * they touch an equal voxel that is no peak, as a flat step on a slope does. */
-    VXP_TIES_CENTER = 3
+    VXP_TIES_CENTER = 3,
+    /* The same, and then a peak is dropped if an equal one of higher index is in its window. */
+    VXP_TIES_MERGE = 4
 } vxp_ties;
 
 typedef enum vxp_order {
@@ -115,7 +117,7 @@ typedef struct vxp_find_options {
      * from the highest value, and `snr` downwards. Default 0. */
     int32_t minima;
 
-    vxp_ties ties; /* default VXP_TIES_LAST */
+    vxp_ties ties; /* default VXP_TIES_MERGE */
 
     /* Peaks are strictly above the highest of these three that is not VXP_UNSET, their default.
      * With none, they are above the lowest value present, so that a blank background has none. */
@@ -188,7 +190,7 @@ typedef struct vxp_find_options {
 #define VXP_FIND_OPTIONS_INIT {                                                                    \
     sizeof(vxp_find_options), 0,                                                                   \
     VXP_FILTER_NONE, {VXP_UNSET, VXP_UNSET, VXP_UNSET}, {1, 1, 1},                                 \
-    NULL, 0, VXP_TIES_LAST,                                                                        \
+    NULL, 0, VXP_TIES_MERGE,                                                                       \
     VXP_UNSET, VXP_UNSET, VXP_UNSET,                                                               \
     {1, 1, 1}, NULL, {0, 0, 0},                                                                    \
     0, 2, INT64_MAX,                                                                               \

@@ -58,7 +58,8 @@ typedef enum vxp_step {
 } vxp_step;
 
 /* How many voxels passed the threshold and stood in their window, in all items. It is
- * vxp_peaks_count() plus all that the steps dropped. */
+ * vxp_peaks_count() plus all that the steps dropped. With VXP_TIES_MERGE, it counts the peaks that
+ * merging left. */
 VXP_API int64_t vxp_peaks_candidates(const vxp_peaks *peaks);
 
 /* How many of those a step dropped; 0 if `step` is no step. */

@@ -3,6 +3,7 @@
 #include "filter/filter.h"
 #include "search/noise/blank.h"
 #include "search/statistics.h"
+#include "shared/runs.h"
 
 /* Eighths of the limit, while blocks are searched. Selecting has all of it. */
 #define BLOCK_EIGHTHS 4
@@ -58,20 +59,30 @@ int64_t vxp_most_block_voxels(const vxp_block_state *state, const vxp_worker *wo
     return share(state, block_eighths(state, worker)) / four_voxels_bytes(state, worker) * 4;
 }
 
+/* For each entry of a table. Only members are merged. */
+static int64_t merging_bytes(const vxp_block_state *state, const vxp_table *table)
+{
+    return table == &state->members
+               ? vxp_steps_scratch(&state->whole, VXP_STAGE_PLATEAU, VXP_STAGE_PLATEAU)
+               : 0;
+}
+
 int64_t vxp_most_tile_peaks(const vxp_block_state *state)
 {
+    const vxp_table *widest = state->has_plateaus ? &state->members : &state->candidates;
     return share(state, TILE_EIGHTHS) / state->threads /
-           (TILE_PEAK_COPIES * PEAK_BYTES + vxp_table_row_bytes(&state->candidates));
+           (TILE_PEAK_COPIES * PEAK_BYTES + vxp_table_row_bytes(widest) +
+            merging_bytes(state, widest));
 }
 
 int64_t vxp_most_tile_voxels(const vxp_block_state *state)
 {
     const vxp_ties ties = state->whole.options.ties;
     const vxp_int3 radius = state->window.neighbours.box;
-    /* Unless ties pass, no peak lies in another's window. */
-    const int64_t voxels_per_peak = ties == VXP_TIES_LAST || ties == VXP_TIES_NONE
-                                        ? (radius.z + 1) * (radius.y + 1) * (radius.x + 1)
-                                        : 1;
+    /* Unless ties pass, no peak lies in another's window. A tile in which plateaus list more is
+     * cut again. */
+    const int64_t voxels_per_peak =
+        ties != VXP_TIES_ALL ? (radius.z + 1) * (radius.y + 1) * (radius.x + 1) : 1;
     return vxp_min(vxp_most_tile_peaks(state), INT64_MAX / voxels_per_peak) * voxels_per_peak;
 }
 
@@ -80,24 +91,31 @@ int64_t vxp_most_sample(const vxp_block_state *state)
     return share(state, STORE_EIGHTHS) / SAMPLE_BYTES;
 }
 
-static int64_t select_bytes(const vxp_block_state *state)
+/* Candidates that lack the positions of plateaus' peaks get them then, as the result does. */
+static int64_t select_bytes(const vxp_block_state *state, const vxp_table *table)
 {
-    return SELECT_BYTES + SELECT_COLUMN_COPIES * vxp_table_row_bytes(&state->candidates) +
-           vxp_steps_scratch(&state->whole, VXP_STAGE_PLATEAU, VXP_STAGE_COLUMNS);
+    const bool gets_positions =
+        state->has_plateaus && vxp_table_find(table, &vxp_position_column) < 0;
+    return SELECT_BYTES + SELECT_COLUMN_COPIES * vxp_table_row_bytes(table) +
+           (gets_positions ? 2 * (int64_t)sizeof(vxp_double3) : 0) +
+           vxp_steps_scratch(&state->whole, VXP_STAGE_TEST, VXP_STAGE_COLUMNS);
 }
 
-int64_t vxp_most_candidates(const vxp_block_state *state)
+int64_t vxp_most_candidates(const vxp_block_state *state, const vxp_table *table)
 {
     /* The table is there twice while it grows, and has two lists beside it while it is thinned. */
-    const int64_t stored = PEAK_BYTES + vxp_table_row_bytes(&state->candidates);
-    const int64_t thinning = 2 * stored + PEAK_BYTES +
-                             vxp_steps_scratch(&state->whole, VXP_STAGE_PLATEAU, VXP_STAGE_PLATEAU);
-    return vxp_min(share(state, STORE_EIGHTHS) / thinning, state->limit / select_bytes(state));
+    const int64_t stored = PEAK_BYTES + vxp_table_row_bytes(table);
+    const int64_t thinning = 2 * stored + PEAK_BYTES + merging_bytes(state, table);
+    const int64_t most =
+        vxp_min(share(state, STORE_EIGHTHS) / thinning, state->limit / select_bytes(state, table));
+    return table == &state->members ? vxp_min(most, VXP_MOST_RUNS) : most;
 }
 
 bool vxp_select_needs_scratch(const vxp_block_state *state)
 {
-    return state->candidates.list.count > share(state, STORE_EIGHTHS) / select_bytes(state);
+    return state->candidates.list.count * select_bytes(state, &state->candidates) +
+               state->members.list.count * select_bytes(state, &state->members) >
+           share(state, STORE_EIGHTHS);
 }
 
 typedef struct size_text {
@@ -149,14 +167,18 @@ vxp_status vxp_refuse_sample(const vxp_block_state *state, int64_t count)
 vxp_status vxp_refuse_candidates(const vxp_block_state *state)
 {
     const vxp_find_options *options = &state->whole.options;
+    const bool is_mostly_members = state->members.list.count > state->candidates.list.count;
     const char *remedy = "set top";
-    if (options->min_distance > 0 || options->top_per_label != INT64_MAX)
+    if (is_mostly_members)
+        remedy = "use ties last, which keeps nothing of plateaus";
+    else if (options->min_distance > 0 || options->top_per_label != INT64_MAX)
         remedy = "use a wider window";
     else if (options->top != INT64_MAX)
-        remedy = options->ties == VXP_TIES_CENTER ? "use a lower top or other ties than center"
-                                                  : "lower top";
+        remedy = "lower top";
     return REFUSE(state->context,
                   "holds %lld candidates, and there are more: raise it, use a stricter threshold, "
                   "or %s",
-                  (long long)vxp_most_candidates(state), remedy);
+                  (long long)vxp_most_candidates(state, is_mostly_members ? &state->members
+                                                                          : &state->candidates),
+                  remedy);
 }

@@ -13,7 +13,9 @@ int64_t vxp_most_tile_peaks(const vxp_block_state *state);
 int64_t vxp_most_tile_voxels(const vxp_block_state *state);
 
 int64_t vxp_most_sample(const vxp_block_state *state);
-int64_t vxp_most_candidates(const vxp_block_state *state);
+
+/* In one of the state's two tables of them, if the other were empty. */
+int64_t vxp_most_candidates(const vxp_block_state *state, const vxp_table *table);
 
 /* Whether selecting needs the scratch memory that blocks have used. */
 bool vxp_select_needs_scratch(const vxp_block_state *state);

@@ -10,7 +10,6 @@
 #define MAGIC UINT64_C(0x6b616570786f76) /* "voxpeak" */
 #define FORMAT_VERSION 2
 #define LABEL_SIZE (UINT64_C(2) * VXP_WORD)
-#define MOST_EQUALS 26
 
 /* The words that come first. */
 enum {
@@ -22,7 +21,7 @@ enum {
     AT_COVERAGE_HASH,
     AT_COUNT,
     AT_TILES,
-    AT_LABELS,  /* which come last */
+    AT_LABELS,  /* which come last; members fill what is left before them */
     AT_DROPPED, /* one for each vxp_step */
     HEADER_WORDS = AT_DROPPED + VXP_STEP_COUNT
 };
@@ -42,16 +41,25 @@ static vxp_table *table_of(vxp_block_state *state, vxp_content content)
     return content == VXP_CONTENT_CANDIDATES ? &state->candidates : &state->sample;
 }
 
+static uint64_t entry_words(const vxp_table *table)
+{
+    uint64_t words = 2;
+    for (int column = 0; column < table->column_count; column++)
+        words += (uint64_t)vxp_column_width(table->kinds[column]);
+    return words;
+}
+
+static uint64_t members_size(const vxp_block_state *state, uint64_t count)
+{
+    return VXP_WORD * count * entry_words(&state->members);
+}
+
 static uint64_t size_of(vxp_block_state *state, vxp_content content, uint64_t entries,
                         uint64_t tiles)
 {
-    const vxp_table *table = table_of(state, content);
-    uint64_t entry_words = 2;
-    for (int column = 0; column < table->column_count; column++)
-        entry_words += (uint64_t)vxp_column_width(table->kinds[column]);
     return VXP_WORD *
            (HEADER_WORDS + (uint64_t)state->whole.items * (uint64_t)vxp_item_words(state, content) +
-            entries * entry_words + tiles * VXP_TILE_WORDS + 1);
+            entries * entry_words(table_of(state, content)) + tiles * VXP_TILE_WORDS + 1);
 }
 
 static char *element_of(const vxp_table *table, int column, int64_t entry, int axis)
@@ -77,9 +85,11 @@ vxp_status vxp_write_bytes(vxp_block_state *state, const vxp_bytes_tag *tag, vxp
     vxp_table *table = table_of(state, tag->content);
     VXP_TRY(vxp_state_thin(state));
     VXP_TRY(vxp_sort_table(state->context->cpu, &state->volume, table));
+    VXP_TRY(vxp_sort_table(state->context->cpu, &state->volume, &state->members));
     vxp_sort_labels(&state->labels);
     const int64_t tiles = tag->content == VXP_CONTENT_STATISTICS ? vxp_put_tiles(state, NULL) : 0;
     const size_t size = size_of(state, tag->content, table->list.count, tiles) +
+                        members_size(state, state->members.list.count) +
                         LABEL_SIZE * (size_t)state->labels.count;
     uint8_t *at = vxp_allocate_zeroed(&state->context->error, (int64_t)size, 1);
     if (at == NULL)
@@ -103,21 +113,14 @@ vxp_status vxp_write_bytes(vxp_block_state *state, const vxp_bytes_tag *tag, vxp
         put_entry(table, entry, &at);
     if (tiles > 0)
         (void)vxp_put_tiles(state, &at);
+    for (int64_t entry = 0; entry < state->members.list.count; entry++)
+        put_entry(&state->members, entry, &at);
     for (int64_t i = 0; i < state->labels.count; i++) {
         vxp_put_word(&at, state->labels.each[i].item);
         vxp_put_word(&at, state->labels.each[i].key);
     }
     vxp_put_word(&at, checksum(bytes));
     return VXP_OK;
-}
-
-/* The internal columns steer the work, so they must be in range. */
-static bool is_possible(const vxp_column_kind *kind, uint64_t word)
-{
-    if (kind == &vxp_equals_column)
-        return (word & ~(uint64_t)VXP_LEAKS) <= MOST_EQUALS;
-    return word <= (kind == &vxp_failed_column ? VXP_STEP_COUNT
-                                               : vxp_low_bits(8 * (int)vxp_type_size(kind->type)));
 }
 
 /* Appends an entry to a table that has room. Returns whether it can be right, after `index`, which
@@ -134,12 +137,30 @@ static bool take_entry(const vxp_block_state *state, vxp_table *table, int64_t *
     for (int column = 0; column < table->column_count; column++)
         for (int axis = 0; axis < vxp_column_width(table->kinds[column]); axis++) {
             const uint64_t word = vxp_take_word(at);
-            is_right &= is_possible(table->kinds[column], word);
+            is_right = is_right &&
+                       word <= vxp_low_bits(8 * (int)vxp_type_size(table->kinds[column]->type)) &&
+                       (table->kinds[column] != &vxp_member_column ||
+                        vxp_is_possible_member(state, *index, word));
             vxp_store_bits(element_of(table, column, table->list.count, axis),
                            (int)vxp_type_size(table->kinds[column]->type), word);
         }
     vxp_list_append(&table->list, *index, value);
     return is_right;
+}
+
+/* The bytes that a header accounts for, if its content and counts can be right. */
+static uint64_t size_without_members(vxp_block_state *state, const uint64_t *header)
+{
+    return size_of(state, (vxp_content)header[AT_CONTENT], header[AT_COUNT], header[AT_TILES]) +
+           LABEL_SIZE * header[AT_LABELS];
+}
+
+static uint64_t count_members(vxp_block_state *state, const uint64_t *header, uint64_t size)
+{
+    const uint64_t used = size_without_members(state, header);
+    return state->has_plateaus && header[AT_CONTENT] == VXP_CONTENT_CANDIDATES && size > used
+               ? (size - used) / members_size(state, 1)
+               : 0;
 }
 
 static vxp_status read_header(vxp_block_state *state, const char *name, const vxp_bytes *bytes,
@@ -172,15 +193,15 @@ static vxp_status read_header(vxp_block_state *state, const char *name, const vx
         counts_too_many |= header[word] > voxels;
     if (header[AT_CONTENT] > VXP_CONTENT_CANDIDATES || voxels > (uint64_t)vxp_region_count(&all) ||
         counts_too_many ||
-        size_of(state, (vxp_content)header[AT_CONTENT], header[AT_COUNT], header[AT_TILES]) +
-                LABEL_SIZE * header[AT_LABELS] !=
+        size_without_members(state, header) +
+                members_size(state, count_members(state, header, bytes->size)) !=
             bytes->size)
         return VXP_REFUSE(state->context, "the bytes of %s contradict themselves", name);
     return VXP_OK;
 }
 
 static vxp_status read_entries(vxp_block_state *state, const char *name, const uint64_t *header,
-                               const uint8_t *at)
+                               uint64_t members, const uint8_t *at)
 {
     vxp_table *table = table_of(state, (vxp_content)header[AT_CONTENT]);
     if (table == &state->sample)
@@ -189,11 +210,16 @@ static vxp_status read_entries(vxp_block_state *state, const char *name, const u
     int64_t index = -1;
     for (uint64_t entry = 0; is_right && entry < header[AT_COUNT]; entry++) {
         if (table == &state->candidates)
-            VXP_TRY(vxp_state_make_room(state));
+            VXP_TRY(vxp_state_make_room(state, table));
         is_right = take_entry(state, table, &index, &at);
     }
     for (uint64_t tile = 0; is_right && tile < header[AT_TILES]; tile++)
         VXP_TRY(vxp_take_tile(state, &at, &is_right));
+    index = -1;
+    for (; is_right && members > 0; members--) {
+        VXP_TRY(vxp_state_make_room(state, &state->members));
+        is_right = take_entry(state, &state->members, &index, &at);
+    }
     if (!is_right)
         return VXP_REFUSE(state->context,
                           "the bytes of %s have an entry that cannot be right, or is there twice",
@@ -245,5 +271,5 @@ vxp_status vxp_read_bytes(vxp_block_state *state, const char *name, const vxp_by
             return VXP_REFUSE(state->context, "the bytes of %s disagree about item %lld", name,
                               (long long)item);
     VXP_TRY(read_labels(state, name, bytes, header[AT_LABELS]));
-    return read_entries(state, name, header, at);
+    return read_entries(state, name, header, count_members(state, header, bytes->size), at);
 }

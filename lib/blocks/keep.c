@@ -23,15 +23,26 @@ vxp_status vxp_state_reserve_sample(vxp_block_state *state, int64_t count)
                              vxp_min(vxp_max(needed, 2 * list->count), most));
 }
 
+static int64_t count_stored(const vxp_block_state *state)
+{
+    return state->candidates.list.count + state->members.list.count;
+}
+
+static void list_peaks(const vxp_table *table, vxp_list *list)
+{
+    const vxp_list_view stored = vxp_list_view_of(&table->list);
+    const uint64_t *members = vxp_table_column(table, &vxp_member_column);
+    for (int64_t at = 0; at < stored.count; at++)
+        if (!vxp_is_member(members, at))
+            vxp_list_append(list, stored.indices[at], stored.values[at]);
+}
+
 static vxp_status raise_cutoffs(vxp_block_state *state)
 {
     vxp_worker *cpu = state->context->cpu;
-    const vxp_list_view stored = vxp_list_view_of(&state->candidates.list);
-    const uint8_t *equals = vxp_table_column(&state->candidates, &vxp_equals_column);
-    VXP_TRY(vxp_clear_candidates(cpu, stored.count));
-    for (int64_t at = 0; at < stored.count; at++)
-        if (!vxp_is_member(equals, at))
-            vxp_list_append(&cpu->candidates, stored.indices[at], stored.values[at]);
+    VXP_TRY(vxp_clear_candidates(cpu, count_stored(state)));
+    list_peaks(&state->candidates, &cpu->candidates);
+    list_peaks(&state->members, &cpu->candidates);
     VXP_TRY(vxp_sort_candidates(cpu, &state->volume, VXP_ORDER_VALUE));
     const vxp_list_view sorted = vxp_list_view_of(&cpu->candidates);
     const int64_t last = state->whole.options.top - 1;
@@ -44,43 +55,66 @@ static vxp_status raise_cutoffs(vxp_block_state *state)
     return VXP_OK;
 }
 
+static void screen_again(vxp_block_state *state, vxp_table *table)
+{
+    const vxp_list_view stored = vxp_list_view_of(&table->list);
+    const uint64_t *members = vxp_table_column(table, &vxp_member_column);
+    table->list.count = 0;
+    for (int64_t at = 0; at < stored.count; at++)
+        if (vxp_is_member(members, at) ||
+            vxp_state_screen(state, stored.indices[at], stored.values[at], 0))
+            vxp_table_append(table, table, at);
+}
+
 vxp_status vxp_state_thin(vxp_block_state *state)
 {
     VXP_TRY(vxp_state_merge_plateaus(state, false));
-    vxp_table *table = &state->candidates;
-    const vxp_list_view stored = vxp_list_view_of(&table->list);
     const int64_t top = state->whole.options.top;
     /* A step that needs the whole list may drop any peak, so after one none is sure to miss the
      * top. */
-    if (top == 0 || stored.count <= top || vxp_drops_before_top(&state->whole, VXP_STAGE_LIST))
+    if (top == 0 || count_stored(state) <= top ||
+        vxp_drops_before_top(&state->whole, VXP_STAGE_LIST))
         return VXP_OK;
     VXP_TRY(raise_cutoffs(state));
-    const uint8_t *equals = vxp_table_column(table, &vxp_equals_column);
-    table->list.count = 0;
-    for (int64_t at = 0; at < stored.count; at++)
-        if (vxp_is_member(equals, at) ||
-            vxp_state_screen(state, stored.indices[at], stored.values[at], 0))
-            vxp_table_append(table, table, at);
+    screen_again(state, &state->candidates);
+    screen_again(state, &state->members);
     return VXP_OK;
 }
 
-static vxp_status make_room(vxp_block_state *state)
+/* How many more entries of a table the limit holds, beside all that is stored. */
+static int64_t room_in(const vxp_block_state *state, const vxp_table *table)
 {
-    const int64_t most = vxp_most_candidates(state);
-    const bool was_at_most = state->candidates.list.count >= most;
-    VXP_TRY(vxp_state_thin(state));
-    const int64_t count = state->candidates.list.count;
-    /* With less to spare, it would be thinned over and over. */
-    if (was_at_most && count >= most - most / 8)
-        return vxp_refuse_candidates(state);
-    return vxp_table_reserve(state->context->cpu->engine, &state->candidates,
-                             vxp_min(vxp_max(2 * count, FIRST_CAPACITY), most));
+    const vxp_table *other = table == &state->members ? &state->candidates : &state->members;
+    const int64_t most = vxp_most_candidates(state, table);
+    const double taken =
+        (double)other->list.count / (double)vxp_max(vxp_most_candidates(state, other), 1);
+    return most - (int64_t)(taken * (double)most) - table->list.count;
 }
 
-vxp_status vxp_state_make_room(vxp_block_state *state)
+static vxp_status make_room(vxp_block_state *state, vxp_table *table)
 {
-    const vxp_list *list = &state->candidates.list;
-    return list->count == vxp_list_capacity(list) ? make_room(state) : VXP_OK;
+    const bool was_at_most = room_in(state, table) <= 0;
+    VXP_TRY(vxp_state_thin(state));
+    const int64_t room = room_in(state, table);
+    /* With less to spare, it would be thinned over and over. */
+    if (was_at_most && room <= vxp_most_candidates(state, table) / 8)
+        return vxp_refuse_candidates(state);
+    /* Thinning goes through both tables, so the next time is put off by the length of both. */
+    const int64_t more = vxp_max(count_stored(state), FIRST_CAPACITY - table->list.count);
+    return vxp_table_reserve(state->context->cpu->engine, table,
+                             table->list.count + vxp_min(more, room));
+}
+
+vxp_status vxp_state_make_room(vxp_block_state *state, vxp_table *table)
+{
+    const bool is_full = table->list.count == vxp_list_capacity(&table->list);
+    if (!is_full && --state->unchecked >= 0)
+        return VXP_OK;
+    if (is_full || room_in(state, table) <= 0)
+        VXP_TRY(make_room(state, table));
+    state->unchecked =
+        vxp_min(room_in(state, &state->candidates), room_in(state, &state->members)) - 1;
+    return VXP_OK;
 }
 
 vxp_status vxp_state_select(vxp_block_state *state, const vxp_worker *worker, vxp_peaks *peaks)
@@ -92,6 +126,7 @@ vxp_status vxp_state_select(vxp_block_state *state, const vxp_worker *worker, vx
     if (vxp_select_needs_scratch(state))
         vxp_context_trim(context);
     VXP_TRY(vxp_state_merge_plateaus(state, true));
+    VXP_TRY(vxp_state_join_tables(state));
     if (state->candidates.column_count > 0)
         VXP_TRY(vxp_sort_table(context->cpu, &state->volume, &state->candidates));
     const vxp_arrays no_voxels = {.region = vxp_whole_region(&state->whole)};

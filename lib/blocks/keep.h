@@ -4,10 +4,10 @@
 
 #include "blocks/state.h"
 
-/* These two overwrite the CPU worker's candidates. The first makes room for one more, within the
- * memory limit. The second merges the plateaus that are complete, and drops all that `top` is sure
- * to. */
-vxp_status vxp_state_make_room(vxp_block_state *state);
+/* These two overwrite the CPU worker's candidates. The first makes room for one more in either
+ * table, within the memory limit. The second merges the plateaus that are complete, and drops all
+ * that `top` is sure to. */
+vxp_status vxp_state_make_room(vxp_block_state *state, vxp_table *table);
 vxp_status vxp_state_thin(vxp_block_state *state);
 
 /* Makes room for `count` more of the sample, within the memory limit. */

@@ -1,114 +1,263 @@
 #include "blocks/plateaus.h"
 
-#include <stdlib.h>
-
 #include "search/candidates.h"
-#include "search/fit.h"
-#include "search/plateau.h"
+#include "search/merge.h"
 
-#define COMPLETE UINT8_MAX /* in place of a member's count, while its plateau is merged */
+#define MOST_CONTACTS 26 /* of a voxel */
 
-/* Gives the job a copy of the table's counts, for free(), and joins its peaks. */
-static vxp_status join(vxp_worker *cpu, vxp_table *table, vxp_plateaus *job, vxp_groups *groups)
+const vxp_column_kind vxp_member_column = {
+    .names = {"member"}, .type = VXP_U64, .is_internal = true};
+
+static bool is_run(vxp_member member)
 {
-    job->peaks = &table->list;
-    job->equals = vxp_allocate_zeroed(cpu->engine->error, table->list.count, sizeof *job->equals);
-    if (job->equals == NULL)
-        return VXP_ERROR_MEMORY;
-    memcpy(job->equals, vxp_table_column(table, &vxp_equals_column), (size_t)table->list.count);
-    return vxp_join_plateaus(cpu, job, groups);
+    return member.kind == VXP_MEMBER_RUN || member.kind == VXP_MEMBER_LEAKING;
 }
 
-vxp_status vxp_count_members(const vxp_plan *tile, const uint8_t *touching, vxp_table *found)
+bool vxp_is_possible_member(const vxp_block_state *state, int64_t index, uint64_t word)
 {
-    vxp_plateaus job = {.volume = tile->inputs.response,
-                        .extends = tile->window.neighbours.extends};
-    uint8_t *counts =
-        memcpy(vxp_table_column(found, &vxp_equals_column), touching, (size_t)found->list.count);
-    vxp_groups groups;
-    const vxp_status status = join(tile->context->cpu, found, &job, &groups);
-    for (int64_t at = 0; status == VXP_OK && at < found->list.count; at++)
-        if (job.equals[at] != 0)
-            counts[at] = (uint8_t)(counts[at] - job.equals[at] + VXP_LEAKS);
-    free(job.equals);
-    return status;
+    const vxp_member member = vxp_member_of(word);
+    const int64_t x = index % state->volume.shape.x;
+    const int64_t room =
+        vxp_min(state->volume.shape.x - x, VXP_LONGEST_STORED_RUN - x % VXP_LONGEST_STORED_RUN);
+    return member.kind <= (state->has_rivals ? VXP_MEMBER_BEATEN : VXP_MEMBER_LEAKING) &&
+           member.failed <= VXP_STEP_COUNT && is_run(member) == (member.length > 0) &&
+           member.length <= room && member.contacts <= MOST_CONTACTS * member.length &&
+           (member.kind != VXP_MEMBER_NONE || word == 0);
 }
 
-/* Marks the members of complete plateaus, and copies them to the CPU worker's candidates, which
- * then are the job's peaks. */
-static vxp_status take_complete(vxp_block_state *state, bool all, vxp_groups groups,
-                                vxp_plateaus *job)
+static vxp_double3 position_of_voxel(const vxp_block_state *state, int64_t index)
 {
-    vxp_worker *cpu = state->context->cpu;
-    const vxp_list_view stored = vxp_list_view_of(&state->candidates.list);
-    uint8_t *equals = vxp_table_column(&state->candidates, &vxp_equals_column);
-    VXP_TRY(vxp_clear_candidates(cpu, stored.count));
-    bool *lacks_members = vxp_allocate_zeroed(cpu->engine->error, groups.count, sizeof(bool));
-    if (lacks_members == NULL)
-        return VXP_ERROR_MEMORY;
-    for (int64_t at = 0; !all && at < stored.count; at++)
-        if (groups.group_of[at] != VXP_ALONE && job->equals[at] % VXP_LEAKS != 0)
-            lacks_members[groups.group_of[at]] = true;
-    job->peaks = &cpu->candidates;
-    for (int64_t at = 0; at < stored.count; at++)
-        if (groups.group_of[at] != VXP_ALONE && !lacks_members[groups.group_of[at]]) {
-            job->equals[job->peaks->count] = equals[at];
-            vxp_list_append(job->peaks, stored.indices[at], stored.values[at]);
-            equals[at] = COMPLETE;
+    const vxp_int3 at = vxp_site_of(&state->volume, index).voxel;
+    return vxp_unsqueeze(vxp_double3_of((double)at.z, (double)at.y, (double)at.x),
+                         state->whole.shape);
+}
+
+vxp_table *vxp_table_for(vxp_block_state *state, const vxp_table *from, int64_t at)
+{
+    const uint64_t *members = vxp_table_column(from, &vxp_member_column);
+    if (vxp_is_member(members, at))
+        return &state->members;
+    if (members == NULL || vxp_table_find(&state->candidates, &vxp_position_column) >= 0)
+        return &state->candidates;
+    const vxp_double3 own = ((const vxp_double3 *)vxp_table_column(from, &vxp_position_column))[at];
+    const vxp_double3 voxel = position_of_voxel(state, vxp_list_view_of(&from->list).indices[at]);
+    return own.z == voxel.z && own.y == voxel.y && own.x == voxel.x ? &state->candidates
+                                                                    : &state->members;
+}
+
+static bool has_same_columns(const vxp_table *a, int64_t in_a, const vxp_table *b, int64_t in_b)
+{
+    for (int column = 0; column < a->column_count; column++) {
+        const size_t size = vxp_column_bytes(a->kinds[column]);
+        if (!a->kinds[column]->is_internal &&
+            memcmp((const char *)a->columns[column].data + (size_t)in_a * size,
+                   (const char *)vxp_table_column(b, a->kinds[column]) + (size_t)in_b * size,
+                   size) != 0)
+            return false;
+    }
+    return true;
+}
+
+void vxp_append_member(const vxp_block_state *state, vxp_table *to, const vxp_table *from,
+                       int64_t at)
+{
+    const int64_t last = to->list.count - 1;
+    const vxp_list_view stored = vxp_list_view_of(&to->list);
+    const vxp_list_view added = vxp_list_view_of(&from->list);
+    uint64_t *members = vxp_table_column(to, &vxp_member_column);
+    if (last >= 0 && vxp_is_member(members, last)) {
+        vxp_member run = vxp_member_of(members[last]);
+        const vxp_member own =
+            vxp_member_of(((const uint64_t *)vxp_table_column(from, &vxp_member_column))[at]);
+        if (is_run(own) && own.kind == run.kind && own.failed == run.failed &&
+            state->window.neighbours.extends.x != 0 &&
+            added.indices[at] == stored.indices[last] + run.length &&
+            added.values[at] == stored.values[last] &&
+            added.indices[at] % state->volume.shape.x % VXP_LONGEST_STORED_RUN != 0 &&
+            has_same_columns(to, last, from, at)) {
+            run.length += own.length;
+            /* Each counted the other, unless the bytes were wrong. */
+            run.contacts = (int32_t)vxp_max(run.contacts + own.contacts - 2, 0);
+            members[last] = vxp_member_word(run);
+            return;
         }
-    free(lacks_members);
+    }
+    vxp_table_append(to, from, at);
+}
+
+static vxp_status load_runs(vxp_worker *cpu, const vxp_table *table, int64_t count,
+                            vxp_merging *job)
+{
+    VXP_TRY(vxp_reserve_runs(cpu, count, job));
+    const vxp_list_view stored = vxp_list_view_of(&table->list);
+    const uint64_t *members = vxp_table_column(table, &vxp_member_column);
+    for (int64_t at = 0, run = 0; run < count; at++) {
+        const vxp_member member = vxp_member_of(members[at]);
+        if (is_run(member))
+            vxp_set_run(job, run++, stored.indices[at], stored.values[at], member.length,
+                        member.contacts);
+    }
     return VXP_OK;
 }
 
-/* Of the marked members, keeps those that became peaks, with their own columns but for the
- * position. */
-static void keep_merged(vxp_block_state *state, const vxp_table *merged)
+/* Beside VXP_MARK_PEAK, for a root: its plateau is complete, and has no peak. */
+#define MARK_DROPPED 1
+
+/* Leaves the mark only on the roots of complete plateaus that stand. */
+static vxp_status judge_plateaus(vxp_block_state *state, const vxp_merging *job)
 {
-    vxp_table *table = &state->candidates;
-    const vxp_list_view stored = vxp_list_view_of(&table->list);
-    const vxp_list_view peaks = vxp_list_view_of(&merged->list);
-    const vxp_double3 *means = vxp_table_column(merged, &vxp_position_column);
-    vxp_double3 *positions = vxp_table_column(table, &vxp_position_column);
-    uint8_t *equals = vxp_table_column(table, &vxp_equals_column);
-    const uint8_t *failed = vxp_table_column(table, &vxp_failed_column);
-    table->list.count = 0;
-    for (int64_t at = 0, next = 0; at < stored.count; at++) {
-        if (equals[at] == COMPLETE) {
-            if (next == peaks.count || peaks.indices[next] != stored.indices[at]) {
-                state->dropped[VXP_STEP_PLATEAU]++;
-                continue;
-            }
-            equals[at] = 0;
-            if (!vxp_is_placed_by_fit(table, at))
-                positions[at] = means[next];
-            next++;
-            if (!vxp_state_screen(state, stored.indices[at], stored.values[at], failed[at]))
-                continue;
-        }
-        vxp_table_append(table, table, at);
+    const uint64_t *members = vxp_table_column(&state->members, &vxp_member_column);
+    for (int64_t at = 0, run = 0; run < job->runs.count; at++) {
+        const vxp_member member = vxp_member_of(members[at]);
+        if (!is_run(member))
+            continue;
+        uint8_t *mark = &job->run_marks[job->runs.parents[run++]];
+        if (member.kind == VXP_MEMBER_LEAKING && *mark != 0)
+            *mark = MARK_DROPPED;
     }
+    int64_t voxels = 0;
+    for (int64_t run = 0; run < job->runs.count; run++)
+        if (job->run_marks[job->runs.parents[run]] == VXP_MARK_PEAK)
+            voxels += job->runs.lengths[run];
+    const int64_t most = vxp_most_members(state->volume.shape);
+    if (voxels > most)
+        return VXP_FAIL(&state->context->error, VXP_ERROR_LIMIT,
+                        "plateaus have more than %lld voxels, the limit for an array of this "
+                        "shape: use a stricter threshold, or ties last",
+                        (long long)most);
+    return VXP_OK;
 }
 
-static vxp_status merge_complete(vxp_block_state *state, bool all, vxp_plateaus *job)
+/* Turns a run into the peak of its plateau, `step` voxels along it. Returns whether to keep that.
+ */
+static bool make_peak(vxp_block_state *state, int64_t at, int64_t step, const vxp_plateau *plateau)
+{
+    const vxp_table *table = &state->members;
+    const vxp_list_view stored = vxp_list_view_of(&table->list);
+    uint64_t *word = (uint64_t *)vxp_table_column(table, &vxp_member_column) + at;
+    vxp_double3 *position = (vxp_double3 *)vxp_table_column(table, &vxp_position_column) + at;
+    const uint8_t *fixed = vxp_fixed_positions(table);
+    ((int64_t *)table->list.indices.data)[at] += step;
+    if (fixed == NULL || fixed[at] == 0)
+        *position = vxp_plateau_position(plateau, state->whole.shape, *position);
+    const vxp_member held = {.kind = VXP_MEMBER_HELD, .failed = vxp_member_of(*word).failed};
+    *word = state->has_rivals ? vxp_member_word(held) : 0;
+    return state->has_rivals ||
+           vxp_state_screen(state, stored.indices[at], stored.values[at], held.failed);
+}
+
+static void replace_runs(vxp_block_state *state, const vxp_merging *job, bool all)
+{
+    vxp_table *table = &state->members;
+    const int64_t count = table->list.count;
+    const uint64_t *members = vxp_table_column(table, &vxp_member_column);
+    int64_t merged_away = 0;
+    table->list.count = 0;
+    for (int64_t at = 0, next = 0; at < count; at++) {
+        const vxp_member member = vxp_member_of(members[at]);
+        const int64_t run = next;
+        next += is_run(member);
+        if (is_run(member) && (all || job->run_marks[vxp_root_of(job, run)] != 0)) {
+            const int64_t step = vxp_peak_in_run(job, run);
+            merged_away += member.length - (step >= 0);
+            if (step < 0 || !make_peak(state, at, step, vxp_plateau_with(job, run)))
+                continue;
+        }
+        vxp_append_member(state, table, table, at);
+    }
+    vxp_state_count_members(state, merged_away);
+}
+
+static vxp_status merge_runs(vxp_block_state *state, bool all)
 {
     vxp_worker *cpu = state->context->cpu;
-    vxp_groups groups;
-    VXP_TRY(join(cpu, &state->candidates, job, &groups));
-    VXP_TRY(take_complete(state, all, groups, job));
-    if (job->peaks->count == 0)
+    vxp_table *table = &state->members;
+    const uint64_t *members = vxp_table_column(table, &vxp_member_column);
+    int64_t count = 0;
+    for (int64_t at = 0; at < table->list.count; at++)
+        count += is_run(vxp_member_of(members[at]));
+    if (count == 0)
         return VXP_OK;
-    VXP_TRY(vxp_merge_plateaus(cpu, job, state->whole.shape));
-    keep_merged(state, &cpu->merged);
+    vxp_merging job = {.volume = state->volume, .extends = state->window.neighbours.extends};
+    VXP_TRY(vxp_sort_table(cpu, &state->volume, table));
+    VXP_TRY(load_runs(cpu, table, count, &job));
+    VXP_TRY(vxp_join_runs(cpu, &job));
+    VXP_TRY(judge_plateaus(state, &job));
+    VXP_TRY(vxp_center_plateaus(cpu, &job));
+    replace_runs(state, &job, all);
+    return VXP_OK;
+}
+
+static bool is_rivalled(const vxp_block_state *state, vxp_list_view held, int64_t index,
+                        uint64_t value)
+{
+    const int64_t place = vxp_find_peak(&state->volume, held, VXP_ORDER_VALUE, index, value);
+    return vxp_has_later_rival(&state->volume, &state->window.neighbours, held, place);
+}
+
+/* Lets the peaks that were held meet their rivals, once all are there. */
+static vxp_status release_held(vxp_block_state *state)
+{
+    vxp_worker *cpu = state->context->cpu;
+    vxp_table *table = &state->members;
+    const vxp_list_view stored = vxp_list_view_of(&table->list);
+    uint64_t *members = vxp_table_column(table, &vxp_member_column);
+    VXP_TRY(vxp_clear_candidates(cpu, stored.count));
+    for (int64_t at = 0; at < stored.count; at++)
+        if (vxp_is_member(members, at))
+            vxp_list_append(&cpu->candidates, stored.indices[at], stored.values[at]);
+    VXP_TRY(vxp_sort_candidates(cpu, &state->volume, VXP_ORDER_VALUE));
+    VXP_TRY(
+        vxp_make_window(state->context, cpu, &state->whole, state->whole.shape, &state->window));
+    const vxp_list_view held = vxp_list_view_of(&cpu->candidates);
+    table->list.count = 0;
+    for (int64_t at = 0; at < stored.count; at++) {
+        const vxp_member member = vxp_member_of(members[at]);
+        const int64_t index = stored.indices[at];
+        const uint64_t value = stored.values[at];
+        members[at] = 0;
+        if (member.kind == VXP_MEMBER_NONE ||
+            (member.kind == VXP_MEMBER_HELD && !is_rivalled(state, held, index, value) &&
+             vxp_state_screen(state, index, value, member.failed)))
+            vxp_table_append(table, table, at);
+    }
+    return VXP_OK;
+}
+
+/* Moves to the candidates what can do without the members' columns. */
+static vxp_status move_peaks(vxp_block_state *state)
+{
+    vxp_table *members = &state->members;
+    const int64_t count = members->list.count;
+    VXP_TRY(vxp_table_reserve(state->context->cpu->engine, &state->candidates,
+                              state->candidates.list.count + count));
+    members->list.count = 0;
+    for (int64_t at = 0; at < count; at++)
+        vxp_table_append(vxp_table_for(state, members, at), members, at);
     return VXP_OK;
 }
 
 vxp_status vxp_state_merge_plateaus(vxp_block_state *state, bool all)
 {
-    if (!state->has_plateaus || state->candidates.list.count == 0)
+    if (state->members.list.count == 0)
         return VXP_OK;
-    VXP_TRY(vxp_sort_table(state->context->cpu, &state->volume, &state->candidates));
-    vxp_plateaus job = {.volume = state->volume, .extends = state->window.neighbours.extends};
-    const vxp_status status = merge_complete(state, all, &job);
-    free(job.equals);
-    return status;
+    VXP_TRY(merge_runs(state, all));
+    if (all && state->has_rivals)
+        VXP_TRY(release_held(state));
+    return all ? move_peaks(state) : VXP_OK;
+}
+
+vxp_status vxp_state_join_tables(vxp_block_state *state)
+{
+    vxp_table *candidates = &state->candidates;
+    if (state->members.list.count == 0)
+        return VXP_OK;
+    VXP_TRY(vxp_table_add(state->context->cpu->engine, candidates, &vxp_position_column));
+    const vxp_list_view stored = vxp_list_view_of(&candidates->list);
+    vxp_double3 *positions = vxp_table_column(candidates, &vxp_position_column);
+    for (int64_t at = 0; at < stored.count; at++)
+        positions[at] = position_of_voxel(state, stored.indices[at]);
+    VXP_TRY(move_peaks(state));
+    vxp_table_release(&state->members);
+    return VXP_OK;
 }

@@ -1,19 +1,26 @@
-/* Plateaus that cross blocks. A member records how many other members touch it, so a plateau is
- * known to be complete, and can be merged, as soon as those counts are used up. */
+/* Plateaus that cross tiles. Their runs are stored with their contacts, so a plateau is known to be
+ * complete, and is merged, as soon as those are used up. */
 #ifndef VXP_BLOCKS_PLATEAUS_H
 #define VXP_BLOCKS_PLATEAUS_H
 
 #include "blocks/state.h"
 
-/* Added to that count if the member also touches an equal voxel that is no candidate. */
-#define VXP_LEAKS 32
+/* Whether an entry that came as bytes is safe to work on. */
+bool vxp_is_possible_member(const vxp_block_state *state, int64_t index, uint64_t word);
 
-/* Makes those records in a tile, for its candidates and the counts of vxp_count_touching(), which
- * are in index order. They are right one voxel further in than the candidates are. */
-vxp_status vxp_count_members(const vxp_plan *tile, const uint8_t *touching, vxp_table *found);
+/* Which of the state's two tables an entry of another belongs in. */
+vxp_table *vxp_table_for(vxp_block_state *state, const vxp_table *from, int64_t at);
 
-/* Replaces each complete plateau among the candidates by its peak, if it has one. With `all`, every
- * plateau counts as complete. It overwrites the CPU worker's candidates. */
+/* Adds a run of another table to the last entry of `to`, if that is a run that it continues with
+ * the same columns. Otherwise, and for any other entry, it is vxp_table_append(). */
+void vxp_append_member(const vxp_block_state *state, vxp_table *to, const vxp_table *from,
+                       int64_t at);
+
+/* Replaces each complete plateau among the members by its peak, if it has one. With `all`, no
+ * more will come, and only peaks are left. It overwrites the CPU worker's candidates. */
 vxp_status vxp_state_merge_plateaus(vxp_block_state *state, bool all);
+
+/* After that, moves the peaks that are left among the members to the candidates too. */
+vxp_status vxp_state_join_tables(vxp_block_state *state);
 
 #endif

@@ -3,6 +3,7 @@
 
 #include "blocks/bytes.h"
 #include "blocks/keep.h"
+#include "blocks/plateaus.h"
 #include "blocks/tiles.h"
 #include "os/float_mode.h"
 #include "runtime/check.h"
@@ -84,6 +85,8 @@ static vxp_status write_out(step *call, vxp_bytes *bytes)
         VXP_TRY(vxp_state_settle(&call->state, 0, call->state.whole.items));
         call->tag.content = VXP_CONTENT_THRESHOLDS;
     }
+    if (call->tag.content == VXP_CONTENT_CANDIDATES && covers_whole(call))
+        VXP_TRY(vxp_state_merge_plateaus(&call->state, true));
     return vxp_write_bytes(&call->state, &call->tag, bytes);
 }
 

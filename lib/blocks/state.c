@@ -5,22 +5,12 @@
 #include "runtime/view.h"
 #include "search/candidates.h"
 #include "search/labels.h"
+#include "search/merge.h"
 #include "search/noise/blank.h"
 #include "search/noise/map.h"
 #include "search/statistics.h"
 
 #define LABEL_BYTES (2 * (int64_t)sizeof(vxp_label)) /* since sorting them may take a copy */
-
-const vxp_column_kind vxp_equals_column = {{"equals"}, VXP_U8, true};
-const vxp_column_kind vxp_failed_column = {{"failed"}, VXP_U8, true};
-
-vxp_status vxp_add_member_columns(const vxp_block_state *state, vxp_engine *cpu, vxp_table *table)
-{
-    if (!state->has_plateaus)
-        return VXP_OK;
-    VXP_TRY(vxp_table_add(cpu, table, &vxp_equals_column));
-    return vxp_table_add(cpu, table, &vxp_failed_column);
-}
 
 static vxp_status start_noise(vxp_block_state *state)
 {
@@ -83,6 +73,20 @@ static vxp_status start_image_ranges(vxp_block_state *state)
     return VXP_OK;
 }
 
+static vxp_status add_columns(vxp_block_state *state)
+{
+    vxp_engine *cpu = state->context->cpu->engine;
+    vxp_table *members = &state->members;
+    if (!state->has_plateaus)
+        return vxp_add_step_columns(cpu, &state->whole, &state->candidates);
+    VXP_TRY(vxp_add_step_columns(cpu, &state->whole, members));
+    for (int column = 0; column < members->column_count; column++)
+        if (members->kinds[column] != &vxp_position_column ||
+            state->whole.options.refine != VXP_REFINE_NONE)
+            VXP_TRY(vxp_table_add(cpu, &state->candidates, members->kinds[column]));
+    return vxp_table_add(cpu, members, &vxp_member_column);
+}
+
 vxp_status vxp_state_open(vxp_context *context, const vxp_request *whole, vxp_block_state *state)
 {
     *state = (vxp_block_state){.context = context,
@@ -97,10 +101,10 @@ vxp_status vxp_state_open(vxp_context *context, const vxp_request *whole, vxp_bl
     state->labels.most = vxp_max(state->limit / 8 * VXP_LABEL_EIGHTHS / LABEL_BYTES, 1);
     VXP_TRY(vxp_make_window(context, context->cpu, whole, whole->shape, &state->window));
     state->halos = vxp_halos_of(whole, &state->window.neighbours);
-    VXP_TRY(vxp_add_member_columns(state, context->cpu->engine, &state->candidates));
-    VXP_TRY(vxp_add_step_columns(context->cpu->engine, &state->whole, &state->candidates));
     VXP_TRY(start_noise(state));
     VXP_TRY(start_image_ranges(state));
+    state->has_rivals = vxp_has_rivals(whole, &state->window.neighbours);
+    VXP_TRY(add_columns(state));
     return start_items(state);
 }
 
@@ -117,6 +121,7 @@ void vxp_state_close(vxp_block_state *state)
     free(state->tile_samples);
     vxp_table_release(&state->sample);
     vxp_table_release(&state->candidates);
+    vxp_table_release(&state->members);
 }
 
 bool vxp_state_needs_statistics(const vxp_block_state *state)
@@ -239,4 +244,11 @@ bool vxp_state_screen(vxp_block_state *state, int64_t index, uint64_t value, uin
                             (key == cutoff.key && index > cutoff.index);
     state->dropped[VXP_STEP_TOP] += misses_top;
     return !misses_top;
+}
+
+void vxp_state_count_members(vxp_block_state *state, int64_t count)
+{
+    VXP_EACH_STEP (step, &state->whole)
+        if (step->stage == VXP_STAGE_PLATEAU && step->drops)
+            state->dropped[step->counter] += count;
 }

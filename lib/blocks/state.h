@@ -5,19 +5,9 @@
 #include <pthread.h>
 
 #include "blocks/cut.h"
+#include "blocks/member.h"
 #include "search/noise/sample.h"
 #include "search/run.h"
-
-/* With plateaus, candidates have two internal columns. The first is as plateaus.h says, and 0
- * unless the candidate is a member of a plateau. A member is not judged by itself, but may become
- * its plateau's peak, and so the second says which test would drop it: 1 + its vxp_step, or 0. */
-extern const vxp_column_kind vxp_equals_column, vxp_failed_column;
-
-/* `equals` is that column, or NULL. */
-static inline bool vxp_is_member(const uint8_t *equals, int64_t at)
-{
-    return equals != NULL && equals[at] != 0;
-}
 
 /* The weakest candidate that can still be in an item's top. */
 typedef struct vxp_cutoff {
@@ -36,6 +26,7 @@ typedef struct vxp_block_state {
     bool has_plateaus;
     int64_t limit;      /* on memory */
     int64_t good_limit; /* one that is no lower, and whose blocks cost little time; or 0 */
+    bool has_rivals;    /* as vxp_has_rivals() says */
 
     /* Threads that each have a block of their own take the lock to use what follows, or the
      * context. */
@@ -54,8 +45,11 @@ typedef struct vxp_block_state {
     vxp_value_range *image_ranges; /* NULL unless a filter may round too much away */
     vxp_label_set labels;
     vxp_table sample;
-    vxp_table
-        candidates; /* with the columns that could only be told while the voxels were at hand */
+    /* Both have the columns that could only be told while the voxels were at hand. The second also
+     * has the member's column and a position, which most candidates are thus spared. It holds what
+     * is no peak yet, and the peaks that need that position. */
+    vxp_table candidates, members;
+    int64_t unchecked; /* entries that are known to fit the limit, whichever table they go to */
     int64_t dropped[VXP_STEP_COUNT]; /* before they were stored, or since */
 } vxp_block_state;
 
@@ -66,9 +60,6 @@ typedef struct vxp_block_state {
  * vxp_state_close() even after a failure. All work on it needs the default floating-point mode. */
 vxp_status vxp_state_open(vxp_context *context, const vxp_request *whole, vxp_block_state *state);
 void vxp_state_close(vxp_block_state *state);
-
-/* Gives a table the internal columns, if the candidates have them. */
-vxp_status vxp_add_member_columns(const vxp_block_state *state, vxp_engine *cpu, vxp_table *table);
 
 static inline void vxp_state_lock(vxp_block_state *state)
 {
@@ -108,8 +99,11 @@ int64_t vxp_state_admitted(const vxp_block_state *state, int64_t item);
 int64_t vxp_state_sample_step(const vxp_block_state *state, int64_t item);
 
 /* Whether a candidate that is no member of a plateau is worth keeping. One that is not is counted
- * as dropped. `failed` is as in that column. */
+ * as dropped. `failed` is as in vxp_member. */
 bool vxp_state_screen(vxp_block_state *state, int64_t index, uint64_t value, uint8_t failed);
+
+/* Counts voxels that merging dropped, if the search does. */
+void vxp_state_count_members(vxp_block_state *state, int64_t count);
 
 /* Draws the thresholds of some items from their statistics, and uses up the sample, which is
  * theirs alone. */

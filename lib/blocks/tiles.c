@@ -6,21 +6,12 @@
 #include "blocks/budget.h"
 #include "blocks/keep.h"
 #include "blocks/plateaus.h"
+#include "blocks/tile_plateaus.h"
 #include "runtime/move.h"
 #include "search/candidates.h"
-#include "search/collect.h"
 #include "search/labels.h"
 
-typedef struct tile {
-    vxp_block_state *state;
-    vxp_plan plan;
-    vxp_region core;
-    uint64_t ceiling;
-    vxp_table *found; /* in host memory, and with the tile's own indices */
-    uint8_t *failed;  /* for each of those, as in that column */
-} tile;
-
-static vxp_status run_tests(tile *own)
+static vxp_status run_tests(vxp_tile_peaks *own)
 {
     vxp_context *context = own->plan.context;
     const int64_t count = own->plan.worker->candidates.count;
@@ -42,37 +33,40 @@ static vxp_status run_tests(tile *own)
 }
 
 /* Brings the candidates to the host, with what the steps up to the tests say of them. */
-static vxp_status fetch(tile *own)
+static vxp_status fetch(vxp_tile_peaks *own)
 {
-    vxp_worker *cpu = own->plan.context->cpu;
-    uint8_t *touching = NULL;
+    vxp_context *context = own->plan.context;
+    vxp_merging counted = {.volume = own->plan.inputs.response,
+                           .extends = own->plan.window.neighbours.extends};
     if (own->state->has_plateaus)
-        VXP_TRY(vxp_count_touching(&own->plan, &touching));
+        VXP_TRY(vxp_count_equal_neighbours(own->plan.worker, &counted));
     VXP_TRY(run_tests(own));
     vxp_table_clear(own->found);
-    VXP_TRY(vxp_fetch_candidates(own->plan.worker, cpu, &own->found->list));
-    if (touching == NULL)
+    VXP_TRY(vxp_fetch_candidates(own->plan.worker, context->cpu, &own->found->list));
+    if (!own->state->has_plateaus)
         return VXP_OK;
-    VXP_TRY(vxp_add_member_columns(own->state, cpu->engine, own->found));
-    memcpy(vxp_table_column(own->found, &vxp_failed_column), own->failed,
-           (size_t)own->found->list.count);
-    return vxp_count_members(&own->plan, touching, own->found);
+    vxp_array marks = vxp_column_view(&own->plan.worker->scratch[VXP_SCRATCH_MARKS], VXP_U8, 1, 0,
+                                      counted.peaks.count);
+    if (!vxp_worker_holds(context->cpu, &marks))
+        VXP_TRY(vxp_move_to_scratch(context, context->cpu, VXP_SCRATCH_MARKS, &marks));
+    return vxp_merge_in_tile(own, marks.data);
 }
 
-static void screen(tile *own)
+static void screen(vxp_tile_peaks *own)
 {
     const vxp_placement *place = &own->plan.inputs.place;
     const vxp_box core = vxp_region_box(&own->core);
     const vxp_list_view found = vxp_list_view_of(&own->found->list);
-    const uint8_t *equals = vxp_table_column(own->found, &vxp_equals_column);
+    const uint64_t *members = vxp_table_column(own->found, &vxp_member_column);
     own->found->list.count = 0;
     vxp_state_lock(own->state);
+    vxp_state_count_members(own->state, own->merged_away);
     for (int64_t at = 0; at < found.count; at++) {
         const vxp_site site = vxp_site_in_whole(place, found.indices[at]);
         if (!vxp_box_contains(core, site.voxel) ||
             vxp_key(&own->state->volume.keys, found.values[at]) > own->ceiling)
             continue;
-        if (vxp_is_member(equals, at) ||
+        if (vxp_is_member(members, at) ||
             vxp_state_screen(own->state, vxp_index_of_site(place, site), found.values[at],
                              own->failed[at]))
             vxp_table_append(own->found, own->found, at);
@@ -80,7 +74,7 @@ static void screen(tile *own)
     (void)vxp_state_unlock(own->state, VXP_OK);
 }
 
-static vxp_status write_columns(tile *own)
+static vxp_status write_columns(vxp_tile_peaks *own)
 {
     vxp_plan *plan = &own->plan;
     const bool is_on_host = plan->result == own->found;
@@ -91,18 +85,26 @@ static vxp_status write_columns(tile *own)
                       : vxp_table_copy(plan->context, plan->result, plan->context->cpu, own->found);
 }
 
-static vxp_status keep(const tile *own)
+static void move_to_whole(const vxp_tile_peaks *own)
 {
     int64_t *indices = own->found->list.indices.data;
-    for (int64_t at = 0; at < own->found->list.count; at++) {
+    for (int64_t at = 0; at < own->found->list.count; at++)
         indices[at] = vxp_index_in_whole(&own->plan.inputs.place, indices[at]);
-        VXP_TRY(vxp_state_make_room(own->state));
-        vxp_table_append(&own->state->candidates, own->found, at);
+    if (own->state->has_plateaus)
+        vxp_place_in_tile(own);
+}
+
+static vxp_status keep(const vxp_tile_peaks *own)
+{
+    for (int64_t at = 0; at < own->found->list.count; at++) {
+        vxp_table *table = vxp_table_for(own->state, own->found, at);
+        VXP_TRY(vxp_state_make_room(own->state, table));
+        vxp_append_member(own->state, table, own->found, at);
     }
     return VXP_OK;
 }
 
-static vxp_status search(tile *own)
+static vxp_status search(vxp_tile_peaks *own)
 {
     vxp_plan *plan = &own->plan;
     plan->result = &plan->worker->table;
@@ -115,6 +117,7 @@ static vxp_status search(tile *own)
     screen(own);
     if (own->found->list.count > 0 && vxp_has_stage(plan->request, VXP_STAGE_COLUMNS))
         VXP_TRY(write_columns(own));
+    move_to_whole(own);
     vxp_state_lock(own->state);
     return vxp_state_unlock(own->state, keep(own));
 }
@@ -129,6 +132,32 @@ static vxp_status list_labels(vxp_block_state *state, const vxp_plan *block, con
     return vxp_list_labels(&plan, vxp_most_tile_peaks(state), &state->lock);
 }
 
+/* Plateaus can make any voxel a
+ * candidate, so a tile with too many is cut again, into tiles that fit even then.
+ * NOLINTNEXTLINE(misc-no-recursion) */
+static vxp_status search_tiles(vxp_block_state *state, const vxp_plan *block,
+                               const vxp_region *core, uint64_t ceiling, bool is_recut)
+{
+    const vxp_region *bounds = &block->arrays.region;
+    const int64_t most = vxp_most_to_merge(&state->volume, vxp_most_tile_peaks(state));
+    const vxp_cut cut = vxp_cut_for_searching(core, state->halos.peaks, bounds,
+                                              is_recut ? most : vxp_most_tile_voxels(state));
+    for (int64_t number = 0; number < vxp_cut_count(&cut); number++) {
+        vxp_tile_peaks own = {
+            .state = state, .core = vxp_cut_piece(&cut, number), .ceiling = ceiling};
+        const vxp_region region = vxp_region_grow(&own.core, state->halos.peaks, bounds);
+        vxp_plan_open_within(block, &region, &own.plan);
+        if (state->has_plateaus)
+            own.plan.limit.most = is_recut ? vxp_most_to_merge(&state->volume, INT64_MAX) : most;
+        VXP_TRY(search(&own));
+        if (own.plan.limit.is_passed && is_recut)
+            return vxp_refuse_candidates(state);
+        if (own.plan.limit.is_passed)
+            VXP_TRY(search_tiles(state, block, &own.core, ceiling, true));
+    }
+    return VXP_OK;
+}
+
 vxp_status vxp_part_collect(vxp_block_state *state, const vxp_part *part, vxp_threshold *thresholds,
                             uint64_t ceiling)
 {
@@ -139,14 +168,5 @@ vxp_status vxp_part_collect(vxp_block_state *state, const vxp_part *part, vxp_th
     /* At one go, rather than tile by tile. */
     VXP_TRY(vxp_stage_inputs(&block, vxp_steps_read(&state->whole, VXP_STAGE_WINDOW)));
     VXP_TRY(list_labels(state, &block, &part->core));
-    const vxp_region *bounds = &part->arrays.region;
-    const vxp_cut cut =
-        vxp_cut_for_searching(&part->core, state->halos.peaks, bounds, vxp_most_tile_voxels(state));
-    for (int64_t number = 0; number < vxp_cut_count(&cut); number++) {
-        tile own = {.state = state, .core = vxp_cut_piece(&cut, number), .ceiling = ceiling};
-        const vxp_region region = vxp_region_grow(&own.core, state->halos.peaks, bounds);
-        vxp_plan_open_within(&block, &region, &own.plan);
-        VXP_TRY(search(&own));
-    }
-    return VXP_OK;
+    return search_tiles(state, &block, &part->core, ceiling, false);
 }

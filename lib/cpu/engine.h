@@ -71,7 +71,12 @@ vxp_status vxp_cpu_sort_in_place(vxp_engine *engine, const vxp_ordering *orderin
 vxp_status vxp_cpu_pick(vxp_engine *engine, const vxp_picking *job, vxp_list *list);
 vxp_status vxp_cpu_cutoffs(vxp_engine *engine, const vxp_thinning *job, uint64_t *buckets,
                            uint64_t *cutoffs);
-vxp_status vxp_cpu_count_equals(vxp_engine *engine, const vxp_touching *job, uint8_t *counts);
+vxp_status vxp_cpu_count_equals(vxp_engine *engine, const struct vxp_touching *job,
+                                uint8_t *counts);
+vxp_status vxp_cpu_merge(vxp_engine *engine, const struct vxp_merging *job);
+vxp_status vxp_cpu_list_marked(vxp_engine *engine, const struct vxp_marked *job, int64_t *count);
+/* Does the search's flooding, on the list that it made. */
+vxp_status vxp_cpu_flood(vxp_engine *engine, const vxp_search *search, vxp_list *list);
 vxp_status vxp_cpu_describe(vxp_engine *engine, vxp_rule rule, const vxp_peak_job *job);
 vxp_status vxp_cpu_fit(vxp_engine *engine, const vxp_peak_job *peak_job);
 vxp_status vxp_cpu_count_admitted(vxp_engine *engine, const vxp_volume *volume, uint64_t *counts);

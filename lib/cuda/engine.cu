@@ -239,6 +239,8 @@ constexpr vxp_backend make_table()
     table.pick = Entry<pick>::call;
     table.cutoffs = Entry<cutoffs>::call;
     table.count_equals = Entry<count_equals>::call;
+    table.merge = Entry<merge>::call;
+    table.list_marked = Entry<list_marked>::call;
     table.describe = Entry<describe>::call;
     table.count_admitted = Entry<count_admitted>::call;
     table.median_mad = Entry<median_mad>::call;

@@ -62,7 +62,6 @@ void vxp_trim_worker(vxp_worker *worker)
     vxp_list_release(&worker->candidates);
     vxp_list_release(&worker->spare);
     vxp_table_release(&worker->table);
-    vxp_table_release(&worker->merged);
     worker->engine->backend->trim(worker->engine);
 }
 

@@ -22,9 +22,11 @@ typedef enum vxp_scratch {
     VXP_SCRATCH_FOOTPRINT, /* packed, on the host */
     VXP_SCRATCH_OFFSETS,   /* its members */
     VXP_SCRATCH_PER_ITEM,  /* numbers that one step needs for each item */
-    VXP_SCRATCH_EQUALS,    /* this and the next two serve to merge plateaus */
-    VXP_SCRATCH_GROUP_OF,
-    VXP_SCRATCH_GROUPS,
+    VXP_SCRATCH_MARKS,     /* this and the next four serve to merge plateaus */
+    VXP_SCRATCH_STARTS,
+    VXP_SCRATCH_RUNS,
+    VXP_SCRATCH_ROOTS,
+    VXP_SCRATCH_PLATEAUS,
     VXP_SCRATCH_SLICE, /* this and the next three keep peaks apart: candidates from a GPU */
     VXP_SCRATCH_COVER,
     VXP_SCRATCH_GRID_BUCKETS,
@@ -49,9 +51,8 @@ typedef struct vxp_worker {
     vxp_buffer scratch[VXP_SCRATCH_COUNT];
     vxp_buffer pinned; /* what a GPU's uploads pass through */
     vxp_list candidates;
-    vxp_list spare;   /* where a step writes the next candidates */
-    vxp_table table;  /* a tile's peaks, or a result on its way to the host */
-    vxp_table merged; /* the peaks that stand for plateaus */
+    vxp_list spare;  /* where a step writes the next candidates */
+    vxp_table table; /* a tile's peaks, or a result on its way to the host */
 } vxp_worker;
 
 typedef enum vxp_choice {

@@ -1,12 +1,5 @@
 #include "search/candidates.h"
 
-static void swap_lists(vxp_list *a, vxp_list *b)
-{
-    const vxp_list kept = *a;
-    *a = *b;
-    *b = kept;
-}
-
 /* Empties a list, and gives it room. */
 static vxp_status renew_list(vxp_engine *engine, vxp_list *list, int64_t capacity)
 {
@@ -31,7 +24,7 @@ vxp_status vxp_sort_candidates_into(vxp_worker *worker, const vxp_volume *volume
     const int64_t most_room = vxp_max(2 * candidates->count, vxp_list_capacity(sorted));
     if (order == VXP_ORDER_INDEX && candidates->in_index_order &&
         vxp_list_capacity(candidates) <= most_room) {
-        swap_lists(candidates, sorted);
+        vxp_swap_lists(candidates, sorted);
         /* This frees what was another back end's, which the worker must not write to. */
         return renew_list(worker->engine, candidates, 0);
     }
@@ -46,7 +39,7 @@ vxp_status vxp_sort_candidates_into(vxp_worker *worker, const vxp_volume *volume
 vxp_status vxp_sort_candidates(vxp_worker *worker, const vxp_volume *volume, vxp_order order)
 {
     VXP_TRY(vxp_sort_candidates_into(worker, volume, order, &worker->spare));
-    swap_lists(&worker->candidates, &worker->spare);
+    vxp_swap_lists(&worker->candidates, &worker->spare);
     return VXP_OK;
 }
 
@@ -73,7 +66,7 @@ vxp_status vxp_pick_candidates(vxp_worker *worker, vxp_picking job)
         return VXP_OK;
     VXP_TRY(renew_list(worker->engine, &worker->spare, job.peaks.count));
     VXP_TRY(worker->engine->backend->pick(worker->engine, &job, &worker->spare));
-    swap_lists(&worker->candidates, &worker->spare);
+    vxp_swap_lists(&worker->candidates, &worker->spare);
     return VXP_OK;
 }
 
@@ -82,7 +75,7 @@ static vxp_status move_list(vxp_worker *worker, vxp_list *from, vxp_engine *home
 {
     vxp_engine *engine = worker->engine;
     if (engine->memory == VXP_MEMORY_HOST) {
-        swap_lists(from, to);
+        vxp_swap_lists(from, to);
         return VXP_OK;
     }
     const size_t size = (size_t)from->count * sizeof(uint64_t);

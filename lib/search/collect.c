@@ -2,7 +2,6 @@
 
 #include <stdlib.h>
 
-#include "runtime/move.h"
 #include "search/candidates.h"
 #include "search/threshold_map.h"
 
@@ -29,8 +28,11 @@ static vxp_status plan_passes(const vxp_plan *plan, const vxp_threshold_key *map
     uint64_t *keys = vxp_allocate_zeroed(&plan->context->error, 2 * items, sizeof *keys);
     if (keys == NULL)
         return VXP_ERROR_MEMORY;
-    const vxp_search search = {plan->inputs.response, plan->window.neighbours.box,
-                               ties == VXP_TIES_CENTER ? VXP_TIES_ALL : ties, keys, NULL};
+    const vxp_search search = {
+        .volume = plan->inputs.response,
+        .radius = plan->window.neighbours.box,
+        .ties = ties == VXP_TIES_LAST || ties == VXP_TIES_NONE ? ties : VXP_TIES_ALL,
+        .threshold_keys = keys};
     *passes = (search_passes){!vxp_plan_is_empty(plan), {search, search}, keys};
     vxp_search *weakest = &passes->searches[1];
     weakest->volume.keys.weakest_pass = true;
@@ -49,23 +51,24 @@ static vxp_status plan_passes(const vxp_plan *plan, const vxp_threshold_key *map
     return VXP_OK;
 }
 
-static vxp_status collect_in_box(const vxp_plan *plan, const search_passes *passes, vxp_int3 radius,
-                                 vxp_top_hint *top_hint)
+static vxp_status collect_in_box(vxp_plan *plan, const search_passes *passes, vxp_int3 radius)
 {
     vxp_engine *engine = plan->worker->engine;
     vxp_list *candidates = &plan->worker->candidates;
     candidates->count = 0;
-    for (int pass = 0; pass < passes->count; pass++) {
+    for (int pass = 0; pass < passes->count && !plan->limit.is_passed; pass++) {
         vxp_search search = passes->searches[pass];
         search.radius = radius;
-        search.top_hint = top_hint;
+        search.limit = &plan->limit;
         VXP_TRY(engine->backend->collect(engine, &search, candidates));
     }
+    if (plan->limit.is_passed)
+        candidates->count = 0;
     return VXP_OK;
 }
 
 /* The candidates are the peaks of a box inside the footprint; this looks at the rest of it. */
-static vxp_status apply_footprint(const vxp_plan *plan, const search_passes *passes)
+static vxp_status apply_footprint(vxp_plan *plan, const search_passes *passes)
 {
     vxp_list *scratch = &plan->result->list;
     vxp_worker *worker = plan->worker;
@@ -78,32 +81,59 @@ static vxp_status apply_footprint(const vxp_plan *plan, const search_passes *pas
     const int64_t count = worker->candidates.count;
     const int64_t voxels = job.volume.items * vxp_voxel_count(job.volume.shape);
     if (job.ties == VXP_TIES_ALL && count / LOOKS_A_VOXEL > voxels / job.window.offset_count) {
-        VXP_TRY(collect_in_box(plan, passes, plan->window.outer_box, NULL));
+        VXP_TRY(collect_in_box(plan, passes, job.window.reach));
         if (worker->candidates.count == count)
             return VXP_OK;
         VXP_TRY(vxp_sort_candidates_into(worker, &plan->inputs.response, VXP_ORDER_INDEX, scratch));
         job.certain = vxp_list_view_of(scratch);
-        VXP_TRY(collect_in_box(plan, passes, job.window.box, NULL));
+        VXP_TRY(collect_in_box(plan, passes, job.window.box));
     }
     return vxp_pick_candidates(worker, job);
 }
 
-static vxp_status collect(vxp_plan *plan, const search_passes *passes)
+/* Tries the short cut of shared/flood.h, and failing that lists every voxel that nothing beats. */
+static vxp_status collect_and_flood(vxp_plan *plan, search_passes *passes)
+{
+    vxp_worker *worker = plan->worker;
+    vxp_search *search = &passes->searches[0];
+    vxp_flooding flooding = {.spare = &worker->spare,
+                             .plateaus = &worker->scratch[VXP_SCRATCH_PLATEAUS]};
+    search_passes first = *passes;
+    first.searches[0].flooding = &flooding;
+    if (!vxp_reaches_past_touching(search->radius))
+        first.searches[0].ties = VXP_TIES_LAST;
+    VXP_TRY(collect_in_box(plan, &first, search->radius));
+    if (flooding.is_done) {
+        plan->is_merged = true;
+        plan->plateaus = flooding.plateaus->data;
+        plan->plateau_count = flooding.plateau_count;
+        return VXP_OK;
+    }
+    search->top_hint = NULL;
+    return first.searches[0].ties != search->ties ? collect_in_box(plan, passes, search->radius)
+                                                  : VXP_OK;
+}
+
+static vxp_status collect(vxp_plan *plan, search_passes *passes)
 {
     const vxp_find_options *options = &plan->request->options;
     const vxp_neighbours *window = &plan->window.neighbours;
     vxp_list *candidates = &plan->worker->candidates;
     vxp_top_hint hint = {
         .top = options->top, .order = options->order, .result = &plan->result->list};
-    const bool is_told = plan->only_top_follows && passes->count == 1 && window->offsets == NULL;
-    VXP_TRY(collect_in_box(plan, passes, window->box, is_told ? &hint : NULL));
+    const bool is_plain = passes->count == 1 && window->offsets == NULL;
+    const bool floods = is_plain && plan->plateaus_follow && options->ties == VXP_TIES_MERGE;
+    if (is_plain && plan->only_top_follows)
+        passes->searches[0].top_hint = &hint;
+    VXP_TRY(floods ? collect_and_flood(plan, passes) : collect_in_box(plan, passes, window->box));
     plan->dropped[VXP_STEP_TOP] += hint.passed_over;
     plan->has_result = hint.has_result;
     if (hint.has_result) {
         plan->dropped[VXP_STEP_TOP] += candidates->count - hint.result->count;
         candidates->count = 0;
     }
-    return window->offsets != NULL && passes->count > 0 ? apply_footprint(plan, passes) : VXP_OK;
+    return window->offsets != NULL && candidates->count > 0 ? apply_footprint(plan, passes)
+                                                            : VXP_OK;
 }
 
 vxp_status vxp_collect(vxp_plan *plan)
@@ -130,21 +160,4 @@ vxp_status vxp_mark(const vxp_plan *plan, void *dense)
         status = engine->backend->mark(engine, &passes.searches[pass], pass == 0, dense);
     free(passes.keys);
     return status;
-}
-
-vxp_status vxp_count_touching(const vxp_plan *plan, uint8_t **counts)
-{
-    vxp_context *context = plan->context;
-    vxp_worker *worker = plan->worker;
-    VXP_TRY(vxp_sort_candidates(worker, &plan->inputs.response, VXP_ORDER_INDEX));
-    const vxp_touching touching = {plan->inputs.response, plan->window.neighbours.extends,
-                                   vxp_list_view_of(&worker->candidates)};
-    const vxp_array like = vxp_array_1d(NULL, VXP_U8, touching.peaks.count);
-    vxp_array equals;
-    VXP_TRY(vxp_scratch_array(worker, VXP_SCRATCH_EQUALS, &like, &equals));
-    VXP_TRY(worker->engine->backend->count_equals(worker->engine, &touching, equals.data));
-    if (!vxp_worker_holds(context->cpu, &equals))
-        VXP_TRY(vxp_move_to_scratch(context, context->cpu, VXP_SCRATCH_EQUALS, &equals));
-    *counts = equals.data;
-    return VXP_OK;
 }

@@ -11,8 +11,4 @@ vxp_status vxp_collect(vxp_plan *plan);
  * rest. The window is a box. */
 vxp_status vxp_mark(const vxp_plan *plan, void *dense);
 
-/* Puts the candidates, of which there are some, in index order, and counts the equal voxels that
- * touch each. The counts lie in the CPU worker's scratch memory. */
-vxp_status vxp_count_touching(const vxp_plan *plan, uint8_t **counts);
-
 #endif

@@ -9,7 +9,8 @@ const vxp_column_kind vxp_width_column = {.names = {"width_z", "width_y", "width
                                           .type = VXP_F64};
 const vxp_column_kind vxp_error_column = {.names = {"error_z", "error_y", "error_x"},
                                           .type = VXP_F64};
-const vxp_column_kind vxp_fit_ok_column = {.names = {"fit_ok"}, .type = VXP_U8};
+const vxp_column_kind vxp_fit_ok_column = {
+    .names = {"fit_ok"}, .type = VXP_U8, .fixes_position = true};
 
 vxp_int3 vxp_fit_radii(const vxp_find_options *options, vxp_int3 shape)
 {

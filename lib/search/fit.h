@@ -16,11 +16,4 @@ vxp_status vxp_check_fit(vxp_context *context, int axes, vxp_int3 shape, vxp_fin
 /* Of the box, in an item of this shape. */
 vxp_int3 vxp_fit_radii(const vxp_find_options *options, vxp_int3 shape);
 
-/* Whether a peak of a table in host memory has its position from a fit, which then stands. */
-static inline bool vxp_is_placed_by_fit(const vxp_table *table, int64_t peak)
-{
-    const uint8_t *ok = vxp_table_column(table, &vxp_fit_ok_column);
-    return ok != NULL && ok[peak] != 0;
-}
-
 #endif

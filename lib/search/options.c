@@ -37,7 +37,7 @@ static const option table[] = {
     OPTION(spacing, LENGTHS, .neutral = 1),
     OPTION(mask, POINTER),
     OPTION(minima, FLAG),
-    OPTION(ties, CHOICE, .last = VXP_TIES_CENTER),
+    OPTION(ties, CHOICE, .last = VXP_TIES_MERGE),
     OPTION(threshold, REAL, .least = -INFINITY),
     OPTION(relative, REAL, .least = -INFINITY),
     OPTION(snr, REAL, .least = -INFINITY),

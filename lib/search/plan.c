@@ -19,7 +19,8 @@ void vxp_plan_open(vxp_context *context, vxp_worker *worker, const vxp_request *
                        .request = request,
                        .arrays = *arrays,
                        .core = arrays->region,
-                       .slots = VXP_SCRATCH_INPUT};
+                       .slots = VXP_SCRATCH_INPUT,
+                       .limit.most = INT64_MAX};
     vxp_inputs *inputs = &plan->inputs;
     inputs->place =
         (vxp_placement){arrays->region.first[0], box.first, vxp_box_shape(box), request->shape};

@@ -5,6 +5,7 @@
 #include "runtime/view.h"
 #include "search/threshold.h"
 #include "search/window.h"
+#include "shared/plateau.h"
 #include "table/peaks.h"
 
 /* A box of the noise's tiles, in each item of a plan. */
@@ -32,6 +33,8 @@ typedef struct vxp_plan {
     vxp_table *result;             /* in any state, and scratch until the peaks are put in order */
     vxp_value_range *image_ranges; /* to add to, where the precision is checked later; or NULL */
     bool is_whole;           /* and so not one of several tiles, which need the same columns */
+    vxp_list_limit limit;    /* of the candidates; past it, the steps go on with none */
+    bool plateaus_follow;    /* with no step between, so that the search may merge them */
     bool only_top_follows;   /* so that the search for candidates may be told of it */
     vxp_label_set *labels;   /* which gets those that occur */
     const vxp_table *stored; /* in place of voxels: the candidates' columns, by rising index */
@@ -41,9 +44,11 @@ typedef struct vxp_plan {
     vxp_noise_map noise;
     const vxp_threshold_key *floors; /* for each item, what peaks must pass too; or NULL */
 
-    bool has_top;            /* already, from an earlier step */
-    bool has_result;         /* already, from the search for candidates */
-    const vxp_table *merged; /* the peaks that stand for plateaus, or NULL */
+    bool has_top;          /* already, from an earlier step */
+    bool has_result;       /* already, from the search for candidates */
+    bool is_merged;        /* likewise */
+    vxp_plateau *plateaus; /* those that have a peak, in the worker's scratch memory */
+    int64_t plateau_count;
     int64_t dropped[VXP_STEP_COUNT];
 } vxp_plan;
 

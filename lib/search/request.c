@@ -150,7 +150,8 @@ static vxp_status check_maps(vxp_context *context, vxp_request *request)
         request->arrays.of[input].type = map->type;
         const char *column =
             input < VXP_INPUT_SAMPLES ? "label" : options->samples[input - VXP_INPUT_SAMPLES].name;
-        request->map_columns[input - VXP_FIRST_MAP] = (vxp_column_kind){{column}, map->type, false};
+        request->map_columns[input - VXP_FIRST_MAP] =
+            (vxp_column_kind){.names = {column}, .type = map->type};
     }
     return VXP_OK;
 }

@@ -29,10 +29,6 @@ static vxp_peak_job job_for(const vxp_plan *plan, const vxp_search_step *step,
                         .peaks = vxp_list_view_of(peaks),
                         .host_scratch = plan->context->memory_limit / 8 * VXP_FILTER_EIGHTHS,
                         .noise = plan->noise};
-    if (plan->merged != NULL) {
-        job.merged = vxp_list_view_of(&plan->merged->list);
-        job.means = vxp_table_column(plan->merged, &vxp_position_column);
-    }
     return job;
 }
 
@@ -141,6 +137,14 @@ bool vxp_has_thread_scratch(const vxp_request *request)
 {
     VXP_EACH_STEP (step, request)
         if (step->has_thread_scratch)
+            return true;
+    return false;
+}
+
+bool vxp_drops_in_stage(const vxp_request *request, vxp_stage stage)
+{
+    VXP_EACH_STEP (step, request)
+        if (step->stage == stage && step->drops)
             return true;
     return false;
 }

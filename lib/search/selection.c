@@ -1,34 +1,11 @@
 #include "search/selection.h"
 
 #include "search/candidates.h"
-#include "search/collect.h"
 #include "search/distance.h"
-#include "search/plateau.h"
 
 /* Thinning by a cutoff pays where it spares the sort most of a long list. */
 #define LEAST_TO_THIN 8192
 #define MOST_TOP_TO_THIN 4096
-
-vxp_status vxp_merge_candidates(vxp_plan *plan)
-{
-    vxp_context *context = plan->context;
-    vxp_worker *worker = plan->worker;
-    if (worker->candidates.count == 0)
-        return VXP_OK;
-    uint8_t *equals = NULL;
-    VXP_TRY(vxp_count_touching(plan, &equals));
-    VXP_TRY(vxp_fetch_candidates(worker, context->cpu, &context->on_host));
-    const vxp_plateaus job = {plan->inputs.response, plan->window.neighbours.extends,
-                              &context->on_host, equals};
-    const vxp_table *merged = &context->cpu->merged;
-    VXP_TRY(vxp_merge_plateaus(context->cpu, &job, plan->request->shape));
-    VXP_TRY(vxp_send_candidates(worker, &context->on_host));
-    if (merged->list.count == 0)
-        return VXP_OK;
-    plan->merged = &worker->merged;
-    return worker == context->cpu ? VXP_OK
-                                  : vxp_table_copy(context, merged, worker, &worker->merged);
-}
 
 vxp_status vxp_keep_candidates_apart(vxp_plan *plan)
 {

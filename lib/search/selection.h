@@ -4,9 +4,6 @@
 
 #include "search/plan.h"
 
-/* Replaces the members of each plateau by its peak, if it has one. */
-vxp_status vxp_merge_candidates(vxp_plan *plan);
-
 vxp_status vxp_keep_candidates_apart(vxp_plan *plan);
 vxp_status vxp_keep_top(vxp_plan *plan);
 

@@ -4,6 +4,7 @@
 #include "search/collect.h"
 #include "search/fit.h"
 #include "search/labels.h"
+#include "search/merge.h"
 #include "search/noise/blank.h"
 #include "search/noise/map.h"
 #include "search/selection.h"
@@ -62,9 +63,14 @@ static vxp_int3 window_reach(const vxp_request *request, const vxp_neighbours *w
     return vxp_int3_of(sides.z / 2, sides.y / 2, sides.x / 2);
 }
 
-static bool has_plateaus(const vxp_request *request)
+static bool merges(const vxp_request *request)
 {
-    return request->options.ties == VXP_TIES_CENTER;
+    return vxp_merges_plateaus(request) && request->options.ties == VXP_TIES_MERGE;
+}
+
+static bool centers(const vxp_request *request)
+{
+    return vxp_merges_plateaus(request) && request->options.ties == VXP_TIES_CENTER;
 }
 
 static int64_t one_further(int64_t reach)
@@ -101,7 +107,7 @@ static bool has_top_per_label(const vxp_request *request)
 
 static bool has_positions(const vxp_request *request)
 {
-    return request->options.refine != VXP_REFINE_NONE || has_plateaus(request);
+    return request->options.refine != VXP_REFINE_NONE || vxp_merges_plateaus(request);
 }
 
 static vxp_int3 position_reach(const vxp_request *request, const vxp_neighbours *window)
@@ -112,7 +118,7 @@ static vxp_int3 position_reach(const vxp_request *request, const vxp_neighbours 
 
 static bool stays_on_voxels(const vxp_plan *plan)
 {
-    return plan->request->options.refine == VXP_REFINE_NONE && plan->merged == NULL;
+    return plan->request->options.refine == VXP_REFINE_NONE && plan->plateau_count == 0;
 }
 
 static bool has_fit(const vxp_request *request)
@@ -162,8 +168,12 @@ static const vxp_search_step steps[] = {
     {.stage = VXP_STAGE_WINDOW, .applies = vxp_has_local_noise, .rule = VXP_RULE_NOISE,
      .drops = true},
 
-    {.stage = VXP_STAGE_PLATEAU, .applies = has_plateaus, .run = vxp_merge_candidates,
-     .reads = READS_SEARCHED, .reach = plateau_reach, .scratch = 112,
+    /* Its peaks count as the candidates, since a search may come by them without their members. */
+    {.stage = VXP_STAGE_PLATEAU, .applies = merges, .run = vxp_merge_plateaus,
+     .reads = READS_SEARCHED, .reach = plateau_reach, .scratch = 48},
+
+    {.stage = VXP_STAGE_PLATEAU, .applies = centers, .run = vxp_merge_plateaus,
+     .reads = READS_SEARCHED, .reach = plateau_reach, .scratch = 48,
      .drops = true, .counter = VXP_STEP_PLATEAU},
 
     {.stage = VXP_STAGE_TEST, .applies = has_border, .rule = VXP_RULE_BORDER,
@@ -198,6 +208,9 @@ static const vxp_search_step steps[] = {
     MAP_COLUMN(VXP_INPUT_LABELS),
     FOUR_MAP_COLUMNS(VXP_INPUT_SAMPLES), FOUR_MAP_COLUMNS(VXP_INPUT_SAMPLES + 4),
     FOUR_MAP_COLUMNS(VXP_INPUT_SAMPLES + 8), FOUR_MAP_COLUMNS(VXP_INPUT_SAMPLES + 12),
+
+    /* It comes last, since blocks know a plateau's mean only after every rule has run. */
+    {.stage = VXP_STAGE_COLUMNS, .applies = vxp_merges_plateaus, .run = vxp_place_plateaus},
 };
 /* clang-format on */
 

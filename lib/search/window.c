@@ -100,10 +100,9 @@ static int64_t list_members(const footprint *given, vxp_box box, vxp_int3 item_s
     return count;
 }
 
-/* Leaves the inner box and the extent in the item's own axes. */
+/* Leaves both boxes and the extent in the item's own axes. */
 static vxp_status read_footprint(vxp_context *context, vxp_worker *worker,
-                                 const vxp_request *request, vxp_int3 item, vxp_neighbours *window,
-                                 vxp_int3 *outer_box)
+                                 const vxp_request *request, vxp_int3 item, vxp_neighbours *window)
 {
     vxp_array packed = *request->options.footprint;
     VXP_TRY(vxp_move_to_scratch(context, context->cpu, VXP_SCRATCH_FOOTPRINT, &packed));
@@ -114,17 +113,17 @@ static vxp_status read_footprint(vxp_context *context, vxp_worker *worker,
         return VXP_OK;
 
     const vxp_int3 reach = within_reach(given.radius, item);
-    *outer_box = vxp_squeeze(reach, item, 0);
     vxp_buffer *offsets = &context->cpu->scratch[VXP_SCRATCH_OFFSETS];
     VXP_TRY(vxp_buffer_reserve(context->cpu->engine, offsets, vxp_view_count(&packed),
                                sizeof(vxp_offset)));
     const int64_t count = list_members(&given, box_of_radius(reach), item, offsets->data);
-    window->box = inner_radius(&given, reach);
+    window->reach = window->box = inner_radius(&given, reach);
     if (count == vxp_voxel_count(vxp_box_shape(box_of_radius(window->box))))
         return VXP_OK;
     const void *uploaded = NULL;
     VXP_TRY(vxp_upload(worker, VXP_SCRATCH_OFFSETS, offsets->data, count, sizeof(vxp_offset),
                        &uploaded));
+    window->reach = reach;
     window->offsets = uploaded;
     window->offset_count = count;
     return VXP_OK;
@@ -135,9 +134,10 @@ vxp_status vxp_make_window(vxp_context *context, vxp_worker *worker, const vxp_r
 {
     const vxp_int3 radius = request->options.radius;
     vxp_neighbours neighbours = {.box = within_reach(radius, item),
+                                 .reach = within_reach(radius, item),
                                  .extends = {radius.z > 0, radius.y > 0, radius.x > 0}};
     if (request->options.footprint != NULL)
-        VXP_TRY(read_footprint(context, worker, request, item, &neighbours, &window->outer_box));
+        VXP_TRY(read_footprint(context, worker, request, item, &neighbours));
     neighbours.is_empty = is_zero(neighbours.extends);
     if (neighbours.is_empty && request->options.refine == VXP_REFINE_CENTROID)
         return VXP_FAIL(&context->error, VXP_ERROR_ARGUMENT,
@@ -145,7 +145,16 @@ vxp_status vxp_make_window(vxp_context *context, vxp_worker *worker, const vxp_r
                         request->options.footprint != NULL ? "footprint has only its centre"
                                                            : "radius is 0 on every axis");
     neighbours.box = vxp_squeeze(neighbours.box, item, 0);
+    neighbours.reach = vxp_squeeze(neighbours.reach, item, 0);
     neighbours.extends = vxp_squeeze(neighbours.extends, item, 0);
     window->neighbours = neighbours;
     return VXP_OK;
+}
+
+vxp_neighbours vxp_window_on_host(const vxp_context *context, const vxp_search_window *window)
+{
+    vxp_neighbours neighbours = window->neighbours;
+    if (neighbours.offsets != NULL)
+        neighbours.offsets = context->cpu->scratch[VXP_SCRATCH_OFFSETS].data;
+    return neighbours;
 }

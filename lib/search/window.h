@@ -6,12 +6,14 @@
 
 typedef struct vxp_search_window {
     vxp_neighbours neighbours; /* squeezed, and cut to what the array can reach */
-    vxp_int3 outer_box;        /* the radius of a box that holds a footprint, likewise */
 } vxp_search_window;
 
 /* For the whole or a part of it, whose items have this shape. Any offsets lie in the worker's
  * scratch memory. */
 vxp_status vxp_make_window(vxp_context *context, vxp_worker *worker, const vxp_request *request,
                            vxp_int3 item, vxp_search_window *window);
+
+/* The latest window, with the offsets that it has in the CPU worker's scratch memory too. */
+vxp_neighbours vxp_window_on_host(const vxp_context *context, const vxp_search_window *window);
 
 #endif

@@ -25,6 +25,11 @@ VXP_BEGIN_DECLS
 
 typedef struct vxp_backend vxp_backend;
 
+/* Jobs of merging.h and touching.h, whose rules few files need. */
+struct vxp_marked;
+struct vxp_merging;
+struct vxp_touching;
+
 /* How the caller is asked whether to stop. */
 typedef struct vxp_cancel {
     vxp_cancel_function *function;
@@ -147,8 +152,12 @@ struct vxp_backend {
     /* Writes each item's cutoff. `buckets` is room for those of all items. */
     vxp_status (*cutoffs)(vxp_engine *engine, const vxp_thinning *job, uint64_t *buckets,
                           uint64_t *cutoffs);
+    /* Runs one stage. */
+    vxp_status (*merge)(vxp_engine *engine, const struct vxp_merging *job);
+    /* `count` is in host memory. */
+    vxp_status (*list_marked)(vxp_engine *engine, const struct vxp_marked *job, int64_t *count);
     /* These two write a result for each peak. */
-    vxp_status (*count_equals)(vxp_engine *engine, const vxp_touching *job, uint8_t *counts);
+    vxp_status (*count_equals)(vxp_engine *engine, const struct vxp_touching *job, uint8_t *counts);
     vxp_status (*describe)(vxp_engine *engine, vxp_rule rule, const vxp_peak_job *job);
     /* These two write a result for each item, to host memory. The first counts the voxels that the
      * volume's mask admits. */

@@ -91,6 +91,13 @@ static inline void vxp_list_append(vxp_list *list, int64_t index, uint64_t value
     ((uint64_t *)list->values.data)[list->count++] = value;
 }
 
+static inline void vxp_swap_lists(vxp_list *a, vxp_list *b)
+{
+    const vxp_list kept = *a;
+    *a = *b;
+    *b = kept;
+}
+
 static inline void vxp_list_release(vxp_list *list)
 {
     vxp_buffer_release(&list->indices);

@@ -10,6 +10,7 @@ typedef struct vxp_offset {
 
 typedef struct vxp_neighbours {
     vxp_int3 box;     /* the radius of the window, or of a box that fits inside it */
+    vxp_int3 reach;   /* the radius of a box round it */
     vxp_int3 extends; /* 1 on the axes along which the window reaches, and 0 on the others */
     /* The whole window in C order, its centre too, if it is more than the box; otherwise NULL. */
     const vxp_offset *offsets;
@@ -46,28 +47,6 @@ VXP_INLINE bool vxp_stands_among_offsets(const vxp_volume *volume, const vxp_nei
             return false;
     }
     return true;
-}
-
-/* Counts the present voxels that touch a peak and equal it, moving along the window's axes. */
-typedef struct vxp_touching {
-    vxp_volume volume;
-    vxp_int3 extends;
-    vxp_list_view peaks;
-} vxp_touching;
-
-VXP_INLINE uint8_t vxp_count_equals(const vxp_touching *job, int64_t peak)
-{
-    const vxp_site site = vxp_site_of(&job->volume, job->peaks.indices[peak]);
-    const uint64_t key = vxp_key(&job->volume.keys, job->peaks.values[peak]);
-    int equals = 0;
-    for (int64_t z = -job->extends.z; z <= job->extends.z; z++)
-        for (int64_t y = -job->extends.y; y <= job->extends.y; y++)
-            for (int64_t x = -job->extends.x; x <= job->extends.x; x++) {
-                uint64_t bits = 0;
-                equals += vxp_read_beside(&job->volume, site, vxp_int3_of(z, y, x), &bits) &&
-                          vxp_key(&job->volume.keys, bits) == key;
-            }
-    return (uint8_t)(equals - 1); /* the peak itself */
 }
 
 #endif

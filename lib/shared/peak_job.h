@@ -18,9 +18,6 @@ typedef struct vxp_peak_job {
     vxp_neighbours window;
     vxp_noise_map noise; /* with `snr` */
     vxp_list_view peaks;
-    /* The peaks that stand for several voxels of a plateau, by rising index, and their means. */
-    vxp_list_view merged;
-    const vxp_double3 *means;
     vxp_positions positions; /* the caller's, where they take the place of a search */
     int64_t host_scratch;    /* the bytes that all threads may take, if one can do with them */
     void *columns[VXP_MOST_RULE_COLUMNS]; /* those that the rule's step writes, in its order */

@@ -3,15 +3,16 @@
 #define VXP_SHARED_PICK_H
 
 #include "shared/maps.h"
-#include "shared/neighbours.h"
+#include "shared/rivals.h"
 
 typedef enum vxp_pick_rule {
-    VXP_PICK_FOOTPRINT, /* peaks that stand in the whole window */
-    VXP_PICK_PASSING,   /* peaks whose entry in `passes` is not 0 */
-    VXP_PICK_STRONG,    /* peaks whose key is at least `per_item` */
-    VXP_PICK_FIRST,     /* the first `length` of each item, in a list whose items rise */
-    VXP_PICK_LABELS,    /* the voxels that start a label, among the indices of `sample` */
-    VXP_PICK_SAMPLE     /* the finite present voxels among the choices of `sample` */
+    VXP_PICK_FOOTPRINT,  /* peaks that stand in the whole window */
+    VXP_PICK_UNRIVALLED, /* peaks with no later equal in their window, in a list in value order */
+    VXP_PICK_PASSING,    /* peaks whose entry in `passes` is not 0 */
+    VXP_PICK_STRONG,     /* peaks whose key is at least `per_item` */
+    VXP_PICK_FIRST,      /* the first `length` of each item, in a list whose items rise */
+    VXP_PICK_LABELS,     /* the voxels that start a label, among the indices of `sample` */
+    VXP_PICK_SAMPLE      /* the finite present voxels among the choices of `sample` */
 } vxp_pick_rule;
 
 /* An item's sample is at the multiples of its step, `per_item`, among its indices in the whole. A
@@ -94,6 +95,8 @@ VXP_INLINE bool vxp_pick(const vxp_picking *job, int64_t choice, vxp_turns turns
         return vxp_place_of(job->certain.indices, job->certain.count, *index) >= 0 ||
                vxp_stands_among_offsets(volume, &job->window, job->ties,
                                         vxp_site_of(volume, *index), key, turns);
+    case VXP_PICK_UNRIVALLED:
+        return !vxp_has_later_rival(volume, &job->window, job->peaks, choice);
     case VXP_PICK_PASSING:
         return job->passes[choice] != 0;
     case VXP_PICK_STRONG:

@@ -111,9 +111,6 @@ VXP_INLINE vxp_double3 vxp_position_of(const vxp_peak_job *job, int64_t peak)
 {
     const vxp_placement *place = &job->inputs.place;
     const int64_t index = job->peaks.indices[peak];
-    const int64_t plateau = vxp_place_of(job->merged.indices, job->merged.count, index);
-    if (plateau >= 0)
-        return job->means[plateau];
     const vxp_site site = vxp_site_of(&job->inputs.response, index);
     vxp_double3 move = {0, 0, 0};
     if (vxp_takes_parabola(job->options.refine))

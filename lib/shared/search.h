@@ -36,14 +36,38 @@ typedef struct vxp_top_hint {
     bool has_result;         /* whether it was */
 } vxp_top_hint;
 
+/* Where ties pass, every voxel may be listed. This makes a search give up instead. */
+typedef struct vxp_list_limit {
+    int64_t most;   /* in the list, with those that it had */
+    bool is_passed; /* the list is then rubbish */
+} vxp_list_limit;
+
+/* Whether a window of this radius holds more than the voxels that touch its centre. */
+VXP_INLINE bool vxp_reaches_past_touching(vxp_int3 radius)
+{
+    return radius.z > 1 || radius.y > 1 || radius.x > 1;
+}
+
+/* An offer to list the peaks of VXP_TIES_MERGE at once, as shared/flood.h does. It goes with
+ * VXP_TIES_LAST or, where the window reaches past touching, with VXP_TIES_ALL. Unless it is done, a
+ * top hint counts for nothing, and the list of the former is rubbish. */
+typedef struct vxp_flooding {
+    struct vxp_list *spare;      /* may be swapped with the search's list, which starts empty */
+    struct vxp_buffer *plateaus; /* gets a vxp_plateau for each, in any order */
+    bool is_done;
+    int64_t plateau_count; /* if it is */
+} vxp_flooding;
+
 /* Finds the voxels whose key is above their item's threshold and beaten by none in their window. A
  * voxel at or under the threshold beats no such voxel, so a kernel may treat it as absent. */
 typedef struct vxp_search {
     vxp_volume volume;
     vxp_int3 radius;                /* less than the shape on every axis */
-    vxp_ties ties;                  /* not VXP_TIES_CENTER */
+    vxp_ties ties;                  /* last, all or none */
     const uint64_t *threshold_keys; /* a key for each item, in host memory */
     vxp_top_hint *top_hint;         /* or NULL */
+    vxp_list_limit *limit;          /* or NULL */
+    vxp_flooding *flooding;         /* or NULL */
 } vxp_search;
 
 /* The highest key that can be a peak. Higher ones still beat their neighbours. */

@@ -13,6 +13,8 @@ typedef struct vxp_column_kind {
     const char *names[3];
     vxp_type type;
     bool is_internal; /* and so in no result */
+    /* A uint8_t that is not 0 where a rule has made the position final, even for a plateau. */
+    bool fixes_position;
 } vxp_column_kind;
 
 /* Zeroed, it is empty. All its buffers lie in one memory. */

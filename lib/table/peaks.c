@@ -37,7 +37,8 @@ void vxp_peaks_keep_kind(vxp_peaks *peaks, int map, const vxp_column_kind *kind)
     if (column < 0)
         return;
     (void)snprintf(peaks->map_names[map], sizeof peaks->map_names[map], "%s", kind->names[0]);
-    peaks->map_columns[map] = (vxp_column_kind){{peaks->map_names[map]}, kind->type, false};
+    peaks->map_columns[map] =
+        (vxp_column_kind){.names = {peaks->map_names[map]}, .type = kind->type};
     peaks->table.kinds[column] = &peaks->map_columns[map];
 }
 

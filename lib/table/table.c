@@ -2,7 +2,7 @@
 
 #include "runtime/move.h"
 
-const vxp_column_kind vxp_position_column = {{"z", "y", "x"}, VXP_F64, false};
+const vxp_column_kind vxp_position_column = {{"z", "y", "x"}, VXP_F64, .is_internal = false};
 
 int64_t vxp_table_row_bytes(const vxp_table *table)
 {
@@ -31,6 +31,14 @@ void *vxp_table_column(const vxp_table *table, const vxp_column_kind *kind)
 {
     const int column = vxp_table_find(table, kind);
     return column >= 0 ? table->columns[column].data : NULL;
+}
+
+const uint8_t *vxp_fixed_positions(const vxp_table *table)
+{
+    for (int column = 0; column < table->column_count; column++)
+        if (table->kinds[column]->fixes_position)
+            return table->columns[column].data;
+    return NULL;
 }
 
 vxp_status vxp_table_add(vxp_engine *engine, vxp_table *table, const vxp_column_kind *kind)

@@ -30,6 +30,9 @@ int vxp_table_find(const vxp_table *table, const vxp_column_kind *kind);
 /* The column's elements, or NULL if the table lacks it. */
 void *vxp_table_column(const vxp_table *table, const vxp_column_kind *kind);
 
+/* The elements of the column that fixes positions, or NULL if there is none. */
+const uint8_t *vxp_fixed_positions(const vxp_table *table);
+
 /* Gives the table a column, unless it has it, with room for its peaks in the engine's memory. */
 vxp_status vxp_table_add(vxp_engine *engine, vxp_table *table, const vxp_column_kind *kind);
 
@@ -46,14 +49,16 @@ vxp_array vxp_column_view(const vxp_buffer *column, vxp_type type, int width, in
 
 /* The rest is for tables in host memory. */
 
-/* Appends a peak of a table with the same columns, to one that has room. They may be one table,
- * whose count was set back in order to keep some of its peaks. */
+/* Appends a peak of a table with at least the same columns, to one that has room. They may be one
+ * table, whose count was set back in order to keep some of its peaks. */
 static inline void vxp_table_append(vxp_table *to, const vxp_table *from, int64_t peak)
 {
     for (int column = 0; column < to->column_count; column++) {
-        const size_t size = vxp_column_bytes(to->kinds[column]);
+        const vxp_column_kind *kind = to->kinds[column];
+        const size_t size = vxp_column_bytes(kind);
+        const int source = from->kinds[column] == kind ? column : vxp_table_find(from, kind);
         memmove((char *)to->columns[column].data + (size_t)to->list.count * size,
-                (const char *)from->columns[column].data + (size_t)peak * size, size);
+                (const char *)from->columns[source].data + (size_t)peak * size, size);
     }
     const vxp_list_view list = vxp_list_view_of(&from->list);
     vxp_list_append(&to->list, list.indices[peak], list.values[peak]);

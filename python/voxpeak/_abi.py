@@ -17,7 +17,7 @@ ERROR_MEMORY, ERROR_DEVICE = 2, 4
 
 # Each is in the order of its enum.
 Filter = Literal["gaussian", "dog", "log"]
-Ties = Literal["last", "all", "none", "center"]
+Ties = Literal["last", "all", "none", "center", "merge"]
 Refine = Literal["parabola", "centroid", "gaussian"]
 Background = Literal["plane", "flat"]
 Order = Literal["value", "index"]
@@ -79,7 +79,7 @@ FIND_FIELDS: tuple[tuple[str, Any, Any], ...] = (
     ("spacing", Double3, (1, 1, 1)),
     ("mask", POINTER(Array), None),
     ("minima", Flag, 0),
-    ("ties", _enum(*get_args(Ties)), 0),
+    ("ties", _enum(*get_args(Ties)), 4),
     ("threshold", c_double, UNSET),
     ("relative", c_double, UNSET),
     ("snr", c_double, UNSET),

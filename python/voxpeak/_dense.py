@@ -22,7 +22,7 @@ def local_max3(
 ) -> Any:
     """An array of the image's shape and type, with its value at each peak and 0 elsewhere.
 
-    The peaks are those that `find_peaks` gives for these options.
+    The peaks are those that `find_peaks` gives for these options and `ties="last"`.
     """
     image = load(image)
     source = view_of(image, "image")

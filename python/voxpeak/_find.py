@@ -24,7 +24,7 @@ def find_peaks(
     snr: float | None = None,
     noise: Noise = "auto",
     minima: bool = False,
-    ties: Ties = "last",
+    ties: Ties = "merge",
     footprint: Any = None,
     mask: Any = None,
     blank: float | Literal["auto"] | None = "auto",
@@ -68,8 +68,9 @@ def find_peaks(
             to voxel, for objects that fill the image, or "global". "auto" is local with a filter.
         minima: Finds minima, strictly below the threshold. `relative` then counts from the highest
             value, and `snr` downwards.
-        ties: Among equal voxels in a window, the "last" wins, or "all" or "none" do. With "center",
-            a plateau is one peak, at its middle.
+        ties: What equal voxels in a window do. With "merge", a plateau is one peak at its middle,
+            and no two equal peaks share a window; "center" does only the first. Or the "last" of
+            them wins, or "all" or "none" do.
         footprint: A window of any form with odd sides, in place of `radius`.
         mask: Voxels are ignored where this is 0.
         blank: Voxels of this value have no data, and act as NaN. With `snr`, "auto" takes 0 for

@@ -19,7 +19,7 @@ gives_its_row() {
     same "$(for name in frames channels shape type; do property "$file" $name; done | xargs)" \
         "$2 $3 $4 $5"
     [ "$6" = - ] || near "$(property "$file" spacing)" "$6"
-    "$VOXPEAK" find "$file" --frame 0 --channel $(($3 - 1)) >list
+    "$VOXPEAK" find "$file" --frame 0 --channel $(($3 - 1)) --ties last >list
     same $(($(wc -l <list) - 1)) "$7"
     axes=$(tr , '\n' <<<"$4" | wc -l)
     same "$(sed -n 2p list | cut -d, -f$((1 + ($2 > 1)))-$((axes + 1 + ($2 > 1))))" "$8,${9%.0}"
@@ -33,7 +33,7 @@ test_a_nonsensical_resolution_is_no_spacing() {
 
 # is_at FILE X,Y,Z: the strongest peak's place in the map's own frame, in angstroms.
 is_at() {
-    same "$("$VOXPEAK" find "$data/$1" --top 1 |
+    same "$("$VOXPEAK" find "$data/$1" --ties last --top 1 |
         awk -F, 'NR == 2 { printf "%.2f,%.2f,%.2f", $(NF - 2), $(NF - 1), $NF }')" "$2"
 }
 

@@ -18,8 +18,8 @@ volume() {
 
 test_peaks_come_strongest_first() {
     image
-    lists "y,x,value 1,3,9 1,6,7 1,1,5" image.mrc --threshold 0
-    lists "y,x,value 1,1,5 1,3,9 1,6,7" image.mrc --threshold=0 --order index
+    lists "y,x,value 1,3,9 1,5.5,7 1,1,5" image.mrc --threshold 0
+    lists "y,x,value 1,1,5 1,3,9 1,5.5,7" image.mrc --threshold=0 --order index
 }
 
 test_threshold_is_strict() {
@@ -31,7 +31,7 @@ test_threshold_is_strict() {
 test_radius_is_per_axis() {
     image
     volume
-    lists "y,x,value 1,3,9 1,6,7" image.mrc --radius 0,2 --threshold 0
+    lists "y,x,value 1,3,9 1,6,7" image.mrc --radius 0,2 --threshold 0 --ties last
     lists "y,x,value 1,3,9" image.mrc --radius 1000000000000
     lists "z,y,x,value 1,0,2,8 1,0,0,6" volume.mrc
     lists "z,y,x,value 1,0,2,8 0,0,0,4" volume.mrc --radius 0,0,2
@@ -41,6 +41,7 @@ test_ties() {
     image
     lists "y,x,value 1,3,9 1,5,7 1,6,7" image.mrc --threshold 5 --ties all
     lists "y,x,value 1,3,9" image.mrc --threshold 5 --ties none
+    lists "y,x,value 1,3,9 1,5.5,7" image.mrc --threshold 5 --ties merge
     lists "y,x,value 1,3,9 1,6,7" image.mrc --threshold 5 --ties last --threads 3 --backend cpu
 }
 

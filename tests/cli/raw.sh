@@ -22,7 +22,7 @@ test_voxels_that_look_like_a_mark() {
     integers 1 0x1f 0x8b 8 0 >in.raw
     lists "y,x,value 0,1,139" in.raw --shape 1,4 --type uint8
     printf 'II*\0' >in.raw
-    lists "y,x,value 0,1,73" in.raw --shape 1,4 --type uint8
+    lists "y,x,value 0,0.5,73" in.raw --shape 1,4 --type uint8
 }
 
 test_gzip() {

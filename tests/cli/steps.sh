@@ -25,8 +25,8 @@ alike() {
 
 test_thresholds() {
     row
-    lists "y,x,value 0,0,9 0,8,8" row.mrc --relative 0.625
-    "$VOXPEAK" find row.mrc --snr 2 >list
+    lists "y,x,value 0,0,9 0,7.5,8" row.mrc --relative 0.625
+    "$VOXPEAK" find row.mrc --snr 2 --ties last >list
     same "$(cut -c 1-10 list | xargs)" "y,x,value, 0,0,9,4.72 0,8,8,4.04 0,3,6,2.69"
     "$VOXPEAK" find row.mrc --snr 2 --relative 0.1 --threshold 8 >list
     same "$(cut -d, -f 1-3 list | xargs)" "y,x,value 0,0,9"
@@ -36,7 +36,7 @@ test_thresholds() {
 
 test_noise_and_blank() {
     row
-    lists "y,x,value 0,8,8 0,3,6" row.mrc --blank 9 --threshold 5
+    lists "y,x,value 0,7.5,8 0,3,6" row.mrc --blank 9 --threshold 5
     noise 0 1 >noise.mrc
     "$VOXPEAK" find noise.mrc --dog 1 --snr 3 2>&1 >list | grep -E "noise [0-9.]+ to [0-9.]+\)"
     "$VOXPEAK" find noise.mrc --dog 1 --snr 3 --noise global 2>&1 >list | grep -E "noise [0-9.]+\)"
@@ -69,8 +69,8 @@ test_filters() {
 
 test_border_distance_and_top() {
     row
-    lists "y,x,value 0,8,8 0,3,6" row.mrc --border 1
-    lists "y,x,value 0,0,9 0,8,8" row.mrc --min-distance 3.5
+    lists "y,x,value 0,7.5,8 0,3,6" row.mrc --border 1
+    lists "y,x,value 0,0,9 0,7.5,8" row.mrc --min-distance 3.5
     lists "y,x,value 0,0,9" row.mrc --top 1
     mrc 3 3 1 9 0 0 0 0 0 0 0 5 >corners.mrc
     lists "y,x,value 0,0,9" corners.mrc --min-distance 3
@@ -208,7 +208,7 @@ test_the_sweep_counts_what_searches_find() {
     "$VOXPEAK" find row.mrc --sweep --threshold 6 --snr 2 --noise global -o list.csv >table
     same "$(tr -d '#' <table | xargs)" \
         "snr threshold peaks 2 6 2 3 6.4478 2 3.5 7.1891 2 4 7.9304 2 4.5 8.6717 1 5 9.413 0"
-    same "$(cut -d, -f 1-3 list.csv | xargs)" "y,x,value 0,0,9 0,8,8"
+    same "$(cut -d, -f 1-3 list.csv | xargs)" "y,x,value 0,0,9 0,7.5,8"
     mrc 2 1 1 7 7 >flat.mrc
     "$VOXPEAK" find flat.mrc --sweep 2>&1 | grep "nothing to count"
 }

@@ -144,6 +144,11 @@ static bool has_window(int axes, const vxp_find_options *options)
     return item.extends.z || item.extends.y || item.extends.x;
 }
 
+vxp_ties draw_merging_ties(generator *random)
+{
+    return draw_chance(random, 30) ? VXP_TIES_CENTER : VXP_TIES_MERGE;
+}
+
 void draw_further_options(generator *random, const recipe *wanted, search_case *drawn)
 {
     vxp_find_options *options = &drawn->options;
@@ -152,8 +157,8 @@ void draw_further_options(generator *random, const recipe *wanted, search_case *
     draw_noise_and_blank(random, &drawn->input, options);
     if (draw_chance(random, 35))
         draw_footprint(random, axes, drawn);
-    if (draw_chance(random, 35))
-        options->ties = VXP_TIES_CENTER;
+    if (draw_chance(random, 45))
+        options->ties = draw_merging_ties(random);
     draw_selection(random, options);
     options->refine = (vxp_refine)draw_between(random, VXP_REFINE_NONE, VXP_REFINE_CENTROID);
     if (wanted->adjust != NULL)

@@ -10,6 +10,9 @@
 /* The spacing too. This comes first, since thresholds are drawn from the response. */
 void draw_filter(generator *random, vxp_find_options *options);
 
+/* One of the two that merge plateaus. */
+vxp_ties draw_merging_ties(generator *random);
+
 void draw_further_options(generator *random, const recipe *wanted, search_case *drawn);
 void describe_further_options(const vxp_find_options *options);
 

@@ -19,6 +19,7 @@ vxp_array offloaded_input(void)
 const vxp_find_options *offloaded_options(void)
 {
     static vxp_find_options options = VXP_FIND_OPTIONS_INIT;
+    options.ties = VXP_TIES_LAST;
     options.radius.x = 2;
     return &options;
 }

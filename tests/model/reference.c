@@ -96,9 +96,13 @@ static void search_item(const image *item, int64_t number, const result *like, r
 {
     const vxp_find_options *options = item->options;
     candidates list = find_candidates(item, settle_threshold(item, number, like, all));
-    const int64_t passed = list.count;
-    if (options->ties == VXP_TIES_CENTER)
+    int64_t passed = list.count;
+    if (options->ties == VXP_TIES_CENTER || options->ties == VXP_TIES_MERGE)
         merge_plateaus(item, &list);
+    if (options->ties == VXP_TIES_MERGE) {
+        drop_equal_rivals(item, &list);
+        passed = list.count;
+    }
     const int64_t merged = list.count;
     drop_border(item, &list);
     const int64_t any_label = list.count;

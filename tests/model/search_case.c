@@ -173,7 +173,7 @@ static void draw_list_options(generator *random, const recipe *wanted, search_ca
 
 static void describe_options(const vxp_find_options *options)
 {
-    static const char *const ties[] = {"last", "all", "none", "center"};
+    static const char *const ties[] = {"last", "all", "none", "center", "merge"};
     describe_case("; radius ");
     describe_numbers((const int64_t[]){options->radius.z, options->radius.y, options->radius.x}, 3);
     if (options->threshold != VXP_UNSET)
@@ -189,6 +189,7 @@ void draw_search_case(generator *random, const recipe *wanted, search_case *draw
     *drawn = (search_case){.options = VXP_FIND_OPTIONS_INIT};
     vxp_find_options *options = &drawn->options;
     vxp_array *input = &drawn->input;
+    options->ties = VXP_TIES_LAST; /* the dense search's */
     options->minima = !wanted->dense && draw_chance(random, 30);
     options->batch =
         wanted->batch || (wanted->axes == 0 && !wanted->dense && draw_chance(random, 20));

@@ -55,7 +55,7 @@ def searches(draw):
         "noise": st.sampled_from(["local", "pixel", "global"]),
         "blank": st.sampled_from([None, 0]),
         "minima": st.booleans(),
-        "ties": st.sampled_from(["center", "all", "none"]),
+        "ties": st.sampled_from(["center", "all", "none", "last"]),
         "footprint": st.just(noise((3, 1, 5)[-axes:], seed=seed) > 40),
         "mask": any_map,
         "border": each(st.integers(0, 2)),

@@ -1,7 +1,8 @@
 """Runs the worked examples in cases.json.
 
 It is a list of objects with a name, an input (nested lists, with "nan" and "inf" as strings), the
-options of find_peaks, and the expected coords, positions, values and threshold.
+options of find_peaks, and the expected coords, positions, values and threshold. `ties` is "last"
+where a case names none.
 """
 
 import json
@@ -26,7 +27,7 @@ def test_example(example, backend):
         for name, value in example["options"].items()
     }
     image = np.array(example["input"], float)
-    peaks = voxpeak.find_peaks(image, backend=backend, **options)
+    peaks = voxpeak.find_peaks(image, backend=backend, **{"ties": "last", **options})
     assert_same(peaks.coords, np.array(example["coords"], np.int64).reshape(-1, image.ndim))
     assert_same(peaks.values, np.array(example["values"], float))
     positions = np.array(example["positions"], float).reshape(-1, image.ndim)

@@ -24,8 +24,8 @@ def test_broadcasting_is_numpys(shape, batch):
         for a in arrays
     )
     assert_same_peaks(found, expected)
-    every = voxpeak.find_peaks(VOLUME, batch=batch, sample={"limit": own})
-    above = voxpeak.find_peaks(VOLUME, batch=batch, threshold=own + 30)
+    every = voxpeak.find_peaks(VOLUME, batch=batch, sample={"limit": own}, ties="last")
+    above = voxpeak.find_peaks(VOLUME, batch=batch, threshold=own + 30, ties="last")
     assert_same(above.coords, every[every.values > every["limit"] + 30].coords)
 
 

@@ -17,7 +17,7 @@ ROW = [1, 5, 2, 8, 8, 0, 4, 3, 3]
 @pytest.mark.parametrize(
     ("options", "positions"),
     [
-        ({}, [4, 1, 6, 8]),
+        ({"ties": "last"}, [4, 1, 6, 8]),
         ({"radius": 2}, [4]),
         ({"radius": np.uint8(0), "threshold": np.float32(4.5)}, [3, 4, 1]),
         ({"radius": 2**70}, [4]),
@@ -27,6 +27,7 @@ ROW = [1, 5, 2, 8, 8, 0, 4, 3, 3]
         ({"ties": "all"}, [3, 4, 1, 6, 8]),
         ({"ties": "none"}, [1, 6]),
         ({"ties": "center"}, [3.5, 1, 6]),
+        ({"ties": "merge"}, [3.5, 1, 6]),
         ({"footprint": [1, 0, 0, 0, 0]}, [3, 4, 1, 7, 2, 0]),
         ({"mask": np.arange(9) < 4}, [3, 1]),
         ({"border": 2}, [4, 6]),
@@ -40,7 +41,13 @@ ROW = [1, 5, 2, 8, 8, 0, 4, 3, 3]
     ids=str,
 )
 def test_options_on_a_row(options, positions):
-    assert voxpeak.find_peaks(ROW, **options).positions[:, 0].tolist() == positions
+    peaks = voxpeak.find_peaks(ROW, **{"ties": "last", **options})
+    assert peaks.positions[:, 0].tolist() == positions
+
+
+def test_ties_are_merged_by_default():
+    row = [5, 1, 5, 1, 1, 1, 7, 7, 1]
+    assert voxpeak.find_peaks(row, radius=2).positions[:, 0].tolist() == [6.5, 2]
 
 
 @pytest.mark.parametrize(("norm", "count"), [(1, 2), (2, 2), (3, 1), (math.inf, 1)])
@@ -122,7 +129,7 @@ def test_a_batch_is_its_items_in_turn():
 def test_refusals(options, error, message):
     with pytest.raises(error, match=message):
         voxpeak.find_peaks(noise((4, 5)), **options)
-    assert len(voxpeak.find_peaks(ROW)) == 4
+    assert len(voxpeak.find_peaks(ROW)) == 3
 
 
 def test_running_out_of_memory():

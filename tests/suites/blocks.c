@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "model/element.h"
+#include "model/further_options.h"
 #include "model/pieces.h"
 #include "model/search_case.h"
 
@@ -68,7 +69,7 @@ static void filters_and_their_holes_cross_chunks(void)
 
 static void ask_for_centers(generator *random, vxp_find_options *options)
 {
-    options->ties = VXP_TIES_CENTER;
+    options->ties = draw_merging_ties(random);
     options->top = draw_chance(random, 50) ? draw_between(random, 1, 20) : INT64_MAX;
 }
 
@@ -124,6 +125,7 @@ static vxp_find_options above_five(void)
 {
     vxp_find_options options = VXP_FIND_OPTIONS_INIT;
     options.threshold = 5;
+    options.ties = VXP_TIES_LAST;
     return options;
 }
 
@@ -278,6 +280,24 @@ static void impossible_contents_are_refused(void)
     }
 }
 
+/* The plateau's peak follows the other, with its position and then what kind of member it is. */
+static void impossible_members_are_refused(void)
+{
+    static const uint64_t too_long = 1 | 5 << 11;
+    static const uint64_t faults[] = {7, 1, too_long, 3, 1 | 1 << 11 | UINT64_C(27) << 34};
+    vxp_find_options options = above_five();
+    options.ties = VXP_TIES_MERGE;
+    for (int i = 0; i < COUNT_OF(faults); i++) {
+        vxp_bytes bytes = {0};
+        ASSERT_OK(test_context(), collect_row(&options, NULL, 0, 8, &bytes));
+        ck_assert_uint_eq(bytes.size, 8 * (ENTRIES + 2 + 6 + 1));
+        rewrite(&bytes, ENTRIES + 2 + 5, faults[i]);
+        EXPECT_ERROR(test_context(), select_row(&options, &bytes, 1), VXP_ERROR_ARGUMENT,
+                     "cannot be right");
+        vxp_bytes_release(&bytes);
+    }
+}
+
 static void missing_and_repeated_blocks_are_refused(void)
 {
     vxp_context *context = test_context();
@@ -350,6 +370,9 @@ static void the_plan_gives_halo_and_rounds(void)
     options.noise = VXP_NOISE_GLOBAL;
     ASSERT_OK(context, vxp_blocks_plan(context, &whole, &options, &plan));
     ck_assert(plan.halo[1] == 16 && plan.halo[2] == 19 && plan.rounds == 2);
+    options.ties = VXP_TIES_MERGE;
+    ASSERT_OK(context, vxp_blocks_plan(context, &whole, &options, &plan));
+    ck_assert(plan.halo[1] == 16 && plan.halo[2] == 20);
 }
 
 const test blocks_suite[] = {
@@ -362,6 +385,7 @@ const test blocks_suite[] = {
     TEST(damaged_bytes_are_refused, ON_PORTABLE),
     TEST(every_option_changes_the_fingerprint, ON_PORTABLE),
     TEST(impossible_contents_are_refused, ON_PORTABLE),
+    TEST(impossible_members_are_refused, ON_PORTABLE),
     TEST(missing_and_repeated_blocks_are_refused, ON_PORTABLE),
     TEST(wrong_blocks_and_rounds_are_refused, ON_PORTABLE),
     TEST(the_plan_gives_halo_and_rounds, ON_PORTABLE),

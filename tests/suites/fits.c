@@ -221,7 +221,7 @@ static void in_blocks(void)
         draw_case(&run.random, 1 + (int)(run.seed % 3), (const int64_t[]){400, 70, 20}, 0.8, 1.5,
                   &made);
         vxp_find_options *options = &made.options;
-        options->ties = (vxp_ties)draw_between(&run.random, 0, VXP_TIES_CENTER);
+        options->ties = (vxp_ties)draw_between(&run.random, 0, VXP_TIES_MERGE);
         options->min_distance = draw_chance(&run.random, 30) ? 3 : 0;
         if (draw_chance(&run.random, 40)) {
             options->filter = VXP_FILTER_GAUSSIAN;

@@ -146,6 +146,7 @@ static vxp_find_options options_of(int64_t radius, double threshold, vxp_order o
     begin_case();
     describe_case("radius %" PRId64 ", threshold %g, order %d", radius, threshold, order);
     vxp_find_options options = VXP_FIND_OPTIONS_INIT;
+    options.ties = VXP_TIES_LAST;
     options.radius = vxp_int3_all(radius);
     options.threshold = threshold;
     options.order = order;

@@ -93,6 +93,7 @@ static void expect_with_footprint(const char *members, const char *voxels, const
 {
     const vxp_array footprint = new_flags(members);
     vxp_find_options options = defaults;
+    options.ties = VXP_TIES_LAST;
     options.footprint = &footprint;
     expect_peaks(voxels, options, indices, threshold);
     free(footprint.data);
@@ -215,6 +216,7 @@ static void centroids(void)
     expect_positions("-inf 4 2", options, "1");
     expect_positions("1 2 / 2 7", options, "0.875 0.875");
     options.threshold = 0;
+    options.ties = VXP_TIES_LAST;
     expect_positions("2 2", options, "1");
 }
 

@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "model/element.h"
+#include "model/further_options.h"
 #include "model/streamed.h"
 #include "model/trial.h"
 
@@ -59,7 +60,7 @@ static void ask_for_little_memory(generator *random, vxp_find_options *options)
     options->min_distance = 0;
     options->top = draw_between(random, 1, 30);
     if (draw_chance(random, 30))
-        options->ties = VXP_TIES_CENTER;
+        options->ties = draw_merging_ties(random);
     if (draw_chance(random, 50))
         options->threshold = options->relative = VXP_UNSET;
 }
@@ -159,6 +160,7 @@ static void any_threads_failure_ends_the_search(void)
     vxp_context *context = test_context();
     const source fresh = noise_source(VXP_U64, 64, 64, 64);
     vxp_find_options options = top_ten();
+    options.ties = VXP_TIES_LAST; /* whose halo leaves blocks this small */
     needs_threads();
     source from = fresh;
     ASSERT_OK(context, read_in_parallel(&from, 4 * MIB, &options));

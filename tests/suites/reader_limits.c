@@ -84,6 +84,7 @@ static void what_cannot_fit_stops_early(void)
     vxp_context *context = test_context();
     source from = noise_source(VXP_U16, 200, 24, 32);
     vxp_find_options options = VXP_FIND_OPTIONS_INIT;
+    options.ties = VXP_TIES_LAST;
     options.radius = vxp_int3_all(20);
     EXPECT_ERROR(context, read_from(&from, 64 * KIB, &options), VXP_ERROR_MEMORY,
                  "64 KiB|halo of 20,20,20|raise it to|smaller window");

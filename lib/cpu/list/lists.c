@@ -1,6 +1,7 @@
 /* The steps that go through a list peak by peak. Their rules are in shared/. */
 #include "cpu/bulk.h"
 #include "cpu/list/runs.h"
+#include "cpu/list/touching.h"
 #include "os/float_mode.h"
 
 #define LONGEST_CHUNK 1024             /* peaks or choices that a thread takes at a time */
@@ -8,13 +9,9 @@
 #define SAMPLES_AHEAD 16
 #define LABELS_AT_ONCE 64
 
-/* A look at a voxel is likely to miss the cache, and so costs as much as reading this many bytes.
- */
-#define LOOK_BYTES 256
-
 static int threads_for_looks(const vxp_engine *engine, int64_t count)
 {
-    return vxp_threads_for(engine, vxp_min(count, INT32_MAX) * LOOK_BYTES);
+    return vxp_threads_for(engine, vxp_min(count, INT32_MAX) * VXP_LOOK_BYTES);
 }
 
 typedef struct sharing {
@@ -189,19 +186,6 @@ vxp_status vxp_cpu_cutoffs(vxp_engine *engine, const vxp_thinning *job, uint64_t
                                        8 * job->volume.keys.size, job->top);
     }
     return VXP_OK;
-}
-
-vxp_status vxp_cpu_count_equals(vxp_engine *engine, const vxp_touching *job, uint8_t *counts)
-{
-    const vxp_kernels *kernels = vxp_cpu_kernels(engine, job->volume.keys.size);
-    const int64_t count = job->peaks.count;
-    const sharing share = share_out(engine, count, 27);
-#pragma omp parallel for num_threads(share.threads) schedule(dynamic)
-    for (int64_t first = 0; first < count; first += share.chunk)
-        if (!vxp_is_cancelled(engine))
-            vxp_cpu_count_equals_in_runs(kernels, job, first, vxp_min(first + share.chunk, count),
-                                         counts);
-    return vxp_check_cancel(engine);
 }
 
 /* How many voxels refining a peak reads, unless they are few. */

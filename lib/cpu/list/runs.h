@@ -19,8 +19,4 @@ vxp_status vxp_cpu_footprint_runs(vxp_engine *engine, const vxp_picking *job,
 bool vxp_cpu_stands_among_runs(const vxp_picking *job, const vxp_footprint_runs *footprint,
                                int64_t peak);
 
-/* Writes vxp_count_equals() for the peaks from `first` to before `end`. */
-void vxp_cpu_count_equals_in_runs(const vxp_kernels *kernels, const vxp_touching *job,
-                                  int64_t first, int64_t end, uint8_t *counts);
-
 #endif

@@ -29,8 +29,14 @@ static vxp_status list_peaks(vxp_engine *engine, const vxp_search *search, vxp_l
                              vxp_list *list)
 {
     vxp_search_output output = vxp_search_output_of(engine, &search->volume, NULL, pool);
+    if (search->limit != NULL)
+        output.most = search->limit->most - list->count;
     const vxp_team team = team_of(search, &output);
     VXP_TRY(find_peaks(&team));
+    if (search->limit != NULL && vxp_has_too_many(&output)) {
+        search->limit->is_passed = true;
+        return output.status;
+    }
     return vxp_search_output_gather(&output, vxp_cpu_suits_tiles(&team), list);
 }
 
@@ -52,9 +58,11 @@ static vxp_status deliver(vxp_engine *engine, const vxp_search *search, vxp_list
 
 vxp_status vxp_cpu_collect(vxp_engine *engine, const vxp_search *search, vxp_list *list)
 {
-    if (search->top_hint != NULL && search->top_hint->top == INT64_MAX)
+    if (search->flooding == NULL && search->top_hint != NULL && search->top_hint->top == INT64_MAX)
         return deliver(engine, search, list);
-    return list_peaks(engine, search, &vxp_cpu_engine_of(engine)->lists[VXP_CPU_LIST_PEAKS], list);
+    VXP_TRY(
+        list_peaks(engine, search, &vxp_cpu_engine_of(engine)->lists[VXP_CPU_LIST_PEAKS], list));
+    return search->flooding != NULL ? vxp_cpu_flood(engine, search, list) : VXP_OK;
 }
 
 static void clear_bytes(vxp_engine *engine, char *data, int64_t bytes)

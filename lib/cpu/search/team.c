@@ -12,7 +12,7 @@ vxp_status vxp_team_run(const vxp_team *team, const vxp_tiling *tiling, int64_t 
     VXP_TRY(vxp_cpu_reserve(team->engine, VXP_CPU_SCRATCH_WORK, threads, (size_t)share, &memory));
 #pragma omp parallel for num_threads(threads) schedule(dynamic)
     for (int64_t number = 0; number < tiling->jobs; number++) {
-        if (vxp_is_cancelled(team->engine))
+        if (vxp_is_cancelled(team->engine) || vxp_has_too_many(team->output))
             continue;
         char *own = (char *)memory + vxp_thread_number() * share;
         vxp_thread_buffer *buffer = (vxp_thread_buffer *)own;

@@ -16,6 +16,7 @@ vxp_search_output vxp_search_output_of(vxp_engine *engine, const vxp_volume *vol
                                .dense = dense,
                                .size = volume->keys.size,
                                .slack = vxp_volume_bytes(volume) / 8 / VXP_PEAK_BYTES,
+                               .most = INT64_MAX,
                                .peaks = {.list = pool},
                                .runs = {.list = &lists[VXP_CPU_LIST_RUNS]},
                                .lock = PTHREAD_RWLOCK_INITIALIZER};
@@ -28,7 +29,7 @@ static vxp_status grow(const vxp_search_output *output, vxp_list *list, int64_t 
     if (needed <= list->count)
         return VXP_OK;
     const int64_t more = vxp_min(needed, vxp_max(output->slack, needed / 4));
-    return vxp_list_reserve(output->engine, list, needed + more);
+    return vxp_list_reserve(output->engine, list, vxp_min(needed + more, output->most));
 }
 
 /* Returns the position that the entries got. */
@@ -36,6 +37,8 @@ static int64_t append(vxp_search_output *output, vxp_pool *pool, vxp_span entrie
 {
     vxp_list *list = pool->list;
     const int64_t position = atomic_fetch_add(&pool->count, count);
+    if (vxp_has_too_many(output))
+        return position;
     (void)pthread_rwlock_rdlock(&output->lock);
     if (position + count > vxp_list_capacity(list)) {
         (void)pthread_rwlock_unlock(&output->lock);

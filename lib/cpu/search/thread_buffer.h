@@ -25,11 +25,17 @@ typedef struct vxp_search_output {
     char *dense;   /* or NULL for a list */
     int size;      /* of an element */
     int64_t slack; /* peaks whose room is small beside the input */
+    int64_t most;  /* peaks, past which the search gives up */
     vxp_pool peaks;
     vxp_pool runs;         /* the first peak's index, and where the run lies in `peaks` */
     pthread_rwlock_t lock; /* read to fill a pool, written to grow one or to set `status` */
     vxp_status status;
 } vxp_search_output;
+
+static inline bool vxp_has_too_many(const vxp_search_output *output)
+{
+    return output->peaks.count > output->most;
+}
 
 typedef struct vxp_thread_buffer {
     vxp_search_output *output;

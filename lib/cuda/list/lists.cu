@@ -90,12 +90,6 @@ __global__ void __launch_bounds__(threads)
         cutoffs[item] = cutoff;
 }
 
-__global__ void count_peaks_equals(const vxp_touching job, uint8_t *counts)
-{
-    if (global_id() < job.peaks.count)
-        counts[global_id()] = vxp_count_equals(&job, global_id());
-}
-
 /* A kernel for each rule, so that a light one does not get the registers of the heaviest. */
 template <int Rule>
 __global__ void describe_peaks(const vxp_peak_job job)
@@ -146,13 +140,6 @@ vxp_status rank_buckets(Engine &engine, const vxp_thinning &job, const uint64_t 
 {
     find_cutoffs<<<grid_for(job.volume.items), threads, 0, engine.queue()>>>(job, buckets, cutoffs);
     return engine.launched("finding the strongest peaks");
-}
-
-vxp_status count_equals(Engine &engine, const vxp_touching *job, uint8_t *counts)
-{
-    count_peaks_equals<<<grid_of_threads(job->peaks.count, walking_threads), walking_threads, 0,
-                         engine.queue()>>>(*job, counts);
-    return engine.launched("looking for plateaus");
 }
 
 vxp_status describe(Engine &engine, vxp_rule rule, const vxp_peak_job *job)

@@ -28,6 +28,12 @@ struct FinishJob {
     const Shares *shares; /* or null, to sort the list as a whole */
     int64_t top;
     int64_t room; /* in the result */
+    bool floods;  /* the list is then that of the peaks that stayed */
+
+    __device__ int64_t count(const Counters &own) const
+    {
+        return floods ? int64_t(own.stayed) : int64_t(own.peaks);
+    }
 };
 
 /* Here and below, the sorting's count is the most that the list may have. */
@@ -57,10 +63,10 @@ __global__ void __launch_bounds__(most_items)
 __device__ int64_t count_kept(const Sorting &sorting, const FinishJob &finishing,
                               const Counters &counters)
 {
-    const int64_t count = int64_t(counters.peaks);
+    const int64_t count = finishing.count(counters);
     const bool strongest_first =
         sorting.ordering.items == 1 && sorting.ordering.order == VXP_ORDER_VALUE;
-    if (counters.crowded != 0 || count > sorting.count)
+    if (counters.crowded != 0 || counters.flood_gave_up != 0 || count > sorting.count)
         return -1;
     if (finishing.shares != nullptr)
         return finishing.shares->kept;
@@ -76,7 +82,7 @@ __global__ void __launch_bounds__(counting_threads)
     counters.kept = kept <= finishing.room ? kept : -1;
     if (global_id() == 0)
         *finishing.on_host = counters;
-    const int count = int(counters.peaks);
+    const int count = int(finishing.count(counters));
     const int first_peak = int(blockIdx.x * warp_size);
     if (counters.kept <= 0 || first_peak >= count)
         return;
@@ -106,22 +112,31 @@ bool has_room_on_gpu(const Engine &engine, const vxp_list &list)
 
 } // namespace
 
-vxp_status finish_search(Engine &engine, const Job &job, bool items_rise, vxp_top_hint *top_hint,
-                         Counters &counters)
+vxp_status finish_search(Engine &engine, const Job &job, const Flood &flood, bool items_rise,
+                         vxp_top_hint *top_hint, Counters &counters)
 {
     const vxp_volume &volume = job.volume;
+    const bool floods = flood.indices != nullptr;
+    if (floods)
+        VXP_TRY(flood_plateaus(engine, job, flood));
     vxp_list none = {};
     const bool has_room = top_hint != nullptr && has_room_on_gpu(engine, *top_hint->result);
     vxp_list &result = has_room ? *top_hint->result : none;
     const vxp_order order = has_room ? top_hint->order : VXP_ORDER_INDEX;
-    const bool by_item =
-        items_rise && order == VXP_ORDER_VALUE && volume.items > 1 && volume.items <= most_items;
+    const bool by_item = items_rise && !floods && order == VXP_ORDER_VALUE && volume.items > 1 &&
+                         volume.items <= most_items;
     const int64_t most =
         has_room ? std::min(job.capacity, by_item ? most_in_items : most_to_count) : 0;
-    const Sorting sorting({order, volume.keys, volume.items, vxp_voxel_count(volume.shape)},
-                          {job.indices, job.values, most}, false, result);
-    FinishJob finishing = {job.counters, static_cast<Counters *>(engine.mailbox), nullptr, job.top,
-                           vxp_list_capacity(&result)};
+    const Sorting sorting(
+        {order, volume.keys, volume.items, vxp_voxel_count(volume.shape)},
+        {floods ? flood.indices : job.indices, floods ? flood.values : job.values, most}, false,
+        result);
+    FinishJob finishing = {job.counters,
+                           static_cast<Counters *>(engine.mailbox),
+                           nullptr,
+                           top_hint != nullptr ? top_hint->top : INT64_MAX,
+                           vxp_list_capacity(&result),
+                           floods};
     if (by_item) {
         Shares *shares = nullptr;
         VXP_TRY(engine.reserve(Scratch::Work, 1, &shares));

@@ -5,6 +5,7 @@
 #include "cuda/engine.cuh"
 #include "cuda/kind.cuh"
 #include "cuda/unravel.cuh"
+#include "shared/plateau.h"
 
 namespace vxp::gpu
 {
@@ -17,6 +18,9 @@ struct Counters {
     int64_t kept;                   /* in the top hint's result, or -1 if that is not made */
     int crowded;                    /* the sparse method gave up, and its peaks do not count */
     bool in_index_order;
+    int flood_gave_up; /* this and the next two are of flooding */
+    unsigned long long stayed;
+    unsigned long long plateaus;
 };
 
 struct Job {
@@ -70,6 +74,14 @@ struct Job {
     }
 };
 
+/* Where flooding puts the peaks that stay, and their plateaus. All are null if there is none. */
+struct Flood {
+    int64_t *indices;
+    uint64_t *values;
+    vxp_plateau *plateaus;
+    int64_t room; /* for those */
+};
+
 /* Each method starts by clearing the counters. */
 
 /* Small windows, where few voxels are above the threshold. Otherwise it sets Counters::crowded. */
@@ -90,9 +102,15 @@ vxp_status search_cells(Engine &engine, const Job &job);
 /* Gives a key for each item that its top all reach, or null where looking would not pay. */
 vxp_status find_top_cutoffs(Engine &engine, const Job &job, const uint64_t **cutoffs);
 
-/* Follows a method, and waits for its counters. `items_rise` is true of the method's list. */
-vxp_status finish_search(Engine &engine, const Job &job, bool items_rise, vxp_top_hint *top_hint,
-                         Counters &counters);
+/* The first is for a job that has its list, and the second follows a method. */
+vxp_status prepare_flood(Engine &engine, const Job &job, const vxp_flooding &flooding,
+                         Flood &flood);
+vxp_status flood_plateaus(Engine &engine, const Job &job, const Flood &flood);
+
+/* Follows a method, floods, and waits for its counters. `items_rise` is true of the method's list.
+ */
+vxp_status finish_search(Engine &engine, const Job &job, const Flood &flood, bool items_rise,
+                         vxp_top_hint *top_hint, Counters &counters);
 
 } // namespace vxp::gpu
 

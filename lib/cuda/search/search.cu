@@ -27,7 +27,9 @@ vxp_status prepare(Engine &engine, const vxp_search &search, Job &job)
     job.volume = search.volume;
     job.radius = search.radius;
     job.ties = search.ties;
-    job.top = search.top_hint != nullptr ? search.top_hint->top : INT64_MAX;
+    /* Until plateaus are merged, no peak is known to be too weak. */
+    job.top =
+        search.top_hint != nullptr && search.flooding == nullptr ? search.top_hint->top : INT64_MAX;
     job.sites = Unravel(search.volume.shape);
     const auto [lowest, highest] =
         std::minmax_element(search.threshold_keys, search.threshold_keys + search.volume.items);
@@ -43,17 +45,27 @@ vxp_status prepare(Engine &engine, const vxp_search &search, Job &job)
 }
 
 /* The sparse method gives up within microseconds on dense data, so trying it first costs little. */
-vxp_status find(Engine &engine, const Job &job, vxp_top_hint *top_hint, Counters &counters)
+vxp_status find(Engine &engine, const Job &job, const Flood &flood, vxp_top_hint *top_hint,
+                Counters &counters)
 {
     if (suits_sparse(job)) {
         VXP_TRY(search_sparse(engine, job));
-        VXP_TRY(finish_search(engine, job, false, top_hint, counters));
+        VXP_TRY(finish_search(engine, job, flood, false, top_hint, counters));
         if (counters.crowded == 0)
             return VXP_OK;
     }
     const auto method = suits_slide(job) ? slide : suits_bands(job) ? search_bands : search_cells;
     VXP_TRY(method(engine, job));
-    return finish_search(engine, job, method != search_cells, top_hint, counters);
+    return finish_search(engine, job, flood, method != search_cells, top_hint, counters);
+}
+
+void take_flooded(const Counters &counters, vxp_flooding &flooding, vxp_list &list)
+{
+    vxp_swap_lists(&list, flooding.spare);
+    list.count = int64_t(counters.stayed);
+    list.in_index_order = false;
+    flooding.is_done = true;
+    flooding.plateau_count = int64_t(counters.plateaus);
 }
 
 } // namespace
@@ -71,14 +83,23 @@ vxp_status collect(Engine &engine, const vxp_search *search, vxp_list *list)
         job.indices = static_cast<int64_t *>(list->indices.data) + list->count;
         job.values = static_cast<uint64_t *>(list->values.data) + list->count;
         job.capacity = vxp_list_capacity(list) - list->count;
+        Flood flood = {};
+        if (search->flooding != nullptr)
+            VXP_TRY(prepare_flood(engine, job, *search->flooding, flood));
         Counters counters;
-        VXP_TRY(find(engine, job, search->top_hint, counters));
+        VXP_TRY(find(engine, job, flood, search->top_hint, counters));
         const int64_t found = int64_t(counters.peaks);
+        if (search->limit != nullptr && list->count + found > search->limit->most) {
+            search->limit->is_passed = true;
+            return VXP_OK;
+        }
         if (found <= job.capacity) {
             if (found > 0)
                 list->in_index_order = counters.in_index_order && list->count == 0;
             list->count += found;
             engine.last_room = room_for(list->count);
+            if (search->flooding != nullptr && counters.flood_gave_up == 0)
+                take_flooded(counters, *search->flooding, *list);
             return VXP_OK;
         }
         room = room_for(found);
@@ -95,7 +116,7 @@ vxp_status mark(Engine &engine, const vxp_search *search, bool clear, void *dens
         VXP_TRY(
             engine.set(dense, 0, volume.items * vxp_voxel_count(volume.shape) * volume.keys.size));
     Counters counters;
-    return find(engine, job, nullptr, counters);
+    return find(engine, job, {}, nullptr, counters);
 }
 
 } // namespace vxp::gpu

@@ -10,7 +10,7 @@
 /* Without a filter, tiles are as large as for this sigma: the level must not follow an object. */
 #define UNFILTERED_SIGMA 4
 
-const vxp_column_kind vxp_snr_column = {{"snr"}, VXP_F64, false};
+const vxp_column_kind vxp_snr_column = {.names = {"snr"}, .type = VXP_F64};
 
 static vxp_int3 squeezed_shape(const vxp_request *request)
 {

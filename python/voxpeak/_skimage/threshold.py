@@ -21,7 +21,7 @@ def _voxel(image: View, coords: Any) -> Any:
 def _extreme(image: View, dtype: np.dtype[Any], lowest: bool) -> Any:
     """It is the one peak of a window that spans the image. NaN is passed over."""
     beyond = math.inf if lowest else -math.inf
-    peaks = search(image, radius=INT64_MAX, minima=lowest, threshold=beyond)
+    peaks = search(image, radius=INT64_MAX, minima=lowest, threshold=beyond, ties="last")
     if len(peaks) == 0:
         return dtype.type(beyond)
     # The list's own value is a double, which cannot hold every 64-bit integer.

@@ -58,7 +58,14 @@ static candidate centre_of(const image *item, const group *whole)
             nearest = whole->members[i];
     }
     const double n = (double)count;
-    return (candidate){item->values[nearest], nearest, count > 1,
+    const vxp_int3 centre = voxel_at(item->shape, nearest);
+    vxp_int3 thick = {0, 0, 0};
+    for (int64_t i = 0; i < count; i++) {
+        const vxp_int3 at = voxel_at(item->shape, whole->members[i]);
+        thick = vxp_int3_of(thick.z || at.z != centre.z, thick.y || at.y != centre.y,
+                            thick.x || at.x != centre.x);
+    }
+    return (candidate){item->values[nearest], nearest, thick,
                        vxp_double3_of((double)sum.z / n, (double)sum.y / n, (double)sum.x / n)};
 }
 
@@ -81,4 +88,27 @@ void merge_plateaus(const image *item, candidates *list)
     list->count = kept;
     free(members);
     free(standings);
+}
+
+static bool has_later_equal(const image *item, const bool *is_peak, int64_t index)
+{
+    const vxp_int3 at = voxel_at(item->shape, index);
+    for (tour on = start_tour(item->shape, at, item->reach); tour_on(&on);)
+        if (on.index > index && is_peak[on.index] &&
+            item->values[on.index] == item->values[index] && in_window(item, at, on.at))
+            return true;
+    return false;
+}
+
+void drop_equal_rivals(const image *item, candidates *list)
+{
+    bool *is_peak = allocate(item->count, sizeof *is_peak);
+    for (int64_t i = 0; i < list->count; i++)
+        is_peak[list->each[i].index] = true;
+    int64_t kept = 0;
+    for (int64_t i = 0; i < list->count; i++)
+        if (!has_later_equal(item, is_peak, list->each[i].index))
+            list->each[kept++] = list->each[i];
+    list->count = kept;
+    free(is_peak);
 }

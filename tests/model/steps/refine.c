@@ -65,10 +65,12 @@ static vxp_double3 centroid_moves(const image *item, int64_t index)
 vxp_double3 refined_position(const image *item, const candidate *peak)
 {
     const vxp_double3 from = peak->position;
-    if (peak->merged || item->options->refine == VXP_REFINE_NONE)
+    if (item->options->refine == VXP_REFINE_NONE)
         return from;
     const vxp_double3 move = item->options->refine == VXP_REFINE_PARABOLA
                                  ? parabola_moves(item, peak->index)
                                  : centroid_moves(item, peak->index);
-    return vxp_double3_of(from.z + move.z, from.y + move.y, from.x + move.x);
+    return vxp_double3_of(peak->thick.z ? from.z : from.z + move.z,
+                          peak->thick.y ? from.y : from.y + move.y,
+                          peak->thick.x ? from.x : from.x + move.x);
 }

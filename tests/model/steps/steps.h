@@ -25,7 +25,7 @@ typedef struct image {
 typedef struct candidate {
     exact value;
     int64_t index;
-    bool merged; /* from several voxels */
+    vxp_int3 thick; /* 1 on the axes on which the voxels of its plateau differ */
     vxp_double3 position;
 } candidate;
 
@@ -87,6 +87,7 @@ void merge_plateaus(const image *item, candidates *list);
 bool is_above_map(const image *item, int64_t index);
 void drop_unlabelled(const image *item, candidates *list);
 void keep_top_per_label(const image *item, candidates *list); /* of one that is strongest first */
+void drop_equal_rivals(const image *item, candidates *list);
 void drop_border(const image *item, candidates *list);
 
 /* Takes a list that is strongest first, and applies both `min_distance` and `top`. Returns how many

@@ -82,7 +82,7 @@ candidates find_candidates(const image *item, exact threshold)
     for (int64_t i = 0; i < item->count; i++)
         if (passes[i])
             found.each[found.count++] =
-                (candidate){item->values[i], i, false, position_at(voxel_at(item->shape, i))};
+                (candidate){item->values[i], i, {0, 0, 0}, position_at(voxel_at(item->shape, i))};
     free(passes);
     return found;
 }

@@ -1,0 +1,49 @@
+/* Numbers that several threads change at once, on host and device. Nothing is ordered by these:
+ * what one thread wrote elsewhere is seen by others only after the loop or the kernel has ended. */
+#ifndef VXP_SHARED_ATOMIC_H
+#define VXP_SHARED_ATOMIC_H
+
+#include <voxpeak/base.h>
+
+/* For a word or a byte of any type. */
+#ifdef __CUDA_ARCH__
+#define VXP_LOAD(type, address) (*(const volatile type *)(address))
+#define VXP_STORE(type, address, value) ((void)(*(volatile type *)(address) = (type)(value)))
+#else
+#define VXP_LOAD(type, address) __atomic_load_n(address, __ATOMIC_RELAXED)
+#define VXP_STORE(type, address, value) __atomic_store_n(address, (type)(value), __ATOMIC_RELAXED)
+#endif
+
+/* Each of these returns what the number was. The exchanges act only if that is `expected`. */
+#ifdef __CUDA_ARCH__
+#define VXP_DEFINE_ATOMICS(bits, word)                                                             \
+    VXP_INLINE int##bits##_t vxp_atomic_add##bits(int##bits##_t *number, int##bits##_t term)       \
+    {                                                                                              \
+        return (int##bits##_t)atomicAdd((word *)number, (word)term);                               \
+    }                                                                                              \
+    VXP_INLINE int##bits##_t vxp_atomic_exchange##bits(                                            \
+        int##bits##_t *number, int##bits##_t expected, int##bits##_t wanted)                       \
+    {                                                                                              \
+        return (int##bits##_t)atomicCAS((word *)number, (word)expected, (word)wanted);             \
+    }
+#else
+#define VXP_DEFINE_ATOMICS(bits, word)                                                             \
+    VXP_INLINE int##bits##_t vxp_atomic_add##bits(int##bits##_t *number, int##bits##_t term)       \
+    {                                                                                              \
+        return __atomic_fetch_add(number, term, __ATOMIC_RELAXED);                                 \
+    }                                                                                              \
+    VXP_INLINE int##bits##_t vxp_atomic_exchange##bits(                                            \
+        int##bits##_t *number, int##bits##_t expected, int##bits##_t wanted)                       \
+    {                                                                                              \
+        (void)__atomic_compare_exchange_n(number, &expected, wanted, false, __ATOMIC_RELAXED,      \
+                                          __ATOMIC_RELAXED);                                       \
+        return expected;                                                                           \
+    }
+#endif
+/* NOLINTBEGIN(readability-non-const-parameter): the built-in functions write through it */
+VXP_DEFINE_ATOMICS(32, unsigned)
+VXP_DEFINE_ATOMICS(64, unsigned long long)
+/* NOLINTEND(readability-non-const-parameter) */
+#undef VXP_DEFINE_ATOMICS
+
+#endif
