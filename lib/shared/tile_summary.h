@@ -149,14 +149,15 @@ VXP_INLINE void vxp_summarise_response(const vxp_tile_survey *job, int count,
 VXP_INLINE void vxp_summarise_input(const vxp_tile_survey *job, int count, vxp_tile_points *points,
                                     vxp_noise_tile *tile)
 {
-    int32_t negated = -INT32_MAX;
-    VXP_FOR_POINTS(i, count, reduction(max : negated))
+    int32_t least = INT32_MAX;
+    VXP_FOR_POINTS(i, count, reduction(min : least))
     {
         const int32_t key = vxp_ordered_bits(points->value[i]);
         points->keys[i] = key;
-        negated = -key > negated ? -key : negated;
+        least = key < least ? key : least;
     }
-    const int32_t lowest_key = -vxp_highest_of_lanes(negated);
+    /* Not by negating: CUDA 13.0's ptxas drops a negation that feeds a three-way maximum. */
+    const int32_t lowest_key = ~vxp_highest_of_lanes(~least);
     const float lowest = vxp_ordered_value(lowest_key);
     tile->lowest = lowest;
     tile->at_lowest = (uint8_t)(vxp_count_under(points->keys, count, lowest_key + 1) - 1);
