@@ -16,17 +16,31 @@ static int64_t own_thread(void)
     return syscall(SYS_gettid);
 }
 
-/* The second number in Linux's file is the wait, in nanoseconds. The first is only brought up to
- * date at the scheduler's ticks, so the time on a core comes from a clock. */
-static double own_wait(void)
+/* The number that starts a field of a line, counting from 0; or 0 if there is no such file. */
+static int64_t number_in(const char *path, int field)
 {
-    const int file = open("/proc/thread-self/schedstat", O_RDONLY | O_CLOEXEC);
+    const int file = open(path, O_RDONLY | O_CLOEXEC);
     if (file < 0)
         return 0;
-    char text[64] = "";
+    char text[96] = "";
     const ssize_t length = read(file, text, sizeof text - 1);
     (void)close(file);
-    return length > 0 ? 1e-9 * (double)strtoll(text + strcspn(text, " "), NULL, 10) : 0;
+    const char *at = text;
+    for (; field > 0; field--)
+        at += strcspn(at + (*at == ' '), " ") + (*at == ' ');
+    return length > 0 ? strtoll(at, NULL, 10) : 0;
+}
+
+/* In nanoseconds. The time on a core, in the same file, is only brought up to date at the
+ * scheduler's ticks, so that comes from a clock. */
+static double own_wait(void)
+{
+    return 1e-9 * (double)number_in("/proc/thread-self/schedstat", 1);
+}
+
+bool vxp_do_others_run(void)
+{
+    return number_in("/proc/loadavg", 3) > 1;
 }
 
 vxp_thread_times vxp_own_thread_times(void)

@@ -2,6 +2,7 @@
 #ifndef VXP_OS_SCHEDULER_H
 #define VXP_OS_SCHEDULER_H
 
+#include <stdbool.h>
 #include <stdint.h>
 
 typedef struct vxp_thread_times {
@@ -12,6 +13,9 @@ typedef struct vxp_thread_times {
 
 /* Of the calling thread, since it started. */
 vxp_thread_times vxp_own_thread_times(void);
+
+/* Whether any thread but the caller is running or ready to, anywhere on the machine. */
+bool vxp_do_others_run(void);
 
 /* How many more threads like OpenMP's the system grants just now, up to `wanted`, which is at most
  * twice VXP_MAX_THREADS. It finds out by starting them. One thread may call it at a time. */

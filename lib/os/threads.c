@@ -18,6 +18,7 @@
 /* Less than this is done before another thread has woken. */
 #define BYTES_PER_THREAD (INT64_C(128) << 10)
 #define SECONDS_BETWEEN_JUDGING 8e-3
+#define SECONDS_OF_A_PAUSE 0.5
 #define SECONDS_BETWEEN_COUNTING 1.0
 #define MOST_TIMED_THREADS 256
 
@@ -78,10 +79,12 @@ static void watch_crowding(double now)
 {
     if (now - pool.judged_at < SECONDS_BETWEEN_JUDGING)
         return;
+    /* Spinning runs take a tenth of a second to find out and act, so a start goes by a guess. */
+    const bool starts = now - pool.judged_at > SECONDS_OF_A_PAUSE;
     pool.judged_at = now;
     /* Whoever has chosen how threads wait gets that. */
     if (getenv("OMP_WAIT_POLICY") == NULL)
-        vxp_adapt_spinning(is_team_crowded(), now, &counting);
+        vxp_adapt_spinning((starts && vxp_do_others_run()) || is_team_crowded(), now, &counting);
 }
 
 /* OpenMP ends the process if it is refused a thread, so the system is asked first. A team takes at
