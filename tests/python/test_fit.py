@@ -145,6 +145,15 @@ def test_a_saturated_top_is_left_out(dtype, backend):
     assert row.intensity == pytest.approx(30 * float(most), rel=0.02)
 
 
+def test_the_peak_of_a_plateau_is_fitted():
+    image = np.minimum(np.rint(10 + 9000 * spot([8.3, 7.8])), 255).astype("u1")
+    for array in (image, pytest.importorskip("dask.array").from_array(image, 8)):
+        peaks = voxpeak.find_peaks(
+            array, threshold=100, ties="center", refine="gaussian", width=1.3
+        )
+        np.testing.assert_allclose(peaks.positions, [[8.3, 7.8]], atol=0.01)
+
+
 @pytest.mark.parametrize(("scale", "pedestal"), [(1e-300, 0), (1e300, -1e302), (1, 1e12)])
 def test_any_scale_and_pedestal(scale, pedestal, backend):
     row = fit_one(pedestal + scale * 1000 * spot([8.3, 7.8]), backend=backend)
