@@ -162,6 +162,13 @@ vxp_status vxp_stage_inputs(vxp_plan *plan, unsigned reads)
     return VXP_OK;
 }
 
+/* A DoG or LoG turns a flat top into a hollow. */
+static bool merges_flat_tops(const vxp_find_options *options)
+{
+    return (options->ties == VXP_TIES_MERGE || options->ties == VXP_TIES_CENTER) &&
+           (options->filter == VXP_FILTER_NONE || options->filter == VXP_FILTER_GAUSSIAN);
+}
+
 void vxp_report_outcome(const vxp_plan *plan, const vxp_worker *worker, vxp_threshold **thresholds,
                         vxp_peaks *peaks)
 {
@@ -173,8 +180,7 @@ void vxp_report_outcome(const vxp_plan *plan, const vxp_worker *worker, vxp_thre
         .shape = request->shape,
         .items = request->items,
         .minima = request->options.minima != 0,
-        .merges_unfiltered =
-            request->options.filter == VXP_FILTER_NONE && request->options.ties >= VXP_TIES_CENTER,
+        .merges_flat_tops = merges_flat_tops(&request->options),
         .snr = request->options.snr,
         .noise = request->noise,
         .thresholds = *thresholds,

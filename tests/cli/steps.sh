@@ -200,7 +200,7 @@ test_the_sweep_counts_what_searches_find() {
     noise 0 1 >noise.mrc
     swept noise.mrc --dog 1 --min-distance 4 --border 1
     swept noise.mrc --dog 1 --snr 3 --refine gaussian --gain 2
-    swept noise.mrc --gaussian 1 --minima --slices --top 30
+    swept noise.mrc --gaussian 1 --minima --slices --top 30 --ties last
     swept noise.mrc --noise local --radius 2 --ties center --snr -1.5
     swept noise.mrc --log 1 --axes TYX --min-distance 5 --top 40
     swept noise.mrc --dog 1 --snr 2 --labels noise.mrc --top-per-label 1

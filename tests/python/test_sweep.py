@@ -54,6 +54,17 @@ def test_a_peak_comes_back_when_a_stronger_one_falls_under_snr():
     assert set(swept.peaks(2).indices) - set(swept.peaks(0).indices)
 
 
+@pytest.mark.parametrize("filter", [None, "gaussian", "dog"])
+def test_saturated_objects(filter):
+    random, (y, x) = np.random.default_rng(2), np.indices((128, 128))
+    image = random.poisson(20, y.shape).astype(float)
+    for row, column in random.uniform(15, 113, (8, 2)):
+        image += 3000 * np.exp(-((y - row) ** 2 + (x - column) ** 2) / 50)
+    image = image.clip(0, 255).astype(np.uint8)
+    options = {"noise": "local", "filter": filter, "sigma": filter and 1}
+    assert_as_searched(voxpeak.sweep(image, **options), image, options)
+
+
 def test_levels_are_taken_as_given():
     image = glowing()
     swept = voxpeak.sweep(image, np.array([50, -1, 2.25, 60]), **OPTIONS[1])
