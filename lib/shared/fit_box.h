@@ -21,7 +21,7 @@ typedef struct vxp_fit_box {
     const char *voxel, *mask; /* at the centre; the second may be NULL */
     int first[3], last[3];    /* offsets from there, cut to the array */
     int present;
-    double lowest, highest; /* of the voxels that are present */
+    double lowest, highest; /* of the voxels that can be read */
 } vxp_fit_box;
 
 VXP_LANES_INLINE int64_t vxp_fit_along(const vxp_fitting *job, int axis, vxp_int3 values)
@@ -72,6 +72,15 @@ VXP_LANES_INLINE bool vxp_fit_read(vxp_type type, const char *element, double *v
     return bits != vxp_low_bits(8 * format.size - format.is_signed);
 }
 
+/* Cameras of 10 to 16 bits saturate below the highest value of the types that their images are kept
+ * in. This is the value at which a box seems cut off so, or infinity. A top that has it by chance
+ * loses a voxel, which does little harm; but 255 is the top of too many faint spots. */
+VXP_LANES_INLINE double vxp_fit_ceiling(const vxp_fit_box *box)
+{
+    const double top = box->highest;
+    return top == 1023 || top == 4095 || top == 16383 || top == 65535 ? top : (double)INFINITY;
+}
+
 /* How a box's values are scaled. Halves cannot overflow when they are subtracted. */
 VXP_LANES_INLINE double vxp_fit_ground(const vxp_fitting *job, const vxp_fit_box *box)
 {
@@ -104,6 +113,7 @@ VXP_LANES_INLINE void vxp_fit_scan_as(vxp_type type, bool has_mask, const vxp_fi
     vxp_fit_strides(job, &job->volume.mask, 1, mask_stride);
     const double half_ground = vxp_fit_ground(job, box) / 2;
     const double scale = is_copying ? 1 / vxp_fit_half_range(job, box) : 0;
+    const double ceiling = vxp_fit_ceiling(box);
     const int rows = box->last[1] - box->first[1] + 1;
     for (int row = team.member; row < rows * (box->last[2] - box->first[2] + 1); row += team.size) {
         const int y = box->first[1] + row % rows;
@@ -124,10 +134,11 @@ VXP_LANES_INLINE void vxp_fit_scan_as(vxp_type type, bool has_mask, const vxp_fi
                 is_present &=
                     box->mask[z * mask_stride[2] + y * mask_stride[1] + x * mask_stride[0]] != 0;
             if (is_copying) {
+                is_present &= value < ceiling;
+                present += is_present;
                 scratch[(ptrdiff_t)(middle + x) * VXP_LANES] =
                     is_present ? (float)((value / 2 - half_ground) * scale) : NAN;
             } else if (is_present) {
-                present++;
                 lowest = vxp_fit_lower(lowest, value);
                 highest = vxp_fit_higher(highest, value);
             }
@@ -163,12 +174,23 @@ VXP_LANES_INLINE void vxp_fit_meet(vxp_fit_team team)
 #endif
 }
 
-/* Gives each member the range and count of all. */
-VXP_LANES_INLINE void vxp_fit_pool(vxp_fit_team team, vxp_fit_box *box)
+/* Gives each member the count of all. */
+VXP_LANES_INLINE void vxp_fit_pool_count(vxp_fit_team team, vxp_fit_box *box)
+{
+#ifdef __CUDACC__
+    for (int apart = team.size / 2; apart > 0; apart /= 2)
+        box->present += __shfl_xor_sync(0xffffffff, box->present, apart);
+#else
+    (void)team;
+    (void)box;
+#endif
+}
+
+/* Gives each member the range of all. */
+VXP_LANES_INLINE void vxp_fit_pool_range(vxp_fit_team team, vxp_fit_box *box)
 {
 #ifdef __CUDACC__
     for (int apart = team.size / 2; apart > 0; apart /= 2) {
-        box->present += __shfl_xor_sync(0xffffffff, box->present, apart);
         box->lowest = fmin(box->lowest, __shfl_xor_sync(0xffffffff, box->lowest, apart));
         box->highest = fmax(box->highest, __shfl_xor_sync(0xffffffff, box->highest, apart));
     }
@@ -202,9 +224,10 @@ VXP_LANES_INLINE vxp_fit_box vxp_fit_load(const vxp_fitting *job, int axes, vxp_
     for (ptrdiff_t i = team.member; is_cut && i < layout->tables[0]; i += team.size)
         scratch[i * VXP_LANES] = 0;
     vxp_fit_scan(job, team, &box, false, scratch);
-    vxp_fit_pool(team, &box);
+    vxp_fit_pool_range(team, &box);
     vxp_fit_meet(team);
     vxp_fit_scan(job, team, &box, true, scratch);
+    vxp_fit_pool_count(team, &box);
     vxp_fit_meet(team);
     return box;
 }

@@ -154,6 +154,20 @@ def test_the_peak_of_a_plateau_is_fitted():
         np.testing.assert_allclose(peaks.positions, [[8.3, 7.8]], atol=0.01)
 
 
+@pytest.mark.parametrize(
+    ("bits", "dtype"), [(10, "u2"), (12, "u2"), (12, "f4"), (14, "i2"), (16, "i4"), (16, "f8")]
+)
+@pytest.mark.parametrize("centre", [[8.3, 7.8], [8.1, 8.3, 7.8]])
+def test_a_camera_with_fewer_bits_than_the_type(bits, dtype, centre, backend):
+    most = 2**bits - 1
+    total = 4 * most / spot(centre).max()
+    image = np.minimum(np.rint(100 + total * spot(centre)), most).astype(dtype)
+    row = fit_one(image, backend=backend)
+    assert [row.y, row.x, row.width_x] == pytest.approx([8.3, 7.8, 1.3], abs=0.01)
+    assert row.intensity == pytest.approx(total, rel=0.01)
+    assert_failed(fit_one(np.where(image == most, most, 100).astype(dtype), backend=backend))
+
+
 @pytest.mark.parametrize(("scale", "pedestal"), [(1e-300, 0), (1e300, -1e302), (1, 1e12)])
 def test_any_scale_and_pedestal(scale, pedestal, backend):
     row = fit_one(pedestal + scale * 1000 * spot([8.3, 7.8]), backend=backend)
