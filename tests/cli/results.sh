@@ -27,14 +27,20 @@ test_crowded_particles() {
     same "$(score list "$data/sim_scores150.truth.csv" 4 | cut -d ' ' -f 1-3)" "150 0.960 0.960"
 }
 
-test_nuclei() {
-    needs_data
-    needs tiff
-    "$VOXPEAK" find "$data/nuclei2d_dsb.tif" --dog 5 --threshold 1 --min-distance 12 >list
+# nuclei "PEAKS FOUND NUCLEI" ARGUMENT...
+nuclei() {
+    "$VOXPEAK" find "$data/nuclei2d_dsb.tif" --dog 5 --min-distance 12 "${@:2}" >list
     voxels "$data/nuclei2d_dsb.mask.tif" >labels
     same "$(awk -F, 'NR == FNR { if (FNR > 1) { peak[$1, $2]; peaks++ }; next }
         $3 > 0 { nuclei += !seen[$3]++; if (($1, $2) in peak) found += !hit[$3]++ }
-        END { print peaks, found, nuclei }' list labels)" "128 117 125"
+        END { print peaks, found, nuclei }' list labels)" "$1"
+}
+
+test_nuclei() {
+    needs_data
+    needs tiff
+    nuclei "128 117 125" --threshold 1
+    nuclei "127 117 125" --snr 5 --noise pixel
 }
 
 test_the_demo_scores_what_it_writes() {
