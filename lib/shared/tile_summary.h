@@ -17,9 +17,10 @@
 #else
 #define VXP_SIMD(text)
 #endif
-/* NOLINTNEXTLINE(bugprone-macro-parentheses): `i` is declared here */
+/* NOLINTBEGIN(bugprone-macro-parentheses): `i` is declared here */
 #define VXP_FOR_POINTS(i, count, clauses)                                                          \
     VXP_SIMD(omp simd clauses) for (int i = 0; i < (count); i++)
+/* NOLINTEND(bugprone-macro-parentheses) */
 #endif
 
 VXP_INLINE int32_t vxp_sum_of_lanes(int32_t value)

@@ -251,6 +251,13 @@ static void settle(map *all, int64_t tiles, const tile **sample, int64_t count)
 {
     double usual = 0;
     TAKE_MEDIAN(usual, pixel_noise(all, own) > 0 ? own->spread / pixel_noise(all, own) : 0);
+    double ratios[SLOTS];
+    int64_t uneven = 0;
+    for (int64_t i = 0; i < count; i++)
+        if (sample[i]->spread >= pixel_noise(all, sample[i]) / 2 && pixel_noise(all, sample[i]) > 0)
+            ratios[uneven++] = sample[i]->spread / pixel_noise(all, sample[i]);
+    qsort(ratios, (size_t)uneven, sizeof *ratios, rising);
+    usual = uneven > 0 ? fmin(usual, 1.15 * ratios[uneven / 4]) : 0;
     for (tile *own = all->tiles; own < all->tiles + tiles; own++) {
         const double pixel = pixel_noise(all, own);
         own->variance = own->spread * own->spread - 0.3 * pixel * pixel;

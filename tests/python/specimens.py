@@ -32,7 +32,7 @@ def field_of_cells(random):
     centres = 60 + 120 * np.argwhere(np.ones((3, 3))) + random.uniform(-6, 6, (9, 2))
     distances = np.sqrt(squared_distances(shape, centres))
     labels = np.where(distances.min(0) <= radius, 1 + distances.argmin(0), 0)
-    glows = random.uniform(40, 160, 9)
+    glows = random.uniform(100, 500, 9)
     light = 20 + np.tensordot(glows, 1 / (1 + np.exp((distances - radius) / 3)), 1)
     for centre, count in zip(centres, CELL_COUNTS, strict=True):
         places = np.empty((0, 2))

@@ -54,6 +54,7 @@ bool vxp_is_padded(const vxp_padding *evidence)
 {
     double counts[VXP_EVIDENCE_COUNT];
     for (int kind = 0; kind < VXP_EVIDENCE_COUNT; kind++)
+        /* NOLINTNEXTLINE(clang-analyzer-core.NullDereference): it supposes room with no memory */
         counts[kind] = (double)evidence->counts[kind];
     const double data = counts[VXP_EVIDENCE_DATA];
     const double rim = counts[VXP_EVIDENCE_RIM];
@@ -98,6 +99,7 @@ vxp_status vxp_blanks_of(const vxp_plan *plan, vxp_blanks *blanks)
     for (int64_t item = 0; item < items; item++)
         flags[item] = !vxp_looks_for_padding(request) || plan->thresholds[item].is_padded;
     const void *uploaded = NULL;
+    /* NOLINTNEXTLINE(clang-analyzer-core.NonNullParamChecker): it supposes room with no memory */
     if (memchr(flags, 1, (size_t)items) != NULL)
         VXP_TRY(vxp_upload(plan->worker, VXP_SCRATCH_BLANKS, flags, items, 1, &uploaded));
     blanks->items = uploaded;

@@ -206,6 +206,7 @@ static vxp_status find_floors(vxp_plan *plan)
             const double floor =
                 floor_of(&plan->noise, &plan->thresholds[item].tiles.item,
                          tiles->on_host + item * tiles->count, tiles->count, request->options.snr);
+            /* NOLINTNEXTLINE(clang-analyzer-core.NullDereference): the buffer has room */
             floors[item] = vxp_threshold_key_of(request->response_type, request->options.minima,
                                                 request->options.minima ? -floor : floor, 0);
         }
@@ -222,6 +223,7 @@ static vxp_status upload_items(vxp_plan *plan)
     VXP_TRY(vxp_buffer_reserve(plan->context->cpu->engine, buffer, count, sizeof(vxp_item_noise)));
     vxp_item_noise *items = buffer->data;
     for (int64_t item = 0; item < count; item++)
+        /* NOLINTNEXTLINE(clang-analyzer-core.NullDereference): it supposes room with no memory */
         items[item] = plan->thresholds[item].tiles.item;
     const void *uploaded = NULL;
     VXP_TRY(

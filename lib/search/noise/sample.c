@@ -38,12 +38,11 @@ typedef struct chosen {
     int count;
 } chosen;
 
-/* The higher of the middle two, by quickselect. Each round moves the numbers under a pivot to the
- * front and then its equals after them, with no branch that depends on the data. */
-static double median_of(chosen *from)
+/* The number that `rank` others are under, by quickselect. Each round moves the numbers under a
+ * pivot to the front and then its equals after them, with no branch that depends on the data. */
+static double ranked(chosen *from, int rank)
 {
     double *numbers = from->numbers;
-    const int middle = from->count / 2;
     for (int first = 0, end = from->count;;) {
         const double pivot = numbers[(first + end) / 2];
         int under = first;
@@ -54,7 +53,7 @@ static double median_of(chosen *from)
             numbers[under] = own;
             under += own < pivot;
         }
-        if (middle < under) {
+        if (rank < under) {
             end = under;
             continue;
         }
@@ -65,9 +64,14 @@ static double median_of(chosen *from)
             numbers[first] = own;
             first += !(own > pivot);
         }
-        if (middle < first)
+        if (rank < first)
             return pivot;
     }
+}
+
+static double median_of(chosen *from)
+{
+    return ranked(from, from->count / 2);
 }
 
 static double roughness_of(const vxp_noise_tile *tile)
@@ -116,18 +120,27 @@ static void allow_for_few_counts(const vxp_noise_rule *rule, chosen *from, vxp_i
     item->least_roughness = vxp_higher(median_of(from), size / 16);
 }
 
-/* Noise that neighbours share passes a filter better than the pixel noise suggests. */
+/* Noise that neighbours share passes a filter better than the pixel noise suggests, and does so in
+ * all tiles alike. Crowds of spots raise the ratio too, but leave some tiles alone: so the median
+ * counts only as far as the lower quartile bears it out. Tiles with hardly any spread have no say
+ * in that, or a flat region would hide the noise of the rest. */
 static double ceiling_of(const vxp_noise_rule *rule, chosen *from, const vxp_item_noise *item)
 {
     if (rule->noise == VXP_NOISE_PIXEL)
         return 1;
     if (rule->filter == VXP_FILTER_NONE)
         return FLT_MAX;
+    int flat = 0;
     for (int at = 0; at < from->count; at++) {
         const double pixel = vxp_pixel_noise(from->tiles[at], item, rule->norm);
         from->numbers[at] = pixel > 0 ? vxp_tile_spread(from->tiles[at]) / pixel : 0;
+        flat += from->numbers[at] < 0.5;
     }
-    return CEILING * vxp_higher(median_of(from), 1);
+    const double median = median_of(from);
+    if (median <= 1)
+        return CEILING;
+    const double quartile = ranked(from, flat + (from->count - flat) / 4);
+    return CEILING * vxp_higher(vxp_lower(median, 1.15 * quartile), 1);
 }
 
 vxp_noise_summary vxp_settle_noise(const vxp_noise_rule *rule, const vxp_sampled_tile *sample,
