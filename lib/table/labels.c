@@ -2,6 +2,8 @@
 
 #include <stdlib.h>
 
+#include "runtime/context.h"
+
 #define FIRST_ROOM 256
 
 int vxp_compare_labels(const void *first, const void *second)
@@ -36,9 +38,12 @@ static vxp_status make_room(vxp_error *error, vxp_label_set *set)
     const int64_t room = vxp_min(vxp_max(2 * set->count, FIRST_ROOM), most);
     if (room <= set->room)
         return VXP_OK;
-    vxp_label *grown = realloc(set->each, (size_t)room * sizeof *grown);
+    vxp_label *grown = vxp_allocate_zeroed(error, room, sizeof *grown);
     if (grown == NULL)
-        return VXP_FAIL(error, VXP_ERROR_MEMORY, "out of memory for %lld labels", (long long)room);
+        return VXP_ERROR_MEMORY;
+    if (set->count > 0)
+        memcpy(grown, set->each, (size_t)set->count * sizeof *grown);
+    free(set->each);
     set->each = grown;
     set->room = room;
     return VXP_OK;
