@@ -8,7 +8,7 @@
 
 /* The version of these headers. vxp_version() gives that of the library in use. */
 #define VXP_VERSION_MAJOR 1
-#define VXP_VERSION_MINOR 0
+#define VXP_VERSION_MINOR 1
 #define VXP_VERSION_PATCH 0
 
 /* The macros from here to VXP_INLINE serve the headers themselves, and are no part of the API. */
