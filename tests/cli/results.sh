@@ -6,7 +6,7 @@
 test_the_four_beads() {
     needs_data
     needs tiff
-    "$VOXPEAK" find "$data/beads.tif" --radius 3,8,8 --threshold 60 >list
+    "$VOXPEAK" find "$data/beads.tif" --radius 3,8,8 --threshold 60 --ties last >list
     same "$(cut -d, -f1-4 list | xargs)" \
         "z,y,x,value 24,80,75,156 24,73,29,87 24,112,42,76 24,35,125,73"
 }

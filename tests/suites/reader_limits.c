@@ -22,7 +22,8 @@ static int read_all_planes(void *user, const int64_t *origin, const vxp_array *b
 static void blocks_keep_to_a_grain(void)
 {
     source from = noise_source(VXP_U16, 40, 120, 32);
-    const vxp_find_options options = top_ten();
+    vxp_find_options options = top_ten();
+    options.ties = VXP_TIES_LAST; /* whose halo leaves room for the grain on a GPU too */
     vxp_reader reader = reader_of(&from);
     reader.read = read_all_planes;
     ck_assert_int_eq(search_streamed(512 * KIB, &from.voxels, &options, &reader), VXP_ERROR_READ);
