@@ -11,7 +11,9 @@ CLEANFILES =
 EXTRA_DIST = CHANGELOG.md CONTRIBUTING.md LICENSE README.md docs quickstart
 EXTRA_LTLIBRARIES =
 EXTRA_PROGRAMS =
-TESTS =
+# These start first, so that the others run beside them.
+longest_tests =
+TESTS = $(longest_tests)
 
 pkgconfig_DATA = voxpeak.pc
 
