@@ -3,7 +3,7 @@
 #include "filter/filter.h"
 #include "search/noise/blank.h"
 #include "search/statistics.h"
-#include "shared/runs.h"
+#include "shared/merging.h"
 
 /* Eighths of the limit, while blocks are searched. Selecting has all of it. */
 #define BLOCK_EIGHTHS 4
@@ -14,6 +14,12 @@
 #define SAMPLE_BYTES (2 * PEAK_BYTES) /* while it is sorted */
 #define TILE_PEAK_COPIES 8  /* a back end's growing pool and its runs, and the lists after them */
 #define GPU_FILTER_FIELDS 6 /* the response, a converted input, and two pairs between passes */
+
+/* Beside a stored member, one after another: two lists to sort it; one list and a copy of the
+ * widest column; and its run, its place among the roots and a share of the plateaus. */
+#define MEMBER_WORK_BYTES (PEAK_BYTES + (int64_t)sizeof(vxp_double3))
+#define JOINING_BYTES ((int64_t)(VXP_RUN_BYTES + sizeof(int32_t)))
+_Static_assert(JOINING_BYTES < MEMBER_WORK_BYTES, "plateaus have what is left");
 
 /* While selecting: the state's list and three more. Further columns are there three times. */
 #define SELECT_BYTES (4 * PEAK_BYTES)
@@ -59,20 +65,12 @@ int64_t vxp_most_block_voxels(const vxp_block_state *state, const vxp_worker *wo
     return share(state, block_eighths(state, worker)) / four_voxels_bytes(state, worker) * 4;
 }
 
-/* For each entry of a table. Only members are merged. */
-static int64_t merging_bytes(const vxp_block_state *state, const vxp_table *table)
-{
-    return table == &state->members
-               ? vxp_steps_scratch(&state->whole, VXP_STAGE_PLATEAU, VXP_STAGE_PLATEAU)
-               : 0;
-}
-
 int64_t vxp_most_tile_peaks(const vxp_block_state *state)
 {
     const vxp_table *widest = state->has_plateaus ? &state->members : &state->candidates;
     return share(state, TILE_EIGHTHS) / state->threads /
            (TILE_PEAK_COPIES * PEAK_BYTES + vxp_table_row_bytes(widest) +
-            merging_bytes(state, widest));
+            vxp_steps_scratch(&state->whole, VXP_STAGE_PLATEAU, VXP_STAGE_PLATEAU));
 }
 
 int64_t vxp_most_tile_voxels(const vxp_block_state *state)
@@ -103,12 +101,32 @@ static int64_t select_bytes(const vxp_block_state *state, const vxp_table *table
 
 int64_t vxp_most_candidates(const vxp_block_state *state, const vxp_table *table)
 {
-    /* The table is there twice while it grows, and has two lists beside it while it is thinned. */
+    /* Candidates are there twice as they grow, and have two lists beside them when thinned. */
     const int64_t stored = PEAK_BYTES + vxp_table_row_bytes(table);
-    const int64_t thinning = 2 * stored + PEAK_BYTES + merging_bytes(state, table);
+    const int64_t thinning =
+        stored + (table == &state->members ? MEMBER_WORK_BYTES : stored + PEAK_BYTES);
     const int64_t most =
         vxp_min(share(state, STORE_EIGHTHS) / thinning, state->limit / select_bytes(state, table));
     return table == &state->members ? vxp_min(most, VXP_MOST_RUNS) : most;
+}
+
+int64_t vxp_room_in(const vxp_block_state *state, const vxp_table *table)
+{
+    const vxp_table *other = table == &state->members ? &state->candidates : &state->members;
+    const int64_t most = vxp_most_candidates(state, table);
+    const double taken =
+        (double)other->list.count / (double)vxp_max(vxp_most_candidates(state, other), 1);
+    return most - (int64_t)(taken * (double)most) - table->list.count;
+}
+
+int64_t vxp_most_plateaus(const vxp_block_state *state)
+{
+    const int64_t members = state->members.list.count;
+    const int64_t stored = PEAK_BYTES + vxp_table_row_bytes(&state->members);
+    const int64_t unused =
+        vxp_max(vxp_room_in(state, &state->members), 0) * (stored + MEMBER_WORK_BYTES) / 2;
+    return 1 +
+           (members * (MEMBER_WORK_BYTES - JOINING_BYTES) + unused) / (int64_t)sizeof(vxp_plateau);
 }
 
 bool vxp_select_needs_scratch(const vxp_block_state *state)

@@ -17,6 +17,12 @@ int64_t vxp_most_sample(const vxp_block_state *state);
 /* In one of the state's two tables of them, if the other were empty. */
 int64_t vxp_most_candidates(const vxp_block_state *state, const vxp_table *table);
 
+/* How many more entries of a table the limit holds, beside all that is stored. */
+int64_t vxp_room_in(const vxp_block_state *state, const vxp_table *table);
+
+/* How many of the members' plateaus can be merged at once. */
+int64_t vxp_most_plateaus(const vxp_block_state *state);
+
 /* Whether selecting needs the scratch memory that blocks have used. */
 bool vxp_select_needs_scratch(const vxp_block_state *state);
 

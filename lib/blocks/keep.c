@@ -1,5 +1,10 @@
 #include "blocks/keep.h"
 
+#include <stdlib.h>
+#ifdef __GLIBC__
+#include <malloc.h>
+#endif
+
 #include "blocks/budget.h"
 #include "blocks/plateaus.h"
 #include "search/candidates.h"
@@ -78,26 +83,29 @@ vxp_status vxp_state_thin(vxp_block_state *state)
     VXP_TRY(raise_cutoffs(state));
     screen_again(state, &state->candidates);
     screen_again(state, &state->members);
+    vxp_release_candidates(state->context->cpu);
     return VXP_OK;
 }
 
-/* How many more entries of a table the limit holds, beside all that is stored. */
-static int64_t room_in(const vxp_block_state *state, const vxp_table *table)
+/* Merging frees large buffers, whose pages glibc would keep resident beyond the limit. */
+static void return_freed_pages(void)
 {
-    const vxp_table *other = table == &state->members ? &state->candidates : &state->members;
-    const int64_t most = vxp_most_candidates(state, table);
-    const double taken =
-        (double)other->list.count / (double)vxp_max(vxp_most_candidates(state, other), 1);
-    return most - (int64_t)(taken * (double)most) - table->list.count;
+#ifdef __GLIBC__
+    (void)malloc_trim(0);
+#endif
 }
 
 static vxp_status make_room(vxp_block_state *state, vxp_table *table)
 {
-    const bool was_at_most = room_in(state, table) <= 0;
+    const bool was_at_most = vxp_room_in(state, table) <= 0;
     VXP_TRY(vxp_state_thin(state));
-    const int64_t room = room_in(state, table);
-    /* With less to spare, it would be thinned over and over. */
-    if (was_at_most && room <= vxp_most_candidates(state, table) / 8)
+    const int64_t room = vxp_room_in(state, table);
+    if (state->members.list.count > vxp_most_candidates(state, &state->members) / 4)
+        return_freed_pages();
+    /* With less to spare, it would be thinned over and over. Runs are worth more of that, since
+     * the pieces that come mostly lengthen those that are there. */
+    const int64_t parts = state->members.list.count > 0 ? 32 : 8;
+    if (was_at_most && room <= vxp_most_candidates(state, table) / parts)
         return vxp_refuse_candidates(state);
     /* Thinning goes through both tables, so the next time is put off by the length of both. */
     const int64_t more = vxp_max(count_stored(state), FIRST_CAPACITY - table->list.count);
@@ -110,10 +118,10 @@ vxp_status vxp_state_make_room(vxp_block_state *state, vxp_table *table)
     const bool is_full = table->list.count == vxp_list_capacity(&table->list);
     if (!is_full && --state->unchecked >= 0)
         return VXP_OK;
-    if (is_full || room_in(state, table) <= 0)
+    if (is_full || vxp_room_in(state, table) <= 0)
         VXP_TRY(make_room(state, table));
     state->unchecked =
-        vxp_min(room_in(state, &state->candidates), room_in(state, &state->members)) - 1;
+        vxp_min(vxp_room_in(state, &state->candidates), vxp_room_in(state, &state->members)) - 1;
     return VXP_OK;
 }
 

@@ -1,5 +1,6 @@
 #include "blocks/plateaus.h"
 
+#include "blocks/budget.h"
 #include "search/candidates.h"
 #include "search/merge.h"
 
@@ -11,6 +12,11 @@ const vxp_column_kind vxp_member_column = {
 static bool is_run(vxp_member member)
 {
     return member.kind == VXP_MEMBER_RUN || member.kind == VXP_MEMBER_LEAKING;
+}
+
+static bool is_leaking(vxp_member member)
+{
+    return member.kind == VXP_MEMBER_LEAKING;
 }
 
 bool vxp_is_possible_member(const vxp_block_state *state, int64_t index, uint64_t word)
@@ -85,36 +91,44 @@ void vxp_append_member(const vxp_block_state *state, vxp_table *to, const vxp_ta
     vxp_table_append(to, from, at);
 }
 
-static vxp_status load_runs(vxp_worker *cpu, const vxp_table *table, int64_t count,
-                            vxp_merging *job)
+/* Joins those of the members, in index order, that are `wanted`. */
+static vxp_status join_members(vxp_block_state *state, bool (*wanted)(vxp_member), vxp_merging *job)
 {
-    VXP_TRY(vxp_reserve_runs(cpu, count, job));
-    const vxp_list_view stored = vxp_list_view_of(&table->list);
-    const uint64_t *members = vxp_table_column(table, &vxp_member_column);
+    const vxp_list_view stored = vxp_list_view_of(&state->members.list);
+    const uint64_t *members = vxp_table_column(&state->members, &vxp_member_column);
+    int64_t count = 0;
+    for (int64_t at = 0; at < stored.count; at++)
+        count += wanted(vxp_member_of(members[at]));
+    *job = (vxp_merging){.volume = state->volume, .extends = state->window.neighbours.extends};
+    VXP_TRY(vxp_reserve_runs(state->context->cpu, count, job));
     for (int64_t at = 0, run = 0; run < count; at++) {
         const vxp_member member = vxp_member_of(members[at]);
-        if (is_run(member))
+        if (wanted(member))
             vxp_set_run(job, run++, stored.indices[at], stored.values[at], member.length,
                         member.contacts);
     }
-    return VXP_OK;
+    return vxp_join_runs(state->context->cpu, job);
 }
 
-/* Beside VXP_MARK_PEAK, for a root: its plateau is complete, and has no peak. */
-#define MARK_DROPPED 1
+/* In place of VXP_MARK_PEAK, for a root: its plateau has no peak, whether or not it is complete. */
+#define MARK_LEAKS 1
 
-/* Leaves the mark only on the roots of complete plateaus that stand. */
-static vxp_status judge_plateaus(vxp_block_state *state, const vxp_merging *job)
+/* Leaves VXP_MARK_PEAK only on the roots of complete plateaus that stand, and on no more of them
+ * than fit. `are_left` says whether that left any out. */
+static vxp_status judge_plateaus(vxp_block_state *state, const vxp_merging *job, bool *are_left)
 {
     const uint64_t *members = vxp_table_column(&state->members, &vxp_member_column);
     for (int64_t at = 0, run = 0; run < job->runs.count; at++) {
         const vxp_member member = vxp_member_of(members[at]);
-        if (!is_run(member))
-            continue;
-        uint8_t *mark = &job->run_marks[job->runs.parents[run++]];
-        if (member.kind == VXP_MEMBER_LEAKING && *mark != 0)
-            *mark = MARK_DROPPED;
+        if (is_leaking(member))
+            job->run_marks[job->runs.parents[run]] = MARK_LEAKS;
+        run += is_run(member);
     }
+    int64_t room = vxp_most_plateaus(state);
+    for (int64_t run = 0; run < job->runs.count; run++)
+        if (job->run_marks[run] == VXP_MARK_PEAK && --room < 0)
+            job->run_marks[run] = 0;
+    *are_left = room < 0;
     int64_t voxels = 0;
     for (int64_t run = 0; run < job->runs.count; run++)
         if (job->run_marks[job->runs.parents[run]] == VXP_MARK_PEAK)
@@ -146,18 +160,29 @@ static bool make_peak(vxp_block_state *state, int64_t at, int64_t step, const vx
            vxp_state_screen(state, stored.indices[at], stored.values[at], held.failed);
 }
 
+/* Of a plateau that leaks, only the runs with contacts left are kept, to tell those that are yet to
+ * come. They are left with just those contacts, and are not lengthened until they have the others.
+ */
 static void replace_runs(vxp_block_state *state, const vxp_merging *job, bool all)
 {
     vxp_table *table = &state->members;
     const int64_t count = table->list.count;
-    const uint64_t *members = vxp_table_column(table, &vxp_member_column);
+    uint64_t *members = vxp_table_column(table, &vxp_member_column);
     int64_t merged_away = 0;
     table->list.count = 0;
     for (int64_t at = 0, next = 0; at < count; at++) {
-        const vxp_member member = vxp_member_of(members[at]);
+        vxp_member member = vxp_member_of(members[at]);
         const int64_t run = next;
         next += is_run(member);
-        if (is_run(member) && (all || job->run_marks[vxp_root_of(job, run)] != 0)) {
+        const uint8_t mark = is_run(member) ? job->run_marks[vxp_root_of(job, run)] : 0;
+        if (mark == MARK_LEAKS && !all && job->runs.contacts[run] > 0) {
+            member.kind = VXP_MEMBER_LEAKING;
+            member.contacts = job->runs.contacts[run];
+            members[at] = vxp_member_word(member);
+            vxp_table_append(table, table, at);
+            continue;
+        }
+        if (is_run(member) && (all || mark != 0)) {
             const int64_t step = vxp_peak_in_run(job, run);
             merged_away += member.length - (step >= 0);
             if (step < 0 || !make_peak(state, at, step, vxp_plateau_with(job, run)))
@@ -168,23 +193,42 @@ static void replace_runs(vxp_block_state *state, const vxp_merging *job, bool al
     vxp_state_count_members(state, merged_away);
 }
 
+/* Gives the leaking runs that were kept their contacts with each other again, which are those that
+ * joining them takes off. */
+static vxp_status restore_contacts(vxp_block_state *state)
+{
+    vxp_merging job;
+    VXP_TRY(join_members(state, is_leaking, &job));
+    vxp_table *table = &state->members;
+    const int64_t count = table->list.count;
+    uint64_t *members = vxp_table_column(table, &vxp_member_column);
+    table->list.count = 0;
+    for (int64_t at = 0, run = 0; at < count; at++) {
+        vxp_member member = vxp_member_of(members[at]);
+        if (is_leaking(member)) {
+            member.contacts += member.contacts - job.runs.contacts[run++];
+            members[at] = vxp_member_word(member);
+        }
+        vxp_append_member(state, table, table, at);
+    }
+    return VXP_OK;
+}
+
+/* The budget has room for sorting or for joining, so each frees its memory before the other. */
 static vxp_status merge_runs(vxp_block_state *state, bool all)
 {
     vxp_worker *cpu = state->context->cpu;
-    vxp_table *table = &state->members;
-    const uint64_t *members = vxp_table_column(table, &vxp_member_column);
-    int64_t count = 0;
-    for (int64_t at = 0; at < table->list.count; at++)
-        count += is_run(vxp_member_of(members[at]));
-    if (count == 0)
-        return VXP_OK;
-    vxp_merging job = {.volume = state->volume, .extends = state->window.neighbours.extends};
-    VXP_TRY(vxp_sort_table(cpu, &state->volume, table));
-    VXP_TRY(load_runs(cpu, table, count, &job));
-    VXP_TRY(vxp_join_runs(cpu, &job));
-    VXP_TRY(judge_plateaus(state, &job));
-    VXP_TRY(vxp_center_plateaus(cpu, &job));
-    replace_runs(state, &job, all);
+    VXP_TRY(vxp_sort_table(cpu, &state->volume, &state->members));
+    vxp_release_candidates(cpu);
+    for (bool are_left = true; are_left;) {
+        vxp_merging job;
+        VXP_TRY(join_members(state, is_run, &job));
+        VXP_TRY(judge_plateaus(state, &job, &are_left));
+        VXP_TRY(vxp_center_plateaus(cpu, &job));
+        replace_runs(state, &job, all && !are_left);
+        VXP_TRY(restore_contacts(state));
+    }
+    vxp_release_runs(cpu);
     return VXP_OK;
 }
 

@@ -16,8 +16,9 @@ vxp_table *vxp_table_for(vxp_block_state *state, const vxp_table *from, int64_t 
 void vxp_append_member(const vxp_block_state *state, vxp_table *to, const vxp_table *from,
                        int64_t at);
 
-/* Replaces each complete plateau among the members by its peak, if it has one. With `all`, no
- * more will come, and only peaks are left. It overwrites the CPU worker's candidates. */
+/* Replaces each complete plateau among the members by its peak, if it has one, and forgets the
+ * inside of those that leak. With `all`, no more will come, and only peaks are left. It overwrites
+ * the CPU worker's candidates. */
 vxp_status vxp_state_merge_plateaus(vxp_block_state *state, bool all);
 
 /* After that, moves the peaks that are left among the members to the candidates too. */

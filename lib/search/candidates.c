@@ -13,6 +13,12 @@ vxp_status vxp_clear_candidates(vxp_worker *worker, int64_t capacity)
     return renew_list(worker->engine, &worker->candidates, capacity);
 }
 
+void vxp_release_candidates(vxp_worker *worker)
+{
+    vxp_list_release(&worker->candidates);
+    vxp_list_release(&worker->spare);
+}
+
 vxp_status vxp_sort_candidates_into(vxp_worker *worker, const vxp_volume *volume, vxp_order order,
                                     vxp_list *sorted)
 {
@@ -43,20 +49,48 @@ vxp_status vxp_sort_candidates(vxp_worker *worker, const vxp_volume *volume, vxp
     return VXP_OK;
 }
 
+static vxp_status reorder_column(vxp_engine *cpu, vxp_list_view order, size_t size,
+                                 vxp_buffer *column)
+{
+    vxp_buffer sorted = {0};
+    VXP_TRY(vxp_buffer_reserve(cpu, &sorted, order.count, size));
+    for (int64_t at = 0; at < order.count; at++)
+        /* NOLINTNEXTLINE(clang-analyzer-core.NonNullParamChecker): the buffer has room */
+        memcpy((char *)sorted.data + (size_t)at * size,
+               (const char *)column->data + order.values[at] * size, size);
+    vxp_buffer_release(column);
+    *column = sorted;
+    return VXP_OK;
+}
+
 vxp_status vxp_sort_table(vxp_worker *cpu, const vxp_volume *volume, vxp_table *table)
 {
     /* A list whose values are places in the table sorts into the order to take them in. */
     const vxp_list_view peaks = vxp_list_view_of(&table->list);
+    if (peaks.count == 0)
+        return VXP_OK;
     VXP_TRY(vxp_clear_candidates(cpu, peaks.count));
-    for (int64_t at = 0; at < peaks.count; at++)
-        vxp_list_append(&cpu->candidates, peaks.indices[at], (uint64_t)at);
+    int64_t *indices = cpu->candidates.indices.data;
+    uint64_t *places = cpu->candidates.values.data;
+    /* NOLINTBEGIN(clang-analyzer-core.NullDereference): it supposes room with no memory */
+    for (int64_t at = 0; at < peaks.count; at++) {
+        indices[at] = peaks.indices[at];
+        places[at] = (uint64_t)at;
+    }
+    /* NOLINTEND(clang-analyzer-core.NullDereference) */
+    cpu->candidates.count = peaks.count;
     VXP_TRY(vxp_sort_candidates(cpu, volume, VXP_ORDER_INDEX));
-    vxp_table sorted = {0};
-    const vxp_status status = vxp_table_gather(cpu->engine, table, cpu->candidates.values.data,
-                                               peaks.count, true, &sorted);
-    vxp_table_release(table);
-    *table = sorted;
-    return status;
+    vxp_list_release(&cpu->spare);
+    /* A column at a time, so that the table is never there twice. A failure leaves it empty. */
+    const vxp_list_view order = vxp_list_view_of(&cpu->candidates);
+    table->list.count = 0;
+    VXP_TRY(reorder_column(cpu->engine, order, sizeof(int64_t), &table->list.indices));
+    VXP_TRY(reorder_column(cpu->engine, order, sizeof(uint64_t), &table->list.values));
+    for (int column = 0; column < table->column_count; column++)
+        VXP_TRY(reorder_column(cpu->engine, order, vxp_column_bytes(table->kinds[column]),
+                               &table->columns[column]));
+    table->list.count = order.count;
+    return VXP_OK;
 }
 
 vxp_status vxp_pick_candidates(vxp_worker *worker, vxp_picking job)

@@ -7,6 +7,9 @@
 /* Empties the candidates, and gives them room. */
 vxp_status vxp_clear_candidates(vxp_worker *worker, int64_t capacity);
 
+/* Frees them, and the list that sorts and picks them. */
+void vxp_release_candidates(vxp_worker *worker);
+
 /* Writes the candidates to `sorted`, a list in any state, and leaves them as rubbish. */
 vxp_status vxp_sort_candidates_into(vxp_worker *worker, const vxp_volume *volume, vxp_order order,
                                     vxp_list *sorted);

@@ -60,6 +60,13 @@ vxp_status vxp_reserve_runs(vxp_worker *worker, int64_t count, vxp_merging *job)
     return VXP_OK;
 }
 
+void vxp_release_runs(vxp_worker *worker)
+{
+    vxp_buffer_release(&worker->scratch[VXP_SCRATCH_RUNS]);
+    vxp_buffer_release(&worker->scratch[VXP_SCRATCH_ROOTS]);
+    vxp_buffer_release(&worker->scratch[VXP_SCRATCH_PLATEAUS]);
+}
+
 vxp_status vxp_find_runs(vxp_worker *worker, vxp_merging *job)
 {
     VXP_TRY(run_stage(worker, job, VXP_MERGE_MARK, job->peaks.count));

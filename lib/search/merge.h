@@ -34,6 +34,9 @@ vxp_status vxp_find_runs(vxp_worker *worker, vxp_merging *job);
 /* In place of those two, gives the job `count` runs for the caller to fill in. */
 vxp_status vxp_reserve_runs(vxp_worker *worker, int64_t count, vxp_merging *job);
 
+/* Frees the runs and the plateaus of a job. */
+void vxp_release_runs(vxp_worker *worker);
+
 /* Afterwards, each run's parent is its root, and the root of each whole plateau has its mark. */
 vxp_status vxp_join_runs(vxp_worker *worker, const vxp_merging *job);
 

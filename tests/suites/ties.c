@@ -148,6 +148,41 @@ static void large_plateaus_take_little_memory(void)
     }
 }
 
+static void a_flat_volume_takes_256_bytes_of_the_limit_a_row(void)
+{
+    source flat = {.voxels = new_array(VXP_U8, 3, (const int64_t[]){128, 128, 12})};
+    memset(flat.voxels.data, 7, (size_t)element_count(&flat.voxels));
+    vxp_find_options options = defaults;
+    options.threshold = 0;
+    EXPECT_OK(test_context(), read_from(&flat, 128 * 128 * 256, &options));
+    free(flat.voxels.data);
+}
+
+/* The background has a run for each row, far more than fit. The first spot shows that it leaks. */
+static void a_background_that_leaks_is_not_kept(void)
+{
+    source from = {.voxels = new_array(VXP_U8, 3, (const int64_t[]){300, 24, 4})};
+    memset(from.voxels.data, 7, (size_t)element_count(&from.voxels));
+    for (int64_t z = 3; z < 300; z += 140)
+        set_element(&from.voxels, (z * 24 + 12) * 4 + 2, 9);
+    vxp_find_options options = defaults;
+    options.threshold = 0;
+    EXPECT_OK(test_context(), read_from(&from, 768 * KIB, &options));
+    options.ties = VXP_TIES_CENTER;
+    EXPECT_OK(test_context(), read_from(&from, 768 * KIB, &options));
+    free(from.voxels.data);
+}
+
+/* More of these are complete at once than there is room to merge. */
+static void many_small_plateaus_cross_tiles(void)
+{
+    source from = {.voxels = new_array(VXP_U8, 3, (const int64_t[]){64, 64, 16})};
+    for (int64_t i = 0; i < element_count(&from.voxels); i++)
+        set_element(&from.voxels, i, i / 16 % 2 == 0 && i / 1024 % 2 == 0);
+    EXPECT_OK(test_context(), read_from(&from, 320 * KIB, &defaults));
+    free(from.voxels.data);
+}
+
 /* Its members differ in what refining makes of them, and its peak gets its own. */
 static void a_thin_plateau_crosses_blocks(void)
 {
@@ -200,6 +235,9 @@ const test ties_suite[] = {
     TEST(counts, ON_BACKENDS),
     TEST(plain_searches, ON_BACKENDS),
     TEST(large_plateaus_take_little_memory, ON_BACKENDS),
+    TEST(a_flat_volume_takes_256_bytes_of_the_limit_a_row, ON_BACKENDS),
+    TEST(a_background_that_leaks_is_not_kept, ON_BACKENDS),
+    TEST(many_small_plateaus_cross_tiles, ON_PORTABLE),
     TEST(a_thin_plateau_crosses_blocks, ON_BACKENDS),
     TEST(top_bounds_the_candidates_of_wide_windows, ON_BACKENDS),
     TEST(as_many_candidates_fit_as_with_last, ON_BACKENDS),
