@@ -15,7 +15,7 @@ typedef enum vxp_member_kind {
 
 typedef struct vxp_member {
     vxp_member_kind kind;
-    uint8_t failed;   /* the test that drops it if it becomes a peak: 1 + its vxp_step, or 0 */
+    uint8_t failed;   /* the test that drops it if it becomes a peak: 1 + its counter, or 0 */
     int32_t length;   /* of a run, and otherwise 0 */
     int32_t contacts; /* of a run, as in shared/runs.h, with voxels that are candidates */
 } vxp_member;

@@ -26,7 +26,7 @@ bool vxp_is_possible_member(const vxp_block_state *state, int64_t index, uint64_
     const int64_t room =
         vxp_min(state->volume.shape.x - x, VXP_LONGEST_STORED_RUN - x % VXP_LONGEST_STORED_RUN);
     return member.kind <= (state->has_rivals ? VXP_MEMBER_BEATEN : VXP_MEMBER_LEAKING) &&
-           member.failed <= VXP_STEP_COUNT && is_run(member) == (member.length > 0) &&
+           member.failed <= 1 + VXP_UNCOUNTED && is_run(member) == (member.length > 0) &&
            member.length <= room && member.contacts <= MOST_CONTACTS * member.length &&
            (member.kind != VXP_MEMBER_NONE || word == 0);
 }
@@ -80,7 +80,7 @@ void vxp_append_member(const vxp_block_state *state, vxp_table *to, const vxp_ta
             added.indices[at] == stored.indices[last] + run.length &&
             added.values[at] == stored.values[last] &&
             added.indices[at] % state->volume.shape.x % VXP_LONGEST_STORED_RUN != 0 &&
-            has_same_columns(to, last, from, at)) {
+            (own.failed != 0 || is_leaking(own) || has_same_columns(to, last, from, at))) {
             run.length += own.length;
             /* Each counted the other, unless the bytes were wrong. */
             run.contacts = (int32_t)vxp_max(run.contacts + own.contacts - 2, 0);

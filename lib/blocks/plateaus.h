@@ -12,7 +12,8 @@ bool vxp_is_possible_member(const vxp_block_state *state, int64_t index, uint64_
 vxp_table *vxp_table_for(vxp_block_state *state, const vxp_table *from, int64_t at);
 
 /* Adds a run of another table to the last entry of `to`, if that is a run that it continues with
- * the same columns. Otherwise, and for any other entry, it is vxp_table_append(). */
+ * the same columns, or can give no peak. Otherwise, and for any other entry, it is
+ * vxp_table_append(). */
 void vxp_append_member(const vxp_block_state *state, vxp_table *to, const vxp_table *from,
                        int64_t at);
 

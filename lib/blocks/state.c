@@ -235,7 +235,8 @@ vxp_status vxp_state_settle(vxp_block_state *state, int64_t first_item, int64_t 
 bool vxp_state_screen(vxp_block_state *state, int64_t index, uint64_t value, uint8_t failed)
 {
     if (failed != 0) {
-        state->dropped[failed - 1]++;
+        if (failed != 1 + VXP_UNCOUNTED)
+            state->dropped[failed - 1]++;
         return false;
     }
     const vxp_cutoff cutoff = state->cutoffs[vxp_item_of(&state->volume, index)];

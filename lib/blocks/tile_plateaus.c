@@ -83,7 +83,7 @@ static void leave_open(const vxp_tile_peaks *tile, int64_t run, uint64_t *member
     const int32_t length = job->runs.lengths[run];
     vxp_member member = vxp_member_of(members[0]);
     member.kind = plateau != NULL ? VXP_MEMBER_RUN : VXP_MEMBER_LEAKING;
-    if (plateau != NULL && needs_each_member(tile, plateau)) {
+    if (plateau != NULL && member.failed == 0 && needs_each_member(tile, plateau)) {
         for (int32_t i = 0; i < length; i++)
             members[i] = vxp_member_word(
                 (vxp_member){member.kind, member.failed, 1, marks[i] & VXP_MARK_EQUALS});

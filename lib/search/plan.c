@@ -127,6 +127,19 @@ vxp_map vxp_map_of(const vxp_plan *plan, vxp_input input)
         {array->data, strides[0], strides[1], strides[2]}, strides[3], vxp_format_of(array->type)};
 }
 
+vxp_peak_job vxp_peak_job_of(const vxp_plan *plan, vxp_input map, const vxp_list *peaks)
+{
+    vxp_peak_job job = {.options = plan->request->options,
+                        .inputs = plan->inputs,
+                        .map = vxp_map_of(plan, map),
+                        .polarity = vxp_polarity_of(plan->request),
+                        .window = plan->window.neighbours,
+                        .peaks = vxp_list_view_of(peaks),
+                        .host_scratch = plan->context->memory_limit / 8 * VXP_FILTER_EIGHTHS,
+                        .noise = plan->noise};
+    return job;
+}
+
 vxp_volume vxp_volume_of_map(const vxp_plan *plan, vxp_input input, bool minima)
 {
     const vxp_array array = without_repeats(plan->arrays.of[input]);

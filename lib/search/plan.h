@@ -73,6 +73,9 @@ vxp_status vxp_stage_inputs(vxp_plan *plan, unsigned reads);
 /* A map that has been staged, as rules read it. */
 vxp_map vxp_map_of(const vxp_plan *plan, vxp_input input);
 
+/* A rule's job for some peaks, less its columns. `map` is the one that it reads, or 0. */
+vxp_peak_job vxp_peak_job_of(const vxp_plan *plan, vxp_input map, const vxp_list *peaks);
+
 /* The staged thresholds or labels, as a volume in which each axis that repeats them has length 1.
  */
 vxp_volume vxp_volume_of_map(const vxp_plan *plan, vxp_input input, bool minima);

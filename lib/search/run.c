@@ -18,27 +18,13 @@ static const vxp_column_kind *written_by(const vxp_request *request, const vxp_s
     return number < VXP_MOST_RULE_COLUMNS ? step->writes[number] : NULL;
 }
 
-static vxp_peak_job job_for(const vxp_plan *plan, const vxp_search_step *step,
-                            const vxp_list *peaks)
-{
-    vxp_peak_job job = {.options = plan->request->options,
-                        .inputs = plan->inputs,
-                        .map = vxp_map_of(plan, step->map),
-                        .polarity = vxp_polarity_of(plan->request),
-                        .window = plan->window.neighbours,
-                        .peaks = vxp_list_view_of(peaks),
-                        .host_scratch = plan->context->memory_limit / 8 * VXP_FILTER_EIGHTHS,
-                        .noise = plan->noise};
-    return job;
-}
-
 vxp_status vxp_test_candidates(vxp_plan *plan, const vxp_search_step *test, vxp_array *passes)
 {
     vxp_worker *worker = plan->worker;
     VXP_TRY(vxp_stage_inputs(plan, reads_of(test)));
     const vxp_array like = vxp_array_1d(NULL, VXP_U8, worker->candidates.count);
     VXP_TRY(vxp_scratch_array(worker, VXP_SCRATCH_PASSES, &like, passes));
-    vxp_peak_job job = job_for(plan, test, &worker->candidates);
+    vxp_peak_job job = vxp_peak_job_of(plan, test->map, &worker->candidates);
     job.columns[0] = passes->data;
     return worker->engine->backend->describe(worker->engine, test->rule, &job);
 }
@@ -98,7 +84,7 @@ static vxp_status write_columns(vxp_plan *plan, const vxp_search_step *step)
     VXP_TRY(add_columns(engine, plan->request, step, result));
     if (result->list.count == 0)
         return VXP_OK;
-    vxp_peak_job job = job_for(plan, step, &result->list);
+    vxp_peak_job job = vxp_peak_job_of(plan, step->map, &result->list);
     for (int i = 0; i < VXP_MOST_RULE_COLUMNS; i++)
         job.columns[i] = vxp_table_column(result, written_by(plan->request, step, i));
     return engine->backend->describe(engine, step->rule, &job);
@@ -119,7 +105,7 @@ vxp_status vxp_run_steps(vxp_plan *plan, vxp_stage first, vxp_stage last)
             continue;
         const int64_t before = plan->worker->candidates.count;
         VXP_TRY(vxp_run_step(plan, step));
-        if (step->drops && step->stage > VXP_STAGE_WINDOW)
+        if (step->drops && step->stage > VXP_STAGE_WINDOW && step->counter != VXP_UNCOUNTED)
             plan->dropped[step->counter] += before - plan->worker->candidates.count;
     }
     return VXP_OK;

@@ -6,6 +6,7 @@
 #include "search/labels.h"
 #include "search/merge.h"
 #include "search/noise/blank.h"
+#include "search/noise/flat_tops.h"
 #include "search/noise/map.h"
 #include "search/selection.h"
 
@@ -61,6 +62,11 @@ static vxp_int3 window_reach(const vxp_request *request, const vxp_neighbours *w
         return request->options.radius;
     const vxp_int3 sides = vxp_last_sides(footprint, footprint->axes);
     return vxp_int3_of(sides.z / 2, sides.y / 2, sides.x / 2);
+}
+
+static bool tests_noise_at_once(const vxp_request *request)
+{
+    return vxp_has_local_noise(request) && !vxp_tests_noise_after_merging(request);
 }
 
 static bool merges(const vxp_request *request)
@@ -165,7 +171,10 @@ static const vxp_search_step steps[] = {
     {.stage = VXP_STAGE_WINDOW, .map = VXP_INPUT_THRESHOLDS, .rule = VXP_RULE_ABOVE_MAP,
      .drops = true},
 
-    {.stage = VXP_STAGE_WINDOW, .applies = vxp_has_local_noise, .rule = VXP_RULE_NOISE,
+    {.stage = VXP_STAGE_WINDOW, .applies = tests_noise_at_once, .rule = VXP_RULE_NOISE,
+     .drops = true},
+
+    {.stage = VXP_STAGE_WINDOW, .applies = vxp_tests_noise_after_merging, .run = vxp_keep_flat_tops,
      .drops = true},
 
     /* Its peaks count as the candidates, since a search may come by them without their members. */
@@ -175,6 +184,9 @@ static const vxp_search_step steps[] = {
     {.stage = VXP_STAGE_PLATEAU, .applies = centers, .run = vxp_merge_plateaus,
      .reads = READS_SEARCHED, .reach = plateau_reach, .scratch = 48,
      .drops = true, .counter = VXP_STEP_PLATEAU},
+
+    {.stage = VXP_STAGE_TEST, .applies = vxp_tests_noise_after_merging, .rule = VXP_RULE_NOISE,
+     .drops = true, .counter = VXP_UNCOUNTED},
 
     {.stage = VXP_STAGE_TEST, .applies = has_border, .rule = VXP_RULE_BORDER,
      .drops = true, .counter = VXP_STEP_BORDER},

@@ -18,6 +18,9 @@ typedef enum vxp_stage {
     VXP_STAGE_COLUMNS  /* one peak and the voxels near it: a rule that writes columns */
 } vxp_stage;
 
+/* The counter of a test whose peaks were never candidates, as far as a result tells. */
+#define VXP_UNCOUNTED ((vxp_step)VXP_STEP_COUNT)
+
 /* NOLINTNEXTLINE(clang-analyzer-optin.performance.Padding): there are few, and order helps */
 typedef struct vxp_search_step {
     vxp_stage stage;

@@ -92,15 +92,18 @@ static void add_peak(const image *item, int64_t number, const candidate *found, 
                                           position, (double)(item->polarity * found->value)};
 }
 
-static void search_item(const image *item, int64_t number, const result *like, result *all)
+static void search_item(image *item, int64_t number, const result *like, result *all)
 {
     const vxp_find_options *options = item->options;
-    candidates list = find_candidates(item, settle_threshold(item, number, like, all));
+    const exact threshold = settle_threshold(item, number, like, all);
+    item->typical = item->polarity * all->thresholds[number];
+    candidates list = find_candidates(item, threshold);
     int64_t passed = list.count;
     if (options->ties == VXP_TIES_CENTER || options->ties == VXP_TIES_MERGE)
         merge_plateaus(item, &list);
     if (options->ties == VXP_TIES_MERGE) {
         drop_equal_rivals(item, &list);
+        drop_under_noise(item, &list);
         passed = list.count;
     }
     const int64_t merged = list.count;

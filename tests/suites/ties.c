@@ -6,6 +6,7 @@
 #include "model/element.h"
 #include "model/grid.h"
 #include "model/reference.h"
+#include "model/response.h"
 #include "model/streamed.h"
 #include "model/trial.h"
 #include "model/worked.h"
@@ -183,6 +184,50 @@ static void many_small_plateaus_cross_tiles(void)
     free(from.voxels.data);
 }
 
+/* Flat tops of 7 by 7, on a background whose noise rises along x. */
+static source flat_tops_source(void)
+{
+    const source from = noise_source(VXP_U16, 1, 120, 400);
+    uint16_t *voxels = from.voxels.data;
+    for (int64_t i = 0; i < element_count(&from.voxels); i++) {
+        const int64_t x = i % 400;
+        const bool is_top = i / 400 % 60 / 7 == 4 && x % 50 / 7 == 3;
+        voxels[i] = (uint16_t)(is_top ? 9000 : 1000 + voxels[i] * (100 + x * x / 100) / 1000);
+    }
+    return from;
+}
+
+/* The top whose own ratio is just above `snr` has voxels that are under it. */
+static void a_flat_top_passes_by_the_noise_at_its_peak(void)
+{
+    source from = flat_tops_source();
+    for (int gaussian = 0; gaussian < 2; gaussian++) {
+        vxp_find_options options = defaults;
+        options.filter = gaussian ? VXP_FILTER_GAUSSIAN : VXP_FILTER_NONE;
+        options.sigma = gaussian ? vxp_double3_all(0.5) : defaults.sigma;
+        options.noise = VXP_NOISE_LOCAL;
+        options.threshold = 8000;
+        options.snr = 5;
+        result tops = search_for_result(test_context(), &from.voxels, &options);
+        ck_assert_int_eq(tops.count, 16);
+        double *ratios = new_snr_map(&from.voxels, &options);
+        for (int64_t top = 5; top < 8; top++) {
+            options.snr = ratios[tops.peaks[top].index] * 0.9999;
+            int64_t above = 0;
+            for (int64_t other = 0; other < tops.count; other++)
+                above += ratios[tops.peaks[other].index] > options.snr;
+            result found = search_for_result(test_context(), &from.voxels, &options);
+            ck_assert_int_eq(found.count, above);
+            expect_reference("flat tops", &found, &from.voxels, &options);
+            release_result(&found);
+            EXPECT_OK(test_context(), read_from(&from, 2 * MIB, &options));
+        }
+        free(ratios);
+        release_result(&tops);
+    }
+    free(from.voxels.data);
+}
+
 /* Its members differ in what refining makes of them, and its peak gets its own. */
 static void a_thin_plateau_crosses_blocks(void)
 {
@@ -238,6 +283,7 @@ const test ties_suite[] = {
     TEST(a_flat_volume_takes_256_bytes_of_the_limit_a_row, ON_BACKENDS),
     TEST(a_background_that_leaks_is_not_kept, ON_BACKENDS),
     TEST(many_small_plateaus_cross_tiles, ON_PORTABLE),
+    TEST(a_flat_top_passes_by_the_noise_at_its_peak, ON_BACKENDS),
     TEST(a_thin_plateau_crosses_blocks, ON_BACKENDS),
     TEST(top_bounds_the_candidates_of_wide_windows, ON_BACKENDS),
     TEST(as_many_candidates_fit_as_with_last, ON_BACKENDS),
