@@ -8,7 +8,8 @@
 #define CHUNK 1024      /* peaks that a thread takes at a time */
 #define VECTOR_SIZE 16  /* in bytes, which every processor has */
 #define PEAKS_AHEAD 8   /* whose rows are on their way into the cache */
-#define DENSE_BYTES 512 /* between peaks; up to this, the processor fetches ahead by itself */
+#define DENSE_BYTES 512 /* between peaks; up to this, all of the memory is fetched ahead */
+#define BYTES_AHEAD 4096
 
 typedef struct row_walk {
     int64_t start, end; /* the row's indices */
@@ -89,6 +90,9 @@ ALWAYS_INLINE void count_sized(const vxp_touching job, int size, int rows, uint8
         const uint64_t value = peaks.values[peak];
         const uint64_t telling = vxp_telling_bits(&job.volume.keys, value);
         walk.site.voxel.x = x;
+        if (!is_sparse)
+            vxp_prefetch_bytes(walk.rows[rows - 1], x * size + BYTES_AHEAD,
+                               vxp_divide_up(size, 2) * VXP_CACHE_LINE);
         counts[peak] = x == 0 || x > last_x ? vxp_count_equals(&job, size, walk.site, value)
                        : size == 1          ? count_in_rows8(&walk, rows, x, value, telling)
                        : size == 2          ? count_in_rows16(&walk, rows, x, value, telling)
