@@ -114,25 +114,25 @@ static vxp_status collect_and_flood(vxp_plan *plan, search_passes *passes)
                                                   : VXP_OK;
 }
 
-static vxp_status collect(vxp_plan *plan, search_passes *passes)
+static vxp_status collect(vxp_plan *plan, search_passes passes)
 {
     const vxp_find_options *options = &plan->request->options;
     const vxp_neighbours *window = &plan->window.neighbours;
     vxp_list *candidates = &plan->worker->candidates;
     vxp_top_hint hint = {
         .top = options->top, .order = options->order, .result = &plan->result->list};
-    const bool is_plain = passes->count == 1 && window->offsets == NULL;
+    const bool is_plain = passes.count == 1 && window->offsets == NULL;
     const bool floods = is_plain && plan->plateaus_follow && options->ties == VXP_TIES_MERGE;
     if (is_plain && plan->only_top_follows)
-        passes->searches[0].top_hint = &hint;
-    VXP_TRY(floods ? collect_and_flood(plan, passes) : collect_in_box(plan, passes, window->box));
+        passes.searches[0].top_hint = &hint;
+    VXP_TRY(floods ? collect_and_flood(plan, &passes) : collect_in_box(plan, &passes, window->box));
     plan->dropped[VXP_STEP_TOP] += hint.passed_over;
     plan->has_result = hint.has_result;
     if (hint.has_result) {
         plan->dropped[VXP_STEP_TOP] += candidates->count - hint.result->count;
         candidates->count = 0;
     }
-    return window->offsets != NULL && candidates->count > 0 ? apply_footprint(plan, passes)
+    return window->offsets != NULL && candidates->count > 0 ? apply_footprint(plan, &passes)
                                                             : VXP_OK;
 }
 
@@ -145,7 +145,7 @@ vxp_status vxp_collect(vxp_plan *plan)
         status = plan_passes(plan, map_floors, &passes);
     free(map_floors);
     VXP_TRY(status);
-    status = collect(plan, &passes);
+    status = collect(plan, passes);
     free(passes.keys);
     return status;
 }

@@ -86,9 +86,10 @@ static inline vxp_status vxp_list_reserve(vxp_engine *engine, vxp_list *list, in
 /* It needs room, in host memory. */
 static inline void vxp_list_append(vxp_list *list, int64_t index, uint64_t value)
 {
-    /* NOLINTNEXTLINE(clang-analyzer-core.NullDereference): it supposes room with no memory */
+    /* NOLINTBEGIN(clang-analyzer-core.NullDereference): it supposes room with no memory */
     ((int64_t *)list->indices.data)[list->count] = index;
     ((uint64_t *)list->values.data)[list->count++] = value;
+    /* NOLINTEND(clang-analyzer-core.NullDereference) */
 }
 
 static inline void vxp_swap_lists(vxp_list *a, vxp_list *b)

@@ -23,9 +23,10 @@ static inline vxp_span vxp_span_from(vxp_span span, int64_t first)
 
 static inline void vxp_span_copy(vxp_span from, int64_t count, vxp_span to)
 {
-    /* NOLINTNEXTLINE(clang-analyzer-core.NonNullParamChecker): a list with room has memory */
+    /* NOLINTBEGIN(clang-analyzer-core.NonNullParamChecker): a list with room has memory */
     memcpy(to.indices, from.indices, (size_t)count * sizeof *to.indices);
     memcpy(to.values, from.values, (size_t)count * sizeof *to.values);
+    /* NOLINTEND(clang-analyzer-core.NonNullParamChecker) */
 }
 
 static inline int vxp_cpu_threads_for_peaks(const vxp_engine *engine, int64_t count)

@@ -106,8 +106,10 @@ static void fill_chunk(const flood_job *job, int64_t number, vxp_list_view merge
     int64_t at = 0;
     while (next < end) {
         const bool is_alone = at < count && alone.indices[at] < merged.indices[next];
+        /* NOLINTBEGIN(clang-analyzer-core.NullDereference): a list with room has memory */
         to.indices[at + next] = *(is_alone ? &alone.indices[at] : &merged.indices[next]);
         to.values[at + next] = *(is_alone ? &alone.values[at] : &merged.values[next]);
+        /* NOLINTEND(clang-analyzer-core.NullDereference) */
         at += is_alone;
         next += !is_alone;
     }
@@ -127,8 +129,10 @@ static vxp_status sort_plateaus(vxp_engine *engine, const flood_job *job, vxp_li
     const vxp_span peaks = vxp_span_of(scratch);
 #pragma omp parallel for num_threads(vxp_cpu_threads_for_peaks(engine, count))
     for (int64_t at = 0; at < count; at++) {
+        /* NOLINTBEGIN(clang-analyzer-core.NullDereference): a list with room has memory */
         peaks.indices[at] = job->plateaus[at].index;
         peaks.values[at] = job->plateaus[at].value;
+        /* NOLINTEND(clang-analyzer-core.NullDereference) */
     }
     scratch->count = sorted->count = count;
     scratch->in_index_order = false;
