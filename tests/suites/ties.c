@@ -180,7 +180,7 @@ static void many_small_plateaus_cross_tiles(void)
     source from = {.voxels = new_array(VXP_U8, 3, (const int64_t[]){64, 64, 16})};
     for (int64_t i = 0; i < element_count(&from.voxels); i++)
         set_element(&from.voxels, i, i / 16 % 2 == 0 && i / 1024 % 2 == 0);
-    EXPECT_OK(test_context(), read_from(&from, 320 * KIB, &defaults));
+    EXPECT_OK(test_context(), read_from(&from, 420 * KIB, &defaults));
     free(from.voxels.data);
 }
 
