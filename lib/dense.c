@@ -12,7 +12,7 @@ static vxp_status mark_peaks(vxp_context *context, const vxp_request *request,
     vxp_worker *worker = NULL;
     VXP_TRY(vxp_choose_worker(context, request->input.memory, request->input.device, &worker));
     vxp_plan plan;
-    vxp_threshold threshold;
+    vxp_threshold threshold = {0};
     vxp_plan_open(context, worker, request, &request->arrays, &plan);
     plan.thresholds = &threshold;
     VXP_TRY(vxp_plan_window(&plan));
