@@ -224,7 +224,7 @@ def test_folders_by_their_labels():
         "Z": ["{}", "a_t1_z{}_c2", "uCT_{}", "WT{}", "sample_C_00{}", "a_ch1000{}", "slice {}"],
     }
     forms["C"] += ["a_s1_w{0}{0}5F8F51A" + guid, "r01c01f01p01-ch{}sk1", "a_w{0}Cy{0}"]
-    forms["T"] += ["frame_{}", "t={}"]
+    forms["T"] += ["frame_{}", "t={}", "frames_000{}", "movie000{}", "day{}"]
     forms["Z"] += ["img_000000000_GFP_00{}", "r01c01f01p0{}-ch1sk1", "z{0}_t{0}7", "a{0}_{0}.5"]
     forms["T"] += ["a_{}min", "a_00d0{}h00m", "timelapse_000{}", "C001Z001T00{}", "a_t1234{}"]
     forms["Z"] += ["a_ch00000{}", "Series003000{}", "Pos1000{}", "z_pos_{}", "Z-series_{}", "{}um"]

@@ -93,7 +93,7 @@ static char axis_of_label(const char *label, size_t length)
         const char *labels;
     } axes[] = {
         {'C', "c ch chn chan channel w wl wv wave wavelength"},
-        {'T', "t tp tm time timepoint timelapse frame sk"},
+        {'T', "t tp tm time timepoint timelapse frame frames movie day sk"},
         {'Z', "z zs zpos slice plane section"},
         {OTHER_AXIS, "s site pos position xy well f fld field fov tile series scene view angle "
                      "cam camera round cycle"},
