@@ -95,6 +95,23 @@ static outcome choose_filter(const find_settings *settings, search_request *requ
     return DONE;
 }
 
+static outcome choose_scales(const find_settings *settings, search_request *request)
+{
+    const per_axis *given = &settings->max_sigma;
+    if (given->count == 0)
+        return DONE;
+    vxp_double3 voxels;
+    TRY(per_axis_in_voxels("max-sigma", given, request->axes, request->spacing, &request->world,
+                           &voxels));
+    if (voxels.x < request->sigma.x)
+        return MISUSE(NULL, "--max-sigma comes to %g voxels along x, which is under the %g of --%s",
+                      voxels.x, request->sigma.x, filter_name(settings->filter));
+    request->options.max_sigma = in_unit(voxels.x, request->options.spacing.x);
+    request->options.scales_per_octave = settings->scales_per_octave;
+    request->options.overlap = settings->overlap;
+    return DONE;
+}
+
 static outcome choose_fit(const find_settings *settings, search_request *request)
 {
     if (settings->refine != VXP_REFINE_GAUSSIAN)
@@ -143,6 +160,7 @@ static vxp_find_options plain_options(const find_settings *settings)
     options.blank = settings->blank.kind;
     options.blank_value = settings->blank.value;
     options.ties = (vxp_ties)settings->ties;
+    options.prominence = settings->prominence;
     options.norm = settings->norm;
     options.top = settings->top;
     options.top_per_label = settings->top_per_label;
@@ -168,6 +186,7 @@ outcome request_make(const find_settings *settings, const image_reader *image,
     TRY(spread_counts("border", &settings->border, axes, &request->options.border));
     TRY(choose_distance(&settings->min_distance, request));
     TRY(choose_filter(settings, request));
+    TRY(choose_scales(settings, request));
     TRY(choose_fit(settings, request));
     return choose_window(settings, request);
 }

@@ -81,6 +81,14 @@ const command_option find_options[] = {
      "or bring out spots of sigma S: difference of Gaussians"},
     {"log", 0, "S", option_lengths, FIELD(sigmas[VXP_FILTER_LOG]),
      "or the same with a Laplacian of Gaussian"},
+    {"max-sigma", 0, "S", option_length, FIELD(max_sigma),
+     "find blobs of every size, up to sigma S along x\n"
+     "The sizes start from that of --dog or --log, and the other axes keep their proportion."},
+    {"scales-per-octave", 0, "N", option_count, FIELD(scales_per_octave),
+     "in N steps for each doubling of sigma (4)"},
+    {"overlap", 0, "F", option_finite, FIELD(overlap),
+     "drop the weaker of two blobs that share over F (0.5)\n"
+     "F is a share of the smaller one."},
     {"mask", 0, "FILE", option_text, FIELD(mask),
      "look only where this image is not 0\n"
      "Here, as for thresholds, labels and samples, one plane serves a volume, and one frame a "
@@ -112,6 +120,9 @@ const command_option find_options[] = {
     {"border", 0, "B", option_counts, FIELD(border), "drop peaks in the outer B voxels (0)"},
     {"labels", 0, "FILE", option_text, FIELD(labels),
      "give each peak its label here, and drop those on 0"},
+    {"prominence", 0, "H", option_real, FIELD(prominence),
+     "keep peaks at least H above the pass to higher ground\n"
+     "Each frame or slice must then fit in memory whole."},
     {"min-distance", 0, "D", option_length, FIELD(min_distance),
      "drop peaks nearer than D to a stronger one that stays"},
     {"norm", 0, "P", option_real, FIELD(norm), "measure D in this norm, from 1 to inf (2)"},
@@ -219,6 +230,23 @@ static outcome check_fit(const find_settings *settings)
     return DONE;
 }
 
+static outcome check_scales(const find_settings *settings)
+{
+    const vxp_find_options defaults = VXP_FIND_OPTIONS_INIT;
+    if (settings->scales_per_octave < 1)
+        return MISUSE(NULL, "--scales-per-octave takes 1 or more");
+    if (settings->overlap < 0 || settings->overlap > 1)
+        return MISUSE(NULL, "--overlap takes a share from 0 to 1, not %g", settings->overlap);
+    if (settings->max_sigma.count > 0)
+        return settings->filter == VXP_FILTER_DOG || settings->filter == VXP_FILTER_LOG
+                   ? DONE
+                   : MISUSE(NULL, "--max-sigma needs --dog or --log");
+    if (settings->scales_per_octave != defaults.scales_per_octave)
+        return MISUSE(NULL, "--scales-per-octave needs --max-sigma");
+    return settings->overlap == defaults.overlap ? DONE
+                                                 : MISUSE(NULL, "--overlap needs --max-sigma");
+}
+
 static outcome check_settings(const find_settings *settings)
 {
     if (settings->input == NULL)
@@ -231,6 +259,8 @@ static outcome check_settings(const find_settings *settings)
         (settings->counts != NULL || settings->top_per_label != INT64_MAX))
         return MISUSE(NULL, "--%s needs --labels",
                       settings->counts != NULL ? "counts" : "top-per-label");
+    if (settings->prominence != VXP_UNSET && settings->prominence < 0)
+        return MISUSE(NULL, "--prominence takes 0 or more, not %g", settings->prominence);
     if (settings->norm < 1)
         return MISUSE(NULL, "--norm takes 1 or more, or inf, not %g", settings->norm);
     if (settings->radius.count > 0 &&
@@ -244,9 +274,13 @@ static outcome check_settings(const find_settings *settings)
 
 outcome settings_parse(int argc, char **argv, find_settings *settings)
 {
+    const vxp_find_options defaults = VXP_FIND_OPTIONS_INIT;
     *settings = (find_settings){.threshold = {VXP_UNSET, 0},
                                 .relative = VXP_UNSET,
                                 .snr = VXP_UNSET,
+                                .prominence = VXP_UNSET,
+                                .scales_per_octave = defaults.scales_per_octave,
+                                .overlap = defaults.overlap,
                                 .ties = VXP_TIES_MERGE,
                                 .norm = 2,
                                 .gain = VXP_UNSET,
@@ -258,5 +292,6 @@ outcome settings_parse(int argc, char **argv, find_settings *settings)
     TRY(options_parse(find_options, argc, argv, settings, &settings->input));
     TRY(check_settings(settings));
     TRY(choose_filter(settings));
+    TRY(check_scales(settings));
     return check_fit(settings);
 }

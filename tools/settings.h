@@ -44,6 +44,9 @@ typedef struct find_settings {
     reader_options reading;
     per_axis sigmas[VXP_FILTER_LOG + 1]; /* by vxp_filter */
     vxp_filter filter;                   /* the one whose sigma was given */
+    per_axis max_sigma;
+    int64_t scales_per_octave;
+    double overlap;
     per_axis radius;
     footprint_setting footprint;
     per_axis border;
@@ -52,6 +55,7 @@ typedef struct find_settings {
     per_axis width;
     exact_number threshold; /* or VXP_UNSET */
     double relative, snr;   /* likewise */
+    double prominence;      /* likewise */
     double gain;            /* likewise */
     double offset, read_noise;
     int noise;

@@ -11,7 +11,7 @@
 #define FLOOD 1000
 
 typedef struct phrase {
-    char text[200];
+    char text[320];
 } phrase;
 
 search_summary summary_start(void)
@@ -30,7 +30,7 @@ void summary_add(search_summary *summary, const vxp_peaks *peaks)
 {
     summary->found += vxp_peaks_candidates(peaks);
     summary->kept += vxp_peaks_count(peaks);
-    for (vxp_step step = VXP_STEP_PLATEAU; step <= VXP_STEP_TOP_PER_LABEL; step++)
+    for (vxp_step step = VXP_STEP_PLATEAU; step <= VXP_STEP_OVERLAP; step++)
         summary->dropped[step] += vxp_peaks_dropped(peaks, step);
     for (int64_t item = 0; item < vxp_peaks_items(peaks); item++) {
         widen(&summary->threshold, vxp_peaks_threshold(peaks, item));
@@ -112,9 +112,11 @@ static void print_padding(const search_summary *summary)
 static void print_steps(const search_summary *summary)
 {
     static const char *const names[] = {"--ties center", "--border", "--min-distance",
-                                        "--top",         "--labels", "--top-per-label"};
-    static const vxp_step in_turn[] = {VXP_STEP_PLATEAU,  VXP_STEP_BORDER,        VXP_STEP_LABELS,
-                                       VXP_STEP_DISTANCE, VXP_STEP_TOP_PER_LABEL, VXP_STEP_TOP};
+                                        "--top",         "--labels", "--top-per-label",
+                                        "--prominence",  "--overlap"};
+    static const vxp_step in_turn[] = {VXP_STEP_PLATEAU,       VXP_STEP_BORDER,  VXP_STEP_LABELS,
+                                       VXP_STEP_PROMINENCE,    VXP_STEP_OVERLAP, VXP_STEP_DISTANCE,
+                                       VXP_STEP_TOP_PER_LABEL, VXP_STEP_TOP};
     phrase steps = {""};
     for (size_t turn = 0; turn < sizeof in_turn / sizeof *in_turn; turn++) {
         const vxp_step step = in_turn[turn];
@@ -130,7 +132,8 @@ static void print_steps(const search_summary *summary)
 static void print_advice(const search_summary *summary, const vxp_find_options *options)
 {
     const bool has_threshold = options->threshold != VXP_UNSET || options->relative != VXP_UNSET ||
-                               options->snr != VXP_UNSET || options->threshold_map != NULL;
+                               options->snr != VXP_UNSET || options->threshold_map != NULL ||
+                               options->prominence != VXP_UNSET;
     if (isnan(summary->threshold.lowest))
         return;
     if (summary->found == 0)

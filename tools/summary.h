@@ -12,7 +12,7 @@ typedef struct value_range {
 typedef struct search_summary {
     double started;
     int64_t found, kept, failed_fits;
-    int64_t dropped[VXP_STEP_TOP_PER_LABEL + 1];
+    int64_t dropped[VXP_STEP_OVERLAP + 1];
     int64_t items, blank_items; /* searched, and with a blank value */
     value_range threshold, median, noise;
     char backend[16];

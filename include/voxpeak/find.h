@@ -184,6 +184,20 @@ typedef struct vxp_find_options {
     /* For VXP_BLANK_VALUE. The input's type must hold it. A floating-point type takes its nearest
      * value, and 2^63 and 2^64 stand for the highest 64-bit integers. Default 0. */
     double blank_value;
+
+    /* Keeps the peaks from which one must descend at least this far to reach higher ground, before
+     * `min_distance`, and adds that drop as the column "prominence". The highest peak of a
+     * connected region descends to the region's lowest value. Default VXP_UNSET. */
+    double prominence;
+
+    /* Searches a DoG or LoG at each scale from `sigma` up to this along x, in the unit of
+     * `spacing`, and adds the columns "sigma_z" to "sigma_x". The other axes keep their proportion.
+     * Default VXP_UNSET, for one scale. */
+    double max_sigma;
+    int64_t scales_per_octave; /* the steps in which sigma then doubles; default 4 */
+    /* Of two blobs whose balls, of radius sigma times the root of the number of axes, share more
+     * than this part of the smaller, the weaker is dropped. Default 0.5. */
+    double overlap;
 } vxp_find_options;
 
 /* clang-format off */
@@ -197,7 +211,8 @@ typedef struct vxp_find_options {
     VXP_REFINE_NONE, VXP_ORDER_VALUE, 0,                                                           \
     {VXP_UNSET, VXP_UNSET, VXP_UNSET}, 0, VXP_BACKGROUND_PLANE, VXP_UNSET, 0, 0,                   \
     NULL, NULL, INT64_MAX, NULL, 0,                                                                \
-    VXP_NOISE_AUTO, VXP_BLANK_AUTO, 0}
+    VXP_NOISE_AUTO, VXP_BLANK_AUTO, 0,                                                             \
+    VXP_UNSET, VXP_UNSET, 4, 0.5}
 /* clang-format on */
 
 /* Finds the peaks of `input`, as a new list for vxp_peaks_destroy(). NULL `options` means the

@@ -46,15 +46,17 @@ VXP_API double vxp_peaks_highest_noise(const vxp_peaks *peaks, int64_t item);
 /* The value that was taken for blank in an item, or NaN. */
 VXP_API double vxp_peaks_blank(const vxp_peaks *peaks, int64_t item);
 
-/* The steps that drop peaks once the threshold and the window have found them. The labels come
- * after the border, and `top_per_label` just before `top`; the others are in order. */
+/* The steps that drop peaks once the threshold and the window have found them. They act in this
+ * order: plateau, border, labels, prominence, overlap, distance, `top_per_label` and `top`. */
 typedef enum vxp_step {
     VXP_STEP_PLATEAU = 0, /* VXP_TIES_CENTER, which also merges them */
     VXP_STEP_BORDER = 1,
     VXP_STEP_DISTANCE = 2, /* it looks no further than an item's last peak of `top` */
     VXP_STEP_TOP = 3,
     VXP_STEP_LABELS = 4,
-    VXP_STEP_TOP_PER_LABEL = 5
+    VXP_STEP_TOP_PER_LABEL = 5,
+    VXP_STEP_PROMINENCE = 6,
+    VXP_STEP_OVERLAP = 7
 } vxp_step;
 
 /* How many voxels passed the threshold and stood in their window, in all items. It is

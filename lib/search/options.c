@@ -8,7 +8,7 @@
 typedef enum form {
     FLAG,    /* int32_t */
     CHOICE,  /* an enum, from 0 to `last` */
-    COUNT,   /* int64_t, and not negative */
+    COUNT,   /* int64_t, from `least` up */
     REAL,    /* double, from `least` up */
     SIZES,   /* vxp_int3, and not negative */
     LENGTHS, /* vxp_double3, which its step checks; `neutral` on the axes that an item lacks */
@@ -21,7 +21,7 @@ typedef struct option {
     form form;
     int last;
     double least, neutral;
-    bool takes_nan;
+    bool takes_nan, takes_unset;
 } option;
 
 #define OPTION(member, ...)                                                                        \
@@ -64,6 +64,10 @@ static const option table[] = {
     OPTION(noise, CHOICE, .last = VXP_NOISE_GLOBAL),
     OPTION(blank, CHOICE, .last = VXP_BLANK_VALUE),
     OPTION(blank_value, REAL, .least = -INFINITY, .takes_nan = true),
+    OPTION(prominence, REAL, .least = 0, .takes_unset = true),
+    OPTION(max_sigma, REAL, .least = 0, .takes_unset = true),
+    OPTION(scales_per_octave, COUNT, .least = 1),
+    OPTION(overlap, REAL, .least = 0),
 };
 
 #define TABLE_END (table + sizeof table / sizeof *table)
@@ -72,7 +76,7 @@ static vxp_status check_number(vxp_context *context, const option *row, double v
 {
     if (isnan(value) && !row->takes_nan)
         return VXP_REFUSE(context, "%s is NaN", row->name);
-    if (value < row->least)
+    if (value < row->least && !(row->takes_unset && value == VXP_UNSET))
         return VXP_REFUSE(context, "%s is %g, but must be %g or more", row->name, value,
                           row->least);
     return VXP_OK;

@@ -25,7 +25,8 @@ VXP_BEGIN_DECLS
 
 typedef struct vxp_backend vxp_backend;
 
-/* Jobs of merging.h and touching.h, whose rules few files need. */
+/* Jobs of basins.h, merging.h and touching.h, whose rules few files need. */
+struct vxp_basins;
 struct vxp_marked;
 struct vxp_merging;
 struct vxp_touching;
@@ -154,6 +155,8 @@ struct vxp_backend {
                           uint64_t *cutoffs);
     /* Runs one stage. */
     vxp_status (*merge)(vxp_engine *engine, const struct vxp_merging *job);
+    /* Likewise. */
+    vxp_status (*join_basins)(vxp_engine *engine, const struct vxp_basins *job);
     /* `count` is in host memory. */
     vxp_status (*list_marked)(vxp_engine *engine, const struct vxp_marked *job, int64_t *count);
     /* These two write a result for each peak. */

@@ -8,7 +8,7 @@
 #include "table/labels.h"
 #include "table/table.h"
 
-#define VXP_STEP_COUNT (VXP_STEP_TOP_PER_LABEL + 1)
+#define VXP_STEP_COUNT (VXP_STEP_OVERLAP + 1)
 
 /* What is known of a search apart from its peaks. */
 typedef struct vxp_outcome {

@@ -106,6 +106,10 @@ FIND_FIELDS: tuple[tuple[str, Any, Any], ...] = (
     ("noise", _enum(*get_args(Noise)), 0),
     ("blank", _enum("auto", None), 0),
     ("blank_value", c_double, 0),
+    ("prominence", c_double, UNSET),
+    ("max_sigma", c_double, UNSET),
+    ("scales_per_octave", c_int64, 4),
+    ("overlap", c_double, 0.5),
 )
 
 

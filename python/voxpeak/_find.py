@@ -32,7 +32,11 @@ def find_peaks(
     labels: Any = None,
     filter: Filter | None = None,
     sigma: PerAxisFloat | None = None,
+    max_sigma: float | None = None,
+    scales_per_octave: int = 4,
+    overlap: float = 0.5,
     spacing: PerAxisFloat | None = None,
+    prominence: float | None = None,
     min_distance: float | None = None,
     norm: float = 2,
     top_per_label: int | None = None,
@@ -79,7 +83,13 @@ def find_peaks(
         labels: Integers. A peak gets its voxel's in the column "label", and is dropped on 0.
         filter: Searches this filter's response, in place of the image.
         sigma: The filter's width, per axis, in the unit of `spacing`.
+        max_sigma: Finds blobs of every size from `sigma` up to this along x, with "dog" or "log".
+            The other axes keep their proportion. It adds the columns `sigma_x` and so on.
+        scales_per_octave: The number of steps in which that search doubles sigma.
+        overlap: Of two blobs that share more than this part of the smaller, the weaker is dropped.
         spacing: A voxel's size, per axis; 1 by default.
+        prominence: Keeps the peaks from which one must descend at least this far to reach higher
+            ground. It adds the column "prominence".
         min_distance: Drops peaks nearer than this to a stronger one that was kept, in the unit of
             `spacing`.
         norm: The p of that distance's p-norm, from 1 to infinity.

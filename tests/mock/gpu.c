@@ -98,6 +98,7 @@ static vxp_status transfer(vxp_engine *engine, const void *source, size_t size, 
       uint64_t *out) \
     X(count_equals, (engine, job, out), const struct vxp_touching *job, uint8_t *out) \
     X(merge, (engine, job), const struct vxp_merging *job) \
+    X(join_basins, (engine, job), const struct vxp_basins *job) \
     X(list_marked, (engine, job, out), const struct vxp_marked *job, int64_t *out) \
     X(describe, (engine, rule, job), vxp_rule rule, const vxp_peak_job *job) \
     X(count_admitted, (engine, job, out), const vxp_volume *job, uint64_t *out) \

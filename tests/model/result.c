@@ -162,8 +162,8 @@ bool expect_same_result(const char *what, const result *found, const result *exp
 
 bool expect_same_account(const char *what, const result *found, const result *expected)
 {
-    static const char *const steps[] = {"ties", "border", "min_distance",
-                                        "top",  "labels", "top_per_label"};
+    static const char *const steps[] = {"ties",   "border",        "min_distance", "top",
+                                        "labels", "top_per_label", "prominence",   "overlap"};
     if (!expect_same_result(what, found, expected) ||
         !expect_same_numbers(what, "median", found->medians, expected->medians, found->items) ||
         !expect_same_numbers(what, "noise", found->noises, expected->noises, found->items) ||

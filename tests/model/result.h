@@ -18,7 +18,7 @@ typedef struct result {
         *blanks; /* one an item */
     int64_t items;
     int64_t found;
-    int64_t dropped[VXP_STEP_TOP_PER_LABEL + 1];
+    int64_t dropped[VXP_STEP_OVERLAP + 1];
     result_column *columns; /* all that a list names; none in a result that was worked out */
     int column_count;
     vxp_label_count *counts; /* likewise */

@@ -228,7 +228,13 @@ static void every_option_changes_the_fingerprint(void)
     change_each_option(options, fit_end, offsetof(vxp_find_options, labels));
     /* Those between need arrays that fit them, and the suite for maps changes them. */
     change_each_option(options, offsetof(vxp_find_options, sample_count) + sizeof(int64_t),
-                       sizeof options);
+                       offsetof(vxp_find_options, prominence));
+    vxp_find_options prominent = options, scaled = options;
+    prominent.prominence = 1;
+    change_each_option(prominent, offsetof(vxp_find_options, prominence),
+                       offsetof(vxp_find_options, max_sigma));
+    scaled.max_sigma = 2;
+    change_each_option(scaled, offsetof(vxp_find_options, max_sigma), sizeof options);
     options.refine = VXP_REFINE_GAUSSIAN;
     options.width = vxp_double3_all(1);
     options.gain = 2;

@@ -73,7 +73,7 @@ static void for_each_struct(void (*attempt)(const subject *))
     reader.read = read_one_peak;
     const subject subjects[] = {
         {"VXP_FIND_OPTIONS_INIT", &search, sizeof search, END_OF(vxp_find_options, order),
-         END_OF(vxp_find_options, blank_value), search_with},
+         END_OF(vxp_find_options, overlap), search_with},
         {"VXP_FILTER_OPTIONS_INIT", &filter, sizeof filter, END_OF(vxp_filter_options, spacing),
          END_OF(vxp_filter_options, spacing), filter_with},
         {"VXP_READER_INIT", &reader, sizeof reader, END_OF(vxp_reader, parallel),
