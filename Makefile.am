@@ -44,8 +44,9 @@ include lib/local.am
 include lib/os/local.am
 include lib/cpu/local.am
 include lib/cuda/local.am
+include common/local.am
+include lib/io/local.am
 include tools/local.am
-include tools/read/local.am
 include python/local.am
 include tests/local.am
 include tests/fuzz/local.am

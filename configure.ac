@@ -32,12 +32,17 @@ LIBS=$vxp_saved_LIBS
 
 VXP_CUDA
 
-VXP_OPTIONAL_LIBRARY([tiff], [TIFF], [libtiff-4 >= 4.1], [libtiff-dev], [TIFF files in the command])
-VXP_OPTIONAL_LIBRARY([expat], [EXPAT], [expat], [libexpat1-dev], [OME-TIFF files in the command])
-VXP_OPTIONAL_LIBRARY([zlib], [ZLIB], [zlib >= 1.2.9], [zlib1g-dev], [gzipped and deflated files in the command])
-VXP_OPTIONAL_LIBRARY([libdeflate], [LIBDEFLATE], [libdeflate], [libdeflate-dev], [fast checksums of deflated TIFF files in the command])
-VXP_OPTIONAL_LIBRARY([zstd], [ZSTD], [libzstd >= 1.4], [libzstd-dev], [checksums of Zstandard TIFF files in the command])
-VXP_OPTIONAL_LIBRARY([png], [PNG], [libpng >= 1.6], [libpng-dev], [previews in the command])
+VXP_OPTIONAL_LIBRARY([tiff], [TIFF], [libtiff-4 >= 4.1], [libtiff-dev], [TIFF files])
+VXP_OPTIONAL_LIBRARY([expat], [EXPAT], [expat], [libexpat1-dev], [OME-TIFF files])
+VXP_OPTIONAL_LIBRARY([zlib], [ZLIB], [zlib >= 1.2.9], [zlib1g-dev], [gzipped and deflated files])
+VXP_OPTIONAL_LIBRARY([libdeflate], [LIBDEFLATE], [libdeflate], [libdeflate-dev], [fast checksums of deflated TIFF files])
+VXP_OPTIONAL_LIBRARY([zstd], [ZSTD], [libzstd >= 1.4], [libzstd-dev], [chunks in Zstandard, and checksums of such TIFF files])
+VXP_OPTIONAL_LIBRARY([png], [PNG], [libpng >= 1.6], [libpng-dev], [PNG files and previews])
+VXP_OPTIONAL_LIBRARY([jansson], [JANSSON], [jansson >= 2.11], [libjansson-dev], [Zarr stores])
+VXP_OPTIONAL_LIBRARY([blosc], [BLOSC], [blosc >= 1.16], [libblosc-dev], [chunks in Blosc])
+VXP_OPTIONAL_LIBRARY([hdf5], [HDF5], [hdf5 >= 1.10.3], [libhdf5-dev], [HDF5 files])
+VXP_OPTIONAL_LIBRARY([cfitsio], [CFITSIO], [cfitsio], [libcfitsio-dev], [FITS files])
+VXP_OPTIONAL_NIFTI
 VXP_OPTIONAL_LIBRARY([check], [CHECK], [check >= 0.11], [check], [the test suite])
 
 AC_REQUIRE_AUX_FILE([tap-driver.sh])
@@ -59,6 +64,11 @@ $PACKAGE_STRING is configured:
   libdeflate        $vxp_have_libdeflate
   libzstd           $vxp_have_zstd
   libpng            $vxp_have_png
+  Jansson           $vxp_have_jansson
+  c-blosc           $vxp_have_blosc
+  libhdf5           $vxp_have_hdf5
+  CFITSIO           $vxp_have_cfitsio
+  nifti_clib        $vxp_have_nifti
   Check             $vxp_have_check
 
 SUMMARY

@@ -25,6 +25,8 @@ LAYERS = {
     "lib/search": 7,
     "lib/blocks": 8,
     "lib": 9,
+    "common": 1,
+    "lib/io": 2,
 }
 # Of the other folders, these see only the public headers.
 CLIENTS = {"tools"}
@@ -33,8 +35,6 @@ BACK_ENDS = {"lib/cpu", "lib/cuda"}
 EXCEPTIONS = {
     # The CPU's table is linked in, where CUDA's is loaded.
     ("lib/runtime/context.c", "lib/cpu/cpu.h"),
-    # The readers transpose files in Fortran order with the library's inline routine.
-    ("tools/read/elements.c", "lib/shared/transpose.h"),
 }
 SOURCES = {".c", ".h", ".cu", ".cuh"}
 INCLUDE = re.compile(r'\s*#\s*include\s*["<](.+?)[">]')
@@ -50,7 +50,7 @@ def includes_of(file: Path) -> Iterator[tuple[int, Path]]:
     """The project's files that a file includes, each with the number of its line."""
     for number, line in enumerate(file.read_text("utf-8").splitlines(), 1):
         if match := INCLUDE.match(line):
-            places = (file.parent, "lib", "include")
+            places = (file.parent, "common", "lib", "include")
             paths = (Path(os.path.relpath(Path(place, match[1]))) for place in places)
             if found := next(filter(Path.is_file, paths), None):
                 yield number, found
@@ -61,7 +61,7 @@ def objection(file: Path, included: Path) -> str | None:
     if own == other or (str(file), str(included)) in EXCEPTIONS:
         return None
     if own in CLIENTS:
-        return None if other == "include" else f"{own}/ sees only the public headers"
+        return None if other in ("include", "common", "lib/io") else f"{own}/ sees only the public headers"
     if own not in LAYERS or other not in LAYERS:
         return f"{other if own in LAYERS else own}/ has no layer in .ci/layers.py"
     if other in BACK_ENDS:
@@ -72,7 +72,7 @@ def objection(file: Path, included: Path) -> str | None:
 def faults() -> Iterator[str]:
     files = sorted(
         file
-        for top in ("include", "lib", "tools")
+        for top in ("common", "include", "lib", "tools")
         for file in Path(top).rglob("*")
         if file.suffix in SOURCES
     )
@@ -85,7 +85,8 @@ def faults() -> Iterator[str]:
             if reason := objection(file, included):
                 yield f"{file}:{number}: includes {included}, but {reason}"
             user, used = file.with_suffix(""), included.with_suffix("")
-            if file.parts[0] == "lib" and user != used:
+            # A format calls back into the reader that opens it, as a folder does for its planes.
+            if file.parts[0] == "lib" and folder_of(file) != "lib/io" and user != used:
                 needs[user].append(used)
     try:
         TopologicalSorter(needs).prepare()

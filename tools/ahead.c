@@ -69,11 +69,12 @@ static void search_group(frames_ahead *ahead, const search_request *request, int
                          .end = smaller(first + (int64_t)threads * FRAMES_A_THREAD,
                                         request->first_frame + request->frame_count)};
     ahead->first = first;
-    report_hide_faults(true);
+    /* A frame that fails is searched again, and reports its fault then. */
+    report_log *log = report_to(NULL);
 #pragma omp parallel for num_threads(threads)
     for (int i = 0; i < threads; i++)
         help(ahead, &ahead->helpers[i], &request->options, &group);
-    report_hide_faults(false);
+    report_to(log);
     ahead->end = smaller(group.next, group.end);
 }
 

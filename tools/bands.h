@@ -2,7 +2,7 @@
 #ifndef TOOLS_BANDS_H
 #define TOOLS_BANDS_H
 
-#include "read/reader.h"
+#include "io/reader.h"
 
 /* A band is whole planes, whole rows of one plane, or a part of one row. */
 typedef struct band_reader {

@@ -1,7 +1,7 @@
 #include "commands.h"
+#include "io/reader.h"
 #include "options.h"
-#include "read/reader.h"
-#include "read/reader_options.h"
+#include "reader_options.h"
 #include "text.h"
 
 static void print_spacing(const image_reader *reader)
@@ -46,6 +46,12 @@ static outcome describe_file(const char *path, const reader_options *reading)
     printf("type      %s\n", vxp_type_name(reader.type));
     printf("channels  %lld\n", (long long)reader.channels);
     printf("frames    %lld\n", (long long)reader.frames);
+    if (reader.dataset[0] != '\0')
+        printf("dataset   %s\n", reader.dataset);
+    if (reader.series > 1)
+        printf("series    %lld\n", (long long)reader.series);
+    if (reader.levels > 1)
+        printf("levels    %lld\n", (long long)reader.levels);
     print_spacing(&reader);
     print_world(&reader);
     reader_close(&reader);
@@ -81,6 +87,9 @@ outcome command_info(int argc, char **argv)
         {.name = "axes", .argument = "AXES", .parse = option_axes},
         {.name = "shape", .argument = "Z,Y,X", .parse = option_raw_shape},
         {.name = "type", .argument = "TYPE", .parse = option_raw_type},
+        {.name = "level", .argument = "N", .parse = option_level},
+        {.name = "series", .argument = "N", .parse = option_series},
+        {.name = "dataset", .argument = "NAME", .parse = option_dataset},
         {0}};
     const char *path = NULL;
     reader_options reading = {0};

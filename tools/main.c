@@ -2,6 +2,7 @@
 #include <string.h>
 
 #include "commands.h"
+#include "messages.h"
 #include "settings.h"
 #include "write/output.h"
 
@@ -23,7 +24,7 @@ static void print_help(void)
          "S and D count voxels, unless they have a unit: 0.4um, 150nm, 250A.\n"
          "The list has the columns [frame,][z,]y,x,value in voxels, counted from 0, and then\n"
          "[z_um,]y_um,x_um if the spacing is known, and world_x,world_y[,world_z] if the file\n"
-         "places its voxels in space. info takes --axes, --shape and --type too.\n"
+         "places its voxels in space. info takes the options from --axes to --dataset too.\n"
          "Exit status: 0 done, 1 failed, 2 wrong usage. man voxpeak has more.\n"
          "\n"
          "Examples:\n"
@@ -69,6 +70,7 @@ static outcome run(int argc, char **argv)
 int main(int argc, char **argv)
 {
     setvbuf(stderr, NULL, _IOLBF, BUFSIZ);
+    messages_start();
     /* A limit on file size is then a write error like any other. */
     signal(SIGXFSZ, SIG_IGN);
     const outcome result = run(argc, argv);

@@ -3,8 +3,8 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "io/regroup.h"
 #include "numbers.h"
-#include "read/regroup.h"
 #include "text.h"
 
 #define PIECE_VOXELS (INT64_C(1) << 20)

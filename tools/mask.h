@@ -2,7 +2,7 @@
 #ifndef TOOLS_MASK_H
 #define TOOLS_MASK_H
 
-#include "read/reader.h"
+#include "io/reader.h"
 
 /* Opens the file of an option that must broadcast to the image, as a mask does: each of its sides
  * is the image's or 1, and so is its number of frames. Close it after a failure too. */

@@ -31,20 +31,30 @@ static int read_voxels(void *user, const int64_t *origin, const vxp_array *block
 {
     file_search *search = user;
     const image_region region = region_of(search, origin, block);
-    return reader_read(search->image, &region, block->data);
+    report_log *own = report_to(search->log);
+    const outcome result = reader_read(search->image, &region, block->data);
+    report_to(own);
+    return result;
 }
 
 static int read_mask(void *user, const int64_t *origin, const vxp_array *block)
 {
     file_search *search = user;
     const image_region region = region_of(search, origin, block);
-    return mask_read(&search->mask, &region, block->data);
+    report_log *own = report_to(search->log);
+    const outcome result = mask_read(&search->mask, &region, block->data);
+    report_to(own);
+    return result;
 }
 
 static int read_map(void *user, int map, const int64_t *origin, const vxp_array *block)
 {
     const file_search *search = user;
-    return maps_read(search->maps, map, region_of(search, origin, block), block->data);
+    report_log *own = report_to(search->log);
+    const outcome result =
+        maps_read(search->maps, map, region_of(search, origin, block), block->data);
+    report_to(own);
+    return result;
 }
 
 static int show_progress(void *user, double fraction)
@@ -84,6 +94,7 @@ outcome search_frame_if_it_fits(file_search *search, int64_t frame, const vxp_fi
     const vxp_reader reader = library_reader(search);
     const vxp_array whole = view_of(NULL, image->type, image->shape, reader_axes(image));
     search->frame = frame;
+    search->log = report_current_log();
     vxp_peaks_destroy(search->peaks);
     const vxp_status status =
         vxp_find_peaks_streamed(search->context, &whole, options, &reader, &search->peaks);

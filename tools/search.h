@@ -14,7 +14,8 @@ typedef struct file_search {
     bool has_mask;
     const file_maps *maps;
     bool hides_progress;
-    int64_t frame; /* being searched */
+    int64_t frame;   /* being searched */
+    report_log *log; /* for the threads that read it */
 } file_search;
 
 /* Close it after a failure too. */

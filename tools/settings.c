@@ -3,7 +3,7 @@
 #include <string.h>
 #include <strings.h>
 
-#include "read/reader_options.h"
+#include "reader_options.h"
 #include "text.h"
 #include "write/list.h"
 
@@ -161,6 +161,11 @@ const command_option find_options[] = {
     {"shape", 0, "Z,Y,X", option_raw_shape, FIELD(reading), "a raw file's shape"},
     {"type", 0, "TYPE", option_raw_type, FIELD(reading),
      "a raw file's type, as uint16 or float32be"},
+    {"level", 0, "N", option_level, FIELD(reading), "the level of a pyramid (0, the finest)"},
+    {"series", 0, "N", option_series, FIELD(reading),
+     "the image or position, in a file with several (0)"},
+    {"dataset", 0, "NAME", option_dataset, FIELD(reading),
+     "the array in an HDF5 file or Zarr group (the only one)"},
     {"backend", 0, "NAME", option_text, FIELD(backend),
 
      "use auto, cpu, cuda or cuda:N ($VOXPEAK_BACKEND, auto)\n"

@@ -2,7 +2,7 @@
 #ifndef TOOLS_SETTINGS_H
 #define TOOLS_SETTINGS_H
 
-#include "read/reader.h"
+#include "io/reader.h"
 #include "values.h"
 
 #define NOT_GIVEN (-1)

@@ -2,7 +2,7 @@
 #ifndef TOOLS_SIMULATE_H
 #define TOOLS_SIMULATE_H
 
-#include "read/reader.h"
+#include "io/reader.h"
 
 #define SPOT_COUNT 180
 #define SPOT_SIGMA 1.5 /* voxels */

@@ -2,8 +2,8 @@
 #ifndef TOOLS_VALUES_H
 #define TOOLS_VALUES_H
 
+#include "io/world.h"
 #include "options.h"
-#include "read/world.h"
 
 /* One number for all axes, or one for each. */
 typedef struct per_axis {

@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# MRC files. A header's fields are given by their words, as in tools/read/mrc_header.h.
+# MRC files. A header's fields are given by their words, as in lib/io/mrc_header.h.
 # shellcheck source=common.bash
 . "$(dirname "$0")/common.bash"
 
@@ -162,7 +162,7 @@ test_other_files_are_refused() {
     { mrc_header 1 1 2 1 24=0xc0a0 && integers 2 0 0; } >file
     refuses 1 DeltaVision find file
     seq 1000 >text.mrc
-    refuses 1 "not a TIFF, MRC or NumPy file" find text.mrc
+    refuses 1 "format is unknown" find text.mrc
     cp text.mrc picture.PNG
     refuses 1 "save the image as TIFF" find picture.PNG
     cp text.mrc map.mrc.bz2

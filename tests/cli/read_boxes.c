@@ -6,9 +6,10 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "../../tools/read/reader.h"
-#include "../../tools/text.h"
+#include "../../tools/messages.h"
 #include "../harness/random.h"
+#include "io/reader.h"
+#include "text.h"
 
 /* Whole axes and single steps take paths of their own, so each comes up often. */
 static void draw_range(generator *random, int64_t length, int64_t *first, int64_t *count)
@@ -62,6 +63,7 @@ static outcome check_volumes(image_reader *reader, int64_t boxes, char *whole)
 
 int main(int argc, char **argv)
 {
+    messages_start();
     int64_t boxes = 40;
     reader_options options = {0};
     if (argc < 2 || (argc > 2 && !parse_count(argv[2], &boxes)) ||

@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# Places in space. A header's fields are given by their words, as in tools/read/mrc_header.h.
+# Places in space. A header's fields are given by their words, as in lib/io/mrc_header.h.
 # shellcheck source=common.bash
 . "$(dirname "$0")/common.bash"
 

@@ -7,6 +7,7 @@
 #include <voxpeak/export.h>
 #include <voxpeak/operations.h>
 
+#include "../../tools/messages.h"
 #include "../../tools/values.h"
 #include "../../tools/write/list.h"
 
@@ -77,6 +78,7 @@ static outcome write_list(list_format format, vxp_context *context, const vxp_pe
 
 int main(int argc, char **argv)
 {
+    messages_start();
     static uint8_t pixels[PEAKS];
     memset(pixels, 7, sizeof pixels);
     further = argv + 2;

@@ -1,7 +1,7 @@
 /* A TIFF file's description, by ImageJ, OME or tifffile, and after a NUL its addition. One that is
  * accepted leaves a stack whose every place leads to a directory. */
-#include "../../tools/read/stack.h"
 #include "fuzz.h"
+#include "io/stack.h"
 
 #ifdef HAVE_TIFF
 static void check_stack(const page_stack *stack)

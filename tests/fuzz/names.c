@@ -1,6 +1,6 @@
 /* The names of a folder's files, one on each line. A series that is accepted fills its axes. */
-#include "../../tools/read/series.h"
 #include "fuzz.h"
+#include "io/series.h"
 
 #define MOST_FILES 64
 

@@ -1,6 +1,6 @@
 /* An NDTiff.index. In one that is accepted, every image lies on every axis, and in the folder. */
-#include "../../tools/read/ndtiff_index.h"
 #include "fuzz.h"
+#include "io/ndtiff_index.h"
 
 static void check_image(const ndtiff_index *index, const ndtiff_image *image)
 {

@@ -5,8 +5,8 @@
 #include <voxpeak/export.h>
 #include <voxpeak/operations.h>
 
-#include "../numbers.h"
 #include "../peaks.h"
+#include "numbers.h"
 
 /* In any format. */
 #define MOST_OWN_COLUMNS 11

@@ -4,9 +4,9 @@
 #include <string.h>
 
 #include "../bands.h"
-#include "../numbers.h"
 #include "../peaks.h"
 #include "../progress.h"
+#include "numbers.h"
 
 #define PIECE_VOXELS (1 << 14)
 

@@ -4,10 +4,10 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "../numbers.h"
-#include "../text.h"
 #include "columns.h"
 #include "npy.h"
+#include "numbers.h"
+#include "text.h"
 
 #define CACHE_BITS 14
 #define SPOOL "a temporary file"

@@ -2,7 +2,7 @@
 #ifndef TOOLS_WRITE_LIST_H
 #define TOOLS_WRITE_LIST_H
 
-#include "../read/world.h"
+#include "io/world.h"
 #include "output.h"
 
 /* The names are in the order of the enumeration. napari's files end in .csv. */

@@ -1,7 +1,7 @@
 #include "npy.h"
 
-#include "../read/reader.h"
-#include "../text.h"
+#include "io/reader.h"
+#include "text.h"
 #include "volume.h"
 
 /* The data starts at a multiple of 64 bytes, and the longest description fits before this one. */

@@ -4,7 +4,7 @@
 
 #include <stdio.h>
 
-#include "../report.h"
+#include "report.h"
 
 /* A name, as it has to be written to read back as one piece of text. */
 typedef struct star_text {

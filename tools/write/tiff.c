@@ -7,8 +7,8 @@
 #include <errno.h>
 #include <tiffio.h>
 
-#include "../read/page.h"
-#include "../text.h"
+#include "io/page.h"
+#include "text.h"
 
 #define STRIP_BYTES (1 << 18)
 #define LONGEST_ROW (1 << 22) /* libtiff takes a row whole */

@@ -2,7 +2,7 @@
 #ifndef TOOLS_WRITE_VOLUME_H
 #define TOOLS_WRITE_VOLUME_H
 
-#include "../read/reader.h"
+#include "io/reader.h"
 #include "output.h"
 
 typedef struct volume_writer volume_writer;

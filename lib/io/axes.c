@@ -1,0 +1,114 @@
+#include "axes.h"
+
+#include <ctype.h>
+#include <stdio.h>
+#include <string.h>
+
+#include "text.h"
+
+#define SEPARATORS " ,="
+#define MOST_PLANES 0x1p53
+
+void axes_append(axis_list *axes, char letter, int64_t length)
+{
+    axes->lengths[axes->count] = length;
+    axes->letters[axes->count++] = letter;
+    axes->letters[axes->count] = '\0';
+}
+
+axis_list axes_squeezed(const axis_list *axes)
+{
+    axis_list squeezed = {0};
+    for (int i = 0; i < axes->count; i++)
+        if (axes->lengths[i] > 1)
+            axes_append(&squeezed, axes->letters[i], axes->lengths[i]);
+    return squeezed;
+}
+
+shape_text axes_shape(const axis_list *axes)
+{
+    shape_text shape = {""};
+    for (int i = 0; i < axes->count; i++) {
+        const size_t used = strlen(shape.text);
+        snprintf(shape.text + used, sizeof shape.text - used, "%s%lld", i > 0 ? "," : "",
+                 (long long)axes->lengths[i]);
+    }
+    return shape;
+}
+
+bool axes_parse(const char *text, axis_list *axes)
+{
+    *axes = (axis_list){0};
+    while (*(text += strspn(text, SEPARATORS)) != '\0') {
+        const int typed = toupper((unsigned char)*text++);
+        const char letter = (char)(typed == 'S' ? 'C' : typed); /* tifffile's name for colours */
+        text += strspn(text, SEPARATORS);
+        int64_t length = 0;
+        if (strchr("TCZYX", letter) == NULL || strchr(axes->letters, letter) != NULL ||
+            (isdigit((unsigned char)*text) && (!scan_count(&text, &length) || length == 0)))
+            return false;
+        axes_append(axes, letter, length);
+    }
+    return strchr(axes->letters, 'Y') != NULL && strchr(axes->letters, 'X') != NULL;
+}
+
+/* Gives the last `count` axes the lengths of the last stored ones, if they have no others. */
+static bool take_lengths(axis_list *fitted, const axis_list *stored, int count)
+{
+    if (count > stored->count)
+        return false;
+    int64_t *lengths = fitted->lengths + fitted->count - count;
+    const int64_t *theirs = stored->lengths + stored->count - count;
+    for (int i = 0; i < count; i++)
+        if (lengths[i] != 0 && lengths[i] != theirs[i])
+            return false;
+    memcpy(lengths, theirs, (size_t)count * sizeof *lengths);
+    return true;
+}
+
+static bool match_one_to_one(axis_list *fitted, const axis_list *stored)
+{
+    return fitted->count == stored->count && take_lengths(fitted, stored, fitted->count);
+}
+
+static bool share_out_planes(axis_list *fitted, const axis_list *stored)
+{
+    const char *plane = strstr(fitted->letters, "YX");
+    if (plane == NULL || !take_lengths(fitted, stored, (int)strlen(plane)))
+        return false;
+    const int outer = (int)(plane - fitted->letters);
+    double planes = 1;
+    int long_axes = 0;
+    for (int i = 0; i < stored->count - (int)strlen(plane); i++) {
+        planes *= (double)stored->lengths[i];
+        long_axes += stored->lengths[i] > 1;
+    }
+    double stated = 1;
+    int open = 0;
+    for (int i = 0; i < outer; i++) {
+        stated *= fitted->lengths[i] > 0 ? (double)fitted->lengths[i] : 1;
+        open += fitted->lengths[i] == 0;
+    }
+    /* Too few letters are more likely a slip than a wish to deal channels into one series. */
+    if (planes > MOST_PLANES || stated > planes || (long_axes > 1 && open == outer))
+        return false;
+    const int64_t rest = (int64_t)planes / (int64_t)stated;
+    for (int i = 0; i < outer; i++)
+        if (fitted->lengths[i] == 0)
+            fitted->lengths[i] = rest;
+    return stated * (double)rest == planes && (open == 1 || rest == 1);
+}
+
+outcome axes_fit(const char *path, const axis_list *given, const axis_list *stored,
+                 axis_list *fitted)
+{
+    *fitted = *given;
+    const axis_list squeezed = axes_squeezed(stored);
+    if (match_one_to_one(fitted, stored) || match_one_to_one(fitted, &squeezed) ||
+        share_out_planes(fitted, stored))
+        return DONE;
+    return MISUSE(path,
+                  "--axes does not fit the shape %s: give a letter for each axis, or lengths that "
+                  "share out the planes, as in TZ5C2YX",
+                  axes_shape(stored).text);
+}

@@ -1,0 +1,60 @@
+/* The formats that reader_open() tries. */
+#ifndef VXP_IO_FORMATS_H
+#define VXP_IO_FORMATS_H
+
+#include <string.h>
+
+#include "reader.h"
+
+/* A format is recognised from this many of the file's first bytes, padded with zeros. */
+#define HEAD_SIZE 1024
+
+/* Choose from the table in formats.c. */
+outcome formats_open_file(image_reader *reader, bool may_be_raw);
+outcome formats_open_folder(image_reader *reader, const raw_format *raw);
+
+/* An opener gets a reader with `path`, `bytes`, `choice` and `given_axes` set, and one channel,
+ * frame, level and series. It sets the rest, and may leave what it acquired to reader_close() if it
+ * fails. For a folder, `head` is NULL and `bytes` is not open. */
+outcome tiff_open(image_reader *reader, const uint8_t *head);
+
+bool mrc_recognise(const image_reader *reader, const uint8_t *head);
+outcome mrc_open(image_reader *reader, const uint8_t *head);
+
+bool npy_recognise(const image_reader *reader, const uint8_t *head);
+outcome npy_open(image_reader *reader, const uint8_t *head);
+
+/* Any file of a set stands for all of it. */
+bool ndtiff_recognise(const image_reader *reader, const uint8_t *head);
+bool ndtiff_recognise_folder(const char *path);
+outcome ndtiff_open(image_reader *reader, const uint8_t *head);
+
+/* For a folder that no format recognises. */
+outcome folder_open(image_reader *reader, const raw_format *raw);
+
+/* An opener says how many there are, and these fail unless reader->choice is among them. */
+outcome reader_set_levels(image_reader *reader, int64_t count);
+outcome reader_set_series(image_reader *reader, int64_t count);
+
+/* As reader_open_as(), for a file in a folder of planes. */
+outcome reader_open_plane(const char *path, const raw_format *raw, image_reader *reader);
+
+/* Makes an open reader read through `read`, with a new zeroed state of `size` bytes, which it
+ * returns. That starts with an image_reader, which is the reader as it was. NULL after a report. */
+void *reader_wrap(image_reader *reader, size_t size,
+                  outcome (*read)(image_reader *, const image_region *, void *));
+
+#define RAW_EXTENSIONS ".raw .bin .dat"
+/* MRC stacks of particles and tilt series. Their headers do not tell them from volumes reliably. */
+#define FRAME_EXTENSIONS ".mrcs .st .ali"
+
+/* Whether a name ends in one of a list such as ".a .b", in any letter case, or in that and ".gz".
+ */
+bool has_extension(const char *name, const char *extensions);
+
+static inline bool starts_with(const char *text, const char *start)
+{
+    return strncmp(text, start, strlen(start)) == 0;
+}
+
+#endif

@@ -1,0 +1,147 @@
+/* Image files: frames of channels of volumes, read a box at a time. */
+#ifndef VXP_IO_READER_H
+#define VXP_IO_READER_H
+
+#include "axes.h"
+#include "bytes.h"
+#include "report.h"
+#include "world.h"
+
+#define MACHINE_IS_BIG_ENDIAN (__BYTE_ORDER__ == __ORDER_BIG_ENDIAN__)
+
+/* A box of voxels, not empty, in one frame and channel. */
+typedef struct image_region {
+    int64_t frame, channel;
+    vxp_int3 origin, shape;
+} image_region;
+
+static inline int64_t region_voxels(const image_region *region)
+{
+    return region->shape.z * region->shape.y * region->shape.x;
+}
+
+/* What the user says of a file that has no header. Any other has no `axes` or `type`. */
+typedef struct raw_format {
+    int axes;
+    vxp_int3 shape;
+    vxp_type type;
+    bool big_endian;
+    bool is_ruled_out; /* no option can describe this file */
+} raw_format;
+
+/* Which image to read, of a file that has several; or zeros. */
+typedef struct image_choice {
+    int64_t level; /* of a pyramid, whose finest is 0 */
+    int64_t series;
+    bool has_series;     /* the user chose it, even if it is 0 */
+    const char *dataset; /* while the file is opened */
+} image_choice;
+
+/* What the user says of an input; or zeros. */
+typedef struct reader_options {
+    raw_format raw;
+    axis_list axes;
+    image_choice choice;
+} reader_options;
+
+typedef struct plane_index {
+    int64_t z, channel, frame;
+} plane_index;
+
+/* The member for T, C or Z. */
+static inline int64_t *along(plane_index *index, char letter)
+{
+    return letter == 'T' ? &index->frame : letter == 'C' ? &index->channel : &index->z;
+}
+
+/* What a plane's metadata says of the set of files that it is one of; or zeros. */
+typedef struct plane_set {
+    plane_index size, place;
+    bool has_place;
+    int images;             /* of that size, such as stage positions */
+    char described_in[256]; /* the name of another file, if that has the metadata */
+} plane_set;
+
+/* An MRC header's own account of its place, along x, y and z; or zeros. Programs differ in which
+ * of the fields they heed, so a map that is to lie on this one needs them all. */
+typedef struct map_cell {
+    int32_t start[3], grid[3];
+    float angles[3], origin[3];
+} map_cell;
+
+typedef struct image_reader image_reader;
+
+struct image_reader {
+    const char *path;
+    const char *format; /* for people to read */
+    vxp_type type;
+    vxp_int3 shape; /* z is 1 for an image */
+    int64_t channels;
+    int64_t frames;
+    image_choice choice;
+    int64_t levels, series; /* how many there are to choose from */
+    char dataset[256];      /* the name of the one that is read, in a format that has names */
+    /* The letters T, C, Z, Y and X, in the order of the array that other programs make of the file.
+     * Those of length 1 may be anywhere, and all but Y and X may then be missing. */
+    char axes[6];
+    vxp_double3 spacing; /* in micrometres; 0 where it is not known, and never for y or x alone */
+    const char *spacing_source;
+    world_frame world;
+    map_cell cell;
+    bool is_y_inverted; /* y counts from the last row that the file stores */
+
+    /* Reading only copies from the system's cache, and several threads may do it at once. */
+    bool is_cached;
+    /* The least box that reads well, if the file runs across the rows; otherwise 0. */
+    vxp_int3 grain;
+    /* Every file that is read: this one, a folder's planes, an index. */
+    file_set files;
+
+    /* The format's own. reader_close() calls `release` on `state`, if it is set. */
+    outcome (*read)(image_reader *reader, const image_region *region, void *voxels);
+    byte_source bytes;
+    bool is_plane;     /* of a folder, so its metadata may tell of other files, in `set` */
+    bool is_footprint; /* so it has no colours, whatever the program that saved it guessed */
+    const axis_list *given_axes; /* while it is opened; NULL unless the user gave some */
+    plane_set set;
+    void *state;
+    void (*release)(void *state);
+};
+
+/* Takes a file or a folder of planes. Tells the format from the content, and checks that the file
+ * can hold what its header claims. After a failure there is nothing to close. */
+outcome reader_open(const char *path, image_reader *reader);
+outcome reader_open_footprint(const char *path, image_reader *reader);
+
+/* As reader_open(), but with the axes given, and as a raw file if a type is. */
+outcome reader_open_as(const char *path, const reader_options *options, image_reader *reader);
+
+/* Takes a zeroed or closed reader too. */
+void reader_close(image_reader *reader);
+
+static inline int reader_axes(const image_reader *reader)
+{
+    return reader->shape.z > 1 ? 3 : 2;
+}
+
+/* The end of a message about channels. Programs save planes as channels unless they are told. */
+static inline const char *reader_hint_of_planes(const image_reader *reader)
+{
+    return reader->shape.z == 1 && reader->channels > 2
+               ? " (if they are planes, save the file with the axes ZYX)"
+               : "";
+}
+
+/* The voxels in one frame of one channel. */
+static inline int64_t reader_voxels(const image_reader *reader)
+{
+    return reader->shape.z * reader->shape.y * reader->shape.x;
+}
+
+/* Fills `voxels` with a region that lies inside the image: in C order, with no gaps, and in the
+ * machine's byte order. Regions may come in any order, though compressed files are quickest when
+ * they move forwards. It fails if the file has changed since it was opened. Any thread may call it,
+ * but only one at a time unless `is_cached`. */
+outcome reader_read(image_reader *reader, const image_region *region, void *voxels);
+
+#endif

@@ -1,0 +1,33 @@
+/* libtiff's way into a file. It reads each directory in a dozen scraps, and a system call for each
+ * would take longer than searching a small plane. */
+#ifndef VXP_IO_WINDOW_H
+#define VXP_IO_WINDOW_H
+
+#include <tiffio.h>
+
+#include "bytes.h"
+
+#define WINDOW_SIZE 2048
+
+/* Starts zeroed but for the first two. */
+typedef struct file_window {
+    const byte_source *source;
+    bool is_big_tiff;
+    uint64_t position;    /* libtiff's */
+    uint64_t start, held; /* of what is in `bytes` */
+    uint8_t bytes[WINDOW_SIZE];
+} file_window;
+
+/* NULL if libtiff fails. TIFFClose() leaves the source open. */
+TIFF *window_open_tiff(file_window *window);
+
+/* TIFFIsBigTIFF() came only with libtiff 4.4. */
+static inline bool window_holds_big_tiff(TIFF *tiff)
+{
+    return ((const file_window *)TIFFClientdata(tiff))->is_big_tiff;
+}
+
+/* As bytes_read(), from the file that `tiff` was opened on. */
+outcome window_read(TIFF *tiff, int64_t offset, int64_t count, void *bytes);
+
+#endif

@@ -1,0 +1,10 @@
+/* The command's messages, each one line on standard error. */
+#ifndef TOOLS_MESSAGES_H
+#define TOOLS_MESSAGES_H
+
+#include "report.h"
+
+/* Prints this thread's reports from now on, and the next fault even if there has been one. */
+void messages_start(void);
+
+#endif
