@@ -52,6 +52,8 @@ vxp_status vxp_cpu_sample(vxp_engine *engine, const vxp_sampling *job);
 
 vxp_status vxp_cpu_copy(vxp_engine *engine, const vxp_walk *walk);
 vxp_status vxp_cpu_filter(vxp_engine *engine, const vxp_filtering *job, float *response);
+vxp_status vxp_cpu_resample(vxp_engine *engine, const struct vxp_resampling *job, bool *has_holes);
+vxp_status vxp_cpu_mend_holes(vxp_engine *engine, const struct vxp_mending *job);
 
 vxp_status vxp_cpu_extremes(vxp_engine *engine, const vxp_volume *volume, vxp_key_range within,
                             vxp_key_range *extremes);

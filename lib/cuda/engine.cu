@@ -236,6 +236,8 @@ constexpr vxp_backend make_table()
     table.mark = Entry<mark>::call;
     table.sort = Entry<sort>::call;
     table.filter = Entry<filter>::call;
+    table.resample = Entry<resample>::call;
+    table.mend_holes = Entry<mend_holes>::call;
     table.pick = Entry<pick>::call;
     table.cutoffs = Entry<cutoffs>::call;
     table.count_equals = Entry<count_equals>::call;

@@ -88,6 +88,8 @@ vxp_status write_texels(Engine &engine, const vxp_texture_view *view, const void
                         const vxp_texels *texels);
 vxp_status copy(Engine &engine, const vxp_walk *walk);
 vxp_status filter(Engine &engine, const vxp_filtering *job, float *response);
+vxp_status resample(Engine &engine, const vxp_resampling *job, bool *has_holes);
+vxp_status mend_holes(Engine &engine, const vxp_mending *job);
 vxp_status extremes(Engine &engine, const vxp_volume *volume, vxp_key_range within,
                     vxp_key_range *extremes);
 vxp_status survey_padding(Engine &engine, const vxp_padding_survey *job, vxp_padding *sums);

@@ -21,14 +21,16 @@
 VXP_BEGIN_DECLS
 
 /* Raise it with any change to the table, or to a struct that crosses it. */
-#define VXP_BACKEND_VERSION 3
+#define VXP_BACKEND_VERSION 4
 
 typedef struct vxp_backend vxp_backend;
 
-/* Jobs of basins.h, merging.h and touching.h, whose rules few files need. */
+/* Jobs whose rules few files need. */
 struct vxp_basins;
 struct vxp_marked;
+struct vxp_mending;
 struct vxp_merging;
+struct vxp_resampling;
 struct vxp_touching;
 
 /* How the caller is asked whether to stop. */
@@ -124,6 +126,9 @@ struct vxp_backend {
 
     /* Writes the response, in C order with no gaps. It does not overlap the input. */
     vxp_status (*filter)(vxp_engine *engine, const vxp_filtering *job, float *response);
+    /* `has_holes` is in host memory, or NULL. */
+    vxp_status (*resample)(vxp_engine *engine, const struct vxp_resampling *job, bool *has_holes);
+    vxp_status (*mend_holes)(vxp_engine *engine, const struct vxp_mending *job);
 
     /* For each item, the lowest and highest key `within` a range among the voxels that the mask
      * admits; an empty range if there is none. Key 0 is a key like any other here. `extremes` is in

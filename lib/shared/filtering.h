@@ -86,6 +86,14 @@ VXP_INLINE float vxp_filter_finish(vxp_recipe recipe, float a, float b)
     return vxp_float_from_bits(bits - ((bits & 0x7fffffff) == 0x7f800000));
 }
 
+/* Nothing past the first mirror image has a weight that matters, so out there any input will do,
+ * and that spares a division. */
+VXP_INLINE int64_t vxp_mirror_once(int64_t at, int64_t length)
+{
+    at = at < 0 ? -1 - at : at;
+    return at < length ? at : vxp_max(2 * length - 1 - at, 0);
+}
+
 VXP_INLINE bool vxp_is_hole(float value)
 {
     return (vxp_float_to_bits(value) & 0x7f800000) == 0x7f800000;
@@ -145,14 +153,17 @@ VXP_INLINE float vxp_voxel_near_hole(const vxp_filtering *job, int64_t item, vxp
     return vxp_float_from_bits(VXP_NAN_BITS);
 }
 
+#define VXP_MEAN_ROUNDING 0x1p-20F
+
 /* What stands in for a hole. The mean of equal voxels can be a few roundings off their value, which
  * would ring a hole in a flat region with false peaks. So a voxel that is that near takes over. */
-VXP_INLINE float vxp_hole_value(const vxp_filtering *job, int64_t item, vxp_int3 hole, float mean)
+VXP_INLINE float vxp_hole_value(const vxp_filtering *job, int64_t item, vxp_int3 hole, float mean,
+                                float rounding)
 {
     if (mean == 0)
         return mean; /* which spares the search deep inside large holes */
     const float voxel = vxp_voxel_near_hole(job, item, hole);
-    return fabsf(voxel - mean) <= fabsf(mean) * 0x1p-20F ? voxel : mean;
+    return fabsf(voxel - mean) <= fabsf(mean) * rounding ? voxel : mean;
 }
 
 #endif

@@ -85,6 +85,8 @@ static vxp_status transfer(vxp_engine *engine, const void *source, size_t size, 
     X(find_unusable, (engine, job, out), const vxp_positions *job, int64_t *out) \
     X(sample, (engine, job), const vxp_sampling *job) \
     X(filter, (engine, job, out), const vxp_filtering *job, float *out) \
+    X(resample, (engine, job, out), const struct vxp_resampling *job, bool *out) \
+    X(mend_holes, (engine, job), const struct vxp_mending *job) \
     X(extremes, (engine, job, within, out), const vxp_volume *job, vxp_key_range within, \
       vxp_key_range *out) \
     X(survey_padding, (engine, job, out), const vxp_padding_survey *job, vxp_padding *out) \

@@ -47,18 +47,53 @@ ALWAYS_INLINE floats computed_now(floats values)
     return values;
 }
 
+/* A fused multiply-add in each lane. */
+ALWAYS_INLINE floats add_product(floats sum, float weight, floats values)
+{
+#if VECTOR_BYTES == 64
+    return _mm512_fmadd_ps(_mm512_set1_ps(weight), values, sum);
+#elif VECTOR_BYTES == 32
+    return _mm256_fmadd_ps(_mm256_set1_ps(weight), values, sum);
+#else
+    return (floats){fmaf(weight, values[0], sum[0]), fmaf(weight, values[1], sum[1]),
+                    fmaf(weight, values[2], sum[2]), fmaf(weight, values[3], sum[3])};
+#endif
+}
+
 /* vxp_add_tap() in each lane. */
 ALWAYS_INLINE floats add_tap(floats sum, float weight, floats before, floats after)
 {
-#if VECTOR_BYTES == 64
-    return _mm512_fmadd_ps(_mm512_set1_ps(weight), before + after, sum);
-#elif VECTOR_BYTES == 32
-    return _mm256_fmadd_ps(_mm256_set1_ps(weight), before + after, sum);
+    return add_product(sum, weight, before + after);
+}
+
+#define SQUARE (VECTOR_BYTES >= 32 ? 8 : 4)
+
+/* Writes the columns of SQUARE x SQUARE floats as rows. */
+ALWAYS_INLINE void transpose_square(const float *from, int64_t from_pitch, float *to,
+                                    int64_t to_pitch)
+{
+#if VECTOR_BYTES >= 32
+#pragma GCC unroll 2
+    for (int64_t x = 0; x < SQUARE; x += 4) {
+        __m256 rows[4];
+#pragma GCC unroll 4
+        for (int64_t y = 0; y < 4; y++)
+            rows[y] = _mm256_insertf128_ps(
+                _mm256_castps128_ps256(_mm_loadu_ps(from + y * from_pitch + x)),
+                _mm_loadu_ps(from + (y + 4) * from_pitch + x), 1);
+        const __m256 low[] = {_mm256_unpacklo_ps(rows[0], rows[1]),
+                              _mm256_unpacklo_ps(rows[2], rows[3])};
+        const __m256 high[] = {_mm256_unpackhi_ps(rows[0], rows[1]),
+                               _mm256_unpackhi_ps(rows[2], rows[3])};
+        _mm256_storeu_ps(to + x * to_pitch, _mm256_shuffle_ps(low[0], low[1], 0x44));
+        _mm256_storeu_ps(to + (x + 1) * to_pitch, _mm256_shuffle_ps(low[0], low[1], 0xee));
+        _mm256_storeu_ps(to + (x + 2) * to_pitch, _mm256_shuffle_ps(high[0], high[1], 0x44));
+        _mm256_storeu_ps(to + (x + 3) * to_pitch, _mm256_shuffle_ps(high[0], high[1], 0xee));
+    }
 #else
-    return (floats){vxp_add_tap(sum[0], weight, before[0], after[0]),
-                    vxp_add_tap(sum[1], weight, before[1], after[1]),
-                    vxp_add_tap(sum[2], weight, before[2], after[2]),
-                    vxp_add_tap(sum[3], weight, before[3], after[3])};
+    for (int64_t y = 0; y < SQUARE; y++)
+        for (int64_t x = 0; x < SQUARE; x++)
+            to[x * to_pitch + y] = from[y * from_pitch + x];
 #endif
 }
 

@@ -6,8 +6,6 @@
  * Holes, which are voxels that are not finite, are rare, so no pass is spent on looking for them.
  * The first kernel raises a flag if it meets one, and the later ones then return at once. Only then
  * are the holes filled with local means in a copy, that copy filtered, and NaN written back. */
-#include <utility>
-
 #include "cuda/filter/filter.cuh"
 #include "cuda/warp.cuh"
 
@@ -17,42 +15,6 @@ namespace filters
 {
 namespace
 {
-
-constexpr int voxels_per_thread = 8;
-constexpr int block_voxels = threads * voxels_per_thread;
-
-__host__ __device__ int64_t voxel_count(const vxp_filtering &job)
-{
-    return job.items * vxp_voxel_count(job.shape);
-}
-
-bool is_packed(const vxp_filtering &job)
-{
-    const int64_t row = job.shape.x * vxp_format_of(job.type).size;
-    return (job.shape.y == 1 || job.voxels.y_stride == row) &&
-           (job.shape.z == 1 || job.voxels.z_stride == job.shape.y * row) &&
-           (job.items == 1 || job.voxels.item_stride == job.shape.z * job.shape.y * row);
-}
-
-/* Reads this thread's voxels. A packed batch is one long row, which spares the divisions. */
-__device__ void read_voxels(const vxp_filtering &job, bool packed, int64_t first,
-                            float (&voxels)[voxels_per_thread])
-{
-    const int64_t item_voxels = vxp_voxel_count(job.shape);
-    if (packed && job.type == VXP_F32 && first + block_voxels <= voxel_count(job)) {
-#pragma unroll
-        for (int i = 0; i < voxels_per_thread; i++)
-            voxels[i] = reinterpret_cast<const float *>(job.voxels.data)[first + i * threads];
-        return;
-    }
-#pragma unroll
-    for (int i = 0; i < voxels_per_thread; i++) {
-        const int64_t index = vxp_min(first + i * threads, voxel_count(job) - 1);
-        voxels[i] = packed ? vxp_filter_voxel(&job, 0, vxp_int3_of(0, 0, index))
-                           : vxp_filter_voxel(&job, index / item_voxels,
-                                              vxp_voxel_of(job.shape, index % item_voxels));
-    }
-}
 
 /* What copying needs to fill the holes. Without `means`, it leaves them. */
 struct Filling {
@@ -94,7 +56,7 @@ __global__ void __launch_bounds__(threads, 4)
         const int64_t index = first + holes.entries[hole];
         copy[index] =
             vxp_hole_value(&job, index / item_voxels, vxp_voxel_of(job.shape, index % item_voxels),
-                           filling.means[index]);
+                           filling.means[index], VXP_MEAN_ROUNDING);
     }
 }
 
@@ -138,15 +100,6 @@ vxp_status choose_target(Engine &engine, const vxp_filtering &job, bool is_last,
     return VXP_OK;
 }
 
-/* Most filters leave the flag down, which spares the next a call that would hold up its launch. */
-vxp_status lower_flag(Engine &engine, HoleFlag &holes)
-{
-    const bool was_down = std::exchange(engine.is_flag_down, false);
-    *holes.on_host = 0;
-    VXP_TRY(engine.reserve(Scratch::Flag, 1, &holes.on_device));
-    return was_down ? VXP_OK : engine.set(holes.on_device, 0, sizeof(int));
-}
-
 /* The job's voxels are as its first pass needs them. Unless `has_holes` is null, it looks for
  * holes, and leaves rubbish if there are any. */
 vxp_status run_passes(Engine &engine, const vxp_filtering &job, float *response, int *has_holes)
@@ -154,7 +107,7 @@ vxp_status run_passes(Engine &engine, const vxp_filtering &job, float *response,
     const bool fused = planes_suit(job);
     const bool along_y = !fused && job.y.second.radius > 0;
     const bool along_z = job.z.second.radius > 0;
-    HoleFlag holes = {nullptr, static_cast<int *>(engine.mailbox)};
+    HoleFlag holes;
     VXP_TRY(lower_flag(engine, holes));
     Target to;
     VXP_TRY(choose_target(engine, job, !along_y && !along_z, Scratch::Work, response, to));

@@ -3,6 +3,7 @@
 #define VXP_CUDA_FILTER_FILTER_CUH
 
 #include <type_traits>
+#include <utility>
 
 #include "cuda/engine.cuh"
 
@@ -18,6 +19,43 @@ constexpr int short_reach = 16;
 __host__ __device__ constexpr bool has_b(vxp_recipe recipe)
 {
     return recipe != VXP_RECIPE_GAUSSIAN;
+}
+
+/* For the kernels that take each voxel by itself. */
+constexpr int voxels_per_thread = 8;
+constexpr int block_voxels = threads * voxels_per_thread;
+
+__host__ __device__ inline int64_t voxel_count(const vxp_filtering &job)
+{
+    return job.items * vxp_voxel_count(job.shape);
+}
+
+inline bool is_packed(const vxp_filtering &job)
+{
+    const int64_t row = job.shape.x * vxp_format_of(job.type).size;
+    return (job.shape.y == 1 || job.voxels.y_stride == row) &&
+           (job.shape.z == 1 || job.voxels.z_stride == job.shape.y * row) &&
+           (job.items == 1 || job.voxels.item_stride == job.shape.z * job.shape.y * row);
+}
+
+/* Reads this thread's voxels. A packed batch is one long row, which spares the divisions. */
+__device__ inline void read_voxels(const vxp_filtering &job, bool packed, int64_t first,
+                                   float (&voxels)[voxels_per_thread])
+{
+    const int64_t item_voxels = vxp_voxel_count(job.shape);
+    if (packed && job.type == VXP_F32 && first + block_voxels <= voxel_count(job)) {
+#pragma unroll
+        for (int i = 0; i < voxels_per_thread; i++)
+            voxels[i] = reinterpret_cast<const float *>(job.voxels.data)[first + i * threads];
+        return;
+    }
+#pragma unroll
+    for (int i = 0; i < voxels_per_thread; i++) {
+        const int64_t index = vxp_min(first + i * threads, voxel_count(job) - 1);
+        voxels[i] = packed ? vxp_filter_voxel(&job, 0, vxp_int3_of(0, 0, index))
+                           : vxp_filter_voxel(&job, index / item_voxels,
+                                              vxp_voxel_of(job.shape, index % item_voxels));
+    }
 }
 
 template <int N>
@@ -226,6 +264,16 @@ struct HoleFlag {
             *on_host = 1;
     }
 };
+
+/* Most filters leave the flag down, which spares the next a call that would hold up its launch. */
+inline vxp_status lower_flag(Engine &engine, HoleFlag &holes)
+{
+    const bool was_down = std::exchange(engine.is_flag_down, false);
+    holes.on_host = static_cast<int *>(engine.mailbox);
+    *holes.on_host = 0;
+    VXP_TRY(engine.reserve(Scratch::Flag, 1, &holes.on_device));
+    return was_down ? VXP_OK : engine.set(holes.on_device, 0, sizeof(int));
+}
 
 /* Whether pass_over_planes() suits the job's shape and taps. */
 bool planes_suit(const vxp_filtering &job);

@@ -40,13 +40,10 @@ __device__ bool take_piece(const Lines &lines, int64_t size, Piece &piece)
     return id < lines.count * pieces && (lines.holes == nullptr || *lines.holes == 0);
 }
 
-/* The index of the line's voxel `at`. No taps reach past the first mirror image, so out there any
- * voxel will do, and that spares a division. */
+/* The index of the line's voxel `at`. */
 __device__ int64_t mirrored(const Lines &lines, const Piece &piece, int64_t at)
 {
-    at = at < 0 ? -1 - at : at;
-    at = at < lines.length ? at : vxp_max(2 * lines.length - 1 - at, 0);
-    return piece.origin + at * lines.stride;
+    return piece.origin + vxp_mirror_once(at, lines.length) * lines.stride;
 }
 
 /* Moves the windows on by a step, and fills their ends with the voxels from `at` on. */

@@ -124,8 +124,8 @@ static inline void fill_holes(const vxp_filter_tile *tile, int64_t z, int64_t y)
     for (int64_t i = 0; i < holes; i++) {
         const int64_t x = space->holes[i];
         const float mean = vxp_filter_finish(VXP_RECIPE_MEAN, space->sums[0][x], space->sums[1][x]);
-        response[x] =
-            vxp_hole_value(tile->job, tile->item, vxp_int3_of(at.z, at.y, at.x + x), mean);
+        response[x] = vxp_hole_value(tile->job, tile->item, vxp_int3_of(at.z, at.y, at.x + x), mean,
+                                     VXP_MEAN_ROUNDING);
     }
 }
 

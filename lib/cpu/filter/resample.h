@@ -1,0 +1,31 @@
+/* One thread's share of a wide filter's passes. */
+#ifndef VXP_CPU_FILTER_RESAMPLE_H
+#define VXP_CPU_FILTER_RESAMPLE_H
+
+#include "cpu/engine.h"
+#include "shared/resampling.h"
+
+/* The pieces that are taken in step, each in a lane: along z or y, and along x. */
+#define VXP_LANES_ACROSS 256
+#define VXP_LANES_ALONG 64
+
+/* Pieces are numbered by their place in the line, and then by line. Along z or y, those of a strip
+ * lie side by side in the input and the output. */
+typedef struct vxp_strip {
+    const vxp_resampling *job;
+    const vxp_pieces *cut;
+    int64_t first, lanes;
+    bool streaming; /* the output is too large for the caches */
+} vxp_strip;
+
+typedef struct vxp_wide_kernels {
+    /* Returns whether it met a hole. */
+    bool (*resample)(const vxp_strip *strip);
+    /* For up to VXP_LANES_ACROSS voxels of a row. */
+    void (*mend_holes)(const vxp_mending *job, int64_t item, vxp_int3 first, int64_t count);
+} vxp_wide_kernels;
+
+extern const vxp_wide_kernels vxp_wide_kernels_portable, vxp_wide_kernels_avx2,
+    vxp_wide_kernels_avx512;
+
+#endif
