@@ -45,8 +45,6 @@ static vxp_status list_peaks(vxp_plan *plan, vxp_peaks *peaks)
     plan->is_whole = true;
     if (vxp_merges_plateaus(plan->request))
         plan->limit.most = most_candidates(plan);
-    plan->plateaus_follow =
-        vxp_merges_plateaus(plan->request) && !vxp_drops_in_stage(plan->request, VXP_STAGE_WINDOW);
     plan->only_top_follows = !vxp_drops_before_top(plan->request, VXP_STAGE_IMAGE);
     VXP_TRY(vxp_run_steps(plan, VXP_STAGE_INPUT, VXP_STAGE_COLUMNS));
     return plan->result != &peaks->table

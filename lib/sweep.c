@@ -19,11 +19,7 @@
 
 int vxp_peaks_are_selectable(const vxp_peaks *candidates)
 {
-    if (candidates == NULL || vxp_table_find(&candidates->table, &vxp_snr_column) < 0)
-        return 0;
-    const vxp_outcome *kept = &candidates->outcome;
-    const bool noise_varies = kept->noise == VXP_NOISE_LOCAL || kept->noise == VXP_NOISE_PIXEL;
-    return !(kept->merges_flat_tops && noise_varies) || vxp_peaks_candidates(candidates) == 0;
+    return candidates != NULL && vxp_table_find(&candidates->table, &vxp_snr_column) >= 0;
 }
 
 /* A search for a batch of the candidates' own values, with the options that selecting changes.
@@ -36,8 +32,7 @@ static vxp_status check_selection(vxp_context *context, const vxp_peaks *candida
     vxp_find_options given, own = VXP_FIND_OPTIONS_INIT;
     VXP_TRY(vxp_read_find_options(context, options, &given));
     if (!vxp_peaks_are_selectable(candidates))
-        return VXP_REFUSE(context, "the candidates are not from a search with snr, or may have "
-                                   "merged plateaus where the noise varies");
+        return VXP_REFUSE(context, "the candidates are not from a search with snr");
     if (given.snr == VXP_UNSET)
         return VXP_REFUSE(context, "selecting needs snr");
     if (given.snr < kept->snr)

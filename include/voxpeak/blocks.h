@@ -33,8 +33,8 @@ typedef struct vxp_block {
     int64_t core_origin[VXP_MAX_AXES]; /* in the whole too */
     int64_t core_shape[VXP_MAX_AXES];
     /* The search's maps for those voxels, by their numbers; or NULL if it has none. Each has its
-     * type in the options, and broadcasts to `voxels`. Only vxp_blocks_collect() looks at them, and
-     * not at the places of those that the search lacks. */
+     * type in the options, and broadcasts to `voxels`. vxp_blocks_measure() looks only at the
+     * threshold map, and no step at the places of those that the search lacks. */
     const vxp_array *maps;
     uint64_t reserved[3]; /* must be 0 */
 } vxp_block;

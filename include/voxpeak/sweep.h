@@ -11,10 +11,7 @@
 
 VXP_BEGIN_DECLS
 
-/* Whether a list is from a search with `snr` that can be selected from; 0 for NULL. One that merges
- * plateaus under a noise that varies cannot: whether one passes can depend on all its voxels, and
- * the list has the ratio of one. Search for each level then. A DoG or LoG leaves next to no
- * plateaus, so its lists are let through. */
+/* Whether a list can be selected from, which needs a search with `snr`; 0 for NULL. */
 VXP_API int vxp_peaks_are_selectable(const vxp_peaks *candidates);
 
 /* Makes the list that the search for `candidates` would have given with the `snr`, `spacing`,

@@ -187,8 +187,9 @@ static vxp_status read_header(vxp_block_state *state, const char *name, const vx
                           name);
     const vxp_region all = vxp_whole_region(&state->whole);
     const uint64_t voxels = header[AT_VOXELS];
-    bool counts_too_many =
-        header[AT_COUNT] > voxels || header[AT_TILES] > voxels || header[AT_LABELS] > voxels;
+    bool counts_too_many = header[AT_COUNT] > voxels ||
+                           header[AT_TILES] / (1 + VXP_LOWEST_SLOTS) > voxels ||
+                           header[AT_LABELS] > voxels;
     for (int word = AT_DROPPED; word < HEADER_WORDS; word++)
         counts_too_many |= header[word] > voxels;
     if (header[AT_CONTENT] > VXP_CONTENT_CANDIDATES || voxels > (uint64_t)vxp_region_count(&all) ||

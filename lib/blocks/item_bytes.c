@@ -43,7 +43,8 @@ int vxp_item_words(const vxp_block_state *state, vxp_content content)
 {
     if (content >= VXP_CONTENT_THRESHOLDS)
         return 2 * range_count(state, content) + 2 + number_count(state);
-    return (content == VXP_CONTENT_COUNTS ? 1 : 3) + evidence_count(state);
+    const int ranges = 1 + (state->map_extremes != NULL);
+    return 1 + (content == VXP_CONTENT_COUNTS ? 0 : 2 * ranges) + evidence_count(state);
 }
 
 static void put_threshold(const vxp_block_state *state, const vxp_threshold *own, uint8_t **at)
@@ -75,12 +76,22 @@ static bool take_threshold(const vxp_block_state *state, bool known, vxp_thresho
     return vxp_fits_element(state, own->threshold_key.key) && (is_same || !known);
 }
 
+static void put_range(vxp_key_range keys, uint8_t **at)
+{
+    vxp_put_word(at, keys.first);
+    vxp_put_word(at, keys.last);
+}
+
+static void join_range(vxp_key_range *keys, const uint8_t **at)
+{
+    const uint64_t first = vxp_take_word(at);
+    *keys = vxp_join_extremes(*keys, (vxp_key_range){first, vxp_take_word(at)});
+}
+
 void vxp_put_item(const vxp_block_state *state, vxp_content content, int64_t item, uint8_t **at)
 {
-    for (int part = 0; part < range_count(state, content); part++) {
-        vxp_put_word(at, state->image_ranges[item].keys[part].first);
-        vxp_put_word(at, state->image_ranges[item].keys[part].last);
-    }
+    for (int part = 0; part < range_count(state, content); part++)
+        put_range(state->image_ranges[item].keys[part], at);
     if (content >= VXP_CONTENT_THRESHOLDS) {
         put_threshold(state, &state->thresholds[item], at);
         return;
@@ -92,19 +103,17 @@ void vxp_put_item(const vxp_block_state *state, vxp_content content, int64_t ite
         return;
     }
     vxp_put_word(at, state->thresholds[item].is_padded);
-    vxp_put_word(at, state->extremes[item].first);
-    vxp_put_word(at, state->extremes[item].last);
+    put_range(state->extremes[item], at);
+    if (state->map_extremes != NULL)
+        put_range(state->map_extremes[item], at);
 }
 
 bool vxp_take_item(vxp_block_state *state, vxp_content content, bool known, int64_t item,
                    const uint8_t **at)
 {
     vxp_threshold *threshold = &state->thresholds[item];
-    for (int part = 0; part < range_count(state, content); part++) {
-        vxp_key_range *keys = &state->image_ranges[item].keys[part];
-        const uint64_t first = vxp_take_word(at);
-        *keys = vxp_join_extremes(*keys, (vxp_key_range){first, vxp_take_word(at)});
-    }
+    for (int part = 0; part < range_count(state, content); part++)
+        join_range(&state->image_ranges[item].keys[part], at);
     if (content >= VXP_CONTENT_THRESHOLDS)
         return take_threshold(state, known, threshold, at);
     for (int kind = 0; kind < evidence_count(state); kind++)
@@ -115,10 +124,11 @@ bool vxp_take_item(vxp_block_state *state, vxp_content content, bool known, int6
     }
     const bool was_padded = threshold->is_padded;
     threshold->is_padded = vxp_take_word(at) != 0;
-    const uint64_t first = vxp_take_word(at);
-    const uint64_t last = vxp_take_word(at);
-    vxp_state_add_extremes(state, item, (vxp_key_range){first, last});
-    return vxp_fits_element(state, last) && (threshold->is_padded == was_padded || !known);
+    join_range(&state->extremes[item], at);
+    if (state->map_extremes != NULL)
+        join_range(&state->map_extremes[item], at);
+    return vxp_fits_element(state, state->extremes[item].last) &&
+           (threshold->is_padded == was_padded || !known);
 }
 
 static void put_tile(uint64_t place, const vxp_sampled_tile *sampled, uint8_t **at)

@@ -8,6 +8,7 @@
 #include "search/noise/blank.h"
 #include "search/noise/map.h"
 #include "search/statistics.h"
+#include "search/threshold_map.h"
 
 #define MOST_SAMPLED_AT_ONCE                                                                       \
     (INT64_C(1) << 18) /* which is still in the cache when it is stored                            \
@@ -147,13 +148,13 @@ static vxp_status sample_core(vxp_block_state *state, const vxp_plan *core, uint
     return VXP_OK;
 }
 
-static vxp_status store_tiles(vxp_block_state *state, const vxp_part *part)
+static vxp_status store_tiles(vxp_block_state *state, const vxp_part *part,
+                              const vxp_noise_rule *rule, const vxp_noise_tile *tiles)
 {
     const vxp_tile_grid grid = vxp_grid_of(&state->whole);
-    const vxp_noise_tile *tiles = part->tiles.on_host;
     for (int64_t item = part->core.first[0]; item < part->core.end[0]; item++) {
         VXP_TRY(vxp_state_open_tile_sample(state, item));
-        vxp_offer_tiles(&grid, part->tiles.box, tiles, state->tile_samples[item]);
+        vxp_offer_tiles(rule, &grid, part->tiles.box, tiles, state->tile_samples[item]);
         tiles += part->tiles.count;
     }
     return VXP_OK;
@@ -163,16 +164,36 @@ static vxp_status take_tiles(vxp_block_state *state, vxp_part *part)
 {
     vxp_plan plan;
     VXP_TRY(plan_at_home(state, part, vxp_searched_input(&state->whole), &plan));
-    VXP_TRY(vxp_measure_core(&plan));
+    const vxp_noise_tile *tiles = NULL;
+    VXP_TRY(vxp_measure_core(&plan, &tiles));
     part->tiles = plan.tiles;
     if (part->tiles.count == 0)
         return VXP_OK;
+    vxp_noise_rule rule;
+    VXP_TRY(vxp_noise_rule_of(part->context, &state->whole, &rule));
     vxp_state_lock(state);
-    return vxp_state_unlock(state, store_tiles(state, part));
+    return vxp_state_unlock(state, store_tiles(state, part, &rule, tiles));
+}
+
+static vxp_status take_map_extremes(vxp_block_state *state, const vxp_part *part)
+{
+    vxp_plan core;
+    VXP_TRY(plan_core(state, part, VXP_INPUT_THRESHOLDS, &core));
+    vxp_key_range *found = NULL;
+    int64_t count = 0;
+    const vxp_status status = vxp_find_map_extremes(&core, &found, &count);
+    vxp_key_range *extremes = state->map_extremes + part->core.first[0];
+    vxp_state_lock(state);
+    for (int64_t item = 0; status == VXP_OK && item < core.inputs.response.items; item++)
+        extremes[item] = vxp_join_extremes(extremes[item], found[item % count]);
+    free(found);
+    return vxp_state_unlock(state, status);
 }
 
 vxp_status vxp_part_take_statistics(vxp_block_state *state, vxp_part *part)
 {
+    if (state->map_extremes != NULL)
+        VXP_TRY(take_map_extremes(state, part));
     if (state->needs.tiles)
         VXP_TRY(take_tiles(state, part));
     if (state->needs.extremes)

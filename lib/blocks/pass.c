@@ -39,9 +39,8 @@ static int64_t next_block(const vxp_passes *run, const vxp_pass *pass, int64_t n
 
 static vxp_loader open_loader(const vxp_passes *run, const vxp_pass *pass, vxp_context *context)
 {
-    const unsigned reads = pass->skips_maps ? VXP_READS(IMAGE) | VXP_READS(MASK) : ~0U;
     return vxp_loader_of(&run->state, context, run->reader, run->schedule.most_voxels,
-                         pass->only_mask ? VXP_READS(MASK) : reads);
+                         ~pass->skips);
 }
 
 static vxp_status visit_block(vxp_passes *run, const vxp_pass *pass, vxp_part part, int64_t number)

@@ -20,8 +20,7 @@ typedef vxp_status vxp_visitor(vxp_passes *run, vxp_part *part, int64_t number);
 typedef struct vxp_pass {
     vxp_visitor *visit;
     vxp_sides halo;
-    bool only_mask;
-    bool skips_maps;
+    unsigned skips; /* a set of inputs that it does not read */
     bool only_withheld;
 } vxp_pass;
 

@@ -126,12 +126,13 @@ static vxp_status check_arrays(const step *call, const vxp_block *block)
     return vxp_check_mask(call->context, block->mask, "the block", &block->voxels);
 }
 
-/* Lists those that the search has among a block's inputs. */
+/* Lists those that the search has among a block's inputs. Statistics need only the thresholds. */
 static vxp_status check_maps(const step *call, const vxp_block *block, const vxp_array **arrays)
 {
     const vxp_request *whole = &call->state.whole;
     for (int input = VXP_FIRST_MAP; input < VXP_GIVEN_INPUTS; input++) {
-        if (!vxp_has_input(&whole->arrays, input))
+        if (!vxp_has_input(&whole->arrays, input) ||
+            (call->tag.content != VXP_CONTENT_CANDIDATES && input != VXP_INPUT_THRESHOLDS))
             continue;
         const vxp_map_name name = vxp_name_of_map(whole, input);
         if (block->maps == NULL)
@@ -175,8 +176,7 @@ static vxp_status check_block(step *call, const vxp_block *block, vxp_part *part
             "the block lacks some of its core, or of the halo that vxp_blocks_plan() gives");
     const vxp_array *arrays[VXP_GIVEN_INPUTS] = {
         [VXP_INPUT_IMAGE] = &block->voxels, [VXP_INPUT_MASK] = block->mask};
-    if (call->tag.content == VXP_CONTENT_CANDIDATES)
-        VXP_TRY(check_maps(call, block, arrays));
+    VXP_TRY(check_maps(call, block, arrays));
     for (int input = 0; input < VXP_GIVEN_INPUTS; input++)
         if (arrays[input] != NULL) {
             const vxp_array wide = vxp_region_array(whole, arrays[input], &given);
@@ -201,7 +201,8 @@ static vxp_status visit(step *call, vxp_content content, const vxp_block *block,
     } else {
         vxp_dispatch(call->context,
                      vxp_step_task(&state->whole, &part.arrays.of[VXP_INPUT_IMAGE], collects));
-        VXP_TRY(vxp_part_filter(state, &part));
+        if (collects || vxp_state_measures_voxels(state))
+            VXP_TRY(vxp_part_filter(state, &part));
         VXP_TRY(collects ? vxp_part_collect(state, &part, state->thresholds + part.core.first[0],
                                             UINT64_MAX)
                          : vxp_part_take_statistics(state, &part));

@@ -9,6 +9,7 @@
 #include "search/noise/blank.h"
 #include "search/noise/map.h"
 #include "search/statistics.h"
+#include "search/threshold_map.h"
 
 #define LABEL_BYTES (2 * (int64_t)sizeof(vxp_label)) /* since sorting them may take a copy */
 
@@ -59,6 +60,20 @@ static vxp_status start_items(vxp_block_state *state)
     return vxp_settle_thresholds(state->context->cpu, &state->whole, NULL, state->thresholds);
 }
 
+static vxp_status start_map_extremes(vxp_block_state *state)
+{
+    if (state->whole.options.threshold_map == NULL)
+        return VXP_OK;
+    const int64_t items = state->whole.items;
+    state->map_extremes =
+        vxp_allocate_zeroed(&state->context->error, items, sizeof *state->map_extremes);
+    if (state->map_extremes == NULL)
+        return VXP_ERROR_MEMORY;
+    for (int64_t item = 0; item < items; item++)
+        state->map_extremes[item] = VXP_NO_EXTREMES;
+    return VXP_OK;
+}
+
 static vxp_status start_image_ranges(vxp_block_state *state)
 {
     const vxp_request *whole = &state->whole;
@@ -102,6 +117,7 @@ vxp_status vxp_state_open(vxp_context *context, const vxp_request *whole, vxp_bl
     VXP_TRY(vxp_make_window(context, context->cpu, whole, whole->shape, &state->window));
     state->halos = vxp_halos_of(whole, &state->window.neighbours);
     VXP_TRY(start_noise(state));
+    VXP_TRY(start_map_extremes(state));
     VXP_TRY(start_image_ranges(state));
     state->has_rivals = vxp_has_rivals(whole, &state->window.neighbours);
     VXP_TRY(add_columns(state));
@@ -112,6 +128,7 @@ void vxp_state_close(vxp_block_state *state)
 {
     free(state->admitted);
     free(state->extremes);
+    free(state->map_extremes);
     free(state->thresholds);
     free(state->cutoffs);
     free(state->image_ranges);
@@ -124,9 +141,14 @@ void vxp_state_close(vxp_block_state *state)
     vxp_table_release(&state->members);
 }
 
+bool vxp_state_measures_voxels(const vxp_block_state *state)
+{
+    return state->needs.extremes || vxp_has_snr(&state->whole);
+}
+
 bool vxp_state_needs_statistics(const vxp_block_state *state)
 {
-    return (state->needs.extremes || vxp_has_snr(&state->whole)) &&
+    return (vxp_state_measures_voxels(state) || state->whole.options.threshold_map != NULL) &&
            vxp_view_count(&state->whole.input) > 0;
 }
 
@@ -209,8 +231,8 @@ static vxp_status settle_tiles(vxp_block_state *state, int64_t first_item, int64
     VXP_TRY(vxp_noise_rule_of(state->context, &state->whole, &rule));
     for (int64_t item = first_item; item < end_item; item++) {
         const vxp_sampled_tile *sample = state->tile_samples[item];
-        state->thresholds[item].tiles =
-            vxp_settle_noise(&rule, sample, sample != NULL ? state->tile_slots : 0);
+        vxp_settle_noise(&rule, sample, sample != NULL ? state->tile_slots : 0,
+                         &state->thresholds[item]);
     }
     release_tile_samples(state, first_item, end_item);
     return VXP_OK;
@@ -228,6 +250,9 @@ vxp_status vxp_state_settle(vxp_block_state *state, int64_t first_item, int64_t 
         vxp_draw_thresholds(&state->whole, items,
                             state->needs.extremes ? state->extremes + first_item : NULL,
                             median_mads, state->thresholds + first_item);
+    for (int64_t item = first_item; state->map_extremes != NULL && item < first_item + items;
+         item++)
+        vxp_raise_to_map(&state->whole, state->map_extremes[item], &state->thresholds[item]);
     free(median_mads);
     return status;
 }

@@ -36,6 +36,7 @@ typedef struct vxp_block_state {
     /* For each item. */
     uint64_t *admitted; /* voxels, by the mask */
     vxp_key_range *extremes;
+    vxp_key_range *map_extremes; /* NULL without a threshold map */
     vxp_threshold *thresholds;
     vxp_cutoff *cutoffs;
     vxp_padding *padding;            /* NULL unless that is looked for */
@@ -73,9 +74,10 @@ static inline vxp_status vxp_state_unlock(vxp_block_state *state, vxp_status sta
     return status;
 }
 
-/* Whether the mask must be counted before a sample can be taken, and whether any statistic is
- * needed. */
+/* Whether the mask must be counted before a sample can be taken, whether a statistic of the voxels
+ * is needed, and whether any is. */
 bool vxp_state_needs_count(const vxp_block_state *state);
+bool vxp_state_measures_voxels(const vxp_block_state *state);
 bool vxp_state_needs_statistics(const vxp_block_state *state);
 
 /* The halos that the items of a region need, as far as their padding is known. */

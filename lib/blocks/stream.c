@@ -17,7 +17,8 @@ static vxp_status count(vxp_passes *run, vxp_part *part, int64_t number)
 static vxp_status take_statistics(vxp_passes *run, vxp_part *part, int64_t number)
 {
     (void)number;
-    VXP_TRY(vxp_part_filter(&run->state, part));
+    if (vxp_state_measures_voxels(&run->state))
+        VXP_TRY(vxp_part_filter(&run->state, part));
     return vxp_part_take_statistics(&run->state, part);
 }
 
@@ -47,6 +48,7 @@ static vxp_status reserve_samples(vxp_block_state *state, int64_t first_item, in
 /* A block of whole items has all that their thresholds need, and no other thread has any. */
 static vxp_status do_everything(vxp_passes *run, vxp_part *part, int64_t number)
 {
+    (void)number;
     vxp_block_state *state = &run->state;
     VXP_TRY(vxp_part_survey(state, part));
     if (vxp_state_shows_padding(state, &part->core))
@@ -55,7 +57,8 @@ static vxp_status do_everything(vxp_passes *run, vxp_part *part, int64_t number)
         VXP_TRY(vxp_part_count(state, part));
     if (state->needs.median_mad)
         VXP_TRY(reserve_samples(state, part->core.first[0], part->core.end[0]));
-    VXP_TRY(take_statistics(run, part, number));
+    VXP_TRY(vxp_part_filter(state, part));
+    VXP_TRY(vxp_part_take_statistics(state, part));
     VXP_TRY(vxp_state_settle(state, part->core.first[0], vxp_region_sides(&part->core).on[0]));
     return vxp_part_collect(state, part, state->thresholds + part->core.first[0], UINT64_MAX);
 }
@@ -101,12 +104,15 @@ static vxp_status search_item_in_rounds(vxp_passes *run, int64_t item)
 {
     vxp_block_state *state = &run->state;
     if (vxp_state_needs_count(state))
-        VXP_TRY(vxp_run_pass(run, (vxp_pass){.visit = count, .only_mask = true}));
+        VXP_TRY(vxp_run_pass(run, (vxp_pass){.visit = count, .skips = ~VXP_READS(MASK)}));
     VXP_TRY(reserve_samples(state, item, item + 1));
     const vxp_region *region = &run->schedule.cut.region;
     const vxp_sides halo = state->halos.statistics;
+    const unsigned reads =
+        VXP_READS(THRESHOLDS) |
+        (vxp_state_measures_voxels(state) ? VXP_READS(IMAGE) | VXP_READS(MASK) : 0);
     VXP_TRY(vxp_run_pass(
-        run, (vxp_pass){.visit = survey_and_take_statistics, .halo = halo, .skips_maps = true}));
+        run, (vxp_pass){.visit = survey_and_take_statistics, .halo = halo, .skips = ~reads}));
     if (vxp_state_shows_padding(state, region)) {
         vxp_state_settle_padding(state, region);
         /* Progress must not go back, so the further pass shares what is left. */
@@ -114,8 +120,8 @@ static vxp_status search_item_in_rounds(vxp_passes *run, int64_t item)
         const double scale = (run->work - run->done + voxels) / (run->work - run->done);
         run->done *= scale;
         run->work *= scale;
-        VXP_TRY(vxp_run_pass(
-            run, (vxp_pass){.visit = take_statistics, .halo = halo, .skips_maps = true}));
+        VXP_TRY(
+            vxp_run_pass(run, (vxp_pass){.visit = take_statistics, .halo = halo, .skips = ~reads}));
     }
     VXP_TRY(vxp_state_settle(state, item, 1));
     return vxp_run_pass(run,

@@ -39,7 +39,6 @@ typedef enum vxp_scratch {
     VXP_SCRATCH_NOISE_TILES, /* this and the next two are a noise map */
     VXP_SCRATCH_NOISE_ITEMS,
     VXP_SCRATCH_NOISE_GAIN,
-    VXP_SCRATCH_FLOORS, /* a plan's */
     VXP_SCRATCH_COUNT
 } vxp_scratch;
 

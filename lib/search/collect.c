@@ -3,7 +3,7 @@
 #include <stdlib.h>
 
 #include "search/candidates.h"
-#include "search/threshold_map.h"
+#include "search/merge.h"
 
 /* Looks through a footprint may come to this many for each voxel before a second search pays. */
 #define LOOKS_A_VOXEL 2
@@ -14,14 +14,7 @@ typedef struct search_passes {
     uint64_t *keys; /* the thresholds of both, for free() */
 } search_passes;
 
-static vxp_threshold_key higher_of(vxp_threshold_key a, vxp_threshold_key b)
-{
-    return a.admits_weakest || b.key > a.key ? b : a;
-}
-
-/* `map_floors` is NULL, or what peaks must pass too in each item. */
-static vxp_status plan_passes(const vxp_plan *plan, const vxp_threshold_key *map_floors,
-                              search_passes *passes)
+static vxp_status plan_passes(const vxp_plan *plan, search_passes *passes)
 {
     const vxp_ties ties = plan->request->options.ties;
     const int64_t items = plan->inputs.response.items;
@@ -38,11 +31,7 @@ static vxp_status plan_passes(const vxp_plan *plan, const vxp_threshold_key *map
     weakest->volume.keys.weakest_pass = true;
     weakest->threshold_keys = keys + items;
     for (int64_t item = 0; passes->count > 0 && item < items; item++) {
-        vxp_threshold_key own = plan->thresholds[item].threshold_key;
-        if (map_floors != NULL)
-            own = higher_of(own, map_floors[item]);
-        if (plan->floors != NULL)
-            own = higher_of(own, plan->floors[item]);
+        const vxp_threshold_key own = plan->thresholds[item].threshold_key;
         keys[item] = own.key;
         keys[items + item] = own.admits_weakest ? 0 : vxp_peak_ceiling(&weakest->volume.keys);
         if (own.admits_weakest)
@@ -122,7 +111,8 @@ static vxp_status collect(vxp_plan *plan, search_passes passes)
     vxp_top_hint hint = {
         .top = options->top, .order = options->order, .result = &plan->result->list};
     const bool is_plain = passes.count == 1 && window->offsets == NULL;
-    const bool floods = is_plain && plan->plateaus_follow && options->ties == VXP_TIES_MERGE;
+    const bool floods = is_plain && plan->is_whole && vxp_merges_plateaus(plan->request) &&
+                        options->ties == VXP_TIES_MERGE;
     if (is_plain && plan->only_top_follows)
         passes.searches[0].top_hint = &hint;
     VXP_TRY(floods ? collect_and_flood(plan, &passes) : collect_in_box(plan, &passes, window->box));
@@ -139,13 +129,8 @@ static vxp_status collect(vxp_plan *plan, search_passes passes)
 vxp_status vxp_collect(vxp_plan *plan)
 {
     search_passes passes;
-    vxp_threshold_key *map_floors = NULL;
-    vxp_status status = vxp_find_map_floors(plan, &map_floors);
-    if (status == VXP_OK)
-        status = plan_passes(plan, map_floors, &passes);
-    free(map_floors);
-    VXP_TRY(status);
-    status = collect(plan, passes);
+    VXP_TRY(plan_passes(plan, &passes));
+    const vxp_status status = collect(plan, passes);
     free(passes.keys);
     return status;
 }
@@ -154,7 +139,7 @@ vxp_status vxp_mark(const vxp_plan *plan, void *dense)
 {
     vxp_engine *engine = plan->worker->engine;
     search_passes passes;
-    VXP_TRY(plan_passes(plan, NULL, &passes));
+    VXP_TRY(plan_passes(plan, &passes));
     vxp_status status = VXP_OK;
     for (int pass = 0; status == VXP_OK && pass < passes.count; pass++)
         status = engine->backend->mark(engine, &passes.searches[pass], pass == 0, dense);

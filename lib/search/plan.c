@@ -43,7 +43,6 @@ void vxp_plan_open_within(const vxp_plan *outer, const vxp_region *part, vxp_pla
     vxp_plan_open_part(outer->context, outer->worker, outer->request, &outer->arrays, part, plan);
     plan->thresholds = outer->thresholds + skipped;
     plan->noise = outer->noise;
-    plan->floors = outer->floors != NULL ? outer->floors + skipped : NULL;
 }
 
 vxp_status vxp_plan_window(vxp_plan *plan)
@@ -175,13 +174,6 @@ vxp_status vxp_stage_inputs(vxp_plan *plan, unsigned reads)
     return VXP_OK;
 }
 
-/* A DoG or LoG turns a flat top into a hollow. */
-static bool merges_flat_tops(const vxp_find_options *options)
-{
-    return (options->ties == VXP_TIES_MERGE || options->ties == VXP_TIES_CENTER) &&
-           (options->filter == VXP_FILTER_NONE || options->filter == VXP_FILTER_GAUSSIAN);
-}
-
 void vxp_report_outcome(const vxp_plan *plan, const vxp_worker *worker, vxp_threshold **thresholds,
                         vxp_peaks *peaks)
 {
@@ -193,7 +185,6 @@ void vxp_report_outcome(const vxp_plan *plan, const vxp_worker *worker, vxp_thre
         .shape = request->shape,
         .items = request->items,
         .minima = request->options.minima != 0,
-        .merges_flat_tops = merges_flat_tops(&request->options),
         .snr = request->options.snr,
         .noise = request->noise,
         .thresholds = *thresholds,

@@ -13,7 +13,7 @@ typedef struct vxp_noise_tiles {
     const vxp_worker *worker; /* that measured them; NULL for none */
     vxp_box box;
     int64_t count; /* for an item */
-    const vxp_noise_tile *on_worker, *on_host;
+    const vxp_noise_tile *on_worker;
 } vxp_noise_tiles;
 
 /* The steps hand on their peaks as the worker's candidates, and at last as `result`. */
@@ -34,7 +34,6 @@ typedef struct vxp_plan {
     vxp_value_range *image_ranges; /* to add to, where the precision is checked later; or NULL */
     bool is_whole;           /* and so not one of several tiles, which need the same columns */
     vxp_list_limit limit;    /* of the candidates; past it, the steps go on with none */
-    bool plateaus_follow;    /* with no step between, so that the search may merge them */
     bool only_top_follows;   /* so that the search for candidates may be told of it */
     vxp_label_set *labels;   /* which gets those that occur */
     const vxp_table *stored; /* in place of voxels: the candidates' columns, by rising index */
@@ -42,7 +41,6 @@ typedef struct vxp_plan {
     /* From the stage of maps. */
     vxp_noise_tiles tiles;
     vxp_noise_map noise;
-    const vxp_threshold_key *floors; /* for each item, what peaks must pass too; or NULL */
 
     bool has_top;          /* already, from an earlier step */
     bool has_result;       /* already, from the search for candidates */

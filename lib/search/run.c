@@ -105,7 +105,7 @@ vxp_status vxp_run_steps(vxp_plan *plan, vxp_stage first, vxp_stage last)
             continue;
         const int64_t before = plan->worker->candidates.count;
         VXP_TRY(vxp_run_step(plan, step));
-        if (step->drops && step->stage > VXP_STAGE_WINDOW && step->counter != VXP_UNCOUNTED)
+        if (step->drops && step->counter != VXP_UNCOUNTED)
             plan->dropped[step->counter] += before - plan->worker->candidates.count;
     }
     return VXP_OK;
@@ -123,14 +123,6 @@ bool vxp_has_thread_scratch(const vxp_request *request)
 {
     VXP_EACH_STEP (step, request)
         if (step->has_thread_scratch)
-            return true;
-    return false;
-}
-
-bool vxp_drops_in_stage(const vxp_request *request, vxp_stage stage)
-{
-    VXP_EACH_STEP (step, request)
-        if (step->stage == stage && step->drops)
             return true;
     return false;
 }

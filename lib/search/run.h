@@ -23,8 +23,6 @@ vxp_status vxp_check_columns(vxp_context *context, const vxp_request *request);
 bool vxp_has_stage(const vxp_request *request, vxp_stage stage);
 bool vxp_has_thread_scratch(const vxp_request *request);
 
-bool vxp_drops_in_stage(const vxp_request *request, vxp_stage stage);
-
 /* Whether a step drops peaks from stage `first` on, before `top` has its turn. */
 bool vxp_drops_before_top(const vxp_request *request, vxp_stage first);
 

@@ -6,9 +6,9 @@
 #include "search/labels.h"
 #include "search/merge.h"
 #include "search/noise/blank.h"
-#include "search/noise/flat_tops.h"
 #include "search/noise/map.h"
 #include "search/selection.h"
+#include "search/threshold_map.h"
 
 #define READS_SEARCHED (VXP_READS(RESPONSE) | VXP_READS(MASK))
 
@@ -64,19 +64,16 @@ static vxp_int3 window_reach(const vxp_request *request, const vxp_neighbours *w
     return vxp_int3_of(sides.z / 2, sides.y / 2, sides.x / 2);
 }
 
-static bool tests_noise_at_once(const vxp_request *request)
+/* Under a threshold that varies, the voxels that are merged depend on how low the search went. */
+static bool counts_members(const vxp_request *request)
 {
-    return vxp_has_local_noise(request) && !vxp_tests_noise_after_merging(request);
+    return vxp_merges_plateaus(request) && request->options.ties == VXP_TIES_CENTER &&
+           request->options.threshold_map == NULL && !vxp_has_local_noise(request);
 }
 
-static bool merges(const vxp_request *request)
+static bool counts_plateaus(const vxp_request *request)
 {
-    return vxp_merges_plateaus(request) && request->options.ties == VXP_TIES_MERGE;
-}
-
-static bool centers(const vxp_request *request)
-{
-    return vxp_merges_plateaus(request) && request->options.ties == VXP_TIES_CENTER;
+    return vxp_merges_plateaus(request) && !counts_members(request);
 }
 
 static int64_t one_further(int64_t reach)
@@ -160,6 +157,8 @@ static const vxp_search_step steps[] = {
 
     {.stage = VXP_STAGE_ITEM, .run = settle_thresholds, .reads = READS_SEARCHED},
 
+    {.stage = VXP_STAGE_ITEM, .map = VXP_INPUT_THRESHOLDS, .run = vxp_raise_all_to_map},
+
     {.stage = VXP_STAGE_ITEM, .map = VXP_INPUT_LABELS, .run = vxp_list_all_labels},
 
     {.stage = VXP_STAGE_MAP, .applies = vxp_has_snr, .run = vxp_map_noise,
@@ -168,24 +167,19 @@ static const vxp_search_step steps[] = {
     {.stage = VXP_STAGE_WINDOW, .run = vxp_collect,
      .reads = READS_SEARCHED, .reach = window_reach},
 
-    {.stage = VXP_STAGE_WINDOW, .map = VXP_INPUT_THRESHOLDS, .rule = VXP_RULE_ABOVE_MAP,
-     .drops = true},
-
-    {.stage = VXP_STAGE_WINDOW, .applies = tests_noise_at_once, .rule = VXP_RULE_NOISE,
-     .drops = true},
-
-    {.stage = VXP_STAGE_WINDOW, .applies = vxp_tests_noise_after_merging, .run = vxp_keep_flat_tops,
-     .drops = true},
-
     /* Its peaks count as the candidates, since a search may come by them without their members. */
-    {.stage = VXP_STAGE_PLATEAU, .applies = merges, .run = vxp_merge_plateaus,
+    {.stage = VXP_STAGE_PLATEAU, .applies = counts_plateaus, .run = vxp_merge_plateaus,
      .reads = READS_SEARCHED, .reach = plateau_reach, .scratch = 48},
 
-    {.stage = VXP_STAGE_PLATEAU, .applies = centers, .run = vxp_merge_plateaus,
+    {.stage = VXP_STAGE_PLATEAU, .applies = counts_members, .run = vxp_merge_plateaus,
      .reads = READS_SEARCHED, .reach = plateau_reach, .scratch = 48,
      .drops = true, .counter = VXP_STEP_PLATEAU},
 
-    {.stage = VXP_STAGE_TEST, .applies = vxp_tests_noise_after_merging, .rule = VXP_RULE_NOISE,
+    /* These two judge a plateau at its peak, so they must wait for the merging. */
+    {.stage = VXP_STAGE_TEST, .map = VXP_INPUT_THRESHOLDS, .rule = VXP_RULE_ABOVE_MAP,
+     .drops = true, .counter = VXP_UNCOUNTED},
+
+    {.stage = VXP_STAGE_TEST, .applies = vxp_has_local_noise, .rule = VXP_RULE_NOISE,
      .drops = true, .counter = VXP_UNCOUNTED},
 
     {.stage = VXP_STAGE_TEST, .applies = has_border, .rule = VXP_RULE_BORDER,

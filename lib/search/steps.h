@@ -11,7 +11,7 @@ typedef enum vxp_stage {
     VXP_STAGE_IMAGE,   /* voxels, from which it makes another input */
     VXP_STAGE_ITEM,    /* statistics of a whole item, which blocks take in rounds of their own */
     VXP_STAGE_MAP,     /* voxels, from which it makes a map that the tiles of a block share */
-    VXP_STAGE_WINDOW,  /* voxels, in which it finds the candidates; or a rule that they must pass */
+    VXP_STAGE_WINDOW,  /* voxels, in which it finds the candidates */
     VXP_STAGE_PLATEAU, /* all the candidates that touch, which blocks join as they come */
     VXP_STAGE_TEST,    /* one peak and the voxels near it: a rule that may drop the peak */
     VXP_STAGE_LIST,    /* the whole list, and no voxels */
@@ -35,7 +35,7 @@ typedef struct vxp_search_step {
     bool has_thread_scratch; /* on the CPU, of up to VXP_FILTER_EIGHTHS of the memory limit */
 
     bool drops;
-    vxp_step counter; /* of the peaks that it drops, unless those were no candidates yet */
+    vxp_step counter; /* of the peaks that it drops */
 
     /* A step has one of these two. */
     vxp_status (*run)(vxp_plan *plan);

@@ -119,8 +119,10 @@ void vxp_draw_thresholds(const vxp_request *request, int64_t items, const vxp_ke
     const vxp_find_options *options = &request->options;
     const vxp_key_rule rule = vxp_key_rule_of(request->response_type, options->minima != 0);
     const bool weakest = vxp_threshold_needs_of(request).weakest;
+    vxp_threshold_key drawn = {0};
     for (int64_t item = 0; item < items; item++) {
         vxp_threshold *own = &thresholds[item];
+        const vxp_threshold_key floor = own->threshold_key;
         *own = (vxp_threshold){.value = options->threshold,
                                .remainder = options->threshold_remainder,
                                .median = NAN,
@@ -137,11 +139,10 @@ void vxp_draw_thresholds(const vxp_request *request, int64_t items, const vxp_ke
             raise_to(request, own, relative_strength(request, &rule, extremes[item]));
         if (median_mads != NULL)
             raise_over_noise(request, own, median_mads[item]);
-        own->threshold_key =
-            item > 0 && own->value == own[-1].value && own->remainder == own[-1].remainder
-                ? own[-1].threshold_key
-                : vxp_threshold_key_of(request->response_type, options->minima, own->value,
-                                       own->remainder);
+        if (item == 0 || own->value != own[-1].value || own->remainder != own[-1].remainder)
+            drawn = vxp_threshold_key_of(request->response_type, options->minima, own->value,
+                                         own->remainder);
+        own->threshold_key = vxp_has_local_noise(request) ? vxp_higher_key(drawn, floor) : drawn;
     }
     for (int64_t item = 0; vxp_has_local_noise(request) && item < items; item++)
         raise_to_typical(request, &thresholds[item]);

@@ -9,4 +9,9 @@
 vxp_threshold_key vxp_threshold_key_of(vxp_type type, bool minima, double threshold,
                                        double remainder);
 
+static inline vxp_threshold_key vxp_higher_key(vxp_threshold_key a, vxp_threshold_key b)
+{
+    return a.admits_weakest || b.key > a.key ? b : a;
+}
+
 #endif

@@ -21,7 +21,6 @@ typedef struct vxp_outcome {
     double blank;              /* the value that was named, or NaN */
     /* The options that selecting again from the list must know. */
     bool minima;
-    bool merges_flat_tops;
     double snr;
     vxp_noise noise;
     char backend[sizeof((vxp_worker *)NULL)->name];

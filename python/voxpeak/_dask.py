@@ -12,6 +12,7 @@ from typing import Any
 import dask.array as da
 import numpy as np
 
+from . import _abi
 from ._blocks import BlockSearch
 from ._find import search
 from ._maps import Form, broadcasts, filled, map_view, mask_view, with_maps_replaced
@@ -182,9 +183,17 @@ def _search(image: Any, mask: Any, backend: str | None, options: dict[str, Any])
     arrays = [_with_halos(array, chunks, halo) for array in arrays]
     edges = [list(itertools.accumulate(sides, initial=0)) for sides in chunks]
 
+    lazy_maps = {number: _with_halos(array, chunks, halo) for number, array in maps.items()}
+    numbers = [_abi.MAP_THRESHOLD] if _abi.MAP_THRESHOLD in maps else []
+    measured = arrays
+    if numbers and options.get("snr") is None and options.get("relative") is None:
+        # Only the map is measured, so the image need not be read for it.
+        measured = [da.zeros_like(array) for array in arrays]
+    measured = [*measured, *(lazy_maps[number] for number in numbers)]
+
     # In one graph, the scheduler would keep every chunk from one round for the next.
     data = b""
     while not blocks.is_settled(data):
-        data = _Round(blocks, edges, halo, data, False, []).run(arrays)
-    arrays += [_with_halos(array, chunks, halo) for array in maps.values()]
-    return blocks.select(_Round(blocks, edges, halo, data, True, list(maps)).run(arrays))
+        data = _Round(blocks, edges, halo, data, False, numbers).run(measured)
+    last = _Round(blocks, edges, halo, data, True, list(maps))
+    return blocks.select(last.run([*arrays, *lazy_maps.values()]))

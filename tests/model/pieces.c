@@ -156,7 +156,7 @@ static vxp_bytes visit_chunk(generator *random, const round_of_steps *job, const
     copy_maps(job->options, &maps);
     for (int map = 0; map < MOST_MAPS; map++)
         maps.of[map] = part_of(&maps.of[map], input->axes, block.origin, block.voxels.shape);
-    block.maps = job->collects ? maps.of : NULL;
+    block.maps = job->collects || job->options->threshold_map != NULL ? maps.of : NULL;
     vxp_context *context = draw_chance(random, 80) ? test_context() : cpu_context();
     vxp_bytes bytes = {0};
     ASSERT_OK(context, (job->collects ? vxp_blocks_collect : vxp_blocks_measure)(

@@ -96,16 +96,15 @@ static void search_item(image *item, int64_t number, const result *like, result 
 {
     const vxp_find_options *options = item->options;
     const exact threshold = settle_threshold(item, number, like, all);
-    item->typical = item->polarity * all->thresholds[number];
     candidates list = find_candidates(item, threshold);
     int64_t passed = list.count;
     if (options->ties == VXP_TIES_CENTER || options->ties == VXP_TIES_MERGE)
         merge_plateaus(item, &list);
-    if (options->ties == VXP_TIES_MERGE) {
+    if (options->ties == VXP_TIES_MERGE)
         drop_equal_rivals(item, &list);
-        drop_under_noise(item, &list);
+    drop_under_local_thresholds(item, &list);
+    if (options->ties == VXP_TIES_MERGE || options->threshold_map != NULL || item->snr != NULL)
         passed = list.count;
-    }
     const int64_t merged = list.count;
     drop_border(item, &list);
     const int64_t any_label = list.count;

@@ -107,7 +107,10 @@ def test_threads_and_many_chunks_under_the_halo(backend):
             assert_same_peaks(found, voxpeak.find_peaks(chunked.compute(), **options))
 
 
-@pytest.mark.parametrize(("options", "reads"), [({"threshold": 50}, 1), ({"snr": 1}, 2), ({}, 2)])
+@pytest.mark.parametrize(
+    ("options", "reads"),
+    [({"threshold": 50}, 1), ({"threshold": np.arange(20)}, 1), ({"snr": 1}, 2), ({}, 2)],
+)
 def test_how_often_a_chunk_is_read(options, reads):
     seen = []
 

@@ -131,7 +131,7 @@ static vxp_find_options above_five(void)
 
 /* In words: the header, which ends with a count for each vxp_step, and what an item has. */
 enum {
-    HEADER = 9 + 6,
+    HEADER = 9 + 8,
     ITEM = 3,
     ENTRIES = HEADER + ITEM
 };
@@ -368,8 +368,8 @@ static void the_plan_gives_halo_and_rounds(void)
     options.snr = 3;
     options.mask = &whole;
     ASSERT_OK(context, vxp_blocks_plan(context, &whole, &options, &plan));
-    /* The filter's 16, a tile and a half, and a voxel each for the differences and for plateaus. */
-    ck_assert(plan.halo[1] == 16 + 36 + 2 && plan.rounds == 2);
+    /* The filter's 16, a tile and a half, and a voxel for the differences. */
+    ck_assert(plan.halo[1] == 16 + 36 + 1 && plan.rounds == 2);
     options.blank = VXP_BLANK_NONE;
     ASSERT_OK(context, vxp_blocks_plan(context, &whole, &options, &plan));
     ck_assert(plan.rounds == 1);

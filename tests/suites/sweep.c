@@ -19,11 +19,6 @@ static void draw_lowest_snr(generator *random, vxp_find_options *options)
         options->threshold = options->relative = VXP_UNSET;
     if (draw_chance(random, 40))
         options->min_distance = (double)draw_between(random, 2, 6);
-    /* The patterns are full of plateaus, which no one ratio describes where the noise varies. */
-    const bool noise_varies = options->noise == VXP_NOISE_AUTO ? options->filter != VXP_FILTER_NONE
-                                                               : options->noise != VXP_NOISE_GLOBAL;
-    if (noise_varies && options->ties >= VXP_TIES_CENTER)
-        options->ties = (vxp_ties)draw_between(random, VXP_TIES_LAST, VXP_TIES_NONE);
 }
 
 /* Half of the levels are a candidate's own ratio, where the last bit decides. */
@@ -110,11 +105,6 @@ static void what_would_be_wrong_is_refused(void)
     expect_refusal(&searched, NAN, VXP_ERROR_ARGUMENT, "snr is NaN");
     expect_refusal(&searched, 0.5, VXP_ERROR_ARGUMENT, "only from 1 up");
     expect_refusal(&searched, 1, VXP_ERROR_MEMORY, "cannot hold the 3 candidates");
-    vxp_find_options merging = searched;
-    merging.noise = VXP_NOISE_LOCAL;
-    merging.ties = VXP_TIES_CENTER;
-    merging.snr = 0;
-    expect_refusal(&merging, 1, VXP_ERROR_ARGUMENT, "merged plateaus");
     searched.top = 2;
     expect_refusal(&searched, 2, VXP_ERROR_ARGUMENT, "have lost peaks");
     searched.top = INT64_MAX;

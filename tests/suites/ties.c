@@ -203,6 +203,7 @@ static void a_flat_top_passes_by_the_noise_at_its_peak(void)
     source from = flat_tops_source();
     for (int gaussian = 0; gaussian < 2; gaussian++) {
         vxp_find_options options = defaults;
+        options.ties = gaussian ? VXP_TIES_CENTER : VXP_TIES_MERGE;
         options.filter = gaussian ? VXP_FILTER_GAUSSIAN : VXP_FILTER_NONE;
         options.sigma = gaussian ? vxp_double3_all(0.5) : defaults.sigma;
         options.noise = VXP_NOISE_LOCAL;
@@ -211,7 +212,7 @@ static void a_flat_top_passes_by_the_noise_at_its_peak(void)
         result tops = search_for_result(test_context(), &from.voxels, &options);
         ck_assert_int_eq(tops.count, 16);
         double *ratios = new_snr_map(&from.voxels, &options);
-        for (int64_t top = 5; top < 8; top++) {
+        for (int64_t top = 1; top < 8; top += 2) {
             options.snr = ratios[tops.peaks[top].index] * 0.9999;
             int64_t above = 0;
             for (int64_t other = 0; other < tops.count; other++)
@@ -224,6 +225,27 @@ static void a_flat_top_passes_by_the_noise_at_its_peak(void)
         }
         free(ratios);
         release_result(&tops);
+    }
+    free(from.voxels.data);
+}
+
+/* The plateau runs through all blocks, and the map is under it in one row. */
+static void a_flat_top_passes_by_the_map_at_its_peak(void)
+{
+    source from = noise_source(VXP_U16, 1, 1001, 256);
+    uint16_t limits[1001];
+    for (int64_t y = 0; y < COUNT_OF(limits); y++)
+        set_element(&from.voxels, y * 256 + 20, 65000);
+    const vxp_array map = vxp_array_nd(limits, VXP_U16, 3, (const int64_t[]){1, 1001, 1});
+    vxp_find_options options = defaults;
+    options.threshold_map = &map;
+    for (int64_t low = 499; low <= 500; low++) {
+        for (int64_t y = 0; y < COUNT_OF(limits); y++)
+            limits[y] = y == low ? 64000 : 65535;
+        result found = search_for_result(test_context(), &from.voxels, &options);
+        ck_assert_int_eq(found.count, low == 500);
+        release_result(&found);
+        EXPECT_OK(test_context(), read_from(&from, 420 * KIB, &options));
     }
     free(from.voxels.data);
 }
@@ -284,6 +306,7 @@ const test ties_suite[] = {
     TEST(a_background_that_leaks_is_not_kept, ON_BACKENDS),
     TEST(many_small_plateaus_cross_tiles, ON_PORTABLE),
     TEST(a_flat_top_passes_by_the_noise_at_its_peak, ON_BACKENDS),
+    TEST(a_flat_top_passes_by_the_map_at_its_peak, ON_BACKENDS),
     TEST(a_thin_plateau_crosses_blocks, ON_BACKENDS),
     TEST(top_bounds_the_candidates_of_wide_windows, ON_BACKENDS),
     TEST(as_many_candidates_fit_as_with_last, ON_BACKENDS),

@@ -34,31 +34,27 @@ vxp_tile_grid vxp_grid_of(const vxp_request *request)
                                                          : vxp_double3_all(UNFILTERED_SIGMA));
 }
 
-static vxp_int3 reach_by(vxp_int3 (*reach_of)(const vxp_tile_grid *), const vxp_request *request,
-                         double more)
+static vxp_int3 reach_by(vxp_int3 (*reach_of)(const vxp_tile_grid *), const vxp_request *request)
 {
     if (vxp_view_count(&request->input) == 0)
         return vxp_int3_all(0);
     const vxp_tile_grid grid = vxp_grid_of(request);
     const vxp_int3 reach = reach_of(&grid);
     const vxp_double3 own = vxp_unsqueeze(
-        vxp_double3_of((double)reach.z + more, (double)reach.y + more, (double)reach.x + more),
-        request->shape);
+        vxp_double3_of((double)reach.z, (double)reach.y, (double)reach.x), request->shape);
     return vxp_int3_of((int64_t)own.z, (int64_t)own.y, (int64_t)own.x);
 }
 
 vxp_int3 vxp_sample_reach(const vxp_request *request, const vxp_neighbours *window)
 {
     (void)window;
-    return reach_by(vxp_reach_within, request, 0);
+    return reach_by(vxp_reach_within, request);
 }
 
-/* The map goes one voxel past the core, since a plateau's members must know which of their
- * neighbours are candidates too. */
 vxp_int3 vxp_map_reach(const vxp_request *request, const vxp_neighbours *window)
 {
     (void)window;
-    return vxp_has_local_noise(request) ? reach_by(vxp_reach_around, request, 1) : vxp_int3_all(0);
+    return vxp_has_local_noise(request) ? reach_by(vxp_reach_around, request) : vxp_int3_all(0);
 }
 
 static bool are_measured(const vxp_plan *plan, vxp_box box)
@@ -96,19 +92,23 @@ static vxp_status measure(vxp_plan *plan, const vxp_tile_grid *grid, vxp_box box
     vxp_array tiles;
     VXP_TRY(vxp_scratch_array(worker, VXP_SCRATCH_NOISE_TILES, &like, &tiles));
     VXP_TRY(worker->engine->backend->measure_tiles(worker->engine, &job, tiles.data));
-    const void *on_worker = tiles.data;
-    if (!vxp_worker_holds(plan->context->cpu, &tiles))
-        VXP_TRY(vxp_move_to_scratch(plan->context, plan->context->cpu, VXP_SCRATCH_NOISE_TILES,
-                                    &tiles));
-    plan->tiles = (vxp_noise_tiles){worker, box, vxp_voxel_count(shape), on_worker, tiles.data};
+    plan->tiles = (vxp_noise_tiles){worker, box, vxp_voxel_count(shape), tiles.data};
     return VXP_OK;
 }
 
-vxp_status vxp_measure_core(vxp_plan *plan)
+vxp_status vxp_measure_core(vxp_plan *plan, const vxp_noise_tile **on_host)
 {
+    vxp_context *context = plan->context;
     const vxp_tile_grid grid = vxp_grid_of(plan->request);
     const vxp_box core = vxp_squeeze_box(vxp_region_box(&plan->core), plan->request->shape);
-    return measure(plan, &grid, vxp_tiles_within(&grid, core));
+    VXP_TRY(measure(plan, &grid, vxp_tiles_within(&grid, core)));
+    const int64_t count = plan->inputs.response.items * plan->tiles.count;
+    vxp_array tiles = vxp_column_view(&plan->worker->scratch[VXP_SCRATCH_NOISE_TILES], VXP_U8, 1, 0,
+                                      count * (int64_t)sizeof **on_host);
+    if (count > 0 && !vxp_worker_holds(context->cpu, &tiles))
+        VXP_TRY(vxp_move_to_scratch(context, context->cpu, VXP_SCRATCH_NOISE_TILES, &tiles));
+    *on_host = tiles.data;
+    return VXP_OK;
 }
 
 /* Its places lie in the CPU worker's scratch memory. */
@@ -136,7 +136,10 @@ vxp_status vxp_noise_rule_of(vxp_context *context, const vxp_request *request, v
                              .filter = gain.filter,
                              .norm = gain.norm,
                              .centre = gain.centre,
-                             .is_integer = vxp_format_of(request->input.type).mantissa_bits == 0};
+                             .is_integer = vxp_format_of(request->input.type).mantissa_bits == 0,
+                             .snr = request->options.snr,
+                             .response_type = request->response_type,
+                             .minima = request->options.minima != 0};
     return VXP_OK;
 }
 
@@ -152,7 +155,8 @@ vxp_status vxp_find_noise(vxp_plan *plan)
     if (vxp_plan_is_empty(plan))
         return VXP_OK;
     vxp_noise_rule rule;
-    VXP_TRY(vxp_measure_core(plan));
+    const vxp_noise_tile *on_host = NULL;
+    VXP_TRY(vxp_measure_core(plan, &on_host));
     VXP_TRY(vxp_noise_rule_of(plan->context, plan->request, &rule));
     const vxp_tile_grid grid = vxp_grid_of(plan->request);
     const int64_t slots = vxp_sample_slots(&grid);
@@ -160,59 +164,15 @@ vxp_status vxp_find_noise(vxp_plan *plan)
 #pragma omp parallel num_threads(threads_for_tiles(plan))
     {
         const vxp_float_mode callers = vxp_float_mode_enter();
-        vxp_sampled_tile sample[VXP_SAMPLED_TILES];
+        vxp_sampled_tile sample[VXP_LOWEST_SLOTS + VXP_SAMPLED_TILES];
 #pragma omp for
         for (int64_t item = 0; item < plan->request->items; item++) {
             memset(sample, 0, (size_t)slots * sizeof *sample);
-            vxp_offer_tiles(&grid, tiles->box, tiles->on_host + item * tiles->count, sample);
-            plan->thresholds[item].tiles = vxp_settle_noise(&rule, sample, slots);
+            vxp_offer_tiles(&rule, &grid, tiles->box, on_host + item * tiles->count, sample);
+            vxp_settle_noise(&rule, sample, slots, &plan->thresholds[item]);
         }
         vxp_float_mode_leave(&callers);
     }
-    return VXP_OK;
-}
-
-/* A strength that no voxel of an item passes `snr` without. Interpolation stays between the tiles'
- * values, and the faces only raise the level and the noise. The margins are for rounding. */
-static double floor_of(const vxp_noise_map *map, const vxp_item_noise *item,
-                       const vxp_noise_tile *tiles, int64_t count, double snr)
-{
-    if (snr < 0)
-        return -INFINITY;
-    double level = item->level;
-    double variance = item->noise * item->noise;
-    for (const vxp_noise_tile *tile = tiles; tile < tiles + count; tile++)
-        if (vxp_tile_counts(tile, item)) {
-            level = vxp_lower(vxp_unscaled(tile->level), level);
-            variance = vxp_lower(vxp_tile_variance(tile, item, map->gain.norm), variance);
-        }
-    return level - 1e-12 * fabs(level) +
-           0.9999 * vxp_event_height(snr, sqrt(variance), item->event);
-}
-
-static vxp_status find_floors(vxp_plan *plan)
-{
-    const vxp_request *request = plan->request;
-    const int64_t items = plan->inputs.response.items;
-    vxp_buffer *buffer = &plan->context->cpu->scratch[VXP_SCRATCH_FLOORS];
-    VXP_TRY(vxp_buffer_reserve(plan->context->cpu->engine, buffer, items, sizeof *plan->floors));
-    vxp_threshold_key *floors = buffer->data;
-    const vxp_noise_tiles *tiles = &plan->tiles;
-#pragma omp parallel num_threads(threads_for_tiles(plan))
-    {
-        const vxp_float_mode callers = vxp_float_mode_enter();
-#pragma omp for
-        for (int64_t item = 0; item < items; item++) {
-            const double floor =
-                floor_of(&plan->noise, &plan->thresholds[item].tiles.item,
-                         tiles->on_host + item * tiles->count, tiles->count, request->options.snr);
-            /* NOLINTNEXTLINE(clang-analyzer-core.NullDereference): the buffer has room */
-            floors[item] = vxp_threshold_key_of(request->response_type, request->options.minima,
-                                                request->options.minima ? -floor : floor, 0);
-        }
-        vxp_float_mode_leave(&callers);
-    }
-    plan->floors = floors;
     return VXP_OK;
 }
 
@@ -258,11 +218,9 @@ vxp_status vxp_map_noise(vxp_plan *plan)
         return VXP_OK;
     vxp_noise_map *map = &plan->noise;
     map->grid = vxp_grid_of(request);
-    map->voxels = vxp_squeeze_box(
-        vxp_box_grow(vxp_region_box(&plan->core), vxp_int3_all(1), request->shape), request->shape);
+    map->voxels = vxp_squeeze_box(vxp_region_box(&plan->core), request->shape);
     map->held = vxp_tiles_around(&map->grid, map->voxels);
     VXP_TRY(measure(plan, &map->grid, map->held));
     map->tiles = plan->tiles.on_worker;
-    VXP_TRY(upload_gain(plan));
-    return find_floors(plan);
+    return upload_gain(plan);
 }

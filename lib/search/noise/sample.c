@@ -1,5 +1,7 @@
 #include "search/noise/sample.h"
 
+#include "search/threshold_key.h"
+
 /* How far the noise may rise over that from voxel to voxel, beyond the item's usual ratio. More
  * would take a crowd of spots for noise, and less would list the edges of cells. */
 #define CEILING 1.25
@@ -7,27 +9,57 @@
 /* The standard deviation of rounding to whole numbers. */
 #define ROUNDING_NOISE 0.28867513459481287
 
+enum {
+    LOWEST_LEVEL,
+    LOWEST_SPREAD,
+    LOWEST_PIXEL_NOISE
+};
+
 int64_t vxp_sample_slots(const vxp_tile_grid *grid)
 {
-    return vxp_min(vxp_voxel_count(vxp_grid_shape(grid)), VXP_SAMPLED_TILES);
+    return VXP_LOWEST_SLOTS + vxp_min(vxp_voxel_count(vxp_grid_shape(grid)), VXP_SAMPLED_TILES);
 }
 
-/* Full tiles come first. Among equals, an odd factor shuffles the numbers and keeps them apart. */
-static uint64_t rank_of(int64_t number, const vxp_noise_tile *tile)
+/* Full tiles come first, and then those with the highest 62 bits of `order`. */
+static uint64_t rank_of(const vxp_noise_tile *tile, uint64_t order)
 {
-    const uint64_t shuffled = (uint64_t)number * UINT64_C(0x1e3779b97f4a7c15) & vxp_low_bits(62);
-    return tile->points == 0 ? 0 : (uint64_t)(1 + tile->is_full) << 62 | shuffled;
+    return tile->points == 0 ? 0 : (uint64_t)(1 + tile->is_full) << 62 | order >> 2;
 }
 
-void vxp_offer_tiles(const vxp_tile_grid *grid, vxp_box box, const vxp_noise_tile *tiles,
-                     vxp_sampled_tile *sample)
+/* It takes the bits of a double to a word that falls as the number rises, and back. */
+static uint64_t falling(uint64_t bits)
+{
+    return bits >> 63 ? bits : bits ^ INT64_MAX;
+}
+
+static void offer_lowest(const vxp_noise_tile *tile, double number, vxp_sampled_tile *slot)
+{
+    const uint64_t rank = rank_of(tile, falling(vxp_double_to_bits(number)));
+    slot->rank = rank > slot->rank ? rank : slot->rank;
+}
+
+/* Rounded down, which takes minus infinity to NaN. */
+static double lowest_in(const vxp_sampled_tile *slot)
+{
+    return fmax(vxp_double_from_bits(falling(slot->rank << 2 | 3)), -INFINITY);
+}
+
+void vxp_offer_tiles(const vxp_noise_rule *rule, const vxp_tile_grid *grid, vxp_box box,
+                     const vxp_noise_tile *tiles, vxp_sampled_tile *sample)
 {
     const vxp_int3 shape = vxp_grid_shape(grid);
+    const vxp_item_noise unsettled = {0};
     for (vxp_int3 at = box.first; at.z <= box.last.z; at = vxp_next_in_box(box, at), tiles++) {
-        const int64_t number = vxp_index_of(shape, at);
-        const uint64_t rank = rank_of(number, tiles);
-        if (rank > sample[number % VXP_SAMPLED_TILES].rank)
-            sample[number % VXP_SAMPLED_TILES] = (vxp_sampled_tile){rank, *tiles};
+        const uint64_t number = (uint64_t)vxp_index_of(shape, at);
+        /* An odd factor shuffles the numbers and keeps them apart. */
+        const uint64_t rank = rank_of(tiles, number * UINT64_C(0x1e3779b97f4a7c15) << 2);
+        vxp_sampled_tile *slot = &sample[VXP_LOWEST_SLOTS + number % VXP_SAMPLED_TILES];
+        if (rank > slot->rank)
+            *slot = (vxp_sampled_tile){rank, *tiles};
+        offer_lowest(tiles, vxp_unscaled(tiles->level), &sample[LOWEST_LEVEL]);
+        offer_lowest(tiles, vxp_tile_spread(tiles), &sample[LOWEST_SPREAD]);
+        offer_lowest(tiles, vxp_pixel_noise(tiles, &unsettled, rule->norm),
+                     &sample[LOWEST_PIXEL_NOISE]);
     }
 }
 
@@ -143,16 +175,16 @@ static double ceiling_of(const vxp_noise_rule *rule, chosen *from, const vxp_ite
     return CEILING * vxp_higher(vxp_lower(median, 1.15 * quartile), 1);
 }
 
-vxp_noise_summary vxp_settle_noise(const vxp_noise_rule *rule, const vxp_sampled_tile *sample,
+static vxp_noise_summary summarise(const vxp_noise_rule *rule, const vxp_sampled_tile *sample,
                                    int64_t slots)
 {
     vxp_noise_summary found = {{.level = NAN, .noise = NAN}, NAN, NAN};
     vxp_item_noise *item = &found.item;
     chosen from;
     from.count = 0;
-    for (int64_t slot = 0; slot < slots; slot++)
+    for (int64_t slot = VXP_LOWEST_SLOTS; slot < slots; slot++)
         item->has_full_tiles |= sample[slot].tile.is_full;
-    for (int64_t slot = 0; slot < slots; slot++)
+    for (int64_t slot = VXP_LOWEST_SLOTS; slot < slots; slot++)
         if (vxp_tile_counts(&sample[slot].tile, item))
             from.tiles[from.count++] = &sample[slot].tile;
     if (from.count == 0)
@@ -176,6 +208,34 @@ vxp_noise_summary vxp_settle_noise(const vxp_noise_rule *rule, const vxp_sampled
     found.lowest = sqrt(lowest);
     found.highest = sqrt(highest);
     return found;
+}
+
+/* A tile's noise is at least its pixel noise and, up to the ceiling, its spread over the root of
+ * 1.3. Interpolation stays between the tiles' values, and all else only raises the level and the
+ * noise. The margins are for rounding. */
+static double floor_of(const vxp_noise_rule *rule, const vxp_sampled_tile *sample,
+                       const vxp_item_noise *item)
+{
+    if (rule->snr < 0)
+        return -INFINITY;
+    const double level = lowest_in(&sample[LOWEST_LEVEL]);
+    const double pixel =
+        fmax(lowest_in(&sample[LOWEST_PIXEL_NOISE]), rule->norm * item->least_roughness);
+    const double noise =
+        fmax(pixel, fmin(item->ceiling * pixel, lowest_in(&sample[LOWEST_SPREAD]) / sqrt(1.3)));
+    return level - 1e-12 * fabs(level) + 0.9999 * vxp_event_height(rule->snr, noise, item->event);
+}
+
+void vxp_settle_noise(const vxp_noise_rule *rule, const vxp_sampled_tile *sample, int64_t slots,
+                      vxp_threshold *threshold)
+{
+    threshold->tiles = summarise(rule, sample, slots);
+    if (rule->noise == VXP_NOISE_AUTO)
+        return;
+    const vxp_item_noise *item = &threshold->tiles.item;
+    const double floor = isnan(item->level) ? NAN : floor_of(rule, sample, item);
+    threshold->threshold_key =
+        vxp_threshold_key_of(rule->response_type, rule->minima, rule->minima ? -floor : floor, 0);
 }
 
 /* By bisection. Bernstein's inequality, which is weaker than Bennett's, gives the upper end. */

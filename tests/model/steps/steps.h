@@ -19,7 +19,6 @@ typedef struct image {
     exact *values;
     bool *present;
     const double *snr; /* of each voxel where the noise varies, and otherwise NULL */
-    exact typical;     /* the threshold that is reported then */
     int64_t admitted;  /* by the mask */
 } image;
 
@@ -84,7 +83,7 @@ bool in_window(const image *item, vxp_int3 centre, vxp_int3 other);
 /* The voxels that pass, by rising index. The entries are for free(). */
 candidates find_candidates(const image *item, exact threshold);
 
-void drop_under_noise(const image *item, candidates *list);
+void drop_under_local_thresholds(const image *item, candidates *list);
 void merge_plateaus(const image *item, candidates *list);
 bool is_above_map(const image *item, int64_t index);
 void drop_unlabelled(const image *item, candidates *list);

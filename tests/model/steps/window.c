@@ -71,24 +71,17 @@ static bool is_beaten(const image *item, int64_t index)
     return is_beaten_within(item, index, widest);
 }
 
-static bool passes_noise(const image *item, int64_t index)
+static bool passes_at_its_place(const image *item, int64_t index)
 {
-    return item->snr == NULL || item->snr[index] > item->options->snr;
+    return is_above_map(item, index) &&
+           (item->snr == NULL || item->snr[index] > item->options->snr);
 }
 
-static bool may_be_in_flat_top(const image *item, int64_t index)
-{
-    const vxp_find_options *options = item->options;
-    return options->ties == VXP_TIES_MERGE && options->filter != VXP_FILTER_DOG &&
-           options->filter != VXP_FILTER_LOG && item->values[index] > item->typical &&
-           item->snr[index] > 1;
-}
-
-void drop_under_noise(const image *item, candidates *list)
+void drop_under_local_thresholds(const image *item, candidates *list)
 {
     int64_t kept = 0;
     for (int64_t i = 0; i < list->count; i++)
-        if (passes_noise(item, list->each[i].index))
+        if (passes_at_its_place(item, list->each[i].index))
             list->each[kept++] = list->each[i];
     list->count = kept;
 }
@@ -98,8 +91,7 @@ candidates find_candidates(const image *item, exact threshold)
     bool *passes = allocate(item->count, sizeof *passes);
 #pragma omp parallel for schedule(dynamic, 4096) if (item->count > 50000)
     for (int64_t i = 0; i < item->count; i++)
-        passes[i] = item->present[i] && item->values[i] > threshold && is_above_map(item, i) &&
-                    (passes_noise(item, i) || may_be_in_flat_top(item, i)) && !is_beaten(item, i);
+        passes[i] = item->present[i] && item->values[i] > threshold && !is_beaten(item, i);
     candidates found = {allocate(item->count, sizeof(candidate)), 0};
     for (int64_t i = 0; i < item->count; i++)
         if (passes[i])
