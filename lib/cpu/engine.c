@@ -150,6 +150,7 @@ const vxp_backend vxp_cpu_backend = {
     .cutoffs = vxp_cpu_cutoffs,
     .count_equals = vxp_cpu_count_equals,
     .merge = vxp_cpu_merge,
+    .join_basins = vxp_cpu_join_basins,
     .list_marked = vxp_cpu_list_marked,
     .describe = vxp_cpu_describe,
     .count_admitted = vxp_cpu_count_admitted,

@@ -76,6 +76,7 @@ vxp_status vxp_cpu_cutoffs(vxp_engine *engine, const vxp_thinning *job, uint64_t
 vxp_status vxp_cpu_count_equals(vxp_engine *engine, const struct vxp_touching *job,
                                 uint8_t *counts);
 vxp_status vxp_cpu_merge(vxp_engine *engine, const struct vxp_merging *job);
+vxp_status vxp_cpu_join_basins(vxp_engine *engine, const struct vxp_basins *job);
 vxp_status vxp_cpu_list_marked(vxp_engine *engine, const struct vxp_marked *job, int64_t *count);
 /* Does the search's flooding, on the list that it made. */
 vxp_status vxp_cpu_flood(vxp_engine *engine, const vxp_search *search, vxp_list *list);

@@ -242,6 +242,7 @@ constexpr vxp_backend make_table()
     table.cutoffs = Entry<cutoffs>::call;
     table.count_equals = Entry<count_equals>::call;
     table.merge = Entry<merge>::call;
+    table.join_basins = Entry<join_basins>::call;
     table.list_marked = Entry<list_marked>::call;
     table.describe = Entry<describe>::call;
     table.count_admitted = Entry<count_admitted>::call;

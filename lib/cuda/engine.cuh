@@ -102,6 +102,7 @@ vxp_status pick(Engine &engine, const vxp_picking *job, vxp_list *list);
 vxp_status cutoffs(Engine &engine, const vxp_thinning *job, uint64_t *buckets, uint64_t *cutoffs);
 vxp_status count_equals(Engine &engine, const vxp_touching *job, uint8_t *counts);
 vxp_status merge(Engine &engine, const vxp_merging *job);
+vxp_status join_basins(Engine &engine, const vxp_basins *job);
 vxp_status list_marked(Engine &engine, const vxp_marked *job, int64_t *count);
 vxp_status describe(Engine &engine, vxp_rule rule, const vxp_peak_job *job);
 vxp_status count_admitted(Engine &engine, const vxp_volume *volume, uint64_t *counts);

@@ -27,6 +27,10 @@ typedef enum vxp_scratch {
     VXP_SCRATCH_RUNS,
     VXP_SCRATCH_ROOTS,
     VXP_SCRATCH_PLATEAUS,
+    VXP_SCRATCH_SLOPES, /* this and the next three find prominences */
+    VXP_SCRATCH_STRETCHES,
+    VXP_SCRATCH_BASINS,
+    VXP_SCRATCH_BASIN_PASSES,
     VXP_SCRATCH_SLICE, /* this and the next three keep peaks apart: candidates from a GPU */
     VXP_SCRATCH_COVER,
     VXP_SCRATCH_GRID_BUCKETS,

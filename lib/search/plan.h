@@ -34,6 +34,7 @@ typedef struct vxp_plan {
     vxp_value_range *image_ranges; /* to add to, where the precision is checked later; or NULL */
     bool is_whole;           /* and so not one of several tiles, which need the same columns */
     vxp_list_limit limit;    /* of the candidates; past it, the steps go on with none */
+    int64_t most_scratch;    /* bytes for basins, past which that limit is passed too; or 0 */
     bool only_top_follows;   /* so that the search for candidates may be told of it */
     vxp_label_set *labels;   /* which gets those that occur */
     const vxp_table *stored; /* in place of voxels: the candidates' columns, by rising index */
@@ -47,6 +48,7 @@ typedef struct vxp_plan {
     bool is_merged;        /* likewise */
     vxp_plateau *plateaus; /* those that have a peak, in the worker's scratch memory */
     int64_t plateau_count;
+    int64_t wanted_scratch; /* for basins, once they are counted */
     int64_t dropped[VXP_STEP_COUNT];
 } vxp_plan;
 

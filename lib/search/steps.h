@@ -14,6 +14,7 @@ typedef enum vxp_stage {
     VXP_STAGE_WINDOW,  /* voxels, in which it finds the candidates */
     VXP_STAGE_PLATEAU, /* all the candidates that touch, which blocks join as they come */
     VXP_STAGE_TEST,    /* one peak and the voxels near it: a rule that may drop the peak */
+    VXP_STAGE_WHOLE,   /* all of an item's voxels and candidates, so that no block may cut one */
     VXP_STAGE_LIST,    /* the whole list, and no voxels */
     VXP_STAGE_COLUMNS  /* one peak and the voxels near it: a rule that writes columns */
 } vxp_stage;

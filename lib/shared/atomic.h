@@ -46,4 +46,30 @@ VXP_DEFINE_ATOMICS(64, unsigned long long)
 /* NOLINTEND(readability-non-const-parameter) */
 #undef VXP_DEFINE_ATOMICS
 
+/* These keep the higher or the lower of a number and a value. Most calls then only read. */
+#ifdef __CUDA_ARCH__
+#define VXP_DEFINE_EXTREME(name, type, beats, function, word)                                      \
+    VXP_INLINE void name(type *number, type value)                                                 \
+    {                                                                                              \
+        if (value beats VXP_LOAD(type, number))                                                    \
+            function((word *)number, (word)value);                                                 \
+    }
+#else
+#define VXP_DEFINE_EXTREME(name, type, beats, function, word)                                      \
+    VXP_INLINE void name(type *number, type value)                                                 \
+    {                                                                                              \
+        type seen = VXP_LOAD(type, number);                                                        \
+        while (value beats seen &&                                                                 \
+               !__atomic_compare_exchange_n(number, &seen, value, true, __ATOMIC_RELAXED,          \
+                                            __ATOMIC_RELAXED))                                     \
+            continue;                                                                              \
+    }
+#endif
+/* NOLINTBEGIN(readability-non-const-parameter): the built-in functions write through it */
+VXP_DEFINE_EXTREME(vxp_atomic_raise, uint64_t, >, atomicMax, unsigned long long)
+VXP_DEFINE_EXTREME(vxp_atomic_raise_signed, int64_t, >, atomicMax, long long)
+VXP_DEFINE_EXTREME(vxp_atomic_lower, uint64_t, <, atomicMin, unsigned long long)
+/* NOLINTEND(readability-non-const-parameter) */
+#undef VXP_DEFINE_EXTREME
+
 #endif
