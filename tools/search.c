@@ -14,6 +14,8 @@ outcome search_open(const find_settings *settings, image_reader *image,
                         vxp_context_set_threads(search->context, (int)settings->threads)));
     TRY(library_outcome(search->context,
                         vxp_context_set_memory_limit(search->context, settings->memory)));
+    image->threads = vxp_context_threads(search->context);
+    image->cache_limit = vxp_context_memory_limit(search->context) / 4 * 3 + 1;
     return search->has_mask ? mask_open("mask", settings->mask, image, &search->mask) : DONE;
 }
 
@@ -82,7 +84,8 @@ static vxp_reader library_reader(file_search *search)
     reader.parallel = search_is_cached(search);
     const int64_t grain[] = {image->grain.z, image->grain.y, image->grain.x};
     /* From a disk or through gzip, whole planes come fastest, unless z runs through them. */
-    for (int axis = 0; (reader.parallel || grain[0] > 1) && axis < reader_axes(image); axis++)
+    const bool has_grain = reader.parallel || grain[0] > 1 || image->chunks != NULL;
+    for (int axis = 0; has_grain && axis < reader_axes(image); axis++)
         reader.grain[axis] = grain[3 - reader_axes(image) + axis];
     return reader;
 }

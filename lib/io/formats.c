@@ -63,6 +63,7 @@ static bool tiff_recognise(const image_reader *reader, const uint8_t *head)
 static const demuxer demuxers[] = {
     {"NDTiff", ndtiff_recognise, ndtiff_recognise_folder, ndtiff_open, NULL},
     {"TIFF", tiff_recognise, NULL, IF_TIFF(tiff_open), "libtiff"},
+    {"Zarr", NULL, zarr_recognise_folder, IF_JANSSON(zarr_open), "Jansson"},
     {"NumPy", npy_recognise, NULL, npy_open, NULL},
     {"MRC", mrc_recognise, NULL, mrc_open, NULL},
 };

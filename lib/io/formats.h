@@ -29,6 +29,9 @@ bool ndtiff_recognise(const image_reader *reader, const uint8_t *head);
 bool ndtiff_recognise_folder(const char *path);
 outcome ndtiff_open(image_reader *reader, const uint8_t *head);
 
+bool zarr_recognise_folder(const char *folder);
+outcome zarr_open(image_reader *reader, const uint8_t *head);
+
 /* For a folder that no format recognises. */
 outcome folder_open(image_reader *reader, const raw_format *raw);
 

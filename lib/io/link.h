@@ -21,8 +21,8 @@ typedef struct link_target {
 /* For the names in a file, or in a folder such as a Zarr store. `path` must outlive the base. */
 outcome link_base_of(const char *path, link_base *base);
 
-/* Fails if a name leads out of the folder, whether by "..", an absolute path or a symbolic link, and
- * whether or not something is there. So it does for a symbolic link to nothing. */
+/* Fails if a name leads out of the folder, whether by "..", an absolute path or a symbolic link,
+ * and whether or not something is there. So it does for a symbolic link to nothing. */
 outcome link_find(const link_base *base, const char *name, link_target *target);
 
 /* The same, and fails if nothing has that name. */

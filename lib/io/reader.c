@@ -4,6 +4,7 @@
 #include <string.h>
 #include <sys/stat.h>
 
+#include "chunks.h"
 #include "formats.h"
 #include "raw.h"
 #include "text.h"
@@ -159,6 +160,7 @@ void *reader_wrap(image_reader *reader, size_t size,
 
 void reader_close(image_reader *reader)
 {
+    chunks_close(reader->chunks);
     if (reader->release != NULL)
         reader->release(reader->state);
     bytes_close(&reader->bytes);
@@ -168,6 +170,7 @@ void reader_close(image_reader *reader)
 
 outcome reader_read(image_reader *reader, const image_region *region, void *voxels)
 {
+    chunks_limit(reader->chunks, reader->threads, reader->cache_limit);
     TRY(reader->read(reader, region, voxels));
     return reader->bytes.path != NULL ? bytes_check_version(&reader->bytes) : DONE;
 }

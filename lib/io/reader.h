@@ -69,6 +69,7 @@ typedef struct map_cell {
     float angles[3], origin[3];
 } map_cell;
 
+typedef struct chunk_reader chunk_reader;
 typedef struct image_reader image_reader;
 
 struct image_reader {
@@ -92,8 +93,14 @@ struct image_reader {
 
     /* Reading only copies from the system's cache, and several threads may do it at once. */
     bool is_cached;
-    /* The least box that reads well, if the file runs across the rows; otherwise 0. */
+    /* The least box that reads well, if the file has chunks or runs across the rows; otherwise 0.
+     */
     vxp_int3 grain;
+    chunk_reader *chunks; /* or NULL */
+    /* The caller may set these for decoding chunks: the most threads, and the most bytes to hold.
+     * With 0 they are all threads, and 256 MiB. */
+    int threads;
+    int64_t cache_limit;
     /* Every file that is read: this one, a folder's planes, an index. */
     file_set files;
 
