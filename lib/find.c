@@ -7,6 +7,8 @@
 #include "runtime/dispatch.h"
 #include "runtime/sized_struct.h"
 #include "runtime/view.h"
+#include "search/blobs/scales.h"
+#include "search/blobs/whole.h"
 #include "search/labels.h"
 #include "search/merge.h"
 #include "search/run.h"
@@ -46,7 +48,9 @@ static vxp_status list_peaks(vxp_plan *plan, vxp_peaks *peaks)
     if (vxp_merges_plateaus(plan->request))
         plan->limit.most = most_candidates(plan);
     plan->only_top_follows = !vxp_drops_before_top(plan->request, VXP_STAGE_IMAGE);
-    VXP_TRY(vxp_run_steps(plan, VXP_STAGE_INPUT, VXP_STAGE_COLUMNS));
+    VXP_TRY(vxp_finds_blobs(plan->request)
+                ? vxp_find_blobs(plan)
+                : vxp_run_steps(plan, VXP_STAGE_INPUT, VXP_STAGE_COLUMNS));
     return plan->result != &peaks->table
                ? vxp_table_copy(context, plan->result, context->cpu, &peaks->table)
                : VXP_OK;

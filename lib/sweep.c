@@ -7,6 +7,7 @@
 
 #include "os/float_mode.h"
 #include "runtime/check.h"
+#include "search/blobs/overlap.h"
 #include "search/candidates.h"
 #include "search/noise/map.h"
 #include "search/run.h"
@@ -19,7 +20,8 @@
 
 int vxp_peaks_are_selectable(const vxp_peaks *candidates)
 {
-    return candidates != NULL && vxp_table_find(&candidates->table, &vxp_snr_column) >= 0;
+    return candidates != NULL && vxp_table_find(&candidates->table, &vxp_snr_column) >= 0 &&
+           vxp_table_find(&candidates->table, &vxp_sigma_column) < 0;
 }
 
 /* A search for a batch of the candidates' own values, with the options that selecting changes.
@@ -32,7 +34,8 @@ static vxp_status check_selection(vxp_context *context, const vxp_peaks *candida
     vxp_find_options given, own = VXP_FIND_OPTIONS_INIT;
     VXP_TRY(vxp_read_find_options(context, options, &given));
     if (!vxp_peaks_are_selectable(candidates))
-        return VXP_REFUSE(context, "the candidates are not from a search with snr");
+        return VXP_REFUSE(context,
+                          "the candidates are not from a search with snr and no max_sigma");
     if (given.snr == VXP_UNSET)
         return VXP_REFUSE(context, "selecting needs snr");
     if (given.snr < kept->snr)

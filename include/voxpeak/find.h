@@ -68,6 +68,9 @@ typedef enum vxp_blank {
     VXP_BLANK_VALUE = 2 /* those that equal `blank_value` */
 } vxp_blank;
 
+/* The most scales in a search with `max_sigma`. More is VXP_ERROR_LIMIT. */
+#define VXP_MAX_SCALES 64
+
 /* The most elements in a footprint: 161^3, or 2047^2. More is VXP_ERROR_LIMIT. */
 #define VXP_MAX_FOOTPRINT (INT64_C(1) << 22)
 
@@ -191,8 +194,8 @@ typedef struct vxp_find_options {
     double prominence;
 
     /* Searches a DoG or LoG at each scale from `sigma` up to this along x, in the unit of
-     * `spacing`, and adds the columns "sigma_z" to "sigma_x". The other axes keep their proportion.
-     * Default VXP_UNSET, for one scale. */
+     * `spacing`, and adds each blob's size in voxels as the columns "sigma_z" to "sigma_x". The
+     * other axes keep their proportion. With no threshold, blobs are above 0. Default VXP_UNSET. */
     double max_sigma;
     int64_t scales_per_octave; /* the steps in which sigma then doubles; default 4 */
     /* Of two blobs whose balls, of radius sigma times the root of the number of axes, share more

@@ -11,7 +11,8 @@
 
 VXP_BEGIN_DECLS
 
-/* Whether a list can be selected from, which needs a search with `snr`; 0 for NULL. */
+/* Whether a list can be selected from, which needs a search with `snr` and no `max_sigma`; 0 for
+ * NULL. */
 VXP_API int vxp_peaks_are_selectable(const vxp_peaks *candidates);
 
 /* Makes the list that the search for `candidates` would have given with the `snr`, `spacing`,

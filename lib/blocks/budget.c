@@ -30,6 +30,12 @@ static int64_t share(const vxp_block_state *state, int eighths)
     return state->limit / 8 * eighths;
 }
 
+/* The states of a search's scales have equal parts of it. */
+static int64_t store_share(const vxp_block_state *state)
+{
+    return share(state, STORE_EIGHTHS) / state->whole.scales.count;
+}
+
 static bool is_gpu(const vxp_worker *worker)
 {
     return worker->engine->memory == VXP_MEMORY_DEVICE;
@@ -53,10 +59,11 @@ static int64_t four_voxels_bytes(const vxp_block_state *state, const vxp_worker 
     const int64_t fields = state->whole.options.filter == VXP_FILTER_NONE ? 0
                            : on_gpu                                       ? GPU_FILTER_FIELDS
                                                                           : 1;
+    const int64_t other_scales = vxp_min(state->whole.scales.count, 3) - 1;
     /* Blanks take a mask and, with a filter, the image with holes. */
     const int64_t blanks =
         vxp_may_have_blanks(&state->whole) ? 1 + (fields > 0) * (int64_t)sizeof(float) : 0;
-    return 4 * (copies * given + fields * (int64_t)sizeof(float) + blanks) +
+    return 4 * (copies * given + (fields + other_scales) * (int64_t)sizeof(float) + blanks) +
            state->volume.keys.size;
 }
 
@@ -86,7 +93,7 @@ int64_t vxp_most_tile_voxels(const vxp_block_state *state)
 
 int64_t vxp_most_sample(const vxp_block_state *state)
 {
-    return share(state, STORE_EIGHTHS) / SAMPLE_BYTES;
+    return store_share(state) / SAMPLE_BYTES;
 }
 
 /* Candidates that lack the positions of plateaus' peaks get them then, as the result does. */
@@ -106,7 +113,8 @@ int64_t vxp_most_candidates(const vxp_block_state *state, const vxp_table *table
     const int64_t thinning =
         stored + (table == &state->members ? MEMBER_WORK_BYTES : stored + PEAK_BYTES);
     const int64_t most =
-        vxp_min(share(state, STORE_EIGHTHS) / thinning, state->limit / select_bytes(state, table));
+        vxp_min(store_share(state) / thinning,
+                state->limit / state->whole.scales.count / select_bytes(state, table));
     return table == &state->members ? vxp_min(most, VXP_MOST_RUNS) : most;
 }
 
@@ -133,7 +141,7 @@ bool vxp_select_needs_scratch(const vxp_block_state *state)
 {
     return state->candidates.list.count * select_bytes(state, &state->candidates) +
                state->members.list.count * select_bytes(state, &state->members) >
-           share(state, STORE_EIGHTHS);
+           store_share(state);
 }
 
 typedef struct size_text {
@@ -155,7 +163,8 @@ static size_text format_size(int64_t bytes)
 /* A limit that holds a sample of this size, and good blocks. */
 static size_text advice(const vxp_block_state *state, int64_t sample)
 {
-    const int64_t bytes = vxp_min(sample, INT64_MAX / 16 / SAMPLE_BYTES) * SAMPLE_BYTES;
+    const int64_t bytes = vxp_min(sample, INT64_MAX / 16 / VXP_MAX_SCALES / SAMPLE_BYTES) *
+                          SAMPLE_BYTES * state->whole.scales.count;
     return format_size(vxp_max(vxp_divide_up(bytes, STORE_EIGHTHS) * 8, state->good_limit));
 }
 
@@ -189,7 +198,10 @@ vxp_status vxp_refuse_candidates(const vxp_block_state *state)
     const char *remedy = "set top";
     if (is_mostly_members)
         remedy = "use ties last, which keeps nothing of plateaus";
-    else if (options->min_distance > 0 || options->top_per_label != INT64_MAX)
+    else if (state->whole.scales.count > 1)
+        remedy = "search fewer scales, since each has room for as many";
+    else if (options->max_sigma != VXP_UNSET || options->min_distance > 0 ||
+             options->top_per_label != INT64_MAX)
         remedy = "use a wider window";
     else if (options->top != INT64_MAX)
         remedy = "lower top";

@@ -7,6 +7,9 @@
 
 #include "blocks/budget.h"
 #include "blocks/plateaus.h"
+#include "blocks/scales.h"
+#include "search/blobs/join.h"
+#include "search/blobs/scales.h"
 #include "search/candidates.h"
 #include "search/stored.h"
 
@@ -125,25 +128,59 @@ vxp_status vxp_state_make_room(vxp_block_state *state, vxp_table *table)
     return VXP_OK;
 }
 
+static vxp_status finish_table(vxp_block_state *state)
+{
+    VXP_TRY(vxp_state_merge_plateaus(state, true));
+    return vxp_state_join_tables(state);
+}
+
+static vxp_status select_of_one_scale(vxp_block_state *state, vxp_plan *plan)
+{
+    VXP_TRY(finish_table(state));
+    if (state->candidates.column_count > 0)
+        VXP_TRY(vxp_sort_table(state->context->cpu, &state->volume, &state->candidates));
+    memcpy(plan->dropped, state->dropped, sizeof plan->dropped);
+    return vxp_select_stored(plan, &state->candidates);
+}
+
+static vxp_status join_scales(vxp_block_state *first, vxp_plan *plan, vxp_table *all)
+{
+    VXP_EACH_SCALE (state, first) {
+        VXP_TRY(finish_table(state));
+        VXP_TRY(vxp_append_scale(plan->worker->engine, &first->whole, &state->candidates, all));
+        vxp_table_release(&state->candidates);
+        for (int step = 0; step < VXP_STEP_COUNT; step++)
+            plan->dropped[step] += state->dropped[step];
+    }
+    return VXP_OK;
+}
+
+static vxp_status select_of_all_scales(vxp_block_state *first, vxp_plan *plan)
+{
+    vxp_table all = {0};
+    vxp_status status = join_scales(first, plan, &all);
+    if (status == VXP_OK)
+        status = vxp_select_blobs(plan, &all);
+    vxp_table_release(&all);
+    return status;
+}
+
 vxp_status vxp_state_select(vxp_block_state *state, const vxp_worker *worker, vxp_peaks *peaks)
 {
     vxp_context *context = state->context;
     if (state->image_ranges != NULL)
         VXP_TRY(vxp_check_precision(&context->error, state->whole.input.type, state->image_ranges,
                                     state->whole.items));
-    if (vxp_select_needs_scratch(state))
-        vxp_context_trim(context);
-    VXP_TRY(vxp_state_merge_plateaus(state, true));
-    VXP_TRY(vxp_state_join_tables(state));
-    if (state->candidates.column_count > 0)
-        VXP_TRY(vxp_sort_table(context->cpu, &state->volume, &state->candidates));
+    VXP_EACH_SCALE (own, state)
+        if (vxp_select_needs_scratch(own))
+            vxp_context_trim(context);
     const vxp_arrays no_voxels = {.region = vxp_whole_region(&state->whole)};
     vxp_plan plan;
     vxp_plan_open(context, context->cpu, &state->whole, &no_voxels, &plan);
-    memcpy(plan.dropped, state->dropped, sizeof plan.dropped);
     vxp_peaks_clear(peaks);
     plan.result = &peaks->table;
-    VXP_TRY(vxp_select_stored(&plan, &state->candidates));
+    VXP_TRY(vxp_finds_blobs(&state->whole) ? select_of_all_scales(state, &plan)
+                                           : select_of_one_scale(state, &plan));
     peaks->labels = state->labels;
     state->labels.each = NULL;
     vxp_report_outcome(&plan, worker, &state->thresholds, peaks);

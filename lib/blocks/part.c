@@ -87,6 +87,9 @@ vxp_status vxp_part_survey(vxp_block_state *state, const vxp_part *part)
 
 vxp_status vxp_part_filter(vxp_block_state *state, vxp_part *part)
 {
+    /* Another scale may have had the part. */
+    vxp_drop_made_inputs(&part->arrays);
+    part->tiles = (vxp_noise_tiles){0};
     vxp_plan plan;
     VXP_TRY(vxp_plan_part(state, part, &plan));
     /* With a filter, only one block is worked on at a time, so these need no lock. */

@@ -1,6 +1,7 @@
 #include "blocks/pass.h"
 
 #include "blocks/loader.h"
+#include "blocks/scales.h"
 #include "os/cancel.h"
 #include "os/float_mode.h"
 #include "os/threads.h"
@@ -45,7 +46,8 @@ static vxp_loader open_loader(const vxp_passes *run, const vxp_pass *pass, vxp_c
 
 static vxp_status visit_block(vxp_passes *run, const vxp_pass *pass, vxp_part part, int64_t number)
 {
-    VXP_TRY(pass->visit(run, &part, number));
+    VXP_EACH_SCALE (state, &run->state)
+        VXP_TRY(pass->visit(run, state, &part, number));
     vxp_state_lock(&run->state);
     run->done += pass->only_withheld ? 0 : (double)vxp_region_count(&part.core);
     return vxp_state_unlock(&run->state, VXP_OK);

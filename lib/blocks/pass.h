@@ -14,8 +14,10 @@ typedef struct vxp_passes {
     uint64_t *withheld;
 } vxp_passes;
 
-/* With helpers, several threads call it at once. The part is not filtered yet. */
-typedef vxp_status vxp_visitor(vxp_passes *run, vxp_part *part, int64_t number);
+/* With helpers, several threads call it at once. It is called with each scale's state in turn, for
+ * which the part is not filtered yet. */
+typedef vxp_status vxp_visitor(vxp_passes *run, vxp_block_state *state, vxp_part *part,
+                               int64_t number);
 
 typedef struct vxp_pass {
     vxp_visitor *visit;

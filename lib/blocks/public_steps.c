@@ -4,6 +4,7 @@
 #include "blocks/bytes.h"
 #include "blocks/keep.h"
 #include "blocks/plateaus.h"
+#include "blocks/scales.h"
 #include "blocks/tiles.h"
 #include "os/float_mode.h"
 #include "runtime/check.h"
@@ -29,7 +30,7 @@ static vxp_status begin_step(vxp_context *context, const vxp_array *whole,
     vxp_request request;
     VXP_TRY(vxp_check_search(context, whole, options, &request));
     VXP_TRY(vxp_check_columns(context, &request));
-    VXP_TRY(vxp_state_open(context, &request, &call->state));
+    VXP_TRY(vxp_scales_open(context, &request, &call->state));
     call->tag.search = vxp_fingerprint(&call->state);
     return VXP_OK;
 }
@@ -38,7 +39,7 @@ static vxp_status end_step(step *call, vxp_status status)
 {
     if (call->context != NULL)
         status = vxp_finish(call->context, status);
-    vxp_state_close(&call->state);
+    vxp_scales_close(&call->state);
     vxp_float_mode_leave(&call->callers);
     return status;
 }
@@ -61,7 +62,7 @@ static vxp_status read_merged(step *call, const char *name, const vxp_bytes *byt
 {
     if (!is_given(bytes))
         return VXP_REFUSE(call->context, "%s is NULL or empty, but this search needs it", name);
-    VXP_TRY(vxp_read_bytes(&call->state, name, bytes, &call->tag));
+    VXP_TRY(vxp_scales_read(&call->state, name, bytes, &call->tag));
     if (!covers_whole(call))
         return VXP_REFUSE(call->context,
                           "the blocks merged in %s do not cover each voxel of the whole once",
@@ -78,16 +79,18 @@ static vxp_status write_out(step *call, vxp_bytes *bytes)
     const vxp_region all = vxp_whole_region(&call->state.whole);
     if (call->tag.content == VXP_CONTENT_STATISTICS && covers_whole(call) &&
         vxp_state_shows_padding(&call->state, &all)) {
-        call->state.sample.list.count = 0;
+        VXP_EACH_SCALE (state, &call->state)
+            state->sample.list.count = 0;
         call->tag.content = VXP_CONTENT_COUNTS;
     }
     if (call->tag.content == VXP_CONTENT_STATISTICS && covers_whole(call)) {
-        VXP_TRY(vxp_state_settle(&call->state, 0, call->state.whole.items));
+        VXP_TRY(vxp_scales_settle(&call->state, 0, call->state.whole.items));
         call->tag.content = VXP_CONTENT_THRESHOLDS;
     }
     if (call->tag.content == VXP_CONTENT_CANDIDATES && covers_whole(call))
-        VXP_TRY(vxp_state_merge_plateaus(&call->state, true));
-    return vxp_write_bytes(&call->state, &call->tag, bytes);
+        VXP_EACH_SCALE (state, &call->state)
+            VXP_TRY(vxp_state_merge_plateaus(state, true));
+    return vxp_scales_write(&call->state, &call->tag, bytes);
 }
 
 static vxp_status check_region(const step *call, const char *name, const int64_t *origin,
@@ -185,28 +188,32 @@ static vxp_status check_block(step *call, const vxp_block *block, vxp_part *part
     return VXP_OK;
 }
 
+static vxp_status add_part(const step *call, vxp_block_state *state, vxp_part *part)
+{
+    const bool collects = call->tag.content == VXP_CONTENT_CANDIDATES;
+    if (call->surveys)
+        VXP_TRY(vxp_part_survey(state, part));
+    if (call->tag.content == VXP_CONTENT_COUNTS)
+        return vxp_part_count(state, part);
+    if (state == &call->state)
+        vxp_dispatch(call->context,
+                     vxp_step_task(&state->whole, &part->arrays.of[VXP_INPUT_IMAGE], collects));
+    if (collects || vxp_state_measures_voxels(state))
+        VXP_TRY(vxp_part_filter(state, part));
+    return collects
+               ? vxp_part_collect(state, part, state->thresholds + part->core.first[0], UINT64_MAX)
+               : vxp_part_take_statistics(state, part);
+}
+
 static vxp_status visit(step *call, vxp_content content, const vxp_block *block, vxp_bytes *bytes)
 {
-    vxp_block_state *state = &call->state;
-    const bool collects = content == VXP_CONTENT_CANDIDATES;
     vxp_part part = {.context = call->context};
     call->tag.content = content;
     VXP_TRY(check_block(call, block, &part));
     if (call->tag.coverage.voxels == 0 || content == VXP_CONTENT_THRESHOLDS)
         return write_out(call, bytes);
-    if (call->surveys)
-        VXP_TRY(vxp_part_survey(state, &part));
-    if (content == VXP_CONTENT_COUNTS) {
-        VXP_TRY(vxp_part_count(state, &part));
-    } else {
-        vxp_dispatch(call->context,
-                     vxp_step_task(&state->whole, &part.arrays.of[VXP_INPUT_IMAGE], collects));
-        if (collects || vxp_state_measures_voxels(state))
-            VXP_TRY(vxp_part_filter(state, &part));
-        VXP_TRY(collects ? vxp_part_collect(state, &part, state->thresholds + part.core.first[0],
-                                            UINT64_MAX)
-                         : vxp_part_take_statistics(state, &part));
-    }
+    VXP_EACH_SCALE (state, &call->state)
+        VXP_TRY(add_part(call, state, &part));
     VXP_TRY(vxp_finish(call->context, VXP_OK)); /* a step that fails makes no bytes */
     return write_out(call, bytes);
 }
@@ -242,7 +249,8 @@ static vxp_status take_statistics(step *call, const vxp_bytes *earlier, const vx
     if (call->tag.content == VXP_CONTENT_THRESHOLDS)
         return visit(call, VXP_CONTENT_THRESHOLDS, block, statistics);
     const vxp_region all = vxp_whole_region(&call->state.whole);
-    vxp_state_settle_padding(&call->state, &all);
+    VXP_EACH_SCALE (state, &call->state)
+        vxp_state_settle_padding(state, &all);
     return visit(call, VXP_CONTENT_STATISTICS, block, statistics);
 }
 
@@ -289,7 +297,7 @@ static vxp_status merge(step *call, const vxp_bytes *parts, int64_t count, vxp_b
     if (count < 1)
         return VXP_REFUSE(call->context, "count is %lld, but must be 1 or more", (long long)count);
     for (int64_t part = 0; part < count; part++)
-        VXP_TRY(vxp_read_bytes(&call->state, "parts", &parts[part], &call->tag));
+        VXP_TRY(vxp_scales_read(&call->state, "parts", &parts[part], &call->tag));
     return write_out(call, merged);
 }
 

@@ -17,9 +17,10 @@ typedef struct vxp_cutoff {
 
 typedef struct vxp_block_state {
     vxp_context *context;
-    vxp_request whole;        /* its inputs' elements are not read */
-    vxp_volume volume;        /* with neither voxels nor mask */
-    vxp_search_window window; /* its offsets last until a block is searched */
+    struct vxp_block_state *larger; /* that of the next scale, or NULL: see scales.h */
+    vxp_request whole;              /* its inputs' elements are not read */
+    vxp_volume volume;              /* with neither voxels nor mask */
+    vxp_search_window window;       /* its offsets last until a block is searched */
     vxp_threshold_needs needs;
     vxp_halos halos;
     vxp_halos unpadded_halos; /* for items in which 0 is not taken for blank */

@@ -5,34 +5,39 @@
 #include "blocks/keep.h"
 #include "blocks/loader.h"
 #include "blocks/pass.h"
+#include "blocks/scales.h"
 #include "blocks/tiles.h"
 #include "runtime/view.h"
 
-static vxp_status count(vxp_passes *run, vxp_part *part, int64_t number)
+static vxp_status count(vxp_passes *run, vxp_block_state *state, vxp_part *part, int64_t number)
 {
+    (void)run;
     (void)number;
-    return vxp_part_count(&run->state, part);
+    return vxp_part_count(state, part);
 }
 
-static vxp_status take_statistics(vxp_passes *run, vxp_part *part, int64_t number)
+static vxp_status take_statistics(vxp_passes *run, vxp_block_state *state, vxp_part *part,
+                                  int64_t number)
 {
+    (void)run;
     (void)number;
-    if (vxp_state_measures_voxels(&run->state))
-        VXP_TRY(vxp_part_filter(&run->state, part));
-    return vxp_part_take_statistics(&run->state, part);
+    if (vxp_state_measures_voxels(state))
+        VXP_TRY(vxp_part_filter(state, part));
+    return vxp_part_take_statistics(state, part);
 }
 
 /* In the hope that there is no padding. */
-static vxp_status survey_and_take_statistics(vxp_passes *run, vxp_part *part, int64_t number)
+static vxp_status survey_and_take_statistics(vxp_passes *run, vxp_block_state *state,
+                                             vxp_part *part, int64_t number)
 {
-    VXP_TRY(vxp_part_survey(&run->state, part));
-    return take_statistics(run, part, number);
+    VXP_TRY(vxp_part_survey(state, part));
+    return take_statistics(run, state, part, number);
 }
 
-static vxp_status collect(vxp_passes *run, vxp_part *part, int64_t number)
+static vxp_status collect(vxp_passes *run, vxp_block_state *state, vxp_part *part, int64_t number)
 {
-    VXP_TRY(vxp_part_filter(&run->state, part));
-    return vxp_part_collect(&run->state, part, run->state.thresholds + part->core.first[0],
+    VXP_TRY(vxp_part_filter(state, part));
+    return vxp_part_collect(state, part, state->thresholds + part->core.first[0],
                             run->withheld != NULL ? run->withheld[number] : UINT64_MAX);
 }
 
@@ -46,10 +51,11 @@ static vxp_status reserve_samples(vxp_block_state *state, int64_t first_item, in
 }
 
 /* A block of whole items has all that their thresholds need, and no other thread has any. */
-static vxp_status do_everything(vxp_passes *run, vxp_part *part, int64_t number)
+static vxp_status do_everything(vxp_passes *run, vxp_block_state *state, vxp_part *part,
+                                int64_t number)
 {
+    (void)run;
     (void)number;
-    vxp_block_state *state = &run->state;
     VXP_TRY(vxp_part_survey(state, part));
     if (vxp_state_shows_padding(state, &part->core))
         vxp_state_settle_padding(state, &part->core);
@@ -65,9 +71,9 @@ static vxp_status do_everything(vxp_passes *run, vxp_part *part, int64_t number)
 
 /* Collects above the weakest value so far. That misses peaks only of that very value, in a block
  * that has it, if a weaker one comes later. */
-static vxp_status collect_above_weakest(vxp_passes *run, vxp_part *part, int64_t number)
+static vxp_status collect_above_weakest(vxp_passes *run, vxp_block_state *state, vxp_part *part,
+                                        int64_t number)
 {
-    vxp_block_state *state = &run->state;
     const int64_t item = part->core.first[0];
     VXP_TRY(vxp_part_filter(state, part));
     vxp_key_range *found = NULL;
@@ -105,7 +111,8 @@ static vxp_status search_item_in_rounds(vxp_passes *run, int64_t item)
     vxp_block_state *state = &run->state;
     if (vxp_state_needs_count(state))
         VXP_TRY(vxp_run_pass(run, (vxp_pass){.visit = count, .skips = ~VXP_READS(MASK)}));
-    VXP_TRY(reserve_samples(state, item, item + 1));
+    VXP_EACH_SCALE (own, state)
+        VXP_TRY(reserve_samples(own, item, item + 1));
     const vxp_region *region = &run->schedule.cut.region;
     const vxp_sides halo = state->halos.statistics;
     const unsigned reads =
@@ -114,7 +121,8 @@ static vxp_status search_item_in_rounds(vxp_passes *run, int64_t item)
     VXP_TRY(vxp_run_pass(
         run, (vxp_pass){.visit = survey_and_take_statistics, .halo = halo, .skips = ~reads}));
     if (vxp_state_shows_padding(state, region)) {
-        vxp_state_settle_padding(state, region);
+        VXP_EACH_SCALE (own, state)
+            vxp_state_settle_padding(own, region);
         /* Progress must not go back, so the further pass shares what is left. */
         const double voxels = (double)vxp_region_count(region);
         const double scale = (run->work - run->done + voxels) / (run->work - run->done);
@@ -123,7 +131,7 @@ static vxp_status search_item_in_rounds(vxp_passes *run, int64_t item)
         VXP_TRY(
             vxp_run_pass(run, (vxp_pass){.visit = take_statistics, .halo = halo, .skips = ~reads}));
     }
-    VXP_TRY(vxp_state_settle(state, item, 1));
+    VXP_TRY(vxp_scales_settle(state, item, 1));
     return vxp_run_pass(run,
                         (vxp_pass){.visit = collect, .halo = vxp_state_halos(state, region)->all});
 }
@@ -134,7 +142,8 @@ static vxp_status search(vxp_passes *run)
     const vxp_sides halo = state->halos.all;
     if (!vxp_state_needs_statistics(state))
         return vxp_run_pass(run, (vxp_pass){.visit = collect, .halo = halo});
-    if (vxp_cut_keeps_items_whole(&run->schedule.cut))
+    const bool needs_all_scales = state->larger != NULL && state->needs.extremes;
+    if (vxp_cut_keeps_items_whole(&run->schedule.cut) && !needs_all_scales)
         return vxp_run_pass(run, (vxp_pass){.visit = do_everything, .halo = halo});
     if (!state->needs.weakest)
         run->work *= 2 + vxp_state_needs_count(state);
@@ -158,7 +167,8 @@ static vxp_status find(vxp_passes *run, vxp_peaks *peaks)
         VXP_TRY(vxp_schedule_make(&run->state, worker, run->reader, &run->schedule));
         VXP_TRY(search(run));
         vxp_release_blocks(run->state.context);
-        vxp_table_release(&run->state.sample);
+        VXP_EACH_SCALE (state, &run->state)
+            vxp_table_release(&state->sample);
     }
     return vxp_state_select(&run->state, worker, peaks);
 }
@@ -167,11 +177,11 @@ vxp_status vxp_stream(vxp_context *context, const vxp_request *whole, const vxp_
                       vxp_peaks *peaks)
 {
     vxp_passes run = {.reader = reader};
-    vxp_status status = vxp_state_open(context, whole, &run.state);
+    vxp_status status = vxp_scales_open(context, whole, &run.state);
     if (status == VXP_OK)
         status = find(&run, peaks);
     free(run.withheld);
     vxp_release_blocks(context);
-    vxp_state_close(&run.state);
+    vxp_scales_close(&run.state);
     return status;
 }

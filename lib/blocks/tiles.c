@@ -8,6 +8,7 @@
 #include "blocks/plateaus.h"
 #include "blocks/tile_plateaus.h"
 #include "runtime/move.h"
+#include "search/blobs/scales.h"
 #include "search/candidates.h"
 #include "search/labels.h"
 
@@ -124,7 +125,7 @@ static vxp_status search(vxp_tile_peaks *own)
 
 static vxp_status list_labels(vxp_block_state *state, const vxp_plan *block, const vxp_region *core)
 {
-    if (state->whole.options.labels == NULL)
+    if (state->whole.options.labels == NULL || !vxp_is_first_scale(&state->whole))
         return VXP_OK;
     vxp_plan plan;
     vxp_plan_open_part(block->context, block->worker, &state->whole, &block->arrays, core, &plan);

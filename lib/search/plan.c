@@ -135,7 +135,8 @@ vxp_peak_job vxp_peak_job_of(const vxp_plan *plan, vxp_input map, const vxp_list
                         .window = plan->window.neighbours,
                         .peaks = vxp_list_view_of(peaks),
                         .host_scratch = plan->context->memory_limit / 8 * VXP_FILTER_EIGHTHS,
-                        .noise = plan->noise};
+                        .noise = plan->noise,
+                        .scales = plan->request->scales};
     return job;
 }
 
@@ -168,6 +169,8 @@ vxp_status vxp_stage_inputs(vxp_plan *plan, unsigned reads)
     vxp_inputs *inputs = &plan->inputs;
     inputs->image.voxels = rows_of(plan, VXP_INPUT_IMAGE);
     inputs->response.voxels = rows_of(plan, searched);
+    inputs->smaller = rows_of(plan, VXP_INPUT_SMALLER);
+    inputs->larger = rows_of(plan, VXP_INPUT_LARGER);
     inputs->admitted = rows_of(plan, VXP_INPUT_MASK);
     const vxp_rows present = rows_of(plan, VXP_INPUT_PRESENT);
     inputs->image.mask = inputs->response.mask = present.data != NULL ? present : inputs->admitted;

@@ -74,3 +74,9 @@ vxp_arrays vxp_crop_arrays(const vxp_arrays *arrays, const vxp_region *part)
             cropped.of[input] = vxp_region_view(&arrays->of[input], &arrays->region, part);
     return cropped;
 }
+
+void vxp_drop_made_inputs(vxp_arrays *arrays)
+{
+    for (int input = VXP_GIVEN_INPUTS; input < VXP_INPUT_COUNT; input++)
+        arrays->of[input] = (vxp_array){0};
+}

@@ -48,4 +48,7 @@ static inline bool vxp_has_input(const vxp_arrays *arrays, int input)
 
 vxp_arrays vxp_crop_arrays(const vxp_arrays *arrays, const vxp_region *part);
 
+/* Leaves only those that the caller gave. */
+void vxp_drop_made_inputs(vxp_arrays *arrays);
+
 #endif

@@ -5,6 +5,7 @@
 #include "runtime/check.h"
 #include "runtime/sized_struct.h"
 #include "runtime/view.h"
+#include "search/blobs/scales.h"
 #include "search/column_names.h"
 #include "search/fit.h"
 #include "search/options.h"
@@ -194,6 +195,7 @@ static vxp_status check_together(vxp_context *context, int axes, vxp_request *re
     const vxp_find_options *options = &request->options;
     VXP_TRY(vxp_check_filter(context, options->filter, options->sigma, options->spacing, axes,
                              &request->filter));
+    VXP_TRY(vxp_check_scales(context, request));
     VXP_TRY(vxp_check_fit(context, axes, request->shape, &request->options));
     VXP_TRY(check_blank(context, request));
     request->noise = options->noise == VXP_NOISE_AUTO && options->filter != VXP_FILTER_NONE

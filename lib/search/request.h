@@ -11,8 +11,11 @@ typedef struct vxp_request {
     vxp_array input;
     vxp_find_options options; /* whole, and neutral on the axes that they do not bear on */
     vxp_checked_filter filter;
-    vxp_noise noise;     /* VXP_NOISE_AUTO only without a filter */
-    uint64_t blank_bits; /* the element that may be blank */
+    vxp_scales scales;
+    vxp_double3 given_width; /* before the fit's check gave it the first scale's sigma */
+    const vxp_key_range *joint_extremes; /* of all scales for each item, if known; or NULL */
+    vxp_noise noise;                     /* VXP_NOISE_AUTO only without a filter */
+    uint64_t blank_bits;                 /* the element that may be blank */
     vxp_type response_type;
     int64_t items;
     vxp_int3 shape;    /* of an item, with 1 for the axes that it lacks */

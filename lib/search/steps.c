@@ -1,6 +1,9 @@
 #include "search/steps.h"
 
 #include "filter/taps.h"
+#include "search/blobs/overlap.h"
+#include "search/blobs/responses.h"
+#include "search/blobs/scales.h"
 #include "search/collect.h"
 #include "search/fit.h"
 #include "search/labels.h"
@@ -11,6 +14,7 @@
 #include "search/threshold_map.h"
 
 #define READS_SEARCHED (VXP_READS(RESPONSE) | VXP_READS(MASK))
+#define READS_SCALES (READS_SEARCHED | VXP_READS(SMALLER) | VXP_READS(LARGER))
 
 static vxp_int3 padding_reach(const vxp_request *request, const vxp_neighbours *window)
 {
@@ -19,9 +23,9 @@ static vxp_int3 padding_reach(const vxp_request *request, const vxp_neighbours *
     return vxp_int3_all(VXP_PADDING_REACH);
 }
 
-static bool has_filter(const vxp_request *request)
+static bool has_one_filter(const vxp_request *request)
 {
-    return request->options.filter != VXP_FILTER_NONE;
+    return request->options.filter != VXP_FILTER_NONE && !vxp_finds_blobs(request);
 }
 
 /* A hole within the taps' reach is filled from as far again. Integers have only blanks. */
@@ -93,6 +97,11 @@ static bool has_border(const vxp_request *request)
     return !vxp_is_same_voxel(request->options.border, vxp_int3_all(0));
 }
 
+static bool has_overlap(const vxp_request *request)
+{
+    return vxp_finds_blobs(request) && request->options.top > 0;
+}
+
 static bool has_distance(const vxp_request *request)
 {
     return request->options.min_distance > 0 && request->options.top > 0;
@@ -135,6 +144,13 @@ static vxp_int3 fit_reach(const vxp_request *request, const vxp_neighbours *wind
     return vxp_fit_radii(&request->options, request->shape);
 }
 
+static vxp_int3 touching_reach(const vxp_request *request, const vxp_neighbours *window)
+{
+    (void)request;
+    (void)window;
+    return vxp_int3_all(1);
+}
+
 /* clang-format off */
 #define MAP_COLUMN(input) {.stage = VXP_STAGE_COLUMNS, .map = (input), .rule = VXP_RULE_MAP_ELEMENT}
 #define FOUR_MAP_COLUMNS(input) \
@@ -149,7 +165,11 @@ static const vxp_search_step steps[] = {
     /* It reads the image and the mask only if there prove to be blanks. */
     {.stage = VXP_STAGE_IMAGE, .applies = vxp_may_have_blanks, .run = vxp_leave_out_blanks},
 
-    {.stage = VXP_STAGE_IMAGE, .applies = has_filter, .run = filter_image,
+    {.stage = VXP_STAGE_IMAGE, .applies = has_one_filter, .run = filter_image,
+     .reads = VXP_READS(IMAGE), .reach = filter_reach, .has_thread_scratch = true},
+
+    /* The next scale's filter reaches further, but blocks have the halo of the widest. */
+    {.stage = VXP_STAGE_IMAGE, .applies = vxp_finds_blobs, .run = vxp_filter_scales,
      .reads = VXP_READS(IMAGE), .reach = filter_reach, .has_thread_scratch = true},
 
     {.stage = VXP_STAGE_ITEM, .applies = vxp_has_noise_tiles, .run = vxp_find_noise,
@@ -159,7 +179,8 @@ static const vxp_search_step steps[] = {
 
     {.stage = VXP_STAGE_ITEM, .map = VXP_INPUT_THRESHOLDS, .run = vxp_raise_all_to_map},
 
-    {.stage = VXP_STAGE_ITEM, .map = VXP_INPUT_LABELS, .run = vxp_list_all_labels},
+    {.stage = VXP_STAGE_ITEM, .applies = vxp_is_first_scale, .map = VXP_INPUT_LABELS,
+     .run = vxp_list_all_labels},
 
     {.stage = VXP_STAGE_MAP, .applies = vxp_has_snr, .run = vxp_map_noise,
      .reads = VXP_READS(IMAGE) | READS_SEARCHED, .reach = vxp_map_reach},
@@ -182,11 +203,17 @@ static const vxp_search_step steps[] = {
     {.stage = VXP_STAGE_TEST, .applies = vxp_has_local_noise, .rule = VXP_RULE_NOISE,
      .drops = true, .counter = VXP_UNCOUNTED},
 
+    {.stage = VXP_STAGE_TEST, .applies = vxp_finds_blobs, .rule = VXP_RULE_SCALES,
+     .reads = READS_SCALES, .reach = window_reach, .drops = true, .counter = VXP_UNCOUNTED},
+
     {.stage = VXP_STAGE_TEST, .applies = has_border, .rule = VXP_RULE_BORDER,
      .drops = true, .counter = VXP_STEP_BORDER},
 
     {.stage = VXP_STAGE_TEST, .map = VXP_INPUT_LABELS, .rule = VXP_RULE_LABELLED,
      .drops = true, .counter = VXP_STEP_LABELS},
+
+    {.stage = VXP_STAGE_LIST, .applies = has_overlap, .run = vxp_drop_overlapping,
+     .scratch = VXP_OVERLAP_SCRATCH, .drops = true, .counter = VXP_STEP_OVERLAP},
 
     {.stage = VXP_STAGE_LIST, .applies = has_distance, .run = vxp_keep_candidates_apart,
      .scratch = 160, .drops = true, .counter = VXP_STEP_DISTANCE},
@@ -214,6 +241,9 @@ static const vxp_search_step steps[] = {
     MAP_COLUMN(VXP_INPUT_LABELS),
     FOUR_MAP_COLUMNS(VXP_INPUT_SAMPLES), FOUR_MAP_COLUMNS(VXP_INPUT_SAMPLES + 4),
     FOUR_MAP_COLUMNS(VXP_INPUT_SAMPLES + 8), FOUR_MAP_COLUMNS(VXP_INPUT_SAMPLES + 12),
+
+    {.stage = VXP_STAGE_COLUMNS, .applies = vxp_finds_blobs, .rule = VXP_RULE_SIGMA,
+     .reads = READS_SCALES, .reach = touching_reach, .writes = {&vxp_sigma_column}},
 
     /* It comes last, since blocks know a plateau's mean only after every rule has run. */
     {.stage = VXP_STAGE_COLUMNS, .applies = vxp_merges_plateaus, .run = vxp_place_plateaus},

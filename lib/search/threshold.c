@@ -175,12 +175,14 @@ vxp_status vxp_settle_thresholds(vxp_worker *worker, const vxp_request *request,
     vxp_key_range *extremes = NULL;
     vxp_median_mad *median_mads = NULL;
     vxp_status status = VXP_OK;
-    if (needs.extremes)
+    if (needs.extremes && request->joint_extremes == NULL)
         status = vxp_find_extremes(worker, &inputs->response, needs.within, &extremes);
     if (status == VXP_OK && needs.median_mad)
         status = vxp_find_median_mads(worker, inputs, vxp_polarity_of(request), &median_mads);
     if (status == VXP_OK)
-        vxp_draw_thresholds(request, request->items, extremes, median_mads, thresholds);
+        vxp_draw_thresholds(request, request->items,
+                            extremes != NULL ? extremes : request->joint_extremes, median_mads,
+                            thresholds);
     free(extremes);
     free(median_mads);
     return status;

@@ -5,7 +5,7 @@
 #include "shared/list.h"
 #include "shared/squeeze.h"
 
-/* The caller gives all but the last two. */
+/* The caller gives those before the response. */
 typedef enum vxp_input {
     VXP_INPUT_IMAGE,
     VXP_INPUT_MASK,
@@ -14,6 +14,8 @@ typedef enum vxp_input {
     VXP_INPUT_SAMPLES,
     VXP_INPUT_RESPONSE =
         VXP_INPUT_SAMPLES + VXP_MAX_SAMPLES, /* with no filter, the image stands in for it */
+    VXP_INPUT_SMALLER, /* this and the next are the responses of the scales on either side */
+    VXP_INPUT_LARGER,
     VXP_INPUT_PRESENT, /* the mask less the blank voxels, if there are any; read with the mask */
     VXP_INPUT_COUNT
 } vxp_input;
@@ -37,6 +39,7 @@ typedef struct vxp_inputs {
     vxp_volume image, response;
     vxp_type image_type;
     vxp_rows admitted; /* the caller's own mask, whereas the volumes' leaves out blanks too */
+    vxp_rows smaller, larger; /* like the response's voxels; NULL where there is no such scale */
     vxp_placement place;
 } vxp_inputs;
 

@@ -5,6 +5,7 @@
 #include "shared/maps.h"
 #include "shared/neighbours.h"
 #include "shared/sampling.h"
+#include "shared/scales.h"
 #include "shared/snr.h"
 
 #define VXP_MOST_RULE_COLUMNS 8
@@ -17,6 +18,7 @@ typedef struct vxp_peak_job {
     vxp_polarity polarity; /* of the response */
     vxp_neighbours window;
     vxp_noise_map noise; /* with `snr` */
+    vxp_scales scales;
     vxp_list_view peaks;
     vxp_positions positions; /* the caller's, where they take the place of a search */
     int64_t host_scratch;    /* the bytes that all threads may take, if one can do with them */

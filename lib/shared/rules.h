@@ -4,6 +4,7 @@
 #ifndef VXP_SHARED_RULES_H
 #define VXP_SHARED_RULES_H
 
+#include "shared/blob.h"
 #include "shared/nearest_voxel.h"
 #include "shared/refine.h"
 
@@ -17,6 +18,8 @@ typedef enum vxp_rule {
     VXP_RULE_NEAREST_VOXEL,
     VXP_RULE_NOISE,
     VXP_RULE_SNR,
+    VXP_RULE_SCALES,
+    VXP_RULE_SIGMA,
     VXP_RULE_COUNT
 } vxp_rule;
 
@@ -75,6 +78,12 @@ VXP_INLINE void vxp_apply_rule(vxp_rule rule, const vxp_peak_job *job, int64_t p
         break;
     case VXP_RULE_SNR:
         ((double *)job->columns[0])[peak] = vxp_snr_of(job, peak);
+        break;
+    case VXP_RULE_SCALES:
+        ((uint8_t *)job->columns[0])[peak] = vxp_stands_in_scales(job, peak);
+        break;
+    case VXP_RULE_SIGMA:
+        ((vxp_double3 *)job->columns[0])[peak] = vxp_blob_sigma(job, peak);
         break;
     case VXP_RULE_FIT:
     case VXP_RULE_COUNT:

@@ -4,6 +4,7 @@
 #include <stdlib.h>
 
 #include "model/maps.h"
+#include "model/reference_blobs.h"
 #include "model/response.h"
 #include "model/steps/steps.h"
 
@@ -169,6 +170,8 @@ result reference_find(const vxp_array *input, const vxp_find_options *options)
 bool expect_reference(const char *what, const result *found, const vxp_array *input,
                       const vxp_find_options *options)
 {
+    if (options->max_sigma != VXP_UNSET)
+        return expect_reference_blobs(what, found, input, options);
     response searched = new_response(input, options);
     double *snr = has_local_noise(options) ? new_snr_map(input, options) : NULL;
     result expected = find_like(&searched, snr, options, found);

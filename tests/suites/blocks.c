@@ -233,7 +233,7 @@ static void every_option_changes_the_fingerprint(void)
     prominent.prominence = 1;
     change_each_option(prominent, offsetof(vxp_find_options, prominence),
                        offsetof(vxp_find_options, max_sigma));
-    scaled.max_sigma = 2;
+    scaled.max_sigma = 1; /* so that no scales_per_octave passes the limit */
     change_each_option(scaled, offsetof(vxp_find_options, max_sigma), sizeof options);
     options.refine = VXP_REFINE_GAUSSIAN;
     options.width = vxp_double3_all(1);
