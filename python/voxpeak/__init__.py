@@ -8,6 +8,7 @@ from ._lists import release_memory
 from ._peaks import Peaks
 from ._sample import extract, sample
 from ._skimage import peak_local_max
+from ._skimage.blobs import blob_dog, blob_log
 from ._sweep import Sweep, sweep
 
 __version__: str = _library.vxp_version().decode()
@@ -15,6 +16,8 @@ __version__: str = _library.vxp_version().decode()
 __all__ = [
     "Peaks",
     "Sweep",
+    "blob_dog",
+    "blob_log",
     "extract",
     "filter",
     "find_peaks",
