@@ -7,7 +7,6 @@
 #include "runtime/dispatch.h"
 #include "runtime/sized_struct.h"
 #include "runtime/view.h"
-#include "search/blobs/scales.h"
 #include "search/blobs/whole.h"
 #include "search/labels.h"
 #include "search/merge.h"

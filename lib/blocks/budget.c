@@ -30,12 +30,6 @@ static int64_t share(const vxp_block_state *state, int eighths)
     return state->limit / 8 * eighths;
 }
 
-/* The states of a search's scales have equal parts of it. */
-static int64_t store_share(const vxp_block_state *state)
-{
-    return share(state, STORE_EIGHTHS) / state->whole.scales.count;
-}
-
 static bool is_gpu(const vxp_worker *worker)
 {
     return worker->engine->memory == VXP_MEMORY_DEVICE;
@@ -93,7 +87,7 @@ int64_t vxp_most_tile_voxels(const vxp_block_state *state)
 
 int64_t vxp_most_sample(const vxp_block_state *state)
 {
-    return store_share(state) / SAMPLE_BYTES;
+    return share(state, STORE_EIGHTHS) / SAMPLE_BYTES / state->whole.scales.count;
 }
 
 /* Candidates that lack the positions of plateaus' peaks get them then, as the result does. */
@@ -108,22 +102,30 @@ static int64_t select_bytes(const vxp_block_state *state, const vxp_table *table
 
 int64_t vxp_most_candidates(const vxp_block_state *state, const vxp_table *table)
 {
-    /* Candidates are there twice as they grow, and have two lists beside them when thinned. */
+    /* Candidates are there twice as they grow, and have two lists beside them when thinned. While
+     * one scale's table grows, those of the others may be half empty. */
     const int64_t stored = PEAK_BYTES + vxp_table_row_bytes(table);
-    const int64_t thinning =
-        stored + (table == &state->members ? MEMBER_WORK_BYTES : stored + PEAK_BYTES);
+    const int64_t thinning = (state->whole.scales.count > 1 ? 2 : 1) * stored +
+                             (table == &state->members ? MEMBER_WORK_BYTES : stored + PEAK_BYTES);
     const int64_t most =
-        vxp_min(store_share(state) / thinning,
-                state->limit / state->whole.scales.count / select_bytes(state, table));
+        vxp_min(share(state, STORE_EIGHTHS) / thinning, state->limit / select_bytes(state, table));
     return table == &state->members ? vxp_min(most, VXP_MOST_RUNS) : most;
+}
+
+/* The part of the room for candidates that a table takes, unless it is `but`. */
+static double part_taken(const vxp_block_state *state, const vxp_table *table, const vxp_table *but)
+{
+    return table == but || table->list.count == 0
+               ? 0
+               : (double)table->list.count / (double)vxp_max(vxp_most_candidates(state, table), 1);
 }
 
 int64_t vxp_room_in(const vxp_block_state *state, const vxp_table *table)
 {
-    const vxp_table *other = table == &state->members ? &state->candidates : &state->members;
     const int64_t most = vxp_most_candidates(state, table);
-    const double taken =
-        (double)other->list.count / (double)vxp_max(vxp_most_candidates(state, other), 1);
+    double taken = 0;
+    VXP_EACH_SCALE (own, state->first)
+        taken += part_taken(own, &own->candidates, table) + part_taken(own, &own->members, table);
     return most - (int64_t)(taken * (double)most) - table->list.count;
 }
 
@@ -139,9 +141,11 @@ int64_t vxp_most_plateaus(const vxp_block_state *state)
 
 bool vxp_select_needs_scratch(const vxp_block_state *state)
 {
-    return state->candidates.list.count * select_bytes(state, &state->candidates) +
-               state->members.list.count * select_bytes(state, &state->members) >
-           store_share(state);
+    int64_t bytes = 0;
+    VXP_EACH_SCALE (own, state->first)
+        bytes += own->candidates.list.count * select_bytes(own, &own->candidates) +
+                 own->members.list.count * select_bytes(own, &own->members);
+    return bytes > share(state, STORE_EIGHTHS);
 }
 
 typedef struct size_text {
@@ -198,8 +202,6 @@ vxp_status vxp_refuse_candidates(const vxp_block_state *state)
     const char *remedy = "set top";
     if (is_mostly_members)
         remedy = "use ties last, which keeps nothing of plateaus";
-    else if (state->whole.scales.count > 1)
-        remedy = "search fewer scales, since each has room for as many";
     else if (options->max_sigma != VXP_UNSET || options->min_distance > 0 ||
              options->top_per_label != INT64_MAX)
         remedy = "use a wider window";

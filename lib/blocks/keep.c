@@ -7,9 +7,7 @@
 
 #include "blocks/budget.h"
 #include "blocks/plateaus.h"
-#include "blocks/scales.h"
 #include "search/blobs/join.h"
-#include "search/blobs/scales.h"
 #include "search/candidates.h"
 #include "search/stored.h"
 
@@ -111,7 +109,8 @@ static vxp_status make_room(vxp_block_state *state, vxp_table *table)
     if (was_at_most && room <= vxp_most_candidates(state, table) / parts)
         return vxp_refuse_candidates(state);
     /* Thinning goes through both tables, so the next time is put off by the length of both. */
-    const int64_t more = vxp_max(count_stored(state), FIRST_CAPACITY - table->list.count);
+    const int64_t more = vxp_max(count_stored(state),
+                                 FIRST_CAPACITY / state->whole.scales.count - table->list.count);
     return vxp_table_reserve(state->context->cpu->engine, table,
                              table->list.count + vxp_min(more, room));
 }
@@ -119,11 +118,11 @@ static vxp_status make_room(vxp_block_state *state, vxp_table *table)
 vxp_status vxp_state_make_room(vxp_block_state *state, vxp_table *table)
 {
     const bool is_full = table->list.count == vxp_list_capacity(&table->list);
-    if (!is_full && --state->unchecked >= 0)
+    if (!is_full && --state->first->unchecked >= 0)
         return VXP_OK;
     if (is_full || vxp_room_in(state, table) <= 0)
         VXP_TRY(make_room(state, table));
-    state->unchecked =
+    state->first->unchecked =
         vxp_min(vxp_room_in(state, &state->candidates), vxp_room_in(state, &state->members)) - 1;
     return VXP_OK;
 }
@@ -171,9 +170,8 @@ vxp_status vxp_state_select(vxp_block_state *state, const vxp_worker *worker, vx
     if (state->image_ranges != NULL)
         VXP_TRY(vxp_check_precision(&context->error, state->whole.input.type, state->image_ranges,
                                     state->whole.items));
-    VXP_EACH_SCALE (own, state)
-        if (vxp_select_needs_scratch(own))
-            vxp_context_trim(context);
+    if (vxp_select_needs_scratch(state))
+        vxp_context_trim(context);
     const vxp_arrays no_voxels = {.region = vxp_whole_region(&state->whole)};
     vxp_plan plan;
     vxp_plan_open(context, context->cpu, &state->whole, &no_voxels, &plan);

@@ -3,7 +3,6 @@
 #include <stdlib.h>
 
 #include "runtime/check.h"
-#include "search/blobs/scales.h"
 
 static void widen(vxp_sides *halo, vxp_sides other)
 {
@@ -22,7 +21,7 @@ static void widen_all(vxp_halos *halos, const vxp_halos *other)
 vxp_status vxp_scales_open(vxp_context *context, const vxp_request *whole, vxp_block_state *first)
 {
     VXP_TRY(vxp_state_open(context, whole, first));
-    vxp_block_state *last = first;
+    vxp_block_state *last = first->first = first;
     for (int scale = 1; scale < whole->scales.count; scale++) {
         vxp_request own;
         VXP_TRY(vxp_request_for_scale(context, whole, scale, &own));
@@ -30,6 +29,7 @@ vxp_status vxp_scales_open(vxp_context *context, const vxp_request *whole, vxp_b
         if (last == NULL)
             return VXP_ERROR_MEMORY;
         VXP_TRY(vxp_state_open(context, &own, last));
+        last->first = first;
         widen_all(&first->halos, &last->halos);
         widen_all(&first->unpadded_halos, &last->unpadded_halos);
     }

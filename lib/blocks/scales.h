@@ -5,11 +5,6 @@
 
 #include "blocks/bytes.h"
 
-/* NOLINTBEGIN(bugprone-macro-parentheses): it declares `state` */
-#define VXP_EACH_SCALE(state, first)                                                               \
-    for (vxp_block_state *state = (first); (state) != NULL; (state) = (state)->larger)
-/* NOLINTEND(bugprone-macro-parentheses) */
-
 /* Each does for all scales what the function of a single state does. */
 vxp_status vxp_scales_open(vxp_context *context, const vxp_request *whole, vxp_block_state *first);
 void vxp_scales_close(vxp_block_state *first);

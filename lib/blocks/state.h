@@ -17,10 +17,11 @@ typedef struct vxp_cutoff {
 
 typedef struct vxp_block_state {
     vxp_context *context;
-    struct vxp_block_state *larger; /* that of the next scale, or NULL: see scales.h */
-    vxp_request whole;              /* its inputs' elements are not read */
-    vxp_volume volume;              /* with neither voxels nor mask */
-    vxp_search_window window;       /* its offsets last until a block is searched */
+    /* Those of the first scale, and of the next or NULL: see scales.h. */
+    struct vxp_block_state *first, *larger;
+    vxp_request whole;        /* its inputs' elements are not read */
+    vxp_volume volume;        /* with neither voxels nor mask */
+    vxp_search_window window; /* its offsets last until a block is searched */
     vxp_threshold_needs needs;
     vxp_halos halos;
     vxp_halos unpadded_halos; /* for items in which 0 is not taken for blank */
@@ -51,9 +52,15 @@ typedef struct vxp_block_state {
      * has the member's column and a position, which most candidates are thus spared. It holds what
      * is no peak yet, and the peaks that need that position. */
     vxp_table candidates, members;
-    int64_t unchecked; /* entries that are known to fit the limit, whichever table they go to */
+    int64_t unchecked; /* entries that are known to fit the limit, whichever table they go to; the
+                        * first state counts for all */
     int64_t dropped[VXP_STEP_COUNT]; /* before they were stored, or since */
 } vxp_block_state;
+
+/* NOLINTBEGIN(bugprone-macro-parentheses): it declares `state` */
+#define VXP_EACH_SCALE(state, first)                                                               \
+    for (vxp_block_state *state = (first); (state) != NULL; (state) = (state)->larger)
+/* NOLINTEND(bugprone-macro-parentheses) */
 
 /* Of the memory limit. Labels take it from the blocks' share. */
 #define VXP_LABEL_EIGHTHS 1

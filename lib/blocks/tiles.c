@@ -8,7 +8,6 @@
 #include "blocks/plateaus.h"
 #include "blocks/tile_plateaus.h"
 #include "runtime/move.h"
-#include "search/blobs/scales.h"
 #include "search/candidates.h"
 #include "search/labels.h"
 

@@ -189,13 +189,42 @@ static vxp_status check_blank(vxp_context *context, vxp_request *request)
     return VXP_OK;
 }
 
+vxp_status vxp_request_for_scale(vxp_context *context, const vxp_request *first, int number,
+                                 vxp_request *own)
+{
+    *own = *first;
+    if (number == 0)
+        return VXP_OK;
+    own->scales.number = number;
+    const vxp_double3 voxels = own->filter.sigma = vxp_sigma_of_scale(&first->scales, number);
+    const vxp_double3 spacing = first->options.spacing;
+    own->options.sigma =
+        vxp_double3_of(voxels.z * spacing.z, voxels.y * spacing.y, voxels.x * spacing.x);
+    own->options.width = first->given_width;
+    return vxp_check_fit(context, first->input.axes - first->options.batch, first->shape,
+                         &own->options);
+}
+
+/* The last scale's fit has the largest box. */
+static vxp_status check_scales(vxp_context *context, vxp_request *request)
+{
+    request->given_width = request->options.width;
+    request->joint_extremes = NULL;
+    VXP_TRY(vxp_check_scales(context, request->shape, request->filter.sigma, &request->options,
+                             &request->scales));
+    vxp_request last;
+    return request->scales.count > 1
+               ? vxp_request_for_scale(context, request, request->scales.count - 1, &last)
+               : VXP_OK;
+}
+
 /* What the table of options cannot tell. */
 static vxp_status check_together(vxp_context *context, int axes, vxp_request *request)
 {
     const vxp_find_options *options = &request->options;
     VXP_TRY(vxp_check_filter(context, options->filter, options->sigma, options->spacing, axes,
                              &request->filter));
-    VXP_TRY(vxp_check_scales(context, request));
+    VXP_TRY(check_scales(context, request));
     VXP_TRY(vxp_check_fit(context, axes, request->shape, &request->options));
     VXP_TRY(check_blank(context, request));
     request->noise = options->noise == VXP_NOISE_AUTO && options->filter != VXP_FILTER_NONE

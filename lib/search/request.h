@@ -32,6 +32,11 @@ vxp_status vxp_check_search(vxp_context *context, const vxp_array *input,
                             const vxp_find_options *options, vxp_request *request);
 vxp_status vxp_attach_inputs(vxp_context *context, bool reads_maps, vxp_request *request);
 
+/* A search for blobs is an ordinary search at each scale, and the request that was checked is that
+ * of the first. This makes that of another. */
+vxp_status vxp_request_for_scale(vxp_context *context, const vxp_request *first, int number,
+                                 vxp_request *own);
+
 /* The caller's options, or NULL, as this version's struct. Their values are not checked. */
 vxp_status vxp_read_find_options(vxp_context *context, const vxp_find_options *given,
                                  vxp_find_options *whole);
@@ -70,6 +75,16 @@ vxp_map_name vxp_name_of_map(const vxp_request *request, int input);
 /* The part of a given input's own elements that serves a region: on the axes along which a map is
  * broadcast, its one element. */
 vxp_region vxp_own_region(const vxp_request *whole, int input, const vxp_region *region);
+
+static inline bool vxp_finds_blobs(const vxp_request *request)
+{
+    return request->options.max_sigma != VXP_UNSET;
+}
+
+static inline bool vxp_is_first_scale(const vxp_request *request)
+{
+    return request->scales.number == 0;
+}
 
 static inline bool vxp_has_snr(const vxp_request *request)
 {

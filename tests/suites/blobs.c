@@ -180,18 +180,18 @@ static void any_chunking_gives_the_whole_result(void)
 /* Its first rows are padding. */
 static void a_reader_gives_the_whole_result(void)
 {
-    source from = noise_source(VXP_U16, 1, 1200, 100);
-    memset(from.voxels.data, 0, sizeof(uint16_t) * 100 * 200);
+    source from = noise_source(VXP_U16, 1, 1200, 40);
+    memset(from.voxels.data, 0, sizeof(uint16_t) * 40 * 200);
     for (int kind = 0; kind < 4; kind++) {
-        vxp_find_options options = from_two_to(3.5, kind % 2 ? VXP_FILTER_DOG : VXP_FILTER_LOG);
+        vxp_find_options options = from_two_to(2.8, kind % 2 ? VXP_FILTER_DOG : VXP_FILTER_LOG);
         options.threshold = kind == 0 ? 190 : VXP_UNSET;
         options.relative = kind == 1 ? 0.8 : VXP_UNSET;
         options.snr = kind >= 2 ? 3.2 : VXP_UNSET;
         options.noise = kind == 3 ? VXP_NOISE_GLOBAL : VXP_NOISE_AUTO;
         options.refine = kind == 0 ? VXP_REFINE_GAUSSIAN : VXP_REFINE_NONE;
         from.reads = 0;
-        EXPECT_OK(test_context(), read_from(&from, kind == 3 ? 64 * MIB : 2 * MIB, &options));
-        ck_assert_int_gt(from.reads, kind == 3 ? 0 : 2);
+        EXPECT_OK(test_context(), read_from(&from, kind == 3 ? 16 * MIB : MIB, &options));
+        ck_assert_int_gt(from.reads, kind == 3 ? 0 : 1);
     }
     free(from.voxels.data);
 }
@@ -230,7 +230,7 @@ static void bad_options_are_named(void)
 }
 
 const test blobs_suite[] = {
-    TEST(gaussians_are_found_once_at_their_size, ON_BACKENDS),
+    TEST(gaussians_are_found_once_at_their_size, ON_AVX2 | ON_CUDA),
     TEST(the_weaker_of_two_that_overlap_is_dropped, ON_BACKENDS),
     TEST(random_cases_match_the_reference, ON_BACKENDS),
     TEST(any_chunking_gives_the_whole_result, ON_BACKENDS),

@@ -12,10 +12,11 @@ static vxp_scratch slot_of(int scale)
     return (vxp_scratch)(VXP_SCRATCH_RESPONSE + scale % 3);
 }
 
-static vxp_status compute(vxp_plan *plan, const vxp_checked_filter *filter, int scale,
-                          vxp_array source)
+static vxp_status compute(vxp_plan *plan, int scale, vxp_array source)
 {
-    return vxp_filter_to_scratch(plan->context, plan->worker, filter, true, slot_of(scale),
+    vxp_checked_filter filter = plan->request->filter;
+    filter.sigma = vxp_sigma_of_scale(&plan->request->scales, scale);
+    return vxp_filter_to_scratch(plan->context, plan->worker, &filter, true, slot_of(scale),
                                  plan->image_ranges, &source);
 }
 
@@ -36,11 +37,9 @@ vxp_status vxp_filter_scales(vxp_plan *plan)
     const bool has_holes = vxp_has_input(&plan->arrays, VXP_INPUT_RESPONSE);
     const vxp_array source = plan->arrays.of[has_holes ? VXP_INPUT_RESPONSE : VXP_INPUT_IMAGE];
     if (own == 0)
-        VXP_TRY(compute(plan, &request->filter, own, source));
-    if (own + 1 < request->scales.count) {
-        const vxp_checked_filter next = vxp_next_filter(request);
-        VXP_TRY(compute(plan, &next, own + 1, source));
-    }
+        VXP_TRY(compute(plan, own, source));
+    if (own + 1 < request->scales.count)
+        VXP_TRY(compute(plan, own + 1, source));
     VXP_TRY(attach(plan, VXP_INPUT_SMALLER, own - 1));
     VXP_TRY(attach(plan, VXP_INPUT_RESPONSE, own));
     return attach(plan, VXP_INPUT_LARGER, own + 1);

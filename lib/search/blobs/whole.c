@@ -5,7 +5,6 @@
 #include <stdlib.h>
 
 #include "search/blobs/join.h"
-#include "search/blobs/scales.h"
 #include "search/run.h"
 #include "search/selection.h"
 #include "search/statistics.h"
