@@ -25,6 +25,15 @@ axis_list axes_squeezed(const axis_list *axes)
     return squeezed;
 }
 
+axis_list axes_named(const axis_list *axes)
+{
+    axis_list named = {0};
+    for (int i = 0; i < axes->count; i++)
+        if (axes->letters[i] != UNNAMED)
+            axes_append(&named, axes->letters[i], axes->lengths[i]);
+    return named;
+}
+
 shape_text axes_shape(const axis_list *axes)
 {
     shape_text shape = {""};
@@ -111,4 +120,24 @@ outcome axes_fit(const char *path, const axis_list *given, const axis_list *stor
                   "--axes does not fit the shape %s: give a letter for each axis, or lengths that "
                   "share out the planes, as in TZ5C2YX",
                   axes_shape(stored).text);
+}
+
+outcome axes_rename(const char *path, const axis_list *given, axis_list *axes)
+{
+    axis_list fitted;
+    TRY(axes_fit(path, given, axes, &fitted));
+    const axis_list named = axes_squeezed(&fitted);
+    const axis_list stored = axes_squeezed(axes);
+    if (memcmp(named.lengths, stored.lengths, sizeof named.lengths) != 0)
+        return MISUSE(path,
+                      "--axes cannot share out the planes of this format: give a letter for "
+                      "each axis of %s",
+                      axes_shape(&stored).text);
+    if (fitted.count == axes->count &&
+        memcmp(fitted.lengths, axes->lengths, (size_t)axes->count * sizeof *axes->lengths) == 0)
+        *axes = fitted;
+    else
+        for (int i = 0, next = 0; i < axes->count; i++)
+            axes->letters[i] = (char)(axes->lengths[i] > 1 ? named.letters[next++] : UNNAMED);
+    return DONE;
 }

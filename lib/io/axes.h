@@ -20,6 +20,9 @@ void axes_append(axis_list *axes, char letter, int64_t length);
 /* Without those of length 1. */
 axis_list axes_squeezed(const axis_list *axes);
 
+/* Without those that are UNNAMED. */
+axis_list axes_named(const axis_list *axes);
+
 typedef struct shape_text {
     char text[200];
 } shape_text;
@@ -35,5 +38,9 @@ bool axes_parse(const char *text, axis_list *axes);
  * ignored. They match one to one, or else those ahead of Y share out the planes anew. */
 outcome axes_fit(const char *path, const axis_list *given, const axis_list *stored,
                  axis_list *fitted);
+
+/* Gives the `given` letters to the axes of an array in chunks, whose planes cannot be shared out
+ * anew. Axes of length 1 that are left over become UNNAMED. */
+outcome axes_rename(const char *path, const axis_list *given, axis_list *axes);
 
 #endif

@@ -1,10 +1,10 @@
 #include "dialect.h"
 
 #include <ctype.h>
-#include <stdio.h>
 #include <strings.h>
 
 #include "formats.h"
+#include "lsm.h"
 #include "text.h"
 
 #define COUNT_OF(table) (sizeof(table) / sizeof *(table))
@@ -64,14 +64,15 @@ static bool counts_other_axes(const char *description)
 
 const char *dialect_of(TIFF *tiff, const page_stack *stack, const tiff_page *first)
 {
+    if (stack->is_settled)
+        return NULL;
     if (first->stacked_planes > 1)
         return "MetaMorph STK";
     if (stack->pages == 1)
         return NULL;
     const char *software = page_text(tiff, TIFFTAG_SOFTWARE);
     const char *description = page_text(tiff, TIFFTAG_IMAGEDESCRIPTION);
-    if (starts_with(software, "SI.") || starts_with(description, "state.") ||
-        strstr(description, "scanimage.SI") != NULL)
+    if (scanimage_settings(software, description) != NULL)
         return "ScanImage";
     const char *name = by_tag(tiff, stack->is_described);
     if (name != NULL || stack->is_described)
@@ -80,35 +81,17 @@ const char *dialect_of(TIFF *tiff, const page_stack *stack, const tiff_page *fir
     return name == NULL && counts_other_axes(description) ? "a description that counts them" : name;
 }
 
-typedef struct property_text {
-    char text[32];
-} property_text;
-
-/* From <prop id="ID" type="float" value="0.65"/>. The XML that MetaMorph writes is not always well
- * formed, and a parser would refuse a good plane for it. */
-static property_text property(const char *description, const char *id)
-{
-    static const char key[] = "value=\"";
-    const char *element = strstr(description, id);
-    const char *value = element != NULL ? strstr(element, key) : NULL;
-    property_text found = {""};
-    if (value != NULL)
-        snprintf(found.text, sizeof found.text, "%.*s", (int)strcspn(value + strlen(key), "\""),
-                 value + strlen(key));
-    return found;
-}
-
-void dialect_read_spacing(TIFF *tiff, page_stack *stack)
+outcome dialect_describe(TIFF *tiff, page_stack *stack)
 {
     const char *description = page_text(tiff, TIFFTAG_IMAGEDESCRIPTION);
-    double y = 0;
-    double x = 0;
-    if (!starts_with(description, "<MetaData>") ||
-        strcmp(property(description, "\"spatial-calibration-state\"").text, "on") != 0 ||
-        !parse_real(property(description, "\"spatial-calibration-y\"").text, &y) ||
-        !parse_real(property(description, "\"spatial-calibration-x\"").text, &x))
-        return;
-    const property_text unit = property(description, "\"spatial-calibration-units\"");
-    stack->spacing = vxp_double3_of(0, to_micrometres(y, unit.text), to_micrometres(x, unit.text));
-    stack->spacing_source = "MetaMorph's description";
+    const char *settings = scanimage_settings(page_text(tiff, TIFFTAG_SOFTWARE), description);
+    directory_facts facts;
+    TRY(directory_read(tiff, &facts));
+    if (facts.lsm_record.count > 0)
+        return lsm_describe(stack, tiff, facts.lsm_record.offset);
+    if (starts_with(description, "<MetaData>"))
+        return metaseries_describe(stack, tiff);
+    if (facts.metamorph_planes.count > 0)
+        return stk_describe(stack, tiff, &facts);
+    return settings != NULL ? scanimage_describe(stack, settings, description) : DONE;
 }

@@ -5,8 +5,11 @@
 
 #include "window.h"
 
-/* It has one value for each plane. */
-#define METAMORPH_PLANES_TAG 33629
+enum {
+    METAMORPH_KEYS_TAG = 33628,
+    METAMORPH_PLANES_TAG,
+    METAMORPH_WAVELENGTHS_TAG
+};
 
 /* A count, the entries, and a word that links to the next. An entry is a tag and a type of two
  * bytes each, then a count and a value of one word each. */
@@ -59,13 +62,21 @@ static void read_entry(TIFF *tiff, const uint8_t *entry, int word, directory_fac
     const uint64_t tag = number_at(tiff, entry, 2);
     if (tag == TIFFTAG_PREDICTOR)
         facts->has_predictor = value_of(tiff, entry, word) > PREDICTOR_NONE;
+    const tag_place place = {number_at(tiff, entry + 4, word),
+                             number_at(tiff, entry + 4 + word, word)};
+    if (tag == METAMORPH_KEYS_TAG && number_at(tiff, entry + 2, 2) == TIFF_LONG)
+        facts->metamorph_keys = place;
     if (tag == METAMORPH_PLANES_TAG)
-        facts->stacked_planes = number_at(tiff, entry + 4, word);
+        facts->metamorph_planes = place;
+    if (tag == METAMORPH_WAVELENGTHS_TAG)
+        facts->metamorph_wavelengths = place;
+    if (tag == LSM_TAG)
+        facts->lsm_record = place;
     /* A text that fits in the entry itself is too short to name any axes. */
     if (tag == TIFFTAG_IMAGEDESCRIPTION && ++facts->descriptions > 1 &&
-        number_at(tiff, entry + 4, word) > (uint64_t)word) {
-        facts->addition_size = number_at(tiff, entry + 4, word);
-        facts->addition_offset = number_at(tiff, entry + 4 + word, word);
+        place.count > (uint64_t)word) {
+        facts->addition_size = place.count;
+        facts->addition_offset = place.offset;
     }
 }
 

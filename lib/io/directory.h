@@ -7,9 +7,16 @@
 
 #include "bytes.h"
 
+/* Of a tag's values, which are too many to lie in its entry; or zeros. */
+typedef struct tag_place {
+    uint64_t count, offset;
+} tag_place;
+
 typedef struct directory_facts {
-    bool has_predictor;      /* libtiff drops the tag unless the compression is one that uses it */
-    uint64_t stacked_planes; /* MetaMorph's count of the planes that follow one directory, or 0 */
+    bool has_predictor; /* libtiff drops the tag unless the compression is one that uses it */
+    /* MetaMorph's UIC1 to UIC3. The second counts the planes that follow one directory. */
+    tag_place metamorph_keys, metamorph_planes, metamorph_wavelengths;
+    tag_place lsm_record;
     /* Where the last description lies, if there are several. libtiff keeps only the first. */
     uint64_t addition_offset, addition_size;
     int descriptions;

@@ -153,9 +153,8 @@ static outcome check_referral(const image_reader *reader, const plane_folder *fo
     if (is_companion && strchr(folder->series.axes.letters, UNNAMED) == NULL)
         return DONE;
     return FAIL(reader->path,
-                "the planes' OME-XML is in %s, which %s: say what they are with --axes, as ZYX, "
-                "TYX or CYX",
-                name, is_companion ? "voxpeak cannot follow" : "is not among them");
+                "the planes' OME-XML is in %s%s say what they are with --axes, as ZYX, TYX or CYX",
+                name, is_companion ? ": name that file, or" : ", which is not among them:");
 }
 
 static outcome choose_axes(image_reader *reader, const plane_folder *folder)

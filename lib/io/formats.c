@@ -5,14 +5,18 @@
 
 /* Formats that users will try, and must not be told to take for raw. */
 #define FOREIGN_EXTENSIONS                                                                         \
-    ".png .jpg .jpeg .bmp .gif .czi .nd2 .lif .oib .oir .vsi .ims .h5 .hdf .hdf5 .mat .nii .nrrd " \
-    ".dm3 .dm4 .emd .fits"
+    ".jpg .jpeg .bmp .gif .czi .nd2 .lif .oib .oir .vsi .hdf .mat .nrrd .dm3 .dm4"
 
 /* An opener, or NULL if the library that it needs is left out. */
 #ifdef HAVE_TIFF
 #define IF_TIFF(open) open
 #else
 #define IF_TIFF(open) NULL
+#endif
+#ifdef HAVE_EXPAT
+#define IF_EXPAT(open) open
+#else
+#define IF_EXPAT(open) NULL
 #endif
 #ifdef HAVE_JANSSON
 #define IF_JANSSON(open) open
@@ -65,6 +69,14 @@ static const demuxer demuxers[] = {
     {"TIFF", tiff_recognise, NULL, IF_TIFF(tiff_open), "libtiff"},
     {"Zarr", NULL, zarr_recognise_folder, IF_JANSSON(zarr_open), "Jansson"},
     {"NumPy", npy_recognise, NULL, npy_open, NULL},
+    {"HDF5", hdf5_recognise, NULL, IF_HDF5(hdf5_open), "libhdf5"},
+    {"FITS", fits_recognise, NULL, IF_CFITSIO(fits_open), "CFITSIO"},
+    {"NIfTI", nifti_recognise, NULL, IF_NIFTI(nifti_open), "nifti_clib"},
+    {"PNG", png_recognise, NULL, IF_PNG(png_open), "libpng"},
+    {"OME-XML", companion_recognise, NULL, IF_TIFF(IF_EXPAT(companion_open)), "libtiff or Expat"},
+    {"BigDataViewer", bdv_recognise, NULL, IF_HDF5(IF_EXPAT(bdv_open)), "libhdf5 or Expat"},
+    {"EM", em_recognise, NULL, em_open, NULL},
+    {"DeltaVision", deltavision_recognise, NULL, deltavision_open, NULL},
     {"MRC", mrc_recognise, NULL, mrc_open, NULL},
 };
 
@@ -105,6 +117,11 @@ static outcome refuse_unknown(const char *path, bool may_be_raw)
         return MISUSE(
             path, may_be_raw ? "a raw file needs --shape and --type"
                              : "a mask or footprint cannot be raw: save it as TIFF, MRC or NumPy");
+    if (has_extension(path, ".img"))
+        return FAIL(path, "this has no header: of a NIfTI pair, name its .hdr file%s",
+                    may_be_raw ? "; if it is raw, give --shape and --type" : "");
+    if (has_extension(path, ".hdr"))
+        return FAIL(path, "cannot read Analyze or ENVI headers: save the image as NIfTI or TIFF");
     if (has_extension(path, ".npz"))
         return FAIL(path, "this is an archive of arrays: save one of them with numpy.save");
     if (has_extension(path, ".bz2 .xz .zst .zip"))

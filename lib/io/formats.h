@@ -32,12 +32,44 @@ outcome ndtiff_open(image_reader *reader, const uint8_t *head);
 bool zarr_recognise_folder(const char *folder);
 outcome zarr_open(image_reader *reader, const uint8_t *head);
 
+bool em_recognise(const image_reader *reader, const uint8_t *head);
+outcome em_open(image_reader *reader, const uint8_t *head);
+
+bool deltavision_recognise(const image_reader *reader, const uint8_t *head);
+outcome deltavision_open(image_reader *reader, const uint8_t *head);
+
+bool png_recognise(const image_reader *reader, const uint8_t *head);
+outcome png_open(image_reader *reader, const uint8_t *head);
+
+bool fits_recognise(const image_reader *reader, const uint8_t *head);
+outcome fits_open(image_reader *reader, const uint8_t *head);
+
+bool nifti_recognise(const image_reader *reader, const uint8_t *head);
+outcome nifti_open(image_reader *reader, const uint8_t *head);
+
+bool hdf5_recognise(const image_reader *reader, const uint8_t *head);
+outcome hdf5_open(image_reader *reader, const uint8_t *head);
+
+/* XML that names the files with the voxels: OME-TIFF's companion file, and BigDataViewer's. */
+bool companion_recognise(const image_reader *reader, const uint8_t *head);
+outcome companion_open(image_reader *reader, const uint8_t *head);
+bool bdv_recognise(const image_reader *reader, const uint8_t *head);
+outcome bdv_open(image_reader *reader, const uint8_t *head);
+
 /* For a folder that no format recognises. */
 outcome folder_open(image_reader *reader, const raw_format *raw);
 
 /* An opener says how many there are, and these fail unless reader->choice is among them. */
 outcome reader_set_levels(image_reader *reader, int64_t count);
 outcome reader_set_series(image_reader *reader, int64_t count);
+
+/* As reader_set_series(), but takes the `usual` one unless the user chose. It says so if the file
+ * stands for several `candidates`. */
+outcome reader_choose_series(image_reader *reader, int64_t count, int64_t usual,
+                             int64_t candidates);
+
+/* Makes `bytes` those of another file, which has the voxels. It is not decompressed. */
+outcome reader_turn_to_file(image_reader *reader, const char *path);
 
 /* As reader_open_as(), for a file in a folder of planes. */
 outcome reader_open_plane(const char *path, const raw_format *raw, image_reader *reader);

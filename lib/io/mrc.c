@@ -10,7 +10,6 @@
 #define MRC_EXTENSIONS ".mrc .map .ccp4 .rec " FRAME_EXTENSIONS
 #define HEADER_SIZE 1024
 #define LABEL_SIZE 80
-#define DELTAVISION_ID 0xC0A0
 #define FOUR_BIT_MODE 101
 #define INVERTED_Y_AXIS (-2)
 
@@ -183,10 +182,6 @@ static outcome open_sections(image_reader *reader, const uint8_t *head)
         return FAIL(reader->path, "the MRC header's axes are %d,%d,%d, which is no order of 1,2,3",
                     integer_at(header, AXES), integer_at(header, AXES + 1),
                     integer_at(header, AXES + 2));
-    if (((uint32_t)integer_at(header, CREATOR) >> (header.big_endian ? 16 : 0) & 0xFFFF) ==
-        DELTAVISION_ID)
-        return FAIL(reader->path, "cannot tell channels from planes in a DeltaVision file: save it "
-                                  "as OME-TIFF");
     reader->format = "MRC";
     snprintf(reader->axes, sizeof reader->axes, "T%c%c%c", 'X' + order[2], 'X' + order[1],
              'X' + order[0]);

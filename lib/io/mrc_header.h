@@ -22,7 +22,6 @@ enum {
     MAXIMUM = 20,
     SPACE_GROUP = 22,
     EXTENSION_SIZE = 23,
-    CREATOR = 24,
     EXTENSION_TYPE = 26,
     FORMAT_VERSION = 27,
     STAMP_OF_IMOD = 38,

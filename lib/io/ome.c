@@ -1,312 +1,303 @@
-/* OME-XML, as far as it tells which directory holds which plane, and a voxel's size. */
-#include <expat.h>
+/* OME-TIFF: chooses an image of the OME-XML, and finds the pages of its planes. They may be in
+ * other files, and so may the XML. */
 #include <stdio.h>
 #include <stdlib.h>
-#include <string.h>
 
-#include "stack.h"
-#include "text.h"
+#include "formats.h"
+#include "ome_xml.h"
+#include "tiff_set.h"
 
-#define NAMESPACE_END '|'
 #define NO_DIRECTORY (-1)
+/* How often runs may list a plane, on average. It bounds the work. */
+#define MOST_OVERLAP 16
 
-typedef struct uuid_text {
-    char text[128];
-} uuid_text;
-
-/* Which images say where their planes are. Images count from 1. */
-typedef struct image_census {
-    int placed, last_placed; /* in any file */
-    int here, last_here;     /* in this one */
-} image_census;
-
-/* It runs twice: for the census, and then to read. */
-typedef struct ome_parser {
+/* A document, and which of the files that it names is the one that was opened. */
+typedef struct ome_view {
     page_stack *stack;
-    outcome result;
-    bool takes_census;
-    image_census census;
-    int only_image; /* the one that this file holds, of a set with a file for each; or 0 */
-    bool skips_image;
-    int images_seen, images;
-    bool names_this_file;
-    bool has_tiff_data, is_binary_only;
-    bool in_uuid;
-    uuid_text own_uuid, uuid;
-    plane_index run_start; /* of the last TiffData */
-} ome_parser;
+    const ome_document *document;
+    const char *own_uuid;
+    const char *holder; /* the name of the file with the XML, or NULL for the opened one */
+    bool names_one_file;
+} ome_view;
 
-static const char *attribute(const char **attributes, const char *name, const char *otherwise)
+typedef struct placed_run {
+    const ome_run *run;
+    const char *file_name; /* NULL for the opened file */
+    page_range pages;      /* of that file */
+} placed_run;
+
+static bool names_one_file(const ome_document *document)
 {
-    for (; attributes[0] != NULL; attributes += 2)
-        if (strcmp(attributes[0], name) == 0)
-            return attributes[1];
-    return otherwise;
+    const char *uuid = NULL;
+    for (int64_t i = 0; i < document->run_count; i++) {
+        const char *next = document->runs[i].uuid;
+        if (uuid != NULL && next != NULL && strcmp(uuid, next) != 0)
+            return false;
+        uuid = next != NULL ? next : uuid;
+    }
+    return true;
 }
 
-static outcome read_count(const page_stack *stack, const char **attributes, const char *name,
-                          const char *otherwise, int64_t *count)
+/* A file's UUID survives renaming, but Micro-Manager's files do not state their own. */
+static bool is_own(const ome_view *view, const ome_run *run)
 {
-    const char *text = attribute(attributes, name, otherwise);
-    if (!parse_count(text, count))
-        return FAIL(stack->path, "the OME-XML is corrupt: %s is \"%.40s\"", name, text);
+    if (view->stack->directories == 0)
+        return false;
+    if (run->uuid == NULL)
+        return view->holder == NULL;
+    const char *slash = strrchr(view->stack->path, '/');
+    if (view->own_uuid[0] != '\0')
+        return strcmp(view->own_uuid, run->uuid) == 0;
+    return view->names_one_file ||
+           strcmp(run->file_name, slash != NULL ? slash + 1 : view->stack->path) == 0;
+}
+
+/* An image that does not say where its planes are has all the directories. */
+static const ome_run *runs_of(const ome_view *view, const ome_image *image, int64_t *count)
+{
+    static const ome_run all = {.count = ALL_DIRECTORIES};
+    *count = larger(image->runs, 1);
+    return image->runs > 0 ? view->document->runs + image->first_run : &all;
+}
+
+static bool has_own_planes(const ome_view *view, const ome_image *image)
+{
+    int64_t count = 0;
+    const ome_run *runs = runs_of(view, image, &count);
+    for (int64_t i = 0; i < count; i++)
+        if (is_own(view, &runs[i]))
+            return true;
+    return false;
+}
+
+static void take_spacing(page_stack *stack, const ome_image *image)
+{
+    stack->spacing = image->spacing;
+    stack->spacing_source = "the OME-XML";
+}
+
+/* In a folder of planes, the XML describes them all, or refers to a file that does. */
+static void describe_set(const ome_view *view)
+{
+    const ome_document *document = view->document;
+    plane_set *set = &view->stack->set;
+    memcpy(set->described_in, document->metadata_file, sizeof set->described_in);
+    set->images = (int)document->image_count;
+    if (set->images == 0)
+        return;
+    const int64_t *counts = document->images->counts;
+    take_spacing(view->stack, document->images);
+    set->size = (plane_index){larger(counts[STACK_Z], 1), larger(counts[STACK_C], 1),
+                              larger(counts[STACK_T], 1)};
+    for (int64_t i = 0; i < document->run_count; i++) {
+        const ome_run *run = &document->runs[i];
+        if (run->uuid == NULL || !is_own(view, run))
+            continue;
+        set->place = (plane_index){run->first[STACK_Z], run->first[STACK_C], run->first[STACK_T]};
+        set->has_place = true;
+    }
+}
+
+/* Unless the user chooses, a file stands for the first image that has planes in it. */
+static outcome choose_image(const ome_view *view, const ome_image **image)
+{
+    page_stack *stack = view->stack;
+    const ome_document *document = view->document;
+    int64_t chosen = 0;
+    int64_t held = stack->directories > 0 ? 0 : document->image_count;
+    for (int64_t i = document->image_count - 1; i >= 0; i--)
+        if (has_own_planes(view, &document->images[i])) {
+            chosen = i;
+            held++;
+        }
+    if (document->image_count == 0)
+        return FAIL(stack->path, "the OME-XML describes no image");
+    if (held == 0)
+        return FAIL(stack->path,
+                    "the OME-XML puts all planes in other files: this one was renamed, "
+                    "or has a copy of their description");
+    TRY(reader_choose_series(stack->reader, document->image_count, chosen, held));
+    chosen = stack->reader->choice.series;
+    *image = &document->images[chosen];
+    if ((*image)->runs == 0 && chosen > 0)
+        return FAIL(stack->path, "the OME-XML does not say where the planes of series %lld are",
+                    (long long)chosen);
     return DONE;
 }
 
-static double read_spacing(const char **attributes, const char *name, const char *unit_name)
+static int compare_files(const void *a, const void *b)
 {
-    double size = 0;
-    if (!parse_real(attribute(attributes, name, ""), &size))
-        return 0;
-    return to_micrometres(size, attribute(attributes, unit_name, "um"));
+    const char *left = ((const placed_run *)a)->file_name;
+    const char *right = ((const placed_run *)b)->file_name;
+    return left != NULL && right != NULL ? strcmp(left, right) : (left != NULL) - (right != NULL);
 }
 
-static outcome read_axes(page_stack *stack, const char **attributes)
+static int compare_runs(const void *a, const void *b)
 {
-    int64_t *counts = stack->counts;
-    TRY(read_count(stack, attributes, "SizeZ", "", &counts[STACK_Z]));
-    TRY(read_count(stack, attributes, "SizeC", "", &counts[STACK_C]));
-    TRY(read_count(stack, attributes, "SizeT", "", &counts[STACK_T]));
-    counts[STACK_C] = vxp_divide_up(counts[STACK_C], stack->samples);
-    const char *order = attribute(attributes, "DimensionOrder", "");
-    if (strncmp(order, "XY", 2) != 0 || !stack_set_order(stack, order + 2))
-        return FAIL(stack->path, "the OME-XML is corrupt: DimensionOrder is \"%.40s\"", order);
-    if (stack_size(stack) < 1 || stack_size(stack) > (double)stack->directories)
+    const ome_run *left = ((const placed_run *)a)->run;
+    const ome_run *right = ((const placed_run *)b)->run;
+    return (left > right) - (left < right);
+}
+
+/* Sorted by file for the while, so that each is listed once. */
+static outcome find_files(const ome_view *view, placed_run *runs, int64_t count)
+{
+    page_stack *stack = view->stack;
+    for (int64_t i = 0; i < count; i++) {
+        const ome_run *run = runs[i].run;
+        if (is_own(view, run))
+            continue;
+        runs[i].file_name = run->uuid != NULL ? run->file_name : view->holder;
+        if (runs[i].file_name == NULL || runs[i].file_name[0] == '\0')
+            return FAIL(stack->path, "the OME-XML puts planes in other files, but names none");
+    }
+    qsort(runs, (size_t)count, sizeof *runs, compare_files);
+    page_range pages = {0, stack->directories};
+    for (int64_t i = 0; i < count; i++) {
+        if (runs[i].file_name != NULL && (i == 0 || compare_files(runs + i - 1, runs + i) != 0))
+            TRY(tiff_set_add(stack->files, runs[i].file_name, &pages));
+        runs[i].pages = pages;
+    }
+    qsort(runs, (size_t)count, sizeof *runs, compare_runs);
+    return DONE;
+}
+
+static outcome missing_plane(const page_stack *stack, int64_t place)
+{
+    return FAIL(stack->path, "plane %lld of the OME-XML is not in the file%s", (long long)place,
+                stack->files->member_count > 0 ? "s" : "");
+}
+
+static outcome take_axes(page_stack *stack, const ome_image *image, const placed_run *first)
+{
+    if (first->run->directory >= first->pages.count)
+        return missing_plane(stack, 0);
+    const tiff_page *page = &stack->files->pages[first->pages.first + first->run->directory];
+    if (image->width != page->width || image->height != page->height)
         return FAIL(stack->path,
-                    "the OME-XML lists %.0f planes, but the file has %lld: it is truncated, or one "
-                    "of several files (if each is a plane, name their folder)",
-                    stack_size(stack), (long long)stack->directories);
+                    "the OME-XML gives a plane's size as %lld,%lld, but the first page has %u,%u",
+                    (long long)image->height, (long long)image->width, page->height, page->width);
+    stack_take_page(stack, page);
+    memcpy(stack->counts, image->counts, sizeof stack->counts);
+    stack->counts[STACK_C] = vxp_divide_up(stack->counts[STACK_C], larger(stack->samples, 1));
+    if (!starts_with(image->order, "XY") || !stack_set_order(stack, image->order + 2))
+        return FAIL(stack->path, "the OME-XML is corrupt: DimensionOrder is \"%s\"", image->order);
+    if (stack_size(stack) < 1 || stack_size(stack) > (double)stack->files->count)
+        return FAIL(stack->path,
+                    "the OME-XML lists %.0f planes, but the file%s %lld: one is truncated, or the "
+                    "OME-XML does not name them all (if each is a plane, name their folder)",
+                    stack_size(stack), stack->files->member_count > 0 ? "s have" : " has",
+                    (long long)stack->files->count);
+    return DONE;
+}
+
+static outcome place_runs(page_stack *stack, const placed_run *runs, int64_t count)
+{
     const int64_t planes = (int64_t)stack_size(stack);
     stack->directory_of = allocate(planes, sizeof *stack->directory_of);
     if (stack->directory_of == NULL)
         return FAILED;
     for (int64_t place = 0; place < planes; place++)
         stack->directory_of[place] = NO_DIRECTORY;
+    int64_t listed = 0;
+    for (const placed_run *placed = runs; placed < runs + count; placed++) {
+        const ome_run *run = placed->run;
+        for (int axis = 0; axis < STACK_AXIS_COUNT; axis++)
+            if (run->first[axis] >= stack->counts[axis])
+                return FAIL(stack->path, "the OME-XML is corrupt: First%c lies outside the image",
+                            STACK_AXES[axis]);
+        const int64_t place =
+            stack_place(stack, run->first[STACK_Z], run->first[STACK_C], run->first[STACK_T]);
+        int64_t length = smaller(placed->pages.count - run->directory, planes - place);
+        length = run->count == ALL_DIRECTORIES ? length : smaller(length, run->count);
+        for (int64_t i = 0; i < length; i++, listed++)
+            stack->directory_of[place + i] = placed->pages.first + run->directory + i;
+        if (listed > planes * MOST_OVERLAP)
+            return FAIL(stack->path, "the OME-XML is corrupt: it lists its planes many times");
+    }
+    for (int64_t place = 0; place < planes; place++)
+        if (stack->directory_of[place] == NO_DIRECTORY)
+            return missing_plane(stack, place);
     return DONE;
 }
 
-static void read_voxel_size(page_stack *stack, const char **attributes)
+static outcome describe_image(const ome_view *view)
 {
-    stack->spacing = vxp_double3_of(read_spacing(attributes, "PhysicalSizeZ", "PhysicalSizeZUnit"),
-                                    read_spacing(attributes, "PhysicalSizeY", "PhysicalSizeYUnit"),
-                                    read_spacing(attributes, "PhysicalSizeX", "PhysicalSizeXUnit"));
-    stack->spacing_source = "the OME-XML";
-}
-
-static outcome read_pixels(ome_parser *parser, const char **attributes)
-{
-    page_stack *stack = parser->stack;
-    int64_t width = 0;
-    int64_t height = 0;
-    TRY(read_count(stack, attributes, "SizeX", "", &width));
-    TRY(read_count(stack, attributes, "SizeY", "", &height));
-    if (++parser->images > 1) {
-        /* Thumbnails and the levels of a pyramid can be listed as further images. */
-        if (width < stack->width && height < stack->height)
-            return DONE;
-        return FAIL(stack->path, "the OME-XML lists several images, such as stage positions: save "
-                                 "each as a file of its own");
-    }
-    if (width != stack->width || height != stack->height)
-        return FAIL(stack->path,
-                    "the OME-XML gives a plane's size as %lld,%lld, but the first "
-                    "page has %lld,%lld",
-                    (long long)height, (long long)width, (long long)stack->height,
-                    (long long)stack->width);
-    read_voxel_size(stack, attributes);
-    return read_axes(stack, attributes);
-}
-
-/* A run of directories holds a run of planes. With no directory named, the run is all of them. */
-static outcome read_tiff_data(page_stack *stack, const char **attributes)
-{
-    int64_t first[STACK_AXIS_COUNT];
-    int64_t directory = 0;
+    page_stack *stack = view->stack;
+    if (view->document->modulo[0] != '\0')
+        return FAIL(stack->path, "the OME-XML folds a further axis into z, channels or time (%s)",
+                    view->document->modulo);
+    const ome_image *image = NULL;
+    TRY(choose_image(view, &image));
+    take_spacing(stack, image);
     int64_t count = 0;
-    TRY(read_count(stack, attributes, "FirstZ", "0", &first[STACK_Z]));
-    TRY(read_count(stack, attributes, "FirstC", "0", &first[STACK_C]));
-    TRY(read_count(stack, attributes, "FirstT", "0", &first[STACK_T]));
-    TRY(read_count(stack, attributes, "IFD", "0", &directory));
-    const number_text all = format_number((double)stack->directories);
-    const char *usual = attribute(attributes, "IFD", NULL) != NULL ? "1" : all.text;
-    TRY(read_count(stack, attributes, "PlaneCount", attribute(attributes, "NumPlanes", usual),
-                   &count));
-    for (int axis = 0; axis < STACK_AXIS_COUNT; axis++)
-        if (first[axis] >= stack->counts[axis])
-            return FAIL(stack->path, "the OME-XML is corrupt: First%c lies outside the image",
-                        STACK_AXES[axis]);
-    const int64_t place = stack_place(stack, first[STACK_Z], first[STACK_C], first[STACK_T]);
-    for (int64_t i = 0; i < count && place + i < (int64_t)stack_size(stack); i++)
-        stack->directory_of[place + i] = directory + i;
-    return DONE;
-}
-
-/* Where each plane has a file, the XML describes them all, or refers to a file that does. */
-static bool is_one_of_many(const page_stack *stack)
-{
-    return stack->is_plane && stack->pages == 1;
-}
-
-static outcome read_set(page_stack *stack, const char *name, const char **attributes)
-{
-    if (strcmp(name, "BinaryOnly") == 0)
-        snprintf(stack->set.described_in, sizeof stack->set.described_in, "%s",
-                 attribute(attributes, "MetadataFile", "another file"));
-    if (strcmp(name, "Pixels") != 0 || ++stack->set.images > 1)
-        return DONE;
-    read_voxel_size(stack, attributes);
-    TRY(read_count(stack, attributes, "SizeZ", "1", &stack->set.size.z));
-    TRY(read_count(stack, attributes, "SizeC", "1", &stack->set.size.channel));
-    return read_count(stack, attributes, "SizeT", "1", &stack->set.size.frame);
-}
-
-static bool is_image(const char *name, const char **attributes)
-{
-    return strcmp(name, "Pixels") == 0 && attribute(attributes, "SizeX", NULL) != NULL;
-}
-
-static void note_element(ome_parser *parser, const char *name, const char **attributes)
-{
-    if (strcmp(name, "OME") == 0)
-        snprintf(parser->own_uuid.text, sizeof parser->own_uuid.text, "%s",
-                 attribute(attributes, "UUID", ""));
-    if (is_image(name, attributes))
-        parser->skips_image = ++parser->images_seen != parser->only_image && parser->only_image > 0;
-    if (strcmp(name, "TiffData") == 0) {
-        parse_count(attribute(attributes, "FirstZ", "0"), &parser->run_start.z);
-        parse_count(attribute(attributes, "FirstC", "0"), &parser->run_start.channel);
-        parse_count(attribute(attributes, "FirstT", "0"), &parser->run_start.frame);
-    }
-    parser->in_uuid = strcmp(name, "UUID") == 0 && !parser->skips_image;
-    const char *slash = strrchr(parser->stack->path, '/');
-    parser->names_this_file = strcmp(attribute(attributes, "FileName", ""),
-                                     slash != NULL ? slash + 1 : parser->stack->path) == 0;
-}
-
-static outcome read_element(ome_parser *parser, const char *name, const char **attributes)
-{
-    page_stack *stack = parser->stack;
-    if (is_one_of_many(stack))
-        return read_set(stack, name, attributes);
-    if (strcmp(name, "BinaryOnly") == 0 && stack->given_axes == NULL)
-        return FAIL(stack->path, "its OME-XML is in another file, which voxpeak cannot follow: "
-                                 "say what its own pages are with --axes");
-    parser->is_binary_only |= strcmp(name, "BinaryOnly") == 0;
-    if (strncmp(name, "ModuloAlong", strlen("ModuloAlong")) == 0)
-        return FAIL(stack->path,
-                    "the OME-XML folds a further axis into z, channels or time (%.20s)", name);
-    if (parser->skips_image)
-        return DONE;
-    if (is_image(name, attributes))
-        return read_pixels(parser, attributes);
-    if (strcmp(name, "TiffData") == 0 && parser->images == 1) {
-        parser->has_tiff_data = true;
-        return read_tiff_data(stack, attributes);
-    }
-    return DONE;
-}
-
-static void on_start(void *data, const char *name, const char **attributes)
-{
-    ome_parser *parser = data;
-    const char *separator = strrchr(name, NAMESPACE_END);
-    const char *local_name = separator != NULL ? separator + 1 : name;
-    note_element(parser, local_name, attributes);
-    if (parser->result == DONE && !parser->takes_census)
-        parser->result = read_element(parser, local_name, attributes);
-}
-
-static void on_text(void *data, const char *text, int length)
-{
-    ome_parser *parser = data;
-    size_t used = strlen(parser->uuid.text);
-    for (int i = 0; parser->in_uuid && i < length && used + 1 < sizeof parser->uuid.text; i++)
-        if (text[i] > ' ')
-            parser->uuid.text[used++] = text[i];
-}
-
-/* A file's UUID survives renaming, but Micro-Manager's files do not state their own. */
-static void count_image(ome_parser *parser)
-{
-    image_census *census = &parser->census;
-    census->placed += census->last_placed != parser->images_seen;
-    census->last_placed = parser->images_seen;
-    if (parser->own_uuid.text[0] != '\0' ? strcmp(parser->own_uuid.text, parser->uuid.text) == 0
-                                         : parser->names_this_file) {
-        census->here += census->last_here != parser->images_seen;
-        census->last_here = parser->images_seen;
-        parser->stack->set.place = parser->run_start;
-        parser->stack->set.has_place = true;
-    }
-}
-
-/* If this file has no UUID, all must agree. */
-static outcome check_uuid(ome_parser *parser)
-{
-    if (parser->own_uuid.text[0] == '\0')
-        parser->own_uuid = parser->uuid;
-    if (strcmp(parser->own_uuid.text, parser->uuid.text) != 0)
-        return FAIL(parser->stack->path,
-                    "the OME-XML puts planes in other files, which voxpeak cannot join");
-    return DONE;
-}
-
-/* A UUID names the file that holds a run of planes. */
-static void on_end(void *data, const char *name)
-{
-    (void)name;
-    ome_parser *parser = data;
-    if (!parser->in_uuid || parser->result != DONE)
-        return;
-    if (parser->takes_census)
-        count_image(parser);
-    else if (parser->images == 1 && !is_one_of_many(parser->stack))
-        parser->result = check_uuid(parser);
-    parser->in_uuid = false;
-    parser->uuid = (uuid_text){""};
-}
-
-static outcome parse(ome_parser *parser, const char *description)
-{
-    XML_Parser xml = XML_ParserCreateNS(NULL, NAMESPACE_END);
-    if (xml == NULL)
-        return FAIL(NULL, "out of memory");
-    XML_SetUserData(xml, parser);
-    XML_SetElementHandler(xml, on_start, on_end);
-    XML_SetCharacterDataHandler(xml, on_text);
-    if (XML_Parse(xml, description, (int)strlen(description), XML_TRUE) != XML_STATUS_OK &&
-        parser->result == DONE)
-        parser->result = FAIL(parser->stack->path, "the OME-XML is corrupt: %s",
-                              XML_ErrorString(XML_GetErrorCode(xml)));
-    XML_ParserFree(xml);
-    return parser->result;
-}
-
-outcome ome_describe(page_stack *stack, const char *description)
-{
-    ome_parser counter = {.stack = stack, .takes_census = true};
-    TRY(parse(&counter, description));
-    ome_parser parser = {.stack = stack};
-    if (counter.census.here == 1 && counter.census.placed == counter.images_seen)
-        parser.only_image = counter.census.last_here;
-    stack->format = "OME-TIFF";
-    TRY(parse(&parser, description));
-    if (is_one_of_many(stack) || parser.is_binary_only)
-        return DONE;
-    if (parser.images == 0)
-        return FAIL(stack->path, "the OME-XML describes no image");
-    if (!parser.has_tiff_data)
-        TRY(read_tiff_data(stack, (const char *[]){NULL}));
-    for (int64_t place = 0; place < (int64_t)stack_size(stack); place++)
-        if (stack->directory_of[place] == NO_DIRECTORY ||
-            stack->directory_of[place] >= stack->directories)
-            return FAIL(stack->path, "plane %lld of the OME-XML is not in the file",
-                        (long long)place);
-    if (parser.images > 1)
-        report(stack->path, "reading the first of %d images; the others are smaller",
-               parser.images);
-    else if (stack_size(stack) < (double)stack->pages)
+    const ome_run *listed = runs_of(view, image, &count);
+    placed_run *runs = allocate(count, sizeof *runs);
+    if (runs == NULL)
+        return FAILED;
+    for (int64_t i = 0; i < count; i++)
+        runs[i].run = listed + i;
+    outcome result = find_files(view, runs, count);
+    if (result == DONE)
+        result = take_axes(stack, image, runs);
+    if (result == DONE)
+        result = place_runs(stack, runs, count);
+    free(runs);
+    if (result == DONE && view->document->image_count == 1 &&
+        stack_size(stack) < (double)stack->pages)
         report(stack->path, "reading the %.0f planes that the OME-XML lists, of %lld pages",
                stack_size(stack), (long long)stack->pages);
-    return DONE;
+    return result;
+}
+
+/* Micro-Manager also describes each file for ImageJ, so one that was copied alone can be read. */
+static outcome follow_referral(ome_view view, const char *addition)
+{
+    page_stack *stack = view.stack;
+    view.holder = view.document->metadata_file;
+    view.names_one_file = false;
+    char *xml = NULL;
+    ome_document document = {0};
+    outcome result = tiff_set_read_xml(stack->files, view.holder, &xml);
+    if (result == DONE && xml == NULL && starts_with(addition, "ImageJ="))
+        return imagej_describe(stack, addition);
+    if (result == DONE && xml == NULL)
+        return FAIL(
+            stack->path,
+            "its OME-XML is in %s, which is missing: say what its own pages are with --axes",
+            view.holder);
+    if (result == DONE)
+        result = ome_parse(stack->path, xml, &document);
+    free(xml);
+    view.document = &document;
+    if (result == DONE)
+        result = describe_image(&view);
+    ome_release(&document);
+    return result;
+}
+
+static outcome describe_document(page_stack *stack, const ome_document *document,
+                                 const char *addition)
+{
+    const ome_view view = {stack, document, document->uuid, NULL, names_one_file(document)};
+    stack->format = "OME-TIFF";
+    if (stack->is_plane && stack->pages == 1) {
+        describe_set(&view);
+        return DONE;
+    }
+    if (document->metadata_file[0] == '\0')
+        return describe_image(&view);
+    /* Axes that the user gives are those of the file's own pages. */
+    const bool is_alone = stack->given_axes != NULL && stack->directories > 0;
+    return is_alone ? DONE : follow_referral(view, addition);
+}
+
+outcome ome_describe(page_stack *stack, const char *description, const char *addition)
+{
+    ome_document document = {0};
+    outcome result = ome_parse(stack->path, description, &document);
+    if (result == DONE)
+        result = describe_document(stack, &document, addition);
+    ome_release(&document);
+    return result;
 }

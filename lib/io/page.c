@@ -5,6 +5,7 @@
 
 #include "directory.h"
 #include "formats.h"
+#include "window.h"
 
 /* In bytes. A tile, or a row of a strip, can only be decoded whole. */
 #define LARGEST_PIECE (1 << 30)
@@ -83,6 +84,21 @@ static bool has_plain_samples(TIFF *tiff)
            TIFFSetField(tiff, TIFFTAG_JPEGCOLORMODE, JPEGCOLORMODE_RGB);
 }
 
+/* Zeiss gives the size that a strip has before it is compressed, which may reach past the file's
+ * end or, for noise, fall short. libtiff has no call to correct it, but hands out its own table. */
+static void mend_lsm_strips(TIFF *tiff)
+{
+    uint64_t *sizes = NULL;
+    if (!window_holds_lsm(tiff) || short_field(tiff, TIFFTAG_COMPRESSION) != COMPRESSION_LZW ||
+        TIFFIsTiled(tiff) || !TIFFGetField(tiff, TIFFTAG_STRIPBYTECOUNTS, &sizes) || sizes == NULL)
+        return;
+    const int64_t file_size = (int64_t)TIFFGetSizeProc(tiff)(TIFFClientdata(tiff));
+    for (uint32_t i = 0; i < TIFFNumberOfStrips(tiff); i++)
+        if (window_holds(tiff, TIFFGetStrileOffset(tiff, i), 1) && sizes[i] <= UINT32_MAX)
+            sizes[i] = (uint64_t)smaller(2 * (int64_t)sizes[i] + 8,
+                                         file_size - (int64_t)TIFFGetStrileOffset(tiff, i));
+}
+
 static bool takes_predictor(uint16_t method)
 {
     return method == COMPRESSION_LZW || method == COMPRESSION_DEFLATE ||
@@ -112,7 +128,8 @@ static const char *find_problem(TIFF *tiff, const tiff_page *page, const directo
     const uint16_t method = short_field(tiff, TIFFTAG_COMPRESSION);
     if (!TIFFIsCODECConfigured(method))
         return "has a compression that this libtiff cannot decode";
-    if (facts->has_predictor && !takes_predictor(method))
+    /* Zeiss leaves the tag in uncompressed files. */
+    if (facts->has_predictor && !takes_predictor(method) && !window_holds_lsm(tiff))
         return "has a predictor that libtiff cannot undo with this compression";
     if (!has_plain_samples(tiff))
         return "has YCbCr colours, which voxpeak reads only from JPEG";
@@ -194,6 +211,7 @@ outcome page_inspect(TIFF *tiff, byte_source *source, tiff_page *page)
 {
     directory_facts facts;
     TRY(directory_read(tiff, &facts));
+    mend_lsm_strips(tiff);
     const uint16_t format = short_field(tiff, TIFFTAG_SAMPLEFORMAT);
     const uint32_t kind = long_field(tiff, TIFFTAG_SUBFILETYPE);
     *page =
@@ -205,8 +223,9 @@ outcome page_inspect(TIFF *tiff, byte_source *source, tiff_page *page)
                     .sample_format = format == SAMPLEFORMAT_VOID ? SAMPLEFORMAT_UINT : format,
                     .is_planar = short_field(tiff, TIFFTAG_PLANARCONFIG) == PLANARCONFIG_SEPARATE,
                     .is_tiled = TIFFIsTiled(tiff),
+                    .is_big_endian = TIFFIsBigEndian(tiff),
                     .is_last = TIFFLastDirectory(tiff) || links_to_the_end(tiff, &facts, source),
-                    .stacked_planes = (uint32_t)facts.stacked_planes,
+                    .stacked_planes = (uint32_t)facts.metamorph_planes.count,
                     .is_thumbnail = (kind & (FILETYPE_REDUCEDIMAGE | FILETYPE_MASK)) != 0};
     page->chunk_width = page->is_tiled ? long_field(tiff, TIFFTAG_TILEWIDTH) : page->width;
     page->chunk_height =
@@ -242,18 +261,20 @@ outcome page_select(TIFF *tiff, const tiff_page *page)
 {
     if (TIFFCurrentDirOffset(tiff) == page->offset)
         return DONE;
-    return libtiff_outcome(TIFFFileName(tiff),
-                           TIFFSetSubDirectory(tiff, page->offset) && has_plain_samples(tiff));
+    TRY(libtiff_outcome(TIFFFileName(tiff),
+                        TIFFSetSubDirectory(tiff, page->offset) && has_plain_samples(tiff)));
+    mend_lsm_strips(tiff);
+    return DONE;
 }
 
-raw_layout page_layout(TIFF *tiff, const tiff_page *page)
+raw_layout page_layout(const tiff_page *page)
 {
     const int64_t pixels = (int64_t)page->width * page->height;
     const int64_t step = page->is_planar ? 1 : page->samples;
     raw_layout layout = {.offset = (int64_t)page->plain_offset,
                          .channel_step = page->is_planar ? pixels : 1,
                          .steps = {pixels * page->samples, page->chunk_width * step, step},
-                         .big_endian = TIFFIsBigEndian(tiff)};
+                         .big_endian = page->is_big_endian};
     if (!page->is_tiled)
         return layout;
     layout.tile = vxp_int3_of(1, page->chunk_height, page->chunk_width);

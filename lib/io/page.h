@@ -16,7 +16,8 @@ typedef struct tiff_page {
     uint32_t width, height;
     uint16_t samples, bits, sample_format;
     bool is_planar; /* its samples are stored apart */
-    bool is_tiled, is_last;
+    bool is_tiled, is_last, is_big_endian;
+    uint32_t member;         /* the file of a set that holds it, or 0 for the one that was opened */
     uint32_t stacked_planes; /* that lie end to end in a MetaMorph STK file; or 0 */
     bool is_thumbnail;       /* or a level of a pyramid, or a transparency mask */
     const char *problem;     /* why its pixels cannot be read, or NULL */
@@ -51,6 +52,14 @@ static inline uint64_t page_size(const tiff_page *page)
 outcome page_select(TIFF *tiff, const tiff_page *page);
 
 /* For a page with a `plain_offset`. Its samples are the channels. */
-raw_layout page_layout(TIFF *tiff, const tiff_page *page);
+raw_layout page_layout(const tiff_page *page);
+
+/* In that layout: one sample of the rows and columns of a region. */
+static inline image_region page_region(int sample, const image_region *region)
+{
+    return (image_region){.channel = sample,
+                          .origin = {0, region->origin.y, region->origin.x},
+                          .shape = {1, region->shape.y, region->shape.x}};
+}
 
 #endif

@@ -167,10 +167,8 @@ outcome pixels_read(pixel_decoder *decoder, byte_source *source, const tiff_page
                     const image_region *region, void *pixels)
 {
     if (page->plain_offset != 0) {
-        const raw_layout layout = page_layout(decoder->tiff, page);
-        const image_region plane = {.channel = sample,
-                                    .origin = {0, region->origin.y, region->origin.x},
-                                    .shape = {1, region->shape.y, region->shape.x}};
+        const raw_layout layout = page_layout(page);
+        const image_region plane = page_region(sample, region);
         return raw_read(source, &layout, page->bits / 8, &plane, pixels);
     }
     TRY(turn_to(decoder, page));

@@ -69,6 +69,29 @@ outcome reader_set_series(image_reader *reader, int64_t count)
     return check_choice(reader->path, "series", reader->choice.series, count);
 }
 
+outcome reader_choose_series(image_reader *reader, int64_t count, int64_t usual, int64_t candidates)
+{
+    const bool is_chosen = reader->choice.has_series || reader->choice.series != 0;
+    if (!is_chosen)
+        reader->choice.series = usual;
+    TRY(reader_set_series(reader, count));
+    if (!is_chosen && candidates > 1 && !reader->is_plane)
+        report(reader->path,
+               "reading series %lld of %lld, counted from 0: choose one with --series",
+               (long long)usual, (long long)count);
+    return DONE;
+}
+
+outcome reader_turn_to_file(image_reader *reader, const char *path)
+{
+    TRY(file_set_add(&reader->files, reader->bytes.version.identity));
+    bytes_close(&reader->bytes);
+    const outcome result = bytes_open(path, &reader->bytes);
+    if (reader->bytes.path != NULL)
+        reader->bytes.path = reader->path;
+    return result;
+}
+
 /* A format that has no levels, series or data sets has passed over the choice of them. */
 static outcome check_choices(image_reader *reader)
 {

@@ -22,14 +22,16 @@
 #define CLOSEST_WAVELENGTHS 20
 #define MOST_WAVELENGTHS 6
 
+/* A folder is read as the first of these kinds that it has numbered files of. The later ones are
+ * often previews or exports beside the earlier. */
+static const char *const kinds[] = {
+    ".tif .tiff .btf .tf8 .mrc .map .ccp4 .rec .npy " FRAME_EXTENSIONS, ".fits .fit .fts .fz",
+    ".em", ".png"};
+
 /* By name, not by content, so that a damaged plane is an error and not a stray file. */
-static bool is_image(const char *name, bool raw)
+static bool is_image(const char *name, const char *extensions)
 {
-    if (name[0] == '.')
-        return false;
-    if (raw)
-        return has_extension(name, RAW_EXTENSIONS);
-    return has_extension(name, ".tif .tiff .btf .tf8 .mrc .map .ccp4 .rec .npy " FRAME_EXTENSIONS);
+    return name[0] != '.' && has_extension(name, extensions);
 }
 
 static bool has_number(const char *name)
@@ -52,26 +54,42 @@ static outcome add_file(file_series *series, const char *name)
     return DONE;
 }
 
+static int count_numbered(struct dirent **entries, int count, const char *extensions)
+{
+    int numbered = 0;
+    for (int i = 0; i < count; i++)
+        numbered += is_image(entries[i]->d_name, extensions) && has_number(entries[i]->d_name);
+    return numbered;
+}
+
+static const char *choose_kind(const file_series *series, struct dirent **entries, int count)
+{
+    if (series->is_raw)
+        return RAW_EXTENSIONS;
+    for (size_t i = 0; i < sizeof kinds / sizeof *kinds; i++)
+        if (count_numbered(entries, count, kinds[i]) > 0)
+            return kinds[i];
+    return kinds[0];
+}
+
 static outcome add_files(file_series *series, struct dirent **entries, int count)
 {
     series->files = allocate(count, sizeof *series->files);
     if (series->files == NULL)
         return FAILED;
     /* Beside a numbered series, an image with no number is a projection or the like. */
-    int numbered = 0;
-    for (int i = 0; i < count; i++)
-        numbered += is_image(entries[i]->d_name, series->is_raw) && has_number(entries[i]->d_name);
-    const bool takes_all = series->has_given_axes && numbered <= 1;
+    const char *kind = choose_kind(series, entries, count);
+    const bool takes_all = series->has_given_axes && count_numbered(entries, count, kind) <= 1;
     for (int i = 0; i < count; i++) {
         const char *name = entries[i]->d_name;
-        if (is_image(name, series->is_raw) && (takes_all || has_number(name)))
+        if (is_image(name, kind) && (takes_all || has_number(name)))
             TRY(add_file(series, name));
-        else if (is_image(name, series->is_raw))
+        else if (is_image(name, kind))
             snprintf(series->unnumbered, sizeof series->unnumbered, "%s", name);
     }
     if (series->count == 0)
         return FAIL(series->path, "this is a folder with no numbered %s files in it",
-                    series->is_raw ? "raw" : "TIFF, MRC or NumPy");
+                    series->is_raw ? "raw" : "image");
     return DONE;
 }
 

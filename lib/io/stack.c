@@ -14,6 +14,22 @@ bool stack_set_order(page_stack *stack, const char *letters)
     return strspn(STACK_AXES, stack->order) == STACK_AXIS_COUNT;
 }
 
+void stack_take_page(page_stack *stack, const tiff_page *page)
+{
+    stack->width = page->width;
+    stack->height = page->height;
+    stack->samples = page->samples;
+    stack->is_planar = page->is_planar;
+}
+
+void stack_settle(page_stack *stack, const char *order, int64_t z, int64_t channels, int64_t frames)
+{
+    stack->is_settled = stack_set_order(stack, order);
+    stack->counts[STACK_Z] = z;
+    stack->counts[STACK_C] = channels;
+    stack->counts[STACK_T] = frames;
+}
+
 int stack_axis(char letter)
 {
     for (int axis = 0; axis < STACK_AXIS_COUNT; axis++)
@@ -34,9 +50,9 @@ int64_t stack_place(const page_stack *stack, int64_t z, int64_t channel, int64_t
 }
 
 #ifndef HAVE_EXPAT
-outcome ome_describe(page_stack *stack, const char *description)
+outcome ome_describe(page_stack *stack, const char *description, const char *addition)
 {
-    (void)description;
+    (void)description, (void)addition;
     return FAIL(stack->path, "this is an OME-TIFF file, but voxpeak was built without Expat");
 }
 #endif
@@ -72,13 +88,12 @@ static bool have_same_axes(const page_stack *a, const page_stack *b)
 }
 
 /* People copy a description to a new file, for its spacing, and may have rearranged the array. */
-static outcome describe_and_compare(outcome (*describe)(page_stack *, const char *),
-                                    page_stack *stack, const char *description,
+static outcome describe_and_compare(page_stack *stack, bool is_ome, const char *description,
                                     const char *addition)
 {
     page_stack as_saved = *stack;
     as_saved.pages = as_saved.counts[STACK_Z] = 1; /* or it would account for those appended */
-    TRY(describe(stack, description));
+    TRY(is_ome ? ome_describe(stack, description, addition) : imagej_describe(stack, description));
     stack->is_described = true;
     if (stack->given_axes != NULL || !is_shaped(addition) || !shaped_names_axes(addition))
         return DONE;
@@ -96,11 +111,11 @@ outcome stack_describe(page_stack *stack, const char *description, const char *a
     description = skip_lead(description);
     addition = skip_lead(addition);
     if (starts_with(description, "ImageJ=") || starts_with(description, "SCIFIO="))
-        return describe_and_compare(imagej_describe, stack, description, addition);
+        return describe_and_compare(stack, false, description, addition);
     /* tifffile's may hold another file's XML among the user's metadata. */
     if (!is_shaped(description) &&
         (strstr(description, "<OME") != NULL || strstr(description, ":OME ") != NULL))
-        return describe_and_compare(ome_describe, stack, description, addition);
+        return describe_and_compare(stack, true, description, addition);
     if (is_shaped(addition))
         return shaped_describe(stack, addition);
     return is_shaped(description) ? shaped_describe(stack, description) : DONE;

@@ -3,6 +3,7 @@
 #define VXP_IO_STACK_H
 
 #include "calibration.h"
+#include "page.h"
 
 /* The axes that run across pages. STACK_AXES has their letters. */
 enum {
@@ -16,6 +17,8 @@ enum {
 typedef struct page_stack {
     /* What the file itself says. */
     const char *path;
+    image_reader *reader;           /* while it is opened, for the choice of a series */
+    struct tiff_set *files;         /* which a description may add to */
     bool is_plane, is_footprint;    /* as in image_reader */
     const axis_list *given_axes;    /* likewise */
     int64_t width, height, samples; /* of its first full-size page */
@@ -36,6 +39,7 @@ typedef struct page_stack {
     axis_list loose;
     axis_list saved;   /* if axes are given: the shape that tifffile saved, for them to name */
     bool is_described; /* by a description that is read, and that says what the axes are */
+    bool is_settled;   /* by the metadata of a dialect */
     value_calibration calibration;
     vxp_double3 spacing; /* in micrometres */
     const char *spacing_source;
@@ -52,6 +56,12 @@ static inline double stack_size(const page_stack *stack)
 /* Takes an order of the letters Z, C and T, in either case, and says whether it was one. */
 bool stack_set_order(page_stack *stack, const char *letters);
 
+/* Gives the stack the size and samples of a page. */
+void stack_take_page(page_stack *stack, const tiff_page *page);
+
+void stack_settle(page_stack *stack, const char *order, int64_t z, int64_t channels,
+                  int64_t frames);
+
 /* The axis with this upper-case letter, or -1. */
 int stack_axis(char letter);
 
@@ -63,7 +73,7 @@ int64_t stack_place(const page_stack *stack, int64_t z, int64_t channel, int64_t
 outcome stack_describe(page_stack *stack, const char *description, const char *addition);
 
 outcome imagej_describe(page_stack *stack, const char *description);
-outcome ome_describe(page_stack *stack, const char *description);
+outcome ome_describe(page_stack *stack, const char *description, const char *addition);
 outcome shaped_describe(page_stack *stack, const char *description);
 bool shaped_names_axes(const char *description);
 

@@ -8,11 +8,14 @@
 #include "bytes.h"
 
 #define WINDOW_SIZE 2048
+#define LSM_TAG 34412
 
 /* Starts zeroed but for the first two. */
 typedef struct file_window {
     const byte_source *source;
     bool is_big_tiff;
+    bool is_lsm;          /* known once the first directory has been read */
+    uint64_t entries;     /* what the last two bytes that libtiff read would count; or 0 */
     uint64_t position;    /* libtiff's */
     uint64_t start, held; /* of what is in `bytes` */
     uint8_t bytes[WINDOW_SIZE];
@@ -25,6 +28,22 @@ TIFF *window_open_tiff(file_window *window);
 static inline bool window_holds_big_tiff(TIFF *tiff)
 {
     return ((const file_window *)TIFFClientdata(tiff))->is_big_tiff;
+}
+
+static inline bool window_holds_lsm(TIFF *tiff)
+{
+    return ((const file_window *)TIFFClientdata(tiff))->is_lsm;
+}
+
+/* Whether these bytes lie in the file. */
+bool window_holds(TIFF *tiff, uint64_t offset, uint64_t count);
+
+static inline uint64_t little_endian(const uint8_t *bytes, int size)
+{
+    uint64_t number = 0;
+    while (size-- > 0)
+        number = number << 8 | bytes[size];
+    return number;
 }
 
 /* As bytes_read(), from the file that `tiff` was opened on. */

@@ -91,6 +91,13 @@ needs() {
 needs_libraries_for() {
     [[ $1 != *.tif* ]] || needs tiff
     [[ $1 != *.ome.* ]] || needs expat
+    [[ $1 != *.lsm && $1 != imagexpress* ]] || needs tiff
+    [[ $1 != *.h5 && $1 != *.ims ]] || needs hdf5
+    [[ $1 != *bdv* ]] || needs expat
+    [[ $1 != *.fits ]] || needs cfitsio
+    [[ $1 != *.nii* ]] || needs nifti
+    [[ $1 != *.png ]] || needs png
+    [[ $1 != *.zarr ]] || needs jansson blosc zstd libdeflate
     [[ $1 != *.gz ]] || needs zlib
 }
 

@@ -3,12 +3,12 @@
 # shellcheck source=common.bash
 . "$(dirname "$0")/common.bash"
 
-# near A,B,... C,D,...: equal to within the digits that the table gives.
+# near A,B,... C,D,... [TOLERANCE]: equal to within the digits that the table gives.
 near() {
-    awk -v got="$1" -v expected="$2" 'BEGIN {
+    awk -v got="$1" -v expected="$2" -v tolerance="${3:-1e-4}" 'BEGIN {
         count = split(got, a, ",")
         if (count != split(expected, b, ",")) exit 1
-        for (i = 1; i <= count; i++) if ((a[i] - b[i])^2 > (1e-4 * b[i])^2) exit 1 }' ||
+        for (i = 1; i <= count; i++) if ((a[i] - b[i])^2 > (tolerance * b[i])^2) exit 1 }' ||
         fail "got $1, not $2"
 }
 
@@ -44,32 +44,31 @@ test_peaks_in_the_frames_of_maps() {
     is_at zyx_nstart.ccp4 13.38,12.94,9.54
 }
 
-# gives_its_highest FILE: as its row of more/expected.tsv has it.
+described() {
+    awk -v name="$1" '$1 == name { print $2 }' description
+}
+
+# gives_its_highest FILE FRAMES CHANNELS SHAPE SPACING VALUE POSITION: a row of more/expected.tsv.
 gives_its_highest() {
-    local file=$data/more/$1 row name
-    [ -e "$file" ] || skip "there is no more/$1 in VOXPEAK_TEST_DATA"
+    local file=$data/more/$1 options=() name axes first=$((1 + ($2 > 1))) peak
     needs_libraries_for "$1"
-    read -r -a row <<<"$(awk -v file="$1" '$1 == file' "$data/more/expected.tsv")"
-    same "$(for name in frames channels shape; do property "$file" $name; done | xargs)" \
-        "${row[*]:1:3}"
-    [ "${row[4]}" = - ] || near "$(property "$file" spacing)" "${row[4]}"
-    "$VOXPEAK" find "$file" --frame 0 --channel $((row[2] - 1)) --ties all --top 1 >list
-    same "$(sed -n 2p list | cut -d, -f$((1 + (row[1] > 1)))-$((3 + (row[1] > 1))))" \
-        "${row[6]},${row[5]}"
-}
-
-test_a_folder_of_imagexpress_channels() {
-    needs tiff
-    gives_its_highest imagexpress_channels
-}
-
-test_ndtiff_of_both_versions() {
-    gives_its_highest ndtiff2_tc/ndtiffv2.0_test_NDTiffStack.tif
-    gives_its_highest ndtiff3_tc/12_bit_pycromanager_mda_NDTiffStack.tif
-}
-
-test_an_mrc_stack_by_xmipp() {
-    gives_its_highest xmipp_stack.mrcs
+    if [[ $1 == *.tif.gz ]]; then
+        cp "$(dirname "$file")"/*.gz . && gunzip ./*.gz
+        file=$(basename "$1" .gz)
+    fi
+    # That row is of the set's last position, Pos_000_001. The file's own pages are the third.
+    [[ $1 != *Pos_001_001* ]] || options=(--series 3)
+    [[ $1 != plantseg* ]] || options=(--dataset raw)
+    "$VOXPEAK" info "$file" "${options[@]}" >description
+    same "$(for name in frames channels shape; do described $name; done | xargs)" "$2 $3 $4"
+    [ "$5" = - ] || near "$(described spacing)" "$5"
+    # With a radius of 0 every voxel is a peak, and equal ones come in the order of their indices.
+    "$VOXPEAK" find "$file" "${options[@]}" --frame 0 --channel $(($3 - 1)) \
+        --radius 0 --ties all --top 1 >list
+    axes=$(tr , '\n' <<<"$4" | wc -l)
+    peak=$(sed -n 2p list)
+    same "$(cut -d, -f$first-$((first + axes - 1)) <<<"$peak")" "$7"
+    near "$(cut -d, -f$((first + axes)) <<<"$peak")" "$6" 1e-7
 }
 
 if [ -z "$data" ]; then
@@ -79,6 +78,11 @@ else
     while read -r -a row; do
         check "${row[0]}" gives_its_row "${row[@]}"
     done <<<"$(tail -n +2 "$data/expected.tsv")"
+fi
+if [ -n "$data" ] && [ -e "$data/more/expected.tsv" ]; then
+    while read -r -a row; do
+        check "more/${row[0]}" gives_its_highest "${row[@]}"
+    done <<<"$(tail -n +2 "$data/more/expected.tsv")"
 fi
 
 run_tests

@@ -102,7 +102,7 @@ test_a_plane_that_does_not_fit_is_named() {
     : >in/z2.mrc
     refuses 1 "in/z2.mrc: the file is empty" find in
     planes
-    refuses 1 "no numbered TIFF, MRC or NumPy files" find in
+    refuses 1 "no numbered image files" find in
 }
 
 test_raw_planes() {

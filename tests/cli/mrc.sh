@@ -159,12 +159,10 @@ test_planes_beyond_the_header_get_a_warning() {
 test_other_files_are_refused() {
     { mrc_header 1 1 1 4 && integers 4 0 0; } >file
     refuses 1 "mode 4 (complex numbers)" find file
-    { mrc_header 1 1 2 1 24=0xc0a0 && integers 2 0 0; } >file
-    refuses 1 DeltaVision find file
     seq 1000 >text.mrc
     refuses 1 "format is unknown" find text.mrc
-    cp text.mrc picture.PNG
-    refuses 1 "save the image as TIFF" find picture.PNG
+    cp text.mrc picture.JPG
+    refuses 1 "save the image as TIFF" find picture.JPG
     cp text.mrc map.mrc.bz2
     refuses 1 "unpack it first" find map.mrc.bz2
     : >empty.mrc

@@ -1,4 +1,4 @@
-/* Usage: read_boxes FILE [BOXES [AXES]]
+/* Usage: read_boxes FILE [BOXES [AXES]] [level=N] [series=N] [dataset=NAME]
  *
  * Writes a line with the type and the lengths of frame, channel, z, y and x, then every voxel.
  * Fails unless random boxes of each volume, BOXES of them or 40, agree with the whole. */
@@ -8,7 +8,7 @@
 
 #include "../../tools/messages.h"
 #include "../harness/random.h"
-#include "io/reader.h"
+#include "io/formats.h"
 #include "text.h"
 
 /* Whole axes and single steps take paths of their own, so each comes up often. */
@@ -61,11 +61,24 @@ static outcome check_volumes(image_reader *reader, int64_t boxes, char *whole)
     return DONE;
 }
 
+static bool take_choice(const char *text, image_choice *choice)
+{
+    if (starts_with(text, "dataset="))
+        choice->dataset = strchr(text, '=') + 1;
+    else if (starts_with(text, "series="))
+        choice->has_series = parse_count(strchr(text, '=') + 1, &choice->series);
+    else
+        return starts_with(text, "level=") && parse_count(strchr(text, '=') + 1, &choice->level);
+    return true;
+}
+
 int main(int argc, char **argv)
 {
     messages_start();
     int64_t boxes = 40;
     reader_options options = {0};
+    while (argc > 2 && take_choice(argv[argc - 1], &options.choice))
+        argc--;
     if (argc < 2 || (argc > 2 && !parse_count(argv[2], &boxes)) ||
         (argc > 3 && !axes_parse(argv[3], &options.axes)))
         return MISUSE(NULL, "usage: read_boxes FILE [BOXES [AXES]]");

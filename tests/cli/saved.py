@@ -42,29 +42,45 @@ def noise(dtype: str, *shape: int) -> NDArray[Any]:
     return (values / 8 if "f" in dtype else values * 65537).astype(dtype)
 
 
+def read_boxes(path: str, boxes: int, given: str, choice: dict[str, Any]) -> Any:
+    options = [*([given] if given else []), *(f"{key}={value}" for key, value in choice.items())]
+    command = [READ_BOXES, path, str(boxes), *options]
+    return subprocess.run(command, capture_output=True, check=False)
+
+
 def reads(
-    path: str, array: NDArray[Any], axes: str = "ZYX", boxes: int = 20, given: str = ""
+    path: str,
+    array: NDArray[Any],
+    axes: str = "ZYX",
+    boxes: int = 20,
+    given: str = "",
+    **choice: Any,
 ) -> None:
     """The file holds `array`, whose last axes are named by letters from TCZYX.
 
-    `given` stands for --axes.
+    `given` stands for --axes, and `choice` has a level, series or dataset.
     """
     axes = axes[-array.ndim :]
     whole = array.transpose([axes.index(axis) for axis in "TCZYX" if axis in axes])
     shape = ",".join(str(array.shape[axes.index(axis)] if axis in axes else 1) for axis in "TCZYX")
-    command = [READ_BOXES, path, str(boxes), *([given] if given else [])]
-    run = subprocess.run(command, capture_output=True, check=False)
+    run = read_boxes(path, boxes, given, choice)
     assert (run.returncode, run.stderr) == (0, b""), f"{path}: {run.stderr!r}"
     line, voxels = run.stdout.split(b"\n", 1)
     assert line.decode() == f"{array.dtype.name} {shape}", f"{path}: {line!r}"
     assert voxels == whole.astype(array.dtype.name).tobytes(), f"{path}: wrong voxels"
 
 
-def refuses(path: str, words: str, given: str = "") -> None:
-    command = [READ_BOXES, path, "1", *([given] if given else [])]
-    run = subprocess.run(command, capture_output=True, text=True, errors="replace", check=False)
-    assert run.returncode in ((1, 2) if given else (1,)), f"{path}: status {run.returncode}"
-    assert words in run.stderr, run.stderr
+def refuses(path: str, words: str, given: str = "", status: int = 1, **choice: Any) -> None:
+    run = read_boxes(path, 1, given, choice)
+    assert run.returncode in ((1, 2) if given or choice else (status,)), f"{path}: {run}"
+    assert words.encode() in run.stderr, run.stderr
+    assert all(line.startswith(b"voxpeak: ") for line in run.stderr.splitlines()), run.stderr
+
+
+def info(path: str, *options: str) -> str:
+    """What `voxpeak info` prints, with its warnings."""
+    command = [VOXPEAK, "info", path, *options]
+    return subprocess.check_output(command, stderr=subprocess.STDOUT, text=True)
 
 
 def test_npy_types_and_orders() -> None:
@@ -313,13 +329,11 @@ def test_tiff_with_an_odd_page_among_those_that_repeat() -> None:
         reads("in.tif", array, boxes=2)
 
 
-def test_metamorph_planes_and_stacks() -> None:
+def test_metamorph_plane() -> None:
     tifffile = needs("tifffile", "tiff")
     array = noise("u2", 4, 5)
     tifffile.imwrite("plane.tif", array, extratags=[(33629, 5, 1, (1, 1))])
     reads("plane.tif", array)
-    tifffile.imwrite("stack.stk", array, extratags=[(33629, 5, 2, (1, 1, 1, 1))])
-    refuses("stack.stk", "MetaMorph STK")
 
 
 def test_tiff_samples() -> None:

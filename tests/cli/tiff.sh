@@ -257,9 +257,10 @@ test_ome_with_a_file_for_each_position() {
     positions "UUID='c.tif'" a.tif in.tif c.tif
     same "$(property in.tif spacing)" unknown,1,3
     positions "" a.tif b.tif
-    refuses 1 "several images" find in.tif
+    refuses 1 "all planes in other files" find in.tif
     positions "" a.tif in.tif in.tif
-    refuses 1 "several images" find in.tif
+    same "$(property in.tif spacing 2>warning)" unknown,1,2
+    grep -q "reading series 1 of 3" warning
 }
 
 test_ome_that_cannot_be_read_whole() {
@@ -270,7 +271,7 @@ test_ome_that_cannot_be_read_whole() {
     ome_tiff 3 "$three_planes" "<TiffData><UUID>urn:uuid:2</UUID></TiffData>"
     refuses 1 "in other files" find in.tif
     ome_tiff 6 "$three_planes" "" "<Image><Pixels SizeX='21' SizeY='19' $three_planes/></Image>"
-    refuses 1 "several images" find in.tif
+    refuses 1 "where the planes of series 1 are" find in.tif --series 1
     ome_tiff 3 "$three_planes" "" "<ModuloAlongZ/>"
     refuses 1 "a further axis" find in.tif
     ome_tiff 3 "$three_planes" "<TiffData>"

@@ -2,6 +2,7 @@
  * accepted leaves a stack whose every place leads to a directory. */
 #include "fuzz.h"
 #include "io/stack.h"
+#include "io/tiff_set.h"
 
 #ifdef HAVE_TIFF
 static void check_stack(const page_stack *stack)
@@ -25,7 +26,14 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     const size_t rest = (size_t)smaller((int64_t)strlen(description) + 1, (int64_t)size);
     char *addition = fuzz_text(data + rest, size - rest);
     for (int samples = 1; samples <= 3; samples += 2) {
-        page_stack stack = {.path = "in.tif",
+        image_reader reader = {.path = "missing/in.tif"};
+        tiff_page pages[13];
+        for (int i = 0; i < 13; i++)
+            pages[i] = (tiff_page){.width = 5, .height = 4, .samples = (uint16_t)samples};
+        tiff_set files = {.path = reader.path, .pages = pages, .count = 13};
+        page_stack stack = {.path = reader.path,
+                            .reader = &reader,
+                            .files = &files,
                             .width = 5,
                             .height = 4,
                             .samples = samples,

@@ -1,0 +1,101 @@
+#include "fits_driver.h"
+
+#include <fitsio2.h>
+#include <pthread.h>
+#include <string.h>
+
+#define SCHEME "voxpeak://"
+
+static struct {
+    pthread_mutex_t lock;
+    bool is_registered;
+    byte_source *source;
+    int64_t position;
+    unsigned long opened;
+} driver = {.lock = PTHREAD_MUTEX_INITIALIZER};
+
+void fits_driver_enter(byte_source *source, int64_t position)
+{
+    pthread_mutex_lock(&driver.lock);
+    driver.source = source;
+    driver.position = position;
+}
+
+int64_t fits_driver_leave(void)
+{
+    const int64_t position = driver.position;
+    driver.source = NULL;
+    fits_clear_errmsg();
+    pthread_mutex_unlock(&driver.lock);
+    return position;
+}
+
+/* NOLINTNEXTLINE(readability-non-const-parameter): the type is CFITSIO's */
+static int open_source(char *name, int mode, int *handle)
+{
+    (void)name, (void)mode;
+    *handle = 0;
+    return driver.source != NULL ? 0 : FILE_NOT_OPENED;
+}
+
+static int leave_open(int handle)
+{
+    (void)handle;
+    return 0;
+}
+
+static int size_of(int handle, LONGLONG *size)
+{
+    (void)handle;
+    *size = driver.source->size;
+    return 0;
+}
+
+static int seek(int handle, LONGLONG offset)
+{
+    (void)handle;
+    driver.position = offset;
+    return offset >= 0 ? 0 : SEEK_ERROR;
+}
+
+/* Some programs leave out the padding of the last block. */
+static int read_next(int handle, void *bytes, long count)
+{
+    (void)handle;
+    const int64_t held = smaller(count, driver.source->size - driver.position);
+    if (held <= 0 || count - held >= IOBUFLEN)
+        return END_OF_FILE;
+    if (bytes_read(driver.source, driver.position, held, bytes) != DONE)
+        return READ_ERROR;
+    memset((char *)bytes + held, 0, (size_t)(count - held));
+    driver.position += count;
+    return 0;
+}
+
+outcome fits_driver_open(fitsfile **file)
+{
+    if (!driver.is_registered) {
+        TRY(fits_driver_outcome(fits_init_cfitsio()));
+        TRY(fits_driver_outcome(fits_register_driver((char[]){SCHEME}, NULL, NULL, NULL, NULL, NULL,
+                                                     NULL, open_source, NULL, NULL, leave_open,
+                                                     NULL, size_of, NULL, seek, read_next, NULL)));
+        driver.is_registered = true;
+    }
+    /* CFITSIO may share what it has of two files with one name. */
+    char name[64];
+    snprintf(name, sizeof name, SCHEME "%lu", driver.opened++);
+    int status = 0;
+    return fits_driver_outcome(fits_open_file(file, name, READONLY, &status));
+}
+
+outcome fits_driver_outcome(int status)
+{
+    if (status == 0)
+        return DONE;
+    char reason[FLEN_STATUS];
+    char detail[FLEN_ERRMSG];
+    fits_get_errstatus(status, reason);
+    const bool has_detail = fits_read_errmsg(detail) != 0 && strstr(detail, SCHEME) == NULL;
+    return FAIL(driver.source->path, "the FITS file is truncated or corrupt: %s%s%s", reason,
+                has_detail ? "; " : "", has_detail ? detail : "");
+}
