@@ -6,6 +6,7 @@
 #include "runtime/check.h"
 #include "runtime/move.h"
 #include "search/noise/blank.h"
+#include "search/options.h"
 #include "search/run.h"
 
 /* A request with the options that bear on a fit, and no others. */
@@ -14,20 +15,9 @@ static vxp_status check_request(vxp_context *context, const vxp_array *input,
 {
     vxp_find_options given;
     VXP_TRY(vxp_read_find_options(context, options, &given));
-    vxp_find_options own = VXP_FIND_OPTIONS_INIT;
-    own.batch = given.batch;
-    own.spacing = given.spacing;
-    own.mask = given.mask;
-    own.blank = given.blank;
-    own.blank_value = given.blank_value;
-    own.minima = given.minima;
+    vxp_find_options own = vxp_options_for(VXP_FOR_FIT, &given);
     own.refine = VXP_REFINE_GAUSSIAN;
     own.width = given.width.x == VXP_UNSET ? given.sigma : given.width;
-    own.fixed_width = given.fixed_width;
-    own.background = given.background;
-    own.gain = given.gain;
-    own.offset = given.offset;
-    own.read_noise = given.read_noise;
     return vxp_check_request(context, input, &own, request);
 }
 

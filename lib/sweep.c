@@ -10,6 +10,7 @@
 #include "search/blobs/overlap.h"
 #include "search/candidates.h"
 #include "search/noise/map.h"
+#include "search/options.h"
 #include "search/run.h"
 #include "search/stored.h"
 #include "search/threshold.h"
@@ -31,7 +32,7 @@ static vxp_status check_selection(vxp_context *context, const vxp_peaks *candida
                                   vxp_request *request)
 {
     const vxp_outcome *kept = &candidates->outcome;
-    vxp_find_options given, own = VXP_FIND_OPTIONS_INIT;
+    vxp_find_options given;
     VXP_TRY(vxp_read_find_options(context, options, &given));
     if (!vxp_peaks_are_selectable(candidates))
         return VXP_REFUSE(context,
@@ -44,16 +45,10 @@ static vxp_status check_selection(vxp_context *context, const vxp_peaks *candida
     if (vxp_list_steps_dropped(kept->dropped))
         return VXP_REFUSE(context, "the candidates have lost peaks to min_distance, top_per_label "
                                    "or top: search without those");
+    vxp_find_options own = vxp_options_for(VXP_FOR_SELECTION, &given);
     own.batch = 1;
     own.minima = kept->minima;
     own.noise = kept->noise;
-    own.snr = given.snr;
-    own.spacing = given.spacing;
-    own.min_distance = given.min_distance;
-    own.norm = given.norm;
-    own.top_per_label = given.top_per_label;
-    own.top = given.top;
-    own.order = given.order;
     const vxp_column_kind *label = &candidates->map_columns[VXP_MAP_LABELS];
     if (vxp_table_find(&candidates->table, label) >= 0) {
         *labels = vxp_array_1d(NULL, label->type, 1);

@@ -17,57 +17,61 @@ typedef enum form {
 
 typedef struct option {
     const char *name;
-    size_t offset;
+    size_t offset, size;
+    vxp_option_use uses;
     form form;
     int last;
     double least, neutral;
     bool takes_nan, takes_unset;
 } option;
 
-#define OPTION(member, ...)                                                                        \
+#define OPTION(member, its_uses, ...)                                                              \
     {                                                                                              \
-        .name = #member, .offset = offsetof(vxp_find_options, member), .form = __VA_ARGS__         \
+        .name = #member, .offset = offsetof(vxp_find_options, member),                             \
+        .size = sizeof defaults.member, .uses = its_uses, .form = __VA_ARGS__                      \
     }
+
+static const vxp_find_options defaults = VXP_FIND_OPTIONS_INIT;
 
 /* Every member of vxp_find_options but its size. A test notices one that is missing. */
 static const option table[] = {
-    OPTION(batch, FLAG),
-    OPTION(filter, CHOICE, .last = VXP_FILTER_LOG),
-    OPTION(sigma, LENGTHS),
-    OPTION(spacing, LENGTHS, .neutral = 1),
-    OPTION(mask, POINTER),
-    OPTION(minima, FLAG),
-    OPTION(ties, CHOICE, .last = VXP_TIES_MERGE),
-    OPTION(threshold, REAL, .least = -INFINITY),
-    OPTION(relative, REAL, .least = -INFINITY),
-    OPTION(snr, REAL, .least = -INFINITY),
-    OPTION(radius, SIZES),
-    OPTION(footprint, POINTER),
-    OPTION(border, SIZES),
-    OPTION(min_distance, REAL, .least = 0),
-    OPTION(norm, REAL, .least = 1),
-    OPTION(top, COUNT),
-    OPTION(refine, CHOICE, .last = VXP_REFINE_GAUSSIAN),
-    OPTION(order, CHOICE, .last = VXP_ORDER_INDEX),
-    OPTION(threshold_remainder, REAL, .least = -INFINITY),
-    OPTION(width, LENGTHS),
-    OPTION(fixed_width, FLAG),
-    OPTION(background, CHOICE, .last = VXP_BACKGROUND_FLAT),
-    OPTION(gain, REAL, .least = -INFINITY),
-    OPTION(offset, REAL, .least = -INFINITY),
-    OPTION(read_noise, REAL, .least = 0),
-    OPTION(threshold_map, POINTER),
-    OPTION(labels, POINTER),
-    OPTION(top_per_label, COUNT),
-    OPTION(samples, POINTER),
-    OPTION(sample_count, COUNT),
-    OPTION(noise, CHOICE, .last = VXP_NOISE_GLOBAL),
-    OPTION(blank, CHOICE, .last = VXP_BLANK_VALUE),
-    OPTION(blank_value, REAL, .least = -INFINITY, .takes_nan = true),
-    OPTION(prominence, REAL, .least = 0, .takes_unset = true),
-    OPTION(max_sigma, REAL, .least = 0, .takes_unset = true),
-    OPTION(scales_per_octave, COUNT, .least = 1),
-    OPTION(overlap, REAL, .least = 0),
+    OPTION(batch, VXP_FOR_FIT, FLAG),
+    OPTION(filter, VXP_FOR_SEARCH_ONLY, CHOICE, .last = VXP_FILTER_LOG),
+    OPTION(sigma, VXP_FOR_SEARCH_ONLY, LENGTHS),
+    OPTION(spacing, VXP_FOR_FIT | VXP_FOR_SELECTION, LENGTHS, .neutral = 1),
+    OPTION(mask, VXP_FOR_FIT, POINTER),
+    OPTION(minima, VXP_FOR_FIT, FLAG),
+    OPTION(ties, VXP_FOR_SEARCH_ONLY, CHOICE, .last = VXP_TIES_MERGE),
+    OPTION(threshold, VXP_FOR_SEARCH_ONLY, REAL, .least = -INFINITY),
+    OPTION(relative, VXP_FOR_SEARCH_ONLY, REAL, .least = -INFINITY),
+    OPTION(snr, VXP_FOR_SELECTION, REAL, .least = -INFINITY),
+    OPTION(radius, VXP_FOR_SEARCH_ONLY, SIZES),
+    OPTION(footprint, VXP_FOR_SEARCH_ONLY, POINTER),
+    OPTION(border, VXP_FOR_SEARCH_ONLY, SIZES),
+    OPTION(min_distance, VXP_FOR_SELECTION, REAL, .least = 0),
+    OPTION(norm, VXP_FOR_SELECTION, REAL, .least = 1),
+    OPTION(top, VXP_FOR_SELECTION, COUNT),
+    OPTION(refine, VXP_FOR_SEARCH_ONLY, CHOICE, .last = VXP_REFINE_GAUSSIAN),
+    OPTION(order, VXP_FOR_SELECTION, CHOICE, .last = VXP_ORDER_INDEX),
+    OPTION(threshold_remainder, VXP_FOR_SEARCH_ONLY, REAL, .least = -INFINITY),
+    OPTION(width, VXP_FOR_FIT, LENGTHS),
+    OPTION(fixed_width, VXP_FOR_FIT, FLAG),
+    OPTION(background, VXP_FOR_FIT, CHOICE, .last = VXP_BACKGROUND_FLAT),
+    OPTION(gain, VXP_FOR_FIT, REAL, .least = -INFINITY),
+    OPTION(offset, VXP_FOR_FIT, REAL, .least = -INFINITY),
+    OPTION(read_noise, VXP_FOR_FIT, REAL, .least = 0),
+    OPTION(threshold_map, VXP_FOR_SEARCH_ONLY, POINTER),
+    OPTION(labels, VXP_FOR_SEARCH_ONLY, POINTER),
+    OPTION(top_per_label, VXP_FOR_SELECTION, COUNT),
+    OPTION(samples, VXP_FOR_SEARCH_ONLY, POINTER),
+    OPTION(sample_count, VXP_FOR_SEARCH_ONLY, COUNT),
+    OPTION(noise, VXP_FOR_SEARCH_ONLY, CHOICE, .last = VXP_NOISE_GLOBAL),
+    OPTION(blank, VXP_FOR_FIT, CHOICE, .last = VXP_BLANK_VALUE),
+    OPTION(blank_value, VXP_FOR_FIT, REAL, .least = -INFINITY, .takes_nan = true),
+    OPTION(prominence, VXP_FOR_SEARCH_ONLY, REAL, .least = 0, .takes_unset = true),
+    OPTION(max_sigma, VXP_FOR_SEARCH_ONLY, REAL, .least = 0, .takes_unset = true),
+    OPTION(scales_per_octave, VXP_FOR_SEARCH_ONLY, COUNT, .least = 1),
+    OPTION(overlap, VXP_FOR_SEARCH_ONLY, REAL, .least = 0),
 };
 
 #define TABLE_END (table + sizeof table / sizeof *table)
@@ -127,6 +131,15 @@ vxp_status vxp_check_options(vxp_context *context, int axes, vxp_find_options *o
     for (const option *row = table; row < TABLE_END; row++)
         VXP_TRY(check_option(context, row, axes, (char *)options + row->offset));
     return VXP_OK;
+}
+
+vxp_find_options vxp_options_for(vxp_option_use use, const vxp_find_options *given)
+{
+    vxp_find_options own = defaults;
+    for (const option *row = table; row < TABLE_END; row++)
+        if (row->uses & use)
+            memcpy((char *)&own + row->offset, (const char *)given + row->offset, row->size);
+    return own;
 }
 
 static uint64_t hash_option(uint64_t hash, const option *row, const char *value)
