@@ -241,6 +241,14 @@ def previews() -> None:
     white, ring = look(-volume[4], "--minima")
     assert_allclose([centre(~white), centre(ring)], [(183, 543)] * 2, atol=0.5)
 
+    # The ring of a blob outlines its ball, which is round in each view.
+    z, y, x = np.ogrid[:20, :100, :128]
+    blob = np.exp(-((2 * z - 20) ** 2 + (y - 50) ** 2 + (x - 60) ** 2) / 2 / 5**2)
+    _, ring = look(blob, "--spacing=2,1,1", "--log=2,4,4", "--max-sigma=6", "--threshold=0.2")
+    for view, place in zip(views, [(303, 363), (126, 363), (303, 126)], strict=True):
+        radii = np.linalg.norm(np.argwhere(ring[view]) - place, axis=1)
+        assert_allclose([radii.min(), radii.max()], 6 * 5 * np.sqrt(3), atol=2)
+
     # One pixel survives shrinking by 2, from the second part that is read.
     image = np.zeros((1600, 3200), np.uint8)
     image[1501, 2001] = 1

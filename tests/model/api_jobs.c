@@ -105,6 +105,11 @@ static void add_searches(api_jobs *all)
     job->options.top = 8;
     job->options.refine = VXP_REFINE_GAUSSIAN;
 
+    job = add(all, "blobs", run_search, vxp_array_2d(smooth, VXP_F32, NY, NX));
+    set_filter(job, VXP_FILTER_LOG, 0.8);
+    job->options.max_sigma = 0.9;
+    job->options.relative = 0.6;
+
     job = add(all, "a list that is used again", run_reuse, floats(smooth));
     job->options.refine = VXP_REFINE_PARABOLA;
 
@@ -143,6 +148,11 @@ static void add_searches_in_blocks(api_jobs *all)
     job->options.snr = 1;
     job->options.ties = VXP_TIES_CENTER;
     job->options.refine = VXP_REFINE_CENTROID;
+
+    job = add(all, "steps, for blobs", run_steps, floats(smooth));
+    set_filter(job, VXP_FILTER_DOG, 0.4);
+    job->options.max_sigma = 0.45;
+    job->options.threshold = 0.25;
 
     job = add(all, "steps, with a filter", run_steps, floats(smooth));
     set_filter(job, VXP_FILTER_DOG, 0.6);

@@ -93,8 +93,9 @@ static void gaussians_are_found_once_at_their_size(void)
 /* A spot lies within a broad blob, and another far from both. */
 static void the_weaker_of_two_that_overlap_is_dropped(void)
 {
-    gaussian blobs[] = {{{0, 50, 50}, 12, 100}, {{0, 50, 60}, 2, 70}, {{0, 50, 130}, 2, 60}};
-    for (int turn = 0; turn < 2; turn++, blobs[1].height = 130) {
+    gaussian blobs[] = {{{0, 50, 50}, 12, 100}, {{0, 50, 60}, 2, 0}, {{0, 50, 130}, 2, 60}};
+    for (int turn = 0; turn < 2; turn++) {
+        blobs[1].height = turn == 0 ? 70 : 130;
         const vxp_array image = draw(2, vxp_int3_of(1, 100, 150), vxp_double3_all(1), blobs, 3);
         vxp_find_options options = from_two_to(16, VXP_FILTER_LOG);
         result found = search_for_result(test_context(), &image, &options);

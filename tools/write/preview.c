@@ -4,9 +4,9 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "../numbers.h"
 #include "../peaks.h"
 #include "../projection.h"
+#include "numbers.h"
 #include "picture.h"
 
 /* In pixels. A small image is enlarged towards the first, and a large one shrunk to the second. */
@@ -14,7 +14,8 @@
 #define LARGEST_SIDE 1600
 #define SHORTEST_SIDE 16
 #define GAP 6
-#define RING_RADIUS 7
+#define RING_RADIUS 7 /* but a blob's has its size */
+#define LEAST_RING_RADIUS 2
 
 /* The shares of a view that come out black and white, judged from a sample of its cells. */
 #define BLACK_SHARE 0.01
@@ -112,32 +113,99 @@ static void paint(const canvas *sheet, panel place, const projection *view, bool
     }
 }
 
-static void ring(const canvas *sheet, panel place, int64_t row, int64_t column)
-{
-    for (int down = -RING_RADIUS; down <= RING_RADIUS; down++)
-        for (int right = -RING_RADIUS; right <= RING_RADIUS; right++)
-            if (abs(down * down + right * right - RING_RADIUS * RING_RADIUS) <= RING_RADIUS &&
-                row + down >= 0 && row + down < place.height && column + right >= 0 &&
-                column + right < place.width)
-                *pixel_at(sheet, place, row + down, column + right) = PICTURE_RING;
-}
-
 static int64_t to_pixels(double position, int64_t voxels, int64_t pixels)
 {
     return (int64_t)((position + 0.5) * (double)pixels / (double)voxels);
 }
 
+/* Half the width of an ellipse, so far from its centre row; or -1 outside it. */
+static int64_t half_width(double height, double width, int64_t down)
+{
+    const double part = (double)down / height;
+    return fabs(part) < 1 ? (int64_t)ceil(width * sqrt(1 - part * part)) - 1 : -1;
+}
+
+/* Draws the pixels that are within half a pixel of an ellipse with these radii. */
+static void ring(const canvas *sheet, panel place, int64_t row, int64_t column, double height,
+                 double width)
+{
+    const int64_t last = llround(fmin((double)row + height + 1, (double)place.height - 1));
+    for (int64_t at = llround(fmax((double)row - height - 1, 0)); at <= last; at++) {
+        const int64_t outer = half_width(height + 0.5, width + 0.5, at - row);
+        const int64_t inner = half_width(height - 0.5, width - 0.5, at - row);
+        for (int64_t right = inner + 1; right <= outer && right < place.width; right++)
+            for (int64_t side = -1; side <= 1; side += 2)
+                if (column + side * right >= 0 && column + side * right < place.width)
+                    *pixel_at(sheet, place, at, column + side * right) = PICTURE_RING;
+    }
+}
+
+typedef struct ringing {
+    const canvas *sheet;
+    double *sigmas[3]; /* of blobs, along z, y and x; NULL where the list has no such column */
+    double radius;     /* of a blob, in sigmas */
+    int64_t next;      /* the peak's number */
+} ringing;
+
+static double radius_along(const ringing *rings, int axis, int64_t voxels, int64_t pixels)
+{
+    if (rings->sigmas[2] == NULL)
+        return RING_RADIUS;
+    const double sigma = rings->sigmas[axis] != NULL ? rings->sigmas[axis][rings->next] : 0;
+    return fmax(sigma * rings->radius * (double)pixels / (double)voxels, LEAST_RING_RADIUS);
+}
+
 static void ring_peak(const vxp_peak *peak, void *state)
 {
-    const canvas *sheet = state;
+    ringing *rings = state;
+    const canvas *sheet = rings->sheet;
     const int64_t z = to_pixels(peaks_plane(peak), sheet->shape.z, sheet->size.z);
     const int64_t y = to_pixels(peak->position.y, sheet->shape.y, sheet->size.y);
     const int64_t x = to_pixels(peak->position.x, sheet->shape.x, sheet->size.x);
-    ring(sheet, sheet->panels[ALONG_Z], y, x);
+    const vxp_double3 radius = {radius_along(rings, 0, sheet->shape.z, sheet->size.z),
+                                radius_along(rings, 1, sheet->shape.y, sheet->size.y),
+                                radius_along(rings, 2, sheet->shape.x, sheet->size.x)};
+    rings->next++;
+    ring(sheet, sheet->panels[ALONG_Z], y, x, radius.y, radius.x);
     if (sheet->panel_count == 1)
         return;
-    ring(sheet, sheet->panels[ALONG_Y], z, x);
-    ring(sheet, sheet->panels[ALONG_X], y, z);
+    ring(sheet, sheet->panels[ALONG_Y], z, x, radius.z, radius.x);
+    ring(sheet, sheet->panels[ALONG_X], y, z, radius.y, radius.z);
+}
+
+/* A blob's ball has a radius of sigma times the root of the number of axes that were filtered. */
+static outcome read_sigmas(vxp_context *context, const vxp_peaks *peaks, ringing *rings)
+{
+    const int64_t count = vxp_peaks_count(peaks);
+    const int64_t sides[] = {rings->sheet->shape.z, rings->sheet->shape.y, rings->sheet->shape.x};
+    static const char *const names[] = {"sigma_z", "sigma_y", "sigma_x"};
+    int axes = 0;
+    for (int column = 0; count > 0 && column < vxp_peaks_columns(peaks); column++)
+        for (int axis = 0; axis < 3; axis++) {
+            if (strcmp(vxp_peaks_column_name(peaks, column), names[axis]) != 0)
+                continue;
+            double *sigmas = rings->sigmas[axis] = allocate(count, sizeof(double));
+            if (sigmas == NULL)
+                return FAILED;
+            const vxp_array array = vxp_array_1d(sigmas, VXP_F64, count);
+            TRY(library_outcome(context,
+                                vxp_peaks_export_named(context, peaks, 0, names[axis], &array)));
+            axes += sigmas[0] > 0 && sides[axis] > 1;
+        }
+    rings->radius = sqrt(axes);
+    return DONE;
+}
+
+static outcome ring_peaks(const canvas *sheet, vxp_context *context, const vxp_peaks *peaks,
+                          bool are_blobs)
+{
+    ringing rings = {.sheet = sheet};
+    outcome result = are_blobs ? read_sigmas(context, peaks, &rings) : DONE;
+    if (result == DONE)
+        result = peaks_visit(context, peaks, ring_peak, &rings);
+    for (int axis = 0; axis < 3; axis++)
+        free(rings.sigmas[axis]);
+    return result;
 }
 
 static outcome paint_views(const canvas *sheet, band_reader *band, bool minima)
@@ -166,7 +234,7 @@ outcome preview_write(const output_file *output, image_reader *image, const sear
         result = paint_views(&sheet, &band, request->options.minima);
     free(band.voxels);
     if (result == DONE)
-        result = peaks_visit(context, peaks, ring_peak, &sheet);
+        result = ring_peaks(&sheet, context, peaks, request->options.max_sigma != VXP_UNSET);
     if (result == DONE)
         result = picture_write(output, &sheet.drawn);
     free(sheet.drawn.pixels);
