@@ -79,7 +79,6 @@ vxp_status vxp_cpu_merge(vxp_engine *engine, const struct vxp_merging *job);
 vxp_status vxp_cpu_join_basins(vxp_engine *engine, const struct vxp_basins *job);
 vxp_status vxp_cpu_list_marked(vxp_engine *engine, const struct vxp_marked *job, int64_t *count);
 /* Does the search's flooding, on the list that it made. */
-vxp_status vxp_cpu_flood(vxp_engine *engine, const vxp_search *search, vxp_list *list);
 vxp_status vxp_cpu_describe(vxp_engine *engine, vxp_rule rule, const vxp_peak_job *job);
 vxp_status vxp_cpu_fit(vxp_engine *engine, const vxp_peak_job *peak_job);
 vxp_status vxp_cpu_count_admitted(vxp_engine *engine, const vxp_volume *volume, uint64_t *counts);

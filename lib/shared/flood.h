@@ -65,6 +65,18 @@ VXP_INLINE void vxp_sum_members(const vxp_volume *volume, vxp_site start, const 
     all->value = vxp_voxel_bits(volume, volume->keys.size, start.item, nearest);
 }
 
+/* The bit that a member has among the voxels that touch `centre`, or 0. A field of their difference
+ * is 0, 1 or 2 if it touches; one that borrowed from the next is far larger. */
+VXP_INLINE uint32_t vxp_touching_bit(uint32_t centre, uint32_t member)
+{
+    const uint32_t ones = vxp_pack_member(1, 1, 1);
+    const uint32_t apart = member - centre + ones;
+    const uint32_t too_far = (apart | (apart + ones)) & ~(3 * ones);
+    /* This product has 9 z + 3 y + x in the field of z. */
+    const uint32_t number = apart * vxp_pack_member(1, 3, 9) / vxp_pack_member(1, 0, 0) % 32;
+    return (uint32_t)(too_far == 0) << number;
+}
+
 /* Floods from a peak, with room for `most` members, which is at most VXP_MOST_FLOODED. `size` is
  * keys.size, given apart to be a constant. */
 VXP_INLINE __attribute__((always_inline)) vxp_flood_result
@@ -73,25 +85,30 @@ vxp_flood(const vxp_touching *job, int size, vxp_site start, uint64_t value, uin
 {
     members[0] = vxp_pack_member(VXP_MOST_FLOODED, VXP_MOST_FLOODED, VXP_MOST_FLOODED);
     int count = 1;
-    for (int next = 0; next < count; next++) {
+    /* Members come in layers round the start, and touch none before the layer before their own. */
+    for (int next = 0, before = 0, layer = 0, after = 1; next < count; next++) {
+        if (next == after) {
+            before = layer;
+            layer = after;
+            after = count;
+        }
         const vxp_site site = {start.item, vxp_unpack_member(start.voxel, members[next])};
         const vxp_comparison near =
             vxp_compare_touching(&job->volume, size, job->extends, site, value);
         if (near.higher != 0)
             return VXP_FLOOD_DROPPED;
-        for (uint32_t equal = near.equal; equal != 0; equal &= equal - 1) {
+        uint32_t known = 0;
+        for (int other = before; other < count; other++)
+            known |= vxp_touching_bit(members[next], members[other]);
+        for (uint32_t equal = near.equal & ~known; equal != 0; equal &= equal - 1) {
             const uint32_t i = vxp_lowest_bit(equal);
             const uint32_t member =
                 members[next] + vxp_pack_member(i / 9, i / 3 % 3, i % 3) - vxp_pack_member(1, 1, 1);
             if (member > members[0])
                 return VXP_FLOOD_DROPPED;
-            bool is_new = true;
-            for (int known = 0; known < count; known++)
-                is_new &= members[known] != member;
-            if (is_new && count == most)
+            if (count == most)
                 return VXP_FLOOD_GAVE_UP;
-            if (is_new)
-                members[count++] = member;
+            members[count++] = member;
         }
     }
     if (count == 1)

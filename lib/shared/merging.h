@@ -190,12 +190,21 @@ VXP_INLINE void vxp_keep_peak(const vxp_merging *job, int64_t run)
         job->marks[job->starts[run] + step] = VXP_MARK_PEAK;
 }
 
-VXP_INLINE void vxp_place_plateau(const vxp_merging *job, int64_t number)
+/* `after` is a place in the result, and is left behind the peak's. Where plateaus come in the
+ * result's order, the next is then found in a few steps. */
+VXP_INLINE void vxp_place_plateau(const vxp_merging *job, int64_t number, int64_t *after)
 {
     const vxp_plateau *own = &job->plateaus[number];
-    const int64_t place =
-        vxp_find_peak(&job->volume, job->peaks, job->order, own->index, own->value);
-    if (place >= 0 && (job->fixed == NULL || job->fixed[place] == 0))
+    const vxp_list_view peaks = job->peaks;
+    const vxp_rank rank = vxp_rank_of(&job->volume, job->order, own->index, own->value);
+    const bool follows = *after > 0 && peaks.indices[*after - 1] < own->index &&
+                         (job->order == VXP_ORDER_INDEX || peaks.values[*after - 1] == own->value);
+    const int64_t place = vxp_seek_rank(&job->volume, peaks, &rank, follows ? *after : 0,
+                                        follows ? 1 : peaks.count + 1);
+    if (place == peaks.count || peaks.indices[place] != own->index)
+        return;
+    *after = place + 1;
+    if (job->fixed == NULL || job->fixed[place] == 0)
         job->positions[place] = vxp_plateau_position(own, job->item_shape, job->positions[place]);
 }
 
@@ -232,8 +241,10 @@ vxp_merge_one(const vxp_merging *job, vxp_merge_stage stage, int64_t at, vxp_row
         job->kept_indices[at] = job->peaks.indices[job->stay[at]];
         job->kept_values[at] = job->peaks.values[job->stay[at]];
         break;
-    default:
-        vxp_place_plateau(job, at);
+    default: {
+        int64_t after = 0;
+        vxp_place_plateau(job, at, &after);
+    }
     }
 }
 

@@ -13,9 +13,10 @@ typedef struct vxp_touching {
     vxp_list_view peaks;
 } vxp_touching;
 
-/* A bit for each present voxel that touches, in C order. */
+/* Of the present voxels that touch. */
 typedef struct vxp_comparison {
-    uint32_t equal, higher;
+    uint32_t equal;  /* a bit for each, in C order */
+    uint32_t higher; /* not 0 if any is */
 } vxp_comparison;
 
 VXP_INLINE vxp_int3 vxp_touching_voxel(vxp_int3 centre, int number)
@@ -41,6 +42,41 @@ VXP_INLINE uint64_t vxp_telling_bits(const vxp_key_rule *keys, uint64_t value)
     return keys->infinity != 0 && (value & magnitude) == 0 ? magnitude : UINT64_MAX;
 }
 
+#ifndef __CUDACC__
+/* For integers on the host: each row's three voxels are the first of a vector. A lane gathers the
+ * bits of as many rows as it has room for. */
+#define VXP_TOUCHING_VECTOR 16 /* bytes, which every processor has */
+#define VXP_DEFINE_COMPARE_ROWS(name, lane)                                                        \
+    static inline __attribute__((always_inline)) vxp_comparison name(                              \
+        const vxp_volume *volume, vxp_site site, const int64_t *zs, const int64_t *ys,             \
+        uint64_t value)                                                                            \
+    {                                                                                              \
+        typedef lane vector __attribute__((vector_size(VXP_TOUCHING_VECTOR)));                     \
+        const int at_once = 8 * sizeof(lane) / 3;                                                  \
+        const lane flip = (lane)volume->keys.flip;                                                 \
+        vector equal[VXP_TOUCHING_ROWS] = {{0}};                                                   \
+        vector higher = {0};                                                                       \
+        _Pragma("GCC unroll 9") for (int row = 0; row < VXP_TOUCHING_ROWS; row++)                  \
+        {                                                                                          \
+            const char *first = vxp_row(&volume->voxels, site.item, zs[row / 3], ys[row % 3]);     \
+            vector bits;                                                                           \
+            memcpy(&bits, first + (site.voxel.x - 1) * (int64_t)sizeof(lane), sizeof bits);        \
+            equal[row / at_once] |= (vector)(bits == (lane)value) & (vector){1, 2, 4}              \
+                                                                        << 3 * (row % at_once);    \
+            higher |= (vector)((bits ^ flip) > (lane)(value ^ flip));                              \
+        }                                                                                          \
+        vxp_comparison found = {0, (uint32_t)(higher[0] | higher[1] | higher[2])};                 \
+        _Pragma("GCC unroll 9") for (int row = 0; row < VXP_TOUCHING_ROWS; row += at_once)         \
+        {                                                                                          \
+            const vector own = equal[row / at_once];                                               \
+            found.equal |= (uint32_t)(own[0] | own[1] | own[2]) << 3 * row;                        \
+        }                                                                                          \
+        return found;                                                                              \
+    }
+VXP_DEFINE_COMPARE_ROWS(vxp_compare_rows8, uint8_t)
+VXP_DEFINE_COMPARE_ROWS(vxp_compare_rows16, uint16_t)
+#endif
+
 /* A voxel that is not there is read at the centre's coordinate instead. So no load waits for a
  * branch, and their misses in the cache overlap. `size` is keys.size, given apart to be a constant.
  */
@@ -55,7 +91,21 @@ vxp_compare_touching(const vxp_volume *volume, int size, vxp_int3 extends, vxp_s
     const uint64_t telling = vxp_telling_bits(&volume->keys, value);
     const uint64_t key = vxp_sized_key(&volume->keys, size, value);
     uint32_t present = ~(UINT32_C(1) << VXP_TOUCHING / 2);
+    /* In octal, a digit is a row and three are a plane. */
+    present &= (zs[0] < zs[1] ? ~0U : 0777777000U) & (zs[2] > zs[1] ? ~0U : 0000777777U);
+    present &= (ys[0] < ys[1] ? ~0U : 0770770770U) & (ys[2] > ys[1] ? ~0U : 0077077077U);
+    present &= (xs[0] < xs[1] ? ~0U : 0666666666U) & (xs[2] > xs[1] ? ~0U : 0333333333U);
     vxp_comparison found = {0, 0};
+#ifndef __CUDACC__
+    if (size <= 2 && volume->keys.infinity == 0 && !volume->keys.weakest_pass &&
+        volume->mask.data == NULL && xs[0] < xs[1] &&
+        xs[0] + VXP_TOUCHING_VECTOR / size <= volume->shape.x) {
+        found = size == 1 ? vxp_compare_rows8(volume, site, zs, ys, value)
+                          : vxp_compare_rows16(volume, site, zs, ys, value);
+        found.equal &= present;
+        return found;
+    }
+#endif
 #ifdef __CUDA_ARCH__
 #pragma unroll
 #elif !defined(__CUDACC__)
@@ -67,10 +117,6 @@ vxp_compare_touching(const vxp_volume *volume, int size, vxp_int3 extends, vxp_s
         found.equal |= (uint32_t)(((bits ^ value) & telling) == 0) << i;
         found.higher |= (uint32_t)(vxp_sized_key(&volume->keys, size, bits) > key) << i;
     }
-    /* In octal, a digit is a row and three are a plane. */
-    present &= (zs[0] < zs[1] ? ~0U : 0777777000U) & (zs[2] > zs[1] ? ~0U : 0000777777U);
-    present &= (ys[0] < ys[1] ? ~0U : 0770770770U) & (ys[2] > ys[1] ? ~0U : 0077077077U);
-    present &= (xs[0] < xs[1] ? ~0U : 0666666666U) & (xs[2] > xs[1] ? ~0U : 0333333333U);
     for (int i = 0; volume->mask.data != NULL && i < VXP_TOUCHING; i++)
         if (((found.equal | found.higher) & present) >> i & 1 &&
             vxp_is_masked_out(volume, site.item, vxp_touching_voxel(site.voxel, i)))

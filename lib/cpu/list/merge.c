@@ -18,6 +18,14 @@ ALWAYS_INLINE void merge_each(const vxp_merging job, vxp_merge_stage stage, int6
         vxp_merge_one(&job, stage, at, &cursors);
 }
 
+/* Plateaus come in about index order, so those of one value come in the order of the result. */
+static void place_each(const vxp_merging job, int64_t first, int64_t end)
+{
+    int64_t after[UINT8_MAX + 1] = {0};
+    for (int64_t at = first; at < end; at++)
+        vxp_place_plateau(&job, at, &after[(uint8_t)job.plateaus[at].value]);
+}
+
 static void merge_chunk(const vxp_merging *job, int64_t first, int64_t end)
 {
     const vxp_merge_stage stage = job->stage;
@@ -27,6 +35,8 @@ static void merge_chunk(const vxp_merging *job, int64_t first, int64_t end)
         merge_each(*job, VXP_MERGE_MARK, first, end);
     else if (stage == VXP_MERGE_GATHER)
         merge_each(*job, VXP_MERGE_GATHER, first, end);
+    else if (stage == VXP_MERGE_PLACE)
+        place_each(*job, first, end);
     else
         merge_each(*job, stage, first, end);
     vxp_float_mode_leave(&callers);

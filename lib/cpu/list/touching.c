@@ -1,5 +1,6 @@
-/* Counting the equal voxels that touch each peak of a list in index order. A row's three voxels are
- * compared in one vector, and all that depends on the row alone is worked out on entering it. */
+/* Counting the equal voxels that touch each peak of a list, mostly in index order. A row's three
+ * voxels are compared in one vector, and all that depends on the row alone is worked out on
+ * entering it. */
 #include "cpu/list/touching.h"
 
 #include "cpu/bulk.h"
@@ -84,13 +85,13 @@ ALWAYS_INLINE void count_sized(const vxp_touching job, int size, int rows, uint8
     for (int64_t peak = 0; peak < peaks.count; peak++) {
         if (is_sparse && peak + PEAKS_AHEAD < peaks.count)
             prefetch_rows(&job, size, rows, peaks.indices[peak + PEAKS_AHEAD]);
-        if (peak == 0 || peaks.indices[peak] >= walk.end)
+        if (peaks.indices[peak] >= walk.end || peaks.indices[peak] < walk.start)
             enter_row(&job, peaks.indices[peak], &walk);
         const int64_t x = peaks.indices[peak] - walk.start;
         const uint64_t value = peaks.values[peak];
         const uint64_t telling = vxp_telling_bits(&job.volume.keys, value);
         walk.site.voxel.x = x;
-        if (!is_sparse)
+        if (!is_sparse && rows == VXP_TOUCHING_ROWS) /* the others come straight from a search */
             vxp_prefetch_bytes(walk.rows[rows - 1], x * size + BYTES_AHEAD,
                                vxp_divide_up(size, 2) * VXP_CACHE_LINE);
         counts[peak] = x == 0 || x > last_x ? vxp_count_equals(&job, size, walk.site, value)

@@ -1,194 +1,171 @@
-/* Flooding the plateaus of a search, which shared/flood.h explains. The list stays in index order,
- * which spares the last sort half of its work: each chunk closes up its peaks that are alone, and
- * then takes in the peaks of the plateaus that fall among them. */
-#include "shared/flood.h"
+#include "cpu/search/flood.h"
 
 #include <stdatomic.h>
 
 #include "cpu/engine.h"
 #include "cpu/list/span.h"
 #include "cpu/list/touching.h"
-#include "os/cancel.h"
 #include "shared/always_inline.h"
+#include "shared/flood.h"
 
-#define CHUNK 1024 /* peaks that a thread takes at a time */
-#define BATCH 64   /* plateaus that it gathers before it claims room for them */
+#define BATCH 128  /* peaks that a thread floods before it stores their plateaus */
+#define CHUNK 4096 /* peaks that are alone, among which it puts those of plateaus at a time */
 
-typedef struct chunk {
-    int64_t first_index; /* from here to the next chunk's, peaks fall to this one */
-    int64_t alone;       /* how many of its peaks are; later, how many in the chunks before it */
-} chunk;
-
-typedef struct flood_job {
-    vxp_touching touching;
-    vxp_span peaks;
-    chunk *chunks; /* and one more */
-    int64_t chunk_count;
-    vxp_plateau *plateaus;
-    int64_t room;
-    _Atomic int64_t plateau_count;
-    _Atomic bool gave_up;
-} flood_job;
-
-static void add_plateaus(flood_job *job, const vxp_plateau *batch, int64_t count)
+static vxp_buffer *found_plateaus(const vxp_cpu_flood *flood)
 {
-    const int64_t end = atomic_fetch_add(&job->plateau_count, count) + count;
-    if (end > job->room)
-        job->gave_up = true;
-    else
-        memcpy(job->plateaus + end - count, batch, (size_t)count * sizeof *batch);
+    return &vxp_cpu_engine_of(flood->engine)->scratch[VXP_CPU_SCRATCH_CELLS];
 }
 
-ALWAYS_INLINE void flood_sized(flood_job *job, const vxp_touching own, int size,
-                               const uint16_t *tied, int64_t count)
+static void store_plateaus(vxp_cpu_flood *flood, const vxp_plateau *batch, int64_t count)
+{
+    vxp_buffer *found = found_plateaus(flood);
+    (void)pthread_mutex_lock(&flood->lock);
+    const int64_t first = flood->plateau_count;
+    const bool is_wanted = !flood->gave_up && first + count <= vxp_flood_room(flood->peaks);
+    if (is_wanted && !vxp_buffer_holds(flood->engine, found, first + count, sizeof *batch))
+        flood->status =
+            vxp_buffer_extend(flood->engine, found, first, 2 * first + count, sizeof *batch);
+    if (is_wanted && flood->status == VXP_OK) {
+        memcpy((vxp_plateau *)found->data + first, batch, (size_t)count * sizeof *batch);
+        flood->plateau_count += count;
+    } else {
+        flood->gave_up = true;
+    }
+    (void)pthread_mutex_unlock(&flood->lock);
+}
+
+/* The job is a copy, so that the compiler knows that no store changes it. */
+ALWAYS_INLINE void flood_sized(vxp_cpu_flood *flood, const vxp_touching job, int size,
+                               const int32_t *places, int count)
 {
     uint32_t members[VXP_MOST_FLOODED];
     vxp_plateau batch[BATCH];
     int64_t held = 0;
-    for (int64_t i = 0; i < count && !job->gave_up; i++) {
+    for (int i = 0; i < count && !flood->gave_up; i++) {
         const vxp_flood_result result =
-            vxp_flood(&own, size, vxp_site_of(&own.volume, own.peaks.indices[tied[i]]),
-                      own.peaks.values[tied[i]], members, VXP_MOST_FLOODED, &batch[held]);
+            vxp_flood(&job, size, vxp_site_of(&job.volume, job.peaks.indices[places[i]]),
+                      job.peaks.values[places[i]], members, VXP_MOST_FLOODED, &batch[held]);
         if (result == VXP_FLOOD_GAVE_UP)
-            job->gave_up = true;
+            flood->gave_up = true;
         held += result == VXP_FLOOD_PLATEAU;
-        if (held == BATCH || i + 1 == count) {
-            add_plateaus(job, batch, held);
-            held = 0;
-        }
     }
+    if (held > 0)
+        store_plateaus(flood, batch, held);
 }
 
-static void flood_tied(flood_job *job, const vxp_touching *own, const uint16_t *tied, int64_t count)
+static void flood_batch(vxp_cpu_flood *flood, const vxp_touching *job, const int32_t *places,
+                        int count)
 {
-    const int size = own->volume.keys.size;
+    const int size = job->volume.keys.size;
     if (size == 1)
-        flood_sized(job, *own, 1, tied, count);
+        flood_sized(flood, *job, 1, places, count);
     else if (size == 2)
-        flood_sized(job, *own, 2, tied, count);
+        flood_sized(flood, *job, 2, places, count);
     else if (size == 4)
-        flood_sized(job, *own, 4, tied, count);
+        flood_sized(flood, *job, 4, places, count);
     else
-        flood_sized(job, *own, 8, tied, count);
+        flood_sized(flood, *job, 8, places, count);
 }
 
-static void flood_chunk(flood_job *job, int64_t number)
+void vxp_cpu_flood_tied(vxp_cpu_flood *flood, vxp_list_view peaks, uint8_t *tied)
 {
-    const vxp_span peaks = vxp_span_from(job->peaks, number * CHUNK);
-    const int64_t count = vxp_min(CHUNK, job->touching.peaks.count - number * CHUNK);
-    vxp_touching own = job->touching;
-    own.peaks = (vxp_list_view){peaks.indices, peaks.values, count};
-    uint8_t equals[CHUNK];
-    vxp_cpu_count_earlier_equals(&own, equals);
-    uint16_t tied[CHUNK];
-    int64_t tied_count = 0;
-    for (int64_t at = 0; at < count; at++) {
-        tied[tied_count] = (uint16_t)at;
-        tied_count += equals[at] != 0;
+    if (flood->gave_up) {
+        memset(tied, 1, (size_t)peaks.count);
+        return;
     }
-    flood_tied(job, &own, tied, tied_count);
-    job->chunks[number] = (chunk){number > 0 ? peaks.indices[0] : 0, count - tied_count};
-    for (int64_t at = 0, kept = 0; tied_count > 0 && at < count; at++) {
-        peaks.indices[kept] = peaks.indices[at];
-        peaks.values[kept] = peaks.values[at];
-        kept += equals[at] == 0;
+    const vxp_touching job = {flood->search->volume, flood->search->radius, peaks};
+    flood->peaks += peaks.count;
+    vxp_cpu_count_earlier_equals(&job, tied);
+    for (int32_t at = 0; at < peaks.count;) {
+        int32_t places[BATCH];
+        int count = 0;
+        for (; at < peaks.count && count < BATCH; at++) {
+            places[count] = at;
+            count += tied[at] != 0;
+        }
+        flood_batch(flood, &job, places, count);
     }
 }
 
-static void fill_chunk(const flood_job *job, int64_t number, vxp_list_view merged, vxp_span all)
+/* Gives the search its plateaus in the index order of their peaks, and `peaks` those peaks. Their
+ * positions are then written through the result from front to back. */
+static vxp_status sort_plateaus(const vxp_cpu_flood *flood, vxp_list *peaks)
 {
-    const chunk *own = &job->chunks[number];
-    const vxp_span alone = vxp_span_from(job->peaks, number * CHUNK);
-    const int64_t count = own[1].alone - own->alone;
-    const int64_t end = vxp_count_below(merged.indices, merged.count, own[1].first_index);
-    int64_t next = vxp_count_below(merged.indices, end, own->first_index);
-    const vxp_span to = vxp_span_from(all, own->alone);
-    int64_t at = 0;
-    while (next < end) {
-        const bool is_alone = at < count && alone.indices[at] < merged.indices[next];
-        /* NOLINTBEGIN(clang-analyzer-core.NullDereference): a list with room has memory */
-        to.indices[at + next] = *(is_alone ? &alone.indices[at] : &merged.indices[next]);
-        to.values[at + next] = *(is_alone ? &alone.values[at] : &merged.values[next]);
-        /* NOLINTEND(clang-analyzer-core.NullDereference) */
-        at += is_alone;
-        next += !is_alone;
-    }
-    vxp_span_copy(vxp_span_from(alone, at), count - at, vxp_span_from(to, at + next));
-}
-
-/* Gives `sorted` the plateaus' peaks in index order. */
-static vxp_status sort_plateaus(vxp_engine *engine, const flood_job *job, vxp_list *scratch,
-                                vxp_list *sorted)
-{
-    const int64_t count = job->plateau_count;
-    scratch->count = sorted->count = 0;
-    if (count == 0)
-        return VXP_OK;
-    VXP_TRY(vxp_list_reserve(engine, scratch, count));
-    VXP_TRY(vxp_list_reserve(engine, sorted, count));
-    const vxp_span peaks = vxp_span_of(scratch);
+    vxp_engine *engine = flood->engine;
+    vxp_flooding *flooding = flood->search->flooding;
+    vxp_list *unsorted = flooding->spare;
+    const int64_t count = flood->plateau_count;
+    unsorted->count = peaks->count = 0;
+    VXP_TRY(vxp_list_reserve(engine, unsorted, count));
+    VXP_TRY(vxp_list_reserve(engine, peaks, count));
+    VXP_TRY(vxp_buffer_reserve(engine, flooding->plateaus, count, sizeof(vxp_plateau)));
+    const vxp_plateau *found = found_plateaus(flood)->data;
+    const vxp_span numbered = vxp_span_of(unsorted);
+    /* NOLINTBEGIN(clang-analyzer-core.NullDereference): a list with room has memory */
 #pragma omp parallel for num_threads(vxp_cpu_threads_for_peaks(engine, count))
     for (int64_t at = 0; at < count; at++) {
-        /* NOLINTBEGIN(clang-analyzer-core.NullDereference): a list with room has memory */
-        peaks.indices[at] = job->plateaus[at].index;
-        peaks.values[at] = job->plateaus[at].value;
-        /* NOLINTEND(clang-analyzer-core.NullDereference) */
+        numbered.indices[at] = found[at].index;
+        numbered.values[at] = (uint64_t)at;
     }
-    scratch->count = sorted->count = count;
-    scratch->in_index_order = false;
-    return vxp_cpu_sort(engine, &(vxp_ordering){.order = VXP_ORDER_INDEX}, scratch, sorted);
-}
-
-static vxp_status rebuild_list(vxp_engine *engine, const flood_job *job, vxp_list *spare,
-                               vxp_list *list)
-{
-    int64_t alone = 0;
-    job->chunks[job->chunk_count] = (chunk){INT64_MAX, 0};
-    for (int64_t number = 0; number <= job->chunk_count; number++) {
-        const int64_t own = job->chunks[number].alone;
-        job->chunks[number].alone = alone;
-        alone += own;
+    unsorted->count = peaks->count = count;
+    unsorted->in_index_order = false;
+    VXP_TRY(vxp_cpu_sort(engine, &(vxp_ordering){.order = VXP_ORDER_INDEX}, unsorted, peaks));
+    vxp_plateau *sorted = flooding->plateaus->data;
+    uint64_t *values = peaks->values.data;
+#pragma omp parallel for num_threads(vxp_cpu_threads_for_peaks(engine, count))
+    for (int64_t at = 0; at < count; at++) {
+        sorted[at] = found[values[at]];
+        values[at] = sorted[at].value;
     }
-    if (alone == list->count)
-        return VXP_OK;
-    vxp_list *merged = &vxp_cpu_engine_of(engine)->lists[VXP_CPU_LIST_PEAKS];
-    VXP_TRY(sort_plateaus(engine, job, spare, merged));
-    spare->count = 0;
-    VXP_TRY(vxp_list_reserve(engine, spare, alone + merged->count));
-    spare->count = alone + merged->count;
-    spare->in_index_order = true;
-    const int64_t chunks = spare->count > 0 ? job->chunk_count : 0;
-#pragma omp parallel for num_threads(vxp_cpu_threads_for_peaks(engine, list->count))
-    for (int64_t number = 0; number < chunks; number++)
-        fill_chunk(job, number, vxp_list_view_of(merged), vxp_span_of(spare));
-    vxp_swap_lists(list, spare);
+    /* NOLINTEND(clang-analyzer-core.NullDereference) */
     return VXP_OK;
 }
 
-vxp_status vxp_cpu_flood(vxp_engine *engine, const vxp_search *search, vxp_list *list)
+/* Writes the peaks that are alone from `at` on, and those of `merged` that fall among them. */
+static void join_chunk(vxp_span alone, int64_t count, int64_t at, vxp_span merged,
+                       int64_t merged_count, vxp_span all)
 {
-    vxp_flooding *flooding = search->flooding;
-    const vxp_int3 radius = search->radius;
-    flooding->is_done = list->count == 0;
-    if (list->count == 0 || !list->in_index_order || vxp_reaches_past_touching(radius))
-        return VXP_OK;
-    flood_job job = {.touching = {search->volume, radius, vxp_list_view_of(list)},
-                     .peaks = vxp_span_of(list),
-                     .chunk_count = vxp_divide_up(list->count, CHUNK),
-                     .room = vxp_flood_room(list->count)};
-    void *chunks = NULL;
-    VXP_TRY(vxp_cpu_reserve(engine, VXP_CPU_SCRATCH_CELLS, job.chunk_count + 1, sizeof(chunk),
-                            &chunks));
-    VXP_TRY(vxp_buffer_reserve(engine, flooding->plateaus, job.room, sizeof(vxp_plateau)));
-    job.chunks = chunks;
-    job.plateaus = flooding->plateaus->data;
-#pragma omp parallel for num_threads(vxp_threads_for(engine, list->count *VXP_LOOK_BYTES))         \
-    schedule(dynamic)
-    for (int64_t number = 0; number < job.chunk_count; number++)
-        if (!job.gave_up && !vxp_is_cancelled(engine))
-            flood_chunk(&job, number);
-    VXP_TRY(vxp_check_cancel(engine));
-    flooding->is_done = !job.gave_up;
-    flooding->plateau_count = job.plateau_count;
-    return flooding->is_done ? rebuild_list(engine, &job, flooding->spare, list) : VXP_OK;
+    const int64_t end = vxp_min(at + CHUNK, count);
+    const int64_t merged_end =
+        end < count ? vxp_count_below(merged.indices, merged_count, alone.indices[end])
+                    : merged_count;
+    int64_t next = at > 0 ? vxp_count_below(merged.indices, merged_end, alone.indices[at]) : 0;
+    while (at < end && next < merged_end) {
+        const bool is_alone = alone.indices[at] < merged.indices[next];
+        const uint64_t values[] = {merged.values[next], alone.values[at]};
+        all.indices[at + next] = vxp_min(alone.indices[at], merged.indices[next]);
+        all.values[at + next] = values[is_alone];
+        at += is_alone;
+        next += !is_alone;
+    }
+    if (at < end)
+        vxp_span_copy(vxp_span_from(alone, at), end - at, vxp_span_from(all, at + next));
+    else
+        vxp_span_copy(vxp_span_from(merged, next), merged_end - next,
+                      vxp_span_from(all, at + next));
+}
+
+/* The list stays in index order, which spares the last sort half of its work. */
+vxp_status vxp_cpu_finish_flood(vxp_cpu_flood *flood, vxp_list *list)
+{
+    vxp_engine *engine = flood->engine;
+    vxp_flooding *flooding = flood->search->flooding;
+    flooding->is_done = !flood->gave_up;
+    flooding->plateau_count = flood->plateau_count;
+    if (flood->gave_up || flood->plateau_count == 0)
+        return flood->status;
+    vxp_list *merged = &vxp_cpu_engine_of(engine)->lists[VXP_CPU_LIST_PEAKS];
+    VXP_TRY(sort_plateaus(flood, merged));
+    vxp_list *all = flooding->spare;
+    all->count = 0;
+    VXP_TRY(vxp_list_reserve(engine, all, list->count + merged->count));
+    all->count = list->count + merged->count;
+    all->in_index_order = true;
+    const int64_t end = vxp_max(list->count, 1);
+#pragma omp parallel for num_threads(vxp_cpu_threads_for_peaks(engine, all->count))
+    for (int64_t first = 0; first < end; first += CHUNK)
+        join_chunk(vxp_span_of(list), list->count, first, vxp_span_of(merged), merged->count,
+                   vxp_span_of(all));
+    vxp_swap_lists(list, all);
+    return VXP_OK;
 }

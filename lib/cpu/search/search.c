@@ -6,6 +6,7 @@
  * cells (cells.c). Either way, threads take jobs of a few tiles (team.h), and run the kernels for
  * the element's size and the processor's instruction set (kernels.h). */
 #include "cpu/engine.h"
+#include "cpu/search/flood.h"
 #include "cpu/search/team.h"
 
 #define CLEAR_BYTES (INT64_C(1) << 20)
@@ -25,10 +26,11 @@ static vxp_status find_peaks(const vxp_team *team)
     return status;
 }
 
-static vxp_status list_peaks(vxp_engine *engine, const vxp_search *search, vxp_list *pool,
-                             vxp_list *list)
+static vxp_status list_peaks(vxp_engine *engine, const vxp_search *search, vxp_cpu_flood *flood,
+                             vxp_list *pool, vxp_list *list)
 {
     vxp_search_output output = vxp_search_output_of(engine, &search->volume, NULL, pool);
+    output.flood = flood;
     if (search->limit != NULL)
         output.most = search->limit->most - list->count;
     const vxp_team team = team_of(search, &output);
@@ -46,7 +48,7 @@ static vxp_status deliver(vxp_engine *engine, const vxp_search *search, vxp_list
 {
     const vxp_volume *volume = &search->volume;
     vxp_top_hint *top_hint = search->top_hint;
-    VXP_TRY(list_peaks(engine, search, list, top_hint->result));
+    VXP_TRY(list_peaks(engine, search, NULL, list, top_hint->result));
     list->in_index_order = false;
     list->count = top_hint->result->count;
     top_hint->has_result = true;
@@ -60,9 +62,13 @@ vxp_status vxp_cpu_collect(vxp_engine *engine, const vxp_search *search, vxp_lis
 {
     if (search->flooding == NULL && search->top_hint != NULL && search->top_hint->top == INT64_MAX)
         return deliver(engine, search, list);
-    VXP_TRY(
-        list_peaks(engine, search, &vxp_cpu_engine_of(engine)->lists[VXP_CPU_LIST_PEAKS], list));
-    return search->flooding != NULL ? vxp_cpu_flood(engine, search, list) : VXP_OK;
+    vxp_list *pool = &vxp_cpu_engine_of(engine)->lists[VXP_CPU_LIST_PEAKS];
+    if (search->flooding == NULL || vxp_reaches_past_touching(search->radius))
+        return list_peaks(engine, search, NULL, pool, list);
+    vxp_cpu_flood flood = {engine, search, .lock = PTHREAD_MUTEX_INITIALIZER};
+    const vxp_status status = list_peaks(engine, search, &flood, pool, list);
+    (void)pthread_mutex_destroy(&flood.lock);
+    return status == VXP_OK ? vxp_cpu_finish_flood(&flood, list) : status;
 }
 
 static void clear_bytes(vxp_engine *engine, char *data, int64_t bytes)

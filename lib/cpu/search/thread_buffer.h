@@ -22,10 +22,11 @@ typedef struct vxp_pool {
 
 typedef struct vxp_search_output {
     vxp_engine *engine;
-    char *dense;   /* or NULL for a list */
-    int size;      /* of an element */
-    int64_t slack; /* peaks whose room is small beside the input */
-    int64_t most;  /* peaks, past which the search gives up */
+    char *dense;                 /* or NULL for a list */
+    int size;                    /* of an element */
+    int64_t slack;               /* peaks whose room is small beside the input */
+    int64_t most;                /* peaks, past which the search gives up */
+    struct vxp_cpu_flood *flood; /* takes the peaks that touch an equal voxel; or NULL */
     vxp_pool peaks;
     vxp_pool runs;         /* the first peak's index, and where the run lies in `peaks` */
     pthread_rwlock_t lock; /* read to fill a pool, written to grow one or to set `status` */
