@@ -136,8 +136,8 @@ static void put_tile(uint64_t place, const vxp_sampled_tile *sampled, uint8_t **
     const vxp_noise_tile *tile = &sampled->tile;
     uint32_t halves[TILE_FLOATS + 1];
     memcpy(halves, tile, TILE_FLOATS * sizeof *halves);
-    halves[TILE_FLOATS] =
-        tile->points | (uint32_t)tile->is_full << 16 | (uint32_t)tile->at_lowest << 24;
+    halves[TILE_FLOATS] = tile->points | (uint32_t)tile->is_full << 16 |
+                          (uint32_t)tile->is_partly_flat << 17 | (uint32_t)tile->at_lowest << 24;
     vxp_put_word(at, place);
     vxp_put_word(at, sampled->rank);
     for (int half = 0; half <= TILE_FLOATS; half += 2)
@@ -170,7 +170,8 @@ vxp_status vxp_take_tile(vxp_block_state *state, const uint8_t **at, bool *is_ri
     }
     memcpy(&sampled.tile, halves, TILE_FLOATS * sizeof *halves);
     sampled.tile.points = (uint16_t)halves[TILE_FLOATS];
-    sampled.tile.is_full = (uint8_t)(halves[TILE_FLOATS] >> 16);
+    sampled.tile.is_full = halves[TILE_FLOATS] >> 16 & 1;
+    sampled.tile.is_partly_flat = halves[TILE_FLOATS] >> 17 & 1;
     sampled.tile.at_lowest = (uint8_t)(halves[TILE_FLOATS] >> 24);
     *is_right = place < (uint64_t)(state->whole.items * state->tile_slots);
     if (!*is_right)

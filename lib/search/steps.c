@@ -201,6 +201,7 @@ static const vxp_search_step steps[] = {
      .drops = true, .counter = VXP_UNCOUNTED},
 
     {.stage = VXP_STAGE_TEST, .applies = vxp_has_local_noise, .rule = VXP_RULE_NOISE,
+     .reads = READS_SEARCHED, .reach = vxp_ridge_reach,
      .drops = true, .counter = VXP_UNCOUNTED},
 
     {.stage = VXP_STAGE_TEST, .applies = vxp_finds_blobs, .rule = VXP_RULE_SCALES,
@@ -231,7 +232,7 @@ static const vxp_search_step steps[] = {
      .writes = {&vxp_position_column}, .is_idle = stays_on_voxels},
 
     {.stage = VXP_STAGE_COLUMNS, .applies = vxp_has_snr, .rule = VXP_RULE_SNR,
-     .writes = {&vxp_snr_column}},
+     .reads = READS_SEARCHED, .reach = vxp_ridge_reach, .writes = {&vxp_snr_column}},
 
     {.stage = VXP_STAGE_COLUMNS, .applies = has_fit, .rule = VXP_RULE_FIT,
      .reads = VXP_READS(IMAGE) | VXP_READS(MASK), .reach = fit_reach, .has_thread_scratch = true,

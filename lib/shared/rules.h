@@ -38,15 +38,30 @@ VXP_INLINE uint64_t vxp_map_at_peak(const vxp_peak_job *job, int64_t peak)
     return vxp_map_bits(&job->map, &job->inputs.place, job->peaks.indices[peak]);
 }
 
-/* Infinite for a candidate in a block's halo that the map does not reach. None is listed. */
-VXP_INLINE double vxp_snr_of(const vxp_peak_job *job, int64_t peak)
+/* Infinite for a candidate in a block's halo, which is never listed. A ridge only lowers the ratio,
+ * so none is looked for where that is under `least` already. */
+VXP_INLINE double vxp_snr_of(const vxp_peak_job *job, int64_t peak, double least)
 {
-    vxp_site site = vxp_site_in_whole(&job->inputs.place, job->peaks.indices[peak]);
-    site.item -= job->noise.first_item;
+    const vxp_noise_map *map = &job->noise;
+    const int64_t index = job->peaks.indices[peak];
+    const double strength = vxp_strength(job->polarity, job->peaks.values[peak]);
+    vxp_site site = vxp_site_in_whole(&job->inputs.place, index);
+    site.item -= map->first_item;
     site.voxel = vxp_squeeze(site.voxel, job->inputs.place.whole, 0);
-    if (job->noise.tiles != NULL && !vxp_box_contains(job->noise.voxels, site.voxel))
+    if (map->tiles == NULL)
+        return vxp_global_snr(&map->items[site.item], strength);
+    if (!vxp_box_contains(map->voxels, site.voxel))
         return (double)INFINITY;
-    return vxp_snr_at(&job->noise, site, vxp_strength(job->polarity, job->peaks.values[peak]));
+    const vxp_baseline under = vxp_baseline_at(map, site);
+    const double ratio = vxp_event_ratio(strength - under.level, under.noise, under.event);
+    if (ratio < least)
+        return ratio;
+    const vxp_volume *response = &job->inputs.response;
+    const double level = vxp_level_on_ridge(response, job->polarity.minima,
+                                            vxp_site_of(response, index), &map->rings, under);
+    return level == under.level
+               ? ratio
+               : vxp_lower(vxp_event_ratio(strength - level, under.noise, under.event), ratio);
 }
 
 VXP_INLINE void vxp_apply_rule(vxp_rule rule, const vxp_peak_job *job, int64_t peak)
@@ -74,10 +89,11 @@ VXP_INLINE void vxp_apply_rule(vxp_rule rule, const vxp_peak_job *job, int64_t p
         vxp_place_on_nearest_voxel(job, peak);
         break;
     case VXP_RULE_NOISE:
-        ((uint8_t *)job->columns[0])[peak] = vxp_snr_of(job, peak) > job->options.snr;
+        ((uint8_t *)job->columns[0])[peak] =
+            vxp_snr_of(job, peak, job->options.snr) > job->options.snr;
         break;
     case VXP_RULE_SNR:
-        ((double *)job->columns[0])[peak] = vxp_snr_of(job, peak);
+        ((double *)job->columns[0])[peak] = vxp_snr_of(job, peak, -(double)INFINITY);
         break;
     case VXP_RULE_SCALES:
         ((uint8_t *)job->columns[0])[peak] = vxp_stands_in_scales(job, peak);

@@ -1,14 +1,18 @@
 /* A peak's signal-to-noise ratio: its height over the level at its place, in units of the noise
- * there. docs/peaks.md has the rule and its reasons. All values are strengths. */
+ * there. docs/noise.md has the rule and its reasons. All values are strengths. */
 #ifndef VXP_SHARED_SNR_H
 #define VXP_SHARED_SNR_H
 
 #include "shared/elementary.h"
 #include "shared/noise_tile.h"
+#include "shared/ridge.h"
 #include "shared/threshold.h"
 
 /* A normal distribution's standard deviation, over its median absolute deviation. */
 #define VXP_MEDIAN_TO_STANDARD 1.4826
+
+/* A ridge is only measured, so the level rises by a quarter more than its height. */
+#define VXP_RIDGE_MARGIN 1.25
 
 /* A filter's two sets of weights along an axis, as mirroring leaves them at one place. */
 typedef struct vxp_folded_taps {
@@ -149,6 +153,7 @@ typedef struct vxp_noise_map {
     vxp_box voxels; /* that those serve; squeezed, as is the grid */
     vxp_tile_grid grid;
     vxp_noise_gain gain;
+    vxp_rings rings;
 } vxp_noise_map;
 
 typedef struct vxp_local_noise {
@@ -215,28 +220,54 @@ VXP_INLINE double vxp_global_snr(const vxp_item_noise *item, double strength)
                                             item->least_roughness, item->event));
 }
 
-/* `site` has the item's number in the map, and the voxel's place in the whole. */
-VXP_INLINE double vxp_snr_at(const vxp_noise_map *map, vxp_site site, double strength)
+/* What a strength is held against. */
+typedef struct vxp_baseline {
+    double level, noise, event;
+} vxp_baseline;
+
+/* Where the noise varies. `site` has the item's number in the map, and the voxel's place in the
+ * whole. */
+VXP_INLINE vxp_baseline vxp_baseline_at(const vxp_noise_map *map, vxp_site site)
 {
-    const vxp_item_noise *item = &map->items[site.item];
-    if (map->tiles == NULL)
-        return vxp_global_snr(item, strength);
     const vxp_local_noise local = vxp_noise_at(map, site);
     const vxp_noise_gain *gain = &map->gain;
-    if (gain->filter == VXP_FILTER_NONE)
-        return vxp_event_ratio(strength - local.level, sqrt(local.variance), item->event);
-    const vxp_folded_taps z = vxp_taps_at(gain->z, map->grid.z.length, site.voxel.z, local.slope.z);
-    const vxp_folded_taps y = vxp_taps_at(gain->y, map->grid.y.length, site.voxel.y, local.slope.y);
-    const vxp_folded_taps x = vxp_taps_at(gain->x, map->grid.x.length, site.voxel.x, local.slope.x);
-    /* Mirroring turns a slope into a ridge along the face. The slope is only measured, so the level
-     * rises by a quarter more than that ridge. */
-    const double level = local.level + 1.25 * (z.ramp + y.ramp + x.ramp);
-    /* It also adds weights together, which raises the variance and an event's height alike. */
-    const double folding =
-        gain->norm > 0
-            ? vxp_higher(vxp_squared_weights(gain->filter, z, y, x) / (gain->norm * gain->norm), 1)
-            : 1;
-    return vxp_event_ratio(strength - level, sqrt(local.variance * folding), item->event * folding);
+    vxp_baseline found = {local.level, 0, map->items[site.item].event};
+    double folding = 1;
+    if (gain->filter != VXP_FILTER_NONE) {
+        const vxp_int3 at = site.voxel;
+        const vxp_folded_taps z = vxp_taps_at(gain->z, map->grid.z.length, at.z, local.slope.z);
+        const vxp_folded_taps y = vxp_taps_at(gain->y, map->grid.y.length, at.y, local.slope.y);
+        const vxp_folded_taps x = vxp_taps_at(gain->x, map->grid.x.length, at.x, local.slope.x);
+        /* Mirroring turns a slope into a ridge along the face. */
+        found.level += VXP_RIDGE_MARGIN * (z.ramp + y.ramp + x.ramp);
+        /* It also adds weights together, which raises the variance and an event's height alike. */
+        if (gain->norm > 0)
+            folding = vxp_higher(
+                vxp_squared_weights(gain->filter, z, y, x) / (gain->norm * gain->norm), 1);
+    }
+    found.noise = sqrt(local.variance * folding);
+    found.event *= folding;
+    return found;
+}
+
+/* The level that a ring stands for. Noise alone gives it a height of up to about that noise. */
+VXP_INLINE double vxp_ring_level(const vxp_volume *response, bool minima, vxp_site site,
+                                 const vxp_ring *ring, double noise)
+{
+    return VXP_RIDGE_MARGIN * vxp_ring_height(response, minima, site, ring) - noise;
+}
+
+/* A baseline's level, or that of a ridge through a site of the response if that is higher. */
+VXP_INLINE double vxp_level_on_ridge(const vxp_volume *response, bool minima, vxp_site site,
+                                     const vxp_rings *rings, vxp_baseline under)
+{
+    if (rings->outer.x[0] == 0)
+        return under.level;
+    const double outer = vxp_ring_level(response, minima, site, &rings->outer, under.noise);
+    if (!(outer > under.level))
+        return under.level;
+    const double inner = vxp_ring_level(response, minima, site, &rings->inner, under.noise);
+    return vxp_higher(vxp_lower(inner, outer), under.level);
 }
 
 #endif

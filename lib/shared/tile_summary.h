@@ -169,6 +169,10 @@ VXP_INLINE void vxp_summarise_input(const vxp_tile_survey *job, int count, vxp_t
     /* The squares of 1, -2 and 1 add up to 6. */
     const int axes = vxp_has_differences(&job->grid.y) + vxp_has_differences(&job->grid.x);
     const vxp_term_range range = vxp_range_of(points->difference, count);
+    int32_t zeros = 0;
+    VXP_FOR_POINTS(i, count, reduction(+ : zeros))
+    zeros += points->difference[i] == 0;
+    tile->is_partly_flat = 8 * vxp_sum_of_lanes(zeros) > range.count;
     tile->roughness =
         axes == 0 || 4 * range.count < vxp_min(tile->points, 2 * VXP_ENOUGH_POINTS)
             ? vxp_float_from_bits(VXP_NAN_BITS)
@@ -194,7 +198,7 @@ VXP_INLINE vxp_noise_tile vxp_summarise_tile(const vxp_tile_survey *job, vxp_int
     const int count = vxp_point_count(grid);
     const vxp_term_range range = vxp_range_of(points->value, count);
     vxp_noise_tile tile = {0,       0, 0, range.magnitude, 0, 0, {0, 0, 0}, (uint16_t)range.count,
-                           is_full, 0};
+                           is_full, 0, 0};
     if (range.count == 0)
         return tile;
     vxp_summarise_response(job, count, points, &tile);

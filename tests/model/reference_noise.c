@@ -17,7 +17,7 @@ typedef struct axis {
 
 typedef struct tile {
     int64_t points, at_lowest;
-    bool is_full;
+    bool is_full, is_partly_flat;
     double level, spread, roughness, magnitude, lowest, mean, slope[3];
     double variance;
 } tile;
@@ -144,6 +144,7 @@ static tile measure_tile(const map *all, vxp_int3 place, bool is_masked)
     double responses[256];
     average squares = {0};
     average smooth = {0};
+    int64_t zeros = 0;
     average rises[3] = {0};
     for (int64_t number = 0; number < lattice.z * lattice.y * lattice.x; number++) {
         const vxp_int3 point = voxel_at(lattice, number);
@@ -152,6 +153,7 @@ static tile measure_tile(const map *all, vxp_int3 place, bool is_masked)
         for (int a = 0; a < 3; a++)
             at[a] = starts[a] + axes[a].stride / 2 + steps[a] * axes[a].stride;
         add(&squares, pow(weigh(all, is_masked, at, (double[]){1 / root, -2 / root, 1 / root}), 2));
+        zeros += weigh(all, is_masked, at, (double[]){1, -2, 1}) == 0;
         add(&smooth, weigh(all, is_masked, at, (double[]){1 / 6.0, 4 / 6.0, 1 / 6.0}));
         const double value = input_at(all, is_masked, at);
         if (isnan(value))
@@ -176,6 +178,7 @@ static tile measure_tile(const map *all, vxp_int3 place, bool is_masked)
     const bool has_differences = (axes[1].length >= 3 || axes[2].length >= 3) &&
                                  4 * squares.count >= smaller(own.points, 32);
     own.roughness = has_differences ? sqrt(mean_of(squares, 0)) : NAN;
+    own.is_partly_flat = 8 * zeros > squares.count;
     own.mean = mean_of(smooth, own.lowest);
     for (int a = 0; a < 3; a++)
         own.slope[a] = mean_of(rises[a], 0);
@@ -247,6 +250,21 @@ static double pixel_noise(const map *all, const tile *own)
     return fmax(fmax(measured, all->norm * all->least_roughness), ldexp(own->magnitude, -20));
 }
 
+static double ratio_of_emptiest(const map *all, const tile **sample, int64_t count)
+{
+    double typical = 0;
+    TAKE_MEDIAN(typical, pixel_noise(all, own));
+    double ratios[SLOTS];
+    int64_t uneven = 0;
+    for (int64_t i = 0; i < count; i++) {
+        const double pixel = fmin(pixel_noise(all, sample[i]), typical);
+        if (pixel > 0 && sample[i]->spread >= pixel / 2 && !sample[i]->is_partly_flat)
+            ratios[uneven++] = sample[i]->spread / pixel;
+    }
+    qsort(ratios, (size_t)uneven, sizeof *ratios, rising);
+    return uneven > 0 ? ratios[uneven / 32] : INFINITY;
+}
+
 static void settle(map *all, int64_t tiles, const tile **sample, int64_t count)
 {
     double usual = 0;
@@ -258,6 +276,7 @@ static void settle(map *all, int64_t tiles, const tile **sample, int64_t count)
             ratios[uneven++] = sample[i]->spread / pixel_noise(all, sample[i]);
     qsort(ratios, (size_t)uneven, sizeof *ratios, rising);
     usual = uneven > 0 ? fmin(usual, 1.15 * ratios[uneven / 4]) : 0;
+    usual = fmin(usual, fmax(1.25 * ratio_of_emptiest(all, sample, count), 3));
     for (tile *own = all->tiles; own < all->tiles + tiles; own++) {
         const double pixel = pixel_noise(all, own);
         own->variance = own->spread * own->spread - 0.3 * pixel * pixel;
@@ -337,6 +356,36 @@ static double significance(double height, double noise, double event)
     return sqrt(fmax(2 * (seen * log1p(height / event / expected) - height / event), 0));
 }
 
+static double ring_point(const noisy_item *item, vxp_int3 centre, double radius, int degrees)
+{
+    const double angle = degrees * M_PI / 180;
+    const double y = radius * fmax(item->sigma.y, 0.8) * (round(1e6 * sin(angle)) / 1e6);
+    const double x = radius * fmax(item->sigma.x, 0.8) * (round(1e6 * cos(angle)) / 1e6);
+    const vxp_int3 at = {centre.z, centre.y + lround(y), centre.x + lround(x)};
+    if (at.y < 0 || at.y >= item->shape.y || at.x < 0 || at.x >= item->shape.x)
+        return -INFINITY;
+    const int64_t index = index_at(item->shape, at);
+    return item->admitted[index] ? fmax(item->response[index], -INFINITY) : -INFINITY;
+}
+
+static double ring_height(const noisy_item *item, vxp_int3 centre, double radius)
+{
+    double height = -INFINITY;
+    for (int one = 0; one < 360; one += 15)
+        for (int other = one + 150; other <= one + 210; other += 15)
+            height = fmax(height, fmin(ring_point(item, centre, radius, one),
+                                       ring_point(item, centre, radius, other)));
+    return height;
+}
+
+static double ridge_height(const noisy_item *item, vxp_int3 voxel)
+{
+    if (item->noise != VXP_NOISE_LOCAL || item->filter <= VXP_FILTER_GAUSSIAN ||
+        item->sigma.y == 0 || item->sigma.x == 0)
+        return -INFINITY;
+    return fmin(ring_height(item, voxel, 2.25), ring_height(item, voxel, 4));
+}
+
 static double local_snr(const map *all, vxp_int3 voxel)
 {
     const vxp_int3 grid = {all->axes[0].tiles, all->axes[1].tiles, all->axes[2].tiles};
@@ -362,6 +411,7 @@ static double local_snr(const map *all, vxp_int3 voxel)
         level += 1.25 * fmax(here.moments[a] * mean.slope[a] / total, 0);
     const double folding = all->norm > 0 ? fmax(here.squares / (all->norm * all->norm), 1) : 1;
     const double noise = total > 0 ? sqrt(mean.variance / total) : all->typical.noise;
+    level = fmax(level, 1.25 * ridge_height(all->item, voxel) - noise * sqrt(folding));
     return significance(all->item->response[index_at(all->item->shape, voxel)] - level,
                         noise * sqrt(folding), all->event * all->centre * folding);
 }

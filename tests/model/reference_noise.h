@@ -1,4 +1,4 @@
-/* The noise of docs/peaks.md, in double and by sorting. */
+/* The noise of docs/noise.md, in double and by sorting. */
 #ifndef TESTS_REFERENCE_NOISE_H
 #define TESTS_REFERENCE_NOISE_H
 

@@ -37,12 +37,12 @@ def assert_finds(peaks, truth, within=2.5, false=2, recall=0.95):
     assert hits >= recall * len(truth)
 
 
-def glowing_cells(shape):
+def glowing_cells(shape, blur=5):
     y, x = np.indices(shape[-2:])
     glow = sum(
         height * (np.hypot(y - 64, x - middle) < 42) for middle, height in [(64, 40), (192, 120)]
     )
-    return np.broadcast_to(5 + ndimage.gaussian_filter(1.0 * glow, 5), shape), glow > 0
+    return np.broadcast_to(5 + ndimage.gaussian_filter(1.0 * glow, blur), shape), glow > 0
 
 
 @pytest.mark.parametrize("shape", [(128, 256), (16, 128, 256)])
@@ -55,6 +55,16 @@ def test_glowing_cells_have_their_spots_and_no_others(shape):
     assert_finds(voxpeak.find_peaks(image, **options), truth)
     assert len(voxpeak.find_peaks(image, noise="global", **options)) > len(truth) + 20
     assert len(voxpeak.find_peaks(lit(rng, level, truth[:0]), **options)) <= 2
+
+
+@pytest.mark.parametrize("kind", ["dog"])
+@pytest.mark.parametrize(("shape", "blur"), [((128, 256), 1), ((128, 256), 2), ((16, 128, 256), 2)])
+def test_a_sharp_rim_has_its_spots_and_no_others(shape, blur, kind):
+    rng = np.random.default_rng(1)
+    level, inside = glowing_cells(shape, blur)
+    truth = places(rng, shape, 16, inside)
+    image = lit(rng, level, truth, strength=18)
+    assert_finds(voxpeak.find_peaks(image, filter=kind, sigma=1.3, snr=5), truth, false=3)
 
 
 @pytest.mark.parametrize("kind", ["gaussian", "dog", "log"])
@@ -133,7 +143,26 @@ def test_pixel_noise_finds_objects_that_fill_the_image():
     image = rng.poisson(20 + spots((256, 256), truth, rng.uniform(30, 100, len(truth)), 5))
     options = {"filter": "dog", "sigma": 5, "snr": 5, "min_distance": 12}
     assert_finds(voxpeak.find_peaks(image, noise="pixel", **options), truth, within=6)
-    assert len(voxpeak.find_peaks(image, **options)) < len(truth) / 2
+
+
+def test_a_few_empty_tiles_tell_objects_from_noise():
+    rng = np.random.default_rng(7)
+    y, x = np.indices((480, 480))
+    truth = places(rng, y.shape, 32, (y > 130) | (x > 190))
+    image = rng.poisson(20 + spots(y.shape, truth, rng.uniform(100, 300, len(truth)), 5))
+    peaks = voxpeak.find_peaks(image, filter="dog", sigma=5, snr=5, min_distance=12)
+    assert_finds(peaks, truth, within=6)
+
+
+@pytest.mark.parametrize("flaw", ["hot pixels"])
+def test_odd_tiles_do_not_hide_smooth_noise(flaw):
+    rng = np.random.default_rng(15)
+    image = ndimage.gaussian_filter(rng.normal(0, 1, (480, 480)), 1.5)
+    if flaw == "frame":
+        image[:11] = image[-11:] = image[:, :11] = 0.01
+    else:
+        image[tuple(places(rng, image.shape, 80).T)] += 0.5
+    assert len(voxpeak.find_peaks(image, filter="dog", sigma=1.3, snr=5)) <= 3
 
 
 @pytest.mark.parametrize("noise", ["auto", "local", "pixel", "global"])

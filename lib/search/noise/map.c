@@ -34,15 +34,19 @@ vxp_tile_grid vxp_grid_of(const vxp_request *request)
                                                          : vxp_double3_all(UNFILTERED_SIGMA));
 }
 
+static vxp_int3 in_own_axes(const vxp_request *request, vxp_int3 reach)
+{
+    const vxp_double3 own = vxp_unsqueeze(
+        vxp_double3_of((double)reach.z, (double)reach.y, (double)reach.x), request->shape);
+    return vxp_int3_of((int64_t)own.z, (int64_t)own.y, (int64_t)own.x);
+}
+
 static vxp_int3 reach_by(vxp_int3 (*reach_of)(const vxp_tile_grid *), const vxp_request *request)
 {
     if (vxp_view_count(&request->input) == 0)
         return vxp_int3_all(0);
     const vxp_tile_grid grid = vxp_grid_of(request);
-    const vxp_int3 reach = reach_of(&grid);
-    const vxp_double3 own = vxp_unsqueeze(
-        vxp_double3_of((double)reach.z, (double)reach.y, (double)reach.x), request->shape);
-    return vxp_int3_of((int64_t)own.z, (int64_t)own.y, (int64_t)own.x);
+    return in_own_axes(request, reach_of(&grid));
 }
 
 vxp_int3 vxp_sample_reach(const vxp_request *request, const vxp_neighbours *window)
@@ -55,6 +59,36 @@ vxp_int3 vxp_map_reach(const vxp_request *request, const vxp_neighbours *window)
 {
     (void)window;
     return vxp_has_local_noise(request) ? reach_by(vxp_reach_around, request) : vxp_int3_all(0);
+}
+
+/* A radius is at least as many voxels as at a sigma of 0.8, or a ring would lie on the spot. */
+static vxp_ring ring_of(vxp_double3 sigma, double radius)
+{
+    static const double cosines[] = {1, 0.965926, 0.866025, 0.707107, 0.5, 0.258819, 0};
+    vxp_ring ring;
+    for (int i = 0; i <= VXP_RING_QUARTER; i++) {
+        ring.y[i] = (int32_t)lround(radius * fmax(sigma.y, 0.8) * cosines[i]);
+        ring.x[i] = (int32_t)lround(radius * fmax(sigma.x, 0.8) * cosines[i]);
+    }
+    return ring;
+}
+
+/* With `pixel`, objects are expected to touch, and a row of them is no ridge. */
+static vxp_rings rings_of(const vxp_request *request)
+{
+    const vxp_filter filter = request->options.filter;
+    const vxp_double3 sigma = squeezed_sigma(request);
+    if (!vxp_has_local_noise(request) || request->noise == VXP_NOISE_PIXEL ||
+        (filter != VXP_FILTER_DOG && filter != VXP_FILTER_LOG) || sigma.y == 0 || sigma.x == 0)
+        return (vxp_rings){0};
+    return (vxp_rings){ring_of(sigma, 2.25), ring_of(sigma, 4)};
+}
+
+vxp_int3 vxp_ridge_reach(const vxp_request *request, const vxp_neighbours *window)
+{
+    (void)window;
+    const vxp_ring ring = rings_of(request).outer;
+    return in_own_axes(request, vxp_int3_of(0, ring.y[0], ring.x[0]));
 }
 
 static bool are_measured(const vxp_plan *plan, vxp_box box)
@@ -218,6 +252,7 @@ vxp_status vxp_map_noise(vxp_plan *plan)
         return VXP_OK;
     vxp_noise_map *map = &plan->noise;
     map->grid = vxp_grid_of(request);
+    map->rings = rings_of(request);
     map->voxels = vxp_squeeze_box(vxp_region_box(&plan->core), request->shape);
     map->held = vxp_tiles_around(&map->grid, map->voxels);
     VXP_TRY(measure(plan, &map->grid, map->held));

@@ -18,6 +18,9 @@ vxp_tile_grid vxp_grid_of(const vxp_request *request);
 vxp_int3 vxp_sample_reach(const vxp_request *request, const vxp_neighbours *window);
 vxp_int3 vxp_map_reach(const vxp_request *request, const vxp_neighbours *window);
 
+/* How far round a peak the response is read for its level. */
+vxp_int3 vxp_ridge_reach(const vxp_request *request, const vxp_neighbours *window);
+
 /* Makes the plan's `tiles` those whose middles lie in its core, and brings them to the host. There
  * may be none. */
 vxp_status vxp_measure_core(vxp_plan *plan, const vxp_noise_tile **on_host);

@@ -6,6 +6,10 @@
  * would take a crowd of spots for noise, and less would list the edges of cells. */
 #define CEILING 1.25
 
+/* The texture of cells gives ratios up to this, which the bare slide between them must not lower.
+ */
+#define TEXTURE 3
+
 /* The standard deviation of rounding to whole numbers. */
 #define ROUNDING_NOISE 0.28867513459481287
 
@@ -152,27 +156,55 @@ static void allow_for_few_counts(const vxp_noise_rule *rule, chosen *from, vxp_i
     item->least_roughness = vxp_higher(median_of(from), size / 16);
 }
 
+/* A tile's spread over its pixel noise, or over `most` if that is less. */
+static double ratio_of(const vxp_noise_rule *rule, const vxp_item_noise *item,
+                       const vxp_noise_tile *tile, double most)
+{
+    const double pixel = vxp_lower(vxp_pixel_noise(tile, item, rule->norm), most);
+    return pixel > 0 ? vxp_tile_spread(tile) / pixel : 0;
+}
+
+/* The ratio that one in `parts` is under. Tiles with hardly any spread have no say in that, or a
+ * flat region would hide the noise of the rest. Infinite if none has. */
+static double low_ratio(chosen *from, int parts)
+{
+    int flat = 0;
+    for (int at = 0; at < from->count; at++)
+        flat += from->numbers[at] < 0.5;
+    return flat < from->count ? ranked(from, flat + (from->count - flat) / parts) : INFINITY;
+}
+
 /* Noise that neighbours share passes a filter better than the pixel noise suggests, and does so in
  * all tiles alike. Crowds of spots raise the ratio too, but leave some tiles alone: so the median
- * counts only as far as the lower quartile bears it out. Tiles with hardly any spread have no say
- * in that, or a flat region would hide the noise of the rest. */
+ * counts only as far as the lower quartile bears it out.
+ *
+ * Objects that fill the image raise it much further, and leave few tiles alone. So a high ratio
+ * must hold in the emptiest too. A tile must not pass for one of those because part of it is flat,
+ * or because something sharp in it raises the pixel noise. */
+static double usual_ratio(const vxp_noise_rule *rule, chosen *from, const vxp_item_noise *item)
+{
+    for (int at = 0; at < from->count; at++)
+        from->numbers[at] = ratio_of(rule, item, from->tiles[at], INFINITY);
+    const double median = median_of(from);
+    if (median <= 1)
+        return 1;
+    const double usual = vxp_higher(vxp_lower(median, 1.15 * low_ratio(from, 4)), 1);
+    if (usual <= TEXTURE)
+        return usual;
+    for (int at = 0; at < from->count; at++)
+        from->numbers[at] = vxp_pixel_noise(from->tiles[at], item, rule->norm);
+    const double typical = median_of(from);
+    for (int at = 0; at < from->count; at++)
+        from->numbers[at] =
+            from->tiles[at]->is_partly_flat ? 0 : ratio_of(rule, item, from->tiles[at], typical);
+    return vxp_higher(vxp_lower(1.25 * low_ratio(from, 32), usual), TEXTURE);
+}
+
 static double ceiling_of(const vxp_noise_rule *rule, chosen *from, const vxp_item_noise *item)
 {
     if (rule->noise == VXP_NOISE_PIXEL)
         return 1;
-    if (rule->filter == VXP_FILTER_NONE)
-        return FLT_MAX;
-    int flat = 0;
-    for (int at = 0; at < from->count; at++) {
-        const double pixel = vxp_pixel_noise(from->tiles[at], item, rule->norm);
-        from->numbers[at] = pixel > 0 ? vxp_tile_spread(from->tiles[at]) / pixel : 0;
-        flat += from->numbers[at] < 0.5;
-    }
-    const double median = median_of(from);
-    if (median <= 1)
-        return CEILING;
-    const double quartile = ranked(from, flat + (from->count - flat) / 4);
-    return CEILING * vxp_higher(vxp_lower(median, 1.15 * quartile), 1);
+    return rule->filter == VXP_FILTER_NONE ? FLT_MAX : CEILING * usual_ratio(rule, from, item);
 }
 
 static vxp_noise_summary summarise(const vxp_noise_rule *rule, const vxp_sampled_tile *sample,
