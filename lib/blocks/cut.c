@@ -31,7 +31,7 @@ int64_t vxp_cut_voxels(const vxp_cut *cut, vxp_sides halo, const vxp_region *bou
 static vxp_cut shorten(const vxp_region *region, vxp_sides halo, const vxp_region *bounds,
                        int64_t most, int axes, int64_t halves, vxp_sides grain)
 {
-    vxp_cut cut = {*region, vxp_region_sides(region)};
+    vxp_cut cut = {.region = *region, .sides = vxp_region_sides(region)};
     for (int axis = 0; axis < axes && vxp_cut_voxels(&cut, halo, bounds) > most; axis++) {
         const int64_t across =
             vxp_cut_voxels(&cut, halo, bounds) / side_with_halo(&cut, halo, bounds, axis);
@@ -65,13 +65,25 @@ vxp_cut vxp_cut_to_grain(const vxp_region *whole, vxp_sides halo, vxp_sides grai
     return shorten(whole, halo, whole, most, VXP_REGION_AXES, 2 * SEARCHED_HALOS, grain);
 }
 
-vxp_cut vxp_cut_for_reading(const vxp_region *whole, vxp_sides halo, vxp_sides grain, int64_t most)
+vxp_cut vxp_cut_to_multiples(const vxp_region *whole, vxp_sides halo, vxp_sides grain,
+                             int64_t halos, int64_t most)
 {
-    if (vxp_is_grain(grain)) {
-        const vxp_cut coarse = vxp_cut_to_grain(whole, halo, grain, most);
-        if (vxp_cut_voxels(&coarse, halo, whole) <= most)
-            return coarse;
+    const vxp_sides lengths = vxp_region_sides(whole);
+    vxp_sides least;
+    for (int axis = 0; axis < VXP_REGION_AXES; axis++) {
+        const int64_t side = vxp_max(vxp_min(grain.on[axis], lengths.on[axis]), 1);
+        grain.on[axis] = side;
+        least.on[axis] = vxp_max(vxp_divide_up(halos * halo.on[axis], side), 1) * side;
     }
+    vxp_cut cut = shorten(whole, halo, whole, most, VXP_REGION_AXES, 0, least);
+    for (int axis = 0; axis < VXP_REGION_AXES; axis++)
+        if (cut.sides.on[axis] < lengths.on[axis])
+            cut.sides.on[axis] -= cut.sides.on[axis] % grain.on[axis];
+    return cut;
+}
+
+vxp_cut vxp_cut_for_reading(const vxp_region *whole, vxp_sides halo, int64_t most)
+{
     const vxp_cut planes = shorten(whole, halo, whole, most, 2, 2 * PLANES_HALOS, (vxp_sides){0});
     return vxp_cut_voxels(&planes, halo, whole) <= most
                ? planes
@@ -110,8 +122,10 @@ vxp_region vxp_cut_piece(const vxp_cut *cut, int64_t number)
     for (int turn = 1; turn <= VXP_REGION_AXES; turn++) {
         const int axis = turn % VXP_REGION_AXES;
         const int64_t side = cut->sides.on[axis];
-        piece.first[axis] = cut->region.first[axis] + number % pieces_along(cut, axis) * side;
-        piece.end[axis] = vxp_min(piece.first[axis] + side, cut->region.end[axis]);
+        const int64_t first = cut->region.first[axis] + number % pieces_along(cut, axis) * side;
+        piece.first[axis] = vxp_max(first - cut->shift.on[axis], cut->region.first[axis]);
+        piece.end[axis] = first + side < cut->region.end[axis] ? first + side - cut->shift.on[axis]
+                                                               : cut->region.end[axis];
         number /= pieces_along(cut, axis);
     }
     return piece;

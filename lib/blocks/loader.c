@@ -73,14 +73,23 @@ static vxp_status prepare(vxp_loader *loader, int input, const vxp_region *last)
     const vxp_region own = vxp_own_region(whole, input, region);
     const vxp_region own_whole = vxp_own_region(whole, input, &all);
     const vxp_region own_last = last != NULL ? vxp_own_region(whole, input, last) : own;
-    const vxp_region unread = last != NULL ? unread_part(&own_last, &own) : own;
-    supply->carried = vxp_region_count(&own) - vxp_region_count(&unread);
-    vxp_buffer *buffer = &supply->buffers[loader->turn];
-    VXP_TRY(vxp_buffer_reserve(loader->context->cpu->engine, buffer,
-                               vxp_min(loader->capacity, vxp_region_count(&own_whole)),
+    supply->has_faces = vxp_has_faces(&loader->faces) && vxp_region_contains(&own_whole, &all);
+    const vxp_region unread = supply->has_faces
+                                  ? vxp_faces_unread(&loader->faces, &loader->part.core, &own)
+                              : last != NULL ? unread_part(&own_last, &own)
+                                             : own;
+    supply->carried = supply->has_faces ? 0 : vxp_region_count(&own) - vxp_region_count(&unread);
+    vxp_engine *cpu = loader->context->cpu->engine;
+    vxp_buffer *buffer = &supply->buffers[supply->has_faces ? 0 : loader->turn];
+    VXP_TRY(vxp_buffer_reserve(cpu, buffer, vxp_min(loader->capacity, vxp_region_count(&own_whole)),
                                vxp_type_size(type)));
     *array = vxp_array_nd(buffer->data, type, VXP_REGION_AXES, vxp_region_sides(&own).on);
-    const vxp_array view = vxp_region_view(array, &own, &unread);
+    vxp_array view = vxp_region_view(array, &own, &unread);
+    if (supply->has_faces) {
+        VXP_TRY(vxp_buffer_reserve(cpu, &supply->buffers[1],
+                                   vxp_faces_buffer_voxels(&loader->faces), vxp_type_size(type)));
+        view.data = supply->buffers[1].data;
+    }
     const int axes = input >= VXP_FIRST_MAP ? vxp_given_map(whole, input)->axes : whole->input.axes;
     int64_t shape[VXP_REGION_AXES] = {0};
     for (int axis = 0; axis < axes; axis++) {
@@ -174,14 +183,26 @@ vxp_status vxp_loader_start(vxp_loader *loader, const vxp_region *core, vxp_side
     return VXP_OK;
 }
 
+static vxp_status assemble(const vxp_loader *loader)
+{
+    const vxp_part *part = &loader->part;
+    for (int input = 0; input < VXP_GIVEN_INPUTS; input++)
+        if (loader->supplies[input].has_faces)
+            VXP_TRY(vxp_faces_assemble(loader->context, &loader->faces,
+                                       loader->supplies[input].buffers[1].data, &part->core,
+                                       &part->arrays.region, &part->arrays.of[input]));
+    return VXP_OK;
+}
+
 vxp_status vxp_loader_wait(vxp_loader *loader, vxp_status status)
 {
     if (loader->has_thread)
         join_thread(loader);
     else if (status == VXP_OK)
         (void)read_block(loader);
-    if (status != VXP_OK || loader->result == 0)
-        return status;
+    VXP_TRY(status);
+    if (loader->result == 0)
+        return assemble(loader);
     const vxp_map_name name = loader->failed >= VXP_FIRST_MAP
                                   ? vxp_name_of_map(&loader->state->whole, loader->failed)
                               : loader->failed == VXP_INPUT_MASK ? (vxp_map_name){"mask"}

@@ -6,6 +6,7 @@
 
 #include <voxpeak/reader.h>
 
+#include "blocks/faces.h"
 #include "blocks/part.h"
 
 /* One of the given inputs. */
@@ -15,6 +16,7 @@ typedef struct vxp_supply {
     vxp_buffer *buffers;             /* two, of the context's scratch */
     vxp_array unread;                /* what that is to fill, with the caller's axes */
     int64_t origin[VXP_REGION_AXES]; /* of that */
+    bool has_faces;  /* so the first buffer is always the block, and the second is read into */
     int64_t carried; /* elements that the block before has at its end, and this one at its start */
 } vxp_supply;
 
@@ -24,6 +26,7 @@ typedef struct vxp_loader {
     const vxp_reader *reader;
     vxp_supply supplies[VXP_GIVEN_INPUTS];
     int64_t capacity; /* of a buffer, in voxels */
+    vxp_faces faces;  /* or zeros. They may be set before the first block. */
     int turn;         /* which buffers hold `part` */
     vxp_part part;    /* the latest that was started */
     bool has_part;
@@ -45,8 +48,9 @@ vxp_loader vxp_loader_of(const vxp_block_state *state, vxp_context *context,
 /* Gives back the memory of a context's blocks. */
 void vxp_release_blocks(vxp_context *context);
 
-/* Starts to get a block; the one before it stays as it is. If that succeeds, vxp_loader_wait()
- * must follow. The first of a series is read on the caller's thread, which has nothing else to do.
+/* Starts to get a block; the one before it stays as it is until vxp_loader_wait(), which
+ * must follow a success. The first of a series is read on the caller's thread, which has nothing
+ * else to do.
  */
 vxp_status vxp_loader_start(vxp_loader *loader, const vxp_region *core, vxp_sides halo);
 

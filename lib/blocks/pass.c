@@ -56,11 +56,16 @@ static vxp_status visit_block(vxp_passes *run, const vxp_pass *pass, vxp_part pa
 static vxp_status run_reading_ahead(vxp_passes *run, const vxp_pass *pass)
 {
     vxp_loader loader = open_loader(run, pass, run->state.context);
+    vxp_cut cut = run->schedule.cut;
+    if (run->schedule.face_axes > 0)
+        cut.shift = pass->halo;
+    if (!pass->only_withheld)
+        loader.faces = vxp_faces_of(&cut, pass->halo, run->schedule.face_axes);
     int64_t held = -1;
     for (int64_t number = next_block(run, pass, 0); number >= 0;
          held = number, number = next_block(run, pass, number + 1)) {
         const vxp_part part = loader.part;
-        const vxp_region core = vxp_cut_piece(&run->schedule.cut, number);
+        const vxp_region core = vxp_cut_piece(&cut, number);
         VXP_TRY(vxp_loader_start(&loader, &core, pass->halo));
         VXP_TRY(vxp_loader_wait(&loader, held >= 0 ? visit_block(run, pass, part, held) : VXP_OK));
         VXP_TRY(vxp_report_progress(run));

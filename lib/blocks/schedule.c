@@ -3,6 +3,7 @@
 #include <math.h>
 
 #include "blocks/budget.h"
+#include "blocks/faces.h"
 #include "os/threads.h"
 #include "search/statistics.h"
 
@@ -18,6 +19,8 @@
 /* The same with a grain, which keeps the reads few. It leaves room for the reader's buffers. */
 #define GRAINED_BYTES (INT64_C(2) << 20)
 #define ROW_GRAIN 8192 /* in voxels, for a reader that names no grain */
+
+#define FEWEST_HALOS 2 /* along a block that follows a grain, so that it holds a face */
 
 #define BOUNDLESS (INT64_C(1) << 56)
 #define GOOD_WORK                                                                                  \
@@ -47,10 +50,14 @@ static int64_t ample_voxels(const vxp_block_state *state, const vxp_worker *work
     return worker->engine->memory == VXP_MEMORY_DEVICE ? vxp_min(voxels, MOST_GPU_VOXELS) : voxels;
 }
 
-static vxp_sides grain_of(const vxp_request *whole, const vxp_reader *reader)
+/* Statistics are taken of whole items, or of one at a time. */
+static vxp_sides grain_of(const vxp_block_state *state, const vxp_reader *reader)
 {
+    const vxp_request *whole = &state->whole;
+    const bool skips_items =
+        whole->options.batch != 0 && (vxp_state_needs_statistics(state) || reader->parallel != 0);
     vxp_sides grain = {0};
-    for (int axis = whole->options.batch != 0; axis < whole->input.axes; axis++)
+    for (int axis = skips_items; axis < whole->input.axes; axis++)
         grain.on[vxp_region_axis(whole, axis)] = reader->grain[axis];
     return grain;
 }
@@ -102,6 +109,52 @@ static vxp_schedule share_among_helpers(const vxp_block_state *state, vxp_sides 
     return made;
 }
 
+/* The limit has room for two blocks. A buffer with faces takes the place of the second. */
+static bool fits(const vxp_schedule *schedule, vxp_sides halo, int64_t most)
+{
+    const vxp_faces faces = vxp_faces_of(&schedule->cut, halo, schedule->face_axes);
+    const int64_t surplus = vxp_faces_buffer_voxels(&faces) - schedule->most_voxels;
+    return schedule->most_voxels + vxp_max(surplus, 0) / 2 <= most;
+}
+
+/* Chunks that are whole planes would be decoded again for each band. Copying the halo from each
+ * thin block to the next costs less, unless a filter has to repeat its work there. */
+static vxp_schedule follow_planes(const vxp_block_state *state, vxp_sides grain, int64_t most)
+{
+    const vxp_region all = vxp_whole_region(&state->whole);
+    const vxp_sides halo = state->halos.all;
+    const vxp_cut cut = vxp_cut_to_multiples(&all, halo, grain, 1, most);
+    const bool suits = state->whole.options.filter == VXP_FILTER_NONE &&
+                       grain.on[2] >= all.end[2] && grain.on[3] >= all.end[3] &&
+                       cut.sides.on[1] > halo.on[1] && vxp_cut_voxels(&cut, halo, &all) <= most;
+    return (vxp_schedule){.cut = cut, .face_axes = suits};
+}
+
+/* Blocks of whole chunks, if any fit. Thick ones come first, since a filter repeats its work on
+ * the halo, and then those that keep more faces. */
+static vxp_schedule follow_grain(const vxp_block_state *state, const vxp_worker *worker,
+                                 vxp_sides grain, int64_t ample)
+{
+    const vxp_region all = vxp_whole_region(&state->whole);
+    const vxp_sides halo = state->halos.all;
+    int64_t most = vxp_most_block_voxels(state, worker);
+    if (worker->engine->memory == VXP_MEMORY_DEVICE)
+        most = vxp_min(most, MOST_GPU_VOXELS);
+    for (int64_t halos = AMPLE_HALOS; halos >= FEWEST_HALOS; halos /= 2)
+        for (int axes = VXP_REGION_AXES - 1; axes > 0; axes--)
+            for (int64_t wanted = vxp_min(ample, most);;) {
+                vxp_schedule made = {.cut = vxp_cut_to_multiples(&all, halo, grain, halos, wanted),
+                                     .face_axes = axes};
+                made.most_voxels = vxp_cut_voxels(&made.cut, halo, &all);
+                if (fits(&made, halo, most))
+                    return made;
+                if (made.most_voxels > wanted)
+                    break;
+                wanted = made.most_voxels - made.most_voxels / 8 - 1;
+            }
+    return follow_planes(state, grain, most);
+}
+
 static vxp_schedule read_ahead(const vxp_block_state *state, const vxp_worker *worker,
                                const vxp_reader *reader)
 {
@@ -109,12 +162,19 @@ static vxp_schedule read_ahead(const vxp_block_state *state, const vxp_worker *w
     const vxp_sides halo = state->halos.all;
     const int64_t most = vxp_most_block_voxels(state, worker);
     const int64_t ample = vxp_min(ample_voxels(state, worker, reader->read != NULL), most);
-    vxp_cut cut = vxp_cut_for_reading(&all, halo, grain_of(&state->whole, reader), ample);
+    const vxp_sides grain = grain_of(state, reader);
+    vxp_schedule made = {0};
+    if (vxp_is_grain(grain))
+        made = follow_grain(state, worker, grain, ample);
+    if (made.face_axes == 0)
+        made.cut = vxp_cut_for_reading(&all, halo, ample);
     if (state->needs.median_mad) {
         const int64_t sample = vxp_min(vxp_voxel_count(state->whole.shape), VXP_SAMPLE_SIZE);
-        cut.sides.on[0] = vxp_max(vxp_min(cut.sides.on[0], vxp_most_sample(state) / sample), 1);
+        int64_t *items = &made.cut.sides.on[0];
+        *items = vxp_max(vxp_min(*items, vxp_most_sample(state) / sample), 1);
     }
-    return (vxp_schedule){.cut = cut, .most_voxels = vxp_cut_voxels(&cut, halo, &all)};
+    made.most_voxels = vxp_cut_voxels(&made.cut, halo, &all);
+    return made;
 }
 
 /* A filter leaves out the threads whose scratch does not fit, which makes it this many times
@@ -174,7 +234,7 @@ vxp_status vxp_schedule_make(vxp_block_state *state, const vxp_worker *worker,
     state->good_limit = good_limit(state, worker, reader);
     if (!suits_helpers(state, worker, reader))
         return schedule_reading_ahead(state, worker, reader, schedule);
-    const vxp_sides grain = grain_of(&state->whole, reader);
+    const vxp_sides grain = grain_of(state, reader);
     *schedule = share_among_helpers(state, grain, state->whole.items);
     /* Such items are searched one after another. */
     if (vxp_state_needs_statistics(state) && !vxp_cut_keeps_items_whole(&schedule->cut))

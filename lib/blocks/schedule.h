@@ -12,6 +12,9 @@ typedef struct vxp_schedule {
     /* How many threads each read and search blocks of their own. With 0, all threads search one
      * block while another reads the next. */
     int helpers;
+    /* Unless blocks follow a reader's grain, 0. Otherwise across how many of z, y and x they keep
+     * faces (faces.h). */
+    int face_axes;
 } vxp_schedule;
 
 /* The whole is not empty. Sets the state's good limit, and fails if no block fits the memory limit.

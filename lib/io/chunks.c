@@ -2,7 +2,7 @@
  *
  * Readers move forwards. So once a region has taken a chunk's last voxel, that chunk is dropped,
  * and any other stays in the cache. A search asks for whole chunks, and for each only once
- * (blocks/overlap.h), which leaves the cache nearly empty.
+ * (blocks/faces.c), which leaves the cache nearly empty.
  *
  * A region may have fewer chunks than there are threads: large chunks under a low memory limit, or
  * a movie's small frames. If regions of whole chunks have come in the order of a search, the spare
@@ -43,7 +43,6 @@ struct chunk_reader {
     chunk_cache cache;
     int threads;
     void *decoders[MOST_THREADS];
-    _Atomic int64_t decoded;
 
     /* The sides of the regions that have come in order, and where the next would start. */
     chunk_index sides, next;
@@ -172,11 +171,8 @@ static void fill_part(chunk_reader *chunks, const chunk_part *part)
 static outcome decode(const chunk_worker *worker, chunk_index place, void *elements,
                       bool *is_missing)
 {
-    chunk_reader *chunks = worker->read->chunks;
-    *is_missing = false;
-    TRY(chunks->format.decode(chunks->format.source, worker->decoder, place, elements, is_missing));
-    chunks->decoded += !*is_missing;
-    return DONE;
+    const chunk_format *format = &worker->read->chunks->format;
+    return format->decode(format->source, worker->decoder, place, elements, is_missing);
 }
 
 static outcome read_chunk(const chunk_worker *worker, chunk_index place)
@@ -424,9 +420,9 @@ void chunks_limit(chunk_reader *chunks, int threads, int64_t bytes)
         chunk_cache_empty(cache);
 }
 
-int64_t chunks_decoded(const chunk_reader *chunks)
+int64_t chunks_size(const chunk_reader *chunks)
 {
-    return chunks != NULL ? chunks->decoded : 0;
+    return chunks != NULL ? chunks->format.size : 0;
 }
 
 void chunks_close(chunk_reader *chunks)

@@ -49,8 +49,8 @@ outcome chunks_attach(image_reader *reader, const chunk_format *format);
  * that is more. 0 stands for the default. Takes NULL too, as do the next two. */
 void chunks_limit(chunk_reader *chunks, int threads, int64_t bytes);
 
-/* How often a chunk has been decoded. */
-int64_t chunks_decoded(const chunk_reader *chunks);
+/* Of a decoded chunk, in bytes. */
+int64_t chunks_size(const chunk_reader *chunks);
 
 void chunks_close(chunk_reader *chunks);
 

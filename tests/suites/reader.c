@@ -14,13 +14,17 @@ static bool try_tight_limit(generator *random, const recipe *wanted, const searc
     const bool reads_voxels = draw_chance(random, 75);
     const bool reads_mask = draw_chance(random, 50) && !wanted->with_maps;
     const bool reads_maps = draw_chance(random, 75);
+    const int64_t coarsest = draw_chance(random, 40) ? 0 : draw_chance(random, 70) ? 5 : 30;
+    int64_t grain[4];
+    for (int axis = 0; axis < 4; axis++)
+        grain[axis] = draw_between(random, -1, coarsest);
     for (int64_t limit = draw_between(random, 100, 1000);; limit *= 2) {
         source from = {.voxels = drawn->input, .mask = reads_mask ? drawn->mask : (vxp_array){0}};
         from.maps = reads_maps ? &drawn->maps.packed : NULL;
         vxp_reader reader = reader_of(&from);
         reader.read = reads_voxels ? reader.read : NULL;
         reader.parallel = draw_chance(random, 50);
-        reader.grain[draw_between(random, 0, 3)] = draw_between(random, -30, 30);
+        memcpy(reader.grain, grain, sizeof grain);
         const vxp_status status =
             search_streamed(limit, &drawn->placed_input.view, &drawn->placed_options, &reader);
         if (status == VXP_ERROR_MEMORY && limit < KIB * MIB)

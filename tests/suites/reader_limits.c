@@ -34,6 +34,50 @@ static void blocks_keep_to_a_grain(void)
     free(from.voxels.data);
 }
 
+static const int64_t chunk[] = {8, 16, 12};
+
+static int read_whole_chunks(void *user, const int64_t *origin, const vxp_array *block)
+{
+    source *from = user;
+    for (int axis = 0; axis < 3; axis++) {
+        const int64_t end = origin[axis] + block->shape[axis];
+        if (origin[axis] % chunk[axis] != 0 ||
+            (end % chunk[axis] != 0 && end != from->voxels.shape[axis]))
+            return 1;
+    }
+    return reader_of(from).read(from, origin, block);
+}
+
+static void expect_passes_over_chunks(source from, int64_t limit, const vxp_find_options *options,
+                                      int64_t passes)
+{
+    vxp_reader reader = reader_of(&from);
+    reader.read = read_whole_chunks;
+    memcpy(reader.grain, chunk, sizeof chunk);
+    EXPECT_OK(test_context(), search_streamed(limit, &from.voxels, options, &reader));
+    ck_assert_int_gt(from.reads, passes);
+    ck_assert_int_eq(from.voxels_read, passes * element_count(&from.voxels));
+}
+
+/* The limits cut all three axes, then z and y, and then only z. */
+static void each_chunk_is_read_once_a_pass(void)
+{
+    const source from = noise_source(VXP_U16, 41, 70, 150);
+    for (int64_t limit = 400 * KIB; limit < 4 * MIB; limit *= 3) {
+        vxp_find_options options = top_ten();
+        options.threshold = 900;
+        expect_passes_over_chunks(from, limit, &options, 1);
+        options.relative = 0.95;
+        expect_passes_over_chunks(from, limit, &options, 2);
+        options.filter = VXP_FILTER_GAUSSIAN;
+        options.sigma = vxp_double3_all(0.5);
+        options.threshold = 0;
+        options.relative = 0.8;
+        expect_passes_over_chunks(from, 2 * limit, &options, 2);
+    }
+    free(from.voxels.data);
+}
+
 static void the_input_is_read_as_seldom_as_can_be(void)
 {
     const source from = noise_source(VXP_U16, 200, 24, 32);
@@ -142,6 +186,7 @@ static void top_bounds_the_candidates_of_plateaus_too(void)
 const test reader_limits_suite[] = {
     TEST(the_input_is_read_as_seldom_as_can_be, ON_BACKENDS),
     TEST(blocks_keep_to_a_grain, ON_BACKENDS),
+    TEST(each_chunk_is_read_once_a_pass, ON_PORTABLE),
     TEST(a_weaker_value_that_comes_late_is_allowed_for, ON_BACKENDS),
     TEST(snr_takes_a_pass_of_its_own, ON_PORTABLE),
     TEST(what_cannot_fit_stops_early, ON_PORTABLE),
