@@ -1,4 +1,4 @@
-/* exp, log and erf with the same bits on host and device.
+/* exp and log with the same bits on host and device.
  *
  * The last bit of libm's differs between systems, and from CUDA's. That of addition, multiplication
  * and division does not, so these use nothing else. Each is within 2 units in the last place of the
@@ -62,30 +62,6 @@ VXP_INLINE double vxp_log(double x)
     const double s = f / (2 + f);
     const double rest = s * (f - s * s * vxp_polynomial(series, sizeof series, s * s));
     return k * VXP_LN2_HIGH + (f - (rest - k * VXP_LN2_LOW));
-}
-
-/* Both polynomials interpolate at Chebyshev nodes: `inner` erf(x) / x - 1, in x² up to 1, and
- * `outer` (1 - erf x) e^(x²), in (x - 3) / (x + 3) for x from 1 to 6. Past that, erf rounds to 1.
- */
-VXP_INLINE double vxp_erf(double x)
-{
-    const double inner[] = {-7.795898827002142e-10, 1.3720064546777686e-08, -1.6208483801871705e-07,
-                            1.6447424703317362e-06, -1.492473690741966e-05, 0.00012055294904839707,
-                            -0.0008548325975389692, 0.0052239776071164225,  -0.02686617064323777,
-                            0.11283791670945006,    -0.37612638903183543,   0.12837916709551256};
-    const double outer[] = {1.2801900862962662e-06, 2.023603179641757e-06, -8.008021319412685e-06,
-                            -1.284889451252353e-05, 6.406182073530546e-05, 4.525472635483354e-05,
-                            -0.0005970623517093284, 0.0007077464443901538, 0.004269136347508256,
-                            -0.024392499318273194,  0.07166583719774874,   -0.15011593650078744,
-                            0.24560380171233195,    -0.32623356004303716,  0.17900115118138996};
-    if (x != x)
-        return vxp_double_from_bits(VXP_DOUBLE_NAN_BITS);
-    if (fabs(x) < 1)
-        return x + x * vxp_polynomial(inner, sizeof inner, x * x);
-    const double far = fabs(x) < 6 ? fabs(x) : 6;
-    const double tail =
-        vxp_exp(-far * far) * vxp_polynomial(outer, sizeof outer, (far - 3) / (far + 3));
-    return x < 0 ? tail - 1 : 1 - tail;
 }
 
 #endif

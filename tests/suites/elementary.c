@@ -47,11 +47,6 @@ static void log_is_near_libm(void)
     compare(vxp_log, log, 0, 4);
 }
 
-static void erf_is_near_libm(void)
-{
-    compare(vxp_erf, erf, -7, 7);
-}
-
 /* The fit's exp and erf, in float32. */
 static void the_normal_distribution_is_near_libm(void)
 {
@@ -68,7 +63,6 @@ static void the_normal_distribution_is_near_libm(void)
 const test elementary_suite[] = {
     TEST(exp_is_near_libm, ON_PORTABLE),
     TEST(log_is_near_libm, ON_PORTABLE),
-    TEST(erf_is_near_libm, ON_PORTABLE),
     TEST(the_normal_distribution_is_near_libm, ON_PORTABLE),
     END_OF_SUITE,
 };
