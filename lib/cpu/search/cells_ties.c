@@ -4,7 +4,11 @@
  * A cell is no wider than radius + 1, so what a voxel outside it reaches is a box in one of its
  * corners. What survives of a row is therefore one interval. A higher voxel narrows that interval
  * in the farthest row that it reaches, in the table for its corner in z and y; one sweep of each
- * table then passes that on to the rows nearer to the corner. */
+ * table then passes that on to the rows nearer to the corner.
+ *
+ * The other cells' best voxels shade first, since their summaries have them. To read their other
+ * voxels costs many times as much. So before that, the cell shrinks to the box round the voxels
+ * that still stand, which mostly are none, or a few that one summary rules out together. */
 #include "cpu/search/cells.h"
 
 #define CORNERS 4
@@ -22,6 +26,7 @@ typedef struct tied_cell {
     vxp_int3 shape;
     interval *tables; /* by corner, and then by distance from it in z and in y */
     bool is_shaded;   /* whether the tables are in use */
+    bool has_rivals;  /* a cell near it has several higher voxels */
 } tied_cell;
 
 int64_t vxp_cpu_tied_scratch_bytes(vxp_int3 cell)
@@ -105,6 +110,7 @@ static bool shade_by_cell(tied_cell *cell, vxp_int3 at, bool by_voxels)
     if (vxp_cell_key(cells->best, size, vxp_cell_number(cells, cell->item, at)) <= cell->key)
         return true;
     const vxp_cell other = vxp_cell_read(cells, size, cell->item, at);
+    cell->has_rivals |= other.second > cell->key;
     if (!by_voxels)
         return shade(cell, other.voxel);
     if (other.second <= cell->key)
@@ -112,7 +118,7 @@ static bool shade_by_cell(tied_cell *cell, vxp_int3 at, bool by_voxels)
     const vxp_box box =
         vxp_box_intersect(vxp_cell_box(&cells->grid, volume->shape, at),
                           vxp_box_grow(cell->box, cells->search->radius, volume->shape));
-    for (int64_t z = box.first.z; z <= box.last.z; z++)
+    for (int64_t z = box.first.z; box.first.x <= box.last.x && z <= box.last.z; z++)
         for (int64_t y = box.first.y; y <= box.last.y; y++)
             if (!shade_by_row(cell, vxp_int3_of(z, y, box.first.x), box.last.x))
                 return false;
@@ -142,12 +148,49 @@ static void sweep(interval *table, vxp_int3 shape)
     }
 }
 
+static void sweep_tables(const tied_cell *cell)
+{
+    for (int corner = 0; cell->is_shaded && corner < CORNERS; corner++)
+        sweep(cell->tables + corner * cell->shape.z * cell->shape.y, cell->shape);
+}
+
 static interval survivors(const tied_cell *cell, int64_t z, int64_t y)
 {
     interval left = whole_row(cell);
     for (int corner = 0; cell->is_shaded && corner < CORNERS; corner++)
         narrow(&left, *entry(cell, corner / 2, corner % 2, z, y));
     return left;
+}
+
+/* Starts afresh with the box round the survivors that have the key. Returns false if none has. */
+static bool shrink(tied_cell *cell)
+{
+    const vxp_volume *volume = &cell->cells->search->volume;
+    const vxp_int3 origin = cell->box.first;
+    vxp_box kept = {vxp_int3_all(INT64_MAX), vxp_int3_all(-1)};
+    sweep_tables(cell);
+    for (int64_t z = origin.z; z <= cell->box.last.z; z++) {
+        for (int64_t y = origin.y; y <= cell->box.last.y; y++) {
+            const interval left = survivors(cell, z - origin.z, y - origin.y);
+            const int64_t last = origin.x + left.last;
+            for (int64_t x = origin.x + left.first; x <= last; x += 64) {
+                const uint64_t tied = cell->cells->kernels->above(
+                    volume, cell->item, vxp_int3_of(z, y, x), last, cell->key - 1);
+                if (tied == 0)
+                    continue;
+                kept.first = vxp_int3_of(vxp_min(kept.first.z, z), vxp_min(kept.first.y, y),
+                                         vxp_min(kept.first.x, x + __builtin_ctzll(tied)));
+                kept.last = vxp_int3_of(z, vxp_max(kept.last.y, y),
+                                        vxp_max(kept.last.x, x + 63 - __builtin_clzll(tied)));
+            }
+        }
+    }
+    if (kept.last.z < 0)
+        return false;
+    cell->box = kept;
+    cell->shape = vxp_box_shape(kept);
+    cell->is_shaded = false;
+    return true;
 }
 
 static void emit_row(const tied_cell *cell, int64_t z, int64_t y, vxp_thread_buffer *buffer)
@@ -174,12 +217,14 @@ void vxp_cpu_verify_tied(const vxp_cells *cells, int64_t item, vxp_int3 at, void
     const vxp_volume *volume = &cells->search->volume;
     const vxp_box box = vxp_cell_box(&cells->grid, volume->shape, at);
     const uint64_t key = vxp_cell_read(cells, volume->keys.size, item, at).best;
-    tied_cell cell = {cells, item, key, box, vxp_box_shape(box), scratch, false};
+    tied_cell cell = {cells, item, key, box, vxp_box_shape(box), scratch, false, false};
     const vxp_box near = vxp_cells_near(cells, at);
-    if (!shade_by_cells(&cell, near, false) || !shade_by_cells(&cell, near, true))
+    if (!shade_by_cells(&cell, near, false))
         return;
-    for (int corner = 0; cell.is_shaded && corner < CORNERS; corner++)
-        sweep(cell.tables + corner * cell.shape.z * cell.shape.y, cell.shape);
+    if (cell.has_rivals && !(shrink(&cell) && shade_by_cells(&cell, near, false) &&
+                             shade_by_cells(&cell, near, true)))
+        return;
+    sweep_tables(&cell);
     for (int64_t z = 0; z < cell.shape.z; z++)
         for (int64_t y = 0; y < cell.shape.y; y++)
             emit_row(&cell, z, y, buffer);

@@ -18,21 +18,30 @@ from .window import Window, peak_flags, strongest, thin_parts
 _BATCH_VOXELS = 2**18  # few enough to stay in the cache
 
 
+def _unravelled(indices: Any, shape: tuple[int, ...]) -> tuple[Any, ...]:
+    """As np.unravel_index, whose divisions take several times as long."""
+    if len(shape) == 1:
+        return (indices,)
+    rows = indices // shape[-1]
+    return (*_unravelled(rows, shape[:-1]), indices - rows * shape[-1])
+
+
 class _Regions:
     """The positive labels, rising, each with the smallest box that holds its voxels."""
 
     def __init__(self, image: Any, labels: Any) -> None:
         self.image, self.labels = image, labels
-        is_start = np.ones(labels.shape, bool)
+        is_start = np.empty(labels.shape, bool)
+        is_start[..., 0] = True
         np.not_equal(labels[..., 1:], labels[..., :-1], out=is_start[..., 1:])
-        indices = np.flatnonzero(is_start)
-        starts = np.unravel_index(indices, labels.shape)
-        names = labels[starts]
+        indices = np.append(np.flatnonzero(is_start), labels.size)
+        names = labels[_unravelled(indices[:-1], labels.shape)]
         runs = np.flatnonzero(names > 0)
         runs = runs[np.argsort(names[runs], kind="stable")]
-        self.names, firsts = np.unique(names[runs], return_index=True)
-        lengths = np.diff(indices, append=labels.size)[runs]
-        *rows, xs = (along[runs] for along in starts)
+        names, starts = names[runs], indices[runs]
+        firsts = np.flatnonzero(np.append(len(names) > 0, names[1:] != names[:-1]))
+        self.names, lengths = names[firsts], indices[runs + 1] - starts
+        *rows, xs = _unravelled(starts, labels.shape)
         self.origins = np.transpose([np.minimum.reduceat(at, firsts) for at in (*rows, xs)])
         lasts = [np.maximum.reduceat(at, firsts) for at in (*rows, xs + lengths - 1)]
         self.sides = np.transpose(lasts) + 1 - self.origins
