@@ -2,12 +2,13 @@
  *
  * Its rule is written once, for both, in the terms of lanes.h:
  *
- *   fit_box.h    copies the voxels round a peak to scratch memory
- *   fit_model.h  the model, and its profile along each axis
- *   fit_sums.h   the normal equations
- *   fit_solve.h  their solution
- *   fit_steps.h  the steps, and when they have settled
- *   fit_peaks.h  all of it in turn, and the result in the input's units
+ *   fit_box.h        copies the voxels round a peak to scratch memory
+ *   fit_model.h      the model, and its profile along each axis
+ *   fit_sums.h       the normal equations
+ *   fit_solve.h      their solution
+ *   fit_residuals.h  what a fit leaves over, and whether that spoils it
+ *   fit_steps.h      the steps, and when they have settled
+ *   fit_peaks.h      all of it in turn, and the result in the input's units
  *
  * A back end only finds the scratch and shares out the peaks. */
 #ifndef VXP_SHARED_FIT_H

@@ -81,6 +81,26 @@ VXP_LANES_INLINE double vxp_fit_ceiling(const vxp_fit_box *box)
     return top == 1023 || top == 4095 || top == 16383 || top == 65535 ? top : (double)INFINITY;
 }
 
+/* Whether a box seems to hold counts of less than `most` apart, in whatever type. */
+VXP_LANES_INLINE bool vxp_fit_has_few_counts(const vxp_fit_box *box, double most)
+{
+    return box->highest - box->lowest < most && box->lowest == floor(box->lowest) &&
+           box->highest == floor(box->highest);
+}
+
+/* The value at which a dip seems cut off, or minus infinity: 0, or a signed integer type's lowest.
+ * Among a few photons 0 is a count like any other, and leaving it out would make dips shallower. */
+VXP_LANES_INLINE double vxp_fit_floor(const vxp_fitting *job, const vxp_fit_box *box)
+{
+    if (!job->minima)
+        return -(double)INFINITY;
+    const vxp_format format = vxp_format_of(job->type);
+    const bool is_lowest = format.mantissa_bits == 0 && format.is_signed &&
+                           -box->lowest == (double)(UINT64_C(1) << (8 * format.size - 1));
+    return is_lowest || (box->lowest == 0 && !vxp_fit_has_few_counts(box, 32)) ? box->lowest
+                                                                               : -(double)INFINITY;
+}
+
 /* How a box's values are scaled. Halves cannot overflow when they are subtracted. */
 VXP_LANES_INLINE double vxp_fit_ground(const vxp_fitting *job, const vxp_fit_box *box)
 {
@@ -114,6 +134,7 @@ VXP_LANES_INLINE void vxp_fit_scan_as(vxp_type type, bool has_mask, const vxp_fi
     const double half_ground = vxp_fit_ground(job, box) / 2;
     const double scale = is_copying ? 1 / vxp_fit_half_range(job, box) : 0;
     const double ceiling = vxp_fit_ceiling(box);
+    const double bottom = is_copying ? vxp_fit_floor(job, box) : 0;
     const int rows = box->last[1] - box->first[1] + 1;
     for (int row = team.member; row < rows * (box->last[2] - box->first[2] + 1); row += team.size) {
         const int y = box->first[1] + row % rows;
@@ -134,7 +155,7 @@ VXP_LANES_INLINE void vxp_fit_scan_as(vxp_type type, bool has_mask, const vxp_fi
                 is_present &=
                     box->mask[z * mask_stride[2] + y * mask_stride[1] + x * mask_stride[0]] != 0;
             if (is_copying) {
-                is_present &= value < ceiling;
+                is_present &= (value < ceiling) & (value > bottom);
                 present += is_present;
                 scratch[(ptrdiff_t)(middle + x) * VXP_LANES] =
                     is_present ? (float)((value / 2 - half_ground) * scale) : NAN;

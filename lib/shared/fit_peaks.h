@@ -4,6 +4,9 @@
 
 #include "shared/fit_steps.h"
 
+/* Least squares sees no noise in an empty box, and would take a stray photon or two for a spot. */
+#define VXP_FIT_LEAST_COUNTS 3
+
 /* Arrays follow the job's axes. Unless `ok`, the rest means nothing. */
 typedef struct vxp_fitted {
     bool ok;
@@ -65,6 +68,8 @@ VXP_LANES_INLINE vxp_fitted vxp_fit_result(const vxp_fit_state *fit, int axes,
         result.background /= job->gain;
         /* No noise explains that much less than no light: the offset is wrong. */
         result.ok &= result.background + job->read_noise * job->read_noise >= -1;
+    } else if (fabs(result.intensity) < VXP_FIT_LEAST_COUNTS) {
+        result.ok &= !vxp_fit_has_few_counts(box, VXP_FIT_LEAST_COUNTS);
     }
     result.ok &= fabs(result.intensity) <= DBL_MAX && fabs(result.background) <= DBL_MAX;
     return result;

@@ -13,13 +13,12 @@
 #ifndef VXP_SHARED_FIT_STEPS_H
 #define VXP_SHARED_FIT_STEPS_H
 
+#include "shared/fit_residuals.h"
 #include "shared/fit_solve.h"
 
 #define VXP_FIT_MOST_STEPS 24
 /* A fit has settled when its step is shorter than this many standard deviations. */
 #define VXP_FIT_TOLERANCE 0.02F
-/* The standard deviations by which a spot must stand above its background. */
-#define VXP_FIT_LEAST_SIGNIFICANCE 4.0F
 
 /* The share of the next step to take: that which would have been best for the last. Of that one,
  * `pace` was taken, and the gradient along it was its `length` at first. */
@@ -71,23 +70,6 @@ typedef struct vxp_fit_outcome {
     vxp_lanes variance;   /* of a voxel whose weight is 1 */
     vxp_lanes inverse[3]; /* of the information, for each move */
 } vxp_fit_outcome;
-
-/* Least squares takes all voxels to be equally noisy, but light is noisier where there is more of
- * it. So errors use the variance under the spot where that is higher than the box's. It is the mean
- * of the squared residuals, weighted by the spot, with the spot's parameters taken off the number
- * of voxels that such a mean is worth. */
-VXP_LANES_INLINE vxp_lanes vxp_fit_variance_under_spot(const vxp_fit_state *fit, int axes,
-                                                       vxp_fit_team team)
-{
-    vxp_lanes sums[VXP_FIT_PAIRS(3)];
-    vxp_fit_tabulate_all(fit, axes, team);
-    vxp_fit_sum_box(fit, axes, team, VXP_FIT_SQUARED, 0, sums);
-    const vxp_lanes *of_spot = sums + VXP_FIT_PAIR(VXP_FIT_AMPLITUDE, 0);
-    const vxp_lanes per_mean = of_spot[VXP_FIT_LEVEL] / of_spot[VXP_FIT_AMPLITUDE];
-    const float parameters = (float)(1 + axes * (2 - fit->job->fixed_width));
-    return of_spot[VXP_FIT_RESIDUAL] * per_mean /
-           vxp_at_least(of_spot[VXP_FIT_LEVEL] * per_mean - parameters, vxp_all_lanes(1));
-}
 
 /* The state needs all but its parameters. */
 VXP_LANES_INLINE vxp_fit_outcome vxp_fit_iterate(vxp_fit_state *fit, int axes, vxp_fit_team team)
@@ -148,9 +130,12 @@ VXP_LANES_INLINE vxp_fit_outcome vxp_fit_iterate(vxp_fit_state *fit, int axes, v
                 is_good, vxp_fit_inverse_at(axes, &equations, VXP_FIT_OF_AXIS(VXP_FIT_MOVE, axis)),
                 outcome.inverse[axis]);
     }
+    vxp_lanes totals[VXP_FIT_TOTALS];
+    vxp_fit_total_residuals(fit, axes, team, totals);
+    outcome.is_good &= vxp_fit_is_spoilt(fit, axes, totals) == 0;
     if (job->gain == 0)
         outcome.variance =
-            vxp_at_least(vxp_fit_variance_under_spot(fit, axes, team), outcome.variance);
+            vxp_at_least(vxp_fit_variance_under_spot(job, axes, totals), outcome.variance);
     return outcome;
 }
 

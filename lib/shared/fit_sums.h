@@ -27,7 +27,7 @@ typedef struct vxp_fit_state {
 
 /* The model within a slice of the box, as the coefficients of the factors of the axes left. */
 typedef struct vxp_fit_slice {
-    const vxp_lanes *voxels;
+    vxp_lanes *voxels;
     vxp_lanes inside, level, amplitude;
 } vxp_fit_slice;
 
@@ -35,6 +35,13 @@ VXP_LANES_INLINE vxp_lanes vxp_fit_factor_of(const vxp_fit_state *fit, int axis,
 {
     return vxp_fit_factor(fit->scratch + fit->layout.tables[axis], fit->job->axes[axis].radius, i,
                           factor);
+}
+
+VXP_LANES_INLINE vxp_fit_slice vxp_fit_whole_box(const vxp_fit_state *fit)
+{
+    const vxp_fit_slice box = {fit->scratch, vxp_all_lanes(1), fit->at[VXP_FIT_LEVEL],
+                               fit->at[VXP_FIT_AMPLITUDE]};
+    return box;
 }
 
 /* The i-th row of a plane, or plane of a volume. */
@@ -52,6 +59,15 @@ VXP_LANES_INLINE vxp_fit_slice vxp_fit_slice_of(const vxp_fit_state *fit, vxp_fi
     return slice;
 }
 
+/* The model of a row's voxel, from its factors along x. */
+VXP_LANES_INLINE vxp_lanes vxp_fit_model_in(const vxp_fit_state *fit, vxp_fit_slice row,
+                                            vxp_lanes inside, vxp_lanes offset, vxp_lanes profile)
+{
+    const vxp_lanes ground =
+        vxp_fma(row.inside * fit->at[VXP_FIT_SLOPE], offset, row.level * inside);
+    return vxp_fma(row.amplitude, profile, ground);
+}
+
 VXP_LANES_INLINE void vxp_fit_clear(int axes, vxp_lanes *sums)
 {
     VXP_UNROLLED
@@ -66,14 +82,11 @@ VXP_LANES_INLINE void vxp_fit_clear(int axes, vxp_lanes *sums)
 typedef enum vxp_fit_part {
     VXP_FIT_WEIGHTED,   /* all */
     VXP_FIT_UNWEIGHTED, /* those with the residual, at weights of 1 */
-    VXP_FIT_CONSTANT,   /* the rest, at weights of 1 */
-    VXP_FIT_SQUARED     /* a few of the amplitude's, with the residual's square in its place */
+    VXP_FIT_CONSTANT    /* the rest, at weights of 1 */
 } vxp_fit_part;
 
-VXP_LANES_INLINE bool vxp_fit_takes(vxp_fit_part part, int row, int column)
+VXP_LANES_INLINE bool vxp_fit_takes(vxp_fit_part part, int column)
 {
-    if (part == VXP_FIT_SQUARED)
-        return row == VXP_FIT_AMPLITUDE;
     return part == VXP_FIT_WEIGHTED || (part == VXP_FIT_UNWEIGHTED) == (column == VXP_FIT_RESIDUAL);
 }
 
@@ -85,9 +98,8 @@ VXP_LANES_INLINE void vxp_fit_add_voxel(const vxp_fit_state *fit, vxp_fit_part p
     VXP_UNROLLED
     for (int p = VXP_FIT_LEVEL; p < VXP_FIT_TERMS(1); p++)
         terms[p] = vxp_fit_factor(fit->scratch + fit->layout.tables[0], radius, x, p);
-    const vxp_lanes ground = vxp_fma(row.inside * fit->at[VXP_FIT_SLOPE], terms[VXP_FIT_SLOPE],
-                                     row.level * terms[VXP_FIT_LEVEL]);
-    const vxp_lanes model = vxp_fma(row.amplitude, terms[VXP_FIT_AMPLITUDE], ground);
+    const vxp_lanes model = vxp_fit_model_in(fit, row, terms[VXP_FIT_LEVEL], terms[VXP_FIT_SLOPE],
+                                             terms[VXP_FIT_AMPLITUDE]);
     const vxp_lanes residual = row.voxels[x] - model;
     const vxp_flags is_present = row.voxels[x] >= 0; /* as NaN is not */
     vxp_lanes weight = vxp_all_lanes(1);
@@ -98,15 +110,12 @@ VXP_LANES_INLINE void vxp_fit_add_voxel(const vxp_fit_state *fit, vxp_fit_part p
         weight =
             vxp_choose(is_present, 1 / vxp_at_least(variance, fit->facts[VXP_FIT_LEAST]), zero);
         terms[VXP_FIT_RESIDUAL] = vxp_choose(is_present, residual, zero);
-    } else if (part == VXP_FIT_SQUARED) {
-        weight = vxp_choose(is_present, weight, zero);
-        terms[VXP_FIT_RESIDUAL] = vxp_choose(is_present, residual * residual, zero);
     }
     VXP_UNROLLED
     for (int p = 0; p < VXP_FIT_TERMS(1); p++) {
         VXP_UNROLLED
         for (int q = 0; q <= p; q++)
-            if (vxp_fit_takes(part, p, q))
+            if (vxp_fit_takes(part, q))
                 sums[VXP_FIT_PAIR(p, q)] =
                     vxp_fma(weight * terms[q], terms[p], sums[VXP_FIT_PAIR(p, q)]);
     }
@@ -120,7 +129,7 @@ VXP_LANES_INLINE void vxp_fit_sum_row(const vxp_fit_state *fit, vxp_fit_part par
     for (int p = 0; p < VXP_FIT_TERMS(1); p++) {
         VXP_UNROLLED
         for (int q = 0; q <= p; q++)
-            if (part == VXP_FIT_SQUARED || vxp_fit_takes(part, p, q))
+            if (vxp_fit_takes(part, q))
                 sums[VXP_FIT_PAIR(p, q)] = vxp_all_lanes(0);
     }
     if (known_radius == 0) {
@@ -168,12 +177,13 @@ VXP_LANES_INLINE void vxp_fit_sum_plane(const vxp_fit_state *fit, vxp_fit_part p
     }
 }
 
-/* The members have left each slice's sums in the scratch. Now each takes some of the first
- * `pairs` through all the slices, and then all read the totals. */
+/* The members have left each slice's sums in the scratch. Now each takes some of the pairs
+ * through all the slices, and then all read the totals. */
 VXP_LANES_INLINE void vxp_fit_join_slices(const vxp_fit_state *fit, int axes, vxp_fit_team team,
-                                          int pairs, vxp_lanes *sums)
+                                          vxp_lanes *sums)
 {
     const int axis = axes - 1;
+    const int pairs = VXP_FIT_PAIRS(axes);
     vxp_lanes *totals = fit->scratch + fit->layout.totals;
     vxp_fit_meet(team);
     for (int pair = team.member, p = 0; pair < pairs; pair += team.size) {
@@ -196,8 +206,7 @@ VXP_LANES_INLINE void vxp_fit_join_slices(const vxp_fit_state *fit, int axes, vx
 VXP_LANES_INLINE void vxp_fit_sum_box(const vxp_fit_state *fit, int axes, vxp_fit_team team,
                                       vxp_fit_part part, int known_radius, vxp_lanes *sums)
 {
-    const vxp_fit_slice box = {fit->scratch, vxp_all_lanes(1), fit->at[VXP_FIT_LEVEL],
-                               fit->at[VXP_FIT_AMPLITUDE]};
+    const vxp_fit_slice box = vxp_fit_whole_box(fit);
     const int axis = axes - 1;
     vxp_lanes plane_sums[VXP_FIT_PAIRS(2)];
     vxp_lanes other_sums[VXP_FIT_PAIRS(1)];
@@ -220,14 +229,12 @@ VXP_LANES_INLINE void vxp_fit_sum_box(const vxp_fit_state *fit, int axes, vxp_fi
             vxp_fit_add_slice(fit, axis, i, slice_sums, sums);
             continue;
         }
-        const int pairs = VXP_FIT_PAIRS(part == VXP_FIT_SQUARED ? 0 : axis);
         VXP_UNROLLED
-        for (int pair = 0; pair < pairs; pair++)
+        for (int pair = 0; pair < VXP_FIT_PAIRS(axis); pair++)
             fit->scratch[fit->layout.slices + i * VXP_FIT_PAIRS(axis) + pair] = slice_sums[pair];
     }
     if (team.size > 1)
-        vxp_fit_join_slices(fit, axes, team, VXP_FIT_PAIRS(part == VXP_FIT_SQUARED ? 0 : axes),
-                            sums);
+        vxp_fit_join_slices(fit, axes, team, sums);
 }
 
 /* Brings the tables up to the present parameters. */

@@ -184,6 +184,41 @@ def test_a_hot_pixel_is_narrow(options, backend):
     assert table.width_x.max() < 0.45
 
 
+@pytest.mark.parametrize("axes", [1, 2, 3])
+@pytest.mark.parametrize("options", [{}, CAMERA])
+def test_a_hot_pixel_is_no_spot_of_a_fixed_width(axes, options, backend):
+    frames = camera(np.random.default_rng(1), np.full((20, *[SIDE] * axes), 20.0))
+    frames[(..., *[MIDDLE] * axes)] = np.geomspace(1000, 60000, len(frames))
+    assert not fit_frames(frames, fixed_width=True, backend=backend, **options).fit_ok.any()
+
+
+@pytest.mark.parametrize("dtype", ["u1", "f4"])
+@pytest.mark.parametrize("gain", [None, 1])
+def test_stray_photons_are_no_spots_but_a_few_dozen_are(dtype, gain, backend):
+    random = np.random.default_rng(1)
+    for photons, least, most in [(0, 0, 0.005), (40, 0.96, 1)]:
+        frames = random.poisson(0.02 + photons * spot([8.3, 7.8]), (1000, SIDE, SIDE))
+        table = fit_frames(frames.astype(dtype), gain=gain, backend=backend)
+        assert least <= table.fit_ok.mean() <= most
+
+
+@pytest.mark.parametrize(("dtype", "lowest"), [("u1", 0), ("u2", 0), ("i2", -(2**15)), ("f4", 0)])
+def test_the_bottom_of_a_dip_that_is_cut_off_is_left_out(dtype, lowest, backend):
+    image = (lowest + np.maximum(np.rint(200 - 9000 * spot([8.3, 7.8])), 0)).astype(dtype)
+    row = fit_one(image, minima=True, backend=backend)
+    assert [row.y, row.x, row.width_x] == pytest.approx([8.3, 7.8, 1.3], abs=0.01)
+    assert row.intensity == pytest.approx(-9000, rel=0.01)
+
+
+def test_among_few_photons_a_dip_keeps_its_zeros(backend):
+    frames = np.random.default_rng(1).poisson(12 - 125 * spot([8.3, 7.8]), (300, SIDE, SIDE))
+    assert (frames == 0).any((1, 2)).mean() > 0.3
+    options = {"minima": True, "backend": backend}
+    table, lifted = fit_frames(frames, **options), fit_frames(frames + 1, **options)
+    assert table.fit_ok.mean() > 0.9
+    assert_same(table.intensity, lifted.intensity)
+
+
 @pytest.mark.parametrize("gain", [None, 1])
 def test_boxes_without_a_spot(gain, backend):
     lonely = np.full((SIDE, SIDE), np.nan)
@@ -237,6 +272,57 @@ def test_two_spots_in_one_box(apart, ratio, backend):
         assert good.all() or apart < 8
     parabola = voxpeak.find_peaks(frames, refine="parabola", **options).to_pandas()
     assert_same(columns(table[~good]), columns(parabola[~good]))
+
+
+@pytest.mark.parametrize("options", [{}, CAMERA])
+@pytest.mark.parametrize(
+    ("ratio", "neighbours"),
+    [
+        (10, [(0, 6)]),
+        (10, [(0, 7)]),
+        (10, [(7, 0)]),
+        (10, [(5, 5)]),
+        (1, [(0, 5)]),
+        (1, [(5, 0)]),
+        (1, [(4, 4)]),
+        (1, [(0, 5), (0, -5)]),
+        (10, [(0, 0, 7)]),
+        (10, [(7, 0, 0)]),
+    ],
+)
+def test_a_neighbour_that_would_falsify_the_intensity(ratio, neighbours, options, backend):
+    centre = np.array([8.1, 8.2, 7.9][: len(neighbours[0])])
+    light = spot(centre) + ratio * sum(spot(centre + offset) for offset in neighbours)
+    frames = camera(np.random.default_rng(1), np.array([10 + 3000 * light] * 20))
+    assert not fit_frames(frames, backend=backend, **options).fit_ok.any()
+
+
+def airy_disc():
+    distance = np.hypot(*(np.indices((SIDE, SIDE)) - 8.2))
+    return (special.j1(distance) / distance) ** 2 / np.pi
+
+
+@pytest.mark.parametrize("gain", [None, 1])
+@pytest.mark.parametrize("photons", [1e3, 1e6])
+@pytest.mark.parametrize(
+    ("light", "options"),
+    [
+        (airy_disc(), {}),
+        ((np.hypot(*(np.indices((SIDE, SIDE)) - 8.2)) < 2.5) / 20, {}),
+        (spot([8.2, 8.2]) + spot([8.2, 8.2], 3), {}),
+        (spot([8.2, 8.2]) + np.arange(SIDE) / 100, {}),
+        (spot([8.2, 8.2]) + np.arange(SIDE) / 500, {"background": "flat"}),
+        (spot([8.2, 8.2], 1.3 * 0.8) + 0.002, {"fixed_width": True}),
+        (spot([8.2, 8.2], 1.3 * 1.2), {"fixed_width": True}),
+        (spot([8.2, 8.2]) + 0.2 * spot([8, 14]) + 0.005, {}),
+    ],
+    ids=["rings", "bead", "halo", "slope", "slope as flat", "narrow", "wide", "faint neighbour"],
+)
+def test_spots_that_are_no_exact_gaussians_pass(light, options, photons, gain, backend):
+    frames = np.random.default_rng(1).poisson(10 + photons * light, (20, SIDE, SIDE))
+    table = fit_frames(frames, gain=gain, backend=backend, **options)
+    assert table.fit_ok.all()
+    assert abs(columns(table).mean(0) - 8.2).max() < 0.4
 
 
 def test_axes_that_are_not_fitted(backend):
