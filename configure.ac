@@ -45,8 +45,11 @@ VXP_OPTIONAL_LIBRARY([cfitsio], [CFITSIO], [cfitsio], [libcfitsio-dev], [FITS fi
 VXP_OPTIONAL_NIFTI
 VXP_OPTIONAL_LIBRARY([check], [CHECK], [check >= 0.11], [check], [the test suite])
 
+IO_LIBS="$TIFF_LIBS $EXPAT_LIBS $ZLIB_LIBS $ZSTD_LIBS $LIBDEFLATE_LIBS $PNG_LIBS $JANSSON_LIBS"
+AC_SUBST([IO_LIBS], ["$IO_LIBS $BLOSC_LIBS $HDF5_LIBS $CFITSIO_LIBS $NIFTI_LIBS"])
+
 AC_REQUIRE_AUX_FILE([tap-driver.sh])
-AC_CONFIG_FILES([Makefile voxpeak.pc])
+AC_CONFIG_FILES([Makefile voxpeak.pc voxpeak-io.pc])
 AC_OUTPUT
 
 cat <<SUMMARY

@@ -61,7 +61,7 @@ def objection(file: Path, included: Path) -> str | None:
     if own == other or (str(file), str(included)) in EXCEPTIONS:
         return None
     if own in CLIENTS:
-        return None if other in ("include", "common", "lib/io") else f"{own}/ sees only the public headers"
+        return None if other in ("include", "common") else f"{own}/ sees only the public headers"
     if own not in LAYERS or other not in LAYERS:
         return f"{other if own in LAYERS else own}/ has no layer in .ci/layers.py"
     if other in BACK_ENDS:

@@ -6,6 +6,7 @@
 #include <stdbool.h>
 #include <voxpeak/voxpeak.h>
 
+#define MACHINE_IS_BIG_ENDIAN (__BYTE_ORDER__ == __ORDER_BIG_ENDIAN__)
 #define ANGSTROMS_IN_A_MICROMETRE 1e4
 
 static inline int64_t larger(int64_t a, int64_t b)

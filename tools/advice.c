@@ -28,7 +28,7 @@ static void check_lengths(const search_request *request)
         doubt_unit("footprint");
 }
 
-static void check_axes(const image_reader *image)
+static void check_axes(const vxp_file *image)
 {
     const vxp_int3 shape = image->shape;
     if (shape.x > 1 && shape.x <= MOST_COLOURS && smaller(shape.z, shape.y) >= SMALLEST_PICTURE)
@@ -37,7 +37,7 @@ static void check_axes(const image_reader *image)
                (long long)shape.x);
 }
 
-void advise_on_request(const image_reader *image, const search_request *request)
+void advise_on_request(const vxp_file *image, const search_request *request)
 {
     check_lengths(request);
     check_axes(image);

@@ -5,6 +5,6 @@
 #include "request.h"
 
 /* Reports each, with what to change. */
-void advise_on_request(const image_reader *image, const search_request *request);
+void advise_on_request(const vxp_file *image, const search_request *request);
 
 #endif

@@ -20,9 +20,9 @@ typedef struct frame_group {
  * the heap outgrows the memory limit, as large samples come and go among the lists that wait. */
 static bool suits(const file_search *search, const search_request *request)
 {
-    const image_reader *image = search->image;
+    const vxp_file *image = search->image;
     return search_is_cached(search) &&
-           reader_voxels(image) <= LARGEST_FRAME / (int64_t)vxp_type_size(image->type) &&
+           voxels_of(image->shape) <= LARGEST_FRAME / (int64_t)vxp_type_size(image->type) &&
            request->options.filter == VXP_FILTER_NONE && request->options.snr == VXP_UNSET &&
            strcmp(vxp_peaks_backend(search->peaks), "cpu") == 0;
 }

@@ -4,7 +4,7 @@
 
 #define MOST_VOXELS (INT64_C(1) << 22)
 
-outcome band_open(image_reader *image, int64_t frame, int64_t channel, const vxp_context *context,
+outcome band_open(vxp_file *image, int64_t frame, int64_t channel, const vxp_context *context,
                   band_reader *band)
 {
     const int64_t voxel_bytes = (int64_t)(vxp_type_size(image->type) + sizeof(float));
@@ -12,16 +12,16 @@ outcome band_open(image_reader *image, int64_t frame, int64_t channel, const vxp
     *band = (band_reader){.image = image,
                           .frame = frame,
                           .channel = channel,
-                          .capacity = smaller(smaller(room, MOST_VOXELS), reader_voxels(image))};
+                          .capacity = smaller(smaller(room, MOST_VOXELS), voxels_of(image->shape))};
     band->voxels = allocate(band->capacity, vxp_type_size(image->type));
     return band->voxels != NULL ? DONE : FAILED;
 }
 
-static image_region region_around(const band_reader *band, int64_t index)
+static vxp_file_region region_around(const band_reader *band, int64_t index)
 {
     const vxp_int3 shape = band->image->shape;
     const int64_t plane = shape.y * shape.x;
-    image_region region = {band->frame, band->channel, {index / plane, 0, 0}, {1, 1, shape.x}};
+    vxp_file_region region = {band->frame, band->channel, {index / plane, 0, 0}, {1, 1, shape.x}};
     if (band->capacity >= plane) {
         region.shape.z = smaller(band->capacity / plane, shape.z - region.origin.z);
         region.shape.y = shape.y;
@@ -42,8 +42,8 @@ outcome band_load(band_reader *band, int64_t index)
     if (index >= band->first && index < band->first + band->count)
         return DONE;
     const vxp_int3 shape = band->image->shape;
-    const image_region region = region_around(band, index);
+    const vxp_file_region region = region_around(band, index);
     band->first = (region.origin.z * shape.y + region.origin.y) * shape.x + region.origin.x;
     band->count = region_voxels(&region);
-    return reader_read(band->image, &region, band->voxels);
+    return image_read(band->image, &region, band->voxels);
 }

@@ -12,9 +12,11 @@
 #include "simulate.h"
 #include "text.h"
 #include "write/list.h"
+#include "write/npy.h"
 #include "write/picture.h"
 #include "write/preview.h"
 
+#define VOLUME_NAME "volume.npy"
 #define SHAPE vxp_int3_of(64, 256, 256)
 #define SNR 5
 #define MIN_DISTANCE 3     /* voxels */
@@ -131,10 +133,31 @@ static outcome write_peaks(const demo *job, const output_file *output)
     return result;
 }
 
+static outcome write_volume(const demo *job, const output_file *output)
+{
+    const vxp_array *volume = &job->simulated.volume;
+    npy_write_header(output->stream, volume->type, volume->axes, volume->shape);
+    fwrite(volume->data, vxp_type_size(volume->type), (size_t)voxels_of(SHAPE), output->stream);
+    return DONE;
+}
+
+static outcome join(const demo *job, const char *name, char path[PATH_MAX])
+{
+    if (snprintf(path, PATH_MAX, "%s/%s", job->folder, name) >= PATH_MAX)
+        return FAIL(job->folder, "the name is too long");
+    return DONE;
+}
+
 static outcome write_preview(const demo *job, const output_file *output)
 {
-    image_reader image = simulation_reader(&job->simulated);
-    return preview_write(output, &image, &(search_request){0}, job->context, job->peaks);
+    char path[PATH_MAX];
+    TRY(join(job, VOLUME_NAME, path));
+    vxp_file *image = NULL;
+    TRY(image_open(path, NULL, &image));
+    const search_request request = {.options = VXP_FIND_OPTIONS_INIT};
+    const outcome result = preview_write(output, image, &request, job->context, job->peaks);
+    vxp_file_close(image);
+    return result;
 }
 
 static outcome write_truth(const demo *job, const output_file *output)
@@ -152,8 +175,7 @@ static outcome write_file(const demo *job, const char *name,
                           outcome (*write)(const demo *, const output_file *))
 {
     char path[PATH_MAX];
-    if (snprintf(path, sizeof path, "%s/%s", job->folder, name) >= (int)sizeof path)
-        return FAIL(job->folder, "the name is too long");
+    TRY(join(job, name, path));
     output_file output;
     TRY(output_open(path, &output));
     TRY(output_close(&output, 1, write(job, &output)));
@@ -205,6 +227,7 @@ static outcome run(demo *job)
     TRY(try_global_noise(job, options));
     TRY(find_spots(job, options));
     print_results(job);
+    TRY(write_file(job, VOLUME_NAME, write_volume));
     TRY(write_file(job, "peaks.csv", write_peaks));
     TRY(write_file(job, "truth.csv", write_truth));
     if (PICTURES_ARE_BUILT)

@@ -26,7 +26,7 @@ _Static_assert(OUTPUTS <= MOST_OUTPUTS, "all can be open at once");
 
 typedef struct find_job {
     find_settings settings;
-    image_reader image;
+    vxp_file *image;
     search_request request;
     file_search search;
     frames_ahead ahead;
@@ -48,6 +48,14 @@ static bool wants_peaks(const find_job *job)
     return wants(job, LIST) || wants(job, PREVIEW) || wants(job, DENSE) || wants(job, COUNTS);
 }
 
+static outcome spare(const output_file *output, const vxp_file *file)
+{
+    if (file == NULL)
+        return DONE;
+    return output_spare(output, file->path,
+                        &(file_set){(file_identity *)file->parts, file->part_count, 0});
+}
+
 static outcome open_outputs(find_job *job)
 {
     const find_settings *settings = &job->settings;
@@ -61,13 +69,12 @@ static outcome open_outputs(find_job *job)
         if (paths[i] == NULL)
             continue;
         TRY(output_open(paths[i], &job->outputs[i]));
-        TRY(output_spare(&job->outputs[i], settings->input, &job->image.files));
-        TRY(output_spare(&job->outputs[i], settings->mask, &job->search.mask.files));
+        TRY(spare(&job->outputs[i], job->image));
+        TRY(spare(&job->outputs[i], job->search.mask));
         TRY(output_spare(&job->outputs[i], settings->footprint.path,
                          &job->request.footprint_files));
-        for (const file_map *map = job->request.maps.of; map < job->request.maps.of + MOST_MAPS;
-             map++)
-            TRY(output_spare(&job->outputs[i], map->file.path, &map->file.files));
+        for (int map = 0; map < MOST_MAPS; map++)
+            TRY(spare(&job->outputs[i], job->request.maps.of[map].file));
         for (int other = 0; other < i; other++)
             TRY(output_keep_apart(&job->outputs[i], &job->outputs[other]));
     }
@@ -77,7 +84,7 @@ static outcome open_outputs(find_job *job)
 static list_layout layout_of(const find_job *job, list_format format)
 {
     const find_settings *settings = &job->settings;
-    const image_reader *image = &job->image;
+    const vxp_file *image = job->image;
     return (list_layout){.format = format,
                          .source = settings->input,
                          .name = settings->name,
@@ -110,17 +117,17 @@ static outcome begin_list(find_job *job)
 static outcome prepare(find_job *job)
 {
     const find_settings *settings = &job->settings;
-    TRY(reader_open_as(settings->input, &settings->reading, &job->image));
-    TRY(request_make(settings, &job->image, &job->request));
-    TRY(maps_open(settings, &job->image, &job->request.maps, &job->request.options));
-    TRY(search_open(settings, &job->image, &job->request, &job->search));
+    TRY(input_open(settings->input, &settings->reading, &job->image));
+    TRY(request_make(settings, job->image, &job->request));
+    TRY(maps_open(settings, job->image, &job->request.maps, &job->request.options));
+    TRY(search_open(settings, job->image, &job->request, &job->search));
     TRY(open_outputs(job));
     if (wants(job, LIST))
         TRY(begin_list(job));
     if (wants(job, PREVIEW))
         TRY(picture_check(&job->outputs[PREVIEW]));
     if (wants(job, DENSE))
-        TRY(dense_begin(&job->outputs[DENSE], &job->image, &job->request, &job->dense));
+        TRY(dense_begin(&job->outputs[DENSE], job->image, &job->request, &job->dense));
     if (wants(job, COUNTS)) {
         const list_layout layout = layout_of(job, LIST_CSV);
         TRY(counts_begin(&job->outputs[COUNTS], &layout, &job->counts));
@@ -152,7 +159,7 @@ static outcome find_in_frame(find_job *job, int64_t frame)
     if (wants(job, PREVIEW) || wants(job, DENSE))
         vxp_context_trim(context);
     if (wants(job, PREVIEW) && frame == job->request.first_frame) {
-        TRY(preview_write(&job->outputs[PREVIEW], &job->image, &job->request, context, peaks));
+        TRY(preview_write(&job->outputs[PREVIEW], job->image, &job->request, context, peaks));
         progress_end_step();
     }
     if (wants(job, DENSE)) {
@@ -200,14 +207,14 @@ outcome command_find(int argc, char **argv)
     list_destroy(job.list);
     result = output_close(job.outputs, OUTPUTS, result);
     if (result == DONE && has_peaks && !job.settings.quiet)
-        summary_print(&job.summary, &job.image, &job.request);
+        summary_print(&job.summary, job.image, &job.request);
     if (result == DONE && has_peaks)
         summary_warn(&job.summary);
     if (result == DONE)
-        advise_on_request(&job.image, &job.request);
+        advise_on_request(job.image, &job.request);
     ahead_release(&job.ahead);
     search_close(&job.search);
     request_release(&job.request);
-    reader_close(&job.image);
+    vxp_file_close(job.image);
     return result;
 }

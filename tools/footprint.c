@@ -3,6 +3,7 @@
 #include <math.h>
 
 #include "mask.h"
+#include "numbers.h"
 #include "text.h"
 
 /* Keeps the voxels that lie exactly on a ball's surface, however its radius was rounded. */
@@ -47,29 +48,29 @@ static outcome make_ball(vxp_double3 radius, int axes, vxp_array *footprint)
     return DONE;
 }
 
-static outcome read_members(image_reader *file, int axes, vxp_array *footprint)
+static outcome read_members(vxp_file *file, int axes, vxp_array *footprint)
 {
     const vxp_int3 shape = file->shape;
     if (file->channels != 1 || file->frames != 1)
         return MISUSE(file->path, "--footprint takes one channel and one frame%s",
-                      reader_hint_of_planes(file));
-    if (reader_axes(file) > axes)
+                      hint_of_planes(file));
+    if (axes_of(file->shape) > axes)
         return MISUSE(file->path, "--footprint is a volume, but this search has 2 axes");
     if (shape.z % 2 == 0 || shape.y % 2 == 0 || shape.x % 2 == 0)
         return MISUSE(file->path, "--footprint needs odd sides, to have a centre, but has shape %s",
-                      format_shape(shape, reader_axes(file)).text);
-    TRY(check_size((double)reader_voxels(file)));
+                      format_shape(shape, axes_of(file->shape)).text);
+    TRY(check_size((double)voxels_of(file->shape)));
     *footprint =
-        view_of(allocate(reader_voxels(file), vxp_type_size(file->type)), VXP_U8, shape, axes);
+        view_of(allocate(voxels_of(file->shape), vxp_type_size(file->type)), VXP_U8, shape, axes);
     if (footprint->data == NULL)
         return FAILED;
-    TRY(reader_read(file, &(image_region){.shape = shape}, footprint->data));
-    mask_reduce_to_bytes(footprint->data, reader_voxels(file), file->type);
+    TRY(image_read(file, &(vxp_file_region){.shape = shape}, footprint->data));
+    mask_reduce_to_bytes(footprint->data, voxels_of(file->shape), file->type);
     return DONE;
 }
 
 outcome footprint_make(const footprint_setting *setting, int axes, vxp_double3 spacing,
-                       const world_frame *world, vxp_array *footprint, file_set *files)
+                       const vxp_world *world, vxp_array *footprint, file_set *files)
 {
     *footprint = (vxp_array){0};
     if (setting->ball.count > 0) {
@@ -79,12 +80,14 @@ outcome footprint_make(const footprint_setting *setting, int axes, vxp_double3 s
     }
     if (setting->path == NULL)
         return DONE;
-    image_reader file;
-    TRY(reader_open_footprint(setting->path, &file));
-    const outcome result = read_members(&file, axes, footprint);
-    *files = file.files;
-    file.files = (file_set){0};
-    reader_close(&file);
+    vxp_open_options options = VXP_OPEN_OPTIONS_INIT;
+    options.is_footprint = true;
+    vxp_file *file = NULL;
+    TRY(image_open(setting->path, &options, &file));
+    outcome result = read_members(file, axes, footprint);
+    if (result == DONE)
+        result = file_set_add_parts(files, file);
+    vxp_file_close(file);
     return result;
 }
 

@@ -1,29 +1,29 @@
 #include "commands.h"
-#include "io/reader.h"
+#include "image.h"
 #include "options.h"
 #include "reader_options.h"
 #include "text.h"
 
-static void print_spacing(const image_reader *reader)
+static void print_spacing(const vxp_file *image)
 {
-    const vxp_double3 spacing = reader->spacing;
+    const vxp_double3 spacing = image->spacing;
     printf("spacing   ");
     if (spacing.x == 0) {
         puts("unknown");
         return;
     }
-    if (reader_axes(reader) == 3 && spacing.z == 0)
+    if (axes_of(image->shape) == 3 && spacing.z == 0)
         printf("unknown,");
-    else if (reader_axes(reader) == 3)
+    else if (axes_of(image->shape) == 3)
         printf("%g,", spacing.z);
-    printf("%g,%g um (from %s)\n", spacing.y, spacing.x, reader->spacing_source);
+    printf("%g,%g um (from %s)\n", spacing.y, spacing.x, image->spacing_source);
 }
 
-static void print_world(const image_reader *reader)
+static void print_world(const vxp_file *image)
 {
-    const world_frame *world = &reader->world;
-    const int axes = reader_axes(reader);
-    if (reader->is_y_inverted)
+    const vxp_world *world = &image->world;
+    const int axes = axes_of(image->shape);
+    if (image->is_y_inverted)
         puts("rows      inverted: y counts from the last that is stored, as in IMOD");
     if (!world_differs(world, axes))
         return;
@@ -35,26 +35,26 @@ static void print_world(const image_reader *reader)
            world_is_rectangular(world, axes) ? "" : "; the axes are not at right angles");
 }
 
-static outcome describe_file(const char *path, const reader_options *reading)
+static outcome describe_file(const char *path, const input_settings *reading)
 {
-    image_reader reader;
-    TRY(reader_open_as(path, reading, &reader));
-    const int axes = reader_axes(&reader);
-    printf("format    %s\n", reader.format);
-    printf("shape     %s (%s)\n", format_shape(reader.shape, axes).text,
+    vxp_file *image = NULL;
+    TRY(input_open(path, reading, &image));
+    const int axes = axes_of(image->shape);
+    printf("format    %s\n", image->format);
+    printf("shape     %s (%s)\n", format_shape(image->shape, axes).text,
            axes == 3 ? "z,y,x" : "y,x");
-    printf("type      %s\n", vxp_type_name(reader.type));
-    printf("channels  %lld\n", (long long)reader.channels);
-    printf("frames    %lld\n", (long long)reader.frames);
-    if (reader.dataset[0] != '\0')
-        printf("dataset   %s\n", reader.dataset);
-    if (reader.series > 1)
-        printf("series    %lld\n", (long long)reader.series);
-    if (reader.levels > 1)
-        printf("levels    %lld\n", (long long)reader.levels);
-    print_spacing(&reader);
-    print_world(&reader);
-    reader_close(&reader);
+    printf("type      %s\n", vxp_type_name(image->type));
+    printf("channels  %lld\n", (long long)image->channels);
+    printf("frames    %lld\n", (long long)image->frames);
+    if (image->dataset[0] != '\0')
+        printf("dataset   %s\n", image->dataset);
+    if (image->series > 1)
+        printf("series    %lld\n", (long long)image->series);
+    if (image->levels > 1)
+        printf("levels    %lld\n", (long long)image->levels);
+    print_spacing(image);
+    print_world(image);
+    vxp_file_close(image);
     return DONE;
 }
 
@@ -92,7 +92,7 @@ outcome command_info(int argc, char **argv)
         {.name = "dataset", .argument = "NAME", .parse = option_dataset},
         {0}};
     const char *path = NULL;
-    reader_options reading = {0};
+    input_settings reading = {0};
     TRY(options_parse(options, argc, argv, &reading, &path));
     if (path != NULL)
         return describe_file(path, &reading);

@@ -8,14 +8,14 @@
 
 #define FLOATS_AT_ONCE 1024
 
-static outcome open_file(const char *option, const char *path, const image_reader *image,
-                         file_map *map)
+static outcome open_file(const char *option, const char *path, const vxp_file *image, file_map *map)
 {
-    map->source = &map->file;
-    return mask_open(option, path, image, &map->file);
+    TRY(mask_open(option, path, image, &map->file));
+    map->source = map->file;
+    return DONE;
 }
 
-static outcome open_sample(const sample_setting *sample, image_reader *image, file_map *map)
+static outcome open_sample(const sample_setting *sample, vxp_file *image, file_map *map)
 {
     if (sample->path != NULL)
         return open_file("sample", sample->path, image, map);
@@ -34,7 +34,7 @@ static bool holds_float_labels(const file_maps *maps, int number)
     return number == VXP_MAP_LABELS && is_float_type(maps->of[number].source->type);
 }
 
-outcome maps_open(const find_settings *settings, image_reader *image, file_maps *maps,
+outcome maps_open(const find_settings *settings, vxp_file *image, file_maps *maps,
                   vxp_find_options *options)
 {
     file_map *thresholds = &maps->of[VXP_MAP_THRESHOLD], *labels = &maps->of[VXP_MAP_LABELS];
@@ -54,11 +54,11 @@ outcome maps_open(const find_settings *settings, image_reader *image, file_maps 
         options->sample_count = i + 1;
     }
     for (int number = 0; number < MOST_MAPS; number++) {
-        const image_reader *source = maps->of[number].source;
+        const vxp_file *source = maps->of[number].source;
         if (source != NULL)
             maps->of[number].form =
                 view_of(NULL, holds_float_labels(maps, number) ? VXP_I64 : source->type,
-                        source->shape, reader_axes(source));
+                        source->shape, axes_of(source->shape));
     }
     return DONE;
 }
@@ -72,7 +72,7 @@ bool maps_are_cached(const file_maps *maps)
 }
 
 /* Widens `count` floats to int64_t where they lie, from the last to the first. */
-static outcome make_integers(const image_reader *file, vxp_context *context, int64_t count,
+static outcome make_integers(const vxp_file *file, vxp_context *context, int64_t count,
                              char *elements)
 {
     const size_t size = vxp_type_size(file->type);
@@ -98,12 +98,12 @@ static outcome make_integers(const image_reader *file, vxp_context *context, int
     return DONE;
 }
 
-outcome maps_read(const file_maps *maps, int number, image_region region, void *elements)
+outcome maps_read(const file_maps *maps, int number, vxp_file_region region, void *elements)
 {
     const file_map *map = &maps->of[number];
     region.frame = map->source->frames > 1 ? region.frame : 0;
     region.channel = map->channel;
-    TRY(reader_read(map->source, &region, elements));
+    TRY(image_read(map->source, &region, elements));
     if (!holds_float_labels(maps, number))
         return DONE;
     /* The search's own context is in use. */
@@ -118,5 +118,5 @@ outcome maps_read(const file_maps *maps, int number, image_region region, void *
 void maps_close(file_maps *maps)
 {
     for (file_map *map = maps->of; map < maps->of + MOST_MAPS; map++)
-        reader_close(&map->file);
+        vxp_file_close(map->file);
 }

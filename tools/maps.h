@@ -7,8 +7,8 @@
 #define MOST_MAPS (VXP_MAP_SAMPLES + VXP_MAX_SAMPLES)
 
 typedef struct file_map {
-    image_reader *source; /* `file`, or the image itself; NULL for a map that was not given */
-    image_reader file;
+    vxp_file *source; /* `file`, or the image itself; NULL for a map that was not given */
+    vxp_file *file;
     int64_t channel;
     vxp_array form; /* as the library sees it */
 } file_map;
@@ -21,13 +21,13 @@ typedef struct file_maps {
 
 /* Opens those that the settings name, and adds them to the options. `maps` starts zeroed. Close it
  * after a failure too. */
-outcome maps_open(const find_settings *settings, image_reader *image, file_maps *maps,
+outcome maps_open(const find_settings *settings, vxp_file *image, file_maps *maps,
                   vxp_find_options *options);
 
 bool maps_are_cached(const file_maps *maps);
 
 /* Fills `elements` with a box of a map's own shape, for a frame of the image. */
-outcome maps_read(const file_maps *maps, int number, image_region region, void *elements);
+outcome maps_read(const file_maps *maps, int number, vxp_file_region region, void *elements);
 
 void maps_close(file_maps *maps);
 

@@ -3,7 +3,6 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "io/regroup.h"
 #include "numbers.h"
 #include "text.h"
 
@@ -14,16 +13,16 @@ static bool serves(int64_t own, int64_t side)
     return own == 1 || own == side;
 }
 
-static outcome check_fit(const char *option, const image_reader *mask, const image_reader *image)
+static outcome check_fit(const char *option, const vxp_file *mask, const vxp_file *image)
 {
     if (mask->channels != 1)
         return FAIL(mask->path, "--%s takes one channel, but this has %lld%s", option,
-                    (long long)mask->channels, reader_hint_of_planes(mask));
+                    (long long)mask->channels, hint_of_planes(mask));
     if (!serves(mask->shape.x, image->shape.x) || !serves(mask->shape.y, image->shape.y) ||
         !serves(mask->shape.z, image->shape.z))
         return FAIL(mask->path, "--%s has shape %s, but the image has %s%s", option,
-                    format_shape(mask->shape, reader_axes(mask)).text,
-                    format_shape(image->shape, reader_axes(image)).text,
+                    format_shape(mask->shape, axes_of(mask->shape)).text,
+                    format_shape(image->shape, axes_of(image->shape)).text,
                     image->frames > 1 && mask->shape.z == image->frames * image->shape.z
                         ? " in each frame: save one for each frame as TIFF, with an axis T"
                         : "");
@@ -33,16 +32,12 @@ static outcome check_fit(const char *option, const image_reader *mask, const ima
     return DONE;
 }
 
-outcome mask_open(const char *option, const char *path, const image_reader *image,
-                  image_reader *mask)
+outcome mask_open(const char *option, const char *path, const vxp_file *image, vxp_file **mask)
 {
-    TRY(reader_open(path, mask));
-    /* What --axes or an extension says of the image's one long axis holds for its mask too. */
-    if (mask->channels == 1 && (mask->frames == 1 || mask->shape.z == 1) &&
-        mask->frames * mask->shape.z == image->frames * image->shape.z &&
-        (image->frames == 1 || image->shape.z == 1) && mask->frames != image->frames)
-        TRY(regroup(mask, &(axis_list){2, "TZ", {image->frames, image->shape.z}}));
-    return check_fit(option, mask, image);
+    vxp_open_options options = VXP_OPEN_OPTIONS_INIT;
+    options.image = image;
+    TRY(image_open(path, &options, mask));
+    return check_fit(option, *mask, image);
 }
 
 /* A float's sign bit is ignored, since -0 is 0. */
@@ -60,19 +55,19 @@ void mask_reduce_to_bytes(uint8_t *bytes, int64_t count, vxp_type type)
 }
 
 /* Reads a part of one plane in pieces, since the file's elements may be wider than bytes. */
-static outcome read_plane(image_reader *reader, const image_region *plane, uint8_t *elements,
+static outcome read_plane(vxp_file *reader, const vxp_file_region *plane, uint8_t *elements,
                           uint8_t *bytes)
 {
     const vxp_int3 shape = plane->shape;
     const int64_t rows = larger(PIECE_VOXELS / shape.x, 1);
     for (int64_t y = 0; y < shape.y; y += rows) {
         for (int64_t x = 0; x < shape.x; x += PIECE_VOXELS) {
-            image_region piece = *plane;
+            vxp_file_region piece = *plane;
             piece.origin.y += y;
             piece.origin.x += x;
             piece.shape =
                 vxp_int3_of(1, smaller(rows, shape.y - y), smaller(PIECE_VOXELS, shape.x - x));
-            TRY(reader_read(reader, &piece, elements));
+            TRY(image_read(reader, &piece, elements));
             mask_reduce_to_bytes(elements, region_voxels(&piece), reader->type);
             memcpy(bytes + y * shape.x + x, elements, (size_t)region_voxels(&piece));
         }
@@ -80,9 +75,9 @@ static outcome read_plane(image_reader *reader, const image_region *plane, uint8
     return DONE;
 }
 
-static outcome read_wide(image_reader *reader, const image_region *region, uint8_t *bytes)
+static outcome read_wide(vxp_file *reader, const vxp_file_region *region, uint8_t *bytes)
 {
-    image_region plane = *region;
+    vxp_file_region plane = *region;
     plane.shape.z = 1;
     const int64_t count = region_voxels(&plane);
     uint8_t *elements = allocate(smaller(count, PIECE_VOXELS), vxp_type_size(reader->type));
@@ -100,16 +95,16 @@ static void repeat(uint8_t *bytes, int64_t runs, int64_t length, int64_t count)
         memmove(bytes + copy * length, bytes + copy / count * length, (size_t)length);
 }
 
-outcome mask_read(image_reader *mask, const image_region *region, uint8_t *bytes)
+outcome mask_read(vxp_file *mask, const vxp_file_region *region, uint8_t *bytes)
 {
     const vxp_int3 own = mask->shape, origin = region->origin, shape = region->shape;
-    const image_region part = {
+    const vxp_file_region part = {
         mask->frames > 1 ? region->frame : 0,
         0,
         {own.z > 1 ? origin.z : 0, own.y > 1 ? origin.y : 0, own.x > 1 ? origin.x : 0},
         {smaller(own.z, shape.z), smaller(own.y, shape.y), smaller(own.x, shape.x)}};
     const size_t size = vxp_type_size(mask->type);
-    TRY(size == 1 ? reader_read(mask, &part, bytes) : read_wide(mask, &part, bytes));
+    TRY(size == 1 ? image_read(mask, &part, bytes) : read_wide(mask, &part, bytes));
     repeat(bytes, part.shape.z * part.shape.y, 1, shape.x / part.shape.x);
     repeat(bytes, part.shape.z, shape.x, shape.y / part.shape.y);
     repeat(bytes, 1, shape.y * shape.x, shape.z / part.shape.z);

@@ -109,7 +109,7 @@ static outcome add_bands(projector *job, band_reader *band)
         return FAILED;
     TRY(library_outcome(NULL, vxp_context_create("cpu", &job->context)));
     TRY(library_outcome(job->context, vxp_context_set_threads(job->context, 1)));
-    const int64_t voxels = reader_voxels(band->image);
+    const int64_t voxels = voxels_of(band->image->shape);
     for (int64_t index = 0; index < voxels; index += band->count) {
         progress_show((double)index / (double)voxels);
         TRY(band_load(band, index));

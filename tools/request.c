@@ -15,7 +15,7 @@ static outcome check_place(const char *path, const char *name, int64_t place, in
     return DONE;
 }
 
-static outcome choose_channel_and_frames(const find_settings *settings, const image_reader *image,
+static outcome choose_channel_and_frames(const find_settings *settings, const vxp_file *image,
                                          search_request *request)
 {
     if (settings->channel == NOT_GIVEN && image->channels > 1)
@@ -169,10 +169,9 @@ static vxp_find_options plain_options(const find_settings *settings)
     return options;
 }
 
-outcome request_make(const find_settings *settings, const image_reader *image,
-                     search_request *request)
+outcome request_make(const find_settings *settings, const vxp_file *image, search_request *request)
 {
-    const int file_axes = reader_axes(image);
+    const int file_axes = axes_of(image->shape);
     const int axes = settings->slices ? 2 : file_axes;
     *request = (search_request){
         .axes = axes, .spacing = image->spacing, .options = plain_options(settings)};

@@ -2,6 +2,7 @@
 #ifndef TOOLS_REQUEST_H
 #define TOOLS_REQUEST_H
 
+#include "identity.h"
 #include "maps.h"
 
 /* It points into itself, so it must not be copied. */
@@ -10,7 +11,7 @@ typedef struct search_request {
     int64_t first_frame, frame_count;
     int axes;                           /* of one search: 2 with --slices */
     vxp_double3 spacing;                /* in micrometres; 0 where it is not known */
-    world_frame world;                  /* the file's, with that spacing */
+    vxp_world world;                    /* the file's, with that spacing */
     vxp_double3 sigma, distance, width; /* in voxels */
     bool distance_has_unit;
     vxp_find_options options; /* all but the mask */
@@ -20,8 +21,7 @@ typedef struct search_request {
 } search_request;
 
 /* Reads nothing from the image. Release the request after a failure too. */
-outcome request_make(const find_settings *settings, const image_reader *image,
-                     search_request *request);
+outcome request_make(const find_settings *settings, const vxp_file *image, search_request *request);
 
 /* The options of a search that finds the same peaks, and leaves them on their voxels. */
 vxp_find_options without_refining(vxp_find_options options);

@@ -1,50 +1,60 @@
 #include "search.h"
 
+#include "numbers.h"
 #include "progress.h"
 
-outcome search_open(const find_settings *settings, image_reader *image,
-                    const search_request *request, file_search *search)
+#define MAPS_TO_AN_IMAGE 4 /* in the memory for decoded chunks */
+
+static void share_limits(const file_search *search)
 {
-    *search = (file_search){.image = image,
-                            .channel = request->channel,
-                            .maps = &request->maps,
-                            .has_mask = settings->mask != NULL};
+    const int threads = vxp_context_threads(search->context);
+    const int64_t memory = vxp_context_memory_limit(search->context);
+    vxp_file_set_limits(search->image, threads, memory);
+    vxp_file_set_limits(search->mask, threads, memory / MAPS_TO_AN_IMAGE + 1);
+    for (int i = 0; i < MOST_MAPS; i++)
+        vxp_file_set_limits(search->maps->of[i].file, threads, memory / MAPS_TO_AN_IMAGE + 1);
+}
+
+outcome search_open(const find_settings *settings, vxp_file *image, const search_request *request,
+                    file_search *search)
+{
+    *search = (file_search){.image = image, .channel = request->channel, .maps = &request->maps};
     TRY(library_outcome(NULL, vxp_context_create(settings->backend, &search->context)));
     TRY(library_outcome(search->context,
                         vxp_context_set_threads(search->context, (int)settings->threads)));
     TRY(library_outcome(search->context,
                         vxp_context_set_memory_limit(search->context, settings->memory)));
-    image->threads = vxp_context_threads(search->context);
-    image->cache_limit = vxp_context_memory_limit(search->context) / 4 * 3 + 1;
-    return search->has_mask ? mask_open("mask", settings->mask, image, &search->mask) : DONE;
+    if (settings->mask != NULL)
+        TRY(mask_open("mask", settings->mask, image, &search->mask));
+    share_limits(search);
+    return DONE;
 }
 
-static image_region region_of(const file_search *search, const int64_t *origin,
-                              const vxp_array *block)
+static vxp_file_region region_of(const file_search *search, const int64_t *origin,
+                                 const vxp_array *block)
 {
-    const int y = block->axes - 2;
-    return (image_region){
-        search->frame, search->channel,
-        vxp_int3_of(y > 0 ? origin[0] : 0, origin[y], origin[y + 1]),
-        vxp_int3_of(y > 0 ? block->shape[0] : 1, block->shape[y], block->shape[y + 1])};
+    vxp_file_region region = region_at(block->axes, origin, block->shape);
+    region.frame = search->frame;
+    return region;
 }
 
 static int read_voxels(void *user, const int64_t *origin, const vxp_array *block)
 {
-    file_search *search = user;
-    const image_region region = region_of(search, origin, block);
+    const file_search *search = user;
+    if (search->voxels.read(search->voxels.user, origin, block) == 0)
+        return DONE;
     report_log *own = report_to(search->log);
-    const outcome result = reader_read(search->image, &region, block->data);
+    const outcome result = file_outcome(VXP_ERROR_READ);
     report_to(own);
     return result;
 }
 
 static int read_mask(void *user, const int64_t *origin, const vxp_array *block)
 {
-    file_search *search = user;
-    const image_region region = region_of(search, origin, block);
+    const file_search *search = user;
+    const vxp_file_region region = region_of(search, origin, block);
     report_log *own = report_to(search->log);
-    const outcome result = mask_read(&search->mask, &region, block->data);
+    const outcome result = mask_read(search->mask, &region, block->data);
     report_to(own);
     return result;
 }
@@ -68,34 +78,30 @@ static int show_progress(void *user, double fraction)
 
 bool search_is_cached(const file_search *search)
 {
-    return search->image->is_cached && (!search->has_mask || search->mask.is_cached) &&
+    return search->image->is_cached && (search->mask == NULL || search->mask->is_cached) &&
            maps_are_cached(search->maps);
 }
 
 static vxp_reader library_reader(file_search *search)
 {
-    const image_reader *image = search->image;
-    vxp_reader reader = VXP_READER_INIT;
+    vxp_reader reader = search->voxels;
     reader.user = search;
     reader.read = read_voxels;
-    reader.read_mask = search->has_mask ? read_mask : NULL;
+    reader.read_mask = search->mask != NULL ? read_mask : NULL;
     reader.read_map = read_map;
     reader.progress = search->hides_progress ? NULL : show_progress;
-    reader.parallel = search_is_cached(search);
-    const int64_t grain[] = {image->grain.z, image->grain.y, image->grain.x};
-    /* From a disk or through gzip, whole planes come fastest, unless z runs through them. */
-    const bool has_grain = reader.parallel || grain[0] > 1 || image->chunks != NULL;
-    for (int axis = 0; has_grain && axis < reader_axes(image); axis++)
-        reader.grain[axis] = grain[3 - reader_axes(image) + axis];
+    reader.parallel = reader.parallel && search_is_cached(search);
     return reader;
 }
 
 outcome search_frame_if_it_fits(file_search *search, int64_t frame, const vxp_find_options *options,
                                 bool *fits)
 {
-    const image_reader *image = search->image;
+    vxp_file_channel channel = {search->image, frame, search->channel};
+    vxp_array whole;
+    search->voxels = (vxp_reader)VXP_READER_INIT;
+    TRY(file_outcome(vxp_file_reader(&channel, &whole, &search->voxels)));
     const vxp_reader reader = library_reader(search);
-    const vxp_array whole = view_of(NULL, image->type, image->shape, reader_axes(image));
     search->frame = frame;
     search->log = report_current_log();
     vxp_peaks_destroy(search->peaks);
@@ -121,6 +127,6 @@ outcome search_frame(file_search *search, int64_t frame, const vxp_find_options 
 void search_close(file_search *search)
 {
     vxp_peaks_destroy(search->peaks);
-    reader_close(&search->mask);
+    vxp_file_close(search->mask);
     vxp_context_destroy(search->context);
 }

@@ -8,19 +8,19 @@
 typedef struct file_search {
     vxp_context *context;
     vxp_peaks *peaks; /* of the latest frame */
-    image_reader *image;
+    vxp_file *image;
     int64_t channel;
-    image_reader mask;
-    bool has_mask;
+    vxp_file *mask; /* or NULL */
     const file_maps *maps;
     bool hides_progress;
-    int64_t frame;   /* being searched */
-    report_log *log; /* for the threads that read it */
+    int64_t frame;     /* being searched */
+    vxp_reader voxels; /* of that frame */
+    report_log *log;   /* for the threads that read it */
 } file_search;
 
 /* Close it after a failure too. */
-outcome search_open(const find_settings *settings, image_reader *image,
-                    const search_request *request, file_search *search);
+outcome search_open(const find_settings *settings, vxp_file *image, const search_request *request,
+                    file_search *search);
 
 /* Whether several threads may read the image, the mask and the maps at once. */
 bool search_is_cached(const file_search *search);

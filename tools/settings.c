@@ -3,7 +3,6 @@
 #include <string.h>
 #include <strings.h>
 
-#include "reader_options.h"
 #include "text.h"
 #include "write/list.h"
 

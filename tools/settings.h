@@ -2,7 +2,7 @@
 #ifndef TOOLS_SETTINGS_H
 #define TOOLS_SETTINGS_H
 
-#include "io/reader.h"
+#include "reader_options.h"
 #include "values.h"
 
 #define NOT_GIVEN (-1)
@@ -41,7 +41,7 @@ typedef struct find_settings {
     const char *labels;
     sample_settings samples;
     const char *backend;
-    reader_options reading;
+    input_settings reading;
     per_axis sigmas[VXP_FILTER_LOG + 1]; /* by vxp_filter */
     vxp_filter filter;                   /* the one whose sigma was given */
     per_axis max_sigma;

@@ -122,26 +122,3 @@ outcome simulate(vxp_int3 shape, simulation *made)
     free(light);
     return DONE;
 }
-
-static outcome read_region(image_reader *reader, const image_region *region, void *voxels)
-{
-    const vxp_int3 shape = reader->shape;
-    const uint16_t *from = reader->state;
-    uint16_t *to = voxels;
-    const vxp_int3 origin = region->origin;
-    for (int64_t z = origin.z; z < origin.z + region->shape.z; z++)
-        for (int64_t y = origin.y; y < origin.y + region->shape.y; y++, to += region->shape.x)
-            memcpy(to, from + (z * shape.y + y) * shape.x + origin.x, region->shape.x * sizeof *to);
-    return DONE;
-}
-
-image_reader simulation_reader(const simulation *made)
-{
-    const vxp_array *volume = &made->volume;
-    return (image_reader){.type = volume->type,
-                          .shape = {volume->shape[0], volume->shape[1], volume->shape[2]},
-                          .channels = 1,
-                          .frames = 1,
-                          .read = read_region,
-                          .state = volume->data};
-}

@@ -2,7 +2,7 @@
 #ifndef TOOLS_SIMULATE_H
 #define TOOLS_SIMULATE_H
 
-#include "io/reader.h"
+#include "report.h"
 
 #define SPOT_COUNT 180
 #define SPOT_SIGMA 1.5 /* voxels */
@@ -18,8 +18,5 @@ typedef struct simulation {
 /* Cells that glow on a dark ground, with Gaussian spots at random places in them, which may
  * overlap. The noise is that of photons, so it is higher in the cells. */
 outcome simulate(vxp_int3 shape, simulation *made);
-
-/* Reads the stack as if it were a file. There is nothing to close. */
-image_reader simulation_reader(const simulation *made);
 
 #endif

@@ -70,7 +70,7 @@ static phrase describe_range(value_range range, bool in_full)
     return said;
 }
 
-static void print_result(const search_summary *summary, const image_reader *image,
+static void print_result(const search_summary *summary, const vxp_file *image,
                          const search_request *request)
 {
     phrase frames = {""};
@@ -87,7 +87,7 @@ static void print_result(const search_summary *summary, const image_reader *imag
         threshold = (phrase){"from the map"};
     report(image->path, "%lld %s in %s%s %s, threshold %s%s; %.3f s on %s",
            (long long)summary->kept, summary->kept == 1 ? "peak" : "peaks", frames.text,
-           format_shape(image->shape, reader_axes(image)).text, vxp_type_name(image->type),
+           format_shape(image->shape, axes_of(image->shape)).text, vxp_type_name(image->type),
            threshold.text, noise.text, seconds_now() - summary->started, summary->backend);
 }
 
@@ -145,7 +145,7 @@ static void print_advice(const search_summary *summary, const vxp_find_options *
                options->filter == VXP_FILTER_NONE ? " and a filter such as --dog 1.5" : "");
 }
 
-void summary_print(const search_summary *summary, const image_reader *image,
+void summary_print(const search_summary *summary, const vxp_file *image,
                    const search_request *request)
 {
     print_result(summary, image, request);

@@ -25,7 +25,7 @@ void summary_add(search_summary *summary, const vxp_peaks *peaks);
 /* For a list that has the column fit_ok. */
 outcome summary_add_fits(search_summary *summary, vxp_context *context, const vxp_peaks *peaks);
 
-void summary_print(const search_summary *summary, const image_reader *image,
+void summary_print(const search_summary *summary, const vxp_file *image,
                    const search_request *request);
 
 /* What needs saying even without the summary. */

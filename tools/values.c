@@ -260,7 +260,7 @@ static outcome refuse_unit(const char *name, double length, step_range steps)
 }
 
 outcome per_axis_in_voxels(const char *name, const per_axis *given, int axes, vxp_double3 spacing,
-                           const world_frame *world, vxp_double3 *voxels)
+                           const vxp_world *world, vxp_double3 *voxels)
 {
     *voxels = vxp_double3_all(0);
     TRY(per_axis_spread(name, given, axes, voxels));

@@ -2,8 +2,8 @@
 #ifndef TOOLS_VALUES_H
 #define TOOLS_VALUES_H
 
-#include "io/world.h"
 #include "options.h"
+#include "world.h"
 
 /* One number for all axes, or one for each. */
 typedef struct per_axis {
@@ -46,6 +46,6 @@ outcome per_axis_spread(const char *name, const per_axis *given, int axes, vxp_d
 /* The same, in voxels. `spacing` is in micrometres, and 0 where it is not known. A length with a
  * unit needs axes at right angles. */
 outcome per_axis_in_voxels(const char *name, const per_axis *given, int axes, vxp_double3 spacing,
-                           const world_frame *world, vxp_double3 *voxels);
+                           const vxp_world *world, vxp_double3 *voxels);
 
 #endif

@@ -4,21 +4,12 @@
 
 #include "axes.h"
 #include "bytes.h"
+#include "region.h"
 #include "report.h"
 #include "world.h"
 
-#define MACHINE_IS_BIG_ENDIAN (__BYTE_ORDER__ == __ORDER_BIG_ENDIAN__)
-
-/* A box of voxels, not empty, in one frame and channel. */
-typedef struct image_region {
-    int64_t frame, channel;
-    vxp_int3 origin, shape;
-} image_region;
-
-static inline int64_t region_voxels(const image_region *region)
-{
-    return region->shape.z * region->shape.y * region->shape.x;
-}
+typedef vxp_file_region image_region;
+typedef vxp_map_cell map_cell;
 
 /* What the user says of a file that has no header. Any other has no `axes` or `type`. */
 typedef struct raw_format {
@@ -62,13 +53,6 @@ typedef struct plane_set {
     char described_in[256]; /* the name of another file, if that has the metadata */
 } plane_set;
 
-/* An MRC header's own account of its place, along x, y and z; or zeros. Programs differ in which
- * of the fields they heed, so a map that is to lie on this one needs them all. */
-typedef struct map_cell {
-    int32_t start[3], grid[3];
-    float angles[3], origin[3];
-} map_cell;
-
 typedef struct chunk_reader chunk_reader;
 typedef struct image_reader image_reader;
 
@@ -88,7 +72,7 @@ struct image_reader {
     vxp_double3 spacing; /* in micrometres; 0 where it is not known, and never for y or x alone */
     const char *spacing_source;
     world_frame world;
-    map_cell cell;
+    vxp_map_cell cell;
     bool is_y_inverted; /* y counts from the last row that the file stores */
 
     /* Reading only copies from the system's cache, and several threads may do it at once. */
@@ -128,21 +112,13 @@ void reader_close(image_reader *reader);
 
 static inline int reader_axes(const image_reader *reader)
 {
-    return reader->shape.z > 1 ? 3 : 2;
-}
-
-/* The end of a message about channels. Programs save planes as channels unless they are told. */
-static inline const char *reader_hint_of_planes(const image_reader *reader)
-{
-    return reader->shape.z == 1 && reader->channels > 2
-               ? " (if they are planes, save the file with the axes ZYX)"
-               : "";
+    return axes_of(reader->shape);
 }
 
 /* The voxels in one frame of one channel. */
 static inline int64_t reader_voxels(const image_reader *reader)
 {
-    return reader->shape.z * reader->shape.y * reader->shape.x;
+    return voxels_of(reader->shape);
 }
 
 /* Fills `voxels` with a region that lies inside the image: in C order, with no gaps, and in the

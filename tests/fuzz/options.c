@@ -20,7 +20,7 @@ static bool are_counts(vxp_int3 counts)
 
 static void check_request(const find_settings *settings, int64_t depth)
 {
-    const image_reader image = {
+    const vxp_file image = {
         .shape = {depth, 4, 5}, .channels = 1, .frames = 2, .spacing = {0, 0.1, 0.1}};
     search_request request;
     if (request_make(settings, &image, &request) == DONE) {

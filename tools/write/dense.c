@@ -26,7 +26,7 @@ static bool takes_listed_values(const dense_writer *dense)
     return dense->request->options.filter != VXP_FILTER_NONE || dense->image->type == VXP_BF16;
 }
 
-outcome dense_begin(const output_file *output, image_reader *image, const search_request *request,
+outcome dense_begin(const output_file *output, vxp_file *image, const search_request *request,
                     dense_writer *dense)
 {
     static outcome (*const begin[])(volume_writer *) = {npy_begin, tiff_begin, tiff_begin,
@@ -80,7 +80,7 @@ static outcome write_pieces(dense_writer *dense, band_reader *band, const frame_
 {
     volume_writer *volume = &dense->volume;
     const size_t size = vxp_type_size(volume->type);
-    const int64_t voxels = reader_voxels(dense->image);
+    const int64_t voxels = voxels_of(dense->image->shape);
     const mark *next = frame->marks;
     for (int64_t start = 0; start < voxels; start += piece_voxels(volume)) {
         const int64_t count = smaller(piece_voxels(volume), voxels - start);

@@ -7,12 +7,12 @@
 
 typedef struct dense_writer {
     volume_writer volume;
-    image_reader *image;
+    vxp_file *image;
     const search_request *request;
 } dense_writer;
 
 /* Tells the format from the output's name. Release the writer after a failure too. */
-outcome dense_begin(const output_file *output, image_reader *image, const search_request *request,
+outcome dense_begin(const output_file *output, vxp_file *image, const search_request *request,
                     dense_writer *dense);
 
 /* Call it for each of the request's frames, in order. */

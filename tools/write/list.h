@@ -2,8 +2,8 @@
 #ifndef TOOLS_WRITE_LIST_H
 #define TOOLS_WRITE_LIST_H
 
-#include "io/world.h"
 #include "output.h"
+#include "world.h"
 
 /* The names are in the order of the enumeration. napari's files end in .csv. */
 #define LIST_EXTENSIONS "csv|tsv|npy|star"
@@ -22,14 +22,14 @@ typedef struct list_layout {
     list_format format;
     const char *source; /* the name of the file searched */
     const char *name;   /* for a STAR file, in place of that; or NULL */
-    const char *axes;   /* as image_reader's */
+    const char *axes;   /* as vxp_file's */
     vxp_int3 shape;     /* of one of its frames */
     int64_t channel, channels;
     bool time_series;
     bool slices;
     bool is_y_inverted;
     vxp_double3 spacing; /* in micrometres; 0 where it is not known */
-    world_frame world;
+    vxp_world world;
 } list_layout;
 
 /* The name of the column that counts the slices, or NULL if there is none. */

@@ -92,7 +92,7 @@ static mrc_header header_of(const volume_writer *writer)
  * by it. Only a stack of volumes cannot, along z, where the grid tells their depth. */
 static void keep_place(const volume_writer *writer, mrc_header *header)
 {
-    const map_cell *cell = &writer->cell;
+    const vxp_map_cell *cell = &writer->cell;
     const double spacing[] = {writer->spacing.x, writer->spacing.y, writer->spacing.z};
     if (cell->angles[0] == 0)
         return;

@@ -1,6 +1,6 @@
 #include "npy.h"
 
-#include "io/reader.h"
+#include "../image.h"
 #include "text.h"
 #include "volume.h"
 

@@ -5,7 +5,7 @@
 #include <limits.h>
 #include <stdio.h>
 
-#include "io/identity.h"
+#include "identity.h"
 
 #define MOST_OUTPUTS 5 /* open at a time */
 

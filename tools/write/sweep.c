@@ -27,7 +27,7 @@ outcome sweep_start(const search_request *request, const file_search *search,
     const double lowest = request->options.snr;
     TRY(library_outcome(
         search->context,
-        vxp_sweep_levels(search->context, reader_voxels(search->image), lowest, sweep->snr)));
+        vxp_sweep_levels(search->context, voxels_of(search->image->shape), lowest, sweep->snr)));
     sweep->is_cut_short = lowest == VXP_UNSET && sweep->snr[0] > 0;
     sweep->options.order = VXP_ORDER_INDEX; /* which is the quicker */
     leave_on_voxels(&sweep->options);

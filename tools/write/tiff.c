@@ -7,7 +7,6 @@
 #include <errno.h>
 #include <tiffio.h>
 
-#include "io/page.h"
 #include "text.h"
 
 #define STRIP_BYTES (1 << 18)
@@ -16,6 +15,17 @@
 /* Offsets in a classic file have 32 bits. This leaves room for data that compresses badly. */
 #define MOST_CLASSIC_BYTES 4e9
 #define BYTES_OF_A_DIRECTORY 512
+
+/* libtiff's handlers are global before its version 4.5, and the readers need their own back. */
+typedef struct tiff_handlers {
+    TIFFErrorHandler error, warning;
+} tiff_handlers;
+
+static tiff_handlers swap_handlers(tiff_handlers handlers)
+{
+    return (tiff_handlers){TIFFSetErrorHandler(handlers.error),
+                           TIFFSetWarningHandler(handlers.warning)};
+}
 
 static int sample_format(vxp_type type)
 {
@@ -54,7 +64,7 @@ static void describe_for_imagej(FILE *text, const volume_writer *writer)
     const long long planes = writer->shape.z;
     const long long frames = writer->frames;
     const vxp_double3 spacing = spacing_of(writer);
-    const world_frame *world = &writer->world;
+    const vxp_world *world = &writer->world;
     const int axes = planes > 1 ? 3 : 2;
     fprintf(text, "ImageJ=1.11a\nimages=%lld\nslices=%lld\nframes=%lld\nhyperstack=true\n%s",
             planes * frames, planes, frames, spacing.x > 0 ? "unit=micron\n" : "");
@@ -146,17 +156,20 @@ static outcome write_row(volume_writer *writer, void *voxels, size_t count)
     TIFF *tiff = writer->state;
     const int64_t y = writer->written / (int64_t)count % writer->shape.y;
     errno = EIO; /* unless the system gives a cause */
-    if ((y > 0 || begin_page(tiff, writer)) &&
-        TIFFWriteScanline(tiff, voxels, (uint32_t)y, 0) > 0 &&
-        (y + 1 < writer->shape.y || TIFFWriteDirectory(tiff)))
-        return DONE;
-    return cannot_write(writer->output->name);
+    const tiff_handlers others = swap_handlers((tiff_handlers){0});
+    const bool is_written = (y > 0 || begin_page(tiff, writer)) &&
+                            TIFFWriteScanline(tiff, voxels, (uint32_t)y, 0) > 0 &&
+                            (y + 1 < writer->shape.y || TIFFWriteDirectory(tiff));
+    swap_handlers(others);
+    return is_written ? DONE : cannot_write(writer->output->name);
 }
 
 /* The descriptor stays the output's to close. */
 static void release(void *tiff)
 {
+    const tiff_handlers others = swap_handlers((tiff_handlers){0});
     TIFFCleanup(tiff);
+    swap_handlers(others);
 }
 
 outcome tiff_begin(volume_writer *writer)
@@ -170,8 +183,9 @@ outcome tiff_begin(volume_writer *writer)
     const double page_bytes =
         (double)(shape.y * shape.x) * (double)vxp_type_size(writer->type) + BYTES_OF_A_DIRECTORY;
     const bool big = page_bytes * (double)(writer->frames * shape.z) > MOST_CLASSIC_BYTES;
-    libtiff_listen();
+    const tiff_handlers others = swap_handlers((tiff_handlers){0});
     writer->state = TIFFFdOpen(fileno(output->stream), output->name, big ? "w8" : "w");
+    swap_handlers(others);
     if (writer->state == NULL)
         return cannot_write(output->name);
     writer->takes_rows = true;

@@ -2,8 +2,10 @@
 #ifndef TOOLS_WRITE_VOLUME_H
 #define TOOLS_WRITE_VOLUME_H
 
-#include "io/reader.h"
+#include "../image.h"
+#include "numbers.h"
 #include "output.h"
+#include "world.h"
 
 typedef struct volume_writer volume_writer;
 
@@ -13,8 +15,8 @@ struct volume_writer {
     int64_t frames;
     vxp_int3 shape;
     vxp_double3 spacing; /* in micrometres; 0 where it is not known */
-    world_frame world;
-    map_cell cell;
+    vxp_world world;
+    vxp_map_cell cell;
     int64_t written; /* voxels so far */
 
     /* The format's own. `release`, if it is set, is called before the output closes. */

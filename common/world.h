@@ -1,9 +1,9 @@
 /* Where a file puts its voxels in space: an affine map from positions to world coordinates. */
-#ifndef VXP_IO_WORLD_H
-#define VXP_IO_WORLD_H
+#ifndef COMMON_WORLD_H
+#define COMMON_WORLD_H
 
 #include <stdbool.h>
-#include <voxpeak/voxpeak.h>
+#include <voxpeak/file.h>
 
 /* World coordinates come in this order, and so does everything here that has three members. */
 enum {
@@ -12,17 +12,8 @@ enum {
     AXIS_Z
 };
 
-/* world = origin + the sum over the array's axes of (position + start) * step * direction. The
- * parts are kept apart so that another spacing can take the place of the steps. All zeros is a
- * file that does not place its voxels. */
-typedef struct world_frame {
-    const char *name; /* for people to read */
-    const char *unit;
-    double directions[3][3]; /* of each of the array's axes, with a length of 1 */
-    double steps[3];         /* in `unit`; 0 where it is not known */
-    double start[3];         /* in voxels */
-    double origin[3];        /* in `unit` */
-} world_frame;
+/* Its parts are kept apart so that another spacing can take the place of the steps. */
+typedef vxp_world world_frame;
 
 /* `spacing` is in micrometres, and 0 where it is not known. */
 void world_set_spacing(world_frame *world, vxp_double3 spacing);

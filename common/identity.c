@@ -12,6 +12,13 @@ outcome file_set_add(file_set *set, file_identity file)
     return DONE;
 }
 
+outcome file_set_add_parts(file_set *set, const vxp_file *file)
+{
+    for (int64_t i = 0; file != NULL && i < file->part_count; i++)
+        TRY(file_set_add(set, file->parts[i]));
+    return DONE;
+}
+
 bool file_set_holds(const file_set *set, const char *path)
 {
     struct stat status;

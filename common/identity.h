@@ -1,0 +1,25 @@
+/* Which files are which, whatever names and links lead to them. */
+#ifndef COMMON_IDENTITY_H
+#define COMMON_IDENTITY_H
+
+#include <voxpeak/file.h>
+
+#include "report.h"
+
+typedef vxp_file_identity file_identity;
+
+/* Starts zeroed. */
+typedef struct file_set {
+    file_identity *files; /* for free() */
+    int64_t count, room;
+} file_set;
+
+outcome file_set_add(file_set *set, file_identity file);
+
+/* Adds the parts of `file`, which may be NULL. */
+outcome file_set_add_parts(file_set *set, const vxp_file *file);
+
+/* Whether `path` leads to one of them. */
+bool file_set_holds(const file_set *set, const char *path);
+
+#endif
