@@ -137,6 +137,7 @@ def test_shell(page, folder):
         assert_near(listed("spots.csv"), specimens.SPOTS, 0.1)
         assert_cells_are_counted()
         assert_near(listed("nuclei.csv"), specimens.NUCLEI, 2)
+        assert_near(listed("sizes.csv"), specimens.NUCLEI, 2)
         assert_near(
             np.loadtxt("picks.star", comments=("#", "_", "data", "loop"), usecols=(2, 1, 0)),
             specimens.PARTICLES,
