@@ -17,21 +17,19 @@ typedef enum form {
 
 typedef struct option {
     const char *name;
-    size_t offset, size;
+    size_t offset;
+    double least, neutral;
     vxp_option_use uses;
     form form;
     int last;
-    double least, neutral;
     bool takes_nan, takes_unset;
 } option;
 
 #define OPTION(member, its_uses, ...)                                                              \
     {                                                                                              \
-        .name = #member, .offset = offsetof(vxp_find_options, member),                             \
-        .size = sizeof defaults.member, .uses = its_uses, .form = __VA_ARGS__                      \
+        .name = #member, .offset = offsetof(vxp_find_options, member), .uses = its_uses,           \
+        .form = __VA_ARGS__                                                                        \
     }
-
-static const vxp_find_options defaults = VXP_FIND_OPTIONS_INIT;
 
 /* Every member of vxp_find_options but its size. A test notices one that is missing. */
 static const option table[] = {
@@ -133,12 +131,21 @@ vxp_status vxp_check_options(vxp_context *context, int axes, vxp_find_options *o
     return VXP_OK;
 }
 
+static size_t size_of(const option *row)
+{
+    if (row->form == FLAG || row->form == CHOICE)
+        return sizeof(int32_t);
+    if (row->form == POINTER)
+        return sizeof(void *);
+    return sizeof(int64_t) * (row->form == SIZES || row->form == LENGTHS ? 3 : 1);
+}
+
 vxp_find_options vxp_options_for(vxp_option_use use, const vxp_find_options *given)
 {
-    vxp_find_options own = defaults;
+    vxp_find_options own = VXP_FIND_OPTIONS_INIT;
     for (const option *row = table; row < TABLE_END; row++)
         if (row->uses & use)
-            memcpy((char *)&own + row->offset, (const char *)given + row->offset, row->size);
+            memcpy((char *)&own + row->offset, (const char *)given + row->offset, size_of(row));
     return own;
 }
 
@@ -149,7 +156,7 @@ static uint64_t hash_option(uint64_t hash, const option *row, const char *value)
     if (row->form == FLAG || row->form == CHOICE)
         return vxp_mix(hash, *(const uint32_t *)value);
     uint64_t words[3] = {0};
-    memcpy(words, value, row->form == SIZES || row->form == LENGTHS ? sizeof words : sizeof *words);
+    memcpy(words, value, size_of(row));
     return vxp_mix(vxp_mix(vxp_mix(hash, words[0]), words[1]), words[2]);
 }
 

@@ -221,8 +221,8 @@ void vxp_cpu_verify_tied(const vxp_cells *cells, int64_t item, vxp_int3 at, void
     const vxp_box near = vxp_cells_near(cells, at);
     if (!shade_by_cells(&cell, near, false))
         return;
-    if (cell.has_rivals && !(shrink(&cell) && shade_by_cells(&cell, near, false) &&
-                             shade_by_cells(&cell, near, true)))
+    if (cell.has_rivals &&
+        !(shrink(&cell) && shade_by_cells(&cell, near, false) && shade_by_cells(&cell, near, true)))
         return;
     sweep_tables(&cell);
     for (int64_t z = 0; z < cell.shape.z; z++)
