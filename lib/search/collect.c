@@ -103,6 +103,14 @@ static vxp_status collect_and_flood(vxp_plan *plan, search_passes *passes)
                                                   : VXP_OK;
 }
 
+/* A footprint can extend along an axis only by members that lie too far off to be in the array.
+ * Equal voxels then touch where the box does not compare them, which flooding relies on. */
+static bool spans_its_extent(const vxp_neighbours *window)
+{
+    const vxp_int3 box = window->box;
+    return vxp_is_same_voxel(vxp_int3_of(box.z > 0, box.y > 0, box.x > 0), window->extends);
+}
+
 static vxp_status collect(vxp_plan *plan, search_passes passes)
 {
     const vxp_find_options *options = &plan->request->options;
@@ -112,7 +120,7 @@ static vxp_status collect(vxp_plan *plan, search_passes passes)
         .top = options->top, .order = options->order, .result = &plan->result->list};
     const bool is_plain = passes.count == 1 && window->offsets == NULL;
     const bool floods = is_plain && plan->is_whole && vxp_merges_plateaus(plan->request) &&
-                        options->ties == VXP_TIES_MERGE;
+                        options->ties == VXP_TIES_MERGE && spans_its_extent(window);
     if (is_plain && plan->only_top_follows)
         passes.searches[0].top_hint = &hint;
     VXP_TRY(floods ? collect_and_flood(plan, &passes) : collect_in_box(plan, &passes, window->box));
