@@ -11,6 +11,7 @@
 #include "search/candidates.h"
 #include "search/noise/map.h"
 #include "search/options.h"
+#include "search/prominence.h"
 #include "search/run.h"
 #include "search/stored.h"
 #include "search/threshold.h"
@@ -19,10 +20,21 @@
 #define PEAK_BYTES 16            /* an index and a value */
 #define BYTES_OF_A_CANDIDATE 320 /* about what selecting takes, with a distance */
 
+/* Where the noise varies, a higher level can drop one of two equal peaks, and so give the other
+ * its prominence. */
+static bool may_gain_prominence(const vxp_peaks *candidates)
+{
+    const vxp_noise noise = candidates->outcome.noise;
+    return vxp_table_find(&candidates->table, &vxp_prominence_column) >= 0 &&
+           (noise == VXP_NOISE_LOCAL || noise == VXP_NOISE_PIXEL) &&
+           vxp_peaks_candidates(candidates) > 0;
+}
+
 int vxp_peaks_are_selectable(const vxp_peaks *candidates)
 {
     return candidates != NULL && vxp_table_find(&candidates->table, &vxp_snr_column) >= 0 &&
-           vxp_table_find(&candidates->table, &vxp_sigma_column) < 0;
+           vxp_table_find(&candidates->table, &vxp_sigma_column) < 0 &&
+           !may_gain_prominence(candidates);
 }
 
 /* A search for a batch of the candidates' own values, with the options that selecting changes.
@@ -35,8 +47,8 @@ static vxp_status check_selection(vxp_context *context, const vxp_peaks *candida
     vxp_find_options given;
     VXP_TRY(vxp_read_find_options(context, options, &given));
     if (!vxp_peaks_are_selectable(candidates))
-        return VXP_REFUSE(context,
-                          "the candidates are not from a search with snr and no max_sigma");
+        return VXP_REFUSE(context, "the candidates are not from a search with snr, or have "
+                                   "max_sigma, or prominence with a local noise");
     if (given.snr == VXP_UNSET)
         return VXP_REFUSE(context, "selecting needs snr");
     if (given.snr < kept->snr)

@@ -12,7 +12,7 @@
 VXP_BEGIN_DECLS
 
 /* Whether a list can be selected from, which needs a search with `snr` and no `max_sigma`; 0 for
- * NULL. */
+ * NULL. With `prominence`, the noise must not be local. */
 VXP_API int vxp_peaks_are_selectable(const vxp_peaks *candidates);
 
 /* Makes the list that the search for `candidates` would have given with the `snr`, `spacing`,

@@ -15,6 +15,11 @@
 #define TILE_PEAK_COPIES 8  /* a back end's growing pool and its runs, and the lists after them */
 #define GPU_FILTER_FIELDS 6 /* the response, a converted input, and two pairs between passes */
 
+/* For each voxel of a whole item: its slope; and the lists and basins of noise, smoothed or not. */
+#define SLOPE_BYTES 1
+#define SMOOTH_BASIN_BYTES 2
+#define ROUGH_BASIN_BYTES 16
+
 /* Beside a stored member, one after another: two lists to sort it; one list and a copy of the
  * widest column; and its run, its place among the roots and a share of the plateaus. */
 #define MEMBER_WORK_BYTES (PEAK_BYTES + (int64_t)sizeof(vxp_double3))
@@ -42,14 +47,20 @@ static int block_eighths(const vxp_block_state *state, const vxp_worker *worker)
            (state->whole.options.labels != NULL ? VXP_LABEL_EIGHTHS : 0);
 }
 
+static int64_t given_bytes(const vxp_block_state *state)
+{
+    int64_t given = 0;
+    for (int input = 0; input < VXP_GIVEN_INPUTS; input++)
+        given += (int64_t)vxp_type_size(state->whole.arrays.of[input].type);
+    return given;
+}
+
 /* For four voxels, since the search's scratch is a quarter of what it searches. */
 static int64_t four_voxels_bytes(const vxp_block_state *state, const vxp_worker *worker)
 {
     const bool on_gpu = is_gpu(worker);
     const int64_t copies = on_gpu ? 3 : 2;
-    int64_t given = 0;
-    for (int input = 0; input < VXP_GIVEN_INPUTS; input++)
-        given += (int64_t)vxp_type_size(state->whole.arrays.of[input].type);
+    const int64_t given = given_bytes(state);
     const int64_t fields = state->whole.options.filter == VXP_FILTER_NONE ? 0
                            : on_gpu                                       ? GPU_FILTER_FIELDS
                                                                           : 1;
@@ -66,12 +77,16 @@ int64_t vxp_most_block_voxels(const vxp_block_state *state, const vxp_worker *wo
     return share(state, block_eighths(state, worker)) / four_voxels_bytes(state, worker) * 4;
 }
 
-int64_t vxp_most_tile_peaks(const vxp_block_state *state)
+int64_t vxp_tile_peak_bytes(const vxp_block_state *state)
 {
     const vxp_table *widest = state->has_plateaus ? &state->members : &state->candidates;
-    return share(state, TILE_EIGHTHS) / state->threads /
-           (TILE_PEAK_COPIES * PEAK_BYTES + vxp_table_row_bytes(widest) +
-            vxp_steps_scratch(&state->whole, VXP_STAGE_PLATEAU, VXP_STAGE_PLATEAU));
+    return (int64_t)TILE_PEAK_COPIES * PEAK_BYTES + vxp_table_row_bytes(widest) +
+           vxp_steps_scratch(&state->whole, VXP_STAGE_PLATEAU, VXP_STAGE_PLATEAU);
+}
+
+int64_t vxp_most_tile_peaks(const vxp_block_state *state)
+{
+    return share(state, TILE_EIGHTHS) / state->threads / vxp_tile_peak_bytes(state);
 }
 
 int64_t vxp_most_tile_voxels(const vxp_block_state *state)
@@ -83,6 +98,52 @@ int64_t vxp_most_tile_voxels(const vxp_block_state *state)
     const int64_t voxels_per_peak =
         ties != VXP_TIES_ALL ? (radius.z + 1) * (radius.y + 1) * (radius.x + 1) : 1;
     return vxp_min(vxp_most_tile_peaks(state), INT64_MAX / voxels_per_peak) * voxels_per_peak;
+}
+
+static int item_eighths(const vxp_block_state *state, const vxp_worker *worker)
+{
+    return block_eighths(state, worker) + TILE_EIGHTHS;
+}
+
+/* It stops at a size that no machine has, so that no sum of these overflows. */
+static int64_t for_an_item(const vxp_block_state *state, int64_t four_voxels)
+{
+    const int64_t fours = vxp_divide_up(vxp_voxel_count(state->whole.shape), 4);
+    return vxp_min(fours, (INT64_C(1) << 57) / four_voxels) * four_voxels;
+}
+
+/* With only one item, no block is read ahead. */
+static int64_t item_bytes(const vxp_block_state *state, const vxp_worker *worker)
+{
+    const int64_t unread = state->whole.items == 1 ? given_bytes(state) : 0;
+    return for_an_item(state, four_voxels_bytes(state, worker) + 4 * (SLOPE_BYTES - unread));
+}
+
+static int64_t likely_basin_bytes(const vxp_block_state *state)
+{
+    const bool is_smooth = state->whole.options.filter != VXP_FILTER_NONE;
+    return for_an_item(state, is_smooth ? 4 * SMOOTH_BASIN_BYTES : 4 * ROUGH_BASIN_BYTES);
+}
+
+int64_t vxp_most_whole_items(const vxp_block_state *state, const vxp_worker *worker)
+{
+    const int64_t bytes = item_bytes(state, worker) + likely_basin_bytes(state);
+    const int64_t most = share(state, item_eighths(state, worker)) / bytes;
+    return vxp_max(vxp_min(most, state->whole.items), 1);
+}
+
+int64_t vxp_room_beside_items(const vxp_block_state *state, const vxp_worker *worker, int64_t items)
+{
+    return vxp_max(share(state, item_eighths(state, worker)) - items * item_bytes(state, worker),
+                   0);
+}
+
+vxp_status vxp_check_item_fits(const vxp_block_state *state, const vxp_worker *worker)
+{
+    const bool fits = !vxp_state_needs_whole_items(state) ||
+                      vxp_region_count(&state->whole.arrays.region) == 0 ||
+                      vxp_room_beside_items(state, worker, 1) > 0;
+    return fits ? VXP_OK : vxp_refuse_item(state, worker, likely_basin_bytes(state));
 }
 
 int64_t vxp_most_sample(const vxp_block_state *state)
@@ -213,4 +274,29 @@ vxp_status vxp_refuse_candidates(const vxp_block_state *state)
                   (long long)vxp_most_candidates(state, is_mostly_members ? &state->members
                                                                           : &state->candidates),
                   remedy);
+}
+
+vxp_status vxp_refuse_item(const vxp_block_state *state, const vxp_worker *worker, int64_t more)
+{
+    const int64_t voxels = vxp_voxel_count(state->whole.shape);
+    const int64_t sample = state->needs.median_mad ? vxp_min(voxels, VXP_SAMPLE_SIZE) : 0;
+    const int64_t eighth =
+        vxp_max(vxp_divide_up(item_bytes(state, worker) + more, item_eighths(state, worker)),
+                vxp_divide_up(sample * SAMPLE_BYTES, STORE_EIGHTHS));
+    return REFUSE(state->context,
+                  "cannot hold the %lld voxels that prominence needs at once: raise it to %s, or "
+                  "search a smaller part",
+                  (long long)voxels, format_size(8 * eighth).text);
+}
+
+vxp_status vxp_refuse_item_candidates(const vxp_block_state *state, const vxp_worker *worker,
+                                      int64_t most)
+{
+    if (vxp_room_beside_items(state, worker, 1) < likely_basin_bytes(state))
+        return vxp_refuse_item(state, worker, likely_basin_bytes(state));
+    return REFUSE(
+        state->context,
+        "holds %lld candidates beside the voxels that prominence needs at once, and there "
+        "are more: raise it, or use a filter or a stricter threshold",
+        (long long)most);
 }

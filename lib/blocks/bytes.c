@@ -187,11 +187,14 @@ static vxp_status read_header(vxp_block_state *state, const char *name, const vx
                           name);
     const vxp_region all = vxp_whole_region(&state->whole);
     const uint64_t voxels = header[AT_VOXELS];
-    bool counts_too_many = header[AT_COUNT] > voxels ||
+    /* One core of a whole item has all of its peaks. */
+    const uint64_t most_peaks =
+        vxp_state_needs_whole_items(state) ? (uint64_t)vxp_region_count(&all) : voxels;
+    bool counts_too_many = header[AT_COUNT] > most_peaks ||
                            header[AT_TILES] / (1 + VXP_LOWEST_SLOTS) > voxels ||
                            header[AT_LABELS] > voxels;
     for (int word = AT_DROPPED; word < HEADER_WORDS; word++)
-        counts_too_many |= header[word] > voxels;
+        counts_too_many |= header[word] > most_peaks;
     if (header[AT_CONTENT] > VXP_CONTENT_CANDIDATES || voxels > (uint64_t)vxp_region_count(&all) ||
         counts_too_many ||
         size_without_members(state, header) +

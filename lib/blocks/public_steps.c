@@ -1,6 +1,7 @@
 /* The public steps. Each opens a state, adds bytes or a block to it, and writes it out again. */
 #include <stdlib.h>
 
+#include "blocks/budget.h"
 #include "blocks/bytes.h"
 #include "blocks/keep.h"
 #include "blocks/plateaus.h"
@@ -222,6 +223,7 @@ static vxp_status give_plan(const step *call, vxp_block_plan *plan)
 {
     const vxp_block_state *state = &call->state;
     VXP_REQUIRE(call->context, plan);
+    VXP_TRY(vxp_check_item_fits(state, call->context->cpu));
     /* The round that counts a mask also looks for padding, so that needs no round of its own. */
     const bool may_repeat = vxp_state_needs_count(state) || state->padding != NULL;
     *plan = (vxp_block_plan){.rounds = vxp_state_needs_statistics(state) ? 1 + may_repeat : 0};

@@ -155,6 +155,16 @@ static vxp_schedule follow_grain(const vxp_block_state *state, const vxp_worker 
     return follow_planes(state, grain, most);
 }
 
+static vxp_cut cut_between_items(const vxp_block_state *state, const vxp_worker *worker,
+                                 int64_t ample)
+{
+    vxp_cut cut = {.region = vxp_whole_region(&state->whole)};
+    cut.sides = vxp_region_sides(&cut.region);
+    cut.sides.on[0] = vxp_min(vxp_max(ample / vxp_voxel_count(state->whole.shape), 1),
+                              vxp_most_whole_items(state, worker));
+    return cut;
+}
+
 static vxp_schedule read_ahead(const vxp_block_state *state, const vxp_worker *worker,
                                const vxp_reader *reader)
 {
@@ -164,9 +174,11 @@ static vxp_schedule read_ahead(const vxp_block_state *state, const vxp_worker *w
     const int64_t ample = vxp_min(ample_voxels(state, worker, reader->read != NULL), most);
     const vxp_sides grain = grain_of(state, reader);
     vxp_schedule made = {0};
-    if (vxp_is_grain(grain))
+    if (vxp_is_grain(grain) && !vxp_state_needs_whole_items(state))
         made = follow_grain(state, worker, grain, ample);
-    if (made.face_axes == 0)
+    if (vxp_state_needs_whole_items(state))
+        made.cut = cut_between_items(state, worker, ample);
+    else if (made.face_axes == 0)
         made.cut = vxp_cut_for_reading(&all, halo, ample);
     if (state->needs.median_mad) {
         const int64_t sample = vxp_min(vxp_voxel_count(state->whole.shape), VXP_SAMPLE_SIZE);
@@ -231,6 +243,11 @@ static vxp_status schedule_reading_ahead(const vxp_block_state *state, const vxp
 vxp_status vxp_schedule_make(vxp_block_state *state, const vxp_worker *worker,
                              const vxp_reader *reader, vxp_schedule *schedule)
 {
+    if (vxp_state_needs_whole_items(state)) {
+        state->good_limit = state->limit;
+        *schedule = read_ahead(state, worker, reader);
+        return vxp_check_item_fits(state, worker);
+    }
     state->good_limit = good_limit(state, worker, reader);
     if (!suits_helpers(state, worker, reader))
         return schedule_reading_ahead(state, worker, reader, schedule);

@@ -108,7 +108,8 @@ vxp_status vxp_state_open(vxp_context *context, const vxp_request *whole, vxp_bl
                                .whole = *whole,
                                .volume = vxp_volume_of(whole, &whole->arrays.region),
                                .needs = vxp_threshold_needs_of(whole),
-                               .has_plateaus = vxp_has_stage(whole, VXP_STAGE_PLATEAU),
+                               .has_plateaus = vxp_has_stage(whole, VXP_STAGE_PLATEAU) &&
+                                               !vxp_has_stage(whole, VXP_STAGE_WHOLE),
                                .limit = context->memory_limit,
                                .labels = vxp_label_set_for(whole),
                                .threads = 1,
@@ -119,7 +120,7 @@ vxp_status vxp_state_open(vxp_context *context, const vxp_request *whole, vxp_bl
     VXP_TRY(start_noise(state));
     VXP_TRY(start_map_extremes(state));
     VXP_TRY(start_image_ranges(state));
-    state->has_rivals = vxp_has_rivals(whole, &state->window.neighbours);
+    state->has_rivals = state->has_plateaus && vxp_has_rivals(whole, &state->window.neighbours);
     VXP_TRY(add_columns(state));
     return start_items(state);
 }

@@ -25,10 +25,10 @@ typedef struct vxp_block_state {
     vxp_threshold_needs needs;
     vxp_halos halos;
     vxp_halos unpadded_halos; /* for items in which 0 is not taken for blank */
-    bool has_plateaus;
-    int64_t limit;      /* on memory */
-    int64_t good_limit; /* one that is no lower, and whose blocks cost little time; or 0 */
-    bool has_rivals;    /* as vxp_has_rivals() says */
+    bool has_plateaus;        /* that may cross blocks */
+    int64_t limit;            /* on memory */
+    int64_t good_limit;       /* one that is no lower, and whose blocks cost little time; or 0 */
+    bool has_rivals;          /* as vxp_has_rivals() says */
 
     /* Threads that each have a block of their own take the lock to use what follows, or the
      * context. */
@@ -69,6 +69,11 @@ typedef struct vxp_block_state {
  * vxp_state_close() even after a failure. All work on it needs the default floating-point mode. */
 vxp_status vxp_state_open(vxp_context *context, const vxp_request *whole, vxp_block_state *state);
 void vxp_state_close(vxp_block_state *state);
+
+static inline bool vxp_state_needs_whole_items(const vxp_block_state *state)
+{
+    return vxp_has_stage(&state->whole, VXP_STAGE_WHOLE);
+}
 
 static inline void vxp_state_lock(vxp_block_state *state)
 {

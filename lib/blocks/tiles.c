@@ -7,6 +7,7 @@
 #include "blocks/keep.h"
 #include "blocks/plateaus.h"
 #include "blocks/tile_plateaus.h"
+#include "blocks/whole_items.h"
 #include "runtime/move.h"
 #include "search/candidates.h"
 #include "search/labels.h"
@@ -168,5 +169,7 @@ vxp_status vxp_part_collect(vxp_block_state *state, const vxp_part *part, vxp_th
     /* At one go, rather than tile by tile. */
     VXP_TRY(vxp_stage_inputs(&block, vxp_steps_read(&state->whole, VXP_STAGE_WINDOW)));
     VXP_TRY(list_labels(state, &block, &part->core));
+    if (vxp_state_needs_whole_items(state))
+        return vxp_search_whole_items(state, &block, &part->core);
     return search_tiles(state, &block, &part->core, ceiling, false);
 }

@@ -14,6 +14,7 @@
 #define CPU_FILTERED_VOXEL (0.35 * NS)
 #define CPU_TAP (0.055 * NS)
 #define CPU_SORTED_PEAK (26 * NS)
+#define CPU_BASIN_VOXEL (4 * NS)
 #define CPU_STAGED_BYTE (0.065 * NS)
 
 /* Threads share cores and memory, and in a small array they mostly wait or repeat halos. */
@@ -21,6 +22,7 @@
 #define CPU_SERIAL_VOXELS 0x1p16
 
 #define GPU_CALL (55e3 * NS)
+#define GPU_BASIN_CALLS 30 /* it waits for the host in each round */
 #define GPU_TAP (0.0005 * NS)
 #define BUS_BYTE (0.028 * NS)
 
@@ -40,7 +42,8 @@ static double cpu_seconds(const vxp_task *task, const vxp_worker *cpu)
 {
     const double by_threads = pow(vxp_most_threads(cpu->engine, INT64_MAX), CPU_SCALING);
     const double by_size = sqrt(fmax(task->voxels / CPU_SERIAL_VOXELS, 1));
-    return one_thread_seconds(task) / fmin(by_threads, by_size);
+    const double basins = task->joins_basins * task->voxels * CPU_BASIN_VOXEL;
+    return (one_thread_seconds(task) + basins) / fmin(by_threads, by_size);
 }
 
 static double crossing_seconds(double bytes, vxp_memory memory, const vxp_worker *cpu)
@@ -51,7 +54,8 @@ static double crossing_seconds(double bytes, vxp_memory memory, const vxp_worker
 
 static double gpu_seconds(const vxp_task *task, const vxp_worker *cpu)
 {
-    return GPU_CALL + crossing_seconds(task->bytes, task->memory, cpu) +
+    return GPU_CALL * (1 + task->joins_basins * GPU_BASIN_CALLS) +
+           crossing_seconds(task->bytes, task->memory, cpu) +
            crossing_seconds(task->map_bytes, VXP_MEMORY_HOST, cpu) +
            task->voxels * task->taps * GPU_TAP +
            crossing_seconds(task->returned_bytes, VXP_MEMORY_HOST, cpu);

@@ -16,6 +16,7 @@ typedef struct vxp_task {
     double taps;           /* for each voxel, over all of a filter's passes */
     bool searches;         /* and does not only filter */
     bool is_slow_search;   /* no given threshold rules most voxels out */
+    bool joins_basins;     /* for prominence */
     double sorted_peaks;   /* a guess */
     double returned_bytes; /* from a GPU */
 } vxp_task;

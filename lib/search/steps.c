@@ -10,6 +10,7 @@
 #include "search/merge.h"
 #include "search/noise/blank.h"
 #include "search/noise/map.h"
+#include "search/prominence.h"
 #include "search/selection.h"
 #include "search/threshold_map.h"
 
@@ -100,6 +101,12 @@ static bool has_border(const vxp_request *request)
 static bool has_overlap(const vxp_request *request)
 {
     return vxp_finds_blobs(request) && request->options.top > 0;
+}
+
+static vxp_int3 whole_reach(const vxp_request *request, const vxp_neighbours *window)
+{
+    (void)window;
+    return request->shape;
 }
 
 static bool has_distance(const vxp_request *request)
@@ -213,6 +220,9 @@ static const vxp_search_step steps[] = {
     {.stage = VXP_STAGE_TEST, .map = VXP_INPUT_LABELS, .rule = VXP_RULE_LABELLED,
      .drops = true, .counter = VXP_STEP_LABELS},
 
+    {.stage = VXP_STAGE_WHOLE, .applies = vxp_has_prominence, .run = vxp_keep_prominent,
+     .reads = READS_SEARCHED, .reach = whole_reach, .drops = true, .counter = VXP_STEP_PROMINENCE},
+
     {.stage = VXP_STAGE_LIST, .applies = has_overlap, .run = vxp_drop_overlapping,
      .scratch = VXP_OVERLAP_SCRATCH, .drops = true, .counter = VXP_STEP_OVERLAP},
 
@@ -245,6 +255,9 @@ static const vxp_search_step steps[] = {
 
     {.stage = VXP_STAGE_COLUMNS, .applies = vxp_finds_blobs, .rule = VXP_RULE_SIGMA,
      .reads = READS_SCALES, .reach = touching_reach, .writes = {&vxp_sigma_column}},
+
+    {.stage = VXP_STAGE_COLUMNS, .applies = vxp_has_prominence, .run = vxp_write_prominences,
+     .writes = {&vxp_prominence_column}},
 
     /* It comes last, since blocks know a plateau's mean only after every rule has run. */
     {.stage = VXP_STAGE_COLUMNS, .applies = vxp_merges_plateaus, .run = vxp_place_plateaus},

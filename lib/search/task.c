@@ -30,6 +30,7 @@ static vxp_task any_search_task(const vxp_request *whole, const vxp_array *input
     vxp_task task = vxp_filter_task(input, whole->shape, &whole->filter);
     task.taps *= whole->scales.count;
     task.searches = true;
+    task.joins_basins = options->prominence != VXP_UNSET;
     task.map_bytes = task.voxels * map_bytes(whole);
     task.is_slow_search = !draws_threshold(options) && options->threshold_map == NULL &&
                           (options->threshold == VXP_UNSET || isinf(options->threshold));

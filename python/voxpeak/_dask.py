@@ -178,6 +178,10 @@ def _search(image: Any, mask: Any, backend: str | None, options: dict[str, Any])
     halo = blocks.halo()
 
     chunks = tuple(map(_widen, image.chunks, halo))
+    if options.get("prominence") is not None and options.get("batch"):
+        # Each item becomes one chunk, so a chunk that is to keep its size must have fewer.
+        items = max(math.prod(image.chunksize) // math.prod(image.shape[1:]), 1)
+        chunks = (da.core.normalize_chunks(items, image.shape[:1])[0], *chunks[1:])
     halo = [width if len(sides) > 1 else 0 for width, sides in zip(halo, chunks, strict=True)]
     arrays = [image] if mask is None else [image, mask]
     arrays = [_with_halos(array, chunks, halo) for array in arrays]

@@ -110,6 +110,9 @@ static void add_searches(api_jobs *all)
     job->options.max_sigma = 0.9;
     job->options.relative = 0.6;
 
+    job = add(all, "prominence", run_search, bytes(coarse));
+    job->options.prominence = 2;
+
     job = add(all, "a list that is used again", run_reuse, floats(smooth));
     job->options.refine = VXP_REFINE_PARABOLA;
 
@@ -137,6 +140,10 @@ static void add_searches_in_blocks(api_jobs *all)
     job->options.relative = 0.99;
     job->options.min_distance = 2;
     job->options.refine = VXP_REFINE_PARABOLA;
+
+    job = add(all, "a reader, with prominence", run_reader, floats(smooth));
+    job->options.batch = 1;
+    job->options.prominence = 0.9;
 
     job = add(all, "a reader, by items", run_reader, floats(smooth));
     job->options.batch = 1;

@@ -149,6 +149,14 @@ vxp_ties draw_merging_ties(generator *random)
     return draw_chance(random, 30) ? VXP_TIES_CENTER : VXP_TIES_MERGE;
 }
 
+void draw_prominence(generator *random, vxp_find_options *options)
+{
+    static const double least[] = {0, 0, 0, 0, 1e-300, 0.1, 1, 1, 2, 10, 1000, 1e15, INFINITY};
+    options->prominence = DRAW_FROM(random, least);
+    if (draw_chance(random, 50))
+        options->threshold = options->relative = options->snr = VXP_UNSET;
+}
+
 void draw_further_options(generator *random, const recipe *wanted, search_case *drawn)
 {
     vxp_find_options *options = &drawn->options;
@@ -188,6 +196,8 @@ void describe_further_options(const vxp_find_options *options)
     if (border.z != 0 || border.y != 0 || border.x != 0)
         describe_case(", border (%" PRId64 ",%" PRId64 ",%" PRId64 ")", border.z, border.y,
                       border.x);
+    if (options->prominence != VXP_UNSET)
+        describe_case(", prominence %g", options->prominence);
     if (options->min_distance > 0)
         describe_case(", min_distance %g in norm %g", options->min_distance, options->norm);
     if (options->top != INT64_MAX)

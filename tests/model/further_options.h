@@ -13,6 +13,9 @@ void draw_filter(generator *random, vxp_find_options *options);
 /* One of the two that merge plateaus. */
 vxp_ties draw_merging_ties(generator *random);
 
+/* For a recipe's `adjust`. */
+void draw_prominence(generator *random, vxp_find_options *options);
+
 void draw_further_options(generator *random, const recipe *wanted, search_case *drawn);
 void describe_further_options(const vxp_find_options *options);
 

@@ -89,6 +89,8 @@ static void add_peak(const image *item, int64_t number, const candidate *found, 
         adopt_if_near(&position.y, reported.y, 1e-9);
         adopt_if_near(&position.x, reported.x, 1e-9);
     }
+    if (all->prominences != NULL)
+        all->prominences[all->count] = found->prominence;
     all->peaks[all->count++] = (vxp_peak){number, found->index, voxel_at(item->shape, found->index),
                                           position, (double)(item->polarity * found->value)};
 }
@@ -110,6 +112,8 @@ static void search_item(image *item, int64_t number, const result *like, result 
     drop_border(item, &list);
     const int64_t any_label = list.count;
     drop_unlabelled(item, &list);
+    const int64_t labelled = list.count;
+    drop_by_prominence(item, &list);
     const int64_t inside = list.count;
     const bool by_label = options->top_per_label != INT64_MAX && options->top > 0;
     if (options->order == VXP_ORDER_VALUE || options->min_distance > 0 || by_label ||
@@ -129,7 +133,8 @@ static void search_item(image *item, int64_t number, const result *like, result 
     all->found += passed;
     all->dropped[VXP_STEP_PLATEAU] += passed - merged;
     all->dropped[VXP_STEP_BORDER] += merged - any_label;
-    all->dropped[VXP_STEP_LABELS] += any_label - inside;
+    all->dropped[VXP_STEP_LABELS] += any_label - labelled;
+    all->dropped[VXP_STEP_PROMINENCE] += labelled - inside;
     all->dropped[VXP_STEP_TOP_PER_LABEL] += too_many;
     all->dropped[VXP_STEP_DISTANCE] += too_near;
     all->dropped[VXP_STEP_TOP] += inside - too_near - too_many - list.count;
@@ -151,6 +156,8 @@ static result find_like(const response *searched, const double *snr,
     measure_window(&item);
 
     result all = new_result(options->batch ? input->shape[0] : 1, element_count(input));
+    if (options->prominence != VXP_UNSET)
+        all.prominences = allocate(element_count(input), sizeof *all.prominences);
     for (int64_t number = 0; number < all.items; number++) {
         load_item(&item, searched, number);
         item.snr = snr != NULL ? snr + number * item.count : NULL;

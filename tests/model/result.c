@@ -69,6 +69,7 @@ result read_result(vxp_context *context, const vxp_peaks *peaks)
 void release_result(result *outcome)
 {
     free(outcome->peaks);
+    free(outcome->prominences);
     free(outcome->thresholds);
     free(outcome->medians);
     free(outcome->noises);
@@ -172,6 +173,10 @@ bool expect_same_account(const char *what, const result *found, const result *ex
         !expect_same_numbers(what, "highest noise", found->highest_noises, expected->highest_noises,
                              found->items) ||
         !expect_same_numbers(what, "blank", found->blanks, expected->blanks, found->items))
+        return false;
+    if (expected->prominences != NULL &&
+        !expect_same_numbers(what, "prominence", column_of(found, "prominence")->data,
+                             expected->prominences, found->count))
         return false;
     if (found->found != expected->found)
         return report_failure("%s: %" PRId64 " voxels passed, not %" PRId64, what, found->found,

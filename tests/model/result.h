@@ -23,6 +23,7 @@ typedef struct result {
     int column_count;
     vxp_label_count *counts; /* likewise */
     int64_t labels;
+    double *prominences; /* in a result that was worked out with that option; or NULL */
 } result;
 
 /* With no peaks, but room for that many. */

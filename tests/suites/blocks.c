@@ -44,6 +44,15 @@ static void maps_and_labels_cross_chunks(void)
     try_chunkings(200, (recipe){.least_voxels = 1, .most_voxels = 4000, .with_maps = true});
 }
 
+static void prominence_takes_any_chunking(void)
+{
+    try_chunkings(40, (recipe){.least_voxels = 1,
+                               .most_voxels = 2000,
+                               .intricate = true,
+                               .with_maps = true,
+                               .adjust = draw_prominence});
+}
+
 static void ask_for_a_filter(generator *random, vxp_find_options *options)
 {
     static const double sigmas[] = {0, 0.1, 0.4, 0.7, 1, 1.5};
@@ -384,6 +393,7 @@ static void the_plan_gives_halo_and_rounds(void)
 const test blocks_suite[] = {
     TEST(any_chunking_gives_the_whole_result, ON_ALL),
     TEST(filters_and_their_holes_cross_chunks, ON_ALL),
+    TEST(prominence_takes_any_chunking, ON_BACKENDS),
     TEST(maps_and_labels_cross_chunks, ON_BACKENDS),
     TEST(plateaus_cross_chunks, ON_BACKENDS),
     TEST(the_sample_is_that_of_the_whole, ON_BACKENDS),

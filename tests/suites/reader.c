@@ -55,6 +55,20 @@ static void any_limit_gives_the_whole_result(void)
     try_tight_limits(150, (recipe){.least_voxels = 1, .most_voxels = 20000, .intricate = true});
 }
 
+static void prominence_reads_whole_items(void)
+{
+    recipe wanted = {.axes = 3,
+                     .shape = {9, 13, 21},
+                     .batch = true,
+                     .intricate = true,
+                     .with_maps = true,
+                     .adjust = draw_prominence};
+    try_tight_limits(30, wanted);
+    wanted.axes = 4;
+    wanted.shape[3] = 3;
+    try_tight_limits(15, wanted);
+}
+
 static void ask_for_little_memory(generator *random, vxp_find_options *options)
 {
     options->radius.z = draw_between(random, 0, 2);
@@ -242,6 +256,7 @@ static void blocks_are_read_ahead_in_a_forked_child_too(void)
 }
 
 const test reader_suite[] = {
+    TEST(prominence_reads_whole_items, ON_BACKENDS),
     TEST(any_limit_gives_the_whole_result, ON_BACKENDS),
     TEST(small_blocks_give_the_whole_result, ON_BACKENDS),
     TEST(maps_are_read_in_blocks, ON_BACKENDS),

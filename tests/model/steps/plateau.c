@@ -66,7 +66,7 @@ static candidate centre_of(const image *item, const group *whole)
                             thick.x || at.x != centre.x);
     }
     return (candidate){item->values[nearest], nearest, thick,
-                       vxp_double3_of((double)sum.z / n, (double)sum.y / n, (double)sum.x / n)};
+                       vxp_double3_of((double)sum.z / n, (double)sum.y / n, (double)sum.x / n), 0};
 }
 
 void merge_plateaus(const image *item, candidates *list)

@@ -27,6 +27,7 @@ typedef struct candidate {
     int64_t index;
     vxp_int3 thick; /* 1 on the axes on which the voxels of its plateau differ */
     vxp_double3 position;
+    double prominence;
 } candidate;
 
 typedef struct candidates {
@@ -90,6 +91,7 @@ void drop_unlabelled(const image *item, candidates *list);
 void keep_top_per_label(const image *item, candidates *list); /* of one that is strongest first */
 void drop_equal_rivals(const image *item, candidates *list);
 void drop_border(const image *item, candidates *list);
+void drop_by_prominence(const image *item, candidates *list);
 
 /* Takes a list that is strongest first, and applies both `min_distance` and `top`. Returns how many
  * peaks were too near. */

@@ -95,8 +95,8 @@ candidates find_candidates(const image *item, exact threshold)
     candidates found = {allocate(item->count, sizeof(candidate)), 0};
     for (int64_t i = 0; i < item->count; i++)
         if (passes[i])
-            found.each[found.count++] =
-                (candidate){item->values[i], i, {0, 0, 0}, position_at(voxel_at(item->shape, i))};
+            found.each[found.count++] = (candidate){
+                item->values[i], i, {0, 0, 0}, position_at(voxel_at(item->shape, i)), 0};
     free(passes);
     return found;
 }
