@@ -49,7 +49,7 @@ def test_each_level_is_what_a_search_finds(options, dtype, backend):
 
 
 def test_a_peak_comes_back_when_a_stronger_one_falls_under_snr():
-    image = glowing(shape=(70, 90))
+    image = glowing(shape=(400, 90))
     swept = voxpeak.sweep(image, [0, 2], filter="dog", sigma=1, min_distance=8)
     assert set(swept.peaks(2).indices) - set(swept.peaks(0).indices)
 
