@@ -57,8 +57,24 @@ VXP_INLINE float vxp_ordered_value(int32_t key)
 VXP_INLINE int32_t vxp_count_under(const int32_t *keys, int count, int32_t limit)
 {
     int32_t under = 0;
+#ifdef VECTOR_BYTES
+    /* A median waits for each count, and gcc ends the loop of a pragma by adding lane to lane. */
+    typedef int32_t vector __attribute__((vector_size(VECTOR_BYTES)));
+    const int lanes = VECTOR_BYTES / sizeof *keys;
+    vector sums = {0};
+    int i = 0;
+    for (vector some; i + lanes <= count; i += lanes) {
+        memcpy(&some, keys + i, sizeof some);
+        sums -= some < limit;
+    }
+    for (int lane = 0; lane < lanes; lane++)
+        under += sums[lane];
+    for (; i < count; i++)
+        under += keys[i] < limit;
+#else
     VXP_FOR_POINTS(i, count, reduction(+ : under))
     under += keys[i] < limit;
+#endif
     return vxp_sum_of_lanes(under);
 }
 

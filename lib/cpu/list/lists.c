@@ -216,12 +216,30 @@ static bool has_flat_box(const vxp_kernels *kernels, const vxp_peak_job *job, in
     return keys.first == keys.last;
 }
 
+/* The rows of a ring would otherwise miss the cache one after another. */
+ALWAYS_INLINE void prefetch_ring(const vxp_peak_job *job, int64_t peak)
+{
+    const vxp_rows *rows = &job->inputs.response.voxels;
+    const vxp_ring *ring = &job->noise.rings.outer;
+    const vxp_site site = vxp_site_of(&job->inputs.response, job->peaks.indices[peak]);
+    const char *own = vxp_row(rows, site.item, site.voxel.z, site.voxel.y);
+    for (int i = 0; i <= VXP_RING_QUARTER; i++)
+        for (int quarter = 0; quarter < 4; quarter++) {
+            const int64_t y = (quarter & 1 ? -1 : 1) * (int64_t)ring->y[i];
+            const int64_t x = (quarter & 2 ? -1 : 1) * (int64_t)ring->x[VXP_RING_QUARTER - i];
+            vxp_prefetch_bytes(own,
+                               y * rows->y_stride + (site.voxel.x + x) * (int64_t)sizeof(float), 1);
+        }
+}
+
 vxp_status vxp_cpu_describe(vxp_engine *engine, vxp_rule rule, const vxp_peak_job *job)
 {
     if (rule == VXP_RULE_FIT)
         return vxp_cpu_fit(engine, job);
     const int64_t count = job->peaks.count;
     const bool refines = rule == VXP_RULE_POSITION;
+    const bool reads_rings =
+        (rule == VXP_RULE_NOISE || rule == VXP_RULE_SNR) && job->noise.rings.outer.x[0] != 0;
     const sharing share = share_out(engine, count, refines ? refining_window(job) : 0);
     const vxp_kernels *kernels = vxp_cpu_kernels(engine, job->inputs.response.keys.size);
     vxp_peak_job unmoved = *job;
@@ -231,9 +249,12 @@ vxp_status vxp_cpu_describe(vxp_engine *engine, vxp_rule rule, const vxp_peak_jo
         if (vxp_is_cancelled(engine))
             continue;
         const vxp_float_mode callers = vxp_float_mode_enter();
-        for (int64_t peak = first; peak < vxp_min(first + share.chunk, count); peak++)
+        for (int64_t peak = first; peak < vxp_min(first + share.chunk, count); peak++) {
+            if (reads_rings && peak + 2 < count)
+                prefetch_ring(job, peak + 2);
             vxp_apply_rule(rule, refines && has_flat_box(kernels, job, peak) ? &unmoved : job,
                            peak);
+        }
         vxp_float_mode_leave(&callers);
     }
     return vxp_check_cancel(engine);

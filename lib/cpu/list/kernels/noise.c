@@ -5,6 +5,7 @@
  * the points from those. */
 #include "cpu/list/noise.h"
 
+#include "cpu/bulk.h"
 #include "cpu/simd/isa.h"
 #include "shared/tile_summary.h"
 
@@ -177,6 +178,31 @@ static void take_rows(const vxp_tile_survey *job, const row_lines *from, int64_t
     }
 }
 
+/* The processor does not foresee rows that are read with gaps between them. */
+ALWAYS_INLINE void prefetch_lines(const vxp_tile_survey *job, vxp_site start, int64_t count)
+{
+    const int size = vxp_format_of(job->type).size;
+    const vxp_rows *input = &job->image.voxels;
+    const char *own = vxp_row(input, start.item, start.voxel.z, start.voxel.y);
+    for (int row = job->grid.y.stride > 2 ? -1 : 0; row <= 1; row++)
+        vxp_prefetch_bytes(own, row * input->y_stride + start.voxel.x * size, count * size);
+    if (job->response.data != NULL)
+        vxp_prefetch_bytes(
+            (const char *)(vxp_response_row(job, start.item, start.voxel) + start.voxel.x), 0,
+            count * (int64_t)sizeof(float));
+}
+
+/* Where a row of the points of a run of tiles starts, given the `x` in the whole. */
+static vxp_site start_of_row(const vxp_tile_survey *job, vxp_site first, int row, int64_t x)
+{
+    const vxp_tile_grid *grid = &job->grid;
+    return (vxp_site){
+        first.item,
+        {vxp_point_place(&grid->z, job->origin.z, first.voxel.z, row / grid->y.points),
+         vxp_point_place(&grid->y, job->origin.y, first.voxel.y, row % grid->y.points),
+         x - job->origin.x}};
+}
+
 /* Reads the points of the tiles whose bits are set in `wanted`. */
 static void read_run(const vxp_tile_survey *job, bool is_masked, vxp_site first, int count,
                      unsigned wanted, vxp_tile_space *space)
@@ -186,11 +212,9 @@ static void read_run(const vxp_tile_survey *job, bool is_masked, vxp_site first,
     const int64_t start = vxp_max(vxp_tile_start(&grid->x, x) - 1, 0);
     const int64_t end = vxp_min(
         vxp_tile_start(&grid->x, x + count - 1) + vxp_tile_side(&grid->x) + 1, grid->x.length);
-    for (int row = 0; row < grid->z.points * grid->y.points; row++) {
-        vxp_int3 at = {
-            vxp_point_place(&grid->z, job->origin.z, first.voxel.z, row / grid->y.points),
-            vxp_point_place(&grid->y, job->origin.y, first.voxel.y, row % grid->y.points),
-            start - job->origin.x};
+    const int rows = grid->z.points * grid->y.points;
+    for (int row = 0; row < rows; row++) {
+        vxp_int3 at = start_of_row(job, first, row, start).voxel;
         const int number = row * grid->x.points;
         if (vxp_tile_side(&grid->x) > VXP_TILE_SPAN) { /* one tile, with its points far apart */
             for (int point = 0; point < grid->x.points; point++) {
@@ -199,6 +223,8 @@ static void read_run(const vxp_tile_survey *job, bool is_masked, vxp_site first,
             }
             continue;
         }
+        if (row + 1 < rows)
+            prefetch_lines(job, start_of_row(job, first, row + 1, start), end - start);
         const row_lines lines =
             read_lines(job, is_masked, (vxp_site){first.item, at}, end - start, space);
         take_rows(job, &lines, x, count, wanted, number, space);
