@@ -64,11 +64,18 @@ static int64_t four_voxels_bytes(const vxp_block_state *state, const vxp_worker 
     const int64_t fields = state->whole.options.filter == VXP_FILTER_NONE ? 0
                            : on_gpu                                       ? GPU_FILTER_FIELDS
                                                                           : 1;
+    const vxp_block_state *last = state;
+    while (last->larger != NULL)
+        last = last->larger;
     const int64_t other_scales = vxp_min(state->whole.scales.count, 3) - 1;
     /* Blanks take a mask and, with a filter, the image with holes. */
     const int64_t blanks =
         vxp_may_have_blanks(&state->whole) ? 1 + (fields > 0) * (int64_t)sizeof(float) : 0;
-    return 4 * (copies * given + (fields + other_scales) * (int64_t)sizeof(float) + blanks) +
+    const int64_t coarse = on_gpu ? 0
+                                  : vxp_filter_voxel_bytes(&last->whole.filter, state->whole.shape,
+                                                           vxp_may_have_holes(&state->whole));
+    return 4 * (copies * given + coarse + (fields + other_scales) * (int64_t)sizeof(float) +
+                blanks) +
            state->volume.keys.size;
 }
 

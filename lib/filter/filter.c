@@ -2,7 +2,8 @@
 
 #include <math.h>
 
-#include "filter/taps.h"
+#include "filter/coarse.h"
+#include "filter/wide.h"
 #include "os/float_mode.h"
 #include "os/threads.h"
 #include "runtime/check.h"
@@ -55,42 +56,76 @@ vxp_status vxp_check_filter(vxp_context *context, vxp_filter filter, vxp_double3
     return status;
 }
 
+vxp_int3 vxp_filter_reach(const vxp_checked_filter *filter, vxp_int3 whole)
+{
+    return vxp_int3_of(vxp_reach_along(filter->filter, filter->sigma.z, whole.z),
+                       vxp_reach_along(filter->filter, filter->sigma.y, whole.y),
+                       vxp_reach_along(filter->filter, filter->sigma.x, whole.x));
+}
+
+static bool is_wide(const vxp_checked_filter *filter, vxp_int3 whole)
+{
+    return vxp_is_wide(filter->sigma.z, whole.z) || vxp_is_wide(filter->sigma.y, whole.y) ||
+           vxp_is_wide(filter->sigma.x, whole.x);
+}
+
+/* A filter, and where the items that it is for lie in their whole. */
+typedef struct placed_filter {
+    const vxp_checked_filter *filter;
+    bool batch;
+    vxp_int3 origin, whole;
+} placed_filter;
+
 /* An item's axes as z, y, x, with those of length 1 moved to the front, where they cost nothing.
  * Mirrored, such an axis is constant, so its sigma makes no difference. */
 typedef struct item_axes {
     int64_t length[3];
     int64_t stride[3];
-    double sigma[3];
+    vxp_filter_axis filter[3];
 } item_axes;
 
-static item_axes axes_of(const vxp_array *array, bool batch, vxp_double3 sigma)
+static item_axes axes_of(const vxp_array *array, const placed_filter *placed)
 {
-    const double from_last[] = {sigma.x, sigma.y, sigma.z};
-    item_axes axes = {{1, 1, 1}, {0, 0, (int64_t)vxp_type_size(array->type)}, {0, 0, 0}};
+    const vxp_double3 sigma = placed->filter->sigma;
+    const vxp_filter_axis from_last[] = {{sigma.x, placed->origin.x, placed->whole.x},
+                                         {sigma.y, placed->origin.y, placed->whole.y},
+                                         {sigma.z, placed->origin.z, placed->whole.z}};
+    item_axes axes = {.length = {1, 1, 1}, .stride = {0, 0, (int64_t)vxp_type_size(array->type)}};
     int place = 2;
-    for (int back = 0; back < 3 && back < array->axes - batch; back++) {
+    for (int back = 0; back < 3 && back < array->axes - placed->batch; back++) {
         const int axis = array->axes - 1 - back;
         if (array->shape[axis] == 1)
             continue;
         axes.length[place] = array->shape[axis];
         axes.stride[place] = array->strides[axis];
-        axes.sigma[place--] = from_last[back];
+        axes.filter[place--] = from_last[back];
     }
     return axes;
 }
 
+/* It needs the mode of os/float_mode.h. */
+static vxp_status run_filter(vxp_context *context, vxp_worker *worker, vxp_filter filter,
+                             const vxp_filter_axis axes[3], vxp_filtering *job, float *response)
+{
+    for (int axis = 0; axis < 3; axis++)
+        if (vxp_is_wide(axes[axis].sigma, axes[axis].whole))
+            return vxp_filter_wide(context, worker, filter, axes, job, response);
+    const double sigma[] = {axes[0].sigma, axes[1].sigma, axes[2].sigma};
+    VXP_TRY(vxp_set_taps(context->cpu, filter, sigma, job));
+    return worker->engine->backend->filter(worker->engine, job, response);
+}
+
 /* `response` is packed and aligned, in the worker's memory, and apart from the input. */
-static vxp_status respond(vxp_context *context, vxp_worker *worker,
-                          const vxp_checked_filter *filter, bool batch, vxp_array input,
-                          vxp_value_range *ranges, float *response)
+static vxp_status respond(vxp_context *context, vxp_worker *worker, const placed_filter *placed,
+                          vxp_array input, vxp_value_range *ranges, float *response)
 {
     if (vxp_view_count(&input) == 0)
         return VXP_OK;
-    const bool has_rows =
-        axes_of(&input, batch, filter->sigma).stride[2] == (int64_t)vxp_type_size(input.type);
+    const bool has_rows = axes_of(&input, placed).stride[2] == (int64_t)vxp_type_size(input.type);
     if (!has_rows || !vxp_view_is_aligned(&input) || !vxp_worker_holds(worker, &input))
         VXP_TRY(vxp_move_to_scratch(context, worker, VXP_SCRATCH_INPUT, &input));
-    const item_axes axes = axes_of(&input, batch, filter->sigma);
+    const item_axes axes = axes_of(&input, placed);
+    const bool batch = placed->batch;
     vxp_filtering job = {
         .voxels = {input.data, batch ? input.strides[0] : 0, axes.stride[0], axes.stride[1]},
         .type = input.type,
@@ -100,30 +135,66 @@ static vxp_status respond(vxp_context *context, vxp_worker *worker,
     const vxp_float_mode callers = vxp_float_mode_enter();
     vxp_status status = vxp_watch_precision(worker, &job, (vxp_rows){0}, ranges);
     if (status == VXP_OK)
-        status = vxp_set_taps(context->cpu, filter->filter, axes.sigma, &job);
+        status = run_filter(context, worker, placed->filter->filter, axes.filter, &job, response);
     vxp_float_mode_leave(&callers);
-    VXP_TRY(status);
-    return worker->engine->backend->filter(worker->engine, &job, response);
+    return status;
 }
 
-vxp_status vxp_filter_to_scratch(vxp_context *context, vxp_worker *worker,
-                                 const vxp_checked_filter *filter, bool batch, vxp_scratch slot,
-                                 vxp_value_range *ranges, vxp_array *array)
+static vxp_status respond_in_scratch(vxp_context *context, vxp_worker *worker,
+                                     const placed_filter *placed, vxp_scratch slot,
+                                     vxp_value_range *ranges, vxp_array *array)
 {
     const vxp_array input = *array;
     const vxp_array like = vxp_array_nd(NULL, VXP_F32, input.axes, input.shape);
     VXP_TRY(vxp_scratch_array(worker, slot, &like, array));
-    return respond(context, worker, filter, batch, input, ranges, array->data);
+    return respond(context, worker, placed, input, ranges, array->data);
+}
+
+vxp_status vxp_filter_to_scratch(vxp_context *context, vxp_worker *worker,
+                                 const vxp_checked_filter *filter, vxp_int3 origin, vxp_int3 whole,
+                                 vxp_scratch slot, vxp_value_range *ranges, vxp_array *array)
+{
+    const placed_filter placed = {filter, true, origin, whole};
+    return respond_in_scratch(context, worker, &placed, slot, ranges, array);
+}
+
+/* The first pass leaves a little over half as many samples as voxels. */
+int64_t vxp_filter_voxel_bytes(const vxp_checked_filter *filter, vxp_int3 whole, bool has_holes)
+{
+    return is_wide(filter, whole) ? 3 + has_holes * (int64_t)sizeof(float) : 0;
 }
 
 /* How many sets of taps an axis has, on average. */
 static const double tap_sets[] = {
     [VXP_FILTER_NONE] = 0, [VXP_FILTER_GAUSSIAN] = 1, [VXP_FILTER_DOG] = 2, [VXP_FILTER_LOG] = 2.3};
 
-static double taps_along(vxp_filter filter, double sigma, int64_t side)
+/* An axis as the back ends' filter gets it, which for a wide one is its coarse grid. */
+typedef struct filtered_axis {
+    double step, length, reach;
+} filtered_axis;
+
+static filtered_axis filtered_axis_of(vxp_filter filter, double sigma, int64_t side)
 {
-    const int64_t reach = vxp_min(vxp_filter_reach(filter, sigma), side);
-    return side > 1 ? tap_sets[filter] * (double)(reach + 1) : 0;
+    if (!vxp_is_wide(sigma, side))
+        return (filtered_axis){1, (double)side, vxp_direct_curves(filter, sigma).second.reach};
+    const vxp_coarse_axis axis = vxp_coarse_axis_of(filter, sigma, side);
+    return (filtered_axis){axis.step, (double)side / axis.step, axis.rest.second.reach};
+}
+
+/* For each voxel. */
+static double taps_of(const vxp_checked_filter *filter, vxp_int3 shape)
+{
+    const filtered_axis axes[] = {filtered_axis_of(filter->filter, filter->sigma.z, shape.z),
+                                  filtered_axis_of(filter->filter, filter->sigma.y, shape.y),
+                                  filtered_axis_of(filter->filter, filter->sigma.x, shape.x)};
+    double resampling = 0, on_grid = 0, share = 1;
+    for (const filtered_axis *axis = axes; axis < axes + 3; axis++) {
+        resampling += axis->step > 1 ? share * VXP_RESAMPLING_TAPS : 0;
+        share /= axis->step;
+        if (axis->length > 1)
+            on_grid += tap_sets[filter->filter] * (fmin(axis->reach, axis->length) + 1);
+    }
+    return resampling + share * on_grid;
 }
 
 vxp_task vxp_filter_task(const vxp_array *input, vxp_int3 shape, const vxp_checked_filter *filter)
@@ -133,21 +204,17 @@ vxp_task vxp_filter_task(const vxp_array *input, vxp_int3 shape, const vxp_check
                       .voxels = voxels,
                       .row = shape.x > 1 ? shape.x : vxp_max(shape.y > 1 ? shape.y : shape.z, 1),
                       .bytes = voxels * (double)vxp_type_size(input->type),
-                      .taps = taps_along(filter->filter, filter->sigma.z, shape.z) +
-                              taps_along(filter->filter, filter->sigma.y, shape.y) +
-                              taps_along(filter->filter, filter->sigma.x, shape.x)};
+                      .taps = taps_of(filter, shape)};
 }
 
 /* Its narrowest tile is a block and a cache line wide and eight reaches high, and it keeps as many
  * planes of each field as the taps span. */
 double vxp_filter_thread_bytes(const vxp_checked_filter *filter, vxp_int3 shape)
 {
-    const double planes =
-        fmin(2.0 * vxp_filter_reach(filter->filter, filter->sigma.z) + 1, (double)shape.z);
-    const double rows =
-        fmin(8.0 * vxp_filter_reach(filter->filter, filter->sigma.y) + 1, (double)shape.y);
-    return fmin(tap_sets[filter->filter], 2) * planes * rows *
-           (VXP_FILTER_BLOCK * sizeof(float) + VXP_CACHE_LINE);
+    const filtered_axis z = filtered_axis_of(filter->filter, filter->sigma.z, shape.z);
+    const filtered_axis y = filtered_axis_of(filter->filter, filter->sigma.y, shape.y);
+    return fmin(tap_sets[filter->filter], 2) * fmin(2 * z.reach + 1, z.length) *
+           fmin(8 * y.reach + 1, y.length) * (VXP_FILTER_BLOCK * sizeof(float) + VXP_CACHE_LINE);
 }
 
 static void consider_gpu(vxp_context *context, const vxp_checked_filter *filter, bool batch,
@@ -170,10 +237,11 @@ static vxp_status filter_into(vxp_context *context, const vxp_checked_filter *fi
     consider_gpu(context, filter, batch, &array, output);
     vxp_worker *worker = NULL;
     VXP_TRY(vxp_choose_worker(context, array.memory, array.device, &worker));
+    const placed_filter placed = {filter, batch, vxp_int3_all(0),
+                                  vxp_last_sides(&array, array.axes - batch)};
     if (vxp_worker_holds_packed(worker, output) && !vxp_views_overlap(&array, output))
-        return respond(context, worker, filter, batch, array, NULL, output->data);
-    VXP_TRY(
-        vxp_filter_to_scratch(context, worker, filter, batch, VXP_SCRATCH_OUTPUT, NULL, &array));
+        return respond(context, worker, &placed, array, NULL, output->data);
+    VXP_TRY(respond_in_scratch(context, worker, &placed, VXP_SCRATCH_OUTPUT, NULL, &array));
     return vxp_move(context, &array, output);
 }
 

@@ -16,9 +16,13 @@ typedef enum vxp_scratch {
     VXP_SCRATCH_TILE, /* the same for a part of a block, which the former may hold */
     VXP_SCRATCH_READ = VXP_SCRATCH_TILE + VXP_INPUT_COUNT, /* two blocks of each that is read */
     VXP_SCRATCH_LAST_READ = VXP_SCRATCH_READ + 2 * VXP_GIVEN_INPUTS - 1,
-    VXP_SCRATCH_OUTPUT,    /* an output on its way to the caller's array */
-    VXP_SCRATCH_TRANSIT,   /* a strided array, packed to cross between memories */
-    VXP_SCRATCH_TAPS,      /* a filter's taps; only the CPU's worker has them */
+    VXP_SCRATCH_OUTPUT,     /* an output on its way to the caller's array */
+    VXP_SCRATCH_TRANSIT,    /* a strided array, packed to cross between memories */
+    VXP_SCRATCH_TAPS,       /* a filter's taps; only the CPU's worker has them */
+    VXP_SCRATCH_RESAMPLING, /* likewise, a wide filter's weights */
+    VXP_SCRATCH_COARSE,     /* two fields between its passes */
+    VXP_SCRATCH_LAST_COARSE,
+    VXP_SCRATCH_FILLED,    /* its input, with values for the holes */
     VXP_SCRATCH_FOOTPRINT, /* packed, on the host */
     VXP_SCRATCH_OFFSETS,   /* its members */
     VXP_SCRATCH_PER_ITEM,  /* numbers that one step needs for each item */

@@ -1,6 +1,5 @@
 #include "search/steps.h"
 
-#include "filter/taps.h"
 #include "search/blobs/overlap.h"
 #include "search/blobs/responses.h"
 #include "search/blobs/scales.h"
@@ -29,18 +28,13 @@ static bool has_one_filter(const vxp_request *request)
     return request->options.filter != VXP_FILTER_NONE && !vxp_finds_blobs(request);
 }
 
-/* A hole within the taps' reach is filled from as far again. Integers have only blanks. */
+/* A hole within the filter's reach is filled from as far again. */
 static vxp_int3 filter_reach(const vxp_request *request, const vxp_neighbours *window)
 {
     (void)window;
-    const vxp_filter filter = request->filter.filter;
-    const vxp_double3 sigma = request->filter.sigma;
-    const int64_t times =
-        vxp_format_of(request->input.type).mantissa_bits != 0 || vxp_may_have_blanks(request) ? 2
-                                                                                              : 1;
-    return vxp_int3_of(times * vxp_filter_reach(filter, sigma.z),
-                       times * vxp_filter_reach(filter, sigma.y),
-                       times * vxp_filter_reach(filter, sigma.x));
+    const vxp_int3 reach = vxp_filter_reach(&request->filter, request->shape);
+    const int64_t times = vxp_may_have_holes(request) ? 2 : 1;
+    return vxp_int3_of(times * reach.z, times * reach.y, times * reach.x);
 }
 
 static vxp_status filter_image(vxp_plan *plan)
@@ -48,7 +42,8 @@ static vxp_status filter_image(vxp_plan *plan)
     vxp_array *response = &plan->arrays.of[VXP_INPUT_RESPONSE];
     if (!vxp_has_input(&plan->arrays, VXP_INPUT_RESPONSE))
         *response = plan->arrays.of[VXP_INPUT_IMAGE];
-    return vxp_filter_to_scratch(plan->context, plan->worker, &plan->request->filter, true,
+    return vxp_filter_to_scratch(plan->context, plan->worker, &plan->request->filter,
+                                 vxp_region_box(&plan->arrays.region).first, plan->request->shape,
                                  VXP_SCRATCH_RESPONSE, plan->image_ranges, response);
 }
 

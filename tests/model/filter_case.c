@@ -11,6 +11,9 @@
 
 #define THE_NAN 0x7fc00000
 #define TOLERANCE 1e-5
+#define WIDE_TOLERANCE 5e-5
+#define WIDE_LOG_TOLERANCE 5e-4
+#define WIDE_SUBNORMAL_ERROR 1e-39
 #define SUBNORMAL_ERROR 0x1p-138 /* what float32 cannot resolve, however small the input */
 
 vxp_filter_options filter_of(vxp_filter filter, vxp_double3 sigma)
@@ -33,7 +36,7 @@ static void draw_axis(generator *random, double most, double *sigma, double *spa
 
 filter_case draw_filter_case(generator *random, vxp_type type, int64_t most_voxels)
 {
-    static const double widest[] = {1.3, 2.1, 2.6, 4.1, 4.1, 7, 30};
+    static const double widest[] = {1.3, 2.1, 2.6, 2.99, 4.1, 7, 7, 30};
     filter_case drawn = {.options = VXP_FILTER_OPTIONS_INIT};
     vxp_filter_options *options = &drawn.options;
     options->filter = (vxp_filter)draw_between(random, VXP_FILTER_GAUSSIAN, VXP_FILTER_LOG);
@@ -72,10 +75,23 @@ static double largest_magnitude(const vxp_array *input)
     return largest;
 }
 
+static double allowed_error(const filter_case *given)
+{
+    const vxp_filter_options *options = &given->options;
+    const vxp_int3 sides = last_sides(&given->input, given->input.axes - options->batch);
+    const double largest = largest_magnitude(&given->input);
+    if (!is_wide_axis(options->sigma.z / options->spacing.z, sides.z) &&
+        !is_wide_axis(options->sigma.y / options->spacing.y, sides.y) &&
+        !is_wide_axis(options->sigma.x / options->spacing.x, sides.x))
+        return TOLERANCE * largest + SUBNORMAL_ERROR;
+    return (options->filter == VXP_FILTER_LOG ? WIDE_LOG_TOLERANCE : WIDE_TOLERANCE) * largest +
+           WIDE_SUBNORMAL_ERROR;
+}
+
 bool expect_accurate(const filter_case *given, const vxp_array *response)
 {
     const vxp_array reference = reference_filter(&given->input, &given->options);
-    const double allowed = TOLERANCE * largest_magnitude(&given->input) + SUBNORMAL_ERROR;
+    const double allowed = allowed_error(given);
     bool right = true;
     for (int64_t i = 0; right && i < element_count(response); i++) {
         const double found = ((const float *)response->data)[i];

@@ -16,6 +16,11 @@ typedef struct stack {
     double sigma[3];
 } stack;
 
+bool is_wide_axis(double sigma, int64_t length)
+{
+    return sigma >= 3 && length > 16;
+}
+
 static int64_t reflect(int64_t at, int64_t length)
 {
     at = (at % (2 * length) + 2 * length) % (2 * length);
@@ -42,9 +47,10 @@ static double *new_taps(double sigma, int64_t reach, bool derivative)
 }
 
 static void filter_axis(double *values, int64_t count, int64_t length, int64_t stride, double sigma,
-                        bool derivative)
+                        bool is_wide, bool derivative)
 {
-    const int64_t reach = (int64_t)(4 * sigma + 0.5);
+    /* On a wide axis, the Gaussian is not cut off. */
+    const int64_t reach = (int64_t)((is_wide ? 6 : 4) * sigma + 0.5);
     double *taps = new_taps(sigma, reach, derivative);
     double *line = allocate(length + 2 * reach, sizeof *line);
     for (int64_t number = 0; number < count / length; number++) {
@@ -71,7 +77,7 @@ static void add_gaussian(const stack *form, const double *values, double scale, 
     int64_t stride = 1;
     for (int axis = 0; axis < 3; stride *= form->lengths[axis++])
         filter_axis(smooth, form->count, form->lengths[axis], stride, scale * form->sigma[axis],
-                    axis == derived);
+                    is_wide_axis(form->sigma[axis], form->lengths[axis]), axis == derived);
     for (int64_t i = 0; i < form->count; i++)
         sums[i] += sign * smooth[i];
     free(smooth);

@@ -6,6 +6,8 @@
 #include "harness/float_mode.h"
 #include "model/element.h"
 #include "model/filter_case.h"
+#include "model/pieces.h"
+#include "model/reference_filter.h"
 #include "model/search_case.h"
 
 /* `plain` gives the bits that the target must match. */
@@ -69,9 +71,9 @@ static void try_fixed(const filter_case *given)
 /* Wrong edges, short taps and long sums all show most here. */
 static void full_scale_step_near_an_edge(void)
 {
-    static const double sigmas[] = {0.4, 1, 2, 3.3, 25, 700, VXP_MAX_SIGMA};
+    static const double sigmas[] = {0.4, 1, 2, 3, 3.3, 4, 25, 700, VXP_MAX_SIGMA};
     static const float heights[] = {1, FLT_MAX};
-    const int64_t shapes[][3] = {{1, 1, 900}, {12, 11, 13}};
+    const int64_t shapes[][3] = {{1, 1, 900}, {12, 18, 19}};
     for (int number = 0; number < 4 * COUNT_OF(sigmas); number++) {
         const double sigma = sigmas[number / 4];
         const int64_t *shape = shapes[number % 2];
@@ -102,12 +104,15 @@ static void large_volume_is_the_same_as_on_the_cpu(void)
     generator random = {1};
     for (int64_t i = 0; i < element_count(&large.input); i++)
         ((float *)large.input.data)[i] = (float)draw_fraction(&random);
-    for (vxp_filter filter = VXP_FILTER_GAUSSIAN; filter <= VXP_FILTER_LOG; filter++) {
-        large.options = filter_of(filter, vxp_double3_all(2));
+    const vxp_double3 sigmas[] = {{2, 2, 2}, {3, 8, 5}};
+    for (int number = 0; number < 6; number++) {
+        large.options =
+            filter_of((vxp_filter)(VXP_FILTER_GAUSSIAN + number / 2), sigmas[number % 2]);
         const vxp_array found = response_of(test_context(), &large);
         const vxp_array expected = response_of(cpu_context(), &large);
         expect_same_floats("on the GPU", found.data, expected.data, element_count(&found));
-        ((float *)large.input.data)[element_count(&found) - 1] = NAN; /* for the later filters */
+        if (number == 1)
+            ((float *)large.input.data)[element_count(&found) - 1] = NAN;
         free(expected.data);
         free(found.data);
     }
@@ -162,39 +167,134 @@ static void negation_is_exact(void)
     }
 }
 
-/* The halo that a cut across the first axis needs: twice the taps' reach, because of holes. */
-static int64_t halo_of(const filter_case *given)
+static double first_sigma(const filter_case *given)
 {
     const vxp_filter_options *options = &given->options;
     const double sigmas[] = {options->sigma.x / options->spacing.x,
                              options->sigma.y / options->spacing.y,
                              options->sigma.z / options->spacing.z};
-    if (options->batch)
-        return 0;
-    const double scale = options->filter == VXP_FILTER_DOG ? 1.6 : 1;
-    return 2 * (int64_t)(4 * scale * sigmas[given->input.axes - 1] + 0.5);
+    return options->batch ? 0 : sigmas[given->input.axes - 1];
+}
+
+/* The halo that the manual gives for a cut across the first axis, where there may be holes. */
+static int64_t halo_of(const filter_case *given)
+{
+    const double sigma = first_sigma(given);
+    if (is_wide_axis(sigma, given->input.shape[0]))
+        return (int64_t)ceil(32 * sigma);
+    const double scale = given->options.filter == VXP_FILTER_DOG ? 1.6 : 1;
+    return 2 * (int64_t)(4 * scale * sigma + 0.5);
+}
+
+/* What the manual says that such a block's start is a multiple of. */
+static int64_t step_of(const filter_case *given)
+{
+    const double sigma = first_sigma(given);
+    const double ratio = given->options.filter == VXP_FILTER_LOG ? 1.75 : 1.5;
+    return is_wide_axis(sigma, given->input.shape[0]) ? larger((int64_t)(sigma / ratio), 2) : 1;
 }
 
 /* In a batch the block is a few items, and otherwise a slab. */
+static void try_block(generator *random, const filter_case *whole)
+{
+    const int64_t length = whole->input.shape[0];
+    const int64_t slice = length == 0 ? 0 : element_count(&whole->input) / length;
+    const int64_t first = draw_between(random, 0, larger(length - 1, 0));
+    const int64_t end = smaller(first + draw_between(random, 1, 3), length);
+    const int64_t start = larger(first - halo_of(whole), 0) / step_of(whole) * step_of(whole);
+    filter_case block = *whole;
+    block.input.data = (float *)whole->input.data + start * slice;
+    block.input.shape[0] = smaller(end + halo_of(whole), length) - start;
+    const vxp_array expected = response_of(test_context(), whole);
+    const vxp_array found = response_of(test_context(), &block);
+    expect_same_floats("in a block", (float *)found.data + (first - start) * slice,
+                       (float *)expected.data + first * slice, (end - first) * slice);
+    free(found.data);
+    free(expected.data);
+}
+
 static void block_with_halo_equals_the_whole(void)
 {
     for (cases run = random_cases(120); next_case(&run);) {
         const filter_case whole = draw_filter_case(&run.random, VXP_F32, 10000);
-        const int64_t length = whole.input.shape[0];
-        const int64_t slice = length == 0 ? 0 : element_count(&whole.input) / length;
-        const int64_t first = draw_between(&run.random, 0, larger(length - 1, 0));
-        const int64_t end = smaller(first + draw_between(&run.random, 1, 3), length);
-        const int64_t start = larger(first - halo_of(&whole), 0);
-        filter_case block = whole;
-        block.input.data = (float *)whole.input.data + start * slice;
-        block.input.shape[0] = smaller(end + halo_of(&whole), length) - start;
-        const vxp_array expected = response_of(test_context(), &whole);
-        const vxp_array found = response_of(test_context(), &block);
-        expect_same_floats("in a block", (float *)found.data + (first - start) * slice,
-                           (float *)expected.data + first * slice, (end - first) * slice);
-        free(found.data);
-        free(expected.data);
+        try_block(&run.random, &whole);
         free(whole.input.data);
+    }
+}
+
+/* One axis is long enough for a wide filter's halo, and for several of its pieces. */
+static filter_case draw_long_case(generator *random, int axes, int long_axis)
+{
+    double sigma[3] = {0};
+    int64_t shape[3];
+    for (int axis = 0; axis < axes; axis++) {
+        const bool is_long = axis == long_axis;
+        sigma[3 - axes + axis] =
+            is_long ? 3 + 6 * draw_fraction(random) : 4 * draw_fraction(random);
+        shape[axis] =
+            is_long ? draw_between(random, 200, 700) : draw_between(random, 1, axes == 2 ? 24 : 8);
+    }
+    const filter_case drawn = {
+        new_array(VXP_F32, axes, shape),
+        filter_of((vxp_filter)draw_between(random, VXP_FILTER_GAUSSIAN, VXP_FILTER_LOG),
+                  vxp_double3_of(sigma[0], sigma[1], sigma[2]))};
+    describe_case("filter %d, sigma (%g,%g,%g) ", (int)drawn.options.filter, sigma[0], sigma[1],
+                  sigma[2]);
+    describe_numbers(shape, axes);
+    const int holes = draw_chance(random, 40) ? 3 : 0;
+    for (int64_t i = 0; i < element_count(&drawn.input); i++)
+        ((float *)drawn.input.data)[i] =
+            draw_chance(random, holes) ? NAN : (float)draw_fraction(random);
+    return drawn;
+}
+
+static void wide_block_equals_the_whole(void)
+{
+    for (cases run = random_cases(40); next_case(&run);) {
+        const filter_case whole =
+            draw_long_case(&run.random, (int)draw_between(&run.random, 1, 3), 0);
+        try_block(&run.random, &whole);
+        free(whole.input.data);
+    }
+}
+
+/* Blocks of a search start anywhere on the grid. Radius 0 lists the response itself. */
+static void wide_search_in_blocks_equals_the_whole(void)
+{
+    for (cases run = random_cases(12); next_case(&run);) {
+        const int axes = (int)draw_between(&run.random, 1, 2);
+        const filter_case drawn =
+            draw_long_case(&run.random, axes, (int)draw_between(&run.random, 0, axes - 1));
+        try_fixed(&drawn);
+        vxp_find_options options = VXP_FIND_OPTIONS_INIT;
+        options.filter = drawn.options.filter;
+        options.sigma = drawn.options.sigma;
+        options.radius = vxp_int3_all(0);
+        vxp_bytes candidates = collect_in_chunks(&run.random, &drawn.input, &options);
+        vxp_context *context = test_context();
+        vxp_peaks *peaks = NULL;
+        ASSERT_OK(context, vxp_blocks_select(context, &drawn.input, &options, &candidates, &peaks));
+        expect_as_at_once("in chunks", context, peaks, &drawn.input, &options);
+        vxp_bytes_release(&candidates);
+        free(drawn.input.data);
+    }
+}
+
+/* Ripples from the coarse grid would be peaks too. */
+static void wide_gaussian_of_a_point_has_one_peak(void)
+{
+    static float image[150][170];
+    const vxp_array input = vxp_array_2d(image, VXP_F32, 150, 170);
+    image[70][91] = 1000;
+    for (int tenths = 30; tenths < 130; tenths += 7) {
+        vxp_find_options options = VXP_FIND_OPTIONS_INIT;
+        options.filter = VXP_FILTER_GAUSSIAN;
+        options.sigma = vxp_double3_all(tenths / 10.0);
+        options.threshold = 0;
+        result found = search_for_result(test_context(), &input, &options);
+        ck_assert_int_eq(found.count, 1);
+        ck_assert_int_eq(found.peaks[0].index, 70 * 170 + 91);
+        release_result(&found);
     }
 }
 
@@ -252,6 +352,9 @@ const test filters_suite[] = {
     TEST(constant_stays_constant_around_holes, ON_BACKENDS),
     TEST(negation_is_exact, ON_BACKENDS),
     TEST(block_with_halo_equals_the_whole, ON_BACKENDS),
+    TEST(wide_block_equals_the_whole, ON_BACKENDS),
+    TEST(wide_search_in_blocks_equals_the_whole, ON_BACKENDS),
+    TEST(wide_gaussian_of_a_point_has_one_peak, ON_BACKENDS),
     TEST(large_response_equals_a_slab, ON_ALL),
     TEST(callers_float_mode_has_no_effect, ON_BACKENDS),
     END_OF_SUITE,

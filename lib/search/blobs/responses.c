@@ -16,8 +16,9 @@ static vxp_status compute(vxp_plan *plan, int scale, vxp_array source)
 {
     vxp_checked_filter filter = plan->request->filter;
     filter.sigma = vxp_sigma_of_scale(&plan->request->scales, scale);
-    return vxp_filter_to_scratch(plan->context, plan->worker, &filter, true, slot_of(scale),
-                                 plan->image_ranges, &source);
+    return vxp_filter_to_scratch(plan->context, plan->worker, &filter,
+                                 vxp_region_box(&plan->arrays.region).first, plan->request->shape,
+                                 slot_of(scale), plan->image_ranges, &source);
 }
 
 /* Makes an input the response that a scale has left in its slot, if there is such a scale. */

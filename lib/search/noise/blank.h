@@ -8,6 +8,12 @@
 bool vxp_looks_for_padding(const vxp_request *request);
 bool vxp_may_have_blanks(const vxp_request *request);
 
+/* Whether a filter may meet voxels that are not finite. Integers have only blanks. */
+static inline bool vxp_may_have_holes(const vxp_request *request)
+{
+    return vxp_format_of(request->input.type).mantissa_bits != 0 || vxp_may_have_blanks(request);
+}
+
 /* Gives the evidence in the plan's core, for each item, in the CPU worker's scratch memory. */
 vxp_status vxp_survey_padding(vxp_plan *plan, const vxp_padding **evidence);
 
