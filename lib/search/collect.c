@@ -121,7 +121,7 @@ static vxp_status collect(vxp_plan *plan, search_passes passes)
     const bool is_plain = passes.count == 1 && window->offsets == NULL;
     const bool floods = is_plain && plan->is_whole && vxp_merges_plateaus(plan->request) &&
                         options->ties == VXP_TIES_MERGE && spans_its_extent(window);
-    if (is_plain && plan->only_top_follows)
+    if (is_plain && plan->only_top_follows && (floods || !vxp_merges_plateaus(plan->request)))
         passes.searches[0].top_hint = &hint;
     VXP_TRY(floods ? collect_and_flood(plan, &passes) : collect_in_box(plan, &passes, window->box));
     plan->dropped[VXP_STEP_TOP] += hint.passed_over;

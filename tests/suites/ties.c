@@ -41,6 +41,15 @@ static void equal_peaks_share_no_window(void)
     expect_peaks("5 1 5 1 5 1 1 5", options, "0 2 4 7", 1);
 }
 
+static void a_footprint_extends_by_members_beyond_the_array(void)
+{
+    const vxp_array footprint = new_flags("1 0 0 / 0 0 0 / 0 1 0 / 0 0 0 / 0 0 0");
+    vxp_find_options options = defaults;
+    options.footprint = &footprint;
+    expect_peaks("1 5 5 5 1 / 1 1 1 1 1", options, "2", 1);
+    free(footprint.data);
+}
+
 static void a_plateau_is_refined_where_it_is_thin(void)
 {
     vxp_find_options options = defaults;
@@ -298,6 +307,7 @@ static void as_many_candidates_fit_as_with_last(void)
 const test ties_suite[] = {
     TEST(a_plateau_is_one_peak_at_its_middle, ON_BACKENDS),
     TEST(equal_peaks_share_no_window, ON_BACKENDS),
+    TEST(a_footprint_extends_by_members_beyond_the_array, ON_BACKENDS),
     TEST(a_plateau_is_refined_where_it_is_thin, ON_BACKENDS),
     TEST(counts, ON_BACKENDS),
     TEST(plain_searches, ON_BACKENDS),
