@@ -12,6 +12,7 @@
  * hang after a fork. */
 #include "chunks.h"
 
+#include <locale.h>
 #include <stdlib.h>
 #include <string.h>
 #ifdef _OPENMP
@@ -57,6 +58,7 @@ typedef struct chunk_read {
     _Atomic int64_t next_task;
     _Atomic outcome result;
     report_log *log;
+    locale_t locale;
 } chunk_read;
 
 typedef struct chunk_worker {
@@ -168,10 +170,30 @@ static void fill_part(chunk_reader *chunks, const chunk_part *part)
                    part->voxels, (size_t)sides[CHUNK_X] * size);
 }
 
+/* Rows that the image cuts short are then moved to their places. */
+static outcome read_part(const chunk_worker *worker, chunk_index place, char *elements)
+{
+    const chunk_reader *chunks = worker->read->chunks;
+    const int64_t *sides = chunks->format.shape.on;
+    const vxp_int3 first = {place.on[CHUNK_Z], place.on[CHUNK_Y] * sides[CHUNK_Y],
+                            place.on[CHUNK_X] * sides[CHUNK_X]};
+    const vxp_int3 shape = {1, smaller(sides[CHUNK_Y], chunks->lengths.on[CHUNK_Y] - first.y),
+                            smaller(sides[CHUNK_X], chunks->lengths.on[CHUNK_X] - first.x)};
+    const image_region part = {place.on[CHUNK_T], place.on[CHUNK_C], first, shape};
+    TRY(chunks->format.read_part(chunks->format.source, worker->decoder, &part, elements));
+    const size_t size = chunks->element_size;
+    for (int64_t y = shape.x < sides[CHUNK_X] ? shape.y - 1 : 0; y > 0; y--)
+        memmove(elements + y * sides[CHUNK_X] * size, elements + y * shape.x * size,
+                shape.x * size);
+    return DONE;
+}
+
 static outcome decode(const chunk_worker *worker, chunk_index place, void *elements,
                       bool *is_missing)
 {
     const chunk_format *format = &worker->read->chunks->format;
+    if (format->read_part != NULL)
+        return read_part(worker, place, elements);
     return format->decode(format->source, worker->decoder, place, elements, is_missing);
 }
 
@@ -219,6 +241,7 @@ static void *work(void *state)
     const chunk_worker *worker = state;
     chunk_read *read = worker->read;
     report_to(read->log);
+    uselocale(read->locale);
     for (int64_t task = 0, end = 0; read->result == DONE; task++) {
         if (task == end) {
             task = atomic_fetch_add(&read->next_task, read->tasks_a_turn);
@@ -318,14 +341,17 @@ static outcome read_region(image_reader *reader, const image_region *region, voi
     chunk_reader *chunks = reader->chunks;
     const vxp_int3 first = region->origin;
     const vxp_int3 shape = region->shape;
-    chunk_read read = {.chunks = chunks, .voxels = voxels, .log = report_current_log()};
+    chunk_read read = {.chunks = chunks,
+                       .voxels = voxels,
+                       .log = report_current_log(),
+                       .locale = uselocale((locale_t)0)};
     read.region = (chunk_box){{{region->frame, region->channel, first.z, first.y, first.x}},
                               {{region->frame + 1, region->channel + 1, first.z + shape.z,
                                 first.y + shape.y, first.x + shape.x}}};
     read.touched = chunks_touched(chunks, &read.region);
     const int threads = plan_tasks(&read);
     chunk_worker workers[MOST_THREADS];
-    for (int i = 0; i < threads; i++) {
+    for (int i = 0; i == 0 || i < threads; i++) {
         if (chunks->decoders[i] == NULL)
             chunks->decoders[i] = allocate(1, chunks->format.decoder_size);
         if (chunks->decoders[i] == NULL)
@@ -394,6 +420,14 @@ outcome chunks_attach(image_reader *reader, const chunk_format *format)
     reader->grain = vxp_int3_of(smaller(sides[CHUNK_Z], shape.z), smaller(sides[CHUNK_Y], shape.y),
                                 smaller(sides[CHUNK_X], shape.x));
     return DONE;
+}
+
+outcome chunks_attach_parts(image_reader *reader, chunk_format format)
+{
+    const axis_list plane = {.count = 2, .letters = "YX"};
+    chunks_lay_out(&format, &plane, (int64_t[]){reader->grain.y, reader->grain.x}, NULL,
+                   reader->type);
+    return chunks_attach(reader, &format);
 }
 
 static void release_decoders(chunk_reader *chunks, int first)

@@ -29,6 +29,8 @@ typedef struct chunk_format {
      * missing. Threads call it at once, each with a `decoder` of its own, which starts zeroed. */
     outcome (*decode)(void *source, void *decoder, chunk_index place, void *elements,
                       bool *is_missing);
+    /* In place of that, reads the part of the image that a chunk has, as reader_read() does. */
+    outcome (*read_part)(void *source, void *decoder, const image_region *part, void *voxels);
     void *source;
     size_t decoder_size;
     void (*release_decoder)(void *decoder);
@@ -44,6 +46,9 @@ int64_t chunks_place_along(chunk_index place, const axis_list *axes, int axis);
 
 /* Makes a reader that has its type and lengths read through `format`, and sets its grain. */
 outcome chunks_attach(image_reader *reader, const chunk_format *format);
+
+/* The same for a format with `read_part`, whose chunks are the reader's grain, within a plane. */
+outcome chunks_attach_parts(image_reader *reader, chunk_format format);
 
 /* From now on decodes on at most so many threads, and holds about so many bytes, or two chunks if
  * that is more. 0 stands for the default. Takes NULL too, as do the next two. */

@@ -2,6 +2,7 @@
  * they make a volume, frames or channels. */
 #include <stdlib.h>
 
+#include "chunks.h"
 #include "formats.h"
 #include "raw.h"
 #include "regroup.h"
@@ -18,6 +19,9 @@ typedef struct plane_folder {
     raw_format raw;
     file_series series;
     plane_file *planes; /* for each of its files */
+    vxp_type type;      /* of each plane, as are the next two */
+    vxp_int3 shape;
+    int64_t channels;
     int64_t uncached;
     plane_set first, last; /* of the planes that describe the set; or zeros */
     plane_set referral;    /* of a plane that leaves that to another file; or zeros */
@@ -33,41 +37,40 @@ static void release(void *state)
     free(folder);
 }
 
-static outcome check_plane(const plane_folder *folder, const image_reader *whole)
+static outcome check_plane(const plane_folder *folder, const image_reader *plane)
 {
-    const image_reader *plane = &folder->open;
     const char *first = folder->series.files->name;
     if (plane->shape.z > 1 || plane->frames > 1)
         return FAIL(plane->path, "this is a stack, but each file of a folder has to be one plane");
-    if (plane->shape.y != whole->shape.y || plane->shape.x != whole->shape.x)
+    if (plane->shape.y != folder->shape.y || plane->shape.x != folder->shape.x)
         return FAIL(plane->path, "the planes differ in size: this has %s, but %s has %s",
-                    format_shape(plane->shape, 2).text, first, format_shape(whole->shape, 2).text);
-    if (plane->type != whole->type)
+                    format_shape(plane->shape, 2).text, first, format_shape(folder->shape, 2).text);
+    if (plane->type != folder->type)
         return FAIL(plane->path, "the planes differ in type: this has %s, but %s has %s",
-                    vxp_type_name(plane->type), first, vxp_type_name(whole->type));
-    if (plane->channels != whole->channels)
+                    vxp_type_name(plane->type), first, vxp_type_name(folder->type));
+    if (plane->channels != folder->channels)
         return FAIL(plane->path, "the planes differ in channels: this has %lld, but %s has %lld",
-                    (long long)plane->channels, first, (long long)whole->channels);
+                    (long long)plane->channels, first, (long long)folder->channels);
     return DONE;
 }
 
 /* Checks a plane each time that it is opened, since the file may have been replaced. */
-static outcome open_plane(const image_reader *reader, plane_folder *folder, int64_t z)
+static outcome open_plane(const plane_folder *folder, int64_t z, image_reader *open)
 {
-    if (folder->open.path == folder->series.files[z].path)
+    if (open->path == folder->series.files[z].path)
         return DONE;
-    reader_close(&folder->open);
-    TRY(reader_open_plane(folder->series.files[z].path, &folder->raw, &folder->open));
-    const outcome result = check_plane(folder, reader);
+    reader_close(open);
+    TRY(reader_open_plane(folder->series.files[z].path, &folder->raw, open));
+    const outcome result = check_plane(folder, open);
     if (result != DONE)
-        reader_close(&folder->open);
+        reader_close(open);
     return result;
 }
 
 /* Notes what it takes to read a plane without a second look at its header. */
 static outcome learn_plane(image_reader *reader, plane_folder *folder, int64_t z)
 {
-    TRY(open_plane(reader, folder, z));
+    TRY(open_plane(folder, z, &folder->open));
     plane_file *plane = &folder->planes[z];
     const raw_layout *layout = raw_layout_of(&folder->open);
     plane->version = folder->open.bytes.version;
@@ -87,29 +90,36 @@ static outcome learn_plane(image_reader *reader, plane_folder *folder, int64_t z
     return file_set_add(&reader->files, plane->version.identity);
 }
 
-static outcome read_plane(const image_reader *reader, plane_folder *folder, int64_t z,
-                          const image_region *part, void *voxels)
+/* `open` is the image_reader of the plane that this thread read last. */
+static outcome read_plane(void *state, void *open, const image_region *region, void *voxels)
 {
+    const plane_folder *folder = state;
+    const int64_t z = region->origin.z;
     const plane_file *plane = &folder->planes[z];
+    image_region part = *region;
+    part.origin.z = 0;
     if (!plane->has_layout) {
-        TRY(open_plane(reader, folder, z));
-        folder->open.bytes.version = plane->version;
-        return reader_read(&folder->open, part, voxels);
+        TRY(open_plane(folder, z, open));
+        ((image_reader *)open)->bytes.version = plane->version;
+        return reader_read(open, &part, voxels);
     }
     return raw_read_file(folder->series.files[z].path, plane->version, &plane->layout,
-                         vxp_type_size(reader->type), part, voxels);
+                         vxp_type_size(folder->type), &part, voxels);
+}
+
+static void close_plane(void *open)
+{
+    reader_close(open);
 }
 
 static outcome read_region(image_reader *reader, const image_region *region, void *voxels)
 {
     plane_folder *folder = reader->state;
     image_region part = *region;
-    part.origin.z = 0;
     part.shape.z = 1;
     const size_t plane_size = region_voxels(&part) * vxp_type_size(reader->type);
-    for (int64_t i = 0; i < region->shape.z; i++)
-        TRY(read_plane(reader, folder, region->origin.z + i, &part,
-                       (char *)voxels + i * plane_size));
+    for (int64_t i = 0; i < region->shape.z; i++, part.origin.z++)
+        TRY(read_plane(folder, &folder->open, &part, (char *)voxels + i * plane_size));
     return DONE;
 }
 
@@ -201,9 +211,10 @@ outcome folder_open(image_reader *reader, const raw_format *raw)
     const image_reader *first = &folder->open;
     TRY(reader_open_plane(series->files->path, raw, &folder->open));
     reader->format = "folder of planes";
-    reader->type = first->type;
+    reader->type = folder->type = first->type;
+    folder->shape = first->shape;
     reader->shape = vxp_int3_of(series->count, first->shape.y, first->shape.x);
-    reader->channels = first->channels;
+    reader->channels = folder->channels = first->channels;
     /* A plane's own thickness says nothing of the distance to the next. */
     reader->spacing = vxp_double3_of(0, first->spacing.y, first->spacing.x);
     reader->spacing_source = first->spacing_source;
@@ -213,9 +224,17 @@ outcome folder_open(image_reader *reader, const raw_format *raw)
     reader->is_y_inverted = first->is_y_inverted;
     reader->grain = first->grain;
     reader->is_cached = true;
+    /* Such planes are compressed in parts, and leave the threads to the folder. */
+    const bool has_chunks = first->grain.x > 0 && first->chunks == NULL &&
+                            first->bytes.gzip == NULL && raw_layout_of(first) == NULL;
     reader_close(&folder->open);
     for (int64_t z = 0; z < series->count; z++)
         TRY(learn_plane(reader, folder, z));
+    if (has_chunks)
+        TRY(chunks_attach_parts(reader, (chunk_format){.read_part = read_plane,
+                                                       .source = folder,
+                                                       .decoder_size = sizeof(image_reader),
+                                                       .release_decoder = close_plane}));
     TRY(reader->given_axes != NULL ? regroup_as_given(reader, &series->axes)
                                    : choose_axes(reader, folder));
     series_warn(series);

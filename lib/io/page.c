@@ -259,8 +259,11 @@ vxp_type page_type(const tiff_page *page)
 
 outcome page_select(TIFF *tiff, const tiff_page *page)
 {
-    if (TIFFCurrentDirOffset(tiff) == page->offset)
-        return DONE;
+    return TIFFCurrentDirOffset(tiff) == page->offset ? DONE : page_select_anew(tiff, page);
+}
+
+outcome page_select_anew(TIFF *tiff, const tiff_page *page)
+{
     TRY(libtiff_outcome(TIFFFileName(tiff),
                         TIFFSetSubDirectory(tiff, page->offset) && has_plain_samples(tiff)));
     mend_lsm_strips(tiff);

@@ -51,6 +51,9 @@ static inline uint64_t page_size(const tiff_page *page)
 /* Makes the page libtiff's current directory. */
 outcome page_select(TIFF *tiff, const tiff_page *page);
 
+/* Even if it is already. The one that libtiff has read on opening a file is not fit to decode. */
+outcome page_select_anew(TIFF *tiff, const tiff_page *page);
+
 /* For a page with a `plain_offset`. Its samples are the channels. */
 raw_layout page_layout(const tiff_page *page);
 

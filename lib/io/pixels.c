@@ -5,10 +5,6 @@
 #include "elements.h"
 #include "raw.h"
 
-/* In bytes. A larger strip is decoded a row at a time, and this much of it is kept, so that the
- * next region can overlap the last without a new start. */
-#define LARGEST_WHOLE_STRIP (32 << 20)
-
 /* A chunk is a strip or a tile. */
 typedef struct chunk_place {
     uint32_t number;
@@ -29,7 +25,7 @@ static outcome turn_to(pixel_decoder *decoder, const tiff_page *page)
     const int64_t old_size = decoder->room * decoder->row_size;
     decoder->page = NULL;
     decoder->decoded = 0;
-    TRY(page_select(tiff, page));
+    TRY(page_select_anew(tiff, page));
     decoder->room = page->chunk_height;
     decoder->row_size =
         vxp_divide_up((int64_t)page->chunk_width * samples_in_chunk(page) * page->bits, 8);

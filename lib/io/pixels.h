@@ -5,6 +5,10 @@
 #include "checksum.h"
 #include "reader.h"
 
+/* In bytes. A larger strip is decoded a row at a time, and this much of it is kept, so that the
+ * next region can overlap the last without a new start. */
+#define LARGEST_WHOLE_STRIP (32 << 20)
+
 /* Keeps the strip or tile that it decoded last. Starts zeroed but for `tiff`. */
 typedef struct pixel_decoder {
     TIFF *tiff;

@@ -7,18 +7,11 @@
 #include "directory.h"
 #include "formats.h"
 #include "loose.h"
-#include "stack.h"
-#include "tiff_set.h"
+#include "tiff_planes.h"
 #include "xml.h"
 
 /* In micrometres. Coarser resolutions, such as 72 or 300 dpi, are meant for screens and paper. */
 #define COARSEST_PLAIN_PIXEL 10
-
-typedef struct tiff_file {
-    open_tiff own; /* zeroed for a companion file */
-    tiff_set set;
-    page_stack stack;
-} tiff_file;
 
 static void release(void *state)
 {
@@ -102,27 +95,6 @@ static outcome settle_axes(tiff_file *file, const tiff_page *first, int64_t file
     return stack->given_axes != NULL ? shaped_take_given_axes(stack) : DONE;
 }
 
-static outcome read_region(image_reader *reader, const image_region *region, void *voxels)
-{
-    tiff_file *file = reader->state;
-    const page_stack *stack = &file->stack;
-    const size_t plane_size = region->shape.y * region->shape.x * vxp_type_size(reader->type);
-    for (int64_t i = 0; i < region->shape.z; i++) {
-        int64_t along[] = {[STACK_Z] = region->origin.z + i,
-                           [STACK_C] = region->channel,
-                           [STACK_T] = region->frame};
-        const int sample = (int)(along[stack->sample_axis] % stack->samples);
-        along[stack->sample_axis] /= stack->samples;
-        const int64_t place = stack_place(stack, along[STACK_Z], along[STACK_C], along[STACK_T]);
-        const tiff_page *page = &file->set.pages[stack->directory_of[place]];
-        char *pixels = (char *)voxels + i * plane_size;
-        TRY(page->member > 0
-                ? tiff_set_read(&file->set, page, sample, region, pixels)
-                : pixels_read(&file->own.decoder, &reader->bytes, page, sample, region, pixels));
-    }
-    return DONE;
-}
-
 static outcome take_pages_in_turn(tiff_file *file)
 {
     page_stack *stack = &file->stack;
@@ -179,10 +151,9 @@ static outcome attach_pages(image_reader *reader, tiff_file *file)
     /* A folder can then read this plane again without libtiff. */
     if (all_plain && stack_size(stack) == 1 && first->member == 0)
         return attach_contiguous(reader, file, first);
-    reader->read = read_region;
     reader->is_cached = all_plain && bytes_are_cached(&reader->bytes) &&
                         is_mostly_cached(file->set.uncached, file->set.member_count);
-    return DONE;
+    return tiff_planes_attach(reader, all_plain);
 }
 
 static outcome attach_loose(image_reader *reader, const tiff_file *file, const tiff_page *first)

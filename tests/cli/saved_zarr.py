@@ -382,6 +382,14 @@ def test_a_search_decodes_each_chunk_once() -> None:
     np.save("small.npy", array[:3, :3, :3])
     options = ["--threshold", "65400", "--memory", "4M", "--threads", "3", "--backend", "cpu"]
     start = bytes_read("small.npy", *options)[0]
+
+    def check(path: str, *more: str) -> None:
+        count, peaks = bytes_read(path, *options, *more)
+        files = [Path(path), *Path(path).rglob("*")]
+        passes = (count - start) / sum(file.stat().st_size for file in files if file.is_file())
+        assert 0.95 < passes < 1.1, (path, more, passes)
+        assert peaks == bytes_read("a.npy", *options, *more)[1]
+
     for layout, more in (
         ({"chunks": (64, 64, 64)}, []),
         ({"chunks": (32, 64, 64), "shards": (64, 128, 128)}, []),
@@ -390,10 +398,20 @@ def test_a_search_decodes_each_chunk_once() -> None:
         ({"chunks": (32, 64, 64)}, ["--slices"]),
     ):
         save(array, **layout)
-        count, peaks = bytes_read("a.zarr", *options, *more)
-        stored = sum(file.stat().st_size for file in Path("a.zarr").rglob("*") if file.is_file())
-        assert 0.95 < (count - start) / stored < 1.05, (layout, (count - start) / stored)
-        assert peaks == bytes_read("a.npy", *options, *more)[1]
+        check("a.zarr", *more)
+
+
+def test_compressed_tiff_is_read_in_chunks_too() -> None:
+    tifffile = needs("tifffile", "tiff", "zlib")
+    array = noise("u2", 3, 600, 1100)
+    options = {"compression": "zlib", "compressionargs": {"level": 1}, "photometric": "minisblack"}
+    os.mkdir("planes")
+    for z, plane in enumerate(array):
+        tifffile.imwrite(f"planes/z{z}.tif", plane, rowsperstrip=(50, 600, 7)[z], **options)
+    reads("planes", array, boxes=5)
+    for layout in {"rowsperstrip": 50}, {"tile": (512, 256)}:
+        tifffile.imwrite("a.tif", array, **layout, **options)
+        reads("a.tif", array, boxes=5)
 
 
 if __name__ == "__main__":

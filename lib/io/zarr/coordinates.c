@@ -68,29 +68,11 @@ static outcome take_names(const char *subject, const json_t *names, axis_list *a
     return DONE;
 }
 
-static outcome take_given(const image_reader *reader, axis_list *axes)
-{
-    axis_list fitted;
-    TRY(axes_fit(reader->path, reader->given_axes, axes, &fitted));
-    const axis_list named = axes_squeezed(&fitted);
-    const axis_list stored = axes_squeezed(axes);
-    if (memcmp(named.lengths, stored.lengths, sizeof named.lengths) != 0)
-        return MISUSE(reader->path, "--axes cannot share out the planes of a Zarr array");
-    if (fitted.count == axes->count &&
-        memcmp(fitted.lengths, axes->lengths, (size_t)axes->count * sizeof *axes->lengths) == 0)
-        *axes = fitted;
-    else
-        for (int i = 0, next = 0; i < axes->count; i++)
-            if (axes->lengths[i] > 1)
-                axes->letters[i] = named.letters[next++];
-    return DONE;
-}
-
 outcome coordinates_name_axes(const image_reader *reader, const zarr_node *array, ome_level level,
                               axis_list *axes)
 {
     if (reader->given_axes != NULL)
-        return take_given(reader, axes);
+        return axes_rename(reader->path, reader->given_axes, axes);
     const json_t *names = json_object_get(level.image, "axes");
     if (names == NULL)
         names = json_object_get(array->metadata, "dimension_names");

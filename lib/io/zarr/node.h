@@ -5,8 +5,8 @@
 #include <jansson.h>
 #include <string.h>
 
-#include "../identity.h"
 #include "../link.h"
+#include "identity.h"
 
 typedef struct zarr_store {
     link_base base;

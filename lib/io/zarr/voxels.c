@@ -293,10 +293,7 @@ outcome voxels_attach(image_reader *reader, const zarr_store *store, const node_
     reader->release = release;
     TRY(settle_separator(files));
 
-    axis_list named = {0};
-    for (int axis = 0; axis < array->axes.count; axis++)
-        if (array->axes.letters[axis] != UNNAMED)
-            axes_append(&named, array->axes.letters[axis], array->axes.lengths[axis]);
+    const axis_list named = axes_named(&array->axes);
     raw_take_lengths(reader, &named);
     reader->type = array->type;
     chunk_format format = {.decode = decode,
