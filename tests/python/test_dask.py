@@ -14,6 +14,7 @@ import voxpeak
 
 dask = pytest.importorskip("dask")
 da = pytest.importorskip("dask.array")
+callbacks = pytest.importorskip("dask.callbacks")
 
 
 @st.composite
@@ -140,6 +141,58 @@ def test_only_padding_takes_a_further_read(padding, reads):
     assert (found.blank, found.noise_range) == (0 if padding else None, expected.noise_range)
     assert_same_peaks(found, expected)
     assert np.array_equal(found["snr"], expected["snr"])
+
+
+class Watch(callbacks.Callback):
+    """Counts the tasks of a local scheduler, and the most bytes of arrays that it holds."""
+
+    tasks = most = 0
+
+    def _posttask(self, key, result, graph, state, worker):
+        held = [each for each in state["cache"].values() if isinstance(each, np.ndarray)]
+        self.tasks += 1
+        self.most = max(
+            self.most, sum((each if each.base is None else each.base).nbytes for each in held)
+        )
+
+
+def lazy_copy(image, chunks):
+    """Each chunk is made when it is wanted."""
+
+    def read(block_info):
+        return image[tuple(slice(*ends) for ends in block_info[None]["array-location"])].copy()
+
+    chunks = da.core.normalize_chunks(chunks, image.shape)
+    return da.map_blocks(read, chunks=chunks, meta=image[(slice(0),) * image.ndim])
+
+
+@pytest.mark.skipif(dask.__version__ < "2024", reason="an older Dask reads further ahead")
+def test_less_than_a_layer_of_chunks_is_held():
+    image = noise((96, 128, 128), "uint8")
+    with dask.config.set(scheduler="synchronous"), Watch() as watch:
+        found = voxpeak.find_peaks(lazy_copy(image, 32), threshold=98, ties="last")
+    assert watch.most < image[:32].nbytes / 2
+    assert_same_peaks(found, voxpeak.find_peaks(image, threshold=98, ties="last"))
+
+
+def test_a_layer_too_wide_for_its_tails_is_searched_in_columns(monkeypatch):
+    image = noise((24, 256), "uint8") // 30
+    lazy, watches = lazy_copy(image, (12, 8)), []
+    for budget in (2**20, 1):
+        monkeypatch.setattr("voxpeak._dask_blocks._TAIL_BYTES", budget)
+        with dask.config.set(scheduler="synchronous"), Watch() as watch:
+            assert_same_peaks(voxpeak.find_peaks(lazy), voxpeak.find_peaks(image))
+        watches.append(watch)
+    assert watches[1].most < watches[0].most / 1.5
+
+
+def test_small_chunks_are_joined():
+    image = noise((40, 64, 64), "uint8")
+    lazy = lazy_copy(image, 4)
+    with dask.config.set(scheduler="synchronous"), Watch() as watch:
+        found = voxpeak.find_peaks(lazy, threshold=90)
+    assert watch.tasks < 1.5 * lazy.npartitions
+    assert_same_peaks(found, voxpeak.find_peaks(image, threshold=90))
 
 
 def test_empty_arrays_and_refusals():
