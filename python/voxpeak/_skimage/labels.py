@@ -16,6 +16,7 @@ from .._views import view_of
 from .window import Window, peak_flags, strongest, thin_parts
 
 _BATCH_VOXELS = 2**18  # few enough to stay in the cache
+_PROBES = 8
 
 
 def _unravelled(indices: Any, shape: tuple[int, ...]) -> tuple[Any, ...]:
@@ -45,9 +46,11 @@ class _Regions:
         self.origins = np.transpose([np.minimum.reduceat(at, firsts) for at in (*rows, xs)])
         lasts = [np.maximum.reduceat(at, firsts) for at in (*rows, xs + lengths - 1)]
         self.sides = np.transpose(lasts) + 1 - self.origins
-        # Whether two voxels side by side were seen to differ.
-        differs = image[(*rows, xs)] != image[(*rows, xs + (lengths > 1))]
-        self.slopes = np.logical_or.reduceat(differs, firsts)
+        # Whether two voxels side by side were seen to differ, at the starts of a few runs.
+        counts = np.diff(firsts, append=len(runs))
+        probes = firsts + counts * np.arange(_PROBES)[:, np.newaxis] // _PROBES
+        *rows, xs = (at[probes] for at in (*rows, xs))
+        self.slopes = (image[(*rows, xs)] != image[(*rows, xs + (lengths[probes] > 1))]).any(0)
 
     def batches(self, numbers: Any) -> Iterator[Any]:
         """Those whose sides are within a factor of 2, and not too many at a time."""
