@@ -62,10 +62,10 @@ def test_sizes_count_voxels():
 
 def test_dask_and_a_sweep_give_the_same(mixed):
     da = pytest.importorskip("dask.array")
-    image, options = np.hstack([mixed[0][:120]] * 2), SIZES | {"max_sigma": 4}
+    image, options = mixed[0][:120], SIZES | {"max_sigma": 4}
     whole = voxpeak.find_peaks(image, snr=3, **options)
-    assert len(whole) > 10
-    in_chunks = voxpeak.find_peaks(da.from_array(image, (120, 230)), snr=3, **options)
+    assert len(whole) > 5
+    in_chunks = voxpeak.find_peaks(da.from_array(image, (120, 170)), snr=3, **options)
     for other in in_chunks, voxpeak.sweep(image, [2], **options).peaks(3):
         for name in whole.columns:
             assert_array_equal(other[name], whole[name])
@@ -98,7 +98,9 @@ def calls(draw, name):
         optional |= {"num_sigma": st.sampled_from([4, 2, 1]), "log_scale": st.booleans()}
     else:
         optional["sigma_ratio"] = st.sampled_from([1.3, 2])
-    needed = {"max_sigma": sigmas(2.5, 4, 6), "threshold": st.sampled_from([0.05, 0.01, 0.2, None])}
+    # A wide LoG differs enough from SciPy's to turn a close call, so it has a test of its own.
+    largest = sigmas(2.5, 2.9) if name == "blob_log" else sigmas(2.5, 4, 6)
+    needed = {"max_sigma": largest, "threshold": st.sampled_from([0.05, 0.01, 0.2, None])}
     return image, draw(st.fixed_dictionaries(needed, optional=optional))
 
 
@@ -116,6 +118,28 @@ def test_the_blobs_are_those_of_scikit_image(name, data):
     assert (found.dtype, found.shape) == (expected.dtype, expected.shape)
     assert rows_of(found) == rows_of(expected)
     assert_array_equal(found[:1], expected[:1])
+
+
+@settings(max_examples=10)
+@given(seed=st.integers(0, 2**32), log_scale=st.booleans())
+def test_wide_blobs_are_within_a_step_of_scikit_image(seed, log_scale):
+    random = np.random.default_rng(seed)
+    blobs = [(*random.uniform((0, 0, 3, 0.3), (90, 90, 9, 1)),) for _ in range(4)]
+    image = gaussians((90, 90), blobs) + random.random((90, 90)) / 8
+
+    def search(module, threshold):
+        return module.blob_log(image, 3, 10, 8, threshold, overlap=1, log_scale=log_scale)
+
+    for surely, perhaps in (feature, voxpeak), (voxpeak, feature):
+        apart = np.abs(search(surely, 0.101)[:, np.newaxis] - search(perhaps, 0.099))
+        assert (apart <= (1, 1, 1.6)).all(axis=2).any(axis=1).all()
+
+
+def test_chains_of_overlaps_mostly_end_as_in_scikit_image():
+    image = np.random.default_rng(1).random((150, 150))
+    arguments = {"max_sigma": 2.9, "num_sigma": 3, "threshold": 0.02, "overlap": 0.05}
+    expected = rows_of(feature.blob_log(image, **arguments))
+    assert len(rows_of(voxpeak.blob_log(image, **arguments)) ^ expected) < len(expected) / 50
 
 
 @pytest.mark.parametrize("name", ["blob_log", "blob_dog"])

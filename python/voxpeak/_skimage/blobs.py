@@ -23,6 +23,7 @@ from .overlap import unrivalled
 Border = bool | int | tuple[int, ...]
 
 _MOST_SCALES = 1024
+_WIDE, _MOST_SIGMA = 3, 4096  # as docs/filters.md gives them
 
 
 class _Arguments:
@@ -75,11 +76,14 @@ def _leak(sigma: float) -> float:
 def _laplacian(image: Any, sigma: Any) -> Any:
     """SciPy's, negated and times the mean sigma squared.
 
-    The library's weighs each axis by its own sigma, and has taps that sum to 0.
+    The library's weighs each axis by its own sigma, and has taps that sum to 0. SciPy's are cut
+    off, and so let a little of the image through: round the voxel where the library's are cut off
+    too, and from about 4 sigma away on a wide axis, where they are not.
     """
     sigma = sigma.astype(np.float64)
     weights = (sigma.mean() / sigma) ** 2
-    response = filter(image, "gaussian", sigma)
+    leaking = np.where(sigma < _WIDE, sigma, np.minimum(3 * sigma, _MOST_SIGMA))
+    response = filter(image, "gaussian", leaking)
     response *= float(weights @ [_leak(own) for own in sigma])
     if np.all(sigma == sigma[0]):
         response += filter(image, "log", sigma)

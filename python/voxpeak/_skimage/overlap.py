@@ -1,10 +1,18 @@
-"""scikit-image's rule for blobs that overlap: the larger stays, and of equal ones the weaker."""
+"""scikit-image's rule for blobs that overlap: the larger stays, and of equal ones the weaker.
+
+A blob that has been dropped drops no other, so in a chain of overlaps the order of the pairs
+counts. scikit-image's is that of a Python set of all pairs that are near. The same set is made
+here, unless it would be very large.
+"""
 
 import itertools
 import math
 from typing import Any
 
 import numpy as np
+
+_MOST_BLOBS_IN_SET, _MOST_PAIRS_IN_SET = 20_000, 1_000_000
+_AT_ONCE = 256  # blobs, so that too many pairs show early
 
 
 def _near_pairs(few: Any, many: Any, reach: Any) -> tuple[Any, Any]:
@@ -40,6 +48,23 @@ def _shared_part(small: Any, apart: Any, axes: int) -> Any:
     return np.where(apart <= 1 - small, 1, part)
 
 
+def _in_order(pairs: list[tuple[int, int]], coords: Any, reach: float) -> list[tuple[int, int]]:
+    """As they come in a set of the pairs within reach of each other, each with its lower first."""
+    by_rows = {(min(pair), max(pair)): pair for pair in pairs}
+    near: list[tuple[int, int]] = []
+    for first in range(0, len(coords) if len(coords) <= _MOST_BLOBS_IN_SET else 0, _AT_ONCE):
+        lower, higher = _near_pairs(coords[first : first + _AT_ONCE], coords, reach)
+        lower += first
+        is_near = (lower < higher) & (
+            np.linalg.norm(coords[lower] - coords[higher], axis=1) <= reach
+        )
+        near += zip(lower[is_near].tolist(), higher[is_near].tolist(), strict=True)
+        if len(near) > _MOST_PAIRS_IN_SET:
+            near = []
+            break
+    return [by_rows[rows] for rows in {*near, *by_rows} if rows in by_rows]
+
+
 def unrivalled(coords: Any, scales: Any, sigmas: Any, overlap: float) -> Any:
     """Whether each blob stays. They come strongest first, and each scale has a row of `sigmas`."""
     (count, axes), sigmas = coords.shape, sigmas.astype(np.float64)
@@ -58,8 +83,11 @@ def unrivalled(coords: Any, scales: Any, sigmas: Any, overlap: float) -> Any:
         apart = np.linalg.norm((coords[large] - coords[small]) / radii, axis=1)
         shared = _shared_part(sizes[small] / sizes[large], apart, axes)
         rivalries.append(pairs[:, shared > overlap])
-    pairs = np.hstack(rivalries)
-    for winner, loser in pairs[:, np.argsort(-ranks[pairs[0]])].T.tolist():
+    winners, losers = np.hstack(rivalries)
+    overlaps = list(zip(winners.tolist(), losers.tolist(), strict=True))
+    if np.isin(winners, losers).any():
+        overlaps = _in_order(overlaps, coords, 2 * sigmas[scales].max() * math.sqrt(axes))
+    for winner, loser in overlaps:
         if stays[winner]:
             stays[loser] = False
     return stays
