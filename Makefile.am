@@ -46,6 +46,7 @@ include lib/cpu/local.am
 include lib/cuda/local.am
 include common/local.am
 include lib/io/local.am
+include lib/io/list/local.am
 include tools/local.am
 include python/local.am
 include tests/local.am

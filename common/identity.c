@@ -12,11 +12,19 @@ outcome file_set_add(file_set *set, file_identity file)
     return DONE;
 }
 
+outcome file_set_add_path(file_set *set, const char *path)
+{
+    struct stat status;
+    return stat(path, &status) == 0
+               ? file_set_add(set, (file_identity){status.st_dev, status.st_ino})
+               : DONE;
+}
+
 outcome file_set_add_parts(file_set *set, const vxp_file *file)
 {
     for (int64_t i = 0; file != NULL && i < file->part_count; i++)
         TRY(file_set_add(set, file->parts[i]));
-    return DONE;
+    return file != NULL ? file_set_add_path(set, file->path) : DONE;
 }
 
 bool file_set_holds(const file_set *set, const char *path)

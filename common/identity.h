@@ -16,7 +16,10 @@ typedef struct file_set {
 
 outcome file_set_add(file_set *set, file_identity file);
 
-/* Adds the parts of `file`, which may be NULL. */
+/* Adds what `path` leads to, if anything. */
+outcome file_set_add_path(file_set *set, const char *path);
+
+/* Adds the file or folder and its parts. Takes NULL too. */
 outcome file_set_add_parts(file_set *set, const vxp_file *file);
 
 /* Whether `path` leads to one of them. */

@@ -1,6 +1,7 @@
 #include "report.h"
 
 #include <ctype.h>
+#include <errno.h>
 #include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -20,6 +21,16 @@ report_log *report_current_log(void)
     return current_log;
 }
 
+report_line printable(const char *text)
+{
+    report_line line;
+    snprintf(line.text, sizeof line.text, "%s", text);
+    for (char *next = line.text; *next != '\0'; next++)
+        if (iscntrl((unsigned char)*next))
+            *next = '?';
+    return line;
+}
+
 __attribute__((format(printf, 2, 0))) static void put_line(const char *subject, const char *format,
                                                            va_list arguments, bool is_fault)
 {
@@ -30,12 +41,7 @@ __attribute__((format(printf, 2, 0))) static void put_line(const char *subject, 
     if (subject != NULL)
         snprintf(line, sizeof line, "%.4096s: ", subject);
     vsnprintf(line + strlen(line), sizeof line - strlen(line), format, arguments);
-    /* Names and metadata come from anywhere, and must neither break the line nor steer a terminal.
-     */
-    for (char *next = line; *next != '\0'; next++)
-        if (iscntrl((unsigned char)*next))
-            *next = '?';
-    log->take(log, line, is_fault);
+    log->take(log, printable(line).text, is_fault);
 }
 
 void report(const char *subject, const char *format, ...)
@@ -81,4 +87,14 @@ void *make_room(void *items, int64_t count, int64_t *room, size_t size)
     else
         *room = more;
     return grown;
+}
+
+outcome cannot_write(const char *name)
+{
+    return FAIL(name, "cannot write: %s", strerror(errno));
+}
+
+outcome flush_stream(FILE *stream, const char *name)
+{
+    return fflush(stream) == 0 && !ferror(stream) ? DONE : cannot_write(name);
 }

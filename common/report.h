@@ -5,6 +5,7 @@
 
 #include <stdatomic.h>
 #include <stdbool.h>
+#include <stdio.h>
 #include <voxpeak/voxpeak.h>
 
 #define LONGEST_REPORT 8192 /* in bytes, with a path and the closing zero */
@@ -15,6 +16,13 @@ typedef enum outcome {
     FAILED = 1,
     MISUSED = 2
 } outcome;
+
+typedef struct report_line {
+    char text[LONGEST_REPORT];
+} report_line;
+
+/* Names and metadata come from anywhere, and must neither break a line nor steer a terminal. */
+report_line printable(const char *text);
 
 typedef struct report_log report_log;
 
@@ -49,6 +57,12 @@ __attribute__((format(printf, 2, 3))) void report_fault(const char *subject, con
 
 /* The outcome of a call to the library. An argument that it refuses came from the user. */
 outcome library_outcome(const vxp_context *context, vxp_status status);
+
+/* Fails if anything written to `stream` so far was lost. */
+outcome flush_stream(FILE *stream, const char *name);
+
+/* Reports errno. */
+outcome cannot_write(const char *name);
 
 /* Zeroed memory, or NULL after a report. */
 void *allocate(int64_t count, size_t size);

@@ -3,16 +3,16 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
+#include <voxpeak/list.h>
 
 #include "commands.h"
+#include "npy_header.h"
 #include "numbers.h"
 #include "options.h"
 #include "peaks.h"
 #include "progress.h"
 #include "simulate.h"
 #include "text.h"
-#include "write/list.h"
-#include "write/npy.h"
 #include "write/picture.h"
 #include "write/preview.h"
 
@@ -123,14 +123,20 @@ static outcome find_spots(demo *job, vxp_find_options options)
 
 static outcome write_peaks(const demo *job, const output_file *output)
 {
-    list_writer *list = NULL;
-    outcome result = list_create(output, &(list_layout){.shape = SHAPE}, &list);
-    if (result == DONE)
-        result = list_add(list, job->context, job->peaks, 0);
-    if (result == DONE)
-        result = list_finish(list);
-    list_destroy(list);
-    return result;
+    vxp_list_options options = VXP_LIST_OPTIONS_INIT;
+    options.name = output->name;
+    vxp_list_source source = vxp_list_source_of(NULL);
+    source.shape = SHAPE;
+    vxp_list *list = NULL;
+    vxp_status status = vxp_list_create(fileno(output->stream), &options, &list);
+    if (status == VXP_OK)
+        status = vxp_list_begin(list, &source);
+    if (status == VXP_OK)
+        status = vxp_list_add(list, 0, job->context, job->peaks);
+    if (status == VXP_OK)
+        status = vxp_list_finish(list);
+    vxp_list_destroy(list);
+    return file_outcome(status);
 }
 
 static outcome write_volume(const demo *job, const output_file *output)

@@ -1,8 +1,11 @@
 #include "messages.h"
 
 #include <stdio.h>
+#include <string.h>
 
 #include "progress.h"
+
+static report_line subject; /* with its colon; or empty */
 
 static void print_line(report_log *log, const char *line, bool is_fault)
 {
@@ -10,12 +13,16 @@ static void print_line(report_log *log, const char *line, bool is_fault)
     (void)is_fault;
     flockfile(stderr);
     progress_erase();
-    fprintf(stderr, "voxpeak: %s\n", line);
+    const bool has_subject = strncmp(line, subject.text, strlen(subject.text)) == 0;
+    fprintf(stderr, "voxpeak: %s%s\n", has_subject ? "" : subject.text, line);
     funlockfile(stderr);
 }
 
-void messages_start(void)
+void messages_start(const char *input)
 {
+    subject.text[0] = '\0';
+    if (input != NULL)
+        snprintf(subject.text, sizeof subject.text, "%.4096s: ", printable(input).text);
     static report_log printed = {.take = print_line};
     printed.has_fault = false;
     report_to(&printed);

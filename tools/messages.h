@@ -4,7 +4,8 @@
 
 #include "report.h"
 
-/* Prints this thread's reports from now on, and the next fault even if there has been one. */
-void messages_start(void);
+/* Prints this thread's reports from now on, and the next fault even if there has been one. Each
+ * line starts with the name of `input`, unless that is NULL. */
+void messages_start(const char *input);
 
 #endif

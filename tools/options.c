@@ -1,6 +1,7 @@
 #include "options.h"
 
 #include <getopt.h>
+#include <stdlib.h>
 #include <string.h>
 
 #define MOST_OPTIONS 64
@@ -38,18 +39,12 @@ static const command_option *find_option(const command_option *table, int letter
     return NULL;
 }
 
-static outcome take_operand(const char *command, const char *word, const char **operand)
+outcome options_parse_all(const command_option *table, int argc, char **argv, void *settings,
+                          operand_list *operands)
 {
-    if (*operand != NULL)
-        return MISUSE(NULL, "%s takes one name, but \"%s\" follows \"%s\" (see voxpeak --help)",
-                      command, word, *operand);
-    *operand = word;
-    return DONE;
-}
-
-outcome options_parse(const command_option *table, int argc, char **argv, void *settings,
-                      const char **operand)
-{
+    operands->words = allocate(argc, sizeof *operands->words);
+    if (operands->words == NULL)
+        return FAILED;
     getopt_tables tables;
     make_getopt_tables(table, &tables);
     optind = 0; /* starts afresh */
@@ -59,7 +54,7 @@ outcome options_parse(const command_option *table, int argc, char **argv, void *
         if (found == -1)
             break;
         if (found == 1) {
-            TRY(take_operand(argv[0], word, operand));
+            operands->words[operands->count++] = word;
             continue;
         }
         if (found == ':')
@@ -70,8 +65,22 @@ outcome options_parse(const command_option *table, int argc, char **argv, void *
         TRY(option->parse(option, optarg, (char *)settings + option->offset));
     }
     for (int i = optind; i < argc; i++)
-        TRY(take_operand(argv[0], argv[i], operand));
+        operands->words[operands->count++] = argv[i];
     return DONE;
+}
+
+outcome options_parse(const command_option *table, int argc, char **argv, void *settings,
+                      const char **operand)
+{
+    operand_list all = {0};
+    outcome result = options_parse_all(table, argc, argv, settings, &all);
+    if (result == DONE && all.count > 1)
+        result = MISUSE(NULL, "%s takes one name, but \"%s\" follows \"%s\" (see voxpeak --help)",
+                        argv[0], all.words[1], all.words[0]);
+    if (all.count > 0)
+        *operand = all.words[0];
+    free(all.words);
+    return result;
 }
 
 void options_explain(const command_option *table, FILE *stream)

@@ -21,8 +21,18 @@ struct command_option {
     const char *help; /* one line for --help; the man page has any further lines too */
 };
 
-/* Reads the options after the command's name, argv[0], into `settings`. A command takes at most one
- * other argument, and *operand is left alone if there is none. */
+/* The arguments that are no options. Starts zeroed. */
+typedef struct operand_list {
+    const char **words; /* for free(), after a failure too */
+    int count;
+} operand_list;
+
+/* Reads the options after the command's name, argv[0], into `settings`. */
+outcome options_parse_all(const command_option *table, int argc, char **argv, void *settings,
+                          operand_list *operands);
+
+/* The same for a command that takes at most one operand. *operand is left alone if there is none.
+ */
 outcome options_parse(const command_option *table, int argc, char **argv, void *settings,
                       const char **operand);
 

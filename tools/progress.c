@@ -12,10 +12,10 @@ static const char full[] = "########################";
 
 static struct {
     bool enabled;
-    int64_t step, steps;
+    int64_t step, steps, part, parts;
     double started, drawn; /* times */
     int width;             /* of what is on the screen */
-} bar;
+} bar = {.parts = 1};
 
 double seconds_now(void)
 {
@@ -27,10 +27,17 @@ double seconds_now(void)
 void progress_start(int64_t steps)
 {
     bar.enabled = isatty(STDERR_FILENO);
-    bar.started = seconds_now();
+    if (bar.started == 0)
+        bar.started = seconds_now();
     bar.drawn = -INFINITY;
     bar.step = 0;
     bar.steps = steps;
+}
+
+void progress_set_part(int64_t part, int64_t parts)
+{
+    bar.part = part;
+    bar.parts = parts;
 }
 
 void progress_end_step(void)
@@ -54,7 +61,8 @@ void progress_show(double fraction)
     if (now - bar.drawn < SECONDS_BETWEEN_DRAWINGS)
         return;
     bar.drawn = now;
-    const double done = ((double)bar.step + fraction) / (double)bar.steps;
+    const double of_part = ((double)bar.step + fraction) / (double)bar.steps;
+    const double done = ((double)bar.part + of_part) / (double)bar.parts;
     const int length = sizeof full - 1;
     flockfile(stderr); /* a thread that reads may be reporting a fault */
     blank();

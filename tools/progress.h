@@ -10,6 +10,9 @@ double seconds_now(void);
  * then nothing is drawn. */
 void progress_start(int64_t steps);
 
+/* Says that the work which starts next is one of so many parts of the whole, counted from 0. */
+void progress_set_part(int64_t part, int64_t parts);
+
 void progress_end_step(void);
 
 /* Says that `fraction` of the step is done, from 0 to 1. Call it as often as you like, from one

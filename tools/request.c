@@ -7,7 +7,7 @@
 #include "footprint.h"
 #include "numbers.h"
 
-static outcome check_place(const char *path, const char *name, int64_t place, int64_t count)
+outcome check_place(const char *path, const char *name, int64_t place, int64_t count)
 {
     if (place >= count)
         return MISUSE(path, "--%s is %lld, but the file has %lld, counted from 0", name,
@@ -27,7 +27,6 @@ static outcome choose_channel_and_frames(const find_settings *settings, const vx
     request->channel = settings->channel == NOT_GIVEN ? 0 : settings->channel;
     request->first_frame = settings->frame == NOT_GIVEN ? 0 : settings->frame;
     request->frame_count = settings->frame == NOT_GIVEN ? image->frames : 1;
-    TRY(check_place(image->path, "channel", request->channel, image->channels));
     return check_place(image->path, "frame", request->first_frame, image->frames);
 }
 
@@ -44,7 +43,7 @@ static outcome choose_window(const find_settings *settings, search_request *requ
     vxp_find_options *options = &request->options;
     TRY(spread_counts("radius", &settings->radius, request->axes, &options->radius));
     TRY(footprint_make(&settings->footprint, request->axes, request->spacing, &request->world,
-                       &request->footprint, &request->footprint_files));
+                       &request->footprint, &request->read));
     const vxp_int3 radius = options->radius;
     bool has_neighbours = radius.x > 0 || radius.y > 0 || (request->axes == 3 && radius.z > 0);
     if (request->footprint.data != NULL) {
@@ -194,5 +193,5 @@ void request_release(search_request *request)
 {
     maps_close(&request->maps);
     free(request->footprint.data);
-    free(request->footprint_files.files);
+    free(request->read.files);
 }

@@ -16,9 +16,12 @@ typedef struct search_request {
     bool distance_has_unit;
     vxp_find_options options; /* all but the mask */
     vxp_array footprint;
-    file_set footprint_files;
+    file_set read;  /* the footprint's files, for others to add theirs to */
     file_maps maps; /* for maps_open() to fill */
 } search_request;
+
+/* Refuses a choice of --channel or --frame that the file does not have. */
+outcome check_place(const char *path, const char *name, int64_t place, int64_t count);
 
 /* Reads nothing from the image. Release the request after a failure too. */
 outcome request_make(const find_settings *settings, const vxp_file *image, search_request *request);

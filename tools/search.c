@@ -16,14 +16,10 @@ static void share_limits(const file_search *search)
 }
 
 outcome search_open(const find_settings *settings, vxp_file *image, const search_request *request,
-                    file_search *search)
+                    vxp_context *context, file_search *search)
 {
-    *search = (file_search){.image = image, .channel = request->channel, .maps = &request->maps};
-    TRY(library_outcome(NULL, vxp_context_create(settings->backend, &search->context)));
-    TRY(library_outcome(search->context,
-                        vxp_context_set_threads(search->context, (int)settings->threads)));
-    TRY(library_outcome(search->context,
-                        vxp_context_set_memory_limit(search->context, settings->memory)));
+    *search = (file_search){
+        .context = context, .image = image, .channel = request->channel, .maps = &request->maps};
     if (settings->mask != NULL)
         TRY(mask_open("mask", settings->mask, image, &search->mask));
     share_limits(search);
@@ -128,5 +124,4 @@ void search_close(file_search *search)
 {
     vxp_peaks_destroy(search->peaks);
     vxp_file_close(search->mask);
-    vxp_context_destroy(search->context);
 }

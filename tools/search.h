@@ -18,9 +18,9 @@ typedef struct file_search {
     report_log *log;   /* for the threads that read it */
 } file_search;
 
-/* Close it after a failure too. */
+/* It borrows the context. Close it after a failure too. */
 outcome search_open(const find_settings *settings, vxp_file *image, const search_request *request,
-                    file_search *search);
+                    vxp_context *context, file_search *search);
 
 /* Whether several threads may read the image, the mask and the maps at once. */
 bool search_is_cached(const file_search *search);

@@ -1,10 +1,11 @@
 #include "settings.h"
 
+#include <stdlib.h>
 #include <string.h>
 #include <strings.h>
+#include <unistd.h>
 
 #include "text.h"
-#include "write/list.h"
 
 #define FIELD(name) offsetof(find_settings, name)
 #define BALL "ball:"
@@ -46,6 +47,23 @@ static outcome option_blank(const command_option *option, const char *text, void
     if (word < 0 && !parse_real(plain_word(text).text, &blank->value))
         return MISUSE(NULL, "--%s takes a number, auto or none, not \"%.100s\"", option->name,
                       text);
+    return DONE;
+}
+
+static outcome option_channels(const command_option *option, const char *text, void *field)
+{
+    channel_list *channels = field;
+    const int count = parse_count_list(text, channels->each, MOST_CHANNELS);
+    if (count == 0)
+        return MISUSE(
+            NULL, "--%s takes a whole number, 0 or more, or up to %d such as 0,2, not \"%.100s\"",
+            option->name, MOST_CHANNELS, text);
+    for (int i = 0; i < count; i++)
+        for (int other = 0; other < i; other++)
+            if (channels->each[other] == channels->each[i])
+                return MISUSE(NULL, "--%s has %lld twice", option->name,
+                              (long long)channels->each[i]);
+    channels->count = count;
     return DONE;
 }
 
@@ -152,7 +170,8 @@ const command_option find_options[] = {
      "strongest first, or by place (value)"},
     {"spacing", 0, "Z,Y,X", option_lengths, FIELD(spacing),
      "a voxel's size, in um or with a unit (the file's)"},
-    {"channel", 0, "C", option_count, FIELD(channel), "the channel to search, counted from 0"},
+    {"channel", 0, "C", option_channels, FIELD(channels),
+     "the channel to search, counted from 0, or several, as 0,2"},
     {"frame", 0, "N", option_count, FIELD(frame), "one time point, counted from 0 (each in turn)"},
     {"slices", 0, NULL, option_flag, FIELD(slices), "search each plane as an image of its own"},
     {"axes", 0, "AXES", option_axes, FIELD(reading),
@@ -251,9 +270,21 @@ static outcome check_scales(const find_settings *settings)
                                                  : MISUSE(NULL, "--overlap needs --max-sigma");
 }
 
+/* As in --radius 3 8, which must not search with a radius of 3. */
+static outcome check_stray_numbers(const operand_list *inputs)
+{
+    for (int i = 0; inputs->count > 1 && i < inputs->count; i++) {
+        double number = 0;
+        const char *word = inputs->words[i];
+        if (parse_real(word, &number) && access(word, F_OK) != 0)
+            return MISUSE(NULL, "\"%s\" follows no option, and is no file: a value takes commas, not spaces", word);
+    }
+    return DONE;
+}
+
 static outcome check_settings(const find_settings *settings)
 {
-    if (settings->input == NULL)
+    if (settings->inputs.count == 0)
         return MISUSE(NULL, "find needs a file to search (see voxpeak --help)");
     if (settings->threads > VXP_MAX_THREADS)
         return MISUSE(NULL, "--threads takes at most %d", VXP_MAX_THREADS);
@@ -293,9 +324,15 @@ outcome settings_parse(int argc, char **argv, find_settings *settings)
                                 .top_per_label = INT64_MAX,
                                 .channel = NOT_GIVEN,
                                 .frame = NOT_GIVEN};
-    TRY(options_parse(find_options, argc, argv, settings, &settings->input));
+    TRY(options_parse_all(find_options, argc, argv, settings, &settings->inputs));
+    TRY(check_stray_numbers(&settings->inputs));
     TRY(check_settings(settings));
     TRY(choose_filter(settings));
     TRY(check_scales(settings));
     return check_fit(settings);
+}
+
+void settings_release(find_settings *settings)
+{
+    free(settings->inputs.words);
 }

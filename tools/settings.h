@@ -6,6 +6,16 @@
 #include "values.h"
 
 #define NOT_GIVEN (-1)
+#define MOST_CHANNELS 256
+
+/* In the order of vxp_list_format. napari's files end in .csv. */
+#define LIST_EXTENSIONS "csv|tsv|npy|star"
+#define LIST_FORMATS LIST_EXTENSIONS "|napari"
+
+typedef struct channel_list {
+    int64_t each[MOST_CHANNELS];
+    int count;
+} channel_list;
 
 /* A file or a ball, or neither. */
 typedef struct footprint_setting {
@@ -30,7 +40,9 @@ typedef struct blank_setting {
 } blank_setting;
 
 typedef struct find_settings {
-    const char *input;
+    operand_list inputs;
+    channel_list channels;
+    const char *input;  /* of one search, as is `channel` */
     const char *output; /* NULL for standard output */
     const char *name;
     const char *preview;
@@ -62,7 +74,7 @@ typedef struct find_settings {
     blank_setting blank;
     double norm;
     int64_t top, top_per_label;
-    int format; /* a list_format, or NOT_GIVEN */
+    int format; /* a vxp_list_format, or NOT_GIVEN */
     int ties;
     int refine;
     int background;
@@ -80,7 +92,9 @@ typedef struct find_settings {
 
 extern const command_option find_options[];
 
+/* Release them after a failure too. */
 outcome settings_parse(int argc, char **argv, find_settings *settings);
+void settings_release(find_settings *settings);
 
 /* The option that asks for a filter, without its dashes. */
 const char *filter_name(vxp_filter filter);

@@ -9,11 +9,13 @@
 #include "numbers.h"
 #include "text.h"
 
+#define MOST_PARTS 256
+
 /* A value in plain characters, cut at its commas. */
 typedef struct value_parts {
-    char text[256];
-    int count; /* 0 if there is too much text, or more than three parts */
-    const char *parts[3];
+    char text[2048];
+    int count; /* 0 if there is too much text, or too many parts */
+    const char *parts[MOST_PARTS];
 } value_parts;
 
 static outcome refuse(const command_option *option, const char *text, const char *expected)
@@ -57,7 +59,7 @@ static char *strip_brackets(char *text)
     return text + 1;
 }
 
-static void split(const char *text, value_parts *value)
+static void split_into(const char *text, int most, value_parts *value)
 {
     *value = (value_parts){0};
     if (strlen(text) >= sizeof value->text)
@@ -65,10 +67,25 @@ static void split(const char *text, value_parts *value)
     for (char *end = value->text; *text != '\0'; end++)
         *end = take_plain_character(&text);
     char *rest = strip_brackets(trim(value->text));
-    while (rest != NULL && value->count < 3)
+    while (rest != NULL && value->count < smaller(most, MOST_PARTS))
         value->parts[value->count++] = trim(strsep(&rest, ","));
     if (rest != NULL)
         value->count = 0;
+}
+
+static void split(const char *text, value_parts *value)
+{
+    split_into(text, 3, value);
+}
+
+int parse_count_list(const char *text, int64_t *counts, int most)
+{
+    value_parts value;
+    split_into(text, most, &value);
+    for (int i = 0; i < value.count; i++)
+        if (!parse_count(value.parts[i], &counts[i]))
+            return 0;
+    return value.count;
 }
 
 value_word plain_word(const char *text)

@@ -30,6 +30,9 @@ option_parser option_counts;  /* per_axis */
 option_parser option_lengths; /* per_axis: finite and not negative, with or without a unit */
 option_parser option_length;  /* the same, with one number */
 
+/* Returns how many whole numbers there are; 0 for anything else, or for more than `most`. */
+int parse_count_list(const char *text, int64_t *counts, int most);
+
 typedef struct value_word {
     char text[32];
 } value_word;

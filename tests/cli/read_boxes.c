@@ -74,7 +74,7 @@ static bool take_choice(const char *text, image_choice *choice)
 
 int main(int argc, char **argv)
 {
-    messages_start();
+    messages_start(NULL);
     int64_t boxes = 40;
     reader_options options = {0};
     while (argc > 2 && take_choice(argv[argc - 1], &options.choice))

@@ -50,6 +50,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
         check_request(&settings, 1);
         check_request(&settings, 3);
     }
+    settings_release(&settings);
     while (count > 2)
         free(words[--count]);
     free(text);

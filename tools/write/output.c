@@ -13,7 +13,7 @@
 #define NOT_PLANES "csv|tsv|txt|star|png"
 
 /* Static, for the signal handler. An empty one is free. */
-static char drafts[MOST_OUTPUTS][PATH_MAX + sizeof DRAFT_NAME];
+static char drafts[MOST_OUTPUTS][sizeof(path_text)];
 
 static void drop_drafts_and_die(int number)
 {
@@ -49,21 +49,12 @@ static const char *last_name(const char *path)
     return slash != NULL ? slash + 1 : path;
 }
 
-typedef struct path_text {
-    char text[sizeof *drafts];
-} path_text;
-
 /* The path of `name` in the folder that holds `path`. */
 static path_text beside(const char *path, const char *name)
 {
     path_text joined;
     snprintf(joined.text, sizeof joined.text, "%.*s%s", (int)(last_name(path) - path), path, name);
     return joined;
-}
-
-outcome cannot_write(const char *name)
-{
-    return FAIL(name, "cannot write: %s", strerror(errno));
 }
 
 static void forget_draft(output_file *output, bool remove)
@@ -109,7 +100,7 @@ static bool names_a_descriptor(const char *path)
     return strncmp(path, "/dev/fd/", strlen("/dev/fd/")) == 0 || strcmp(path, "/dev/stderr") == 0;
 }
 
-outcome output_open(const char *path, output_file *output)
+outcome output_locate(const char *path, output_file *output)
 {
     *output = (output_file){.path = path, .name = path};
     if (strcmp(path, "-") == 0 || same_file(path, "/dev/stdout")) {
@@ -124,15 +115,33 @@ outcome output_open(const char *path, output_file *output)
         if (lstat(path, &existing) == 0)
             return FAIL(path, "cannot write: this is a link to a file that does not exist");
         snprintf(output->target, sizeof output->target, "%s", path);
-        return open_draft(output, mode_of_new_files());
+        return DONE;
     }
-    if (!S_ISREG(existing.st_mode) || names_a_descriptor(path)) {
+    if (S_ISREG(existing.st_mode) && !names_a_descriptor(path) &&
+        realpath(path, output->target) == NULL)
+        return cannot_write(path);
+    return DONE;
+}
+
+path_text output_folder(const output_file *output)
+{
+    return beside(output->target, ".");
+}
+
+outcome output_open(const char *path, output_file *output)
+{
+    TRY(output_locate(path, output));
+    if (output->stream != NULL)
+        return DONE;
+    if (output->target[0] == '\0') {
         output->stream = fopen(path, "a");
         return output->stream != NULL ? DONE : cannot_write(path);
     }
-    if (access(path, W_OK) != 0 || realpath(path, output->target) == NULL)
-        return cannot_write(path);
-    return open_draft(output, existing.st_mode & 0777);
+    struct stat existing;
+    if (stat(path, &existing) != 0)
+        return open_draft(output, mode_of_new_files());
+    return access(path, W_OK) == 0 ? open_draft(output, existing.st_mode & 0777)
+                                   : cannot_write(path);
 }
 
 /* The place of the path's extension in `extensions`, or -1; and 0 if it has none. */
@@ -142,14 +151,12 @@ static int find_extension(const char *extensions, const char *path)
     return dot != NULL ? find_choice(extensions, dot + 1) : 0;
 }
 
-outcome output_spare(const output_file *output, const char *input, const file_set *files)
+outcome output_spare(const output_file *output, const file_set *read)
 {
-    if (input == NULL)
-        return DONE;
-    if (file_set_holds(files, output->stream == stdout ? "/dev/stdout" : output->path))
+    if (file_set_holds(read, output->stream == stdout ? "/dev/stdout" : output->path))
         return MISUSE(output->name, "the output would replace an input");
-    if (output->draft != NULL && find_extension(NOT_PLANES, output->target) < 0 &&
-        same_file(beside(output->target, ".").text, input))
+    if (output->target[0] != '\0' && find_extension(NOT_PLANES, output->target) < 0 &&
+        file_set_holds(read, output_folder(output).text))
         return MISUSE(output->name, "the output would lie among the planes of an input");
     return DONE;
 }
@@ -159,7 +166,7 @@ outcome output_keep_apart(const output_file *output, const output_file *other)
     if (output->stream == other->stream ||
         (output->draft != NULL && other->draft != NULL &&
          strcmp(last_name(output->target), last_name(other->target)) == 0 &&
-         same_file(beside(output->target, ".").text, beside(other->target, ".").text)))
+         same_file(output_folder(output).text, output_folder(other).text)))
         return MISUSE(output->name, "two outputs would go here: give each a name of its own");
     return DONE;
 }
@@ -173,14 +180,9 @@ outcome output_format(const output_file *output, const char *option, const char 
     return DONE;
 }
 
-outcome output_flush(FILE *stream, const char *name)
-{
-    return fflush(stream) == 0 && !ferror(stream) ? DONE : cannot_write(name);
-}
-
 static outcome close_stream(output_file *output, outcome so_far)
 {
-    outcome result = so_far == DONE ? output_flush(output->stream, output->name) : so_far;
+    outcome result = so_far == DONE ? flush_stream(output->stream, output->name) : so_far;
     if (result == DONE && output->draft != NULL && fsync(fileno(output->stream)) != 0)
         result = cannot_write(output->name);
     if (output->stream != stdout && fclose(output->stream) != 0 && result == DONE)

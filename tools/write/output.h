@@ -17,12 +17,22 @@ typedef struct output_file {
     char *draft;           /* the name that it has until then */
 } output_file;
 
-/* "-" means standard output. A file is written under another name until it is closed. */
+typedef struct path_text {
+    char text[PATH_MAX + 32];
+} path_text;
+
+/* Finds where an output would go, and opens nothing. "-" means standard output. */
+outcome output_locate(const char *path, output_file *output);
+
+/* That of its target. */
+path_text output_folder(const output_file *output);
+
+/* A file is written under another name until it is closed. */
 outcome output_open(const char *path, output_file *output);
 
-/* Refuses an output that is one of the `files` of `input`, which may be NULL. Inside the folder
- * `input`, it refuses names that are, or could be taken for, those of planes. */
-outcome output_spare(const output_file *output, const char *input, const file_set *files);
+/* Refuses an output that is one of the files that are `read`. Inside a folder that is, it refuses
+ * names that are, or could be taken for, those of planes. */
+outcome output_spare(const output_file *output, const file_set *read);
 
 /* Refuses an output that goes to the same place as `other`, which need not be open. */
 outcome output_keep_apart(const output_file *output, const output_file *other);
@@ -34,11 +44,5 @@ outcome output_format(const output_file *output, const char *option, const char 
 /* Closes those that are open. If `so_far` is DONE and all of them were written in full, it puts
  * them in their places, and otherwise drops them. Returns the outcome of the whole. */
 outcome output_close(output_file *outputs, int count, outcome so_far);
-
-/* Fails if anything written to `stream` so far was lost. */
-outcome output_flush(FILE *stream, const char *name);
-
-/* Reports errno. */
-outcome cannot_write(const char *name);
 
 #endif

@@ -1,6 +1,6 @@
-/* NumPy's .npy files. */
-#ifndef TOOLS_WRITE_NPY_H
-#define TOOLS_WRITE_NPY_H
+/* The header of NumPy's .npy files. */
+#ifndef COMMON_NPY_HEADER_H
+#define COMMON_NPY_HEADER_H
 
 #include <stdio.h>
 #include <voxpeak/voxpeak.h>
