@@ -2,6 +2,8 @@
 
 from ._abi import library as _library
 from ._dense import filter, local_max3
+from ._file import File
+from ._file import open as open  # but not in __all__, where it would hide Python's own
 from ._find import find_peaks
 from ._fit import fit
 from ._lists import release_memory
@@ -14,6 +16,7 @@ from ._sweep import Sweep, sweep
 __version__: str = _library.vxp_version().decode()
 
 __all__ = [
+    "File",
     "Peaks",
     "Sweep",
     "blob_dog",

@@ -13,7 +13,7 @@ MAX_AXES = 8
 SWEEP_LEVELS = 80
 MEMORY_HOST, MEMORY_DEVICE = 0, 2
 MAP_THRESHOLD, MAP_LABELS, MAP_SAMPLES = range(3)
-ERROR_MEMORY, ERROR_DEVICE = 2, 4
+ERROR_ARGUMENT, ERROR_MEMORY, ERROR_DEVICE, ERROR_READ = 1, 2, 4, 6
 
 # Each is in the order of its enum.
 Filter = Literal["gaussian", "dog", "log"]
@@ -151,6 +151,23 @@ class Bytes(ctypes.Structure):
 
 
 CancelFunction = ctypes.CFUNCTYPE(c_int, c_void_p)
+ProgressFunction = ctypes.CFUNCTYPE(c_int, c_void_p, c_double)
+ReadFunction = ctypes.CFUNCTYPE(c_int, c_void_p, POINTER(c_int64), POINTER(Array))
+ReadMapFunction = ctypes.CFUNCTYPE(c_int, c_void_p, c_int, POINTER(c_int64), POINTER(Array))
+
+
+class Reader(ctypes.Structure):
+    _fields_ = (
+        ("size", c_uint64),
+        ("user", c_void_p),
+        ("read", ReadFunction),
+        ("read_mask", ReadFunction),
+        ("progress", ProgressFunction),
+        ("grain", Sides),
+        ("parallel", c_int64),
+        ("read_map", ReadMapFunction),
+    )
+
 
 _bytes = POINTER(Bytes)
 _handle, _status, _array = c_void_p, c_int, POINTER(Array)
@@ -166,6 +183,9 @@ _PROTOTYPES: dict[str, tuple[Any, ...]] = {
     "vxp_context_error": (c_char_p, _handle),
     "vxp_context_set_cancel": (_status, _handle, CancelFunction, c_void_p),
     "vxp_context_set_threads": (_status, _handle, c_int),
+    "vxp_context_threads": (c_int, _handle),
+    "vxp_context_set_memory_limit": (_status, _handle, c_int64),
+    "vxp_context_memory_limit": (c_int64, _handle),
     "vxp_array_allocate": (_status, _handle, _array, c_int, _array),
     "vxp_array_release": (None, _array),
     "vxp_array_copy": (_status, _handle, _array, _array),
@@ -175,6 +195,7 @@ _PROTOTYPES: dict[str, tuple[Any, ...]] = {
     "vxp_local_max3": (_status, _handle, _array, Int3, c_double, _array),
     "vxp_find_peaks": (_status, *_search, POINTER(_handle)),
     "vxp_find_peaks_into": (_status, *_search, _handle),
+    "vxp_find_peaks_streamed": (_status, *_search, POINTER(Reader), POINTER(_handle)),
     "vxp_fit": (_status, _handle, _array, _array, POINTER(FindOptions), POINTER(_handle)),
     "vxp_peaks_are_selectable": (c_int, _handle),
     "vxp_select_peaks": (_status, _handle, _handle, POINTER(FindOptions), POINTER(_handle)),
@@ -207,23 +228,23 @@ _PROTOTYPES: dict[str, tuple[Any, ...]] = {
 }
 
 
-def _load() -> ctypes.CDLL:
+def load(file: str, prototypes: dict[str, tuple[Any, ...]]) -> ctypes.CDLL:
     folder = os.environ.get("VOXPEAK_LIBRARY_DIR") or Path(__file__).with_name("lib")
     try:
         # The library looks for its CUDA module beside itself only if its path is absolute.
-        loaded = ctypes.CDLL(str(Path(folder, "libvoxpeak.so").absolute()))
+        loaded = ctypes.CDLL(str(Path(folder, file).absolute()))
     except OSError as error:
         raise ImportError(
             f"voxpeak's C library does not load: {error}. Install the package with pip, or set "
-            "VOXPEAK_LIBRARY_DIR to a folder that holds libvoxpeak.so."
+            f"VOXPEAK_LIBRARY_DIR to a folder that holds {file}."
         ) from None
-    for name, (result, *arguments) in _PROTOTYPES.items():
+    for name, (result, *arguments) in prototypes.items():
         function = getattr(loaded, name)
         function.restype, function.argtypes = result, arguments
     return loaded
 
 
-library = _load()
+library = load("libvoxpeak.so", _PROTOTYPES)
 
 _type_names = itertools.takewhile(bool, map(library.vxp_type_name, itertools.count(1)))
 TYPES = {name.decode(): number for number, name in enumerate(_type_names, 1)}

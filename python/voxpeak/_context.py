@@ -12,7 +12,7 @@ from ._abi import ERROR_DEVICE, ERROR_MEMORY, CancelFunction, library
 _ERRORS: dict[int, type[Exception]] = {ERROR_MEMORY: MemoryError, ERROR_DEVICE: RuntimeError}
 
 
-def _error(status: int, handle: ctypes.c_void_p | None) -> Exception:
+def error_of(status: int, handle: ctypes.c_void_p | None) -> Exception:
     message = library.vxp_context_error(handle).decode(errors="replace")
     return _ERRORS.get(status, ValueError)(message)
 
@@ -44,7 +44,7 @@ class Context:
             raise TypeError(f"backend is {backend!r}, but must be a name such as 'cpu' or 'cuda'")
         name = None if backend is None else backend.encode()
         if status := library.vxp_context_create(name, self.handle):
-            raise _error(status, None)
+            raise error_of(status, None)
         library.vxp_context_set_threads(self.handle, threads)
         if gets_signals:
             watcher = _watch(self.raised)
@@ -91,7 +91,7 @@ def call(
         raise context.raised.pop()  # its watcher has ended, so the context is not kept
     try:
         if status:
-            raise _error(status, context.handle)
+            raise error_of(status, context.handle)
     finally:
         pool[kind].append(context)
 

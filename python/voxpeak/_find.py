@@ -5,12 +5,16 @@ import operator
 from collections.abc import Mapping
 from typing import Any, Literal
 
+import numpy as np
+
 from ._abi import Background, Filter, Noise, Order, Refine, Ties
+from ._file import File, is_path, open
 from ._homes import module_of
 from ._lists import list_peaks
 from ._masked import with_holes, with_own_mask
 from ._options import PerAxisFloat, PerAxisInt, find_options
 from ._peaks import Peaks
+from ._stream import Progress, search_file
 from ._views import View, view_of
 from ._wrappers import unwrap
 
@@ -51,6 +55,9 @@ def find_peaks(
     sample: Mapping[str, Any] | None = None,
     order: Order = "value",
     batch: bool = False,
+    channel: int | None = None,
+    memory: int | str | None = None,
+    progress: Progress = None,
     backend: str | None = None,
 ) -> Peaks:
     """Finds the voxels that are above a threshold, and that nothing in their window beats.
@@ -61,7 +68,9 @@ def find_peaks(
     Args:
         image: 1 to 3 axes, from NumPy, CuPy, PyTorch, JAX or Dask, or anything that
             `numpy.asarray` takes. A voxel that is NaN or masked is never a peak, and never beats
-            one.
+            one. Or a file, as a path or from `voxpeak.open`, which is read in blocks. Its frames
+            are a batch, its spacing and its place in space add columns, and its `mask`, `labels`
+            and the like may be files too.
         radius: The window reaches this many voxels, per axis.
         threshold: Peaks are strictly above the highest of this and the next two. With none of
             them, they are above the lowest value. It is a number, or an array with one for each
@@ -108,6 +117,11 @@ def find_peaks(
         sample: Up to 16 arrays, whose values at the peaks' voxels become columns of these names.
         order: By "value", strongest first, or by rising "index".
         batch: One more axis, in front, counts items that are searched apart.
+        channel: For a file: the channel to search, counted from 0, if it has several.
+        memory: For a file: the most that the search may use, in bytes or as "512M" or "2G". By
+            default, half of what the machine, the container or the job has.
+        progress: For a file: whether to draw a bar; by default, on a terminal or in a notebook. Or
+            a function, which is told the share that is done.
         backend: "cpu", "cuda", "cuda:N", or "auto" for whichever should be quicker. By default,
             $VOXPEAK_BACKEND or "auto". The result is the same, and lies where the image does.
     """
@@ -115,13 +129,19 @@ def find_peaks(
 
 
 _DEFAULTS = (object(), *(find_peaks.__kwdefaults__ or {}).values())  # the image has none
+_OF_FILES = frozenset(("channel", "memory", "progress"))
 
 
 def _search_any(arguments: dict[str, Any]) -> Peaks:
     # Converting the options that were left alone would take as long as a small search.
     is_given = map(operator.is_not, arguments.values(), _DEFAULTS)
     given = dict(itertools.compress(arguments.items(), is_given))
-    image = unwrap(given.pop("image"))
+    image = given.pop("image")
+    if image.__class__ is not np.ndarray and (is_path(image) or isinstance(image, File)):
+        return search_file(image if isinstance(image, File) else open(image), **given)
+    if not _OF_FILES.isdisjoint(given):
+        raise TypeError(f"{min(_OF_FILES & given.keys())} is for a file, but the image is an array")
+    image = unwrap(image)
     module = module_of(image.__class__)
     if module == "numpy.ma":
         given["mask"] = with_own_mask(image, given.get("mask"))
@@ -130,11 +150,15 @@ def _search_any(arguments: dict[str, Any]) -> Peaks:
     elif module == "dask.array":
         from ._dask import search_chunks
 
-        return search_chunks(image, **given)
+        peaks = search_chunks(image, **given)
+        peaks._shape = image.shape
+        return peaks
     return search(view_of(image, "image"), **given)
 
 
 def search(image: View, backend: str | None = None, **given: Any) -> Peaks:
     options = find_options(given, image.axes)
     peak_list = list_peaks(image, options, backend)
-    return Peaks(peak_list, image.home, image.axes, given)
+    peaks = Peaks(peak_list, image.home, image.axes, given)
+    peaks._shape = image.elements.shape
+    return peaks

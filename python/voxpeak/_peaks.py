@@ -4,6 +4,7 @@ import copy
 import ctypes
 import functools
 import math
+import os
 import weakref
 from collections.abc import Callable
 from typing import Any, Generic, TypeVar, overload
@@ -11,10 +12,14 @@ from typing import Any, Generic, TypeVar, overload
 import numpy as np
 
 from ._abi import library
+from ._file import Path
 from ._homes import Home
+from ._io_abi import ListFormat
 from ._lists import PeakList, spare_lists
 from ._options import per_axis, real
 from ._rows import column_of, rows_of, take
+from ._save import format_of, save
+from ._source import Source, derived_column, records_of, source_of_array
 from ._views import as_numpy, from_numpy, view_of
 
 Value = TypeVar("Value")
@@ -75,6 +80,11 @@ class Peaks:
     __module__ = "voxpeak"  # pickles name it, and must outlast this file's name
 
     __iter__ = None  # or Python would go through __getitem__, and make a list of each peak
+
+    # What was searched, as far as that is known.
+    _shape: tuple[int, ...] | None = None
+    _source: Source | None = None
+    _world: tuple[str, ...] = ()
 
     def __init__(
         self, peak_list: PeakList, home: Home, image_axes: int, given: dict[str, Any]
@@ -203,6 +213,18 @@ class Peaks:
         voxels = view_of(self._along(axis), "a column")
         return from_numpy(voxels.home, as_numpy(voxels) * step)
 
+    def _records(self) -> Any:
+        return records_of(*map(_on_host, (self.items, self.positions, self.values)))
+
+    def _described(self) -> Source:
+        if self._source is not None:
+            return self._source
+        shape = (2,) * self._axes if self._shape is None else self._shape[self._batch :]
+        return source_of_array(shape, self._spacing, self._batch)
+
+    def _in_the_world(self, name: str) -> Any:
+        return derived_column(self._described(), name, self._records())
+
     def _readers(self, derived: bool = True) -> dict[str, Callable[[], Any]]:
         """What gives each column. `derived` adds those that only restate others."""
         axes = list(enumerate(self._axis_names()))
@@ -214,9 +236,10 @@ class Peaks:
         if derived and self._spacing is not None:
             for (axis, name), step in zip(axes, self._spacing, strict=True):
                 readers[f"{name}_um"] = functools.partial(self._in_micrometres, axis, step)
-        return readers | {
-            name: functools.partial(self._further.get, name) for name in self._further
-        }
+        readers |= {name: functools.partial(self._further.get, name) for name in self._further}
+        if derived:
+            readers |= {name: functools.partial(self._in_the_world, name) for name in self._world}
+        return readers
 
     @property
     def columns(self) -> tuple[str, ...]:
@@ -272,6 +295,27 @@ class Peaks:
         import pandas
 
         return pandas.DataFrame({name: _on_host(read()) for name, read in self._readers().items()})
+
+    def save(
+        self, path: Path, *, format: ListFormat | None = None, name: str | None = None
+    ) -> None:
+        """Writes the file that the command would for these peaks, whole or not at all.
+
+        Args:
+            path: Its extension gives the format: .csv, .tsv, .npy or .star.
+            format: One of those, or "napari", in place of what the extension says.
+            name: The tomogram's or micrograph's in a STAR file; by default, from the file searched.
+        """
+        kind = format_of(os.fsdecode(path), format)
+        is_centred = kind == "star" and self._axes == 3 and self._spacing is not None
+        if is_centred and self._source is None and self._shape is None:
+            raise ValueError("a STAR file needs the volume's shape, which these peaks do not know")
+        further = {column: _on_host(array) for column, array in self._further.items()}
+        save(path, kind, name, self._described(), self._records(), further)
+
+    def _of_the_image(self) -> dict[str, Any]:
+        """The members that other peaks of the same image share."""
+        return {name: getattr(self, name) for name in ("_shape", "_source", "_spacing", "_world")}
 
     def __repr__(self) -> str:
         shown = 5

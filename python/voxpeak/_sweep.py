@@ -10,6 +10,7 @@ import numpy as np
 from . import _abi
 from ._abi import library
 from ._context import call
+from ._file import is_path, open
 from ._find import find_peaks
 from ._lists import PeakList, spare_lists
 from ._options import find_options, real
@@ -72,7 +73,16 @@ def _peaks_from(image: Any, lowest: float, options: dict[str, Any]) -> Callable[
     given = {name: options[name] for name in _OF_SELECTING if name in options}
     # A GPU's candidates cross to the host once, and not for each level.
     kept = _select(found._list, at_lowest, axes)
-    return lambda snr: Peaks(_select(kept, given | {"snr": snr}, axes), home, axes, options)
+    batch, of_the_image = {"batch": found._batch}, found._of_the_image()  # a file's frames are one
+
+    def peaks_at(snr: float) -> Peaks:
+        peaks = Peaks(
+            _select(kept, given | batch | {"snr": snr}, axes), home, axes, options | batch
+        )
+        vars(peaks).update(of_the_image)
+        return peaks
+
+    return peaks_at
 
 
 def _round_levels(image: Any, lowest: Any) -> list[float]:
@@ -94,6 +104,8 @@ def sweep(image: Any, levels: Iterable[float] | None = None, **options: Any) -> 
             large that its noise would fill the memory with candidates.
         **options: Those of `find_peaks`.
     """
+    if is_path(image):
+        image = open(image)
     if levels is None:
         numbers = _round_levels(image, options.get("snr"))
     elif options.get("snr") is not None:

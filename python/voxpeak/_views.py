@@ -49,7 +49,9 @@ def view_of(array: Any, name: str) -> View:
         raise TypeError(f"{name} cannot be read: {error}") from None
     except TypeError:
         if isinstance(array, (str, os.PathLike)):
-            raise TypeError(f"{name} is {array!r}, but must be an array: read the file") from None
+            raise TypeError(
+                f"{name} is {array!r}, but must be an array: give it to voxpeak.open"
+            ) from None
         raise
 
 

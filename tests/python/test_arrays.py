@@ -85,8 +85,8 @@ def test_masks_and_footprints_of_any_type(dtype):
 
 def test_a_files_name_is_refused(tmp_path):
     for name in ("spots.tif", tmp_path / "spots.tif"):
-        with pytest.raises(TypeError, match="but must be an array: read the file"):
-            voxpeak.find_peaks(name)
+        with pytest.raises(TypeError, match=r"but must be an array: give it to voxpeak\.open"):
+            voxpeak.local_max3(name)
 
 
 @pytest.mark.parametrize("image", [[1j], ["a"], [None], np.zeros(2, "M8[s]"), np.zeros(2, "i2,i2")])

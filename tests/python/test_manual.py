@@ -51,6 +51,7 @@ def build(folder, language, code):
         source, compiler = "example.cu", f"{setting('VOXPEAK_NVCC')} -std=c++17"
     (folder / source).write_text(code, "utf-8")
     flags = [f"-I{TOP}/include", f"-I{TOP}/tests", f"-L{library}", "-lvoxpeak"]
+    flags += ["-lvoxpeak-io"] * ("vxp_file" in code)
     run([*shlex.split(compiler), "-o", "example", source, *flags], folder)
     path = os.pathsep.join(filter(None, [library, os.environ.get("LD_LIBRARY_PATH")]))
 

@@ -13,6 +13,8 @@ from voxpeak._options import find_options
 
 ROW = [1, 5, 2, 8, 8, 0, 4, 3, 3]
 
+NOT_THE_LIBRARYS = {"backend", "channel", "memory", "progress"}
+
 
 @pytest.mark.parametrize(
     ("options", "positions"),
@@ -141,14 +143,14 @@ def test_running_out_of_memory():
 def test_the_declared_defaults_are_the_librarys():
     """find_peaks relies on it, and converts only the options that differ."""
     defaults = dict(voxpeak.find_peaks.__kwdefaults__)
-    assert defaults.pop("backend") is None
+    assert {defaults.pop(name) for name in NOT_THE_LIBRARYS} == {None}
     assert bytes(find_options(defaults, 3)) == bytes(_abi.FIND_OPTIONS_INIT)
 
 
 def test_every_field_is_an_option():
     fields = {name for name, _, _ in _abi.FIND_FIELDS} - {"threshold_remainder", "blank_value"}
     fields = fields - {"threshold_map", "samples", "sample_count"} | {"sample"}
-    assert fields == voxpeak.find_peaks.__kwdefaults__.keys() - {"backend"}
+    assert fields == voxpeak.find_peaks.__kwdefaults__.keys() - NOT_THE_LIBRARYS
 
 
 def test_every_argument_is_documented():
