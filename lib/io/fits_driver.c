@@ -2,13 +2,19 @@
 
 #include <fitsio2.h>
 #include <pthread.h>
+#include <stdlib.h>
 #include <string.h>
 
+#include "formats.h"
+
 #define SCHEME "voxpeak://"
+#define CARD_SIZE 80
+#define KEY_SIZE 8
 
 static struct {
     pthread_mutex_t lock;
     bool is_registered;
+    bool is_rice; /* the method of the header that was read last */
     byte_source *source;
     int64_t position;
     unsigned long opened;
@@ -58,6 +64,25 @@ static int seek(int handle, LONGLONG offset)
     return offset >= 0 ? 0 : SEEK_ERROR;
 }
 
+/* CFITSIO divides by these as soon as it has read a header, whatever they are. */
+static bool has_zero_divisor(const char *block)
+{
+    for (const char *at = block; at < block + IOBUFLEN; at += CARD_SIZE) {
+        if (at[0] != 'Z' || at[KEY_SIZE] != '=')
+            continue;
+        char card[CARD_SIZE + 1] = "";
+        memcpy(card, at, CARD_SIZE);
+        if (starts_with(card, "ZCMPTYPE"))
+            driver.is_rice = strstr(card, "'RICE") != NULL;
+        if ((starts_with(card, "ZTILE") || (driver.is_rice && starts_with(card, "ZVAL1 "))) &&
+            (int)strtol(card + KEY_SIZE + 1, NULL, 10) <= 0) {
+            fits_write_errmsg("a tile or its blocks have no size");
+            return true;
+        }
+    }
+    return false;
+}
+
 /* Some programs leave out the padding of the last block. */
 static int read_next(int handle, void *bytes, long count)
 {
@@ -69,7 +94,7 @@ static int read_next(int handle, void *bytes, long count)
         return READ_ERROR;
     memset((char *)bytes + held, 0, (size_t)(count - held));
     driver.position += count;
-    return 0;
+    return count == IOBUFLEN && has_zero_divisor(bytes) ? READ_ERROR : 0;
 }
 
 outcome fits_driver_open(fitsfile **file)

@@ -169,7 +169,7 @@ static outcome attach_voxels(image_reader *reader, const checked_header *header,
 
 outcome nifti_open(image_reader *reader, const uint8_t *head)
 {
-    checked_header header;
+    checked_header header = {0};
     load_header(head, &header);
     reader->format = header.is_version_2 ? "NIfTI-2" : "NIfTI-1";
     int colours = 1;

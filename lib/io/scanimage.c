@@ -74,7 +74,7 @@ static bool read_plan(const char *settings, int64_t pages, scan_plan *plan)
         plan->slices = count_of(setting(settings, NAMES(".actualNumSlices", ".numSlices",
                                                         ".stackNumSlices", ".numberOfZSlices")),
                                 0);
-    if (plan->channels == 0 || plan->slices == 0 || plan->slices > pages)
+    if (plan->channels == 0 || plan->slices < 1 || plan->slices > pages)
         return false;
     if (plan->slices == 1)
         return true;

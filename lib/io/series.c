@@ -25,7 +25,7 @@
 /* A folder is read as the first of these kinds that it has numbered files of. The later ones are
  * often previews or exports beside the earlier. */
 static const char *const kinds[] = {
-    ".tif .tiff .btf .tf8 .mrc .map .ccp4 .rec .npy " FRAME_EXTENSIONS, ".fits .fit .fts .fz",
+    (".tif .tiff .btf .tf8 .mrc .map .ccp4 .rec .npy " FRAME_EXTENSIONS), ".fits .fit .fts .fz",
     ".em", ".png"};
 
 /* By name, not by content, so that a damaged plane is an error and not a stray file. */

@@ -66,6 +66,11 @@ def test_fits_tiles() -> None:
     reads("in.fz", array, "ZTYX", boxes=4, given="ZTYX")
     patch("in.fz", os.path.getsize("in.fz") - 2880, b"damaged")
     refuses("in.fz", "DATASUM", "ZTYX")
+    whole = Path("in.fz").read_bytes()
+    for key in [b"ZTILE2  =", b"ZVAL1   ="]:
+        Path("zero.fz").write_bytes(whole)
+        patch("zero.fz", whole.index(key) + len(key), b"0".rjust(21))
+        refuses("zero.fz", "no size")
     cut("in.fz", 2880)
     refuses("in.fz", "truncated", "ZTYX")
 

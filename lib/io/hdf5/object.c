@@ -17,6 +17,7 @@ static struct {
     H5E_auto2_t print;
     void *print_state;
     unsigned plugins;
+    bool is_silent_at_exit;
 } library = {.lock = PTHREAD_MUTEX_INITIALIZER};
 
 void hdf5_enter(void)
@@ -33,6 +34,12 @@ void hdf5_leave(void)
     H5PLset_loading_state(library.plugins);
     H5Eset_auto2(H5E_DEFAULT, library.print, library.print_state);
     pthread_mutex_unlock(&library.lock);
+}
+
+/* A damaged file can leave libhdf5 unable to free all that it holds, which it prints at the exit. */
+static void silence(void)
+{
+    H5Eset_auto2(H5E_DEFAULT, NULL, NULL);
 }
 
 typedef struct reason_text {
@@ -57,6 +64,8 @@ outcome hdf5_outcome(const char *path, int64_t status)
         return DONE;
     reason_text reason = {"", false};
     H5Ewalk2(H5E_DEFAULT, H5E_WALK_UPWARD, take_reason, &reason);
+    if (!library.is_silent_at_exit)
+        library.is_silent_at_exit = atexit(silence) == 0;
     if (reason.is_locked)
         return FAIL(path, "a program has the HDF5 file open for writing, or did not close it");
     return FAIL(path, "the HDF5 file is truncated or corrupt: %s", reason.text);
