@@ -41,12 +41,14 @@ VXP_OPTIONAL_LIBRARY([png], [PNG], [libpng >= 1.6], [libpng-dev], [PNG files and
 VXP_OPTIONAL_LIBRARY([jansson], [JANSSON], [jansson >= 2.11], [libjansson-dev], [Zarr stores])
 VXP_OPTIONAL_LIBRARY([blosc], [BLOSC], [blosc >= 1.16], [libblosc-dev], [chunks in Blosc])
 VXP_OPTIONAL_LIBRARY([hdf5], [HDF5], [hdf5 >= 1.10.3], [libhdf5-dev], [HDF5 files])
+VXP_OPTIONAL_LIBRARY([lzf], [LZF], [liblzf], [liblzf-dev], [HDF5 chunks in LZF])
+VXP_OPTIONAL_LIBRARY([lz4], [LZ4], [liblz4], [liblz4-dev], [HDF5 chunks in LZ4])
 VXP_OPTIONAL_LIBRARY([cfitsio], [CFITSIO], [cfitsio], [libcfitsio-dev], [FITS files])
 VXP_OPTIONAL_NIFTI
 VXP_OPTIONAL_LIBRARY([check], [CHECK], [check >= 0.11], [check], [the test suite])
 
 IO_LIBS="$TIFF_LIBS $EXPAT_LIBS $ZLIB_LIBS $ZSTD_LIBS $LIBDEFLATE_LIBS $PNG_LIBS $JANSSON_LIBS"
-AC_SUBST([IO_LIBS], ["$IO_LIBS $BLOSC_LIBS $HDF5_LIBS $CFITSIO_LIBS $NIFTI_LIBS"])
+AC_SUBST([IO_LIBS], ["$IO_LIBS $BLOSC_LIBS $HDF5_LIBS $LZF_LIBS $LZ4_LIBS $CFITSIO_LIBS $NIFTI_LIBS"])
 
 AC_REQUIRE_AUX_FILE([tap-driver.sh])
 AC_CONFIG_FILES([Makefile voxpeak.pc voxpeak-io.pc])
@@ -70,6 +72,8 @@ $PACKAGE_STRING is configured:
   Jansson           $vxp_have_jansson
   c-blosc           $vxp_have_blosc
   libhdf5           $vxp_have_hdf5
+  liblzf            $vxp_have_lzf
+  liblz4            $vxp_have_lz4
   CFITSIO           $vxp_have_cfitsio
   nifti_clib        $vxp_have_nifti
   Check             $vxp_have_check

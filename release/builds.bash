@@ -63,7 +63,7 @@ step_clang() {
 
 step_minimal() {
     build --disable-openmp --disable-shared --without-{tiff,expat,zlib,zstd,libdeflate,png} \
-        --without-{jansson,blosc,hdf5,cfitsio,nifti} CFLAGS=-O2
+        --without-{jansson,blosc,hdf5,lzf,lz4,cfitsio,nifti} CFLAGS=-O2
     make check
     nm lib/.libs/libvoxpeak.a >symbols
     ! grep -E ' U (GOMP|omp)_' symbols || fail "the library calls OpenMP"

@@ -3,6 +3,7 @@
 #include <ctype.h>
 #include <stdio.h>
 #include <string.h>
+#include <strings.h>
 
 #include "text.h"
 
@@ -14,6 +15,23 @@ void axes_append(axis_list *axes, char letter, int64_t length)
     axes->lengths[axes->count] = length;
     axes->letters[axes->count++] = letter;
     axes->letters[axes->count] = '\0';
+}
+
+char axes_letter_of(const char *name, size_t length)
+{
+    static const struct {
+        char letter;
+        const char *names[5];
+    } known[] = {{'T', {"t", "time", "frame"}},
+                 {'C', {"c", "channel", "channels", "ch"}},
+                 {'Z', {"z", "plane", "slice", "depth"}},
+                 {'Y', {"y"}},
+                 {'X', {"x"}}};
+    for (size_t i = 0; i < sizeof known / sizeof *known; i++)
+        for (const char *const *each = known[i].names; *each != NULL; each++)
+            if (strlen(*each) == length && strncasecmp(name, *each, length) == 0)
+                return known[i].letter;
+    return UNNAMED;
 }
 
 axis_list axes_squeezed(const axis_list *axes)

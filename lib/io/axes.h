@@ -17,6 +17,9 @@ typedef struct axis_list {
 /* The list must have room. */
 void axes_append(axis_list *axes, char letter, int64_t length);
 
+/* The letter for an axis's name, such as "time" or "Z", of this length; or UNNAMED. */
+char axes_letter_of(const char *name, size_t length);
+
 /* Without those of length 1. */
 axis_list axes_squeezed(const axis_list *axes);
 

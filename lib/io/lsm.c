@@ -81,11 +81,16 @@ outcome lsm_describe(page_stack *stack, TIFF *tiff, uint64_t offset)
         little_endian(record + SIZE_AT, 4) < RECORD_SIZE
             ? 1
             : (double)count_at(record, POSITIONS_AT) * (double)count_at(record, TILES_AT);
-    stack_settle(stack, "CZT", count_at(record, PLANES_AT), 1, count_at(record, FRAMES_AT));
-    if (stack_size(stack) * series != (double)stack->pages)
+    const int64_t planes = count_at(record, PLANES_AT);
+    const int64_t frames = count_at(record, FRAMES_AT);
+    const double listed = (double)planes * (double)frames * series;
+    if (listed != (double)stack->pages && stack->pages > 1)
         return FAIL(stack->path,
                     "its LSM record lists %.0f planes, but the file has %lld: say what they are "
                     "with --axes",
-                    stack_size(stack) * series, (long long)stack->pages);
+                    listed, (long long)stack->pages);
+    if (stack->pages == 1)
+        return DONE;
+    stack_settle(stack, "CZT", planes, 1, frames);
     return take_series(stack, (int64_t)series);
 }

@@ -63,9 +63,13 @@ def test_filters_and_layouts() -> None:
 
 
 def test_filters_of_plugins() -> None:
-    codecs = needs("imagecodecs", "blosc", "zstd")
+    codecs = needs("imagecodecs", "blosc", "zstd", "lzf", "lz4")
     array = noise("u2", 40, 50)
-    stored = {32001: codecs.blosc_encode(array), 32015: codecs.zstd_encode(array), 307: b"?"}
+    array[20:] = 0
+    save(array, chunks=(10, 30), compression="lzf", shuffle=True)
+    reads("in.h5", array, boxes=2)
+    stored = {32001: codecs.blosc_encode(array), 32015: codecs.zstd_encode(array)}
+    stored |= {32004: codecs.lz4h5_encode(array, blocksize=1200), 307: b"?"}
     for number, data in stored.items():
         with create() as file:
             options = {"chunks": array.shape, "compression": number, "allow_unknown_filter": True}
@@ -99,7 +103,9 @@ def test_axes_and_spacing() -> None:
         refuses("in.h5", "--axes")
         reads("in.h5", array, "CZTYX", boxes=1, given="CZTYX")
         with h5py.File("in.h5", "a") as file:
-            for dimension, label in zip(file["image"].dims, "tczyx", strict=True):
+            for dimension, label in zip(
+                file["image"].dims, ["time", "Channel", "", "row", ""], strict=True
+            ):
                 dimension.label = label
         reads("in.h5", array, "TCZYX", boxes=1)
         with h5py.File("in.h5", "a") as file:

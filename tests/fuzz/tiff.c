@@ -1,4 +1,5 @@
-/* Whole TIFF files, for what is built on libtiff's answers. Their pixels may fail to decode. */
+/* Whole TIFF and PNG files, for what is built on the libraries' answers. Their pixels may fail to
+ * decode. */
 #include "fuzz.h"
 
 #define LONGEST_SIDE 40

@@ -3,21 +3,6 @@
 #include <stdio.h>
 #include <string.h>
 
-/* Filters that libhdf5 leaves to plug-ins, by their registered numbers. */
-static const struct {
-    const char *name;
-    H5Z_filter_t id;
-    compression method;
-} known_filters[] = {{"gzip", H5Z_FILTER_DEFLATE, ZLIB_STREAM},
-                     {"Blosc", 32001, BLOSC_BUFFER},
-                     {"Zstandard", 32015, ZSTD_FRAMES},
-                     {"LZF", 32000, UNCOMPRESSED},
-                     {"LZ4", 32004, UNCOMPRESSED},
-                     {"bzip2", 307, UNCOMPRESSED},
-                     {"bitshuffle", 32008, UNCOMPRESSED},
-                     {"ZFP", 32013, UNCOMPRESSED},
-                     {"Blosc2", 32026, UNCOMPRESSED}};
-
 static H5D_layout_t layout_of(hid_t dataset)
 {
     const hid_t properties = H5Dget_create_plist(dataset);
@@ -126,20 +111,18 @@ static outcome read_type(const char *name, hdf5_dataset *dataset)
 typedef struct filter_facts {
     H5Z_filter_t id;
     unsigned element_size; /* for shuffle */
-    compression method;
+    known_filter known;
     char name[64];
 } filter_facts;
 
 static filter_facts filter_at(hid_t properties, int place)
 {
-    filter_facts filter = {.method = UNCOMPRESSED, .name = "unknown"};
+    filter_facts filter = {.name = "unknown"};
     filter.id = H5Pget_filter2(properties, (unsigned)place, NULL, &(size_t){1},
                                &filter.element_size, sizeof filter.name - 1, filter.name, NULL);
-    for (size_t i = 0; i < sizeof known_filters / sizeof *known_filters; i++)
-        if (known_filters[i].id == filter.id) {
-            filter.method = known_filters[i].method;
-            snprintf(filter.name, sizeof filter.name, "%s", known_filters[i].name);
-        }
+    filter.known = filter_look_up(filter.id);
+    if (filter.known.name != NULL)
+        snprintf(filter.name, sizeof filter.name, "%s", filter.known.name);
     return filter;
 }
 
@@ -155,11 +138,10 @@ static bool take_own_filters(hdf5_dataset *dataset, hid_t properties)
             chain->shuffle_bit = 1;
             continue;
         }
-        if (chain->compression_bit != 0 || filter.method == UNCOMPRESSED ||
-            compression_lacks(filter.method) != NULL)
+        if (chain->compression_bit != 0 || !filter.known.can_undo)
             return false;
         chain->compression_bit = 1U << i;
-        chain->method = filter.method;
+        chain->compression_id = filter.id;
     }
     return dataset->is_plain && (options & H5D_CHUNK_DONT_FILTER_PARTIAL_CHUNKS) == 0;
 }
@@ -171,12 +153,12 @@ static outcome check_filters(const char *name, const hdf5_dataset *dataset, hid_
         const char *path = dataset->object.path;
         if (filter.id < H5Z_FILTER_RESERVED && H5Zfilter_avail(filter.id) > 0)
             continue;
-        if (compression_lacks(filter.method) != NULL)
+        if (filter.known.lacks != NULL)
             return FAIL(path, "%.200s has the filter %s, but voxpeak was built without %s", name,
-                        filter.name, compression_lacks(filter.method));
+                        filter.name, filter.known.lacks);
         return FAIL(path, "cannot read %.200s, which has the filter %d (%s)%s: save it with gzip",
                     name, filter.id, filter.name,
-                    filter.method != UNCOMPRESSED ? " beside others than shuffle" : "");
+                    filter.known.can_undo ? " beside others than shuffle" : "");
     }
     return DONE;
 }

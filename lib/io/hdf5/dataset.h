@@ -3,14 +3,14 @@
 #define VXP_IO_HDF5_DATASET_H
 
 #include "../axes.h"
-#include "../compression.h"
+#include "filters.h"
 #include "object.h"
 
 /* Filters that voxpeak undoes itself, on any thread. Each has its bit in a chunk's mask of those
  * that were skipped, or 0 if it is not there. */
 typedef struct filter_chain {
     uint32_t shuffle_bit, compression_bit;
-    compression method;
+    int compression_id;
 } filter_chain;
 
 /* Starts zeroed, and is for dataset_close() after a failure too. */

@@ -1,5 +1,4 @@
 /* HDF5: which dataset is the image, and what its axes are. */
-#include <ctype.h>
 #include <stdio.h>
 
 #include "../formats.h"
@@ -91,24 +90,29 @@ static outcome choose_dataset(const image_reader *reader, const hdf5_object *roo
     return result;
 }
 
-/* From ilastik's axis tags, {"axes": [{"key": "z", ...}, ...]}, or else from the dimensions' labels
- * if each is one letter. */
-static attribute_text stated_letters(const hdf5_dataset *dataset)
+/* From ilastik's axis tags, {"axes": [{"key": "z", ...}, ...]}, or else from the dimensions'
+ * labels. Returns how many axes they are for. */
+static int read_letters(const hdf5_dataset *dataset, axis_list *axes)
 {
     static const char key[] = "\"key\"";
     const attribute_text tags = object_text(&dataset->object, "axistags");
-    attribute_text letters = {""};
-    size_t count = 0;
-    for (const char *at = tags.text; (at = strstr(at, key)) != NULL;) {
+    int count = 0;
+    for (const char *at = tags.text; (at = strstr(at, key)) != NULL; count++) {
         at += strlen(key);
-        at += strspn(at, JSON_SPACES ":");
-        const bool is_letter = at[0] == '"' && at[1] != '\0' && at[2] == '"';
-        letters.text[count++] = (char)(is_letter ? at[1] : UNNAMED);
+        at += strspn(at, JSON_SPACES ":\"");
+        if (count < axes->count)
+            axes->letters[count] = axes_letter_of(at, strcspn(at, "\""));
     }
-    if (count > 0)
-        return letters;
     const attribute_text labels = object_text(&dataset->object, "DIMENSION_LABELS");
-    return strlen(labels.text) == (size_t)dataset->axes.count ? labels : letters;
+    if (count > 0 || labels.text[0] == '\0')
+        return count;
+    for (const char *at = labels.text; at != NULL; count++) {
+        if (count < axes->count)
+            axes->letters[count] = axes_letter_of(at, strcspn(at, "\n"));
+        at = strchr(at, '\n');
+        at = at != NULL ? at + 1 : NULL;
+    }
+    return count;
 }
 
 static outcome name_axes(const image_reader *reader, const hdf5_dataset *dataset, axis_list *axes)
@@ -116,17 +120,18 @@ static outcome name_axes(const image_reader *reader, const hdf5_dataset *dataset
     *axes = dataset->axes;
     if (reader->given_axes != NULL)
         return axes_rename(reader->path, reader->given_axes, axes);
-    const attribute_text stated = stated_letters(dataset);
-    if (stated.text[0] != '\0' && strlen(stated.text) != (size_t)axes->count)
-        return FAIL(reader->path, "its axis tags name %zu axes, but the shape is %s: give --axes",
-                    strlen(stated.text), axes_shape(axes).text);
-    for (int i = 0; i < axes->count; i++) {
-        const int from_last = axes->count - 1 - i;
-        const int letter = stated.text[0] != '\0' ? toupper((unsigned char)stated.text[i])
-                                                  : "XYZQ"[smaller(from_last, 3)];
-        if (strchr("TCZYX", letter) != NULL && strchr(axes->letters, letter) == NULL)
-            axes->letters[i] = (char)letter;
-        else if (axes->lengths[i] > 1)
+    const int count = read_letters(dataset, axes);
+    if (count > 0 && count != axes->count)
+        return FAIL(reader->path, "its axis tags name %d axes, but the shape is %s: give --axes",
+                    count, axes_shape(axes).text);
+    /* Where no axis is called z, y or x, the last that have no name are those. */
+    const char *next = strpbrk(axes->letters, "ZYX") == NULL ? "XYZ" : "";
+    for (int i = axes->count - 1; i >= 0; i--) {
+        if (axes->letters[i] == UNNAMED && *next != '\0')
+            axes->letters[i] = *next++;
+        if (strchr(axes->letters + i + 1, axes->letters[i]) != NULL)
+            axes->letters[i] = UNNAMED;
+        if (axes->letters[i] == UNNAMED && axes->lengths[i] > 1)
             return FAIL(reader->path,
                         "cannot tell planes, channels and frames apart in the shape %s: name them "
                         "with --axes, as TZYX or ZCYX",

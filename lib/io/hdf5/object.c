@@ -36,7 +36,8 @@ void hdf5_leave(void)
     pthread_mutex_unlock(&library.lock);
 }
 
-/* A damaged file can leave libhdf5 unable to free all that it holds, which it prints at the exit. */
+/* A damaged file can leave libhdf5 unable to free all that it holds, which it prints at the exit.
+ */
 static void silence(void)
 {
     H5Eset_auto2(H5E_DEFAULT, NULL, NULL);
@@ -236,9 +237,9 @@ static void read_variable_strings(open_attribute attribute, attribute_text *foun
         return;
     size_t length = 0;
     for (int i = 0; i < attribute.count; i++) {
-        if (strings[i] != NULL && length < sizeof found->text)
-            length += (size_t)snprintf(found->text + length, sizeof found->text - length, "%s",
-                                       strings[i]);
+        if (length < sizeof found->text)
+            length += (size_t)snprintf(found->text + length, sizeof found->text - length, "%s%s",
+                                       i > 0 ? "\n" : "", strings[i] != NULL ? strings[i] : "");
         H5free_memory(strings[i]);
     }
     if (length >= sizeof found->text)

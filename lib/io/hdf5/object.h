@@ -40,7 +40,8 @@ typedef struct attribute_text {
     char text[8192];
 } attribute_text;
 
-/* The strings of an attribute, one after another; or "" if it has none, or they do not fit. */
+/* The strings of an attribute, with line ends between those of variable length; or "" if it has
+ * none, or they do not fit. */
 attribute_text object_text(const hdf5_object *object, const char *name);
 
 /* How many numbers an attribute has; or 0 if it has none, or more than `most`. */

@@ -4,8 +4,10 @@
  */
 #include "voxels.h"
 
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
 
 #include "../chunks.h"
 #include "../elements.h"
@@ -19,6 +21,7 @@
 /* Chunks that were never written take no room, so only this bounds what a small file can claim. */
 #define BEST_COMPRESSION 0x1p20
 #define MOST_CHUNKS 0x1p32
+#define BATCH 32
 
 typedef struct image_part {
     char *name;
@@ -104,7 +107,7 @@ static outcome fetch_stored(const hdf5_dataset *dataset, chunk_decoder *decoder,
     decoder->filters = dataset->filters;
     decoder->filters.shuffle_bit &= ~skipped;
     if ((decoder->filters.compression_bit & skipped) != 0)
-        decoder->filters.method = UNCOMPRESSED;
+        decoder->filters.compression_id = NO_FILTER;
     return DONE;
 }
 
@@ -137,12 +140,31 @@ static outcome fetch(hdf5_image *image, chunk_decoder *decoder, chunk_index plac
     return dataset_read(dataset, dataset->memory_type, origin, sides, elements);
 }
 
-/* The first bytes of all the elements come first. */
-static void unshuffle(const char *restrict shuffled, char *restrict elements, int64_t count,
-                      size_t size)
+/* The first bytes of all the elements come first. A constant size and a fixed count are what let
+ * compilers use vectors at -O2. */
+static inline void unshuffle_sized(const char *restrict shuffled, char *restrict elements,
+                                   int64_t count, int size)
 {
-    copy_elements((element_grid){elements, (int64_t)size, 1},
-                  (element_grid){(char *)shuffled, 1, count}, count, (int64_t)size, 1);
+    int64_t i = 0;
+    for (; i + BATCH <= count; i += BATCH)
+        for (int j = 0; j < BATCH; j++)
+#pragma GCC unroll 8
+            for (int byte = 0; byte < size; byte++)
+                elements[(i + j) * size + byte] = shuffled[byte * count + i + j];
+    for (; i < count; i++)
+        for (int byte = 0; byte < size; byte++)
+            elements[i * size + byte] = shuffled[byte * count + i];
+}
+
+__attribute__((flatten, noinline)) static void
+unshuffle(const char *restrict shuffled, char *restrict elements, int64_t count, size_t size)
+{
+    if (size == 2)
+        unshuffle_sized(shuffled, elements, count, 2);
+    else if (size == 4)
+        unshuffle_sized(shuffled, elements, count, 4);
+    else
+        unshuffle_sized(shuffled, elements, count, 8);
 }
 
 static outcome unfilter(const hdf5_image *image, chunk_decoder *decoder, char *elements)
@@ -154,8 +176,8 @@ static outcome unfilter(const hdf5_image *image, chunk_decoder *decoder, char *e
     char *bytes = is_shuffled ? decoder->shuffled : elements;
     if (bytes == NULL)
         return FAILED;
-    if (!decompress(&decoder->decompressor, decoder->filters.method, decoder->stored,
-                    decoder->stored_size, bytes, image->chunk_size))
+    if (!filter_undo(&decoder->decompressor, decoder->filters.compression_id, decoder->stored,
+                     decoder->stored_size, bytes, image->chunk_size))
         return FAIL(image->root.path, "the HDF5 file is corrupt: a chunk does not decode");
     if (is_shuffled)
         unshuffle(bytes, elements, image->chunk_size / (int64_t)size, size);
@@ -190,6 +212,11 @@ static hdf5_image *start_image(image_reader *reader, const hdf5_object *root, in
     reader->release = release;
     image->root = *root;
     H5Iinc_ref(root->id);
+    /* The program may move to another folder before it reads. */
+    char folder[PATH_MAX];
+    if (root->path[0] != '/' && getcwd(folder, sizeof folder) != NULL &&
+        snprintf(image->root.path, PATH_MAX, "%s/%s", folder, root->path) >= PATH_MAX)
+        image->root = *root;
     image->parts = allocate(parts, sizeof *image->parts);
     return image->parts != NULL ? image : NULL;
 }

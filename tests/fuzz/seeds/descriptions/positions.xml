@@ -1,0 +1,1 @@
+<?xml version="1.0"?><OME ><Image><Pixels SizeX="5" SizeY="4" SizeZ="3" SizeC="2" SizeT="1" DimensionOrder="XYZCT"><TiffData ><UUID FileName="in.tif">urn:in.tif</UUID></TiffData></Pixels></Image><Image><Pixels SizeX="5" SizeY="4" SizeZ="3" SizeC="2" SizeT="1" DimensionOrder="XYZCT"><TiffData ><UUID FileName="b.tif">urn:b.tif</UUID></TiffData></Pixels></Image></OME>
