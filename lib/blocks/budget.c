@@ -15,10 +15,9 @@
 #define TILE_PEAK_COPIES 8  /* a back end's growing pool and its runs, and the lists after them */
 #define GPU_FILTER_FIELDS 6 /* the response, a converted input, and two pairs between passes */
 
-/* For each voxel of a whole item: its slope; and the lists and basins of noise, smoothed or not. */
+/* For prominence: a voxel's slope, and ample room for the basin and passes of a maximum. */
 #define SLOPE_BYTES 1
-#define SMOOTH_BASIN_BYTES 2
-#define ROUGH_BASIN_BYTES 16
+#define NOISE_BASIN_BYTES 256
 
 /* Beside a stored member, one after another: two lists to sort it; one list and a copy of the
  * widest column; and its run, its place among the roots and a share of the plateaus. */
@@ -126,10 +125,16 @@ static int64_t item_bytes(const vxp_block_state *state, const vxp_worker *worker
     return for_an_item(state, four_voxels_bytes(state, worker) + 4 * (SLOPE_BYTES - unread));
 }
 
+/* With their lists. Noise has a maximum every 3 voxels along each axis, and once it is filtered at
+ * most every 6 or so. */
 static int64_t likely_basin_bytes(const vxp_block_state *state)
 {
-    const bool is_smooth = state->whole.options.filter != VXP_FILTER_NONE;
-    return for_an_item(state, is_smooth ? 4 * SMOOTH_BASIN_BYTES : 4 * ROUGH_BASIN_BYTES);
+    const vxp_int3 shape = state->whole.shape;
+    const int64_t apart = state->whole.options.filter != VXP_FILTER_NONE ? 6 : 3;
+    const int64_t voxels = vxp_voxel_count(
+        vxp_int3_of(vxp_min(shape.z, apart), vxp_min(shape.y, apart), vxp_min(shape.x, apart)));
+    const int64_t bytes = vxp_tile_peak_bytes(state) + NOISE_BASIN_BYTES;
+    return for_an_item(state, vxp_divide_up(4 * bytes, voxels));
 }
 
 int64_t vxp_most_whole_items(const vxp_block_state *state, const vxp_worker *worker)

@@ -5,8 +5,8 @@
 #include "search/candidates.h"
 #include "shared/basins.h"
 
-/* Noise of a billion voxels takes about 30. */
-#define MOST_ROUNDS 64
+/* Noise of millions of voxels takes nearly 30, and the last of them have few passes left. */
+#define MOST_ROUNDS 32
 
 #define BASIN_BYTES (sizeof(vxp_basin) + sizeof(int32_t) + sizeof(uint16_t))
 

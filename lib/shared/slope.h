@@ -20,8 +20,10 @@
 
 #define VXP_SLOPE_INLINE VXP_INLINE __attribute__((always_inline))
 
-#ifdef __CUDACC__
+#ifdef __CUDA_ARCH__
 #define VXP_UNROLL_CUBE _Pragma("unroll")
+#elif defined(__CUDACC__)
+#define VXP_UNROLL_CUBE
 #else
 #define VXP_UNROLL_CUBE UNROLLED(27)
 #endif
@@ -136,6 +138,27 @@ VXP_SLOPE_INLINE uint8_t vxp_slope_of(vxp_cube cube)
         const word *const rows[9] = {keys,      keys + 3,  keys + 6,  keys + 9, keys + 12,         \
                                      keys + 15, keys + 18, keys + 21, keys + 24};                  \
         return vxp_cube##bits(rows, 0, present);                                                   \
+    }                                                                                              \
+                                                                                                   \
+    /* Writes the slopes of `count` voxels along z, from `site` on. Each step reads one square. */ \
+    VXP_SLOPE_INLINE void vxp_column_slopes##bits(const vxp_volume *volume, int size,              \
+                                                  vxp_site site, int count, uint8_t *slopes)       \
+    {                                                                                              \
+        int64_t index =                                                                            \
+            site.item * vxp_voxel_count(volume->shape) + vxp_index_of(volume->shape, site.voxel);  \
+        word keys[27] = {0};                                                                       \
+        uint32_t present = 0;                                                                      \
+        site.voxel.z--;                                                                            \
+        for (int done = -2; done < count; done++, site.voxel.z++) {                                \
+            VXP_UNROLL_CUBE                                                                        \
+            for (int at = 0; at < 18; at++)                                                        \
+                keys[at] = keys[at + 9];                                                           \
+            present = present >> 9 | vxp_read_square##bits(volume, size, site, keys + 18) << 18;   \
+            if (done < 0)                                                                          \
+                continue;                                                                          \
+            slopes[index] = vxp_slope_of(vxp_packed_cube##bits(keys, present));                    \
+            index += volume->shape.y * volume->shape.x;                                            \
+        }                                                                                          \
     }
 VXP_DEFINE_CUBE(32, uint32_t)
 VXP_DEFINE_CUBE(64, uint64_t)

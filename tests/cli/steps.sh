@@ -202,6 +202,7 @@ test_the_sweep_counts_what_searches_find() {
     swept noise.mrc --dog 1 --snr 3 --refine gaussian --gain 2
     swept noise.mrc --gaussian 1 --minima --slices --top 30 --ties last
     swept noise.mrc --noise local --radius 2 --ties center --snr -1.5
+    swept noise.mrc --gaussian 1 --snr 2 --prominence 0.01
     swept noise.mrc --log 1 --axes TYX --min-distance 5 --top 40
     swept noise.mrc --dog 1 --snr 2 --labels noise.mrc --top-per-label 1
     row
@@ -252,6 +253,17 @@ test_bad_values_name_their_option() {
     refuses 2 "--radius and --footprint" find row.mrc --footprint ball:1 --radius 1
     refuses 2 "but --radius leaves none" find row.mrc --refine centroid --radius 0
     refuses 2 "but --footprint leaves none" find row.mrc --refine centroid --footprint ball:0.5
+}
+
+test_prominence() {
+    mrc 7 1 2 1 9 5 7 2 8 1 0 0 0 4 0 0 0 >in.mrc
+    lists "frame,y,x,value,prominence 0,0,1,9,8 0,0,5,8,6 1,0,3,4,4" in.mrc --slices --prominence 3
+    "$VOXPEAK" find in.mrc --slices --prominence 3 2>&1 | grep -- "--prominence dropped 1"
+    refuses 2 --prominence find in.mrc --prominence -1
+    refuses 2 --prominence find in.mrc --prominence nan
+    head -c 1000000 /dev/zero >large.raw
+    refuses 1 "prominence needs at once: raise it to" \
+        find large.raw --shape 100,100,100 --type uint8 --prominence 1 --memory 1M
 }
 
 run_tests

@@ -13,6 +13,9 @@ MOLECULES = np.array([[20.3, 12.6], [30.5, 35.1]]) + np.multiply.outer(
     range(6), [[-1, 0.4], [0.7, 1]]
 )
 KEYPOINTS = np.array([[10.3, 20.6], [40.5, 33.1], [25.8, 50.2]])
+# Ellipses by centre, half axes and angle. The first three touch in a row.
+CLUMPS = [((30, 25), (12, 15), 0.3), ((34, 51), (11, 14), 0.1), ((45, 70), (9, 12), 0.9)]
+CLUMPS += [((75, 40), (7, 28), 0.2), ((80, 85), (3, 4), 0)]
 CELL_COUNTS = [43, 0, 80, 21, 60, 35, 0, 25, 70]  # of spots, for the labels from 1 on
 
 
@@ -46,6 +49,15 @@ def field_of_cells(random):
         light += (profiles[:, 0].T * random.uniform(150, 350, count)) @ profiles[:, 1]
     nuclei = 20 + 800 * (distances.min(0) < 15)
     return (100 + random.poisson([nuclei, light])).astype("u2"), labels.astype("u2")
+
+
+def clumps():
+    mask = np.zeros((100, 100), "u1")
+    for centre, (across, along), angle in CLUMPS:
+        y, x = np.indices(mask.shape) - np.reshape(centre, (2, 1, 1))
+        turned = (x + 1j * y) * np.exp(-1j * angle)
+        mask[np.hypot(turned.real / along, turned.imag / across) <= 1] = 255
+    return mask
 
 
 def write_specimens(folder):
@@ -82,6 +94,7 @@ def write_specimens(folder):
     cells, labels = field_of_cells(random)
     tifffile.imwrite(folder / "cells.tif", cells, imagej=True, metadata={"axes": "CYX"})
     tifffile.imwrite(folder / "masks.tif", labels)
+    tifffile.imwrite(folder / "clumps.tif", clumps())
 
     with (folder / "scan.raw").open("wb") as raw:
         raw.truncate(100 * 512 * 512 * 2)

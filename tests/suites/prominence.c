@@ -10,6 +10,7 @@
 #include "model/streamed.h"
 #include "model/trial.h"
 #include "model/worked.h"
+#include "shared/slope.h"
 
 static vxp_find_options at_least(double prominence)
 {
@@ -112,6 +113,34 @@ static void a_fading_ripple_is_finished_in_order(void)
     try_search(test_context(), &input, on_cuda() ? VXP_MEMORY_DEVICE : VXP_MEMORY_HOST, &options);
 }
 
+/* A GPU finds slopes in columns along z, which no search on the CPU does. */
+static void columns_give_each_voxels_own_slope(void)
+{
+    int16_t voxels[2][7][4][5];
+    uint8_t mask[sizeof voxels / 2], narrow[sizeof mask], wide[sizeof mask];
+    generator random = {1};
+    for (size_t i = 0; i < sizeof mask; i++) {
+        voxels[i / 140][i / 20 % 7][i / 5 % 4][i % 5] =
+            (int16_t)(INT16_MIN + draw_between(&random, 0, 5));
+        mask[i] = draw_chance(&random, 80);
+    }
+    const vxp_volume volume = {{(const char *)voxels, 280, 40, 10},
+                               {(const char *)mask, 140, 20, 5},
+                               2,
+                               {7, 4, 5},
+                               vxp_key_rule_of(VXP_I16, false)};
+    for (int64_t i = 0; i < COUNT_OF(mask); i++) {
+        const vxp_site site = vxp_site_of(&volume, i);
+        const int count = (int)smaller(3, volume.shape.z - site.voxel.z);
+        if (site.voxel.z % 3 == 0) {
+            vxp_column_slopes32(&volume, 2, site, count, narrow);
+            vxp_column_slopes64(&volume, 2, site, count, wide);
+        }
+        ck_assert_int_eq(narrow[i], vxp_slope_of(vxp_cube_at(&volume, 2, site)));
+        ck_assert_int_eq(wide[i], narrow[i]);
+    }
+}
+
 static void bad_values_are_refused(void)
 {
     static const uint8_t row[] = {0, 1, 0};
@@ -149,9 +178,14 @@ static void an_item_that_does_not_fit_is_refused_unread(void)
     ck_assert_int_gt(from.reads, 1);
     free(from.voxels.data);
 
+    from = noise_source(VXP_U16, 1, 200, 200);
+    options = at_least(900);
+    EXPECT_ERROR(test_context(), read_from(&from, 100 * KIB, &options), VXP_ERROR_MEMORY, "raise");
+    EXPECT_OK(test_context(), read_from(&from, advised_limit(), &options));
+    free(from.voxels.data);
+
     const vxp_array vast = vxp_array_3d(NULL, VXP_U16, 1 << 16, 1 << 16, 1 << 16);
     vxp_block_plan plan;
-    options.batch = 0;
     EXPECT_ERROR(test_context(), vxp_blocks_plan(test_context(), &vast, &options, &plan),
                  VXP_ERROR_MEMORY, "prominence|GiB");
 }
@@ -198,6 +232,7 @@ const test prominence_suite[] = {
     TEST(random_cases_match_the_flood, ON_ALL),
     TEST(larger_cases_match_the_flood, ON_ALL),
     TEST(a_fading_ripple_is_finished_in_order, ON_BACKENDS),
+    TEST(columns_give_each_voxels_own_slope, ON_PORTABLE),
     TEST(bad_values_are_refused, ON_PORTABLE),
     TEST(an_item_that_does_not_fit_is_refused_unread, ON_BACKENDS),
     TEST(basins_that_do_not_fit_are_refused, ON_PORTABLE),

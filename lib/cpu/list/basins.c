@@ -53,11 +53,18 @@ ALWAYS_INLINE void run_each(const vxp_basins job, vxp_basin_stage stage, int siz
 static void run_chunk(const vxp_basins *job, int64_t first, int64_t end)
 {
     const vxp_float_mode callers = vxp_float_mode_enter();
-    /* It reads 27 voxels for each pass, and most are those of a filter's response. */
-    if (job->stage == VXP_BASINS_CLIMB && job->volume.keys.size == 4)
+    const int size = job->volume.keys.size;
+    /* Climbing reads 27 voxels for each pass. */
+    if (job->stage != VXP_BASINS_CLIMB)
+        run_each(*job, job->stage, size, first, end);
+    else if (size == 1)
+        run_each(*job, VXP_BASINS_CLIMB, 1, first, end);
+    else if (size == 2)
+        run_each(*job, VXP_BASINS_CLIMB, 2, first, end);
+    else if (size == 4)
         run_each(*job, VXP_BASINS_CLIMB, 4, first, end);
     else
-        run_each(*job, job->stage, job->volume.keys.size, first, end);
+        run_each(*job, VXP_BASINS_CLIMB, 8, first, end);
     vxp_float_mode_leave(&callers);
 }
 

@@ -18,7 +18,6 @@ template <class Kind>
 __global__ void __launch_bounds__(threads)
     find_slopes(vxp_volume volume, const Unravel columns, int64_t column_count, uint8_t *slopes)
 {
-    using Key = typename Kind::Key;
     constexpr int size = sizeof(typename Kind::Bits);
     if (global_id() >= column_count)
         return;
@@ -28,29 +27,12 @@ __global__ void __launch_bounds__(threads)
     else
         volume.keys.infinity = 0;
     vxp_site site = columns(global_id());
-    const int64_t first = site.voxel.z * column_planes;
-    const int planes = int(vxp_min(column_planes, volume.shape.z - first));
-    int64_t index = site.item * vxp_voxel_count(volume.shape) +
-                    vxp_index_of(volume.shape, vxp_int3_of(first, site.voxel.y, site.voxel.x));
-    Key keys[27] = {};
-    uint32_t present = 0;
-    for (int plane = -1; plane <= planes; plane++) {
-#pragma unroll
-        for (int at = 0; at < 18; at++)
-            keys[at] = keys[at + 9];
-        site.voxel.z = first + plane;
-        if constexpr (size == 8)
-            present = present >> 9 | vxp_read_square64(&volume, size, site, keys + 18) << 18;
-        else
-            present = present >> 9 | vxp_read_square32(&volume, size, site, keys + 18) << 18;
-        if (plane < 1)
-            continue;
-        if constexpr (size == 8)
-            slopes[index] = vxp_slope_of(vxp_packed_cube64(keys, present));
-        else
-            slopes[index] = vxp_slope_of(vxp_packed_cube32(keys, present));
-        index += volume.shape.y * volume.shape.x;
-    }
+    site.voxel.z *= column_planes;
+    const int count = int(vxp_min(column_planes, volume.shape.z - site.voxel.z));
+    if constexpr (size == 8)
+        vxp_column_slopes64(&volume, size, site, count, slopes);
+    else
+        vxp_column_slopes32(&volume, size, site, count, slopes);
 }
 
 /* It has a kernel of its own, so that the other stages do not need its registers. */
