@@ -9,8 +9,10 @@ takes two halos from the chunks before it. Its core is moved back by one:
     its core                   [--------------------)
 
 So a chunk can be searched as soon as it is read, and leaves only copies of its thin *tails*.
+On a cluster, a file needs none: each task reads its whole block from it.
 """
 
+import copy
 import functools
 import itertools
 import math
@@ -24,11 +26,13 @@ from dask.array.core import concatenate3
 from dask.base import get_scheduler
 from dask.highlevelgraph import HighLevelGraph
 
+from ._file import File
+
 # A task costs Dask as long as searching a few megabytes, so smaller chunks are joined...
 _LEAST_BLOCK_BYTES = 16 << 20
 _LEAST_BLOCKS = 64  # ...as long as that leaves enough to share out
 _TAIL_BYTES = 256 << 20  # that may wait, for each thread
-_LEAST_PART = 4  # in blocks along an axis, since its neighbours' chunks are read again
+_LEAST_COLUMN = 4  # in blocks along an axis, since its neighbours' chunks are read again
 _MERGED_AT_ONCE = 16
 
 Index = tuple[int, ...]
@@ -57,10 +61,24 @@ def _chunks_of_blocks(image: Any, halo: Sequence[int]) -> list[tuple[int, ...]]:
     return chunks
 
 
-def _tail_budget() -> int:
+def _cluster_threads() -> int:
+    """0 on a local scheduler."""
     client: Any = getattr(get_scheduler(), "__self__", None)
-    threads = sum(client.nthreads().values()) if hasattr(client, "nthreads") else 0
-    return _TAIL_BYTES * max(threads, 2)
+    return max(sum(client.nthreads().values()), 1) if hasattr(client, "nthreads") else 0
+
+
+def _file_behind(array: Any) -> File | None:
+    """Of an array that `da.from_array` made with no options, as its name then shows."""
+    key = f"original-{array.name}"
+    file = array.dask.layers.get(key, {}).get(key)
+    is_plain = isinstance(file, File) and da.from_array(file, array.chunks).name == array.name
+    return file if is_plain else None
+
+
+def _read(file: File, region: tuple[slice, ...]) -> Any:
+    # A worker keeps a task after it has run, and would so keep an open file's cache of chunks.
+    with copy.copy(file) as own:
+        return own[region]
 
 
 def _tail(region: tuple[slice, ...], chunk: Any) -> Any:
@@ -95,9 +113,19 @@ class Blocks:
 
     def run(self, visit: Visit, merge: Merge, arrays: Sequence[Any]) -> bytes:
         """One pass: what all blocks give, merged."""
-        arrays = [self._aligned(array) for array in arrays]
-        voxel_bytes = sum(array.nbytes for array in arrays) / arrays[0].size
-        parts = [self._run_part(visit, merge, arrays, part) for part in self._parts(voxel_bytes)]
+        threads, image = _cluster_threads(), arrays[0]
+        files = [
+            _file_behind(each) if threads and each.shape == image.shape else None for each in arrays
+        ]
+        sources = [
+            self._aligned(each) if file is None else file
+            for each, file in zip(arrays, files, strict=True)
+        ]
+        voxel_bytes = (
+            sum(each.nbytes for each in sources if isinstance(each, da.Array)) / image.size
+        )
+        columns = self._columns(voxel_bytes, _TAIL_BYTES * max(threads, 2))
+        parts = [self._run_column(visit, merge, sources, column) for column in columns]
         return parts[0] if len(parts) == 1 else merge(parts)
 
     def _aligned(self, array: Any) -> Any:
@@ -105,13 +133,13 @@ class Blocks:
         sides = zip(array.shape, self.chunks, strict=True)
         return array.rechunk(tuple((1,) if side == 1 else own for side, own in sides))
 
-    def _parts(self, voxel_bytes: float) -> Iterator[list[Index]]:
+    def _columns(self, voxel_bytes: float, budget: int) -> Iterator[list[Index]]:
         """The blocks in C order, in columns so narrow that a layer of their tails fits."""
         first = next((axis for axis, width in enumerate(self.halo) if width), len(self.halo) - 1)
         sides = [max(own) + 2 * width for own, width in zip(self.chunks, self.halo, strict=True)]
         tail_bytes = voxel_bytes * math.prod(sides) * 2 * self.halo[first] / sides[first]
-        layer, budget = list(self.counts[first + 1 :]), _tail_budget()
-        while max(layer, default=0) > _LEAST_PART and math.prod(layer) * tail_bytes > budget:
+        layer = list(self.counts[first + 1 :])
+        while max(layer, default=0) > _LEAST_COLUMN and math.prod(layer) * tail_bytes > budget:
             layer[layer.index(max(layer))] -= 1
         spans = [
             [own.tolist() for own in np.array_split(np.arange(count), math.ceil(count / most))]
@@ -130,6 +158,11 @@ class Blocks:
 
     def _voxels(self, array: Any, index: Index, name: str, graph: dict[Any, Any]) -> Any:
         """The task that gives a block of an array. Those of its tails are added to the graph."""
+        if isinstance(array, File):
+            stops = [edges[at + 1] for edges, at in zip(self.edges, index, strict=True)]
+            return (
+                functools.partial(_read, array, tuple(map(slice, self._place(index)[0], stops))),
+            )
         index = tuple(at * (side > 1) for at, side in zip(index, array.shape, strict=True))
         steps = [
             (1, 0) if at and width else (0,) for at, width in zip(index, self.halo, strict=True)
@@ -145,7 +178,7 @@ class Blocks:
             pieces.append(piece)
         return (functools.partial(_assemble, tuple(map(len, steps))), pieces)
 
-    def _run_part(
+    def _run_column(
         self, visit: Visit, merge: Merge, arrays: Sequence[Any], indices: list[Index]
     ) -> bytes:
         token = uuid.uuid4().hex
@@ -171,6 +204,7 @@ class Blocks:
             graph.update((key, (merge, group)) for key, group in zip(keys, groups, strict=True))
         name = f"voxpeak-result-{token}"
         graph[name, 0] = (functools.partial(_boxed, merge), keys, turn)
-        layers = HighLevelGraph.from_collections(name, graph, dependencies=arrays)
+        lazy = [array for array in arrays if isinstance(array, da.Array)]
+        layers = HighLevelGraph.from_collections(name, graph, dependencies=lazy)
         data: bytes = da.Array(layers, name, ((1,),), meta=np.empty(0, object)).compute()[0]
         return data

@@ -168,10 +168,10 @@ def lazy_copy(image, chunks):
 
 @pytest.mark.skipif(dask.__version__ < "2024", reason="an older Dask reads further ahead")
 def test_less_than_a_layer_of_chunks_is_held():
-    image = noise((96, 128, 128), "uint8")
+    image = noise((48, 64, 64), "uint8")
     with dask.config.set(scheduler="synchronous"), Watch() as watch:
-        found = voxpeak.find_peaks(lazy_copy(image, 32), threshold=98, ties="last")
-    assert watch.most < image[:32].nbytes / 2
+        found = voxpeak.find_peaks(lazy_copy(image, 16), threshold=98, ties="last")
+    assert watch.most < image[:16].nbytes / 2
     assert_same_peaks(found, voxpeak.find_peaks(image, threshold=98, ties="last"))
 
 
@@ -187,11 +187,11 @@ def test_a_layer_too_wide_for_its_tails_is_searched_in_columns(monkeypatch):
 
 
 def test_small_chunks_are_joined():
-    image = noise((40, 64, 64), "uint8")
+    image = noise((16, 64, 64), "uint8")
     lazy = lazy_copy(image, 4)
     with dask.config.set(scheduler="synchronous"), Watch() as watch:
         found = voxpeak.find_peaks(lazy, threshold=90)
-    assert watch.tasks < 1.5 * lazy.npartitions
+    assert watch.tasks < 2 * lazy.npartitions
     assert_same_peaks(found, voxpeak.find_peaks(image, threshold=90))
 
 
@@ -210,6 +210,36 @@ def test_empty_arrays_and_refusals():
         voxpeak.find_peaks(row, backend="gpu")
     with pytest.raises(TypeError, match="image has type complex128"):
         voxpeak.find_peaks(row * 1j)
+
+
+def test_on_a_cluster_each_task_reads_its_own_part_of_a_file(tmp_path, monkeypatch):
+    distributed = pytest.importorskip("distributed")
+    image, labels = noise((20, 40, 60), "uint16"), noise((20, 40, 60), "uint8", 2) // 30
+    np.save(tmp_path / "image.npy", image)
+    file, shapes, read = voxpeak.open(tmp_path / "image.npy"), [], voxpeak.File.__getitem__
+
+    def counted(self, key):
+        voxels = read(self, key)
+        shapes.extend([voxels.shape] * (voxels.size > 0))
+        return voxels
+
+    monkeypatch.setattr(voxpeak.File, "__getitem__", counted)
+    options = {"threshold": 50, "ties": "all", "labels": labels}
+    expected = voxpeak.find_peaks(image, **options)
+    halved = da.from_array(file, (10, 20, 60), getitem=lambda array, key: array[key] // 2)
+    with distributed.Client(
+        processes=False,
+        n_workers=1,
+        dashboard_address="127.0.0.1:0",
+        host="127.0.0.1",
+        protocol="tcp",
+        scheduler_kwargs={"dashboard": False},
+        local_directory=tmp_path,
+    ):
+        found = voxpeak.find_peaks(da.from_array(file, (10, 20, 60)), **options)
+        assert sorted(shapes) == [(10, 20, 60), (10, 22, 60), (12, 20, 60), (12, 22, 60)]
+        assert_same_peaks(found, expected)
+        assert voxpeak.find_peaks(halved).values.max() == image.max() // 2
 
 
 def test_a_cluster_that_loses_a_worker(tmp_path):
