@@ -165,6 +165,31 @@ static vxp_cut cut_between_items(const vxp_block_state *state, const vxp_worker 
     return cut;
 }
 
+static vxp_sides halve_longest(vxp_sides grain, const vxp_region *all)
+{
+    int longest = 0;
+    for (int axis = 0; axis < VXP_REGION_AXES; axis++) {
+        grain.on[axis] = vxp_min(grain.on[axis], all->end[axis]);
+        longest = grain.on[axis] > grain.on[longest] ? axis : longest;
+    }
+    grain.on[longest] = vxp_divide_up(grain.on[longest], 2);
+    return grain;
+}
+
+/* A block of half a chunk wastes far less than a thin slab through many. The halves along z come
+ * one after the other, so a reader that keeps its last chunk wastes nothing on those. */
+static vxp_schedule cut_within_items(const vxp_block_state *state, const vxp_worker *worker,
+                                     vxp_sides grain, int64_t ample)
+{
+    const vxp_region all = vxp_whole_region(&state->whole);
+    for (; vxp_is_grain(grain); grain = halve_longest(grain, &all)) {
+        const vxp_schedule made = follow_grain(state, worker, grain, ample);
+        if (made.face_axes > 0)
+            return made;
+    }
+    return (vxp_schedule){.cut = vxp_cut_for_reading(&all, state->halos.all, ample)};
+}
+
 static vxp_schedule read_ahead(const vxp_block_state *state, const vxp_worker *worker,
                                const vxp_reader *reader)
 {
@@ -172,14 +197,11 @@ static vxp_schedule read_ahead(const vxp_block_state *state, const vxp_worker *w
     const vxp_sides halo = state->halos.all;
     const int64_t most = vxp_most_block_voxels(state, worker);
     const int64_t ample = vxp_min(ample_voxels(state, worker, reader->read != NULL), most);
-    const vxp_sides grain = grain_of(state, reader);
     vxp_schedule made = {0};
-    if (vxp_is_grain(grain) && !vxp_state_needs_whole_items(state))
-        made = follow_grain(state, worker, grain, ample);
     if (vxp_state_needs_whole_items(state))
         made.cut = cut_between_items(state, worker, ample);
-    else if (made.face_axes == 0)
-        made.cut = vxp_cut_for_reading(&all, halo, ample);
+    else
+        made = cut_within_items(state, worker, grain_of(state, reader), ample);
     if (state->needs.median_mad) {
         const int64_t sample = vxp_min(vxp_voxel_count(state->whole.shape), VXP_SAMPLE_SIZE);
         int64_t *items = &made.cut.sides.on[0];

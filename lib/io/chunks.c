@@ -336,6 +336,15 @@ static int plan_tasks(chunk_read *read)
     return worth;
 }
 
+static void release_decoders(chunk_reader *chunks, int first)
+{
+    for (int i = first; i < MOST_THREADS && chunks->decoders[i] != NULL; i++) {
+        chunks->format.release_decoder(chunks->decoders[i]);
+        free(chunks->decoders[i]);
+        chunks->decoders[i] = NULL;
+    }
+}
+
 static outcome read_region(image_reader *reader, const image_region *region, void *voxels)
 {
     chunk_reader *chunks = reader->chunks;
@@ -366,6 +375,11 @@ static outcome read_region(image_reader *reader, const image_region *region, voi
     work(&workers[0]);
     while (--started > 0)
         pthread_join(workers[started].thread, NULL);
+    /* A program may keep many files open that it has read to the end. */
+    if (chunks->next.on[CHUNK_T] == reader->frames && chunks->cache.tree == NULL) {
+        release_decoders(chunks, 0);
+        chunk_cache_empty(&chunks->cache);
+    }
     return read.result;
 }
 
@@ -428,15 +442,6 @@ outcome chunks_attach_parts(image_reader *reader, chunk_format format)
     chunks_lay_out(&format, &plane, (int64_t[]){reader->grain.y, reader->grain.x}, NULL,
                    reader->type);
     return chunks_attach(reader, &format);
-}
-
-static void release_decoders(chunk_reader *chunks, int first)
-{
-    for (int i = first; i < MOST_THREADS && chunks->decoders[i] != NULL; i++) {
-        chunks->format.release_decoder(chunks->decoders[i]);
-        free(chunks->decoders[i]);
-        chunks->decoders[i] = NULL;
-    }
 }
 
 /* A thread needs a buffer, and its decoder as much again for the chunk as it is stored. */

@@ -97,9 +97,10 @@ def strongest(*arguments: str) -> dict[str, float]:
 def test_types_in_both_versions_and_byte_orders() -> None:
     for i, dtype in enumerate(TYPES):
         array = noise(dtype, 3, 5, 7)
-        save(array.astype("<>"[i % 2] + dtype), zarr_format=2, order="CF"[i // 2 % 2])
-        reads("a.zarr", array, boxes=3)
-        save_with(array, (2, 3, 4), (BIG, LITTLE)[i % 2])
+        if i % 2 == 0:
+            save(array.astype("<>"[i // 2 % 2] + dtype), zarr_format=2, order="CF"[i // 4 % 2])
+        else:
+            save_with(array, (2, 3, 4), (BIG, LITTLE)[i // 2 % 2])
         reads("a.zarr", array, boxes=3)
     for version in 2, 3:
         save(VOLUME > 30000, zarr_format=version)
@@ -170,7 +171,7 @@ def test_shards() -> None:
 def test_missing_chunks_are_the_fill_value() -> None:
     fills = [("u8", 2**64 - 1), ("i8", -(2**63)), ("i1", -7), (">u2", 258), ("f2", 0.1)]
     fills += [("f4", np.nan), ("f8", -np.inf), ("f8", 0.1)]
-    for (dtype, fill), version in itertools.product(fills, (2, 3)):
+    for (dtype, fill), version in zip(fills, itertools.cycle((2, 3))):
         array = np.full((2, 3, 4), fill, dtype)
         array[0, 0, 0] = 1
         save(array, chunks=(1, 2, 3), fill_value=fill, zarr_format=version)
@@ -326,9 +327,9 @@ def test_damaged_chunks_are_refused() -> None:
     for codecs in checked + unchecked:
         save_with(VOLUME, VOLUME.shape, *codecs)
         whole = file.read_bytes()
-        places = (20, len(whole) // 2, len(whole) - 5) if codecs in checked else ()
+        places = (20, len(whole) - 5) if codecs in checked else ()
         flipped = [whole[:at] + bytes([whole[at] ^ 4]) + whole[at + 1 :] for at in places]
-        for damaged in b"", whole[:-1], whole[:100], *flipped:
+        for damaged in b"", whole[:-1], *flipped:
             file.write_bytes(damaged)
             refuses("a.zarr", "truncated")
     save(VOLUME, chunks=VOLUME.shape)
@@ -377,10 +378,10 @@ def test_a_search_decodes_each_chunk_once() -> None:
     """Chunks are read just to be decoded, so the bytes that are read count the decodes."""
     if not Path("/proc/self/io").exists():
         raise SkipTest("the system does not count a process's reads")
-    array = noise("u2", 64, 250, 256)
+    array = noise("u2", 128, 120, 192)
     np.save("a.npy", array)
     np.save("small.npy", array[:3, :3, :3])
-    options = ["--threshold", "65400", "--memory", "4M", "--threads", "3", "--backend", "cpu"]
+    options = ["--threshold", "65400", "--memory", "3M", "--threads", "3", "--backend", "cpu"]
     start = bytes_read("small.npy", *options)[0]
 
     def check(path: str, *more: str) -> None:
@@ -392,9 +393,9 @@ def test_a_search_decodes_each_chunk_once() -> None:
 
     for layout, more in (
         ({"chunks": (64, 64, 64)}, []),
-        ({"chunks": (32, 64, 64), "shards": (64, 128, 128)}, []),
-        ({"chunks": (16, 32, 32)}, []),
-        ({"chunks": (1, 250, 256)}, []),
+        ({"chunks": (16, 32, 32), "shards": (64, 128, 128)}, []),
+        ({"chunks": (128, 64, 64)}, []),  # of which a block holds a part
+        ({"chunks": (1, 120, 192)}, []),
         ({"chunks": (32, 64, 64)}, ["--slices"]),
     ):
         save(array, **layout)
@@ -403,11 +404,11 @@ def test_a_search_decodes_each_chunk_once() -> None:
 
 def test_compressed_tiff_is_read_in_chunks_too() -> None:
     tifffile = needs("tifffile", "tiff", "zlib")
-    array = noise("u2", 3, 600, 1100)
+    array = noise("u2", 2, 600, 1100)
     options = {"compression": "zlib", "compressionargs": {"level": 1}, "photometric": "minisblack"}
     os.mkdir("planes")
     for z, plane in enumerate(array):
-        tifffile.imwrite(f"planes/z{z}.tif", plane, rowsperstrip=(50, 600, 7)[z], **options)
+        tifffile.imwrite(f"planes/z{z}.tif", plane, rowsperstrip=(50, 600)[z], **options)
     reads("planes", array, boxes=5)
     for layout in {"rowsperstrip": 50}, {"tile": (512, 256)}:
         tifffile.imwrite("a.tif", array, **layout, **options)

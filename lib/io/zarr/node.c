@@ -15,6 +15,7 @@
 #define DELIMITERS JSON_SPACES "\"{}[],:"
 #define BYTE_ORDER_MARK "\xEF\xBB\xBF"
 
+/* What Python writes and Jansson does not take: NaN, the infinities, and long integers. */
 static bool needs_quotes(const char *word, size_t length)
 {
     const size_t sign = *word == '-';
@@ -46,7 +47,7 @@ static outcome make_plain(const char *subject, const char *text, char *plain)
     return DONE;
 }
 
-outcome node_parse(const char *subject, const char *text, int64_t size, json_t **json)
+static outcome parse(const char *subject, const char *text, int64_t size, json_t **json)
 {
     char *plain = allocate(2 * size + 1, 1);
     if (plain == NULL)
@@ -63,14 +64,15 @@ outcome node_parse(const char *subject, const char *text, int64_t size, json_t *
     return json_is_object(*json) ? DONE : FAIL(subject, "this is not a JSON object");
 }
 
-static outcome parse_file(byte_source *file, json_t **json)
+static outcome parse_file(const zarr_store *store, byte_source *file, json_t **json)
 {
-    if (file->size > MOST_MIB << 20)
+    *store->size += smaller(file->size, INT32_MAX);
+    if (*store->size > MOST_MIB << 20)
         return FAIL(file->path, "the metadata has more than %d MiB", MOST_MIB);
     char *text = allocate(file->size + 1, 1);
     outcome result = text != NULL ? bytes_read(file, 0, file->size, text) : FAILED;
     if (result == DONE)
-        result = node_parse(file->path, text, file->size, json);
+        result = parse(file->path, text, file->size, json);
     free(text);
     return result;
 }
@@ -90,7 +92,7 @@ static outcome read_json(const zarr_store *store, const node_path *path, const c
     if (result == DONE)
         result = file_set_add(store->files, file.version.identity);
     if (result == DONE)
-        result = parse_file(&file, json);
+        result = parse_file(store, &file, json);
     bytes_close(&file);
     return result;
 }

@@ -11,6 +11,7 @@
 typedef struct zarr_store {
     link_base base;
     file_set *files; /* gets each file of metadata that is read */
+    int64_t *size;   /* of those so far, in bytes */
 } zarr_store;
 
 /* From the store's top: empty, or ending in a slash. */
@@ -24,10 +25,6 @@ typedef struct zarr_node {
     bool is_array;
     json_t *metadata, *attributes; /* either may be NULL */
 } zarr_node;
-
-/* Parses metadata within the limits on its size and depth. What Python writes and Jansson does not
- * take becomes a string: NaN, the infinities, and integers of more than 18 digits. */
-outcome node_parse(const char *subject, const char *text, int64_t size, json_t **json);
 
 /* `name` may have several parts, or none. */
 outcome node_join(const zarr_store *store, const node_path *parent, const char *name,

@@ -121,6 +121,12 @@ static void make_key(const array_files *files, chunk_index place, char *key)
     }
 }
 
+static void close_file(chunk_decoder *decoder)
+{
+    decoder->key[0] = '\0';
+    bytes_close(&decoder->file);
+}
+
 /* Leaves the decoder with no file if it is missing. */
 static outcome open_file(array_files *files, chunk_decoder *decoder, chunk_index place)
 {
@@ -128,8 +134,7 @@ static outcome open_file(array_files *files, chunk_decoder *decoder, chunk_index
     make_key(files, place, key);
     if (files->array.is_sharded && strcmp(key, decoder->key) == 0)
         return DONE;
-    decoder->key[0] = '\0';
-    bytes_close(&decoder->file);
+    close_file(decoder);
     TRY(link_find(&files->base, key, &decoder->target));
     if (decoder->target.path[0] != '\0')
         TRY(bytes_open(decoder->target.path, &decoder->file));
@@ -219,8 +224,8 @@ static outcome decode(void *source, void *state, chunk_index place, void *elemen
     if (array->codecs.big_endian != MACHINE_IS_BIG_ENDIAN)
         swap_elements(elements, array->chunk_size / (int64_t)size, size);
     const outcome result = bytes_check_version(&decoder->file);
-    if (result != DONE)
-        decoder->key[0] = '\0';
+    if (result != DONE || !array->is_sharded)
+        close_file(decoder);
     return result;
 }
 

@@ -82,7 +82,7 @@ static outcome open_named_array(image_reader *reader, const zarr_store *store,
     TRY(link_follow(&store->base, array->path.text, &folder));
     char *slash = strrchr(folder.path, '/');
     *slash = '\0';
-    zarr_store above = {.files = store->files};
+    zarr_store above = {.files = store->files, .size = store->size};
     report_log *log = report_to(NULL);
     if (link_base_of(folder.path, &above.base) != DONE ||
         node_read(&above, &(node_path){""}, group) != DONE)
@@ -96,7 +96,7 @@ static outcome open_named_array(image_reader *reader, const zarr_store *store,
 
 static outcome open_image(image_reader *reader, zarr_node *node, zarr_node *other)
 {
-    zarr_store store = {.files = &reader->files};
+    zarr_store store = {.files = &reader->files, .size = &(int64_t){0}};
     node_path path = {""};
     TRY(link_base_of(reader->path, &store.base));
     if (reader->choice.dataset != NULL)
