@@ -7,7 +7,9 @@
  * So the response is read on two rings round the peak, in its plane. A ring's height is the most
  * that two points on opposite sides both reach, and the ridge's is that of the lower ring. The
  * outer ring lies beyond the spot itself, and the inner one in the gap to any neighbouring spot. A
- * plane is enough, since it cuts the surface of a body in a line, or lies in it. */
+ * plane is enough, since it cuts the surface of a body in a line, or lies in it.
+ *
+ * After a Gaussian the same serves for the shoulder inside a rim, where the tiles' level lags. */
 #ifndef VXP_SHARED_RIDGE_H
 #define VXP_SHARED_RIDGE_H
 
@@ -21,9 +23,10 @@ typedef struct vxp_ring {
     int32_t y[VXP_RING_QUARTER + 1], x[VXP_RING_QUARTER + 1];
 } vxp_ring;
 
-/* Both are 0 where ridges are not looked for. */
+/* All is 0 where ridges are not looked for. */
 typedef struct vxp_rings {
     vxp_ring inner, outer;
+    double margin; /* the level of a ridge, over its height */
 } vxp_rings;
 
 /* Minus infinity where the voxel is absent. `sign` turns the response into a strength. */

@@ -57,8 +57,8 @@ VXP_INLINE double vxp_snr_of(const vxp_peak_job *job, int64_t peak, double least
     if (ratio < least)
         return ratio;
     const vxp_volume *response = &job->inputs.response;
-    const double level = vxp_level_on_ridge(response, job->polarity.minima,
-                                            vxp_site_of(response, index), &map->rings, under);
+    const double level = vxp_level_on_ridge(
+        response, job->polarity.minima, vxp_site_of(response, index), strength, &map->rings, under);
     return level == under.level
                ? ratio
                : vxp_lower(vxp_event_ratio(strength - level, under.noise, under.event), ratio);

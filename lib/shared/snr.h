@@ -250,24 +250,20 @@ VXP_INLINE vxp_baseline vxp_baseline_at(const vxp_noise_map *map, vxp_site site)
     return found;
 }
 
-/* The level that a ring stands for. Noise alone gives it a height of up to about that noise. */
-VXP_INLINE double vxp_ring_level(const vxp_volume *response, bool minima, vxp_site site,
-                                 const vxp_ring *ring, double noise)
-{
-    return VXP_RIDGE_MARGIN * vxp_ring_height(response, minima, site, ring) - noise;
-}
-
-/* A baseline's level, or that of a ridge through a site of the response if that is higher. */
+/* A baseline's level, or that of a ridge through a peak if that is higher. Noise alone gives a ring
+ * a height of up to about that noise. A ring that equals the peak lies on its flat top. */
 VXP_INLINE double vxp_level_on_ridge(const vxp_volume *response, bool minima, vxp_site site,
-                                     const vxp_rings *rings, vxp_baseline under)
+                                     double strength, const vxp_rings *rings, vxp_baseline under)
 {
-    if (rings->outer.x[0] == 0)
+    if (rings->margin == 0)
         return under.level;
-    const double outer = vxp_ring_level(response, minima, site, &rings->outer, under.noise);
-    if (!(outer > under.level))
+    const double outer = vxp_ring_height(response, minima, site, &rings->outer);
+    if (!(rings->margin * outer - under.noise > under.level))
         return under.level;
-    const double inner = vxp_ring_level(response, minima, site, &rings->inner, under.noise);
-    return vxp_higher(vxp_lower(inner, outer), under.level);
+    const double inner = vxp_ring_height(response, minima, site, &rings->inner);
+    return inner == strength
+               ? under.level
+               : vxp_higher(rings->margin * vxp_lower(inner, outer) - under.noise, under.level);
 }
 
 #endif

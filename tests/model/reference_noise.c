@@ -359,8 +359,9 @@ static double significance(double height, double noise, double event)
 static double ring_point(const noisy_item *item, vxp_int3 centre, double radius, int degrees)
 {
     const double angle = degrees * M_PI / 180;
-    const double y = radius * fmax(item->sigma.y, 0.8) * (round(1e6 * sin(angle)) / 1e6);
-    const double x = radius * fmax(item->sigma.x, 0.8) * (round(1e6 * cos(angle)) / 1e6);
+    const double least = item->filter == VXP_FILTER_GAUSSIAN ? 2 : 0.8;
+    const double y = radius * fmax(item->sigma.y, least) * (round(1e6 * sin(angle)) / 1e6);
+    const double x = radius * fmax(item->sigma.x, least) * (round(1e6 * cos(angle)) / 1e6);
     const vxp_int3 at = {centre.z, centre.y + lround(y), centre.x + lround(x)};
     if (at.y < 0 || at.y >= item->shape.y || at.x < 0 || at.x >= item->shape.x)
         return -INFINITY;
@@ -378,12 +379,16 @@ static double ring_height(const noisy_item *item, vxp_int3 centre, double radius
     return height;
 }
 
-static double ridge_height(const noisy_item *item, vxp_int3 voxel)
+static double ridge_level(const noisy_item *item, vxp_int3 voxel)
 {
-    if (item->noise != VXP_NOISE_LOCAL || item->filter <= VXP_FILTER_GAUSSIAN ||
-        item->sigma.y == 0 || item->sigma.x == 0)
+    if (item->noise != VXP_NOISE_LOCAL || item->filter == VXP_FILTER_NONE || item->sigma.y == 0 ||
+        item->sigma.x == 0)
         return -INFINITY;
-    return fmin(ring_height(item, voxel, 2.25), ring_height(item, voxel, 4));
+    const bool is_gaussian = item->filter == VXP_FILTER_GAUSSIAN;
+    const double inner = ring_height(item, voxel, is_gaussian ? 2.5 : 2.25);
+    if (inner == item->response[index_at(item->shape, voxel)])
+        return -INFINITY;
+    return (is_gaussian ? 1 : 1.25) * fmin(inner, ring_height(item, voxel, is_gaussian ? 5 : 4));
 }
 
 static double local_snr(const map *all, vxp_int3 voxel)
@@ -411,7 +416,7 @@ static double local_snr(const map *all, vxp_int3 voxel)
         level += 1.25 * fmax(here.moments[a] * mean.slope[a] / total, 0);
     const double folding = all->norm > 0 ? fmax(here.squares / (all->norm * all->norm), 1) : 1;
     const double noise = total > 0 ? sqrt(mean.variance / total) : all->typical.noise;
-    level = fmax(level, 1.25 * ridge_height(all->item, voxel) - noise * sqrt(folding));
+    level = fmax(level, ridge_level(all->item, voxel) - noise * sqrt(folding));
     return significance(all->item->response[index_at(all->item->shape, voxel)] - level,
                         noise * sqrt(folding), all->event * all->centre * folding);
 }

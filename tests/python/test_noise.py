@@ -57,7 +57,7 @@ def test_glowing_cells_have_their_spots_and_no_others(shape):
     assert len(voxpeak.find_peaks(lit(rng, level, truth[:0]), **options)) <= 2
 
 
-@pytest.mark.parametrize("kind", ["dog", "log"])
+@pytest.mark.parametrize("kind", ["gaussian", "dog", "log"])
 @pytest.mark.parametrize(("shape", "blur"), [((128, 256), 1), ((128, 256), 2), ((16, 128, 256), 2)])
 def test_a_sharp_rim_has_its_spots_and_no_others(shape, blur, kind):
     rng = np.random.default_rng(1)
@@ -79,6 +79,15 @@ def test_spots_of_any_width_are_found_with_every_filter(shape, sigma, kind):
     image = lit(rng, level, truth, sigma, strength=30)
     peaks = voxpeak.find_peaks(image, filter=kind, sigma=sigma, snr=5)
     assert_finds(peaks, truth, within=2 + sigma)
+
+
+@pytest.mark.parametrize("radius", [3, 8, 11, 14])
+def test_a_saturated_disc_is_no_ridge(radius):
+    y, x = np.indices((144, 144))
+    noise = np.random.default_rng(16).poisson(20, y.shape)
+    image = np.where(np.hypot(y - 72, x - 72) < radius, 255, noise).astype("u1")
+    peaks = voxpeak.find_peaks(image, filter="gaussian", sigma=1.3, snr=5)
+    assert peaks.positions.tolist() == [[72, 72]]
 
 
 def test_a_crowd_of_spots_is_no_noise():

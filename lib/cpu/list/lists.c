@@ -239,7 +239,7 @@ vxp_status vxp_cpu_describe(vxp_engine *engine, vxp_rule rule, const vxp_peak_jo
     const int64_t count = job->peaks.count;
     const bool refines = rule == VXP_RULE_POSITION;
     const bool reads_rings =
-        (rule == VXP_RULE_NOISE || rule == VXP_RULE_SNR) && job->noise.rings.outer.x[0] != 0;
+        (rule == VXP_RULE_NOISE || rule == VXP_RULE_SNR) && job->noise.rings.margin != 0;
     const sharing share = share_out(engine, count, refines ? refining_window(job) : 0);
     const vxp_kernels *kernels = vxp_cpu_kernels(engine, job->inputs.response.keys.size);
     vxp_peak_job unmoved = *job;

@@ -61,27 +61,30 @@ vxp_int3 vxp_map_reach(const vxp_request *request, const vxp_neighbours *window)
     return vxp_has_local_noise(request) ? reach_by(vxp_reach_around, request) : vxp_int3_all(0);
 }
 
-/* A radius is at least as many voxels as at a sigma of 0.8, or a ring would lie on the spot. */
-static vxp_ring ring_of(vxp_double3 sigma, double radius)
+/* The radius is in sigmas, each of which counts as at least `least` voxels. */
+static vxp_ring ring_of(vxp_double3 sigma, double least, double radius)
 {
     static const double cosines[] = {1, 0.965926, 0.866025, 0.707107, 0.5, 0.258819, 0};
     vxp_ring ring;
     for (int i = 0; i <= VXP_RING_QUARTER; i++) {
-        ring.y[i] = (int32_t)lround(radius * fmax(sigma.y, 0.8) * cosines[i]);
-        ring.x[i] = (int32_t)lround(radius * fmax(sigma.x, 0.8) * cosines[i]);
+        ring.y[i] = (int32_t)lround(radius * fmax(sigma.y, least) * cosines[i]);
+        ring.x[i] = (int32_t)lround(radius * fmax(sigma.x, least) * cosines[i]);
     }
     return ring;
 }
 
-/* With `pixel`, objects are expected to touch, and a row of them is no ridge. */
+/* With `pixel`, objects are expected to touch, and a row of them is no ridge. A Gaussian keeps
+ * broad objects, so its outer ring is as wide as one that fills half a tile, and is its level
+ * anyway. */
 static vxp_rings rings_of(const vxp_request *request)
 {
-    const vxp_filter filter = request->options.filter;
     const vxp_double3 sigma = squeezed_sigma(request);
     if (!vxp_has_local_noise(request) || request->noise == VXP_NOISE_PIXEL ||
-        (filter != VXP_FILTER_DOG && filter != VXP_FILTER_LOG) || sigma.y == 0 || sigma.x == 0)
+        request->options.filter == VXP_FILTER_NONE || sigma.y == 0 || sigma.x == 0)
         return (vxp_rings){0};
-    return (vxp_rings){ring_of(sigma, 2.25), ring_of(sigma, 4)};
+    return request->options.filter == VXP_FILTER_GAUSSIAN
+               ? (vxp_rings){ring_of(sigma, 2, 2.5), ring_of(sigma, 2, 5), 1}
+               : (vxp_rings){ring_of(sigma, 0.8, 2.25), ring_of(sigma, 0.8, 4), VXP_RIDGE_MARGIN};
 }
 
 vxp_int3 vxp_ridge_reach(const vxp_request *request, const vxp_neighbours *window)
