@@ -38,6 +38,19 @@ groups: 900 at (40, 5) 500 at (10, 20)"
 ${CC:-cc} -o search_in_steps "$sources/search_in_steps.c" $flags
 expect search_in_steps "above 450: 900 at (15, 7) 500 at (48, 30)"
 
+# Few systems have all of the formats' libraries, and those that they need, as static ones.
+case " ${CC:-} " in
+*" -static "*) echo "SKIP: search_file: not for a static program" ;;
+*)
+    # shellcheck disable=SC2046,SC2086
+    ${CC:-cc} -o search_file "$sources/search_file.c" \
+        $(${PKG_CONFIG:-pkg-config} --cflags --libs --static voxpeak-io)
+    expect search_file "y,x,value
+25,5,900
+10,20,500"
+    ;;
+esac
+
 if [ -z "${NVCC:-}" ]; then
     echo "SKIP: smooth_and_find: built without CUDA"
     exit

@@ -87,7 +87,7 @@ step_packages() {
     apt_inside build-dep ./
     apt_inside install ccache
     make_packages
-    says '^libvoxpeak-dev libvoxpeak1 voxpeak$' package_names "$results"
+    says '^libvoxpeak-dev libvoxpeak-io1 libvoxpeak1 voxpeak$' package_names "$results"
 }
 
 package_names() {
@@ -97,7 +97,7 @@ package_names() {
 step_installed() {
     needs packages
     new_root
-    apt_inside install ../packages/{libvoxpeak1,voxpeak}_*.deb
+    apt_inside install ../packages/{libvoxpeak1,libvoxpeak-io1,voxpeak}_*.deb
     says '^recall' inside voxpeak demo
     [ -s voxpeak-demo/preview.png ]
     says 'module is not installed' inside voxpeak info
@@ -127,7 +127,7 @@ step_cuda() {
     fi
     make_packages --build-profiles=pkg.voxpeak.cuda,nocheck "${options[@]}"
     cd "$results" || exit
-    says '^libvoxpeak-dev libvoxpeak1 libvoxpeak1-cuda voxpeak$' package_names .
+    says '^libvoxpeak-dev libvoxpeak-io1 libvoxpeak1 libvoxpeak1-cuda voxpeak$' package_names .
     for package in ../packages/*.deb; do
         cmp "$package" "${package##*/}" || fail "the profile changes ${package##*/}"
     done
