@@ -221,7 +221,7 @@ static outcome paint_views(const canvas *sheet, band_reader *band, bool minima)
     return result;
 }
 
-outcome preview_write(const output_file *output, image_reader *image, const search_request *request,
+outcome preview_write(const output_file *output, vxp_file *image, const search_request *request,
                       vxp_context *context, const vxp_peaks *peaks)
 {
     canvas sheet = lay_out(image->shape, request->spacing);

@@ -5,8 +5,6 @@
 #include "../request.h"
 #include "output.h"
 
-typedef vxp_file image_reader;
-
 /* Shows the request's first frame, whose peaks these are. */
 outcome preview_write(const output_file *output, vxp_file *image, const search_request *request,
                       vxp_context *context, const vxp_peaks *peaks);
