@@ -168,7 +168,7 @@ static double lens(int axes, double r, double large, double d)
     if (d >= r + large || d <= large - r)
         return d <= large - r;
     if (axes == 1)
-        return (r + large - d) / (2 * r);
+        return (r + (large - d)) / (2 * r);
     if (axes == 3)
         return pow(r + large - d, 2) * (d * d + 2 * d * (r + large) - 3 * pow(large - r, 2)) /
                (16 * d * pow(r, 3));

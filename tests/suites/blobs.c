@@ -112,6 +112,20 @@ static void the_weaker_of_two_that_overlap_is_dropped(void)
     }
 }
 
+/* In a row, a blob whose centre is on the end of another's ball shares exactly a half. */
+static void exactly_the_overlap_is_allowed(void)
+{
+    uint8_t row[400];
+    for (int i = 0; i < COUNT_OF(row); i++)
+        row[i] = (uint8_t)scramble(i);
+    const vxp_array input = vxp_array_1d(row, VXP_U8, COUNT_OF(row));
+    vxp_find_options options = from_two_to(2, VXP_FILTER_DOG);
+    options.sigma = vxp_double3_all(1);
+    options.radius = vxp_int3_all(0);
+    options.threshold = 0;
+    try_search(test_context(), &input, VXP_MEMORY_HOST, &options);
+}
+
 static void ask_for_blobs(generator *random, vxp_find_options *options)
 {
     static const double sigmas[] = {0.5, 0.7, 1, 1, 0};
@@ -233,6 +247,7 @@ static void bad_options_are_named(void)
 const test blobs_suite[] = {
     TEST(gaussians_are_found_once_at_their_size, ON_AVX2 | ON_CUDA),
     TEST(the_weaker_of_two_that_overlap_is_dropped, ON_BACKENDS),
+    TEST(exactly_the_overlap_is_allowed, ON_PORTABLE),
     TEST(random_cases_match_the_reference, ON_BACKENDS),
     TEST(any_chunking_gives_the_whole_result, ON_BACKENDS),
     TEST(a_reader_gives_the_whole_result, ON_BACKENDS),

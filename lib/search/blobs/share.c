@@ -20,8 +20,6 @@ static double arccosine(double cosine)
 static double cap(int axes, double distance)
 {
     const double held = fmax(-1, fmin(distance, 1));
-    if (axes == 1)
-        return (1 - held) / 2;
     if (axes == 2)
         return (arccosine(held) - held * sqrt(1 - held * held)) / PI;
     return (1 - held) * (1 - held) * (2 + held) / 4;
@@ -34,7 +32,10 @@ double vxp_shared_part(int axes, double large, double apart)
         return 0;
     if (apart <= large - 1)
         return 1;
+    /* This is exactly a half for a centre on the other's end, which whole sizes make common. */
+    if (axes == 1)
+        return (1 + (large - apart)) / 2;
     const double from_small = (apart * apart + 1 - large * large) / (2 * apart);
-    const double volume = large * (axes > 1 ? large : 1) * (axes > 2 ? large : 1);
+    const double volume = large * large * (axes > 2 ? large : 1);
     return cap(axes, from_small) + volume * cap(axes, (apart - from_small) / large);
 }
