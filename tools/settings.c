@@ -277,7 +277,9 @@ static outcome check_stray_numbers(const operand_list *inputs)
         double number = 0;
         const char *word = inputs->words[i];
         if (parse_real(word, &number) && access(word, F_OK) != 0)
-            return MISUSE(NULL, "\"%s\" follows no option, and is no file: a value takes commas, not spaces", word);
+            return MISUSE(
+                NULL, "\"%s\" follows no option, and is no file: a value takes commas, not spaces",
+                word);
     }
     return DONE;
 }

@@ -77,6 +77,10 @@ static void print_result(const search_summary *summary, const vxp_file *image,
     if (request->frame_count > 1)
         snprintf(frames.text, sizeof frames.text, "%lld frames of ",
                  (long long)request->frame_count);
+    phrase channel = {""};
+    if (image->channels > 1)
+        snprintf(channel.text, sizeof channel.text, "channel %lld of ",
+                 (long long)request->channel);
     phrase noise = {""};
     if (!isnan(summary->noise.lowest))
         snprintf(noise.text, sizeof noise.text, " (median %.40s, noise %.40s)",
@@ -85,10 +89,11 @@ static void print_result(const search_summary *summary, const vxp_file *image,
     phrase threshold = describe_range(summary->threshold, request->options.snr == VXP_UNSET);
     if (request->options.threshold_map != NULL && isinf(summary->threshold.lowest))
         threshold = (phrase){"from the map"};
-    report(image->path, "%lld %s in %s%s %s, threshold %s%s; %.3f s on %s",
-           (long long)summary->kept, summary->kept == 1 ? "peak" : "peaks", frames.text,
-           format_shape(image->shape, axes_of(image->shape)).text, vxp_type_name(image->type),
-           threshold.text, noise.text, seconds_now() - summary->started, summary->backend);
+    report(image->path, "%lld %s in %s%s%s %s, threshold %s%s; %.3f s on %s",
+           (long long)summary->kept, summary->kept == 1 ? "peak" : "peaks", channel.text,
+           frames.text, format_shape(image->shape, axes_of(image->shape)).text,
+           vxp_type_name(image->type), threshold.text, noise.text, seconds_now() - summary->started,
+           summary->backend);
 }
 
 /* It shows what a unit came to, and that a decimal comma was taken for two axes. */

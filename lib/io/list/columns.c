@@ -158,7 +158,8 @@ static outcome check_names(const list_columns *list)
     for (const table_column *one = list->columns; one < list->columns + list->count; one++)
         for (const table_column *other = list->columns; other < one; other++)
             if (one->is_relions == other->is_relions && strcmp(one->name, other->name) == 0)
-                return MISUSE(NULL, "the name \"%s\" is that of another column: give it another", one->name);
+                return MISUSE(NULL, "the name \"%s\" is that of another column: give it another",
+                              one->name);
     return DONE;
 }
 

@@ -274,6 +274,9 @@ static void tell_slices_from_frames(table_file *table)
 static outcome unite_columns(const table_file *table, table_part *all)
 {
     int64_t room = 0;
+    all->columns = make_room(NULL, 0, &room, sizeof *all->columns);
+    if (all->columns == NULL)
+        return FAILED;
     for (const table_part *part = table->parts; part < table->parts + table->count; part++)
         for (int i = 0; i < part->count; i++) {
             if (find_column(all->columns, all->count, &part->columns[i]) >= 0)
