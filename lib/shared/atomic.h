@@ -47,6 +47,7 @@ VXP_DEFINE_ATOMICS(64, unsigned long long)
 #undef VXP_DEFINE_ATOMICS
 
 /* These keep the higher or the lower of a number and a value. Most calls then only read. */
+/* NOLINTBEGIN(bugprone-macro-parentheses): it takes a type and an operator */
 #ifdef __CUDA_ARCH__
 #define VXP_DEFINE_EXTREME(name, type, beats, function, word)                                      \
     VXP_INLINE void name(type *number, type value)                                                 \
@@ -65,6 +66,7 @@ VXP_DEFINE_ATOMICS(64, unsigned long long)
             continue;                                                                              \
     }
 #endif
+/* NOLINTEND(bugprone-macro-parentheses) */
 /* NOLINTBEGIN(readability-non-const-parameter): the built-in functions write through it */
 VXP_DEFINE_EXTREME(vxp_atomic_raise, uint64_t, >, atomicMax, unsigned long long)
 VXP_DEFINE_EXTREME(vxp_atomic_raise_signed, int64_t, >, atomicMax, long long)

@@ -250,6 +250,7 @@ VXP_INLINE bool vxp_is_lower_basin(const vxp_basin *basins, int32_t a, int32_t b
 }
 
 /* The basin that one has joined, through any others. It halves the way there for the next. */
+/* NOLINTNEXTLINE(readability-non-const-parameter): a built-in function writes through it */
 VXP_INLINE int32_t vxp_joined_basin(int32_t *parents, int32_t basin)
 {
     for (;;) {

@@ -144,6 +144,8 @@ def test_shell(page, folder):
             specimens.PARTICLES,
             0.1,
         )
+    if page.name == "prominence.md":
+        assert_near(listed("nuclei.csv"), specimens.NUCLEI, 8)
 
 
 @each("page", manual.pages_with("python"))
@@ -152,6 +154,7 @@ def test_python(page, folder, scheduler):
     pytest.importorskip("matplotlib").use("agg")
     if page.name == "choosing.md":
         pytest.importorskip("trackpy")
+        pytest.importorskip("skimage")
     names = {"scheduler": scheduler}
     for block in manual.examples("python", page=page):
         exec(compile("\n" * (block.line - 1) + block.code, page, "exec"), names)
@@ -160,6 +163,8 @@ def test_python(page, folder, scheduler):
         tracks = [track[["y", "x"]].to_numpy() for _, track in names["tracks"].groupby("particle")]
         tracks.sort(key=lambda track: track[0, 0])
         np.testing.assert_allclose(np.stack(tracks, 1), specimens.MOLECULES, atol=0.15)
+        labels = sorted(names["nuclei"][centre] for centre, _, _ in specimens.CLUMPS)
+        assert labels == list(range(1, len(names["seeds"]) + 1))
     elif page.name in ("README.md", "dask.md", "python.md"):
         assert_near(names["peaks"].coords, specimens.SPOTS, 0.5)
     if page.name == "python.md":
