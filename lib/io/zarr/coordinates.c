@@ -1,7 +1,5 @@
 #include "coordinates.h"
 
-#include <strings.h>
-
 #include "text.h"
 
 #define FIRST_VERSIONS_AXES "TCZYX" /* before 0.3, an image lists none */
@@ -9,23 +7,11 @@
 /* An axis is a name, or from OME-Zarr 0.4 on an object. */
 static char letter_of(const json_t *axis)
 {
-    static const struct {
-        char letter;
-        const char *names[5];
-    } known[] = {{'T', {"t", "time", "frame"}},
-                 {'C', {"c", "channel", "channels", "ch"}},
-                 {'Z', {"z", "plane", "slice", "depth"}},
-                 {'Y', {"y"}},
-                 {'X', {"x"}}};
     const json_t *type = json_object_get(axis, "type");
     const char *name = is_text(type, "time") || is_text(type, "channel") ? text_of(type)
                        : json_is_object(axis) ? text_of(json_object_get(axis, "name"))
                                               : text_of(axis);
-    for (size_t i = 0; i < sizeof known / sizeof *known; i++)
-        for (const char *const *each = known[i].names; *each != NULL; each++)
-            if (strcasecmp(name, *each) == 0)
-                return known[i].letter;
-    return UNNAMED;
+    return axes_letter_of(name, strlen(name));
 }
 
 static bool has_letter(const axis_list *axes, char letter)
