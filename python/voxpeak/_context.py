@@ -1,10 +1,11 @@
 """Contexts, which calls borrow from their thread's pool. Each serves one call at a time."""
 
 import collections
+import contextlib
 import ctypes
 import threading
 import weakref
-from collections.abc import Callable, Generator
+from collections.abc import Callable, Generator, Iterator
 from typing import Any
 
 from ._abi import ERROR_DEVICE, ERROR_MEMORY, CancelFunction, library
@@ -51,6 +52,9 @@ class Context:
             next(watcher)
             self.cancel = CancelFunction(watcher.send)
             library.vxp_context_set_cancel(self.handle, self.cancel, None)
+        elif cancel := getattr(_own, "cancel", None):
+            self.cancel = cancel
+            library.vxp_context_set_cancel(self.handle, self.cancel, None)
 
     def __del__(self) -> None:
         self._destroy(self.handle)
@@ -94,6 +98,18 @@ def call(
             raise error_of(status, context.handle)
     finally:
         pool[kind].append(context)
+
+
+@contextlib.contextmanager
+def cancelled_when(is_cancelled: Callable[[], bool]) -> Iterator[None]:
+    """Has this thread's calls fail soon after that turns true. The main thread has Ctrl-C."""
+    _pool().clear()  # a context gets its function when it is made
+    _own.cancel = CancelFunction(lambda _: is_cancelled())
+    try:
+        yield
+    finally:
+        del _own.cancel
+        _pool().clear()
 
 
 def release_contexts() -> None:
