@@ -85,7 +85,7 @@ def _peaks_from(image: Any, lowest: float, options: dict[str, Any]) -> Callable[
     return peaks_at
 
 
-def _round_levels(image: Any, lowest: Any) -> list[float]:
+def round_levels(image: Any, lowest: Any) -> list[float]:
     voxels = math.prod(np.shape(image))
     levels = (ctypes.c_double * _abi.SWEEP_LEVELS)()
     first = _abi.UNSET if lowest is None else real(lowest, "snr")
@@ -107,7 +107,7 @@ def sweep(image: Any, levels: Iterable[float] | None = None, **options: Any) -> 
     if is_path(image):
         image = open(image)
     if levels is None:
-        numbers = _round_levels(image, options.get("snr"))
+        numbers = round_levels(image, options.get("snr"))
     elif options.get("snr") is not None:
         raise TypeError("sweep() takes levels, or snr for the lowest of them, but not both")
     else:
