@@ -221,3 +221,19 @@ def test_a_file_gives_its_axes_and_a_command(viewer, widget, tmp_path):
     assert QApplication.clipboard().text() == (
         f"voxpeak find '{path}' --axes CYX --channel 1 --dog 1.486 --refine parabola --snr 5"
     )
+
+
+def test_the_form_outlasts_changes_to_the_layers(viewer, widget):
+    viewer.add_image(SPOTS, name="other", scale=(2, 2))
+    image = viewer.add_image(np.stack([SPOTS, SPOTS]))
+    cells = viewer.add_labels(CELLS)
+    widget.found(image=image, axes="TYX", size="3", mask=cells)
+    image.name = "renamed"
+    viewer.layers.remove("other")
+    viewer.layers.reverse()
+    assert (widget.image.value, widget.mask.value) == (image, cells)
+    assert (widget.axes.value, widget.size.value) == ("TYX", "3")
+    viewer.layers.remove(cells)
+    assert widget.mask.value is None
+    image.scale = (1, 0.1, 0.1)
+    assert (widget.size.label, widget.size.value) == ("size (scaled)", "0.35")

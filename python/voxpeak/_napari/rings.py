@@ -38,7 +38,6 @@ class Rings:
                 ndim=image.ndim,
                 face_color="transparent",
                 border_color=COLOUR,
-                border_width=0.07,
                 **{name: getattr(image, name) for name in _OF_THE_IMAGE},
             )
         for name in _OF_THE_IMAGE:
@@ -50,6 +49,8 @@ class Rings:
         layer.features = {name: column.copy() for name, column in points.features.items()}
         # napari multiplies a size by the last axis's scale, and by nothing else.
         layer.size = points.diameters / abs(image.scale[-1])
+        # A share of the size, but about half a voxel more, or a spot's ring would be too faint.
+        layer.border_width = np.minimum(0.04 + 0.5 * plan.x_step / points.diameters, 0.25)
         self._shown[key] = (layer.unique_id, points)
 
 

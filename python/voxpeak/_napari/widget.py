@@ -54,6 +54,7 @@ class FindPeaks(widgets.Container):
         self._search: Search | None = None
         self._shown: tuple[Search, float] | None = None  # the last points, by what gave them
         self._progress: Progress | None = None  # of the task that runs
+        self._axes_were_for: object = None
         self._sizes_were_for: object = None
 
         self.image = self._layer_box("image", (Image,), "The layer to search")
@@ -67,7 +68,7 @@ class FindPeaks(widgets.Container):
         )
         self.kind = widgets.ComboBox(label="objects", choices=list(PRESETS))
         self.size = _length("size", "The diameter. For a spot, its width at half its height.")
-        self.largest = _length("up to", "The diameter of the largest blob. The size is the smallest.")
+        self.largest = _length("up to", "The largest blob's diameter. The size is the smallest's.")
         self.depth = _length("depth", "The size along z, if it differs")
         self.depth.native.setPlaceholderText("the same")
         self.dark = widgets.CheckBox(text="dark objects", label="")
@@ -123,15 +124,31 @@ class FindPeaks(widgets.Container):
         self.snr.changed.connect(self._follow_snr)
         self.plot.moved.connect(self.snr.native.setValue)
         self._timer.timeout.connect(self._draw_progress)
-        self.native.destroyed.connect(self._abandon)
+        self._viewer.layers.events.connect(self._take_event)
+        self.native.destroyed.connect(self._close)
         QApplication.instance().aboutToQuit.connect(self._abandon)
 
     # The form
 
+    def reset_choices(self, *_: object) -> None:
+        """napari calls this when its layers change. A box passes through other values meanwhile."""
+        for box in (self.image, self.mask, self.regions):
+            chosen = box.value
+            with box.changed.blocked():
+                box.reset_choices()
+                if box.choices:
+                    box.value = chosen if chosen in box.choices else box.choices[0]
+        self._take_image()
+
     def _take_image(self) -> None:
-        if self.image.value is not None:
-            self.axes.value = guess_axes(self.image.value)
+        image = self.image.value
+        if image is not None and image.unique_id != self._axes_were_for:
+            self._axes_were_for, self.axes.value = image.unique_id, guess_axes(image)
         self._fit_form()
+
+    def _take_event(self, event: Any) -> None:
+        if event.type in ("scale", "units", "affine"):
+            self._fit_form()
 
     def _take_kind(self) -> None:
         self.snr.native.blockSignals(True)  # the points are still those of the last kind
@@ -150,7 +167,7 @@ class FindPeaks(widgets.Container):
         self.depth.visible = sides.get("Z", 1) > 1 and PRESETS[kind].sigmas is not None
         if image is None:
             return
-        unit, step = image.units[-1], steps_of(image)[-1]
+        unit, step = image.units[-1], float(f"{steps_of(image)[-1]:.6g}")
         name = f"{unit:~P}" if micrometres_in(unit) else "pixels" if step == 1 else "scaled"
         self.size.label = f"size ({name})"
         self.largest.label, self.depth.label = f"up to ({name})", f"depth ({name})"
@@ -207,9 +224,13 @@ class FindPeaks(widgets.Container):
             self.bar.max = 100 if self._progress.done > 0 else 0  # with 0 it only shows activity
             self.bar.value = int(100 * self._progress.done)
 
-    def _abandon(self, *_: object) -> None:
+    def _abandon(self) -> None:
         if self._progress is not None:
             self._progress.is_cancelled = True
+
+    def _close(self, *_: object) -> None:
+        self._abandon()
+        self._viewer.layers.events.disconnect(self._take_event)
 
     def _rest(self) -> None:
         self._timer.stop()
