@@ -188,12 +188,13 @@ def test_chunks_are_read_with_progress_until_it_is_cancelled_and_not_for_an_snr(
 
 
 def test_a_search_in_memory_can_be_cancelled():
-    image, outcome = np.ones((64, 256, 256), "u1"), []
+    outcome = []
 
     def work():
         options = {"filter": "log", "sigma": 1, "max_sigma": 4, "scales_per_octave": 30}
         with cancelled_when(lambda: True), pytest.raises(ValueError, match="cancelled"):
-            voxpeak.find_peaks(image, backend="cpu", **options)
+            for side in (128, 256, 512):  # a short call never asks
+                voxpeak.find_peaks(np.ones((side,) * 3, "u1"), backend="cpu", **options)
         outcome.append(len(voxpeak.find_peaks([0, 3, 1])))
 
     thread = threading.Thread(target=work)
