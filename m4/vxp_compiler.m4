@@ -44,6 +44,7 @@ AS_IF([test -n "$OPENMP_CFLAGS"], [vxp_openmp=yes],
 dnl Kernels are compiled once for each instruction set found here, and chosen at run time.
 AC_DEFUN([VXP_INSTRUCTION_SETS], [
 vxp_instruction_sets=portable
+vxp_have_neon=no
 vxp_have_avx2=no
 vxp_have_avx512=no
 AC_SUBST([AVX2_CFLAGS], ["-mavx2 -mfma -mf16c -mbmi -mbmi2 -mpopcnt"])
@@ -60,6 +61,14 @@ AS_IF([test "x$host_cpu" = xx86_64], [
          vxp_instruction_sets="$vxp_instruction_sets avx512"
          AC_DEFINE([VXP_HAVE_AVX512], [1], [Define if the AVX-512 kernels are built.])])
 ])
+dnl The kernels take lanes for bytes in the little-endian order, which aarch64_be does not have.
+AS_CASE([$host_cpu], [aarch64|arm64], [
+    VXP_IF_COMPILES([], [@%:@include <arm_neon.h>], [return vmaxvq_s32(vdupq_n_s32(0));],
+        [vxp_have_neon=yes
+         vxp_instruction_sets="$vxp_instruction_sets neon"
+         AC_DEFINE([VXP_HAVE_NEON], [1], [Define if the NEON kernels are built.])])
+])
+AM_CONDITIONAL([HAVE_NEON], [test $vxp_have_neon = yes])
 AM_CONDITIONAL([HAVE_AVX2], [test $vxp_have_avx2 = yes])
 AM_CONDITIONAL([HAVE_AVX512], [test $vxp_have_avx512 = yes])
 ])

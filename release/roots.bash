@@ -165,7 +165,7 @@ step_aarch64() {
         cd ../x86
         ../source/configure $arguments CFLAGS=-O0
         make $MAKEFLAGS tools/voxpeak"
-    inside VOXPEAK_TEST_TARGET=portable qemu-aarch64 arm/tests/check-voxpeak
+    inside VOXPEAK_TEST_TARGET=portable,neon qemu-aarch64 arm/tests/check-voxpeak
     cp "${top:?}/release/same-bits.sh" .
     inside bash same-bits.sh x86/tools/voxpeak 'qemu-aarch64 arm/tools/voxpeak'
 }

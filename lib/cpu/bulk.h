@@ -26,9 +26,9 @@ typedef struct vxp_record_plan {
 typedef void vxp_span_rearranger(const vxp_record_plan *plan, int64_t first, int64_t count);
 
 /* One for each instruction set. */
-vxp_row_mapper vxp_map_row_portable, vxp_map_row_avx2, vxp_map_row_avx512;
-vxp_row_mapper vxp_stream_row_portable, vxp_stream_row_avx2, vxp_stream_row_avx512;
-vxp_span_rearranger vxp_rearrange_span_portable, vxp_rearrange_span_avx2, vxp_rearrange_span_avx512;
+vxp_row_mapper VXP_ISA_NAMES(vxp_map_row);
+vxp_row_mapper VXP_ISA_NAMES(vxp_stream_row);
+vxp_span_rearranger VXP_ISA_NAMES(vxp_rearrange_span);
 
 typedef struct vxp_bulk_kernels {
     vxp_row_mapper *map_row;

@@ -6,38 +6,42 @@
 
 #define HUGE_PAGE ((size_t)2 << 20)
 
-static const char *const isa_names[VXP_ISA_COUNT] = {"portable", "avx2", "avx512"};
+static const char *const isa_names[VXP_ISA_COUNT] = {"portable", "neon", "avx2", "avx512"};
 
-static vxp_isa best_isa(void)
+/* Whether its kernels are built, and this processor can run them. */
+static bool is_usable(vxp_isa isa)
 {
+#ifdef VXP_HAVE_NEON
+    if (isa == VXP_ISA_NEON)
+        return true;
+#endif
 #ifdef VXP_HAVE_AVX2
-    if (__builtin_cpu_supports("avx2") && __builtin_cpu_supports("fma") &&
-        __builtin_cpu_supports("bmi2")) {
+    if (isa == VXP_ISA_AVX2)
+        return __builtin_cpu_supports("avx2") && __builtin_cpu_supports("fma") &&
+               __builtin_cpu_supports("bmi2");
+#endif
 #ifdef VXP_HAVE_AVX512
-        if (__builtin_cpu_supports("avx512f") && __builtin_cpu_supports("avx512bw") &&
-            __builtin_cpu_supports("avx512dq") && __builtin_cpu_supports("avx512vl"))
-            return VXP_ISA_AVX512;
+    if (isa == VXP_ISA_AVX512) /* no processor has these and lacks AVX2's */
+        return __builtin_cpu_supports("avx512f") && __builtin_cpu_supports("avx512bw") &&
+               __builtin_cpu_supports("avx512dq") && __builtin_cpu_supports("avx512vl");
 #endif
-        return VXP_ISA_AVX2;
-    }
-#endif
-    return VXP_ISA_PORTABLE;
+    return isa == VXP_ISA_PORTABLE;
 }
 
 static vxp_status choose_isa(vxp_error *error, vxp_isa *isa)
 {
-    *isa = best_isa();
     const char *cap = getenv("VOXPEAK_CPU_ISA");
-    if (cap == NULL || cap[0] == '\0')
-        return VXP_OK;
-    for (int level = 0; level < VXP_ISA_COUNT; level++) {
-        if (strcmp(cap, isa_names[level]) == 0) {
-            *isa = (vxp_isa)vxp_min(*isa, level);
-            return VXP_OK;
-        }
-    }
-    return VXP_FAIL(error, VXP_ERROR_ARGUMENT,
-                    "VOXPEAK_CPU_ISA is \"%.64s\", but must be portable, avx2 or avx512", cap);
+    int level = VXP_ISA_COUNT - 1;
+    while (cap != NULL && cap[0] != '\0' && level >= 0 && strcmp(cap, isa_names[level]) != 0)
+        level--;
+    if (level < 0)
+        return VXP_FAIL(error, VXP_ERROR_ARGUMENT,
+                        "VOXPEAK_CPU_ISA is \"%.64s\", but must be portable, neon, avx2 or avx512",
+                        cap);
+    while (!is_usable((vxp_isa)level))
+        level--;
+    *isa = (vxp_isa)level;
+    return VXP_OK;
 }
 
 vxp_status vxp_cpu_reserve(vxp_engine *engine, vxp_cpu_scratch slot, int64_t count, size_t size,

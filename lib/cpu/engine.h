@@ -3,16 +3,10 @@
 #define VXP_CPU_ENGINE_H
 
 #include "cpu/cpu.h"
+#include "cpu/instruction_sets.h"
 #include "os/cancel.h"
 #include "os/threads.h"
 #include "shared/buffer.h"
-
-typedef enum vxp_isa {
-    VXP_ISA_PORTABLE,
-    VXP_ISA_AVX2,   /* with FMA, F16C and BMI2 */
-    VXP_ISA_AVX512, /* F, BW, DQ and VL */
-    VXP_ISA_COUNT
-} vxp_isa;
 
 typedef enum vxp_cpu_scratch {
     VXP_CPU_SCRATCH_WORK,

@@ -30,6 +30,8 @@
 
 #if VECTOR_BYTES >= 32
 #include <immintrin.h>
+#elif defined(WITH_NEON)
+#include <arm_neon.h>
 #endif
 
 #define VXP_LANES (VECTOR_BYTES / 4)
@@ -44,6 +46,8 @@ VXP_LANES_INLINE vxp_lanes vxp_fma(vxp_lanes a, vxp_lanes b, vxp_lanes c)
     return _mm512_fmadd_ps(a, b, c);
 #elif VECTOR_BYTES == 32
     return _mm256_fmadd_ps(a, b, c);
+#elif defined(WITH_NEON)
+    return (vxp_lanes)vfmaq_f32((float32x4_t)c, (float32x4_t)a, (float32x4_t)b);
 #else
     return (vxp_lanes){fmaf(a[0], b[0], c[0]), fmaf(a[1], b[1], c[1]), fmaf(a[2], b[2], c[2]),
                        fmaf(a[3], b[3], c[3])};
@@ -57,10 +61,14 @@ VXP_LANES_INLINE vxp_lanes vxp_choose(vxp_flags is_first, vxp_lanes first, vxp_l
 
 VXP_LANES_INLINE bool vxp_any_lane(vxp_flags flags)
 {
+#ifdef WITH_NEON
+    return vmaxvq_u32((uint32x4_t)flags) != 0;
+#else
     int32_t any = 0;
     for (int lane = 0; lane < VXP_LANES; lane++)
         any |= flags[lane];
     return any != 0;
+#endif
 }
 
 /* The float whose exponent's field is the last bits of these. */

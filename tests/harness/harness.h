@@ -20,7 +20,8 @@ enum {
     ON_AVX2 = 2,
     ON_AVX512 = 4,
     ON_CUDA = 8,
-    ON_CPU = ON_PORTABLE | ON_AVX2 | ON_AVX512,
+    ON_NEON = 16,
+    ON_CPU = ON_PORTABLE | ON_NEON | ON_AVX2 | ON_AVX512,
     ON_BACKENDS = ON_PORTABLE | ON_CUDA, /* for what no instruction set bears on */
     ON_ALL = ON_CPU | ON_CUDA
 };

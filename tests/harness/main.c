@@ -24,8 +24,14 @@ static const struct suite {
 
 /* CUDA comes last, because a process that has started it cannot fork. */
 static const target targets[] = {{"portable", ON_PORTABLE, false},
+
+#ifdef VXP_HAVE_NEON
+                                 {"neon", ON_NEON, false},
+#else
                                  {"avx2", ON_AVX2, false},
                                  {"avx512", ON_AVX512, false},
+#endif
+
                                  {"mock", ON_CUDA, true},
                                  {"cuda", ON_CUDA, false}};
 

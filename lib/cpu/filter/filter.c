@@ -20,15 +20,7 @@
 #define HALO_RATIO 8 /* halos cost little on a side of this many radii */
 #define TILES_PER_THREAD 4
 
-static vxp_filter_kernel *const kernels[VXP_ISA_COUNT] = {
-    [VXP_ISA_PORTABLE] = vxp_filter_tile_portable,
-#ifdef VXP_HAVE_AVX2
-    [VXP_ISA_AVX2] = vxp_filter_tile_avx2,
-#endif
-#ifdef VXP_HAVE_AVX512
-    [VXP_ISA_AVX512] = vxp_filter_tile_avx512,
-#endif
-};
+static vxp_filter_kernel *const kernels[VXP_ISA_COUNT] = {VXP_ISA_TABLE(vxp_filter_tile)};
 
 typedef struct tiling {
     vxp_cell_grid grid; /* of the tiles in an item */

@@ -9,15 +9,7 @@
 #define STRIPS_PER_THREAD 4
 #define VOXEL_COST 8 /* in bytes that are read in the same time */
 
-static const vxp_wide_kernels *const kernels[VXP_ISA_COUNT] = {
-    [VXP_ISA_PORTABLE] = &vxp_wide_kernels_portable,
-#ifdef VXP_HAVE_AVX2
-    [VXP_ISA_AVX2] = &vxp_wide_kernels_avx2,
-#endif
-#ifdef VXP_HAVE_AVX512
-    [VXP_ISA_AVX512] = &vxp_wide_kernels_avx512,
-#endif
-};
+static const vxp_wide_kernels *const kernels[VXP_ISA_COUNT] = {VXP_ISA_TABLE(vxp_wide_kernels)};
 
 /* How many lines lie side by side in the input too. Along x, any pieces can share a strip. */
 static int64_t neighbouring_pieces(const vxp_resampling *job, const vxp_pieces *cut)

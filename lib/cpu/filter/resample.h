@@ -25,7 +25,6 @@ typedef struct vxp_wide_kernels {
     void (*mend_holes)(const vxp_mending *job, int64_t item, vxp_int3 first, int64_t count);
 } vxp_wide_kernels;
 
-extern const vxp_wide_kernels vxp_wide_kernels_portable, vxp_wide_kernels_avx2,
-    vxp_wide_kernels_avx512;
+extern const vxp_wide_kernels VXP_ISA_NAMES(vxp_wide_kernels);
 
 #endif

@@ -46,6 +46,6 @@ typedef struct vxp_filter_tile {
 
 /* Returns false if the sweep gave up. */
 typedef bool vxp_filter_kernel(const vxp_filter_tile *tile);
-vxp_filter_kernel vxp_filter_tile_portable, vxp_filter_tile_avx2, vxp_filter_tile_avx512;
+vxp_filter_kernel VXP_ISA_NAMES(vxp_filter_tile);
 
 #endif

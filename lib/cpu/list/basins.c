@@ -10,15 +10,7 @@
 #define SLOPE_ROWS 32  /* likewise */
 #define SLOPE_BYTES 32 /* finding a voxel's slope costs as much as reading this many */
 
-static vxp_slopes_kernel *const kernels[VXP_ISA_COUNT] = {
-    [VXP_ISA_PORTABLE] = vxp_slopes_portable,
-#ifdef VXP_HAVE_AVX2
-    [VXP_ISA_AVX2] = vxp_slopes_avx2,
-#endif
-#ifdef VXP_HAVE_AVX512
-    [VXP_ISA_AVX512] = vxp_slopes_avx512,
-#endif
-};
+static vxp_slopes_kernel *const kernels[VXP_ISA_COUNT] = {VXP_ISA_TABLE(vxp_slopes)};
 
 /* Boxes are numbered along z first, since each reads two of the three planes of the one before. */
 static void find_slopes(vxp_engine *engine, const vxp_basins *job)

@@ -7,18 +7,12 @@
 #define VOXEL_BYTES 128                 /* fitting a voxel costs as much as reading this many */
 #define CHUNK_VOXELS (INT64_C(1) << 16) /* that a thread takes at a time */
 
+#define ENTRY(isa, name, bytes, kernels) [isa] = {kernels##_##name, (bytes) / sizeof(float)},
+
 static const struct {
     vxp_fit_kernel *fit;
     int64_t lanes;
-} kernels[VXP_ISA_COUNT] = {
-    [VXP_ISA_PORTABLE] = {vxp_fit_portable, 4},
-#ifdef VXP_HAVE_AVX2
-    [VXP_ISA_AVX2] = {vxp_fit_avx2, 8},
-#endif
-#ifdef VXP_HAVE_AVX512
-    [VXP_ISA_AVX512] = {vxp_fit_avx512, 16},
-#endif
-};
+} kernels[VXP_ISA_COUNT] = {VXP_EACH_ISA(ENTRY, vxp_fit)};
 
 vxp_status vxp_cpu_fit(vxp_engine *engine, const vxp_peak_job *peak_job)
 {

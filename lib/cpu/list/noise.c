@@ -5,15 +5,7 @@
 
 #define PIECE 65536 /* voxels that a thread takes at a time */
 
-static const vxp_noise_kernels *const kernels[VXP_ISA_COUNT] = {
-    [VXP_ISA_PORTABLE] = &vxp_noise_kernels_portable,
-#ifdef VXP_HAVE_AVX2
-    [VXP_ISA_AVX2] = &vxp_noise_kernels_avx2,
-#endif
-#ifdef VXP_HAVE_AVX512
-    [VXP_ISA_AVX512] = &vxp_noise_kernels_avx512,
-#endif
-};
+static const vxp_noise_kernels *const kernels[VXP_ISA_COUNT] = {VXP_ISA_TABLE(vxp_noise_kernels)};
 
 static const vxp_noise_kernels *kernels_of(vxp_engine *engine)
 {

@@ -25,7 +25,6 @@ typedef struct vxp_noise_kernels {
     void (*blank_out)(const vxp_blanking *job, int64_t first, int64_t end);
 } vxp_noise_kernels;
 
-extern const vxp_noise_kernels vxp_noise_kernels_portable, vxp_noise_kernels_avx2,
-    vxp_noise_kernels_avx512;
+extern const vxp_noise_kernels VXP_ISA_NAMES(vxp_noise_kernels);
 
 #endif

@@ -2,6 +2,7 @@
 #ifndef VXP_CPU_LIST_SLOPES_H
 #define VXP_CPU_LIST_SLOPES_H
 
+#include "cpu/instruction_sets.h"
 #include "shared/slope.h"
 
 #define VXP_SLOPE_COLUMNS 512
@@ -11,6 +12,6 @@
 typedef void vxp_slopes_kernel(const vxp_volume *volume, int64_t item, vxp_box box,
                                uint8_t *slopes);
 
-vxp_slopes_kernel vxp_slopes_portable, vxp_slopes_avx2, vxp_slopes_avx512;
+vxp_slopes_kernel VXP_ISA_NAMES(vxp_slopes);
 
 #endif

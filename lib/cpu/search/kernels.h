@@ -4,6 +4,7 @@
 #ifndef VXP_CPU_SEARCH_KERNELS_H
 #define VXP_CPU_SEARCH_KERNELS_H
 
+#include "cpu/instruction_sets.h"
 #include "cpu/search/thread_buffer.h"
 #include "cpu/search/tiles.h"
 
@@ -32,12 +33,10 @@ typedef struct vxp_kernels {
     int64_t lanes; /* keys in a vector */
 } vxp_kernels;
 
-extern const vxp_kernels vxp_kernels_portable_8, vxp_kernels_portable_16, vxp_kernels_portable_32,
-    vxp_kernels_portable_64;
-extern const vxp_kernels vxp_kernels_avx2_8, vxp_kernels_avx2_16, vxp_kernels_avx2_32,
-    vxp_kernels_avx2_64;
-extern const vxp_kernels vxp_kernels_avx512_8, vxp_kernels_avx512_16, vxp_kernels_avx512_32,
-    vxp_kernels_avx512_64;
+extern const vxp_kernels VXP_ISA_NAMES(vxp_kernels8);
+extern const vxp_kernels VXP_ISA_NAMES(vxp_kernels16);
+extern const vxp_kernels VXP_ISA_NAMES(vxp_kernels32);
+extern const vxp_kernels VXP_ISA_NAMES(vxp_kernels64);
 
 /* The kernels of the engine's instruction set, for keys of this size. */
 const vxp_kernels *vxp_cpu_kernels(vxp_engine *engine, int size);

@@ -4,6 +4,8 @@
 
 #if VECTOR_BYTES >= 32
 #include <immintrin.h>
+#elif defined(WITH_NEON)
+#include <arm_neon.h>
 #endif
 
 #include "cpu/simd/isa.h"
@@ -54,6 +56,8 @@ ALWAYS_INLINE floats add_product(floats sum, float weight, floats values)
     return _mm512_fmadd_ps(_mm512_set1_ps(weight), values, sum);
 #elif VECTOR_BYTES == 32
     return _mm256_fmadd_ps(_mm256_set1_ps(weight), values, sum);
+#elif defined(WITH_NEON)
+    return (floats)vfmaq_n_f32((float32x4_t)sum, (float32x4_t)values, weight);
 #else
     return (floats){fmaf(weight, values[0], sum[0]), fmaf(weight, values[1], sum[1]),
                     fmaf(weight, values[2], sum[2]), fmaf(weight, values[3], sum[3])};
@@ -90,6 +94,16 @@ ALWAYS_INLINE void transpose_square(const float *from, int64_t from_pitch, float
         _mm256_storeu_ps(to + (x + 2) * to_pitch, _mm256_shuffle_ps(high[0], high[1], 0x44));
         _mm256_storeu_ps(to + (x + 3) * to_pitch, _mm256_shuffle_ps(high[0], high[1], 0xee));
     }
+#elif defined(WITH_NEON)
+    const float32x4x2_t upper = vtrnq_f32(vld1q_f32(from), vld1q_f32(from + from_pitch));
+    const float32x4x2_t lower =
+        vtrnq_f32(vld1q_f32(from + 2 * from_pitch), vld1q_f32(from + 3 * from_pitch));
+#pragma GCC unroll 2
+    for (int64_t x = 0; x < 2; x++) {
+        const float64x2_t above = (float64x2_t)upper.val[x], below = (float64x2_t)lower.val[x];
+        vst1q_f32(to + x * to_pitch, (float32x4_t)vzip1q_f64(above, below));
+        vst1q_f32(to + (x + 2) * to_pitch, (float32x4_t)vzip2q_f64(above, below));
+    }
 #else
     for (int64_t y = 0; y < SQUARE; y++)
         for (int64_t x = 0; x < SQUARE; x++)
@@ -105,6 +119,8 @@ ALWAYS_INLINE uint64_t hole_bits(floats values)
     return _mm512_cmp_ps_mask(zeros, zeros, _CMP_UNORD_Q);
 #elif VECTOR_BYTES == 32
     return (uint64_t)_mm256_movemask_ps(_mm256_cmp_ps(zeros, zeros, _CMP_UNORD_Q));
+#elif defined(WITH_NEON)
+    return vaddvq_u32((uint32x4_t)(zeros != 0) & (uint32x4_t){1, 2, 4, 8});
 #else
     return (zeros[0] != 0) + 2U * (zeros[1] != 0) + 4U * (zeros[2] != 0) + 8U * (zeros[3] != 0);
 #endif

@@ -8,6 +8,8 @@
 #define ISA_NAME avx512
 #elif VECTOR_BYTES == 32
 #define ISA_NAME avx2
+#elif defined(WITH_NEON)
+#define ISA_NAME neon
 #else
 #define ISA_NAME portable
 #endif

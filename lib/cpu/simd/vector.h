@@ -17,6 +17,8 @@
 #include "cpu/simd/vector_avx512.h"
 #elif VECTOR_BYTES == 32
 #include "cpu/simd/vector_avx2.h"
+#elif defined(WITH_NEON)
+#include "cpu/simd/vector_neon.h"
 #else
 #include "cpu/simd/vector_portable.h"
 #endif
@@ -28,7 +30,7 @@
 /* test_bits() for a group. */
 ALWAYS_INLINE uint64_t group_bits(const test which[GROUP])
 {
-#if VECTOR_BYTES == 32 && (KEY_BITS == 16 || KEY_BITS == 32)
+#if defined(WITH_NEON) || (VECTOR_BYTES == 32 && (KEY_BITS == 16 || KEY_BITS == 32))
     return test_bits_of_four(which);
 #else
     uint64_t bits = 0;
@@ -54,6 +56,7 @@ ALWAYS_INLINE test vec_outside(vec keys, vec_range range)
     return vec_greater(vec_minus(keys, range.first), range.span);
 }
 
+#if !defined(WITH_NEON) || KEY_BITS == 64
 /* Compilers turn these steps into shuffles, and would leave a plain loop over the lanes scalar. */
 ALWAYS_INLINE lane vec_highest(vec keys)
 {
@@ -71,6 +74,7 @@ ALWAYS_INLINE lane vec_highest(vec keys)
         keys = vec_max(keys, (vec)((words)keys >> bits | (words)keys << (64 - bits)));
     return keys[0];
 }
+#endif
 
 /* The lanes from number `first` on, which is at most LANES. */
 ALWAYS_INLINE test lanes_from(int64_t first)

@@ -33,7 +33,8 @@ ALWAYS_INLINE vec vec_load_first(const void *from, int64_t bytes)
     return loaded;
 }
 
-#if VECTOR_BYTES != 32 || KEY_BITS == 64 /* AVX2 has instructions for the other widths */
+/* AVX2 and NEON have instructions for the other widths. */
+#if (VECTOR_BYTES != 32 && !defined(WITH_NEON)) || KEY_BITS == 64
 ALWAYS_INLINE vec vec_max(vec a, vec b)
 {
     return vec_select(vec_greater(a, b), a, b);

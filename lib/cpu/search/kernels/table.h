@@ -18,7 +18,7 @@ static uint64_t above(const vxp_volume *volume, int64_t item, vxp_int3 first, in
     return bits;
 }
 
-const vxp_kernels JOIN(vxp_kernels_, ISA_NAME, JOIN(_, KEY_BITS, )) = {
+const vxp_kernels JOIN(JOIN(vxp_kernels, KEY_BITS, _), ISA_NAME, ) = {
     .extremes = extremes,
     .search_sparse = search_sparse,
     .slide = slide,
