@@ -1,9 +1,10 @@
 /* Gaussian filters for arrays of 1, 2 or 3 axes, with a float32 response.
  *
- * The input is rounded to float32 and mirrored at its edges (c b a | a b c). Taps reach
- * int(4 sigma + 0.5) voxels. A voxel that is NaN or infinite is NaN in the response and
- * does not spread: its neighbours see the Gaussian-weighted mean of the finite voxels around it. An
- * input whose range float32 cannot hold or resolve is VXP_ERROR_LIMIT. */
+ * The input is rounded to float32 and mirrored at its edges (c b a | a b c). Under a sigma of
+ * 3, taps reach int(4 sigma + 0.5) voxels; wider filters run on a coarse grid. A voxel that is NaN
+ * or infinite is NaN in the response and does not spread: its neighbours see the Gaussian-weighted
+ * mean of the finite voxels around it. An input whose range float32 cannot hold or resolve is
+ * VXP_ERROR_LIMIT. */
 #ifndef VOXPEAK_FILTER_H
 #define VOXPEAK_FILTER_H
 

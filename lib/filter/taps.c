@@ -2,7 +2,6 @@
 
 #include "shared/elementary.h"
 
-#define DOG_RATIO 1.6
 #define DIRECT_CUT 4   /* sigmas, as in SciPy */
 #define COARSE_CUT 4.5 /* so that the cut costs no more accuracy than the grid does */
 
@@ -25,7 +24,7 @@ vxp_curves vxp_direct_curves(vxp_filter filter, double sigma)
 {
     const vxp_curve first = gaussian_curve(sigma, DIRECT_CUT);
     if (filter == VXP_FILTER_DOG)
-        return (vxp_curves){first, gaussian_curve(DOG_RATIO * sigma, DIRECT_CUT)};
+        return (vxp_curves){first, gaussian_curve(VXP_DOG_RATIO * sigma, DIRECT_CUT)};
     if (filter == VXP_FILTER_LOG)
         return (vxp_curves){first, {VXP_CURVE_CURVATURE, sigma, 1, first.reach}};
     return (vxp_curves){first, first};
@@ -41,7 +40,7 @@ vxp_curves vxp_coarse_curves(vxp_filter filter, double sigma, double done)
 {
     const vxp_curve first = rest_of(sigma, done);
     if (filter == VXP_FILTER_DOG)
-        return (vxp_curves){first, rest_of(DOG_RATIO * sigma, done)};
+        return (vxp_curves){first, rest_of(VXP_DOG_RATIO * sigma, done)};
     if (filter == VXP_FILTER_LOG) {
         const int reach =
             (int)vxp_max(COARSE_CURVATURE_REACH, first.reach + LEAST_DIFFERENCE_REACH);

@@ -1,9 +1,8 @@
 #include "search/blobs/scales.h"
 
+#include "filter/taps.h"
 #include "runtime/check.h"
 #include "shared/elementary.h"
-
-#define VXP_DOG_RATIO 1.6
 
 static vxp_status refuse_stray_options(vxp_context *context, const vxp_find_options *options)
 {
