@@ -2,9 +2,9 @@
 
 #include <sys/stat.h>
 
-outcome file_set_add(file_set *set, file_identity file)
+outcome file_set_add(file_set *set, vxp_file_identity file)
 {
-    file_identity *files = make_room(set->files, set->count, &set->room, sizeof file);
+    vxp_file_identity *files = make_room(set->files, set->count, &set->room, sizeof file);
     if (files == NULL)
         return FAILED;
     set->files = files;
@@ -16,7 +16,7 @@ outcome file_set_add_path(file_set *set, const char *path)
 {
     struct stat status;
     return stat(path, &status) == 0
-               ? file_set_add(set, (file_identity){status.st_dev, status.st_ino})
+               ? file_set_add(set, (vxp_file_identity){status.st_dev, status.st_ino})
                : DONE;
 }
 

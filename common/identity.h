@@ -6,15 +6,13 @@
 
 #include "report.h"
 
-typedef vxp_file_identity file_identity;
-
 /* Starts zeroed. */
 typedef struct file_set {
-    file_identity *files; /* for free() */
+    vxp_file_identity *files; /* for free() */
     int64_t count, room;
 } file_set;
 
-outcome file_set_add(file_set *set, file_identity file);
+outcome file_set_add(file_set *set, vxp_file_identity file);
 
 /* Adds what `path` leads to, if anything. */
 outcome file_set_add_path(file_set *set, const char *path);

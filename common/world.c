@@ -7,7 +7,7 @@
 /* Files hold directions as float32. */
 #define LARGEST_COSINE_OF_A_RIGHT_ANGLE 1e-5
 
-void world_set_spacing(world_frame *world, vxp_double3 spacing)
+void world_set_spacing(vxp_world *world, vxp_double3 spacing)
 {
     const double lengths[] = {spacing.x, spacing.y, spacing.z};
     if (world->name == NULL || to_micrometres(1, world->unit) == 0)
@@ -18,7 +18,7 @@ void world_set_spacing(world_frame *world, vxp_double3 spacing)
             world->steps[axis] = lengths[axis] / to_micrometres(1, world->unit);
 }
 
-double world_coordinate(const world_frame *world, int axis, const double *position)
+double world_coordinate(const vxp_world *world, int axis, const double *position)
 {
     double sum = world->origin[axis];
     for (int i = 0; i < 3; i++)
@@ -26,7 +26,7 @@ double world_coordinate(const world_frame *world, int axis, const double *positi
     return sum;
 }
 
-bool world_differs(const world_frame *world, int axes)
+bool world_differs(const vxp_world *world, int axes)
 {
     bool differs = false;
     for (int axis = 0; axis < axes; axis++) {
@@ -39,14 +39,14 @@ bool world_differs(const world_frame *world, int axes)
     return differs;
 }
 
-static double cosine_between(const world_frame *world, int first, int second)
+static double cosine_between(const vxp_world *world, int first, int second)
 {
     const double *a = world->directions[first];
     const double *b = world->directions[second];
     return a[0] * b[0] + a[1] * b[1] + a[2] * b[2];
 }
 
-bool world_is_rectangular(const world_frame *world, int axes)
+bool world_is_rectangular(const vxp_world *world, int axes)
 {
     for (int first = 0; first < axes; first++)
         for (int second = 0; second < first; second++)
@@ -58,7 +58,7 @@ bool world_is_rectangular(const world_frame *world, int axes)
 /* The squares of the two lengths are the least and the greatest eigenvalue of the metric, which are
  * roots of a cubic with a trigonometric solution. In a plane, x's squared step stands in for the
  * third eigenvalue, since it lies between the other two. */
-step_range world_step_range(const world_frame *world, int axes)
+step_range world_step_range(const vxp_world *world, int axes)
 {
     double m[3][3] = {[2][2] = world->steps[AXIS_X] * world->steps[AXIS_X]};
     for (int i = 0; i < axes; i++)

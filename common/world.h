@@ -12,26 +12,23 @@ enum {
     AXIS_Z
 };
 
-/* Its parts are kept apart so that another spacing can take the place of the steps. */
-typedef vxp_world world_frame;
-
 /* `spacing` is in micrometres, and 0 where it is not known. */
-void world_set_spacing(world_frame *world, vxp_double3 spacing);
+void world_set_spacing(vxp_world *world, vxp_double3 spacing);
 
-double world_coordinate(const world_frame *world, int axis, const double *position);
+double world_coordinate(const vxp_world *world, int axis, const double *position);
 
 /* The rest look at x and y if `axes` is 2, and at z too if it is 3. */
 
 /* Whether world coordinates are known, and are anything but position times spacing. */
-bool world_differs(const world_frame *world, int axes);
+bool world_differs(const vxp_world *world, int axes);
 
-bool world_is_rectangular(const world_frame *world, int axes);
+bool world_is_rectangular(const vxp_world *world, int axes);
 
 typedef struct step_range {
     double shortest, longest;
 } step_range;
 
 /* How far a move of one voxel goes, in micrometres, over all the directions that it can take. */
-step_range world_step_range(const world_frame *world, int axes);
+step_range world_step_range(const vxp_world *world, int axes);
 
 #endif

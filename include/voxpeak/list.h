@@ -1,5 +1,6 @@
-/* Peak lists as files, as the command writes them. These functions are in the library voxpeak-io,
- * and fail as those of voxpeak/file.h do: vxp_file_error(NULL) has the cause. */
+/* Peak lists as files, as the command writes them. These functions are in the library voxpeak-io.
+ * They return VXP_ERROR_ARGUMENT if the call is wrong, and VXP_ERROR_WRITE for any other failure.
+ * vxp_file_error(NULL) has the cause. */
 #ifndef VOXPEAK_LIST_H
 #define VOXPEAK_LIST_H
 

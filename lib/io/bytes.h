@@ -9,7 +9,7 @@ typedef struct gzip_file gzip_file;
 
 /* What differs once a file has been written to or replaced. */
 typedef struct file_version {
-    file_identity identity;
+    vxp_file_identity identity;
     int64_t size, seconds, nanoseconds;
 } file_version;
 

@@ -12,7 +12,7 @@ typedef struct calibrated {
     float shown[]; /* for each stored bit pattern */
 } calibrated;
 
-static outcome read_signed(image_reader *reader, const image_region *region, void *voxels)
+static outcome read_signed(image_reader *reader, const vxp_file_region *region, void *voxels)
 {
     image_reader *inner = reader->state;
     TRY(inner->read(inner, region, voxels));
@@ -29,7 +29,7 @@ static outcome read_signed(image_reader *reader, const image_region *region, voi
 }
 
 /* From the end, so that each value widens over ones that have been used. */
-static outcome read_shown(image_reader *reader, const image_region *region, void *voxels)
+static outcome read_shown(image_reader *reader, const vxp_file_region *region, void *voxels)
 {
     calibrated *state = reader->state;
     TRY(state->inner.read(&state->inner, region, voxels));

@@ -179,7 +179,7 @@ static outcome read_part(const chunk_worker *worker, chunk_index place, char *el
                             place.on[CHUNK_X] * sides[CHUNK_X]};
     const vxp_int3 shape = {1, smaller(sides[CHUNK_Y], chunks->lengths.on[CHUNK_Y] - first.y),
                             smaller(sides[CHUNK_X], chunks->lengths.on[CHUNK_X] - first.x)};
-    const image_region part = {place.on[CHUNK_T], place.on[CHUNK_C], first, shape};
+    const vxp_file_region part = {place.on[CHUNK_T], place.on[CHUNK_C], first, shape};
     TRY(chunks->format.read_part(chunks->format.source, worker->decoder, &part, elements));
     const size_t size = chunks->element_size;
     for (int64_t y = shape.x < sides[CHUNK_X] ? shape.y - 1 : 0; y > 0; y--)
@@ -345,7 +345,7 @@ static void release_decoders(chunk_reader *chunks, int first)
     }
 }
 
-static outcome read_region(image_reader *reader, const image_region *region, void *voxels)
+static outcome read_region(image_reader *reader, const vxp_file_region *region, void *voxels)
 {
     chunk_reader *chunks = reader->chunks;
     const vxp_int3 first = region->origin;

@@ -30,7 +30,7 @@ typedef struct chunk_format {
     outcome (*decode)(void *source, void *decoder, chunk_index place, void *elements,
                       bool *is_missing);
     /* In place of that, reads the part of the image that a chunk has, as reader_read() does. */
-    outcome (*read_part)(void *source, void *decoder, const image_region *part, void *voxels);
+    outcome (*read_part)(void *source, void *decoder, const vxp_file_region *part, void *voxels);
     void *source;
     size_t decoder_size;
     void (*release_decoder)(void *decoder);

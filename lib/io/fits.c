@@ -229,7 +229,7 @@ static outcome verify(const image_reader *reader, fits_image *image)
 /* The reader has all planes in one row. A call takes those that are neighbours on the third axis.
  */
 static outcome decode_region(const image_reader *reader, fits_image *image,
-                             const image_region *region, char *voxels)
+                             const vxp_file_region *region, char *voxels)
 {
     TRY(verify(reader, image));
     const vxp_int3 origin = region->origin;
@@ -257,7 +257,7 @@ static outcome decode_region(const image_reader *reader, fits_image *image,
     return DONE;
 }
 
-static outcome read_tiles(image_reader *reader, const image_region *region, void *voxels)
+static outcome read_tiles(image_reader *reader, const vxp_file_region *region, void *voxels)
 {
     fits_image *image = reader->state;
     fits_driver_enter(&reader->bytes, image->position);

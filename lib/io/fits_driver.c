@@ -20,9 +20,25 @@ static struct {
     unsigned long opened;
 } driver = {.lock = PTHREAD_MUTEX_INITIALIZER};
 
-void fits_driver_enter(byte_source *source, int64_t position)
+static void lock(void)
 {
     pthread_mutex_lock(&driver.lock);
+}
+
+static void unlock(void)
+{
+    pthread_mutex_unlock(&driver.lock);
+}
+
+/* A fork waits for its turn, or the child would wait for ever for a thread that it lacks. */
+__attribute__((constructor)) static void watch_forks(void)
+{
+    (void)pthread_atfork(lock, unlock, unlock);
+}
+
+void fits_driver_enter(byte_source *source, int64_t position)
+{
+    lock();
     driver.source = source;
     driver.position = position;
 }
@@ -32,7 +48,7 @@ int64_t fits_driver_leave(void)
     const int64_t position = driver.position;
     driver.source = NULL;
     fits_clear_errmsg();
-    pthread_mutex_unlock(&driver.lock);
+    unlock();
     return position;
 }
 

@@ -91,12 +91,12 @@ static outcome learn_plane(image_reader *reader, plane_folder *folder, int64_t z
 }
 
 /* `open` is the image_reader of the plane that this thread read last. */
-static outcome read_plane(void *state, void *open, const image_region *region, void *voxels)
+static outcome read_plane(void *state, void *open, const vxp_file_region *region, void *voxels)
 {
     const plane_folder *folder = state;
     const int64_t z = region->origin.z;
     const plane_file *plane = &folder->planes[z];
-    image_region part = *region;
+    vxp_file_region part = *region;
     part.origin.z = 0;
     if (!plane->has_layout) {
         TRY(open_plane(folder, z, open));
@@ -112,10 +112,10 @@ static void close_plane(void *open)
     reader_close(open);
 }
 
-static outcome read_region(image_reader *reader, const image_region *region, void *voxels)
+static outcome read_region(image_reader *reader, const vxp_file_region *region, void *voxels)
 {
     plane_folder *folder = reader->state;
-    image_region part = *region;
+    vxp_file_region part = *region;
     part.shape.z = 1;
     const size_t plane_size = region_voxels(&part) * vxp_type_size(reader->type);
     for (int64_t i = 0; i < region->shape.z; i++, part.origin.z++)

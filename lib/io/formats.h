@@ -77,7 +77,7 @@ outcome reader_open_plane(const char *path, const raw_format *raw, image_reader 
 /* Makes an open reader read through `read`, with a new zeroed state of `size` bytes, which it
  * returns. That starts with an image_reader, which is the reader as it was. NULL after a report. */
 void *reader_wrap(image_reader *reader, size_t size,
-                  outcome (*read)(image_reader *, const image_region *, void *));
+                  outcome (*read)(image_reader *, const vxp_file_region *, void *));
 
 #define RAW_EXTENSIONS ".raw .bin .dat"
 /* MRC stacks of particles and tilt series. Their headers do not tell them from volumes reliably. */

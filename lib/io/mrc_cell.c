@@ -50,8 +50,8 @@ static float read_origin(mrc_header header, int axis)
 
 void mrc_read_cell(image_reader *reader, mrc_header header, const int *order)
 {
-    map_cell *cell = &reader->cell;
-    world_frame *world = &reader->world;
+    vxp_map_cell *cell = &reader->cell;
+    vxp_world *world = &reader->world;
     for (int i = 0; i < 3; i++) {
         cell->start[order[i]] = integer_at(header, START + i);
         cell->grid[i] = integer_at(header, GRID + i);

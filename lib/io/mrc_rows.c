@@ -11,7 +11,7 @@ typedef struct stored_rows {
 } stored_rows;
 
 /* The low half of a byte comes first. Going backwards, no byte is overwritten before it is read. */
-static void unpack(uint8_t *pixels, const image_region *region, int64_t row_bytes)
+static void unpack(uint8_t *pixels, const vxp_file_region *region, int64_t row_bytes)
 {
     const int64_t width = region->shape.x;
     const int64_t skipped = region->origin.x % 2;
@@ -40,11 +40,11 @@ static void invert(char *voxels, vxp_int3 shape, size_t size)
             swap_rows(voxels + y * row, voxels + (shape.y - 1 - y) * row, row);
 }
 
-static outcome read_region(image_reader *reader, const image_region *region, void *voxels)
+static outcome read_region(image_reader *reader, const vxp_file_region *region, void *voxels)
 {
     const stored_rows *rows = reader->state;
     const size_t size = vxp_type_size(reader->type);
-    image_region stored = *region;
+    vxp_file_region stored = *region;
     if (rows->are_inverted)
         stored.origin.y = rows->count - region->origin.y - region->shape.y;
     if (rows->are_packed) {

@@ -56,14 +56,14 @@ static void release(void *state)
     free(set);
 }
 
-static outcome read_region(image_reader *reader, const image_region *region, void *voxels)
+static outcome read_region(image_reader *reader, const vxp_file_region *region, void *voxels)
 {
     const ndtiff_set *set = reader->state;
     const size_t size = vxp_type_size(reader->type);
     raw_layout layout = {.channel_step = 1,
                          .steps = {reader->shape.y * reader->shape.x * reader->channels,
                                    reader->shape.x * reader->channels, reader->channels}};
-    image_region part = *region;
+    vxp_file_region part = *region;
     part.origin.z = 0;
     part.shape.z = 1;
     for (int64_t z = 0; z < region->shape.z; z++) {

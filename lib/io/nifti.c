@@ -100,8 +100,8 @@ static void read_affine(image_reader *reader, const nifti_image *image)
         [NIFTI_UNITS_METER] = "m", [NIFTI_UNITS_MM] = "mm", [NIFTI_UNITS_MICRON] = "um"};
     const nifti_dmat44 *affine = image->sform_code > 0 ? &image->sto_xyz : &image->qto_xyz;
     const bool has_unit = image->xyz_units > 0 && image->xyz_units <= NIFTI_UNITS_MICRON;
-    world_frame world = {.name = image->sform_code > 0 ? "the sform" : "the qform",
-                         .unit = has_unit ? units[image->xyz_units] : "units"};
+    vxp_world world = {.name = image->sform_code > 0 ? "the sform" : "the qform",
+                       .unit = has_unit ? units[image->xyz_units] : "units"};
     for (int i = 0; i < 3; i++) {
         world.origin[i] = affine->m[i][3];
         world.steps[i] = hypot(affine->m[0][i], hypot(affine->m[1][i], affine->m[2][i]));

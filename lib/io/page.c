@@ -5,12 +5,11 @@
 
 #include "directory.h"
 #include "formats.h"
-#include "window.h"
 
 /* In bytes. A tile, or a row of a strip, can only be decoded whole. */
 #define LARGEST_PIECE (1 << 30)
 
-/* libtiff's handlers are global before its version 4.5. */
+/* Not a file's own, since libtiff's handlers are global before its version 4.5. */
 static _Thread_local struct {
     char text[256];
     bool lost_data;
@@ -37,11 +36,49 @@ __attribute__((format(printf, 2, 0))) static void on_warning(const char *module,
     }
 }
 
-void libtiff_listen(void)
+#if LIBTIFF_HAS_OPEN_OPTIONS
+
+/* Returning 1 keeps the complaint from the program's own handlers. */
+__attribute__((format(printf, 4, 0))) static int
+on_files_error(TIFF *tiff, void *user, const char *module, const char *format, va_list arguments)
+{
+    (void)tiff;
+    (void)user;
+    on_error(module, format, arguments);
+    return 1;
+}
+
+__attribute__((format(printf, 4, 0))) static int
+on_files_warning(TIFF *tiff, void *user, const char *module, const char *format, va_list arguments)
+{
+    (void)tiff;
+    (void)user;
+    on_warning(module, format, arguments);
+    return 1;
+}
+
+TIFF *libtiff_open(file_window *window)
+{
+    TIFFOpenOptions *options = TIFFOpenOptionsAlloc();
+    if (options == NULL)
+        return NULL;
+    TIFFOpenOptionsSetErrorHandlerExtR(options, on_files_error, NULL);
+    TIFFOpenOptionsSetWarningHandlerExtR(options, on_files_warning, NULL);
+    TIFF *tiff = window_open_tiff(window, options);
+    TIFFOpenOptionsFree(options);
+    return tiff;
+}
+
+#else
+
+TIFF *libtiff_open(file_window *window)
 {
     TIFFSetErrorHandler(on_error);
     TIFFSetWarningHandler(on_warning);
+    return window_open_tiff(window, NULL);
 }
+
+#endif
 
 outcome libtiff_outcome(const char *path, bool succeeded)
 {

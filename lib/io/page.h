@@ -5,6 +5,7 @@
 #include <tiffio.h>
 
 #include "raw.h"
+#include "window.h"
 
 typedef struct tiff_page {
     uint64_t offset; /* of its directory */
@@ -23,8 +24,8 @@ typedef struct tiff_page {
     const char *problem;     /* why its pixels cannot be read, or NULL */
 } tiff_page;
 
-/* Silences libtiff, and keeps its complaints for libtiff_outcome(). */
-void libtiff_listen(void);
+/* As window_open_tiff(), with the file's complaints kept for libtiff_outcome(), and not printed. */
+TIFF *libtiff_open(file_window *window);
 
 /* Fails, with libtiff's reason, unless its calls since the last check `succeeded` and lost nothing.
  */
@@ -58,11 +59,11 @@ outcome page_select_anew(TIFF *tiff, const tiff_page *page);
 raw_layout page_layout(const tiff_page *page);
 
 /* In that layout: one sample of the rows and columns of a region. */
-static inline image_region page_region(int sample, const image_region *region)
+static inline vxp_file_region page_region(int sample, const vxp_file_region *region)
 {
-    return (image_region){.channel = sample,
-                          .origin = {0, region->origin.y, region->origin.x},
-                          .shape = {1, region->shape.y, region->shape.x}};
+    return (vxp_file_region){.channel = sample,
+                             .origin = {0, region->origin.y, region->origin.x},
+                             .shape = {1, region->shape.y, region->shape.x}};
 }
 
 #endif

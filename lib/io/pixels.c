@@ -130,7 +130,7 @@ static void copy_row(const tiff_page *page, uint8_t *row, int sample, int64_t le
     }
 }
 
-static outcome read_chunks(pixel_decoder *decoder, int sample, const image_region *region,
+static outcome read_chunks(pixel_decoder *decoder, int sample, const vxp_file_region *region,
                            char *pixels)
 {
     const tiff_page *page = decoder->page;
@@ -160,11 +160,11 @@ void pixels_release(pixel_decoder *decoder)
 }
 
 outcome pixels_read(pixel_decoder *decoder, byte_source *source, const tiff_page *page, int sample,
-                    const image_region *region, void *pixels)
+                    const vxp_file_region *region, void *pixels)
 {
     if (page->plain_offset != 0) {
         const raw_layout layout = page_layout(page);
-        const image_region plane = page_region(sample, region);
+        const vxp_file_region plane = page_region(sample, region);
         return raw_read(source, &layout, page->bits / 8, &plane, pixels);
     }
     TRY(turn_to(decoder, page));

@@ -29,6 +29,6 @@ void pixels_release(pixel_decoder *decoder);
 /* Reads one sample of each pixel in the rows and columns of a region. A page with a `plain_offset`
  * leaves the decoder as it is. */
 outcome pixels_read(pixel_decoder *decoder, byte_source *source, const tiff_page *page, int sample,
-                    const image_region *region, void *pixels);
+                    const vxp_file_region *region, void *pixels);
 
 #endif

@@ -124,7 +124,7 @@ static outcome decode_row(png_file *file, int64_t y)
     return DONE;
 }
 
-static outcome read_region(image_reader *reader, const image_region *region, void *voxels)
+static outcome read_region(image_reader *reader, const vxp_file_region *region, void *voxels)
 {
     png_file *file = reader->state;
     file->source = &reader->bytes;

@@ -33,7 +33,7 @@ void raw_warn_of_surplus(const image_reader *reader, int64_t offset)
 }
 
 outcome raw_read(byte_source *source, const raw_layout *layout, size_t size,
-                 const image_region *region, void *voxels)
+                 const vxp_file_region *region, void *voxels)
 {
     const vxp_int3 steps = layout->steps;
     const vxp_int3 first = region->origin;
@@ -67,7 +67,7 @@ outcome raw_read(byte_source *source, const raw_layout *layout, size_t size,
 }
 
 outcome raw_read_file(const char *path, file_version version, const raw_layout *layout, size_t size,
-                      const image_region *region, void *voxels)
+                      const vxp_file_region *region, void *voxels)
 {
     byte_source bytes;
     outcome result = bytes_open(path, &bytes);
@@ -80,7 +80,7 @@ outcome raw_read_file(const char *path, file_version version, const raw_layout *
     return result;
 }
 
-static outcome read_region(image_reader *reader, const image_region *region, void *voxels)
+static outcome read_region(image_reader *reader, const vxp_file_region *region, void *voxels)
 {
     return raw_read(&reader->bytes, reader->state, vxp_type_size(reader->type), region, voxels);
 }

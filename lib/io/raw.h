@@ -26,11 +26,11 @@ void raw_warn_of_surplus(const image_reader *reader, int64_t offset);
 
 /* Reads a region of elements of `size` bytes. It goes only forwards in a gzipped file. */
 outcome raw_read(byte_source *source, const raw_layout *layout, size_t size,
-                 const image_region *region, void *voxels);
+                 const vxp_file_region *region, void *voxels);
 
 /* The same from a file that is opened for it, and must still be this `version`. */
 outcome raw_read_file(const char *path, file_version version, const raw_layout *layout, size_t size,
-                      const image_region *region, void *voxels);
+                      const vxp_file_region *region, void *voxels);
 
 /* Makes `reader` read from this layout, in place of any state that it had. */
 outcome raw_attach(image_reader *reader, const raw_layout *layout);

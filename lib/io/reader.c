@@ -169,7 +169,7 @@ static void release_wrapped(void *state)
 }
 
 void *reader_wrap(image_reader *reader, size_t size,
-                  outcome (*read)(image_reader *, const image_region *, void *))
+                  outcome (*read)(image_reader *, const vxp_file_region *, void *))
 {
     image_reader *inner = allocate(1, size);
     if (inner == NULL)
@@ -191,7 +191,7 @@ void reader_close(image_reader *reader)
     *reader = (image_reader){0};
 }
 
-outcome reader_read(image_reader *reader, const image_region *region, void *voxels)
+outcome reader_read(image_reader *reader, const vxp_file_region *region, void *voxels)
 {
     chunks_limit(reader->chunks, reader->threads, reader->cache_limit);
     TRY(reader->read(reader, region, voxels));

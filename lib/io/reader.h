@@ -8,9 +8,6 @@
 #include "report.h"
 #include "world.h"
 
-typedef vxp_file_region image_region;
-typedef vxp_map_cell map_cell;
-
 /* What the user says of a file that has no header. Any other has no `axes` or `type`. */
 typedef struct raw_format {
     int axes;
@@ -71,7 +68,7 @@ struct image_reader {
     char axes[6];
     vxp_double3 spacing; /* in micrometres; 0 where it is not known, and never for y or x alone */
     const char *spacing_source;
-    world_frame world;
+    vxp_world world;
     vxp_map_cell cell;
     bool is_y_inverted; /* y counts from the last row that the file stores */
 
@@ -89,7 +86,7 @@ struct image_reader {
     file_set files;
 
     /* The format's own. reader_close() calls `release` on `state`, if it is set. */
-    outcome (*read)(image_reader *reader, const image_region *region, void *voxels);
+    outcome (*read)(image_reader *reader, const vxp_file_region *region, void *voxels);
     byte_source bytes;
     bool is_plane;     /* of a folder, so its metadata may tell of other files, in `set` */
     bool is_footprint; /* so it has no colours, whatever the program that saved it guessed */
@@ -125,6 +122,6 @@ static inline int64_t reader_voxels(const image_reader *reader)
  * machine's byte order. Regions may come in any order, though compressed files are quickest when
  * they move forwards. It fails if the file has changed since it was opened. Any thread may call it,
  * but only one at a time unless `is_cached`. */
-outcome reader_read(image_reader *reader, const image_region *region, void *voxels);
+outcome reader_read(image_reader *reader, const vxp_file_region *region, void *voxels);
 
 #endif

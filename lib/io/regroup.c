@@ -9,7 +9,7 @@ typedef struct regrouped {
     plane_index steps; /* in planes of the row */
 } regrouped;
 
-static outcome read_region(image_reader *reader, const image_region *region, void *voxels)
+static outcome read_region(image_reader *reader, const vxp_file_region *region, void *voxels)
 {
     regrouped *state = reader->state;
     image_reader *inner = &state->inner;
@@ -17,7 +17,7 @@ static outcome read_region(image_reader *reader, const image_region *region, voi
     const int64_t first =
         region->frame * steps.frame + region->channel / inner->channels * steps.channel;
     const size_t plane_size = region->shape.y * region->shape.x * vxp_type_size(reader->type);
-    image_region part = *region;
+    vxp_file_region part = *region;
     part.channel %= inner->channels;
     for (int64_t z = 0; z < region->shape.z; z += part.shape.z) {
         const int64_t plane = first + (region->origin.z + z) * steps.z;

@@ -60,7 +60,7 @@ static void scale(const value_scaling *scaling, vxp_type stored_type, batch *ele
 }
 
 /* From the end, so that each batch widens over ones that have been used. */
-static outcome read_scaled(image_reader *reader, const image_region *region, void *voxels)
+static outcome read_scaled(image_reader *reader, const vxp_file_region *region, void *voxels)
 {
     scaled *state = reader->state;
     TRY(state->inner.read(&state->inner, region, voxels));
@@ -76,7 +76,8 @@ static outcome read_scaled(image_reader *reader, const image_region *region, voi
     return DONE;
 }
 
-static outcome read_with_other_sign(image_reader *reader, const image_region *region, void *voxels)
+static outcome read_with_other_sign(image_reader *reader, const vxp_file_region *region,
+                                    void *voxels)
 {
     image_reader *inner = reader->state;
     TRY(inner->read(inner, region, voxels));

@@ -14,7 +14,7 @@ typedef struct tiff_decoder {
 } tiff_decoder;
 
 static outcome read_planes(tiff_file *file, open_tiff *own, tiff_set *set,
-                           const image_region *region, void *voxels)
+                           const vxp_file_region *region, void *voxels)
 {
     const page_stack *stack = &file->stack;
     for (int64_t i = 0; i < region->shape.z; i++) {
@@ -36,13 +36,13 @@ static outcome read_planes(tiff_file *file, open_tiff *own, tiff_set *set,
     return DONE;
 }
 
-static outcome read_region(image_reader *reader, const image_region *region, void *voxels)
+static outcome read_region(image_reader *reader, const vxp_file_region *region, void *voxels)
 {
     tiff_file *file = reader->state;
     return read_planes(file, &file->own, &file->set, region, voxels);
 }
 
-static outcome read_chunk(void *source, void *state, const image_region *region, void *voxels)
+static outcome read_chunk(void *source, void *state, const vxp_file_region *region, void *voxels)
 {
     tiff_file *file = source;
     tiff_decoder *decoder = state;

@@ -11,10 +11,9 @@ outcome open_tiff_start(open_tiff *file, byte_source *source)
 {
     uint8_t head[4] = {0};
     TRY(bytes_read(source, 0, smaller(sizeof head, source->size), head));
-    libtiff_listen();
     file->window.source = source;
     file->window.is_big_tiff = head[2] == TIFF_VERSION_BIG || head[3] == TIFF_VERSION_BIG;
-    file->decoder.tiff = file->tiff = window_open_tiff(&file->window);
+    file->decoder.tiff = file->tiff = libtiff_open(&file->window);
     return libtiff_outcome(source->path, file->tiff != NULL);
 }
 
@@ -110,8 +109,8 @@ outcome tiff_set_read_xml(tiff_set *set, const char *name, char **xml)
 }
 #endif
 
-static outcome decode(tiff_set *set, const tiff_page *page, int sample, const image_region *region,
-                      void *pixels)
+static outcome decode(tiff_set *set, const tiff_page *page, int sample,
+                      const vxp_file_region *region, void *pixels)
 {
     const tiff_member *member = &set->members[page->member - 1];
     if (set->bytes.path != member->path)
@@ -122,13 +121,13 @@ static outcome decode(tiff_set *set, const tiff_page *page, int sample, const im
     return bytes_check_version(&set->bytes);
 }
 
-outcome tiff_set_read(tiff_set *set, const tiff_page *page, int sample, const image_region *region,
-                      void *pixels)
+outcome tiff_set_read(tiff_set *set, const tiff_page *page, int sample,
+                      const vxp_file_region *region, void *pixels)
 {
     if (page->plain_offset != 0) {
         const tiff_member *member = &set->members[page->member - 1];
         const raw_layout layout = page_layout(page);
-        const image_region plane = page_region(sample, region);
+        const vxp_file_region plane = page_region(sample, region);
         return raw_read_file(member->path, member->version, &layout, page->bits / 8, &plane,
                              pixels);
     }

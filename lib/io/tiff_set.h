@@ -48,8 +48,8 @@ outcome tiff_set_add(tiff_set *set, const char *name, page_range *added);
 outcome tiff_set_read_xml(tiff_set *set, const char *name, char **xml);
 
 /* As pixels_read(), for a page of another file. Threads may read plain pages at once. */
-outcome tiff_set_read(tiff_set *set, const tiff_page *page, int sample, const image_region *region,
-                      void *pixels);
+outcome tiff_set_read(tiff_set *set, const tiff_page *page, int sample,
+                      const vxp_file_region *region, void *pixels);
 
 void tiff_set_release(tiff_set *set);
 

@@ -87,8 +87,14 @@ static int leave_open(thandle_t handle)
 
 /* Not mapped: a mapped file counts as resident memory, and a read error in it is a crash. libtiff
  * wants a function to write with, which it never calls in this mode. */
-TIFF *window_open_tiff(file_window *window)
+TIFF *window_open_tiff(file_window *window, struct TIFFOpenOptions *options)
 {
+#if LIBTIFF_HAS_OPEN_OPTIONS
+    return TIFFClientOpenExt(window->source->path, "rm", window, read_next, read_next, seek,
+                             leave_open, size_of, NULL, NULL, options);
+#else
+    (void)options;
     return TIFFClientOpen(window->source->path, "rm", window, read_next, read_next, seek,
                           leave_open, size_of, NULL, NULL);
+#endif
 }

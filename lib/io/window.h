@@ -9,6 +9,9 @@
 
 #define WINDOW_SIZE 2048
 #define LSM_TAG 34412
+#define LIBTIFF_HAS_OPEN_OPTIONS (TIFFLIB_VERSION >= 20221213) /* 4.5 */
+
+struct TIFFOpenOptions;
 
 /* Starts zeroed but for the first two. */
 typedef struct file_window {
@@ -22,7 +25,7 @@ typedef struct file_window {
 } file_window;
 
 /* NULL if libtiff fails. TIFFClose() leaves the source open. */
-TIFF *window_open_tiff(file_window *window);
+TIFF *window_open_tiff(file_window *window, struct TIFFOpenOptions *options);
 
 /* TIFFIsBigTIFF() came only with libtiff 4.4. */
 static inline bool window_holds_big_tiff(TIFF *tiff)

@@ -177,7 +177,7 @@ class File:
     def _source(self, channel: int, slices: bool) -> Source:
         handle = self._opened()
         frame = self._places["T"] or 0
-        return source_of_file(handle.info, self.path, self._whole_path, frame, channel, slices)
+        return source_of_file(handle.info, self.path, [self._whole_path], frame, channel, slices)
 
     @property
     def ndim(self) -> int:

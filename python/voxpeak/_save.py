@@ -50,6 +50,20 @@ def _replacing(path: str) -> Iterator[IO[bytes]]:
             os.remove(draft)
 
 
+def _is_same(path: str, other: str) -> bool:
+    return os.path.exists(path) and os.path.exists(other) and os.path.samefile(path, other)
+
+
+def _spare(path: str, read: list[str]) -> None:
+    target = os.path.realpath(path)
+    is_table = target.lower().endswith((".csv", ".tsv", ".txt", ".star"))
+    for each in read:
+        if _is_same(path, each):
+            raise ValueError(f"{path} is the image that was searched, or one of its maps")
+        if not is_table and _is_same(os.path.dirname(target), each):
+            raise ValueError(f"{path} would lie among the planes of {each}")
+
+
 def _write(
     options: _io_abi.ListOptions, stream: IO[bytes], source: Source, records: Any, further: Any
 ) -> None:
@@ -78,9 +92,7 @@ def save(
     )
     if name is not None and (kind != "star" or not name):
         raise ValueError("name is for a STAR file, and cannot be empty")
-    with contextlib.suppress(OSError):
-        if source["whole_path"] and os.path.samefile(path, source["whole_path"]):
-            raise ValueError(f"{os.fsdecode(path)} is the image that was searched")
+    _spare(os.fsdecode(path), source["read"])
     with _replacing(os.fsdecode(path)) as stream:
         if os.path.isfile(stream.name):
             options.spool_folder = os.fsencode(os.path.dirname(stream.name))

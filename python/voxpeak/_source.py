@@ -9,7 +9,7 @@ import numpy as np
 from . import _io_abi
 from ._io_abi import io
 
-# The members of a vxp_list_source, with the first `frame` searched and the file's `whole_path`.
+# The members of a vxp_list_source, with the first `frame` searched and the paths that were `read`.
 Source = dict[str, Any]
 
 PEAK = np.dtype(
@@ -24,12 +24,12 @@ def _plain(value: Any) -> Any:
 
 
 def source_of_file(
-    info: _io_abi.FileInfo, path: str, whole_path: str, frame: int, channel: int, slices: bool
+    info: _io_abi.FileInfo, path: str, read: list[str], frame: int, channel: int, slices: bool
 ) -> Source:
     names = ("axes", "frames", "channels", "shape", "spacing", "world", "is_y_inverted")
     source = {name: _plain(getattr(info, name)) for name in names}
     source |= {"path": os.fsencode(path), "channel": channel, "slices": slices}
-    return source | {"frame": frame, "whole_path": whole_path}
+    return source | {"frame": frame, "read": read}
 
 
 def source_of_array(
@@ -38,11 +38,11 @@ def source_of_array(
     """`shape` is that of one item. A line is an image of one row, as it is to the command."""
     steps = (0.0, 0.0, 0.0) if spacing is None else (0.0, spacing[0], *spacing)[-3:]
     source = {"axes": b"TZYX", "frames": 1 + batch, "channels": 1, "spacing": steps}
-    return source | {"shape": (1, 1, *shape)[-3:], "frame": 0, "whole_path": None}
+    return source | {"shape": (1, 1, *shape)[-3:], "frame": 0, "read": []}
 
 
 def c_source(source: Source) -> _io_abi.ListSource:
-    members = {name: value for name, value in source.items() if name not in ("frame", "whole_path")}
+    members = {name: value for name, value in source.items() if name not in ("frame", "read")}
     return _io_abi.ListSource(ctypes.sizeof(_io_abi.ListSource), **members)
 
 

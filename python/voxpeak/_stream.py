@@ -210,6 +210,7 @@ def search_file(
         del search.reader  # its functions refer to the search, which would keep the files open
     peaks = Peaks(peak_list, NUMPY, search.whole.axes, given)
     source = image._source(chosen, slices)
+    source["read"] += [each.file._whole_path for each in search.maps.values()]
     if given.get("spacing") is not None:
         steps = per_axis(given["spacing"], "spacing", peaks._axes, real)
         source["spacing"] = (source["spacing"][0], *steps)[-3:]

@@ -19,7 +19,7 @@ static void draw_range(generator *random, int64_t length, int64_t *first, int64_
     *first = draw_between(random, 0, length - *count);
 }
 
-static bool agrees(const image_reader *reader, const image_region *box, const char *part,
+static bool agrees(const image_reader *reader, const vxp_file_region *box, const char *part,
                    const char *whole)
 {
     const size_t size = vxp_type_size(reader->type);
@@ -32,7 +32,7 @@ static bool agrees(const image_reader *reader, const image_region *box, const ch
     return true;
 }
 
-static outcome check_box(image_reader *reader, image_region box, generator *random,
+static outcome check_box(image_reader *reader, vxp_file_region box, generator *random,
                          const char *whole)
 {
     draw_range(random, reader->shape.z, &box.origin.z, &box.shape.z);
@@ -51,7 +51,7 @@ static outcome check_volumes(image_reader *reader, int64_t boxes, char *whole)
 {
     generator random = {1};
     for (int64_t i = 0; i < reader->frames * reader->channels; i++) {
-        const image_region all = {
+        const vxp_file_region all = {
             i / reader->channels, i % reader->channels, {0, 0, 0}, reader->shape};
         TRY(reader_read(reader, &all, whole));
         for (int64_t box = 0; box < boxes; box++)

@@ -9,7 +9,7 @@ static void read_last_frame(image_reader *reader)
     fuzz_require(shape.z > 0 && shape.y > 0 && shape.x > 0 && size > 0);
     fuzz_require(reader->frames * reader->channels * reader_voxels(reader) <=
                  2 * reader->bytes.size);
-    image_region region = {reader->frames - 1, reader->channels - 1, {0, 0, 0}, shape};
+    vxp_file_region region = {reader->frames - 1, reader->channels - 1, {0, 0, 0}, shape};
     char *voxels = allocate(reader_voxels(reader), (size_t)size);
     fuzz_require(voxels != NULL && reader_read(reader, &region, voxels) == DONE);
 

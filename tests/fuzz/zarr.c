@@ -18,7 +18,7 @@ static void read_start(image_reader *reader)
     const vxp_int3 shape = reader->shape;
     const size_t size = vxp_type_size(reader->type);
     fuzz_require(shape.z > 0 && shape.y > 0 && shape.x > 0 && size > 0);
-    image_region region = {
+    vxp_file_region region = {
         .shape = {smaller(shape.z, SIDE), smaller(shape.y, SIDE), smaller(shape.x, SIDE)}};
     char voxels[sizeof(double) * SIDE * SIDE * SIDE];
     reader->threads = 1;

@@ -1,6 +1,7 @@
 """voxpeak.open, the search of files, and Peaks.save. $VOXPEAK is the command to compare with."""
 
 import _thread
+import ctypes
 import io
 import locale
 import multiprocessing
@@ -8,6 +9,7 @@ import os
 import pickle
 import subprocess
 import sys
+import threading
 import types
 from concurrent.futures import ThreadPoolExecutor
 
@@ -211,6 +213,61 @@ def test_a_save_that_fails_loses_nothing(folder):
     assert sorted(os.listdir()) == ["old.star", "volume.npy"]
     with pytest.warns(UserWarning, match="unbinned pixels"):
         peaks.save("old.star")
+
+
+def test_a_save_spares_maps_and_planes(folder):
+    (folder / "planes").mkdir()
+    for z, plane in enumerate(VOLUME):
+        np.save(folder / f"planes/{z}.npy", plane)
+    peaks = voxpeak.find_peaks("planes", mask="volume.npy")
+    with pytest.raises(ValueError, match="one of its maps"):
+        peaks.save("volume.npy")
+    with pytest.raises(ValueError, match="among the planes"):
+        peaks[:3].save("planes/0.npy")
+    peaks.save("planes/peaks.csv")
+    assert_same(voxpeak.open("planes"), np.load("volume.npy"))
+
+
+def test_a_list_that_cannot_be_written_has_a_status_of_its_own():
+    assert _file.io().vxp_list_create(-1, None, ctypes.c_void_p()) == 8  # VXP_ERROR_WRITE
+
+
+def test_libtiffs_handlers_stay_the_programs():
+    pytest.importorskip("tifffile").imwrite("volume.tif", VOLUME)
+    library = _file.io()
+    if not hasattr(library, "TIFFOpenOptionsAlloc"):
+        pytest.skip("this libtiff has no handlers for one file")
+    swap = ctypes.CFUNCTYPE(ctypes.c_void_p, ctypes.c_void_p)(("TIFFSetErrorHandler", library))
+    before = swap(None)
+    assert_same(voxpeak.open("volume.tif"), VOLUME)
+    assert swap(before) is None
+
+
+@pytest.mark.parametrize("name", ["volume.h5", "volume.fits"])
+def test_a_fork_while_another_thread_reads(folder, name):
+    if name == "volume.h5":
+        with pytest.importorskip("h5py").File(name, "w") as written:
+            written["volume"] = VOLUME
+    else:
+        pytest.importorskip("astropy.io.fits").CompImageHDU(VOLUME).writeto(name)
+    try:
+        file = voxpeak.open(name)
+    except OSError as error:
+        pytest.skip(str(error))
+    is_over = threading.Event()
+
+    def read_on():
+        while not is_over.is_set():
+            voxpeak.open(name)[...]
+
+    with ThreadPoolExecutor(1) as thread:
+        thread.submit(read_on)
+        try:
+            for _ in range(5):
+                with multiprocessing.get_context("fork").Pool(1) as pool:
+                    assert pool.apply_async(read_corner, [file]).get(60) == read_corner(file)
+        finally:
+            is_over.set()
 
 
 def test_numbers_keep_their_point_in_any_locale(folder):

@@ -152,8 +152,8 @@ static outcome choose_level(image_reader *reader, const hdf5_object *root, const
     TRY(reader_set_levels(reader, shape.lengths[0]));
     const double *factor = factors[reader->choice.level];
     const double sizes[] = {setup->spacing.x, setup->spacing.y, setup->spacing.z};
-    world_frame *world = &reader->world;
-    *world = (world_frame){.name = "the finest level", .unit = "um"};
+    vxp_world *world = &reader->world;
+    *world = (vxp_world){.name = "the finest level", .unit = "um"};
     for (int axis = 0; axis < 3; axis++) {
         world->directions[axis][axis] = 1;
         world->steps[axis] = sizes[axis] * factor[axis];

@@ -68,7 +68,7 @@ static void read_extents(image_reader *reader, const hdf5_object *info, const in
 {
     const attribute_text stated = object_text(info, "Unit");
     const double unit = stated.text[0] != '\0' ? to_micrometres(1, stated.text) : 1;
-    world_frame world = {.name = "Imaris's extents", .unit = "um"};
+    vxp_world world = {.name = "Imaris's extents", .unit = "um"};
     for (int axis = 0; axis < 3; axis++) {
         const double least = number_of(info, "ExtMin", '0' + axis) * unit;
         const double step =

@@ -20,9 +20,25 @@ static struct {
     bool is_silent_at_exit;
 } library = {.lock = PTHREAD_MUTEX_INITIALIZER};
 
-void hdf5_enter(void)
+static void lock(void)
 {
     pthread_mutex_lock(&library.lock);
+}
+
+static void unlock(void)
+{
+    pthread_mutex_unlock(&library.lock);
+}
+
+/* A fork waits for its turn, or the child would wait for ever for a thread that it lacks. */
+__attribute__((constructor)) static void watch_forks(void)
+{
+    (void)pthread_atfork(lock, unlock, unlock);
+}
+
+void hdf5_enter(void)
+{
+    lock();
     H5Eget_auto2(H5E_DEFAULT, &library.print, &library.print_state);
     H5Eset_auto2(H5E_DEFAULT, NULL, NULL);
     H5PLget_loading_state(&library.plugins);
@@ -33,7 +49,7 @@ void hdf5_leave(void)
 {
     H5PLset_loading_state(library.plugins);
     H5Eset_auto2(H5E_DEFAULT, library.print, library.print_state);
-    pthread_mutex_unlock(&library.lock);
+    unlock();
 }
 
 /* A damaged file can leave libhdf5 unable to free all that it holds, which it prints at the exit.

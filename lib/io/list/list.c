@@ -11,11 +11,17 @@
 
 #define ROWS_AT_ONCE 4096
 
+static vxp_status end_call(public_call *call, outcome result)
+{
+    const vxp_status status = call_end(call, result);
+    return result == FAILED ? VXP_ERROR_WRITE : status;
+}
+
 /* The body of a public function. */
 #define RETURN_STATUS(warnings, work)                                                              \
     public_call call;                                                                              \
     call_begin(&call, warnings);                                                                   \
-    return call_end(&call, list != NULL ? (work) : MISUSE(NULL, "the list is NULL"))
+    return end_call(&call, list != NULL ? (work) : MISUSE(NULL, "the list is NULL"))
 
 typedef outcome column_chooser(list_columns *list, const vxp_named_array *further, int count);
 
@@ -355,5 +361,5 @@ vxp_status vxp_list_column(const vxp_list_source *source, const char *name, cons
     list_columns chosen = {.options = VXP_LIST_OPTIONS_INIT};
     const outcome result = derive(&chosen, source, name, peaks, count, values);
     columns_release(&chosen);
-    return call_end(&call, result);
+    return end_call(&call, result);
 }

@@ -140,7 +140,7 @@ outcome coordinates_place(image_reader *reader, ome_level level, const axis_list
         maps.scale[i] = 1;
     TRY(transform_all(reader->path, level.dataset, axes->count, &maps));
     TRY(transform_all(reader->path, level.image, axes->count, &maps));
-    world_frame *world = &reader->world;
+    vxp_world *world = &reader->world;
     world->name = "the OME-Zarr image";
     world->unit = lasting_name(unit_of(level, axes, 'X'));
     const double world_unit = to_micrometres(1, world->unit);
