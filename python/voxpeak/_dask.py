@@ -12,11 +12,13 @@ import numpy as np
 
 from . import _abi
 from ._blocks import BlockSearch
-from ._dask_blocks import Blocks
+from ._dask_blocks import Blocks, file_behind
+from ._file import File
 from ._find import search
 from ._maps import Form, broadcasts, filled, map_view, mask_view, with_maps_replaced
 from ._masked import with_holes
 from ._peaks import Peaks
+from ._stream import describe
 from ._views import View, as_numpy, flags_of, view_of
 from ._wrappers import unwrap, zero_filled
 
@@ -118,6 +120,7 @@ def _search(image: Any, mask: Any, backend: str | None, options: dict[str, Any])
     options = with_maps_replaced(options, set_aside)
     steps = BlockSearch(image.shape, image.dtype.name, options, mask is not None, backend)
     halo = steps.halo()
+    file = file_behind(image)
     if options.get("prominence") is not None and options.get("batch"):
         # Each item becomes one chunk, so a chunk that is to keep its size must have fewer.
         image = image.rechunk({0: max(math.prod(image.chunksize) // math.prod(image.shape[1:]), 1)})
@@ -137,4 +140,15 @@ def _search(image: Any, mask: Any, backend: str | None, options: dict[str, Any])
     data = b""
     while not steps.is_settled(data):
         data = run(data, False, measured, numbers)
-    return steps.select(run(data, True, arrays, list(maps)))
+    peaks = steps.select(run(data, True, arrays, list(maps)))
+    if file is not None:
+        _describe_file(peaks, file, options.get("spacing"), [*arrays[1:], *maps.values()])
+    return peaks
+
+
+def _describe_file(peaks: Peaks, file: File, spacing: Any, maps: list[Any]) -> None:
+    """Unless its channels, frames or rows have played another part than in its own search."""
+    channel = file._places["C"]
+    if channel is not None and (file.ndim > 2 if peaks._batch else "T" not in file.axes):
+        files = [each for each in map(file_behind, maps) if each is not None]
+        describe(peaks, file, channel, spacing, files)

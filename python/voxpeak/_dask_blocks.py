@@ -67,7 +67,7 @@ def _cluster_threads() -> int:
     return max(sum(client.nthreads().values()), 1) if hasattr(client, "nthreads") else 0
 
 
-def _file_behind(array: Any) -> File | None:
+def file_behind(array: Any) -> File | None:
     """Of an array that `da.from_array` made with no options, as its name then shows."""
     key = f"original-{array.name}"
     file = array.dask.layers.get(key, {}).get(key)
@@ -115,7 +115,7 @@ class Blocks:
         """One pass: what all blocks give, merged."""
         threads, image = _cluster_threads(), arrays[0]
         files = [
-            _file_behind(each) if threads and each.shape == image.shape else None for each in arrays
+            file_behind(each) if threads and each.shape == image.shape else None for each in arrays
         ]
         sources = [
             self._aligned(each) if file is None else file

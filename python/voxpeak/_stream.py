@@ -190,6 +190,18 @@ def _watched(search: _Search, backend: str | None, memory: int, progress: Progre
                 show.erase()
 
 
+def describe(peaks: Peaks, image: File, channel: int, spacing: Any, maps: list[File]) -> None:
+    """Gives the peaks their file's name, spacing and place in space."""
+    source = image._source(channel, peaks._batch and "T" not in image.axes)
+    source["read"] += [each._whole_path for each in maps]
+    if spacing is not None:
+        steps = per_axis(spacing, "spacing", peaks._axes, real)
+        source["spacing"] = (source["spacing"][0], *steps)[-3:]
+    peaks._source = source
+    peaks._spacing = source["spacing"][-peaks._axes :] if has_column(source, "x_um") else None
+    peaks._world = tuple(f"world_{axis}" for axis in "xyz" if has_column(source, f"world_{axis}"))
+
+
 def search_file(
     image: File,
     channel: int | None = None,
@@ -209,12 +221,6 @@ def search_file(
     finally:
         del search.reader  # its functions refer to the search, which would keep the files open
     peaks = Peaks(peak_list, NUMPY, search.whole.axes, given)
-    source = image._source(chosen, slices)
-    source["read"] += [each.file._whole_path for each in search.maps.values()]
-    if given.get("spacing") is not None:
-        steps = per_axis(given["spacing"], "spacing", peaks._axes, real)
-        source["spacing"] = (source["spacing"][0], *steps)[-3:]
-    peaks._source = source
-    peaks._spacing = source["spacing"][-peaks._axes :] if has_column(source, "x_um") else None
-    peaks._world = tuple(f"world_{axis}" for axis in "xyz" if has_column(source, f"world_{axis}"))
+    maps = [each.file for each in search.maps.values()]
+    describe(peaks, image, chosen, given.get("spacing"), maps)
     return peaks

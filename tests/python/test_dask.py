@@ -242,6 +242,19 @@ def test_on_a_cluster_each_task_reads_its_own_part_of_a_file(tmp_path, monkeypat
         assert voxpeak.find_peaks(halved).values.max() == image.max() // 2
 
 
+@pytest.mark.parametrize("batch", [False, True])
+def test_a_files_array_gives_the_files_list(tmp_path, batch):
+    with pytest.importorskip("mrcfile").new(tmp_path / "map.mrc", noise((8, 20, 30))) as written:
+        written.voxel_size, written.header.origin = 5, (10, 20, 30)
+    file = voxpeak.open(tmp_path / "map.mrc")
+    own, lazy = (voxpeak.find_peaks(it, batch=batch) for it in (file, da.from_array(file, 10)))
+    assert lazy.columns == own.columns
+    assert "x_um" in lazy
+    own.save(tmp_path / "own.star")
+    lazy.save(tmp_path / "lazy.star")
+    assert (tmp_path / "lazy.star").read_text() == (tmp_path / "own.star").read_text()
+
+
 def test_a_cluster_that_loses_a_worker(tmp_path):
     distributed = pytest.importorskip("distributed")
     log, killed = tmp_path / "reads", tmp_path / "killed"
