@@ -1,8 +1,10 @@
 /* tifffile's description of the array that it saved: {"shape": [2, 5, 64, 64], "axes": "TZYX"}, or
  * shape=(5, 64, 64) in old files. The last axes make a page, and the others run across pages. */
 #include <ctype.h>
+#include <stdlib.h>
 #include <string.h>
 
+#include "directory.h"
 #include "formats.h"
 #include "json.h"
 #include "stack.h"
@@ -173,6 +175,55 @@ bool shaped_names_axes(const char *description)
 {
     char letters[MOST_AXES];
     return scan_names(description, letters) > 0;
+}
+
+/* How many pages the array has that starts at this one; or 0 if none does. */
+static outcome count_pages(TIFF *tiff, byte_source *source, const tiff_page *page, double *count)
+{
+    TRY(page_select(tiff, page));
+    char *addition = NULL;
+    const outcome result = directory_read_addition(tiff, source, &addition);
+    const char *description =
+        result == DONE && *addition == '{' ? addition : page_text(tiff, TIFFTAG_IMAGEDESCRIPTION);
+    int64_t lengths[MOST_AXES];
+    const size_t axes =
+        *description == '{' ? scan_shape(json_value(description, "\"shape\""), lengths) : 0;
+    free(addition);
+    *count = axes > 0;
+    for (size_t i = 0; i < axes; i++)
+        *count *= (double)lengths[i];
+    *count /= (double)page->width * page->height * page->samples;
+    return result;
+}
+
+/* Single planes that are all alike are one stack that was saved a page at a time. */
+outcome shaped_choose_series(page_stack *stack, TIFF *tiff, byte_source *source, tiff_page *pages)
+{
+    int64_t series = 0, first = 0, end = 0;
+    bool is_one_stack = true;
+    double left = 0;
+    for (int64_t i = 0; i < stack->directories; i++) {
+        if (pages[i].is_thumbnail)
+            continue;
+        if (left == 0) {
+            TRY(count_pages(tiff, source, &pages[i], &left));
+            is_one_stack &= left == 1 && !pages[i].is_planar && pages[i].width == pages->width &&
+                            pages[i].height == pages->height &&
+                            pages[i].samples == pages->samples &&
+                            page_type(&pages[i]) == page_type(pages);
+            if (series++ == stack->reader->choice.series)
+                first = i;
+        }
+        if (!(left-- >= 1))
+            return DONE;
+        if (series - 1 == stack->reader->choice.series)
+            end = i + 1;
+    }
+    if (series == 1 || is_one_stack || left != 0)
+        return DONE;
+    for (int64_t i = 0; i < stack->directories; i++)
+        pages[i].is_thumbnail |= i < first || i >= end;
+    return reader_set_series(stack->reader, series);
 }
 
 /* The resolution tags have no z, so a step is stated beside the shape, under ImageJ's names. */

@@ -77,6 +77,9 @@ outcome ome_describe(page_stack *stack, const char *description, const char *add
 outcome shaped_describe(page_stack *stack, const char *description);
 bool shaped_names_axes(const char *description);
 
+/* Leaves out all but the chosen one of several arrays that tifffile wrote into one file. */
+outcome shaped_choose_series(page_stack *stack, TIFF *tiff, byte_source *source, tiff_page *pages);
+
 /* Puts the given axes in place of those that a stack has been described with. */
 outcome shaped_take_given_axes(page_stack *stack);
 

@@ -99,12 +99,12 @@ static outcome take_pages_in_turn(tiff_file *file)
 {
     page_stack *stack = &file->stack;
     if (stack_size(stack) != (double)stack->pages)
-        return FAIL(
-            stack->path, "its description lists %.0f planes, but the file has %lld%s",
-            stack_size(stack), (long long)stack->pages,
-            stack_size(stack) < (double)stack->pages
-                ? ": if stacks were appended, save them as one, or give --axes such as TZ5YX"
-                : "");
+        return FAIL(stack->path, "its description lists %.0f planes, but the file has %lld%s",
+                    stack_size(stack), (long long)stack->pages,
+                    stack_size(stack) < (double)stack->pages
+                        ? ": if stacks were appended, choose one with --series, or give --axes "
+                          "such as TZ5YX"
+                        : "");
     stack->directory_of = allocate(stack->pages, sizeof *stack->directory_of);
     if (stack->directory_of == NULL)
         return FAILED;
@@ -220,6 +220,8 @@ static outcome open_stack(image_reader *reader, tiff_file *file, value_calibrati
     page_stack *stack = &file->stack;
     TRY(chain_list(file->own.tiff, &reader->bytes, &file->set.pages, &stack->directories));
     file->set.count = file->set.room = stack->directories;
+    if (reader->choice.has_series)
+        TRY(shaped_choose_series(stack, file->own.tiff, &reader->bytes, file->set.pages));
     for (int64_t i = 0; i < stack->directories; i++)
         stack->pages += !file->set.pages[i].is_thumbnail;
     if (stack->pages == 0)

@@ -419,10 +419,10 @@ def test_a_footprint_in_tiff_has_no_colours() -> None:
 def test_tiff_saved_piece_by_piece() -> None:
     tifffile = needs("tifffile", "tiff")
 
-    def save(pieces: NDArray[Any], axes: str, contiguous: bool = False) -> None:
+    def save(pieces: Any, axes: str, contiguous: bool = False) -> None:
         with tifffile.TiffWriter("in.tif") as file:
             for piece in pieces:
-                file.write(piece, metadata={"axes": axes}, contiguous=contiguous)
+                file.write(piece, metadata={"axes": axes} if axes else {}, contiguous=contiguous)
 
     array = noise("u2", 6, 3, 9, 11)
     for contiguous in [False, True]:
@@ -435,6 +435,12 @@ def test_tiff_saved_piece_by_piece() -> None:
         reads("in.tif", array[:, 0], axes, boxes=1)
         save(array, axes)
         refuses("in.tif", "if stacks were appended")
+        reads("in.tif", array[4], axes, boxes=1, series=4)
+    refuses("in.tif", "0 to 5", series=6)
+    unlike = [array[0, 0], noise("f4", 5, 6, 7)]
+    save(unlike, "")
+    for series, piece in enumerate(unlike):
+        reads("in.tif", piece, boxes=1, series=series)
     save(array[:, :1, None], "TZYX")
     refuses("in.tif", "if stacks were appended")
     save(array, "YXZ")
