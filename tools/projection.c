@@ -88,12 +88,54 @@ static void turn_into_strengths(float *values, int64_t count, float sign)
         }
 }
 
+static outcome take_strengths(const projector *job, const band_reader *band, int64_t count)
+{
+    const vxp_array stored = vxp_array_1d(band->voxels, band->image->type, count);
+    const vxp_array values = vxp_array_1d(job->values, VXP_F32, count);
+    TRY(library_outcome(job->context, vxp_array_convert(job->context, &stored, &values)));
+    turn_into_strengths(job->values, count, job->sign);
+    return DONE;
+}
+
+static outcome add_box(const projector *job, band_reader *band, vxp_int3 first, vxp_int3 sides)
+{
+    const vxp_int3 shape = {smaller(sides.z, job->shape.z - first.z),
+                            smaller(sides.y, job->shape.y - first.y),
+                            smaller(sides.x, job->shape.x - first.x)};
+    const vxp_file_region box = {band->frame, band->channel, first, shape};
+    band->count = 0; /* its voxels are no band from here on */
+    TRY(image_read(band->image, &box, band->voxels));
+    TRY(take_strengths(job, band, voxels_of(shape)));
+    for (int64_t row = 0; row < shape.z * shape.y; row++)
+        add_run(job, (first.z + row / shape.y) * job->shape.y + first.y + row % shape.y, first.x,
+                first.x + shape.x, job->values + row * shape.x);
+    return DONE;
+}
+
+/* Whole planes would decode a chunk again for every few of its own. So a few columns of chunks are
+ * followed through all the planes. */
+static outcome add_columns(const projector *job, band_reader *band)
+{
+    const vxp_int3 shape = job->shape, grain = band->image->grain;
+    vxp_int3 sides = grain;
+    sides.x = smaller(larger(band->capacity / voxels_of(grain), 1) * grain.x, shape.x);
+    sides.z = band->capacity / (sides.y * sides.x);
+    sides.z -= sides.z > grain.z ? sides.z % grain.z : 0;
+    double done = 0;
+    for (int64_t y = 0; y < shape.y; y += sides.y)
+        for (int64_t x = 0; x < shape.x; x += sides.x)
+            for (int64_t z = 0; z < shape.z; z += sides.z) {
+                progress_show(done / (double)voxels_of(shape));
+                TRY(add_box(job, band, vxp_int3_of(z, y, x), sides));
+                done += (double)(smaller(sides.z, shape.z - z) * smaller(sides.y, shape.y - y) *
+                                 smaller(sides.x, shape.x - x));
+            }
+    return DONE;
+}
+
 static outcome add_band(const projector *job, const band_reader *band)
 {
-    const vxp_array stored = vxp_array_1d(band->voxels, band->image->type, band->count);
-    const vxp_array values = vxp_array_1d(job->values, VXP_F32, band->count);
-    TRY(library_outcome(job->context, vxp_array_convert(job->context, &stored, &values)));
-    turn_into_strengths(job->values, band->count, job->sign);
+    TRY(take_strengths(job, band, band->count));
     const int64_t width = job->shape.x;
     const int64_t x = band->first % width;
     const int64_t run = smaller(band->count, width);
@@ -109,6 +151,9 @@ static outcome add_bands(projector *job, band_reader *band)
         return FAILED;
     TRY(library_outcome(NULL, vxp_context_create("cpu", &job->context)));
     TRY(library_outcome(job->context, vxp_context_set_threads(job->context, 1)));
+    const vxp_int3 grain = band->image->grain;
+    if (grain.z > 1 && grain.y > 1 && grain.x > 1 && grain.y * grain.x <= band->capacity)
+        return add_columns(job, band);
     const int64_t voxels = voxels_of(band->image->shape);
     for (int64_t index = 0; index < voxels; index += band->count) {
         progress_show((double)index / (double)voxels);
