@@ -108,7 +108,7 @@ VXP_API void vxp_file_close(vxp_file *file);
 VXP_API const char *vxp_file_error(vxp_file *file);
 
 /* Suits a file that is stored in chunks to a search with so many threads and that memory limit, in
- * bytes. The chunks that it keeps take up to three quarters of the limit. With 0, the defaults, it
+ * bytes. The chunks that it keeps take up to 7/16 of the limit. With 0, the defaults, it
  * decodes on all threads and keeps 256 MiB. Takes NULL too. */
 VXP_API void vxp_file_set_limits(vxp_file *file, int threads, int64_t memory);
 

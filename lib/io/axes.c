@@ -21,9 +21,9 @@ char axes_letter_of(const char *name, size_t length)
 {
     static const struct {
         char letter;
-        const char *names[5];
-    } known[] = {{'T', {"t", "time", "frame"}},
-                 {'C', {"c", "channel", "channels", "ch"}},
+        const char *names[9];
+    } known[] = {{'T', {"t", "time", "timepoint", "frame", "frames"}},
+                 {'C', {"c", "channel", "channels", "ch", "color", "colour", "rgb", "rgba"}},
                  {'Z', {"z", "plane", "slice", "depth"}},
                  {'Y', {"y"}},
                  {'X', {"x"}}};

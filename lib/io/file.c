@@ -3,6 +3,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/stat.h>
 #include <voxpeak/file.h>
 
 #include "call.h"
@@ -10,10 +11,14 @@
 #include "regroup.h"
 #include "text.h"
 
+/* With the program itself, a search then stays within one and a half times its limit. */
+#define CHUNK_SIXTEENTHS 7
+
 typedef struct open_file {
     vxp_file shown;
     image_reader reader;
     char *path;
+    char *container; /* the path, less the name of any dataset at its end */
     line_list warnings;
     pthread_mutex_t reading; /* unless the reader is cached */
     pthread_mutex_t failing; /* for `fault` */
@@ -41,6 +46,7 @@ static outcome take_options(const vxp_open_options *given, reader_options *optio
     options->choice = (image_choice){.level = given->level,
                                      .series = larger(given->series, 0),
                                      .has_series = given->series >= 0,
+                                     .is_map = given->image != NULL,
                                      .dataset = given->dataset};
     if (given->axes != NULL && !axes_parse(given->axes, &options->axes))
         return MISUSE(NULL,
@@ -60,7 +66,7 @@ static outcome follow_image(open_file *file, reader_options *options, const vxp_
         reader_close(map);
         lines_release(&file->warnings);
         options->choice.level = image->level;
-        TRY(reader_open_as(file->path, options, map));
+        TRY(reader_open_as(file->container, options, map));
     }
     /* What --axes or an extension says of the image's one long axis holds for its mask too. */
     if (map->channels == 1 && (map->frames == 1 || map->shape.z == 1) &&
@@ -97,6 +103,20 @@ static void show(open_file *file)
                              .warning_count = file->warnings.count};
 }
 
+/* A path that goes on past a file, as in embryo.h5/masks/nuclei, ends in the name of a dataset.
+ * Returns that name, which it cuts off; or NULL. */
+static const char *cut_off_dataset(char *path)
+{
+    for (char *slash = path; (slash = strchr(slash, '/')) != NULL && slash[1] != '\0'; slash++) {
+        struct stat status;
+        *slash = '\0';
+        if (stat(path, &status) == 0 && S_ISREG(status.st_mode))
+            return slash + 1;
+        *slash = '/';
+    }
+    return NULL;
+}
+
 static outcome open_path(public_call *call, const char *path, const vxp_open_options *given,
                          vxp_file **made)
 {
@@ -112,10 +132,13 @@ static outcome open_path(public_call *call, const char *path, const vxp_open_opt
     pthread_mutex_init(&file->failing, NULL);
     call->warnings = &file->warnings;
     file->path = strdup(path);
-    if (file->path == NULL)
+    file->container = strdup(path);
+    if (file->path == NULL || file->container == NULL)
         return FAIL(NULL, "out of memory");
+    if (options.choice.dataset == NULL)
+        options.choice.dataset = cut_off_dataset(file->container);
     TRY(given->is_footprint ? reader_open_footprint(file->path, &file->reader)
-                            : reader_open_as(file->path, &options, &file->reader));
+                            : reader_open_as(file->container, &options, &file->reader));
     if (given->image != NULL)
         TRY(follow_image(file, &options, given->image));
     show(file);
@@ -148,6 +171,7 @@ void vxp_file_close(vxp_file *file)
     pthread_mutex_destroy(&own->reading);
     pthread_mutex_destroy(&own->failing);
     free(own->path);
+    free(own->container);
     free(own);
 }
 
@@ -173,7 +197,7 @@ void vxp_file_set_limits(vxp_file *file, int threads, int64_t memory)
         return;
     pthread_mutex_lock(&own->reading);
     own->reader.threads = threads > 0 ? threads : 0;
-    own->reader.cache_limit = memory > 0 ? memory / 4 * 3 + 1 : 0;
+    own->reader.cache_limit = memory > 0 ? memory / 16 * CHUNK_SIXTEENTHS + 1 : 0;
     pthread_mutex_unlock(&own->reading);
 }
 

@@ -5,6 +5,7 @@
 #include <strings.h>
 
 #include "fits_driver.h"
+#include "fits_tiles.h"
 #include "formats.h"
 #include "raw.h"
 #include "regroup.h"
@@ -21,6 +22,7 @@ typedef struct fits_image {
     int64_t position; /* the driver's */
     int axes;
     LONGLONG lengths[MOST_FITS_AXES]; /* fastest first */
+    long sides[MOST_FITS_AXES];       /* of a tile */
     int datatype;                     /* CFITSIO's code for the stored type */
     bool is_quantised;                /* floats that are stored as integers, one of them for NaN */
     bool is_verified;
@@ -218,10 +220,15 @@ static outcome verify(const image_reader *reader, fits_image *image)
     int data = 0;
     int header = 0;
     int status = 0;
-    if (!image->is_verified && has_key(image->file, "DATASUM"))
+    if (image->is_verified)
+        return DONE;
+    if (has_key(image->file, "DATASUM"))
         TRY(fits_driver_outcome(fits_verify_chksum(image->file, &data, &header, &status)));
     if (data < 0)
         return FAIL(reader->path, "the FITS file is corrupt: its tiles do not match DATASUM");
+    TRY(fits_check_tiles(
+        reader->path, image->file,
+        &(tile_grid){image->axes, image->lengths, image->sides, reader->bytes.size}));
     image->is_verified = true;
     return DONE;
 }
@@ -266,9 +273,23 @@ static outcome read_tiles(image_reader *reader, const vxp_file_region *region, v
     return result;
 }
 
+/* CFITSIO would take these for damage. */
+static outcome check_method(const image_reader *reader, fitsfile *file)
+{
+    char method[FLEN_VALUE] = "";
+    TRY(read_key(file, TSTRING, "ZCMPTYPE", method));
+    if (strcmp(method, "NOCOMPRESS") == 0 || reader->type == VXP_I64)
+        return FAIL(reader->path, "cannot read FITS tiles of %s in %s: save it without tiles",
+                    vxp_type_name(reader->type), method);
+    return DONE;
+}
+
 static outcome attach_tiles(image_reader *reader, fits_image *image, LONGLONG start, LONGLONG end)
 {
-    long sides[MOST_FITS_AXES] = {(long)image->lengths[0], 1, 1};
+    TRY(check_method(reader, image->file));
+    long *sides = image->sides;
+    for (int i = 0; i < MOST_FITS_AXES; i++)
+        sides[i] = i == 0 ? (long)image->lengths[0] : 1;
     double tile_size = (double)vxp_type_size(reader->type);
     for (int i = 0; i < image->axes; i++) {
         char key[FLEN_KEYWORD];

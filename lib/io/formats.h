@@ -63,6 +63,11 @@ outcome folder_open(image_reader *reader, const raw_format *raw);
 outcome reader_set_levels(image_reader *reader, int64_t count);
 outcome reader_set_series(image_reader *reader, int64_t count);
 
+static inline const char *how_to_name_a_dataset(const image_reader *reader)
+{
+    return reader->choice.is_map ? "by a slash and its name after the path" : "with --dataset";
+}
+
 /* As reader_set_series(), but takes the `usual` one unless the user chose. It says so if the file
  * stands for several `candidates`. */
 outcome reader_choose_series(image_reader *reader, int64_t count, int64_t usual,

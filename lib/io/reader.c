@@ -75,6 +75,9 @@ outcome reader_choose_series(image_reader *reader, int64_t count, int64_t usual,
     if (!is_chosen)
         reader->choice.series = usual;
     TRY(reader_set_series(reader, count));
+    if (!is_chosen && candidates > 1 && reader->choice.is_map)
+        return MISUSE(reader->path, "it has %lld images, so save one alone, or choose it %s",
+                      (long long)count, how_to_name_a_dataset(reader));
     if (!is_chosen && candidates > 1 && !reader->is_plane)
         report(reader->path,
                "reading series %lld of %lld, counted from 0: choose one with --series",

@@ -22,6 +22,7 @@ typedef struct image_choice {
     int64_t level; /* of a pyramid, whose finest is 0 */
     int64_t series;
     bool has_series;     /* the user chose it, even if it is 0 */
+    bool is_map;         /* or a mask, for which no option chooses */
     const char *dataset; /* while the file is opened */
 } image_choice;
 

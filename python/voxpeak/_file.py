@@ -1,5 +1,6 @@
 """Image files, as arrays that are read where they are sliced."""
 
+import contextlib
 import ctypes
 import itertools
 import math
@@ -66,7 +67,8 @@ class Handle:
             given.raw = ctypes.POINTER(_abi.Array)(Form(sides, dtype.name).view("a raw file"))
             given.is_big_endian = dtype.str[0] == ">"
         encoded = c_text(path, "the path")
-        os.stat(path)  # for Python's own exceptions
+        with contextlib.suppress(NotADirectoryError):  # a dataset's name may follow a file's
+            os.stat(path)  # for Python's own exceptions
         check(io().vxp_file_open(encoded, given, self.pointer))
         self.info = self.pointer.contents
 

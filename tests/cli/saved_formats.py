@@ -75,6 +75,21 @@ def test_fits_tiles() -> None:
     refuses("in.fz", "truncated", "ZTYX")
 
 
+def test_fits_tiles_that_claim_too_much() -> None:
+    fits = needs("astropy.io.fits", "cfitsio")
+    array = noise("u1", 37, 24)
+    for method, place in [("HCOMPRESS_1", 3), ("HCOMPRESS_1", 22), ("PLIO_1", 8), ("RICE_1", None)]:
+        fits.CompImageHDU(array, compression_type=method).writeto("in.fz", overwrite=True)
+        reads("in.fz", array, boxes=1)
+        header = fits.getheader("in.fz", 1, disable_image_compression=True)
+        table = 2880 + len(header.tostring())
+        heap = table + header["NAXIS1"] * header["NAXIS2"]
+        patch("in.fz", table if place is None else heap + place, b"\x7f")
+        refuses("in.fz", "tile 1 claims a wrong size")
+    fits.CompImageHDU(array, compression_type="NOCOMPRESS").writeto("in.fz", overwrite=True)
+    refuses("in.fz", "NOCOMPRESS")
+
+
 def test_fits_extensions_and_cubes() -> None:
     fits = needs("astropy.io.fits", "cfitsio")
     first, second = noise("f4", 5, 6), noise("i2", 2, 4, 1, 7, 8)

@@ -116,6 +116,49 @@ def test_axes_and_spacing() -> None:
     assert "3,2,0.5 um" in info("in.h5")
 
 
+def test_axes_of_scales_and_pictures() -> None:
+    array = noise("u1", 4, 5, 3)
+    with create() as file:
+        file["image"] = array
+        for axis, name in enumerate(["time", "lat", "lon"]):
+            file[f"grid/{name}"] = np.arange(array.shape[axis])
+            file["image"].dims[axis].attach_scale(file[f"grid/{name}"])
+    reads("in.h5", array, "TYX", boxes=1)
+    with create() as file:
+        file.create_dataset("image", data=array).attrs["INTERLACE_MODE"] = b"INTERLACE_PIXEL"
+    reads("in.h5", array, "YXC", boxes=1)
+
+
+def test_axis_tags_that_cannot_be_read() -> None:
+    array = noise("u1", 4, 5, 3)
+    tags = json.dumps({"axes": [{"key": key} for key in "tyx"]})
+    for text in [tags + " " * 9000, tags]:
+        with create(userblock_size=512) as file:
+            file.create_dataset("image", data=array).attrs["axistags"] = text
+        reads("in.h5", array, "TYX", boxes=1) if text == tags else refuses("in.h5", "too long")
+    whole = Path("in.h5").read_bytes()
+    heap = whole.index(b"GCOL")
+    free = heap + 32 + -(-len(tags) // 8) * 8
+    for offset, size in [
+        (heap + 8, 1 << 40),
+        (heap + 24, 1 << 30),
+        (heap + 24, 999),
+        (free + 8, 0),
+    ]:
+        Path("in.h5").write_bytes(whole[:offset] + size.to_bytes(8, "little") + whole[offset + 8 :])
+        refuses("in.h5", "corrupt")
+    reads("in.h5", array, boxes=1, given="ZYX")
+
+
+def test_a_map_names_its_dataset() -> None:
+    with create() as file:
+        file.update({"raw": np.diag([3, 0, 5]), "masks/a": np.diag([1, 0, 0])})
+    command = [VOXPEAK, "find", "-q", "in.h5", "--dataset", "raw", "--threshold", "1", "--mask"]
+    assert subprocess.check_output([*command, "in.h5/masks/a"]).split()[1:] == [b"0,0,3"]
+    run = subprocess.run([*command, "in.h5"], capture_output=True, check=False)
+    assert b"after the path" in run.stderr
+
+
 def test_links_stay_in_the_folder() -> None:
     h5py = needs("h5py", "hdf5")
     array = noise("u2", 5, 6)
@@ -202,7 +245,10 @@ def test_imaris() -> None:
     refuses("in.ims", "level", level=2)
     with needs("h5py").File("in.ims", "a") as file:
         set_letters(file["DataSet/ResolutionLevel 0/TimePoint 0/Channel 0"], ImageSizeX=99)
-    refuses("in.ims", "but the image has 6,10,99")
+        file["DataSet1/ResolutionLevel 0"] = file["DataSet/ResolutionLevel 1"]
+    refuses("in.ims", "but the image has 6,10,99", series=0)
+    reads("in.ims", levels[1], "TCZYX", boxes=1, series=1)
+    assert "spacing unknown" in " ".join(info("in.ims", "--series", "1").split())
 
 
 def bdv_xml(loader: str, name: str) -> str:

@@ -246,7 +246,7 @@ def test_series_and_members() -> None:
         save_image(f"converted.zarr/{i}", [spot(10 + i, 4, 5)], "yx", 2)
         save_image(f"plate.zarr/{field}", [spot(10 + i, 4, 5)], "yx")
     for store in "converted.zarr", "plate.zarr":
-        assert "the first of 3 images" in run("info", store)
+        assert "reading series 0 of 3" in run("info", store)
         assert strongest(store, "--series", "2")["value"] == 12
         assert "0 to 2" in run("info", store, "--series", "3", status=2)
     assert strongest("plate.zarr", "--dataset", "B/2/0")["value"] == 11
@@ -261,6 +261,29 @@ def test_series_and_members() -> None:
     save(spot(7, 4, 5), "a.zarr/labels")
     assert "with --dataset" in run("info", "a.zarr", status=2)
     assert strongest("a.zarr", "--dataset", "/labels")["value"] == 7
+
+
+def test_labels_groups() -> None:
+    save_image("a.zarr", [spot(9, 3, 4, 5)])
+    for value, name in enumerate(["cells", "nuclei"], 1):
+        save_image(f"a.zarr/labels/{name}", [spot(value, 3, 4, 5)])
+    save_group("a.zarr/labels", 3, labels=["nuclei"])
+    assert strongest("a.zarr", "--labels", "a.zarr/labels")["label"] == 2
+    save_group("a.zarr/labels", 3, labels=["nuclei", "cells"])
+    assert "has 2 images" in run("find", "a.zarr", "--labels", "a.zarr/labels", status=2)
+    assert strongest("a.zarr", "--labels", "a.zarr/labels/cells")["label"] == 1
+
+
+def test_previews_follow_the_chunks() -> None:
+    array = noise("u2", 21, 90, 70)
+    np.save("a.npy", array)
+    save(array, chunks=(8, 32, 16))
+    for memory in "1G", "64K":
+        for name in "a.npy", "a.zarr":
+            run(
+                "find", name, "--threshold", "65535", "--memory", memory, "--preview", f"{name}.png"
+            )
+        assert Path("a.npy.png").read_bytes() == Path("a.zarr.png").read_bytes()
 
 
 def test_links_stay_within_the_store() -> None:

@@ -66,8 +66,8 @@ static outcome find_only_image(const image_reader *reader, const hdf5_object *gr
     if (search.images == 0)
         return FAIL(reader->path, "it has no image: no dataset has numbers along two axes");
     if (search.images > 1)
-        return MISUSE(reader->path, "it has %lld images, so choose one with --dataset: %s%s",
-                      (long long)search.images, search.list,
+        return MISUSE(reader->path, "it has %lld images, so choose one %s: %s%s",
+                      (long long)search.images, how_to_name_a_dataset(reader), search.list,
                       strlen(search.list) + 1 == sizeof search.list ? "..." : "");
     const size_t used = strlen(name->text);
     snprintf(name->text + used, sizeof name->text - used, "%s%s",
@@ -90,23 +90,25 @@ static outcome choose_dataset(const image_reader *reader, const hdf5_object *roo
     return result;
 }
 
-/* From ilastik's axis tags, {"axes": [{"key": "z", ...}, ...]}, or else from the dimensions'
- * labels. Returns how many axes they are for. */
-static int read_letters(const hdf5_dataset *dataset, axis_list *axes)
+/* ilastik's axis tags: {"axes": [{"key": "z", ...}, ...]}. Returns how many axes they are for. */
+static int take_tags(const char *tags, axis_list *axes)
 {
     static const char key[] = "\"key\"";
-    const attribute_text tags = object_text(&dataset->object, "axistags");
     int count = 0;
-    for (const char *at = tags.text; (at = strstr(at, key)) != NULL; count++) {
+    for (const char *at = tags; (at = strstr(at, key)) != NULL; count++) {
         at += strlen(key);
         at += strspn(at, JSON_SPACES ":\"");
         if (count < axes->count)
             axes->letters[count] = axes_letter_of(at, strcspn(at, "\""));
     }
-    const attribute_text labels = object_text(&dataset->object, "DIMENSION_LABELS");
-    if (count > 0 || labels.text[0] == '\0')
-        return count;
-    for (const char *at = labels.text; at != NULL; count++) {
+    return count;
+}
+
+/* The same for a name on each line. */
+static int take_lines(const char *lines, axis_list *axes)
+{
+    int count = 0;
+    for (const char *at = *lines != '\0' ? lines : NULL; at != NULL; count++) {
         if (count < axes->count)
             axes->letters[count] = axes_letter_of(at, strcspn(at, "\n"));
         at = strchr(at, '\n');
@@ -115,12 +117,38 @@ static int read_letters(const hdf5_dataset *dataset, axis_list *axes)
     return count;
 }
 
+/* How many axes the first source that names any is for, or -1 if one cannot be read. */
+static int read_letters(const hdf5_object *dataset, axis_list *axes)
+{
+    attribute_text names = object_text(dataset, "axistags");
+    int count = take_tags(names.text, axes);
+    if (count == 0 && !names.is_unread) {
+        names = object_text(dataset, "DIMENSION_LABELS");
+        count = take_lines(names.text, axes);
+    }
+    if (count == 0 && !names.is_unread) {
+        names = object_scales(dataset);
+        count = take_lines(names.text, axes);
+    }
+    /* A colour picture, by HDF5's own specification of images. */
+    if (count == 0 && !names.is_unread && axes->count == 3) {
+        names = object_text(dataset, "INTERLACE_MODE");
+        count = take_lines(strcmp(names.text, "INTERLACE_PIXEL") == 0   ? "y\nx\nc"
+                           : strcmp(names.text, "INTERLACE_PLANE") == 0 ? "c\ny\nx"
+                                                                        : "",
+                           axes);
+    }
+    return names.is_unread ? -1 : count;
+}
+
 static outcome name_axes(const image_reader *reader, const hdf5_dataset *dataset, axis_list *axes)
 {
     *axes = dataset->axes;
     if (reader->given_axes != NULL)
         return axes_rename(reader->path, reader->given_axes, axes);
-    const int count = read_letters(dataset, axes);
+    const int count = read_letters(&dataset->object, axes);
+    if (count < 0)
+        return FAIL(reader->path, "the names of its axes are corrupt or too long: give --axes");
     if (count > 0 && count != axes->count)
         return FAIL(reader->path, "its axis tags name %d axes, but the shape is %s: give --axes",
                     count, axes_shape(axes).text);

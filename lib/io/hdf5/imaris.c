@@ -7,7 +7,19 @@
 #include "text.h"
 #include "voxels.h"
 
-#define LEVEL "DataSet/ResolutionLevel %lld"
+#define LEVEL "%s/ResolutionLevel %lld"
+
+typedef struct image_group {
+    char name[48];
+} image_group;
+
+/* The images of a file are in DataSet, DataSet1 and so on. */
+static image_group group_of(const char *stem, int64_t series, const char *end)
+{
+    image_group group;
+    snprintf(group.name, sizeof group.name, "%s%.0lld%s", stem, (long long)series, end);
+    return group;
+}
 
 outcome imaris_recognise(const hdf5_object *root, bool *is_imaris)
 {
@@ -86,32 +98,40 @@ static void read_extents(image_reader *reader, const hdf5_object *info, const in
 
 static volume_name name_volume(const void *state, int64_t frame, int64_t channel)
 {
+    const image_choice *choice = state;
     volume_name name;
     snprintf(name.text, sizeof name.text, LEVEL "/TimePoint %d/Channel %d/Data",
-             (long long)*(const int64_t *)state, (int)frame, (int)channel);
+             group_of("DataSet", choice->series, "").name, (long long)choice->level, (int)frame,
+             (int)channel);
     return name;
 }
 
 outcome imaris_open(image_reader *reader, const hdf5_object *root)
 {
     reader->format = "Imaris";
+    int64_t images = 1;
+    while (images < MOST_VOLUMES && object_has(root, group_of("DataSet", images, "").name))
+        images++;
+    TRY(reader_choose_series(reader, images, 0, images));
+    const image_group image = group_of("DataSet", reader->choice.series, "");
     int64_t levels = 0;
-    TRY(count_members(root, "DataSet", "ResolutionLevel", &levels));
+    TRY(count_members(root, image.name, "ResolutionLevel", &levels));
     TRY(reader_set_levels(reader, levels));
     const long long level = reader->choice.level;
-    volume_list volumes = {.is_padded = true, .name = name_volume, .state = &reader->choice.level};
+    volume_list volumes = {.is_padded = true, .name = name_volume, .state = &reader->choice};
     volume_name name;
-    snprintf(name.text, sizeof name.text, LEVEL, level);
+    snprintf(name.text, sizeof name.text, LEVEL, image.name, level);
     TRY(count_members(root, name.text, "TimePoint", &volumes.frames));
-    snprintf(name.text, sizeof name.text, LEVEL "/TimePoint 0", level);
+    snprintf(name.text, sizeof name.text, LEVEL "/TimePoint 0", image.name, level);
     TRY(count_members(root, name.text, "Channel", &volumes.channels));
-    snprintf(name.text, sizeof name.text, LEVEL "/TimePoint 0/Channel 0", level);
+    snprintf(name.text, sizeof name.text, LEVEL "/TimePoint 0/Channel 0", image.name, level);
     hdf5_object channel = {0};
     hdf5_object info = {0};
     int64_t sides[3] = {0};
     outcome result = object_follow(root, name.text, &channel);
     if (result == DONE)
-        result = object_find(root, "DataSetInfo/Image", &info);
+        result =
+            object_find(root, group_of("DataSetInfo", reader->choice.series, "/Image").name, &info);
     if (result == DONE)
         result = read_sides(reader, &channel, &info, sides);
     if (result == DONE)

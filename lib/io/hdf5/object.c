@@ -8,9 +8,10 @@
 #include <string.h>
 
 #include "../link.h"
+#include "heap.h"
 
-#define MOST_LINKS 16 /* soft and external ones, for one name */
-#define MOST_STRINGS 64
+#define MOST_LINKS 16    /* soft and external ones, for one name */
+#define LONGEST_SCALE 64 /* of a name; those that tell of an axis are shorter */
 
 static struct {
     pthread_mutex_t lock;
@@ -85,6 +86,11 @@ outcome hdf5_outcome(const char *path, int64_t status)
         library.is_silent_at_exit = atexit(silence) == 0;
     if (reason.is_locked)
         return FAIL(path, "a program has the HDF5 file open for writing, or did not close it");
+    if (strstr(reason.text, "version number") != NULL)
+        return FAIL(path,
+                    "the HDF5 file is corrupt, or newer than libhdf5 %d.%d (%s): save it without "
+                    "libver=\"latest\"",
+                    H5_VERS_MAJOR, H5_VERS_MINOR, reason.text);
     return FAIL(path, "the HDF5 file is truncated or corrupt: %s", reason.text);
 }
 
@@ -246,11 +252,16 @@ static void attribute_close(open_attribute attribute)
     H5Aclose(attribute.id);
 }
 
-static void read_variable_strings(open_attribute attribute, attribute_text *found)
+static bool read_variable_strings(const hdf5_object *object, open_attribute attribute,
+                                  attribute_text *found)
 {
-    char *strings[MOST_STRINGS] = {0};
-    if (attribute.count > MOST_STRINGS || H5Aread(attribute.id, attribute.type, strings) < 0)
-        return;
+    char *strings[MOST_IN_HEAP] = {0};
+    const hid_t letter = H5Tget_super(attribute.type);
+    const size_t letter_size = H5Tget_size(letter);
+    H5Tclose(letter);
+    if (letter_size != 1 || !heap_is_sound(object, attribute.id, attribute.count, 1) ||
+        H5Aread(attribute.id, attribute.type, strings) < 0)
+        return false;
     size_t length = 0;
     for (int i = 0; i < attribute.count; i++) {
         if (length < sizeof found->text)
@@ -258,30 +269,65 @@ static void read_variable_strings(open_attribute attribute, attribute_text *foun
                                        i > 0 ? "\n" : "", strings[i] != NULL ? strings[i] : "");
         H5free_memory(strings[i]);
     }
-    if (length >= sizeof found->text)
-        found->text[0] = '\0';
+    return length < sizeof found->text;
 }
 
 /* Imaris stores a text as strings of one letter. */
-static void read_fixed_strings(open_attribute attribute, attribute_text *found)
+static bool read_fixed_strings(open_attribute attribute, attribute_text *found)
 {
     const double size = (double)H5Tget_size(attribute.type) * (double)attribute.count;
     if (size >= sizeof found->text || H5Aread(attribute.id, attribute.type, found->text) < 0)
-        return;
+        return false;
     size_t length = 0;
     for (size_t i = 0; i < (size_t)size; i++)
         if (found->text[i] != '\0')
             found->text[length++] = found->text[i];
     found->text[length] = '\0';
+    return true;
 }
 
 attribute_text object_text(const hdf5_object *object, const char *name)
 {
     const open_attribute attribute = attribute_open(object, name);
-    attribute_text found = {""};
+    attribute_text found = {0};
+    bool is_read = attribute.id >= 0 || H5Aexists(object->id, name) == 0;
     if (attribute.count > 0 && H5Tget_class(attribute.type) == H5T_STRING)
-        (H5Tis_variable_str(attribute.type) > 0 ? read_variable_strings
-                                                : read_fixed_strings)(attribute, &found);
+        is_read = H5Tis_variable_str(attribute.type) > 0
+                      ? read_variable_strings(object, attribute, &found)
+                      : read_fixed_strings(attribute, &found);
+    attribute_close(attribute);
+    return is_read ? found : (attribute_text){.is_unread = true};
+}
+
+/* The last part of the name of an axis's first scale. */
+static void add_scale(const hdf5_object *dataset, hvl_t scales, const char *end,
+                      attribute_text *found)
+{
+    char path[PATH_MAX] = "";
+    if (scales.len > 0)
+        H5Rget_name(dataset->id, H5R_OBJECT, scales.p, path, sizeof path);
+    const char *slash = strrchr(path, '/');
+    const size_t used = strlen(found->text);
+    snprintf(found->text + used, sizeof found->text - used, "%.*s%s",
+             slash != NULL ? (int)smaller((int64_t)strcspn(slash + 1, "\n"), LONGEST_SCALE) : 0,
+             slash != NULL ? slash + 1 : "", end);
+}
+
+attribute_text object_scales(const hdf5_object *dataset)
+{
+    const open_attribute attribute = attribute_open(dataset, "DIMENSION_LIST");
+    const hid_t type = H5Tvlen_create(H5T_STD_REF_OBJ);
+    hvl_t scales[MOST_IN_HEAP] = {0};
+    attribute_text found = {0};
+    found.is_unread = attribute.count > 0 &&
+                      (H5Tequal(attribute.type, type) <= 0 ||
+                       !heap_is_sound(dataset, attribute.id, attribute.count, sizeof(hobj_ref_t)) ||
+                       H5Aread(attribute.id, type, scales) < 0);
+    for (int i = 0; !found.is_unread && i < attribute.count; i++) {
+        add_scale(dataset, scales[i], i + 1 < attribute.count ? "\n" : "", &found);
+        H5free_memory(scales[i].p);
+    }
+    H5Tclose(type);
     attribute_close(attribute);
     return found;
 }

@@ -38,11 +38,16 @@ bool object_has(const hdf5_object *group, const char *name);
 
 typedef struct attribute_text {
     char text[8192];
+    bool is_unread; /* the attribute is there, but is too long or damaged */
 } attribute_text;
 
 /* The strings of an attribute, with line ends between those of variable length; or "" if it has
  * none, or they do not fit. */
 attribute_text object_text(const hdf5_object *object, const char *name);
+
+/* The names of the scales that are attached to a dataset's axes, as netCDF's coordinates are, with
+ * line ends between them; or "" if it has none. */
+attribute_text object_scales(const hdf5_object *dataset);
 
 /* How many numbers an attribute has; or 0 if it has none, or more than `most`. */
 int object_numbers(const hdf5_object *object, const char *name, double *numbers, int most);

@@ -129,7 +129,8 @@ static outcome may_hold_image(const zarr_store *store, const zarr_node *group, c
     return result;
 }
 
-static outcome find_only_member(const zarr_store *store, const zarr_node *group, node_path *member)
+static outcome find_only_member(const image_reader *reader, const zarr_store *store,
+                                const zarr_node *group, node_path *member)
 {
     const char *subject = store->base.subject;
     link_target target;
@@ -155,7 +156,8 @@ static outcome find_only_member(const zarr_store *store, const zarr_node *group,
     closedir(folder);
     TRY(result);
     if (count > 1)
-        return MISUSE(subject, "choose one of its members with --dataset: %s", names);
+        return MISUSE(subject, "choose one of its members %s: %s", how_to_name_a_dataset(reader),
+                      names);
     return count == 1 ? DONE : FAIL(subject, "the Zarr group holds no image");
 }
 
@@ -166,6 +168,6 @@ outcome group_choose(image_reader *reader, const zarr_store *store, const zarr_n
     if (reader->series == 1)
         TRY(add_all_series(&walk, group));
     if (walk.count == 0)
-        return find_only_member(store, group, member);
+        return find_only_member(reader, store, group, member);
     return reader_set_series(reader, walk.count);
 }

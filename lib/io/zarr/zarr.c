@@ -43,6 +43,11 @@ static outcome open_level(image_reader *reader, const zarr_store *store, const z
     const bool are_series = reader->series == 1 && json_array_size(images) > 1;
     if (are_series)
         TRY(reader_set_series(reader, (int64_t)json_array_size(images)));
+    else if (json_array_size(images) > 1)
+        report(reader->path,
+               "reading the first of the %zu images in %.200s: for another, name that with "
+               "--dataset and give --series",
+               json_array_size(images), group->path.text);
     ome_level level = {.image =
                            json_array_get(images, are_series ? (size_t)reader->choice.series : 0)};
     TRY(check_version(reader->path, group, level.image));
@@ -125,8 +130,6 @@ outcome zarr_open(image_reader *reader, const uint8_t *head)
     const outcome result = open_image(reader, &node, &other);
     node_release(&node);
     node_release(&other);
-    if (result == DONE && reader->series > 1 && !reader->choice.has_series)
-        report(reader->path, "reading the first of %lld images; --series chooses another",
-               (long long)reader->series);
-    return result;
+    TRY(result);
+    return reader_choose_series(reader, reader->series, 0, reader->series);
 }
