@@ -130,8 +130,8 @@ def assert_cells_are_counted():
 @each("page", [page for page in manual.PAGES if manual.commands_of(page)])
 def test_shell(page, folder):
     path = f"{Path(setting('VOXPEAK')).parent}{os.pathsep}{os.environ['PATH']}"
-    if {"tiff", "png"} & set(os.environ.get("VOXPEAK_BUILT_WITHOUT", "").split()):
-        pytest.skip("built without tiff or png")
+    if missing := os.environ.get("VOXPEAK_BUILT_WITHOUT", "").strip():
+        pytest.skip(f"built without {missing}")
     for command in manual.commands_of(page):
         run(["sh", "-c", command], folder, PATH=path)
     if page.name == "choosing.md":
