@@ -85,8 +85,7 @@ def faults() -> Iterator[str]:
             if reason := objection(file, included):
                 yield f"{file}:{number}: includes {included}, but {reason}"
             user, used = file.with_suffix(""), included.with_suffix("")
-            # A format calls back into the reader that opens it, as a folder does for its planes.
-            if file.parts[0] == "lib" and folder_of(file) != "lib/io" and user != used:
+            if file.parts[0] == "lib" and user != used:
                 needs[user].append(used)
     try:
         TopologicalSorter(needs).prepare()

@@ -3,7 +3,7 @@
 #ifndef VXP_IO_CHUNKS_H
 #define VXP_IO_CHUNKS_H
 
-#include "reader.h"
+#include "image.h"
 
 /* Everything here that has five members has them in this order. */
 enum {

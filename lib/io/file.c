@@ -7,7 +7,7 @@
 #include <voxpeak/file.h>
 
 #include "call.h"
-#include "reader.h"
+#include "open.h"
 #include "regroup.h"
 #include "text.h"
 

@@ -17,6 +17,7 @@ typedef struct plane_file {
 
 typedef struct plane_folder {
     raw_format raw;
+    plane_opener *open_file;
     file_series series;
     plane_file *planes; /* for each of its files */
     vxp_type type;      /* of each plane, as are the next two */
@@ -60,7 +61,7 @@ static outcome open_plane(const plane_folder *folder, int64_t z, image_reader *o
     if (open->path == folder->series.files[z].path)
         return DONE;
     reader_close(open);
-    TRY(reader_open_plane(folder->series.files[z].path, &folder->raw, open));
+    TRY(folder->open_file(folder->series.files[z].path, &folder->raw, open));
     const outcome result = check_plane(folder, open);
     if (result != DONE)
         reader_close(open);
@@ -190,7 +191,7 @@ static outcome choose_axes(image_reader *reader, const plane_folder *folder)
     return regroup(reader, &axes);
 }
 
-outcome folder_open(image_reader *reader, const raw_format *raw)
+outcome folder_open(image_reader *reader, const raw_format *raw, plane_opener *open_file)
 {
     plane_folder *folder = allocate(1, sizeof *folder);
     if (folder == NULL)
@@ -199,6 +200,7 @@ outcome folder_open(image_reader *reader, const raw_format *raw)
     reader->release = release;
     reader->read = read_region;
     folder->raw = *raw;
+    folder->open_file = open_file;
     file_series *series = &folder->series;
     *series = (file_series){.path = reader->path,
                             .is_raw = raw->type != 0,
@@ -209,7 +211,7 @@ outcome folder_open(image_reader *reader, const raw_format *raw)
         return FAILED;
 
     const image_reader *first = &folder->open;
-    TRY(reader_open_plane(series->files->path, raw, &folder->open));
+    TRY(folder->open_file(series->files->path, raw, &folder->open));
     reader->format = "folder of planes";
     reader->type = folder->type = first->type;
     folder->shape = first->shape;

@@ -151,10 +151,10 @@ outcome formats_open_file(image_reader *reader, bool may_be_raw)
     return refuse_unknown(reader->path, may_be_raw);
 }
 
-outcome formats_open_folder(image_reader *reader, const raw_format *raw)
+outcome formats_open_folder(image_reader *reader, const raw_format *raw, plane_opener *open_file)
 {
     for (size_t i = 0; raw->type == 0 && i < DEMUXER_COUNT; i++)
         if (demuxers[i].recognise_folder != NULL && demuxers[i].recognise_folder(reader->path))
             return open_with(&demuxers[i], reader, NULL);
-    return folder_open(reader, raw);
+    return folder_open(reader, raw, open_file);
 }

@@ -9,9 +9,12 @@
 /* A format is recognised from this many of the file's first bytes, padded with zeros. */
 #define HEAD_SIZE 1024
 
+/* As reader_open_as(), for a file in a folder of planes. */
+typedef outcome plane_opener(const char *path, const raw_format *raw, image_reader *reader);
+
 /* Choose from the table in formats.c. */
 outcome formats_open_file(image_reader *reader, bool may_be_raw);
-outcome formats_open_folder(image_reader *reader, const raw_format *raw);
+outcome formats_open_folder(image_reader *reader, const raw_format *raw, plane_opener *open_file);
 
 /* An opener gets a reader with `path`, `bytes`, `choice` and `given_axes` set, and one channel,
  * frame, level and series. It sets the rest, and may leave what it acquired to reader_close() if it
@@ -57,32 +60,7 @@ bool bdv_recognise(const image_reader *reader, const uint8_t *head);
 outcome bdv_open(image_reader *reader, const uint8_t *head);
 
 /* For a folder that no format recognises. */
-outcome folder_open(image_reader *reader, const raw_format *raw);
-
-/* An opener says how many there are, and these fail unless reader->choice is among them. */
-outcome reader_set_levels(image_reader *reader, int64_t count);
-outcome reader_set_series(image_reader *reader, int64_t count);
-
-static inline const char *how_to_name_a_dataset(const image_reader *reader)
-{
-    return reader->choice.is_map ? "by a slash and its name after the path" : "with --dataset";
-}
-
-/* As reader_set_series(), but takes the `usual` one unless the user chose. It says so if the file
- * stands for several `candidates`. */
-outcome reader_choose_series(image_reader *reader, int64_t count, int64_t usual,
-                             int64_t candidates);
-
-/* Makes `bytes` those of another file, which has the voxels. It is not decompressed. */
-outcome reader_turn_to_file(image_reader *reader, const char *path);
-
-/* As reader_open_as(), for a file in a folder of planes. */
-outcome reader_open_plane(const char *path, const raw_format *raw, image_reader *reader);
-
-/* Makes an open reader read through `read`, with a new zeroed state of `size` bytes, which it
- * returns. That starts with an image_reader, which is the reader as it was. NULL after a report. */
-void *reader_wrap(image_reader *reader, size_t size,
-                  outcome (*read)(image_reader *, const vxp_file_region *, void *));
+outcome folder_open(image_reader *reader, const raw_format *raw, plane_opener *open_file);
 
 #define RAW_EXTENSIONS ".raw .bin .dat"
 /* MRC stacks of particles and tilt series. Their headers do not tell them from volumes reliably. */

@@ -2,7 +2,7 @@
 #ifndef VXP_IO_GZIP_H
 #define VXP_IO_GZIP_H
 
-#include "bytes.h"
+#include "stored.h"
 
 /* Decompresses the whole file once, since nothing else gives its true size or checks its checksum.
  * Sets the source's `gzip` and `size`. */

@@ -9,6 +9,7 @@
 #include "../../tools/messages.h"
 #include "../harness/random.h"
 #include "io/formats.h"
+#include "io/open.h"
 #include "text.h"
 
 /* Whole axes and single steps take paths of their own, so each comes up often. */

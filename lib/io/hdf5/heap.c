@@ -79,9 +79,9 @@ static bool read_as_stored(hid_t attribute, size_t size, uint8_t *elements)
     return is_read;
 }
 
-static bool read_layout(const hdf5_object *object, heap_file *file)
+static bool read_layout(hid_t attribute, heap_file *file)
 {
-    const hid_t id = H5Iget_file_id(object->id);
+    const hid_t id = H5Iget_file_id(attribute);
     const hid_t properties = H5Fget_create_plist(id);
     const bool is_read = H5Pget_userblock(properties, &file->base) >= 0 &&
                          H5Pget_sizes(properties, &file->address_size, &file->length_size) >= 0;
@@ -91,12 +91,12 @@ static bool read_layout(const hdf5_object *object, heap_file *file)
            file->base <= (hsize_t)file->bytes.size;
 }
 
-bool heap_is_sound(const hdf5_object *object, hid_t attribute, int64_t count, int item_size)
+bool heap_is_sound(const char *path, hid_t attribute, int64_t count, int item_size)
 {
     heap_file file = {0};
     uint8_t elements[MOST_IN_HEAP * (4 + WIDEST + 4)];
-    bool is_sound = count <= MOST_IN_HEAP && bytes_open(object->path, &file.bytes) == DONE &&
-                    read_layout(object, &file) &&
+    bool is_sound = count <= MOST_IN_HEAP && bytes_open(path, &file.bytes) == DONE &&
+                    read_layout(attribute, &file) &&
                     read_as_stored(attribute, 4 + file.address_size + 4, elements);
     for (int64_t i = 0; is_sound && i < count; i++) {
         const uint8_t *element = elements + (size_t)i * (4 + file.address_size + 4);

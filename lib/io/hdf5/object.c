@@ -259,7 +259,7 @@ static bool read_variable_strings(const hdf5_object *object, open_attribute attr
     const hid_t letter = H5Tget_super(attribute.type);
     const size_t letter_size = H5Tget_size(letter);
     H5Tclose(letter);
-    if (letter_size != 1 || !heap_is_sound(object, attribute.id, attribute.count, 1) ||
+    if (letter_size != 1 || !heap_is_sound(object->path, attribute.id, attribute.count, 1) ||
         H5Aread(attribute.id, attribute.type, strings) < 0)
         return false;
     size_t length = 0;
@@ -319,10 +319,10 @@ attribute_text object_scales(const hdf5_object *dataset)
     const hid_t type = H5Tvlen_create(H5T_STD_REF_OBJ);
     hvl_t scales[MOST_IN_HEAP] = {0};
     attribute_text found = {0};
-    found.is_unread = attribute.count > 0 &&
-                      (H5Tequal(attribute.type, type) <= 0 ||
-                       !heap_is_sound(dataset, attribute.id, attribute.count, sizeof(hobj_ref_t)) ||
-                       H5Aread(attribute.id, type, scales) < 0);
+    found.is_unread = attribute.count > 0 && (H5Tequal(attribute.type, type) <= 0 ||
+                                              !heap_is_sound(dataset->path, attribute.id,
+                                                             attribute.count, sizeof(hobj_ref_t)) ||
+                                              H5Aread(attribute.id, type, scales) < 0);
     for (int i = 0; !found.is_unread && i < attribute.count; i++) {
         add_scale(dataset, scales[i], i + 1 < attribute.count ? "\n" : "", &found);
         H5free_memory(scales[i].p);
