@@ -21,16 +21,6 @@ bool vxp_is_wide(double sigma, int64_t length)
     return sigma >= LEAST_WIDE_SIGMA && length > LONGEST_NARROW_AXIS;
 }
 
-static int common_divisor(int a, int b)
-{
-    while (b != 0) {
-        const int rest = a % b;
-        a = b;
-        b = rest;
-    }
-    return a;
-}
-
 /* A whole number of voxels for each sample lets a part of the axis be filtered alone. But the last
  * face then lies between samples, and the grid must go on past it, which on a short axis would be
  * most of the work. So there the samples are spread evenly from face to face instead. */
@@ -41,7 +31,7 @@ static vxp_coarse_grid grid_of(vxp_filter filter, double sigma, int64_t length)
     if (length >= (int64_t)LEAST_SAMPLES * step)
         return (vxp_coarse_grid){step, 1};
     const int samples = (int)vxp_min(vxp_divide_up(length, 2), LEAST_SAMPLES);
-    const int divisor = common_divisor((int)length, samples);
+    const int divisor = (int)vxp_gcd(length, samples);
     return (vxp_coarse_grid){(int)length / divisor, samples / divisor};
 }
 

@@ -15,21 +15,11 @@ vxp_status vxp_find_extremes(vxp_worker *worker, const vxp_volume *volume, vxp_k
     return engine->backend->extremes(engine, volume, within, *extremes);
 }
 
-static int64_t common_divisor(int64_t a, int64_t b)
-{
-    while (b != 0) {
-        const int64_t rest = a % b;
-        a = b;
-        b = rest;
-    }
-    return a;
-}
-
 /* With no factor in common with the voxel count, the step cannot keep to some columns or rows. */
 int64_t vxp_coprime_step(int64_t least, int64_t voxels)
 {
     int64_t step = vxp_max(least, 1);
-    while (common_divisor(step, voxels) != 1)
+    while (vxp_gcd(step, voxels) != 1)
         step++;
     return step;
 }

@@ -19,6 +19,16 @@ VXP_INLINE int64_t vxp_abs(int64_t a)
     return a < 0 ? -a : a;
 }
 
+VXP_INLINE int64_t vxp_gcd(int64_t a, int64_t b)
+{
+    while (b != 0) {
+        const int64_t rest = a % b;
+        a = b;
+        b = rest;
+    }
+    return a;
+}
+
 /* A word whose lowest `count` bits are set, for count in 0..64. */
 VXP_INLINE uint64_t vxp_low_bits(int count)
 {

@@ -11,7 +11,7 @@ import sys
 from pathlib import Path
 
 import numpy as np
-from saved import GREY, VOXPEAK, main, needs, noise, reads, refuses
+from support import GREY, VOXPEAK, main, needs, noise, reads, refuses
 
 PLAIN = {"metadata": None, **GREY}
 

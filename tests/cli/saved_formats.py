@@ -9,7 +9,7 @@ import zlib
 from pathlib import Path
 
 import numpy as np
-from saved import VOXPEAK, info, main, needs, noise, reads, refuses
+from support import VOXPEAK, info, main, needs, noise, reads, refuses
 
 
 def cut(path: str, count: int) -> None:

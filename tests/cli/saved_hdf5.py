@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
-from saved import TYPES, VOXPEAK, info, main, needs, noise, reads, refuses
+from support import TYPES, VOXPEAK, info, main, needs, noise, reads, refuses
 
 
 def create(path: str = "in.h5", **options: Any) -> Any:

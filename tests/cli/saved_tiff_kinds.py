@@ -6,7 +6,7 @@ import sys
 from pathlib import Path
 from typing import Any
 
-from saved import GREY, info, main, needs, noise, reads, refuses
+from support import GREY, info, main, needs, noise, reads, refuses
 
 PLAIN = {"metadata": None, **GREY}
 

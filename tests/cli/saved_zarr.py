@@ -15,7 +15,7 @@ from unittest import SkipTest
 
 import numpy as np
 from numpy.typing import NDArray
-from saved import TYPES, VOXPEAK, main, needs, noise, reads, refuses
+from support import TYPES, VOXPEAK, main, needs, noise, reads, refuses
 
 LITTLE = {"name": "bytes", "configuration": {"endian": "little"}}
 BIG = {"name": "bytes", "configuration": {"endian": "big"}}
