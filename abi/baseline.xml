@@ -141,6 +141,7 @@
       <enumerator name='VXP_ERROR_LIMIT' value='5'/>
       <enumerator name='VXP_ERROR_READ' value='6'/>
       <enumerator name='VXP_ERROR_CANCELLED' value='7'/>
+      <enumerator name='VXP_ERROR_WRITE' value='8'/>
     </enum-decl>
     <enum-decl name='vxp_ties' id='7160904c'>
       <underlying-type type-id='9cac1fee'/>
@@ -252,7 +253,7 @@
         <var-decl name='x' type-id='a0eb0f08' visibility='default'/>
       </data-member>
     </class-decl>
-    <class-decl name='vxp_find_options' size-in-bits='2496' is-struct='yes' visibility='default' id='44b8e3d8'>
+    <class-decl name='vxp_find_options' size-in-bits='2752' is-struct='yes' visibility='default' id='44b8e3d8'>
       <data-member access='public' layout-offset-in-bits='0'>
         <var-decl name='size' type-id='9c313c2d' visibility='default'/>
       </data-member>
@@ -354,6 +355,18 @@
       </data-member>
       <data-member access='public' layout-offset-in-bits='2432'>
         <var-decl name='blank_value' type-id='a0eb0f08' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='2496'>
+        <var-decl name='prominence' type-id='a0eb0f08' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='2560'>
+        <var-decl name='max_sigma' type-id='a0eb0f08' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='2624'>
+        <var-decl name='scales_per_octave' type-id='9da381c4' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='2688'>
+        <var-decl name='overlap' type-id='a0eb0f08' visibility='default'/>
       </data-member>
     </class-decl>
     <class-decl name='vxp_int3' size-in-bits='192' is-struct='yes' visibility='default' id='0b39b160'>
@@ -920,6 +933,8 @@
       <enumerator name='VXP_STEP_TOP' value='3'/>
       <enumerator name='VXP_STEP_LABELS' value='4'/>
       <enumerator name='VXP_STEP_TOP_PER_LABEL' value='5'/>
+      <enumerator name='VXP_STEP_PROMINENCE' value='6'/>
+      <enumerator name='VXP_STEP_OVERLAP' value='7'/>
     </enum-decl>
     <typedef-decl name='vxp_step' type-id='2562e26d' id='20a1d769'/>
     <function-decl name='vxp_peaks_create' mangled-name='vxp_peaks_create' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='vxp_peaks_create@@VOXPEAK_1.0'>

@@ -1,4 +1,5 @@
 import os
+import signal
 
 import hypothesis
 import pytest
@@ -42,3 +43,11 @@ def pytest_terminal_summary(terminalreporter, config):
             reason = report.longrepr[2].removeprefix("Skipped:") if report.skipped else ""
             lines.append(f"{verdict} - {report.nodeid}{reason and ' # SKIP'}{reason}")
     terminalreporter.write_line("\n".join([f"1..{len(lines)}", *lines]))
+
+
+@pytest.fixture
+def interruptible():
+    """A process that was started in the background ignores Ctrl-C."""
+    previous = signal.signal(signal.SIGINT, signal.default_int_handler)
+    yield
+    signal.signal(signal.SIGINT, previous)

@@ -127,9 +127,9 @@ def interrupt_the_library(over):
     ],
     ids=["statistics", "search", "peak_local_max", "filter"],
 )
+@pytest.mark.usefixtures("interruptible")
 def test_ctrl_c(long_call):
     vast = np.broadcast_to(np.zeros(2**14, np.float32), (2**12, 2**12, 2**14))
-    previous = signal.signal(signal.SIGINT, signal.default_int_handler)
     over = threading.Event()
     try:
         with pytest.raises(KeyboardInterrupt) as raised:
@@ -137,6 +137,5 @@ def test_ctrl_c(long_call):
             long_call(vast)
     finally:
         over.set()
-        signal.signal(signal.SIGINT, previous)
     assert raised.traceback[-1].name == "_watch"  # so the library stopped, and did not finish
     assert voxpeak.find_peaks([0, 1, 0]).indices.tolist() == [1]

@@ -305,6 +305,7 @@ def test_progress_shows_where_somebody_watches(monkeypatch, capsys):
     assert "25%" in capsys.readouterr().out
 
 
+@pytest.mark.usefixtures("interruptible")
 def test_ctrl_c_stops_the_search():
     with open("huge.raw", "wb") as raw:
         raw.truncate(2**33)
