@@ -126,6 +126,7 @@ static vxp_taps make_taps(const vxp_curve *curve, int64_t length, float *weights
         if (tap != 0 && tap != length)
             for (int64_t offset = 2 * length - tap; offset <= curve->reach; offset += 2 * length)
                 sum += weight(curve, &bell, offset);
+        /* NOLINTNEXTLINE(clang-analyzer-core.NullDereference): every curve has a tap */
         weights[tap] = (float)sum;
     }
     return (vxp_taps){weights, radius};

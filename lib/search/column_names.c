@@ -29,12 +29,14 @@ vxp_status vxp_check_column_name(vxp_context *context, const char *name)
     if (name == NULL || name[0] == '\0')
         return VXP_REFUSE(context, "a sample has no name");
     size_t size = 0;
-    for (int length = 0; name[size] != '\0'; size += (size_t)length)
-        if ((length = character_length((const unsigned char *)name + size)) == 0)
+    for (int length = 0; name[size] != '\0'; size += (size_t)length) {
+        length = character_length((const unsigned char *)name + size);
+        if (length == 0)
             return VXP_REFUSE(context,
                               "the name of a sample must be plain text, but has a control "
                               "character, or is not UTF-8, after \"%.*s\"",
                               (int)vxp_min((int64_t)size, VXP_MAX_NAME), name);
+    }
     if (size > VXP_MAX_NAME)
         return VXP_FAIL(&context->error, VXP_ERROR_LIMIT,
                         "the name of a sample has %zu bytes, but the limit is %d", size,

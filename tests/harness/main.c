@@ -153,7 +153,7 @@ static void run_test(const target *where, const test *what, const char *name)
  * not matter that printing is unsafe here. */
 static void report_crash(int number)
 {
-    print_case(); /* NOLINT(bugprone-signal-handler,cert-sig30-c) */
+    print_case(); /* NOLINT(bugprone-signal-handler,cert-sig30-c,cert-msc54-cpp) */
     (void)signal(number, SIG_DFL);
     (void)raise(number);
 }

@@ -304,7 +304,7 @@ static void mend_holes(const vxp_mending *job, int64_t item, vxp_int3 first, int
         vxp_row(&image->voxels, item, first.z, first.y) + first.x * vxp_format_of(image->type).size;
     _Alignas(VXP_CACHE_LINE) float line[VXP_LANES_ACROSS] = {0};
     uint64_t marks[VXP_LANES_ACROSS / VXP_FILTER_BLOCK];
-    uint32_t holes[VXP_LANES_ACROSS + 1];
+    uint32_t holes[VXP_LANES_ACROSS + 2] = {0};
     int64_t hole_count = 0;
     if (start_row(image->type, voxels, count, line)) {
         mark_holes(line, VXP_LANES_ACROSS / VXP_FILTER_BLOCK, marks);
