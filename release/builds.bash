@@ -19,6 +19,12 @@ examples() {
         sh source/examples/check.sh "$1/share/doc/voxpeak/examples" source/README.md
 }
 
+step_distcheck() {
+    unpack source
+    source/configure --without-cuda
+    make distcheck DISTCHECK_CONFIGURE_FLAGS="--enable-werror --without-cuda CFLAGS=-O2"
+}
+
 step_install() {
     local prefix=$PWD/prefix stage=$PWD/stage moved=$PWD/moved
     build --prefix="$prefix" CFLAGS=-O0
