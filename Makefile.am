@@ -8,7 +8,7 @@ check_LTLIBRARIES =
 check_PROGRAMS =
 noinst_LTLIBRARIES =
 CLEANFILES =
-EXTRA_DIST = CHANGELOG.md CONTRIBUTING.md LICENSE README.md docs quickstart
+EXTRA_DIST = quickstart
 EXTRA_LTLIBRARIES =
 EXTRA_PROGRAMS =
 # These start first, so that the others run beside them.
@@ -48,16 +48,20 @@ include common/local.am
 include lib/io/local.am
 include lib/io/list/local.am
 include tools/local.am
+include tools/completion/local.am
 include python/local.am
 include tests/local.am
 include tests/fuzz/local.am
 include tests/modules/local.am
 include bench/local.am
 include examples/local.am
+include cmake/local.am
+include docs/local.am
 
 # Automake leaves folders, but these are voxpeak's alone.
 uninstall-hook:
-	for folder in '$(cudaincludedir)' '$(pkgincludedir)' '$(pkglibdir)' '$(examplesdir)' '$(docdir)'; do \
+	for folder in '$(cudaincludedir)' '$(pkgincludedir)' '$(pkglibdir)' '$(cmakedir)' \
+		'$(examplesdir)' '$(manualdir)' '$(docdir)'; do \
 		test ! -d "$(DESTDIR)$$folder" || rmdir --ignore-fail-on-non-empty "$(DESTDIR)$$folder"; \
 	done
 

@@ -2,11 +2,13 @@
 # Usage: check.sh SOURCE_FOLDER README
 #
 # Builds the examples in the current folder, against the voxpeak that pkg-config finds, and checks
-# what they print. CC and NVCC are the compilers, with their flags; NVCC may be empty.
+# what they print. If there is a cmake, it builds two of them again. CC and NVCC are the compilers,
+# with their flags; NVCC may be empty.
 set -eu
 sources=$1
 flags="$(${PKG_CONFIG:-pkg-config} --cflags --libs --static voxpeak)"
-LD_LIBRARY_PATH=$(${PKG_CONFIG:-pkg-config} --variable=libdir voxpeak)${LD_LIBRARY_PATH:+:$LD_LIBRARY_PATH}
+libdir=$(${PKG_CONFIG:-pkg-config} --variable=libdir voxpeak)
+LD_LIBRARY_PATH=$libdir${LD_LIBRARY_PATH:+:$LD_LIBRARY_PATH}
 export LD_LIBRARY_PATH
 
 # expect PROGRAM OUTPUT
@@ -31,8 +33,9 @@ expect readme "900 at 8, 20, 30"
 
 # shellcheck disable=SC2086
 ${CC:-cc} -o walk_peaks "$sources/walk_peaks.c" $flags
-expect walk_peaks "structs: 900 at (40, 5) 500 at (10, 20)
+walked="structs: 900 at (40, 5) 500 at (10, 20)
 groups: 900 at (40, 5) 500 at (10, 20)"
+expect walk_peaks "$walked"
 
 # shellcheck disable=SC2086
 ${CC:-cc} -o search_in_steps "$sources/search_in_steps.c" $flags
@@ -45,9 +48,20 @@ case " ${CC:-} " in
     # shellcheck disable=SC2046,SC2086
     ${CC:-cc} -o search_file "$sources/search_file.c" \
         $(${PKG_CONFIG:-pkg-config} --cflags --libs --static voxpeak-io)
-    expect search_file "y,x,value
+    listed="y,x,value
 25,5,900
 10,20,500"
+    expect search_file "$listed"
+
+    if command -v cmake >/dev/null; then
+        cmake -S "$sources" -B cmake -DCMAKE_PREFIX_PATH="$libdir/cmake" >/dev/null
+        cmake --build cmake >/dev/null
+        expect cmake/walk_peaks "$walked"
+        expect cmake/search_file "$listed"
+        rm -r cmake
+    else
+        echo "SKIP: find_package: there is no cmake"
+    fi
     ;;
 esac
 
