@@ -3,6 +3,7 @@
 import ctypes
 import itertools
 import os
+import sys
 from ctypes import POINTER, c_char_p, c_double, c_int, c_int32, c_int64, c_uint64, c_void_p
 from pathlib import Path
 from typing import Any, Literal, get_args
@@ -229,7 +230,10 @@ _PROTOTYPES: dict[str, tuple[Any, ...]] = {
 
 
 def load(file: str, prototypes: dict[str, tuple[Any, ...]]) -> ctypes.CDLL:
-    folder = os.environ.get("VOXPEAK_LIBRARY_DIR") or Path(__file__).with_name("lib")
+    own = Path(__file__).with_name("lib")
+    # In conda, the libraries are a package of their own.
+    usual = own if own.is_dir() else Path(sys.base_prefix, "lib")
+    folder = os.environ.get("VOXPEAK_LIBRARY_DIR") or usual
     try:
         # The library looks for its CUDA module beside itself only if its path is absolute.
         loaded = ctypes.CDLL(str(Path(folder, file).absolute()))
