@@ -4,7 +4,7 @@
  * One thread uses a context at a time; separate contexts work from separate threads at once.
  * What a call only reads, be it an array, options, a list or a texture, other threads may read too.
  * Every call has finished its work, on the GPU too, when it returns, and keeps no pointer to an
- * array or to options. */
+ * array or to options. The one exception is vxp_top_peaks() with a workspace. */
 #ifndef VOXPEAK_CONTEXT_H
 #define VOXPEAK_CONTEXT_H
 

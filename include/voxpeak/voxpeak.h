@@ -20,5 +20,6 @@
 #include <voxpeak/reader.h>
 #include <voxpeak/sample.h>
 #include <voxpeak/sweep.h>
+#include <voxpeak/top.h>
 
 #endif

@@ -150,6 +150,7 @@ const vxp_backend vxp_cpu_backend = {
     .collect = vxp_cpu_collect,
     .mark = vxp_cpu_mark,
     .sort = vxp_cpu_sort,
+    .top_peaks = vxp_cpu_top_peaks,
     .pick = vxp_cpu_pick,
     .cutoffs = vxp_cpu_cutoffs,
     .count_equals = vxp_cpu_count_equals,

@@ -63,6 +63,7 @@ vxp_status vxp_cpu_sort(vxp_engine *engine, const vxp_ordering *ordering, vxp_li
 /* `list` has some peaks, and `spare` room for as many. */
 vxp_status vxp_cpu_sort_in_place(vxp_engine *engine, const vxp_ordering *ordering, vxp_list *list,
                                  vxp_list *spare);
+vxp_status vxp_cpu_top_peaks(vxp_engine *engine, const struct vxp_top_job *job);
 
 vxp_status vxp_cpu_pick(vxp_engine *engine, const vxp_picking *job, vxp_list *list);
 vxp_status vxp_cpu_cutoffs(vxp_engine *engine, const vxp_thinning *job, uint64_t *buckets,

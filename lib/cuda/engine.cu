@@ -140,8 +140,13 @@ vxp_status open(int device, vxp_error *error, vxp_engine **opened)
     *static_cast<vxp_engine *>(engine) = {&vxp_cuda_backend, error, VXP_MEMORY_DEVICE, device, 0,
                                           nullptr,           {}};
     vxp_status status = check_device(*engine);
-    if (status == VXP_OK)
+    if (status == VXP_OK) {
+        /* The caller may be capturing a graph, which would otherwise forbid pinning memory. */
+        cudaStreamCaptureMode mode = cudaStreamCaptureModeRelaxed;
+        (void)cudaThreadExchangeStreamCaptureMode(&mode);
         status = Entry<start>::call(engine);
+        (void)cudaThreadExchangeStreamCaptureMode(&mode);
+    }
     if (status != VXP_OK) {
         close(engine);
         return VXP_ERROR_UNAVAILABLE;
@@ -235,6 +240,7 @@ constexpr vxp_backend make_table()
     table.collect = Entry<collect>::call;
     table.mark = Entry<mark>::call;
     table.sort = Entry<sort>::call;
+    table.top_peaks = Entry<top_peaks>::call;
     table.filter = Entry<filter>::call;
     table.resample = Entry<resample>::call;
     table.mend_holes = Entry<mend_holes>::call;

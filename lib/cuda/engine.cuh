@@ -98,6 +98,7 @@ vxp_status measure_tiles(Engine &engine, const vxp_tile_survey *job, vxp_noise_t
 vxp_status collect(Engine &engine, const vxp_search *search, vxp_list *list);
 vxp_status mark(Engine &engine, const vxp_search *search, bool clear, void *dense);
 vxp_status sort(Engine &engine, const vxp_ordering *ordering, vxp_list *from, vxp_list *to);
+vxp_status top_peaks(Engine &engine, const vxp_top_job *job);
 vxp_status pick(Engine &engine, const vxp_picking *job, vxp_list *list);
 vxp_status cutoffs(Engine &engine, const vxp_thinning *job, uint64_t *buckets, uint64_t *cutoffs);
 vxp_status count_equals(Engine &engine, const vxp_touching *job, uint8_t *counts);

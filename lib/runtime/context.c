@@ -135,6 +135,13 @@ vxp_status vxp_finish(vxp_context *context, vxp_status status)
     return status;
 }
 
+void vxp_leave_queued(vxp_context *context)
+{
+    for (int device = 0; device < VXP_MAX_DEVICES; device++)
+        if (context->gpus[device] != NULL)
+            context->gpus[device]->busy = false;
+}
+
 /* Reads the N of "cuda:N". */
 static bool parse_device(const char *name, int *device)
 {

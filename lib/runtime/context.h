@@ -135,6 +135,10 @@ vxp_status vxp_open_helper(vxp_context *context, vxp_error *error);
 /* Ends every public call that used a worker: waits for them, and returns the first failure. */
 vxp_status vxp_finish(vxp_context *context, vxp_status status);
 
+/* Ends a call that must not wait. No later call waits for its work either, since the stream may be
+ * gone by then, or be capturing a graph. */
+void vxp_leave_queued(vxp_context *context);
+
 /* Zeroed host memory for free(). NULL, with the context's error set, if there is none. */
 void *vxp_allocate_zeroed(vxp_error *error, int64_t count, size_t size);
 

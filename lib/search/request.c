@@ -252,9 +252,9 @@ vxp_status vxp_check_search(vxp_context *context, const vxp_array *input,
     const bool batch = request->options.batch != 0;
     const int axes = input->axes - batch;
     if (axes < 1 || axes > 3)
-        return VXP_REFUSE(context,
-                          "input has %d axes, but a search takes 1 to 3, or 2 to 4 with batch",
-                          input->axes);
+        return VXP_REFUSE(
+            context, "input has %d axes, but a search takes 1 to 3, or 2 to 4 with batch%s",
+            input->axes, axes > 3 ? "; for heat maps such as (N, C, H, W), use top_peaks" : "");
     vxp_find_options *whole = &request->options;
     request->input = *input;
     request->items = batch ? input->shape[0] : 1;

@@ -129,21 +129,34 @@ static vxp_status read_footprint(vxp_context *context, vxp_worker *worker,
     return VXP_OK;
 }
 
+vxp_neighbours vxp_box_window(vxp_int3 radius, vxp_int3 item)
+{
+    return (vxp_neighbours){.box = within_reach(radius, item),
+                            .reach = within_reach(radius, item),
+                            .extends = {radius.z > 0, radius.y > 0, radius.x > 0},
+                            .is_empty = is_zero(radius)};
+}
+
+vxp_status vxp_check_centroid(vxp_context *context, const vxp_find_options *options,
+                              const vxp_neighbours *window)
+{
+    if (window->is_empty && options->refine == VXP_REFINE_CENTROID)
+        return VXP_FAIL(&context->error, VXP_ERROR_ARGUMENT,
+                        "refine is centroid, which needs a window, but %s",
+                        options->footprint != NULL ? "footprint has only its centre"
+                                                   : "radius is 0 on every axis");
+    return VXP_OK;
+}
+
 vxp_status vxp_make_window(vxp_context *context, vxp_worker *worker, const vxp_request *request,
                            vxp_int3 item, vxp_search_window *window)
 {
-    const vxp_int3 radius = request->options.radius;
-    vxp_neighbours neighbours = {.box = within_reach(radius, item),
-                                 .reach = within_reach(radius, item),
-                                 .extends = {radius.z > 0, radius.y > 0, radius.x > 0}};
-    if (request->options.footprint != NULL)
+    vxp_neighbours neighbours = vxp_box_window(request->options.radius, item);
+    if (request->options.footprint != NULL) {
         VXP_TRY(read_footprint(context, worker, request, item, &neighbours));
-    neighbours.is_empty = is_zero(neighbours.extends);
-    if (neighbours.is_empty && request->options.refine == VXP_REFINE_CENTROID)
-        return VXP_FAIL(&context->error, VXP_ERROR_ARGUMENT,
-                        "refine is centroid, which needs a window, but %s",
-                        request->options.footprint != NULL ? "footprint has only its centre"
-                                                           : "radius is 0 on every axis");
+        neighbours.is_empty = is_zero(neighbours.extends);
+    }
+    VXP_TRY(vxp_check_centroid(context, &request->options, &neighbours));
     neighbours.box = vxp_squeeze(neighbours.box, item, 0);
     neighbours.reach = vxp_squeeze(neighbours.reach, item, 0);
     neighbours.extends = vxp_squeeze(neighbours.extends, item, 0);

@@ -21,7 +21,7 @@
 VXP_BEGIN_DECLS
 
 /* Raise it with any change to the table, or to a struct that crosses it. */
-#define VXP_BACKEND_VERSION 4
+#define VXP_BACKEND_VERSION 5
 
 typedef struct vxp_backend vxp_backend;
 
@@ -31,6 +31,7 @@ struct vxp_marked;
 struct vxp_mending;
 struct vxp_merging;
 struct vxp_resampling;
+struct vxp_top_job;
 struct vxp_touching;
 
 /* How the caller is asked whether to stop. */
@@ -150,6 +151,8 @@ struct vxp_backend {
      * set. `from` may be left as rubbish. */
     vxp_status (*sort)(vxp_engine *engine, const vxp_ordering *ordering, vxp_list *from,
                        vxp_list *to);
+    /* Given a workspace, a GPU neither allocates nor waits. */
+    vxp_status (*top_peaks)(vxp_engine *engine, const struct vxp_top_job *job);
 
     /* The jobs from here on have at least one peak or choice. */
 

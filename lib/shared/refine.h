@@ -106,17 +106,21 @@ VXP_INLINE vxp_double3 vxp_centroid_moves(const vxp_peak_job *job, vxp_site site
                           vxp_finite_move(moments.x, mass));
 }
 
+VXP_INLINE vxp_double3 vxp_refining_moves(const vxp_peak_job *job, vxp_site site, uint64_t bits)
+{
+    if (vxp_takes_parabola(job->options.refine))
+        return vxp_parabola_moves(job, site, bits);
+    return job->options.refine == VXP_REFINE_CENTROID ? vxp_centroid_moves(job, site, bits)
+                                                      : vxp_double3_all(0);
+}
+
 /* In the whole's own axes. */
 VXP_INLINE vxp_double3 vxp_position_of(const vxp_peak_job *job, int64_t peak)
 {
     const vxp_placement *place = &job->inputs.place;
     const int64_t index = job->peaks.indices[peak];
     const vxp_site site = vxp_site_of(&job->inputs.response, index);
-    vxp_double3 move = {0, 0, 0};
-    if (vxp_takes_parabola(job->options.refine))
-        move = vxp_parabola_moves(job, site, job->peaks.values[peak]);
-    else if (job->options.refine == VXP_REFINE_CENTROID)
-        move = vxp_centroid_moves(job, site, job->peaks.values[peak]);
+    vxp_double3 move = vxp_refining_moves(job, site, job->peaks.values[peak]);
     /* The origin is added first, which is exact, so that a block rounds as the whole does. */
     const vxp_double3 at = vxp_unsqueeze(
         vxp_double3_of((double)site.voxel.z, (double)site.voxel.y, (double)site.voxel.x),

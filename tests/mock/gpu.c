@@ -95,6 +95,7 @@ static vxp_status transfer(vxp_engine *engine, const void *source, size_t size, 
     X(collect, (engine, job, out), const vxp_search *job, vxp_list *out) \
     X(mark, (engine, job, clear, out), const vxp_search *job, bool clear, void *out) \
     X(sort, (engine, job, from, to), const vxp_ordering *job, vxp_list *from, vxp_list *to) \
+    X(top_peaks, (engine, job), const struct vxp_top_job *job) \
     X(pick, (engine, job, out), const vxp_picking *job, vxp_list *out) \
     X(cutoffs, (engine, job, buckets, out), const vxp_thinning *job, uint64_t *buckets, \
       uint64_t *out) \
