@@ -114,14 +114,16 @@ class File:
     It can be pickled, and then opens its file again, by the same absolute path, when it is read.
 
     Attributes:
-        path: As it was given.
-        format: For people to read.
-        axes: Letters of "TCZYX", in that order. Only Y and X may have a length of 1.
-        shape, dtype: As in NumPy.
+        path: The path, as it was given.
+        format: The name of the format, for people to read.
+        axes: A letter of "TCZYX" for each axis, in that order. Only Y and X may have a length of 1.
+        shape: The length of each axis.
+        dtype: The NumPy type of the voxels.
         spacing: A voxel's size in micrometres, along Z, Y and X or along Y and X. It is None if it
             is unknown, and NaN for Z if only that is.
         chunks: The shape of the least part that reads well, or None.
-        levels, series: How many the file has to choose from.
+        levels: How many levels of a pyramid the file has.
+        series: How many images or stage positions it has.
     """
 
     __module__ = "voxpeak"
@@ -249,15 +251,17 @@ def open(
     """Opens any file, store or folder of planes that the command reads, and reads no voxel yet.
 
     Args:
-        path: Its format is told from its content.
-        channel: Keeps only this channel, and drops the axis C.
-        frame: Keeps only this time point, and drops the axis T.
-        level: The level of a pyramid, whose finest is 0.
-        series: The image or position, in a file with several.
-        dataset: The array, in an HDF5 file or a Zarr group with several.
-        axes: What the stored axes are, such as "TYX" or "TZ5C2YX", in place of the file's account.
-        shape: For a raw file: (z, y, x) or (y, x).
-        dtype: For a raw file, such as "uint16" or ">f4".
+        path: The file or folder. Its format is told from its content.
+        channel: Keeps only this channel, counted from 0, and drops the axis C.
+        frame: Keeps only this time point, counted from 0.
+        level: The level of a pyramid to read, where 0 is the finest.
+        series: The image or stage position to read, counted from 0, in a file with several.
+        dataset: The name of the array to read, in an HDF5 file or a Zarr group with several.
+        axes: Says what the stored axes are, such as `"TYX"` or `"TZ5C2YX"`, in place of what the
+            file says.
+        shape: The shape of a raw file, as z, y, x or as y, x.
+        dtype: The type of a raw file, such as `"uint16"`. For big-endian data, write `">f4"` in
+            Python and `float32be` for the command.
     """
     options = {"level": level, "series": series, "dataset": dataset, "axes": axes}
     return File(path, options | {"shape": shape, "dtype": dtype}, frame=frame, channel=channel)

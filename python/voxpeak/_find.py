@@ -60,70 +60,91 @@ def find_peaks(
     progress: Progress = None,
     backend: str | None = None,
 ) -> Peaks:
-    """Finds the voxels that are above a threshold, and that nothing in their window beats.
+    """Finds the peaks of an image: the voxels that are above a threshold and beat their neighbours.
+
+    For spots, start from `find_peaks(image, filter="dog", sigma=1.5, snr=5, refine="parabola")`.
 
     An option that is per axis takes one number for all axes, or one for each in the image's order.
     The arrays of `threshold`, `mask`, `labels` and `sample` broadcast to the image, as in NumPy.
 
     Args:
-        image: 1 to 3 axes, from NumPy, CuPy, PyTorch, JAX or Dask, or anything that
-            `numpy.asarray` takes. A voxel that is NaN or masked is never a peak, and never beats
-            one. Or a file, as a path or from `voxpeak.open`, which is read in blocks. Its frames
-            are a batch, its spacing and its place in space add columns, and its `mask`, `labels`
-            and the like may be files too.
-        radius: The window reaches this many voxels, per axis.
-        threshold: Peaks are strictly above the highest of this and the next two. With none of
-            them, they are above the lowest value. It is a number, or an array with one for each
-            voxel.
-        relative: This share of the way from the lowest value to the highest.
-        snr: This many times the noise above the background. It adds the column "snr".
-        noise: Where that noise is taken: "local" round each peak, "pixel" likewise but from voxel
-            to voxel, for objects that fill the image, or "global". "auto" is local with a filter.
-        minima: Finds minima, strictly below the threshold. `relative` then counts from the highest
-            value, and `snr` downwards.
-        ties: What equal voxels in a window do. With "merge", a plateau is one peak at its middle,
-            and no two equal peaks share a window; "center" does only the first. Or the "last" of
-            them wins, or "all" or "none" do.
-        footprint: A window of any form with odd sides, in place of `radius`.
-        mask: Voxels are ignored where this is 0.
-        blank: Voxels of this value have no data, and act as NaN. With `snr`, "auto" takes 0 for
-            that where it is padding.
+        image: An array of 1 to 3 axes, from NumPy, CuPy, PyTorch, JAX or Dask, or anything that
+            `numpy.asarray` takes. Voxels that are NaN or masked are ignored. It can also be a file,
+            as a path or from `voxpeak.open`, which is read in blocks. A file's frames are searched
+            as a batch, and its `mask`, `labels` and other maps may be files too.
+        radius: A peak must beat all voxels within this many, per axis. Those voxels are its window.
+        threshold: A peak must be strictly above this value. It can also be an array with a value
+            for each voxel. With no threshold of any kind, a peak must only be above the lowest
+            value.
+        relative: A peak must be above this share of the way from the lowest value to the highest.
+        snr: A peak must stand this many times the noise above the background. It adds the column
+            `snr`.
+        noise: Says how `snr` measures the noise. `"local"` measures it around each peak, and suits
+            spots. `"pixel"` suits objects that fill the image, such as nuclei. `"global"` gives one
+            threshold for the whole image. `"auto"` is local with a filter, and global without.
+        minima: Finds dark objects in place of bright ones. Peaks must then be below the threshold,
+            and `relative` and `snr` count downwards.
+        ties: Says what happens where equal voxels share a window. With `"center"`, a flat top gives
+            one peak at its middle. `"merge"` does that too, and lets no two equal peaks share a
+            window. With `"last"`, `"all"` or `"none"`, the last, all or none of them are peaks.
+        footprint: Gives the window any form, in place of `radius`. It is an array with odd sides,
+            and the window is where it is not 0.
+        mask: The search ignores the voxels where this array is 0.
+        blank: Voxels of this value hold no data, and are treated as NaN. With `snr`, `"auto"`
+            treats zeros in that way if they are padding.
         border: Drops the peaks in this many outer voxels, per axis.
-        labels: Integers. A peak gets its voxel's in the column "label", and is dropped on 0.
-        filter: Searches this filter's response, in place of the image.
-        sigma: The filter's width, per axis, in the unit of `spacing`.
-        max_sigma: Finds blobs of every size from `sigma` up to this along x, with "dog" or "log".
-            The other axes keep their proportion. It adds the columns `sigma_x` and so on.
-        scales_per_octave: The number of steps in which that search doubles sigma.
-        overlap: Of two blobs that share more than this part of the smaller, the weaker is dropped.
-        spacing: A voxel's size, per axis; 1 by default.
-        prominence: Keeps the peaks from which one must descend at least this far to reach higher
-            ground. It adds the column "prominence".
-        min_distance: Drops peaks nearer than this to a stronger one that was kept, in the unit of
-            `spacing`.
-        norm: The p of that distance's p-norm, from 1 to infinity.
-        top_per_label: Keeps only the strongest this many, of each label in each item.
-        top: Keeps only the strongest this many, of each item.
-        refine: Places positions between voxels. "gaussian" fits the image round each peak, and adds
-            the columns `intensity`, `background`, `width_x`, `error_x` and so on, and `fit_ok`.
-        width: The sigma that the fit starts from, per axis, in the unit of `spacing`. By default
-            it is `sigma`.
-        fixed_width: Keeps the widths there.
-        background: The spot stands on a "plane" that may slope, or on a "flat" one.
-        gain: The camera's counts for each photon. With it the fit is Poisson maximum likelihood and
-            counts photons, and without it least squares.
-        offset: The camera's counts in the dark.
-        read_noise: Its noise in the dark, in electrons, which needs `gain`.
-        sample: Up to 16 arrays, whose values at the peaks' voxels become columns of these names.
-        order: By "value", strongest first, or by rising "index".
-        batch: One more axis, in front, counts items that are searched apart.
-        channel: For a file: the channel to search, counted from 0, if it has several.
-        memory: For a file: the most that the search may use, in bytes or as "512M" or "2G". By
-            default, half of what the machine, the container or the job has.
-        progress: For a file: whether to draw a bar; by default, on a terminal or in a notebook. Or
-            a function, which is told the share that is done.
-        backend: "cpu", "cuda", "cuda:N", or "auto" for whichever should be quicker. By default,
-            $VOXPEAK_BACKEND or "auto". The result is the same, and lies where the image does.
+        labels: An array of integers that numbers regions, such as cells. Each peak gets its
+            region's number in the column `label`, and peaks on 0 are dropped.
+        filter: Filters the image before the search. `"gaussian"` only smooths it. `"dog"`
+            (difference of Gaussians) and `"log"` (Laplacian of Gaussian) also remove the
+            background.
+        sigma: The standard deviation of the filter, per axis, in the unit of `spacing`. It should
+            match that of your spots, and 0 leaves an axis unfiltered.
+        max_sigma: Finds blobs of every size from `sigma` up to this along x, with `"dog"` or
+            `"log"`. The other axes keep their proportion. It adds the columns `sigma_x` and so on.
+        scales_per_octave: With `max_sigma`, the number of scales for each doubling of sigma.
+        overlap: With `max_sigma`, the weaker of two blobs is dropped if they share more than this
+            part of the smaller.
+        spacing: The size of a voxel, per axis. Without it, lengths count voxels. With it, `sigma`,
+            `max_sigma`, `width` and `min_distance` are in its unit.
+        prominence: Keeps only the peaks from which one must descend at least this far to reach
+            higher ground. It adds the column `prominence`.
+        min_distance: Drops each peak that is nearer than this to a stronger one that was kept. It
+            is in the unit of `spacing`.
+        norm: The p-norm in which `min_distance` is measured, from 1 to infinity. 2 is the ordinary
+            distance.
+        top_per_label: Keeps only this many of the strongest peaks of each label, in each image of a
+            batch.
+        top: Keeps only this many of the strongest peaks, in each image of a batch.
+        refine: Gives sub-pixel positions. `"parabola"` is quick, and `"centroid"` takes the
+            weighted mean of the window. `"gaussian"` fits each spot, and adds the columns
+            `intensity`, `background`, `width_x`, `error_x` and so on, and `fit_ok`.
+        width: The sigma that a Gaussian fit starts from, per axis, in the unit of `spacing`. It
+            also sets how large a region is fitted. Without it, the fit uses `sigma`.
+        fixed_width: Keeps the widths of a fit at their starting values.
+        background: The background under a fitted spot is a `"plane"` that may slope, or is
+            `"flat"`.
+        gain: The camera's counts for each photon. With it, the fit is Poisson maximum likelihood
+            and counts photons. Without it, the fit is least squares.
+        offset: The camera's counts in the dark, which the fit's `background` leaves out.
+        read_noise: The camera's noise in the dark, in electrons. It needs `gain`.
+        sample: Adds a column with another image's value at each peak. It maps up to 16 column names
+            to their images.
+        order: Sorts the list by `"value"`, strongest first, or by `"index"`, the place in the
+            array.
+        batch: The first axis counts separate images, such as frames, and each is searched by
+            itself.
+        channel: The channel of a file to search, counted from 0. It is needed if there are several.
+        memory: The most memory that the search of a file may use, in bytes or as `"512M"` or
+            `"2G"`. Without it, that is half of what the computer, the container or the job has.
+        progress: Whether the search of a file draws a progress bar. Without it, there is one on a
+            terminal or in a notebook. It can also be a function, which is told the share that is
+            done.
+        backend: Where the search runs: `"cpu"`, `"cuda"`, `"cuda:N"`, or `"auto"` for whichever
+            should be quicker. Without it, the variable `VOXPEAK_BACKEND` decides, or else `"auto"`.
+
+    Returns:
+        A `Peaks`, whose arrays are of the same kind as the image, and on the same device.
     """
     return _search_any(locals())
 

@@ -92,7 +92,7 @@ def extract(
     outside: float = 0,
     backend: str | None = None,
 ) -> Any:
-    """A patch round each position, as an array of shape (n, *size).
+    """A patch round each position, as an array of shape `(n, *size)`.
 
     A patch's element `size // 2` lies at the position. The other arguments are those of `sample`.
     """

@@ -155,7 +155,7 @@ test_odd_file_names() {
 test_the_manual_has_every_option() {
     local option
     for option in $("$VOXPEAK" --help | sed -nE 's/^  (-., )?--([a-z-]+) .*/\2/p'); do
-        grep -qE -- "--${option}[ \`]" "$source/docs/command.md" || fail "command.md lacks --$option"
+        grep -qE -- "--${option}[ \`]" "$source/docs/options.md" || fail "options.md lacks --$option"
     done
     [ -n "$option" ]
 }

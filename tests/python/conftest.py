@@ -1,11 +1,16 @@
 import os
 import signal
+import sys
+from pathlib import Path
 
 import hypothesis
 import pytest
 from support import without_gpu
 
 import voxpeak
+
+# The manual's simulated images, and the scripts that generate its references.
+sys.path += [str(Path(__file__).parents[2] / folder) for folder in ("docs", "docs/site")]
 
 hypothesis.settings.register_profile(
     "seeded",

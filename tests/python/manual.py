@@ -6,8 +6,7 @@ from typing import NamedTuple
 
 TOP = Path(__file__).parents[2]
 README = TOP / "README.md"
-_listed = re.findall(r"^\| \[.*?\]\((docs/\w+\.md)\)", README.read_text("utf-8"), re.MULTILINE)
-PAGES = [README, *(TOP / name for name in _listed)]
+PAGES = [README, *sorted(TOP.glob("docs/*.md"))]
 
 
 class Block(NamedTuple):

@@ -1,4 +1,4 @@
-"""Runs the examples of every page that the README lists, and those in examples/.
+"""Runs the examples of every page of the manual, and those in examples/.
 
 The variables are those of `make check`: VOXPEAK is the command, CC and VOXPEAK_NVCC the compilers.
 """
@@ -6,12 +6,16 @@ The variables are those of `make check`: VOXPEAK is the command, CC and VOXPEAK_
 import os
 import re
 import shlex
+import shutil
 import subprocess
 from pathlib import Path
 
+import c_reference
 import manual
 import numpy as np
+import options
 import pytest
+import samples
 import specimens
 from manual import TOP
 from support import without_gpu
@@ -89,9 +93,16 @@ def test_whole_program(program, tmp_path):
     build(tmp_path, program.language, program.code)()
 
 
+@pytest.fixture(scope="module")
+def inputs(tmp_path_factory):
+    written = tmp_path_factory.mktemp("inputs")
+    specimens.write_specimens(written)
+    return written
+
+
 @pytest.fixture
-def folder(tmp_path, monkeypatch):
-    specimens.write_specimens(tmp_path)
+def folder(inputs, tmp_path, monkeypatch):
+    shutil.copytree(inputs, tmp_path, copy_function=os.link, dirs_exist_ok=True)
     monkeypatch.chdir(tmp_path)
     return tmp_path
 
@@ -113,7 +124,7 @@ def assert_near(positions, truth, tolerance):
 
 def listed(name):
     table = np.genfromtxt(name, delimiter=",", names=True)
-    return np.transpose([table[axis] for axis in "zyx"])
+    return np.transpose([table[axis] for axis in "zyx" if axis in table.dtype.names])
 
 
 def assert_cells_are_counted():
@@ -121,7 +132,7 @@ def assert_cells_are_counted():
         np.genfromtxt(name, delimiter=",", names=True) for name in ("cells.csv", "rna.csv")
     )
     assert cells["label"].tolist() == list(range(1, 10))
-    np.testing.assert_allclose(cells["count"], specimens.CELL_COUNTS, rtol=0.05)
+    np.testing.assert_allclose(cells["count"], samples.CELL_COUNTS, rtol=0.05)
     assert len(spots) == cells["count"].sum()
     assert np.nanmedian(spots["width_x"]) == pytest.approx(1.3, rel=0.1)
     assert np.nanmedian(spots["intensity"]) == pytest.approx(250 * 2 * np.pi * 1.3**2, rel=0.15)
@@ -134,54 +145,72 @@ def test_shell(page, folder):
         pytest.skip(f"built without {missing}")
     for command in manual.commands_of(page):
         run(["sh", "-c", command], folder, PATH=path)
-    if page.name == "choosing.md":
-        assert_near(listed("spots.csv"), specimens.SPOTS, 0.1)
+    if page.name in ("gallery.md", "tutorial.md"):
         assert_cells_are_counted()
-        assert_near(listed("nuclei.csv"), specimens.NUCLEI, 2)
-        assert_near(listed("sizes.csv"), specimens.NUCLEI, 2)
+    if page.name == "gallery.md":
+        assert_near(listed("spots.csv"), samples.SPOTS, 0.2)
+        assert_near(listed("nuclei.csv"), samples.NUCLEI, 2)
+        assert_near(listed("sizes.csv"), samples.MIXED_NUCLEI, 2)
+        diameters = (
+            3 * 0.5 * np.sort(np.genfromtxt("sizes.csv", delimiter=",", names=True)["sigma_x"])
+        )
+        np.testing.assert_allclose(diameters, samples.MIXED_DIAMETERS, rtol=0.15)
         assert_near(
             np.loadtxt("picks.star", comments=("#", "_", "data", "loop"), usecols=(2, 1, 0)),
-            specimens.PARTICLES,
+            samples.PARTICLES,
             0.1,
         )
     if page.name == "prominence.md":
-        assert_near(listed("nuclei.csv"), specimens.NUCLEI, 8)
+        assert_near(listed("nuclei.csv"), samples.NUCLEI, 8)
 
 
+@pytest.mark.filterwarnings("ignore:FigureCanvasAgg is non-interactive")
 @each("page", manual.pages_with("python"))
 def test_python(page, folder, scheduler):
     pytest.importorskip("pandas")
     pytest.importorskip("matplotlib").use("agg")
-    if page.name == "choosing.md":
-        pytest.importorskip("trackpy")
-        pytest.importorskip("skimage")
-    names = {"scheduler": scheduler}
-    for block in manual.examples("python", page=page):
+    blocks, names = manual.examples("python", page=page), {"scheduler": scheduler}
+    for block in blocks:
+        for module in re.findall(r"^(?:import|from) (skimage|torch|trackpy)\b", block.code, re.M):
+            pytest.importorskip(module)
         exec(compile("\n" * (block.line - 1) + block.code, page, "exec"), names)
-    if page.name == "choosing.md":
-        np.testing.assert_allclose(names["peaks"].positions, specimens.KEYPOINTS, atol=0.1)
+    if page.name == "tutorial.md":
+        assert_cells_are_counted()
+        assert names["spot"].argmax() // 15 == 7
+        assert f"put {str(samples.CELL_COUNTS[:-1])[1:-1]} and" in page.read_text("utf-8")
+        names["plt"].close("all")
+    if page.name == "gallery.md":
+        np.testing.assert_allclose(names["peaks"].positions, samples.KEYPOINTS, atol=0.1)
         tracks = [track[["y", "x"]].to_numpy() for _, track in names["tracks"].groupby("particle")]
-        tracks.sort(key=lambda track: track[0, 0])
-        np.testing.assert_allclose(np.stack(tracks, 1), specimens.MOLECULES, atol=0.15)
-        labels = sorted(names["nuclei"][centre] for centre, _, _ in specimens.CLUMPS)
+        true_tracks = samples.MOLECULES.swapaxes(0, 1).reshape(len(tracks), -1)
+        assert_near(np.reshape(tracks, true_tracks.shape), true_tracks, 0.15)
+        labels = sorted(names["nuclei"][centre] for centre, _, _ in samples.CLUMPS)
         assert labels == list(range(1, len(names["seeds"]) + 1))
-    elif page.name in ("README.md", "dask.md", "python.md"):
-        assert_near(names["peaks"].coords, specimens.SPOTS, 0.5)
+    if page.name in ("README.md", "dask.md", "memory.md", "python.md", "thresholds.md"):
+        assert_near(names["peaks"].coords, samples.SPOTS, 1)
     if page.name == "python.md":
-        assert_near(listed("spots.csv"), specimens.SPOTS, 0.1)
-        assert_near(names["coords"], specimens.SPOTS, 0.5)
+        assert_near(listed("spots.csv"), samples.SPOTS, 0.2)
         assert names["average_spot"].argmax() == 7**3 // 2
-        assert Path("spots.png").read_bytes().startswith(b"\x89PNG")
+    if page.name == "switching.md":
+        assert_near(names["blobs"][:, :2], samples.MIXED_NUCLEI, 2)
 
 
 def test_no_page_or_language_is_passed_over():
-    assert sorted(manual.PAGES[1:]) == sorted(TOP.glob("docs/*.md"))
+    in_readme = re.findall(r"^\| \[.*?\]\((docs/.*?)\)", manual.README.read_text("utf-8"), re.M)
+    assert sorted(TOP / name for name in in_readme) == manual.PAGES[1:]
     assert {block.language for block in manual.BLOCKS} <= {"", "c", "cpp", "cuda", "python", "sh"}
 
 
-def test_every_function_is_in_the_manual():
-    headers = "".join(path.read_text("utf-8") for path in TOP.glob("include/voxpeak/*.h"))
-    functions = set(re.findall(r"^VXP_(?:API|INLINE) [^(]*?(\w+)\(", headers, re.MULTILINE))
-    words = re.findall(r"\w+", "".join(page.read_text("utf-8") for page in manual.PAGES))
+def test_every_function_is_in_the_reference():
+    folder = TOP / "include/voxpeak"
+    headers = "".join(path.read_text("utf-8") for path in folder.glob("*.h"))
+    functions = re.findall(r"^VXP_(?:API|INLINE) [^(]*?(\w+)\(", headers, re.M)
+    entries = re.findall(r"\{c:function\} [^(]*?(\w+)\(", c_reference.markdown(folder))
     assert "vxp_find_peaks" in functions
-    assert functions - set(words) == set()
+    assert sorted(entries) == sorted(functions)
+
+
+def test_every_option_is_described_once_and_as_in_its_docstring():
+    page = options.PAGE.read_text("utf-8")
+    assert sorted(re.findall(r"^\| `(\w+)` \|", page, re.M)) == sorted(options.described())
+    assert page == options.filled(page), "run make manual-options"

@@ -5,7 +5,7 @@ import threading
 
 import numpy as np
 import pytest
-import specimens
+import samples
 from support import assert_same
 
 import voxpeak
@@ -21,7 +21,7 @@ from qtpy.QtWidgets import QApplication  # noqa: E402
 from voxpeak._napari.rings import COLOUR  # noqa: E402
 
 PATIENCE = 60_000  # milliseconds
-(_, SPOTS), CELLS = specimens.field_of_cells(np.random.default_rng(1))
+(_, SPOTS), CELLS = samples.field_of_cells(np.random.default_rng(1))
 
 
 @pytest.fixture(scope="module")
@@ -77,7 +77,7 @@ def test_spots_are_counted_in_cells(viewer, widget):
     points = viewer.layers["<b>it's</b> spots"]
     assert message == f"Spots at snr 5: {len(points.data)}"
     counts = np.bincount(points.features["label"], minlength=10)[1:]
-    np.testing.assert_allclose(counts, specimens.CELL_COUNTS, rtol=0.05)
+    np.testing.assert_allclose(counts, samples.CELL_COUNTS, rtol=0.05)
     np.testing.assert_allclose(points.features["x_um"], points.data[:, 1] * 0.11)
     cells.name = "renamed"
     assert_copied_call_gives(viewer, widget, points)
