@@ -14,8 +14,10 @@
 #include "os/float_mode.h"
 #include "shared/cells.h"
 
-#define RING_BYTES (INT64_C(3) << 20) /* the rings of planes aim to stay in the cache */
-#define WIDE_ROW 256                  /* long enough to stream, and short enough for L1 */
+#include <stdlib.h>
+#define KNOB(n, d) (getenv(n) ? atol(getenv(n)) : d)
+#define RING_BYTES (KNOB("RING", 3072) << 10) /* the rings of planes aim to stay in the cache */
+#define WIDE_ROW KNOB("ROW", 256)                  /* long enough to stream, and short enough for L1 */
 #define LONG_SIDE 1024
 #define HALO_RATIO 8 /* halos cost little on a side of this many radii */
 #define TILES_PER_THREAD 4
@@ -118,12 +120,11 @@ static vxp_filter_space carve_space(const vxp_filtering *job, vxp_int3 tile, car
                               .plane_slots = plane_slots_of(job),
                               .plane_size = (tile.y | 1) * pitch};
     for (int field = 0; field < fields_of(job); field++) {
-        space.line[field] = carve(from, line, sizeof(float));
+        space.line[field] = carve(from, line + VXP_FILTER_BLOCK, sizeof(float));
         space.rows[field] = carve(from, space.row_slots * pitch, sizeof(float));
         space.planes[field] = carve(from, space.plane_slots * space.plane_size, sizeof(float));
-        space.sums[field] = carve(from, VXP_FILTER_BAND * pitch, sizeof(float));
+        space.sums[field] = carve(from, VXP_FILTER_PLANES * pitch, sizeof(float));
     }
-    space.terms = carve(from, VXP_FILTER_BAND * pitch, sizeof(float));
     if (fields_of(job) == 1) { /* never used, but offsets are added to them */
         space.planes[1] = space.planes[0];
         space.sums[1] = space.sums[0];

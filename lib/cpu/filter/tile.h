@@ -4,8 +4,8 @@
 
 #include "cpu/engine.h"
 
-#define VXP_FILTER_BAND 4   /* rows or planes that are summed together, and share their loads */
-#define VXP_FILTER_PLANES 8 /* planes finished together, which share their reads of the fields */
+#define VXP_FILTER_BAND 8    /* rows that are summed together, and share their loads */
+#define VXP_FILTER_PLANES 16 /* planes finished together, which share their reads of the fields */
 
 /* The values of holes wait in the response, at the holes' own places, and so take no memory. */
 typedef enum vxp_filter_sweep {
@@ -24,8 +24,7 @@ typedef struct vxp_filter_space {
     float *line[2];   /* a row of voxels, with its halo */
     float *rows[2];   /* a ring of rows after the pass along x */
     float *planes[2]; /* a ring of planes after the pass along y */
-    float *sums[2];   /* a band of rows after the pass along z */
-    float *terms;     /* a band of the second derivative, on its way into a sum */
+    float *sums[2];   /* a row of each plane that is being finished */
     /* For each coordinate of the tile and its halo, the offset of its data in the above. */
     int64_t *y_places, *z_places;
     int64_t line_blocks;

@@ -13,6 +13,12 @@
 
 #define FLOATS (VECTOR_BYTES / 4)
 
+#if VECTOR_BYTES == 64 || defined(WITH_NEON)
+#define FLOAT_REGISTERS 32
+#else
+#define FLOAT_REGISTERS 16
+#endif
+
 typedef float floats __attribute__((vector_size(VECTOR_BYTES)));
 typedef float loose_floats __attribute__((vector_size(VECTOR_BYTES), aligned(4), may_alias));
 
@@ -24,6 +30,12 @@ ALWAYS_INLINE floats load_floats(const float *from)
 ALWAYS_INLINE void store_floats(float *to, floats values)
 {
     *(loose_floats *)to = values;
+}
+
+ALWAYS_INLINE floats either_bits(floats a, floats b)
+{
+    typedef uint32_t words __attribute__((vector_size(VECTOR_BYTES)));
+    return (floats)((words)a | (words)b);
 }
 
 /* The vectors at from, from + 1, from + 2 and from + 3. */
@@ -43,8 +55,8 @@ ALWAYS_INLINE void load_four(const float *from, floats *four)
 /* gcc would put off the arithmetic that gives these, and run out of registers for its operands. */
 ALWAYS_INLINE floats computed_now(floats values)
 {
-#if VECTOR_BYTES == 32
-    __asm__ volatile("" : "+x"(values));
+#if VECTOR_BYTES >= 32
+    __asm__ volatile("" : "+v"(values));
 #endif
     return values;
 }
@@ -70,15 +82,42 @@ ALWAYS_INLINE floats add_tap(floats sum, float weight, floats before, floats aft
     return add_product(sum, weight, before + after);
 }
 
-#define SQUARE (VECTOR_BYTES >= 32 ? 8 : 4)
-
-/* Writes the columns of SQUARE x SQUARE floats as rows. */
+/* Writes the columns of FLOATS x FLOATS floats as rows. */
 ALWAYS_INLINE void transpose_square(const float *from, int64_t from_pitch, float *to,
                                     int64_t to_pitch)
 {
-#if VECTOR_BYTES >= 32
+#if VECTOR_BYTES == 64
 #pragma GCC unroll 2
-    for (int64_t x = 0; x < SQUARE; x += 4) {
+    for (int64_t x = 0; x < FLOATS; x += 8) {
+        __m512 rows[8], fours[8];
+#pragma GCC unroll 8
+        for (int64_t y = 0; y < 8; y++) {
+            const float *upper = from + (y + (y & 4)) * from_pitch + x;
+            rows[y] = _mm512_insertf32x8(_mm512_castps256_ps512(_mm256_loadu_ps(upper)),
+                                         _mm256_loadu_ps(upper + 4 * from_pitch), 1);
+        }
+#pragma GCC unroll 2
+        for (int y = 0; y < 8; y += 4) {
+            const __m512 low[] = {_mm512_unpacklo_ps(rows[y], rows[y + 1]),
+                                  _mm512_unpacklo_ps(rows[y + 2], rows[y + 3])};
+            const __m512 high[] = {_mm512_unpackhi_ps(rows[y], rows[y + 1]),
+                                   _mm512_unpackhi_ps(rows[y + 2], rows[y + 3])};
+            fours[y] = _mm512_shuffle_ps(low[0], low[1], 0x44);
+            fours[y + 1] = _mm512_shuffle_ps(low[0], low[1], 0xee);
+            fours[y + 2] = _mm512_shuffle_ps(high[0], high[1], 0x44);
+            fours[y + 3] = _mm512_shuffle_ps(high[0], high[1], 0xee);
+        }
+#pragma GCC unroll 4
+        for (int64_t i = 0; i < 4; i++) {
+            _mm512_storeu_ps(to + (x + i) * to_pitch,
+                             _mm512_shuffle_f32x4(fours[i], fours[i + 4], 0x88));
+            _mm512_storeu_ps(to + (x + i + 4) * to_pitch,
+                             _mm512_shuffle_f32x4(fours[i], fours[i + 4], 0xdd));
+        }
+    }
+#elif VECTOR_BYTES == 32
+#pragma GCC unroll 2
+    for (int64_t x = 0; x < FLOATS; x += 4) {
         __m256 rows[4];
 #pragma GCC unroll 4
         for (int64_t y = 0; y < 4; y++)
@@ -105,8 +144,8 @@ ALWAYS_INLINE void transpose_square(const float *from, int64_t from_pitch, float
         vst1q_f32(to + (x + 2) * to_pitch, (float32x4_t)vzip2q_f64(above, below));
     }
 #else
-    for (int64_t y = 0; y < SQUARE; y++)
-        for (int64_t x = 0; x < SQUARE; x++)
+    for (int64_t y = 0; y < FLOATS; y++)
+        for (int64_t x = 0; x < FLOATS; x++)
             to[x * to_pitch + y] = from[y * from_pitch + x];
 #endif
 }

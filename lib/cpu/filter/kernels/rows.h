@@ -8,28 +8,49 @@
 
 #define LINE_FLOATS (VXP_CACHE_LINE / 4)
 
-static inline void add_row(const float *row, int64_t width, float *restrict sums)
-{
-#pragma omp simd
-    for (int64_t x = 0; x < width; x++)
-        sums[x] += row[x];
-}
-
-/* Returns whether there is a hole. */
-ALWAYS_INLINE bool start_as(vxp_type type, const char *row, int64_t count, float *restrict line)
+ALWAYS_INLINE void start_part(vxp_type type, const char *row, int64_t first, int64_t count,
+                              float *restrict line)
 {
     const int size = vxp_format_of(type).size;
-    uint32_t largest = 0;
-#pragma omp simd reduction(max : largest)
+    row += first * size;
+    line += first;
+#pragma omp simd
     for (int64_t x = 0; x < count; x++) {
         const uint64_t bits = vxp_load_bits(row + x * size, size);
         /* Which NaN a hole is does not matter here. */
         line[x] = vxp_filter_start(type == VXP_F32 ? vxp_float_from_bits((uint32_t)bits)
                                                    : vxp_element_to_float(type, bits));
-        const uint32_t magnitude = vxp_float_to_bits(fabsf(line[x]));
-        largest = magnitude > largest ? magnitude : largest;
     }
-    return vxp_is_hole(vxp_float_from_bits(largest));
+}
+
+static inline bool has_hole(const float *line, int64_t count)
+{
+    if (count < FLOATS) {
+        bool found = false;
+        for (int64_t x = 0; x < count; x++)
+            found |= vxp_is_hole(line[x]);
+        return found;
+    }
+    floats zeros = load_floats(line + count - FLOATS) * 0.0F;
+    for (int64_t x = 0; x < count - FLOATS; x += FLOATS)
+        zeros = either_bits(zeros, load_floats(line + x) * 0.0F);
+    return hole_bits(zeros) != 0;
+}
+
+/* Returns whether there is a hole. Rows are short, so a reduction's or a loop's scalar end would
+ * cost as much as the rest. Instead, the last part overlaps the one before. */
+ALWAYS_INLINE bool start_as(vxp_type type, const char *row, int64_t count, float *line)
+{
+    const int size = vxp_format_of(type).size;
+    const int64_t part = size < 4 ? VECTOR_BYTES / size : FLOATS;
+    if (count < part) {
+        start_part(type, row, 0, count, line);
+    } else {
+        for (int64_t x = 0; x < count - part; x += part)
+            start_part(type, row, x, part, line);
+        start_part(type, row, count - part, part, line);
+    }
+    return vxp_format_of(type).mantissa_bits != 0 && has_hole(line, count);
 }
 
 static inline bool start_row(vxp_type type, const char *row, int64_t count, float *line)

@@ -1,8 +1,8 @@
 /* A separable filter of one tile, swept along z with its intermediate results in rings.
  *
  * A row is converted to float32, mirrored at the array's edges, and summed along x into a ring of
- * rows. Once that holds the taps' reach, four rows at a time are summed along y into a ring of
- * planes. Once that does, four planes at a time are summed along z and written out, past the caches
+ * rows. Once that holds the taps' reach, a band of rows is summed along y into a ring of
+ * planes. Once that does, several planes at a time are summed along z and written out, past the caches
  * if the response is large. Tables of places say where each row and plane lies in its ring, mirror
  * images included, so the sums (sums.h) know nothing of rings or edges. A DoG or LoG carries two
  * fields through the same sweep. */
@@ -54,35 +54,63 @@ static void pass_along_x(const vxp_filter_tile *tile, int64_t to, vxp_int3 later
     vxp_prefetch_bytes(voxels, space->width * size, 2 * reach * size + VXP_CACHE_LINE);
 }
 
-/* Sums up to a band of neighbouring rows. */
-static void convolve_rows(const vxp_filter_space *space, vxp_taps taps, const float *field,
-                          const int64_t *places, int64_t rows, float *result)
-{
-    if (rows == VXP_FILTER_BAND)
-        convolve_band(taps, field, places, space->width, result, space->pitch);
-    else
-        for (int64_t i = 0; i < rows; i++)
-            convolve_across(taps, field, places + i, space->width, result + i * space->pitch);
-}
-
 /* A pass along y or z, from the fields `from` to `rows` rows of `a` and `b`. The response of the
  * Laplacian has no use for the last field a, and then `a` is NULL. */
 static void pass_across(const vxp_filter_tile *tile, const vxp_axis_taps *taps,
                         float *const from[2], int64_t offset, const int64_t *places, int64_t rows,
                         float *a, float *b)
 {
-    const vxp_filter_space *space = &tile->space;
+    const int64_t width = tile->space.width, pitch = tile->space.pitch;
     places += taps->second.radius;
     if (a != NULL)
-        convolve_rows(space, taps->first, from[0] + offset, places, rows, a);
+        convolve_rows(taps->first, from[0] + offset, places, width, rows, a, pitch, false);
     if (tile->job->recipe == VXP_RECIPE_LOG) {
-        convolve_rows(space, taps->second, from[0] + offset, places, rows, space->terms);
-        convolve_rows(space, taps->first, from[1] + offset, places, rows, b);
-        for (int64_t i = 0; i < rows; i++)
-            add_row(space->terms + i * space->pitch, space->width, b + i * space->pitch);
+        convolve_rows(taps->second, from[0] + offset, places, width, rows, b, pitch, false);
+        convolve_rows(taps->first, from[1] + offset, places, width, rows, b, pitch, true);
     } else if (tile->job->recipe != VXP_RECIPE_GAUSSIAN) {
-        convolve_rows(space, taps->second, from[1] + offset, places, rows, b);
+        convolve_rows(taps->second, from[1] + offset, places, width, rows, b, pitch, false);
     }
+}
+
+/* The last pass, into the sums. */
+static void last_pass(const vxp_filter_tile *tile, const vxp_axis_taps *taps, float *const from[2],
+                      int64_t offset, const int64_t *places, int64_t rows)
+{
+    pass_across(tile, taps, from, offset, places, rows,
+                tile->job->recipe == VXP_RECIPE_LOG ? NULL : tile->space.sums[0],
+                tile->space.sums[1]);
+}
+
+/* The ends of a row may share their cache lines, which then have to be fetched. Asks for those of
+ * the row after this one. */
+ALWAYS_INLINE void prefetch_ends(const vxp_filter_tile *tile, const float *response)
+{
+    const char *row = (const char *)response;
+    const int64_t stride = tile->job->shape.x * (int64_t)sizeof *response;
+    if (stride % VXP_CACHE_LINE == 0 && vxp_bytes_to_line(row) == 0)
+        return;
+    vxp_prefetch_bytes(row, stride, 1);
+    vxp_prefetch_bytes(row, stride + tile->size.x * (int64_t)sizeof *response - 1, 1);
+}
+
+/* Writes one row of the sums as the row at row_start(). */
+static void write_row(const vxp_filter_tile *tile, int64_t row, int64_t z, int64_t y)
+{
+    const vxp_filter_space *space = &tile->space;
+    const bool is_clean = tile->sweep == VXP_SWEEP_CLEAN;
+    float *response = response_at(tile, row_start(tile, z, y));
+    prefetch_ends(tile, response);
+    finish_row(tile->job->recipe, space->sums[0] + row * space->pitch,
+               space->sums[1] + row * space->pitch, tile->size.x, is_clean && tile->streaming,
+               is_clean ? response : space->line[0]);
+    if (!is_clean)
+        write_around_holes(tile, z, y, space->line[0]);
+}
+
+/* With nothing to do along z, a plane is finished as it comes. */
+static bool skips_planes(const vxp_filter_tile *tile)
+{
+    return tile->job->z.second.radius == 0 && tile->sweep == VXP_SWEEP_CLEAN;
 }
 
 /* The row to ask for while that of `at` is summed, among the `rows` of each plane. */
@@ -118,6 +146,12 @@ static bool add_plane(const vxp_filter_tile *tile, int64_t z)
                 return false;
             pass_along_x(tile, row, row_after(at, needed, job->shape.z));
         }
+        if (skips_planes(tile)) {
+            last_pass(tile, &job->y, space->rows, 0, space->y_places + y, rows);
+            for (int64_t row = 0; row < rows; row++)
+                write_row(tile, row, z - tile->first.z, y + row);
+            continue;
+        }
         const int64_t to = plane + y * space->pitch;
         pass_across(tile, &job->y, space->rows, 0, space->y_places + y, rows, space->planes[0] + to,
                     space->planes[1] + to);
@@ -125,49 +159,20 @@ static bool add_plane(const vxp_filter_tile *tile, int64_t z)
     return true;
 }
 
-/* The ends of a row may share their cache lines, which then have to be fetched. Asks for those of
- * the row after this one. */
-ALWAYS_INLINE void prefetch_ends(const vxp_filter_tile *tile, const float *response)
-{
-    const char *row = (const char *)response;
-    const int64_t stride = tile->job->shape.x * (int64_t)sizeof *response;
-    if (stride % VXP_CACHE_LINE == 0 && vxp_bytes_to_line(row) == 0)
-        return;
-    vxp_prefetch_bytes(row, stride, 1);
-    vxp_prefetch_bytes(row, stride + tile->size.x * (int64_t)sizeof *response - 1, 1);
-}
-
-/* Writes the row at row_start(), in up to a band of planes. */
-static void write_rows(const vxp_filter_tile *tile, int64_t z, int64_t y, int64_t planes)
-{
-    const vxp_filtering *job = tile->job;
-    const vxp_filter_space *space = &tile->space;
-    const bool is_clean = tile->sweep == VXP_SWEEP_CLEAN;
-    pass_across(tile, &job->z, space->planes, y * space->pitch, space->z_places + z, planes,
-                job->recipe == VXP_RECIPE_LOG ? NULL : space->sums[0], space->sums[1]);
-    for (int64_t i = 0; i < planes; i++) {
-        const vxp_int3 at = row_start(tile, z + i, y);
-        prefetch_ends(tile, response_at(tile, at));
-        finish_row(job->recipe, space->sums[0] + i * space->pitch,
-                   space->sums[1] + i * space->pitch, tile->size.x, is_clean && tile->streaming,
-                   is_clean ? response_at(tile, at) : space->line[0]);
-        if (!is_clean)
-            write_around_holes(tile, z + i, y, space->line[0]);
-    }
-}
-
 static void sweep_planes(const vxp_filter_tile *tile, span planes)
 {
+    const vxp_filter_space *space = &tile->space;
     for (int64_t y = 0; y < tile->size.y; y++) {
-        if (tile->sweep == VXP_SWEEP_FILL)
-            for (int64_t z = planes.first; z < planes.end; z++)
+        if (tile->sweep == VXP_SWEEP_CLEAN || tile->sweep == VXP_SWEEP_FILLED)
+            last_pass(tile, &tile->job->z, space->planes, y * space->pitch,
+                      space->z_places + planes.first, planes.end - planes.first);
+        for (int64_t z = planes.first; z < planes.end; z++)
+            if (tile->sweep == VXP_SWEEP_FILL)
                 fill_holes(tile, z, y);
-        else if (tile->sweep == VXP_SWEEP_RESTORE)
-            for (int64_t z = planes.first; z < planes.end; z++)
+            else if (tile->sweep == VXP_SWEEP_RESTORE)
                 restore_holes(tile, z, y);
-        else
-            for (int64_t z = planes.first; z < planes.end; z += VXP_FILTER_BAND)
-                write_rows(tile, z, y, vxp_min(VXP_FILTER_BAND, planes.end - z));
+            else
+                write_row(tile, z - planes.first, z, y);
     }
 }
 
@@ -205,7 +210,8 @@ bool JOIN(vxp_filter_tile_, ISA_NAME, )(const vxp_filter_tile *tile)
         for (; next < vxp_min(tile->first.z + end + job->z.second.radius, planes.end); next++)
             if (!add_plane(tile, next))
                 return false;
-        sweep_planes(tile, (span){first, end});
+        if (!skips_planes(tile))
+            sweep_planes(tile, (span){first, end});
     }
     return true;
 }
