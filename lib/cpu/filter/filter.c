@@ -17,7 +17,7 @@
 #include <stdlib.h>
 #define KNOB(n, d) (getenv(n) ? atol(getenv(n)) : d)
 #define RING_BYTES (KNOB("RING", 3072) << 10) /* the rings of planes aim to stay in the cache */
-#define WIDE_ROW KNOB("ROW", 256)                  /* long enough to stream, and short enough for L1 */
+#define WIDE_ROW KNOB("ROW", 256)             /* long enough to stream, and short enough for L1 */
 #define LONG_SIDE 1024
 #define HALO_RATIO 8 /* halos cost little on a side of this many radii */
 #define TILES_PER_THREAD 4

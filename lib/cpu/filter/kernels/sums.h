@@ -39,7 +39,8 @@ ALWAYS_INLINE void add_along(int sets, const float *const *weights, floats (*sum
 #pragma GCC unroll 5
         for (int64_t i = 0; i <= RUN; i++)
             held[i] = load_floats(row - far + i * FLOATS);
-        int32_t lanes __attribute__((vector_size(VECTOR_BYTES))) = {0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15};
+        int32_t lanes __attribute__((vector_size(VECTOR_BYTES))) = {0, 1, 2,  3,  4,  5,  6,  7,
+                                                                    8, 9, 10, 11, 12, 13, 14, 15};
         for (int64_t k = far; k >= vxp_max(near, far - FLOATS + 1); k--, lanes += 1)
 #pragma GCC unroll 4
             for (int64_t i = 0; i < RUN; i++) {
@@ -59,7 +60,8 @@ ALWAYS_INLINE void add_along(int sets, const float *const *weights, floats (*sum
             load_four(row + i * FLOATS + far - 3, after);
 #pragma GCC unroll 4
             for (int tap = 0; tap < 4; tap++)
-                sums[0][i] = add_tap(sums[0][i], weights[0][far - tap], before[tap], after[3 - tap]);
+                sums[0][i] =
+                    add_tap(sums[0][i], weights[0][far - tap], before[tap], after[3 - tap]);
             sums[0][i] = computed_now(sums[0][i]);
         }
     }

@@ -2,10 +2,10 @@
  *
  * A row is converted to float32, mirrored at the array's edges, and summed along x into a ring of
  * rows. Once that holds the taps' reach, a band of rows is summed along y into a ring of
- * planes. Once that does, several planes at a time are summed along z and written out, past the caches
- * if the response is large. Tables of places say where each row and plane lies in its ring, mirror
- * images included, so the sums (sums.h) know nothing of rings or edges. A DoG or LoG carries two
- * fields through the same sweep. */
+ * planes. Once that does, several planes at a time are summed along z and written out, past the
+ * caches if the response is large. Tables of places say where each row and plane lies in its ring,
+ * mirror images included, so the sums (sums.h) know nothing of rings or edges. A DoG or LoG carries
+ * two fields through the same sweep. */
 #include "cpu/filter/tile.h"
 
 #include <voxpeak/edge.h>
