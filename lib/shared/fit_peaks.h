@@ -16,24 +16,26 @@ typedef struct vxp_fitted {
 } vxp_fitted;
 
 /* Whether a fit is still of the spot that it started on. One that ends outside the middle half of
- * its box has slid to another, and one that has both moved and swollen has taken in a neighbour. */
+ * its box has slid to another, and one that has both moved and swollen has taken in a neighbour. A
+ * spot that is only wider than was thought stays in its peak's voxel, or next to it. */
 VXP_LANES_INLINE bool vxp_fit_is_at_its_peak(const vxp_fitting *job, int axes,
                                              const vxp_fit_box *box, const vxp_fitted *result)
 {
     bool is_near = true;
-    bool has_swollen = false;
-    double squared_move = 0; /* in widths */
+    double growth = 0;
+    double squared_way = 0; /* from the edge of the voxel, in widths */
     VXP_UNROLLED
     for (int axis = 0; axis < axes; axis++) {
         const double move = result->move[axis];
         const double reach = (job->axes[axis].radius + 1) / 2.0;
-        const double width = fmax(job->axes[axis].width, 1.0);
+        const double width = job->axes[axis].width;
+        const double way = vxp_fit_higher(fabs(move) - 0.5, 0) / vxp_fit_higher(width, 1);
         is_near &= fabs(move) <= reach && result->error[axis] <= reach &&
                    move >= box->first[axis] - 0.5 && move <= box->last[axis] + 0.5;
-        has_swollen |= result->width[axis] > 1.4 * job->axes[axis].width;
-        squared_move += move * move / (width * width);
+        growth = vxp_fit_higher(result->width[axis] / width - 1, growth);
+        squared_way += way * way;
     }
-    return is_near && !(has_swollen && squared_move > 1);
+    return is_near && !(growth > 0.4 && growth * growth * squared_way > 0.2 * 0.2);
 }
 
 /* One lane's result, in the input's units. */

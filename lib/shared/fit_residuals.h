@@ -10,7 +10,10 @@
  * - A neighbour: light that rivals the spot's top, away from the spot. It lifts the background, and
  *   so cuts the width and the intensity. Round a faint spot, noise rises as high. But noise is
  *   rough, and light is smooth: the residuals of adjacent voxels are then correlated. With a gain,
- *   the noise is known, and can be ruled out by its size too. */
+ *   the noise is known, and can be ruled out by its size too.
+ *
+ * In a line, the background has only the box's two ends to rest on. Its slope takes up most of a
+ * neighbour, and the fit takes up so much of the noise that the rest is correlated negatively. */
 #ifndef VXP_SHARED_FIT_RESIDUALS_H
 #define VXP_SHARED_FIT_RESIDUALS_H
 
@@ -23,7 +26,6 @@
 /* Of the spot's top, in an image, where such a neighbour takes a seventh off the intensity. Each
  * further axis gives the background more voxels to rest on, and doubles this. */
 #define VXP_FIT_HIGHEST_NEIGHBOUR 0.6F
-#define VXP_FIT_SMOOTH_CORRELATION 0.4F
 
 /* Sums over the box and then maxima, of the residual r and the spot's part s of the model. */
 enum {
@@ -140,6 +142,24 @@ VXP_LANES_INLINE void vxp_fit_total_residuals(const vxp_fit_state *fit, int axes
     vxp_fit_total_box(fit, axes, team, true, totals);
 }
 
+/* How far a neighbour's light seems to rise. A line's slope counts as far as the residuals bear it
+ * out, since a background that really slopes leaves none. */
+VXP_LANES_INLINE vxp_lanes vxp_fit_neighbour_height(const vxp_fit_state *fit, int axes,
+                                                    vxp_lanes away)
+{
+    if (axes > 1)
+        return away;
+    const vxp_lanes rise = fit->at[VXP_FIT_SLOPE] * (float)fit->job->axes[0].radius;
+    return away + vxp_at_most(vxp_choose(rise < 0, -rise, rise), 3 * away);
+}
+
+/* The correlation of adjacent residuals that noise seldom reaches. In a line of n voxels, noise has
+ * about -6.5 / n. */
+VXP_LANES_INLINE vxp_lanes vxp_fit_smooth_correlation(const vxp_fit_state *fit, int axes)
+{
+    return axes > 1 ? vxp_all_lanes(0.4F) : 0.25F - 7 / fit->facts[VXP_FIT_PRESENT];
+}
+
 VXP_LANES_INLINE vxp_flags vxp_fit_is_spoilt(const vxp_fit_state *fit, int axes,
                                              const vxp_lanes *totals)
 {
@@ -148,14 +168,15 @@ VXP_LANES_INLINE vxp_flags vxp_fit_is_spoilt(const vxp_fit_state *fit, int axes,
     for (int axis = 0; axis < axes; axis++)
         intensity *= fit->at[VXP_FIT_OF_AXIS(VXP_FIT_WIDTH, axis)];
     const vxp_lanes away = totals[VXP_FIT_MOST_AWAY];
-    vxp_flags is_light = totals[VXP_FIT_SUM_ADJACENT] >
-                         VXP_FIT_SMOOTH_CORRELATION * (float)axes * totals[VXP_FIT_SUM_RR];
+    vxp_flags is_light = totals[VXP_FIT_SUM_ADJACENT] > vxp_fit_smooth_correlation(fit, axes) *
+                                                            (float)axes * totals[VXP_FIT_SUM_RR];
     if (fit->job->gain > 0) /* no voxel's variance is above the unit */
         is_light |= away * away > VXP_FIT_LEAST_SIGNIFICANCE * VXP_FIT_LEAST_SIGNIFICANCE *
                                       fit->facts[VXP_FIT_UNIT];
     const float highest = VXP_FIT_HIGHEST_NEIGHBOUR * (float)(1 << axes) / 4;
     return (totals[VXP_FIT_MOST_R] > VXP_FIT_HIGHEST_SPIKE * intensity) |
-           (is_light & (away > highest * totals[VXP_FIT_MOST_S]));
+           (is_light &
+            (vxp_fit_neighbour_height(fit, axes, away) > highest * totals[VXP_FIT_MOST_S]));
 }
 
 /* Least squares takes all voxels to be equally noisy, but light is noisier where there is more of

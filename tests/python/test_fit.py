@@ -297,6 +297,42 @@ def test_a_neighbour_that_would_falsify_the_intensity(ratio, neighbours, options
     assert not fit_frames(frames, backend=backend, **options).fit_ok.any()
 
 
+@pytest.mark.parametrize("options", [{}, CAMERA])
+@pytest.mark.parametrize("width", [1.3, 2])
+def test_a_neighbour_in_a_line_does_not_pass_for_a_slope(width, options, backend):
+    random = np.random.default_rng(1)
+    own = spot([MIDDLE + 0.2], width)
+    others = np.array([spot([MIDDLE + at * width], width) for at in np.linspace(3.3, 4.5, 50)])
+    options = {"width": width, "backend": backend, **options}
+    pairs = fit_frames(camera(random, 20 + 3000 * (own + others)), **options)
+    assert pairs.fit_ok.mean() < 0.05
+    slopes = np.linspace(0, 0.2 * own.max(), 50)[:, np.newaxis] * np.arange(SIDE)
+    assert fit_frames(camera(random, 20 + 3000 * (own + slopes)), **options).fit_ok.mean() > 0.9
+
+
+@pytest.mark.parametrize("options", [{}, CAMERA])
+@pytest.mark.parametrize(("width", "apart"), [(1.3, 2.9), (2.5, 2.7), (2.5, 3.5)])
+def test_two_peaks_do_not_each_get_the_light_of_both(width, apart, options, backend):
+    random = np.random.default_rng(1)
+    centres = 15 + random.uniform(-0.5, 0.5, (60, 2))
+    angles = random.uniform(0, np.pi, 60)
+    halves = apart * width / 2 * np.c_[np.sin(angles), np.cos(angles)]
+    search = {"filter": "dog", "sigma": width, "threshold": 20, "batch": True, "backend": backend}
+
+    def table_of(light):
+        frames = camera(random, 20 + 2000 * width**2 * np.array(light))
+        peaks = voxpeak.find_peaks(frames, refine="gaussian", **search, **options)
+        return peaks.to_pandas(), np.bincount(peaks.items)[peaks.items]
+
+    pairs = zip(centres - halves, centres + halves, strict=True)
+    table, counts = table_of([spot(a, width, 31) + spot(b, width, 31) for a, b in pairs])
+    assert (counts == 2).sum() > 60
+    whole = 2000 * width**2 * (1 if options else 2)
+    assert (table.intensity[counts == 2] > 1.5 * whole).mean() < 0.04
+    table, _ = table_of([2 * spot(centre, 1.8 * width, 31) for centre in centres])
+    assert table.fit_ok.mean() > 0.95
+
+
 def airy_disc():
     distance = np.hypot(*(np.indices((SIDE, SIDE)) - 8.2))
     return (special.j1(distance) / distance) ** 2 / np.pi
