@@ -190,6 +190,12 @@ static vxp_schedule cut_within_items(const vxp_block_state *state, const vxp_wor
     return (vxp_schedule){.cut = vxp_cut_for_reading(&all, state->halos.all, ample)};
 }
 
+/* The most voxels in the sample of one item. */
+static int64_t item_sample(const vxp_block_state *state)
+{
+    return vxp_min(vxp_voxel_count(state->whole.shape), VXP_SAMPLE_SIZE);
+}
+
 static vxp_schedule read_ahead(const vxp_block_state *state, const vxp_worker *worker,
                                const vxp_reader *reader)
 {
@@ -203,9 +209,8 @@ static vxp_schedule read_ahead(const vxp_block_state *state, const vxp_worker *w
     else
         made = cut_within_items(state, worker, grain_of(state, reader), ample);
     if (state->needs.median_mad) {
-        const int64_t sample = vxp_min(vxp_voxel_count(state->whole.shape), VXP_SAMPLE_SIZE);
         int64_t *items = &made.cut.sides.on[0];
-        *items = vxp_max(vxp_min(*items, vxp_most_sample(state) / sample), 1);
+        *items = vxp_max(vxp_min(*items, vxp_most_sample(state) / item_sample(state)), 1);
     }
     made.most_voxels = vxp_cut_voxels(&made.cut, halo, &all);
     return made;
@@ -254,12 +259,14 @@ static int64_t good_limit(const vxp_block_state *state, const vxp_worker *worker
     return trial.limit;
 }
 
-static vxp_status schedule_reading_ahead(const vxp_block_state *state, const vxp_worker *worker,
+static vxp_status schedule_reading_ahead(vxp_block_state *state, const vxp_worker *worker,
                                          const vxp_reader *reader, vxp_schedule *schedule)
 {
     *schedule = read_ahead(state, worker, reader);
-    return schedule->most_voxels <= vxp_most_block_voxels(state, worker) ? VXP_OK
-                                                                         : vxp_refuse_block(state);
+    if (schedule->most_voxels <= vxp_most_block_voxels(state, worker))
+        return VXP_OK;
+    state->good_limit = good_limit(state, worker, reader);
+    return vxp_refuse_block(state);
 }
 
 vxp_status vxp_schedule_make(vxp_block_state *state, const vxp_worker *worker,
@@ -270,7 +277,9 @@ vxp_status vxp_schedule_make(vxp_block_state *state, const vxp_worker *worker,
         *schedule = read_ahead(state, worker, reader);
         return vxp_check_item_fits(state, worker);
     }
-    state->good_limit = good_limit(state, worker, reader);
+    /* Whether such a sample is refused shows only once the mask has been read. */
+    if (state->needs.median_mad && vxp_most_sample(state) < item_sample(state))
+        state->good_limit = good_limit(state, worker, reader);
     if (!suits_helpers(state, worker, reader))
         return schedule_reading_ahead(state, worker, reader, schedule);
     const vxp_sides grain = grain_of(state, reader);

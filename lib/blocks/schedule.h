@@ -17,8 +17,8 @@ typedef struct vxp_schedule {
     int face_axes;
 } vxp_schedule;
 
-/* The whole is not empty. Sets the state's good limit, and fails if no block fits the memory limit.
- */
+/* The whole is not empty. Fails if no block fits the memory limit. Sets the state's good limit
+ * where a refusal may need it for its advice. */
 vxp_status vxp_schedule_make(vxp_block_state *state, const vxp_worker *worker,
                              const vxp_reader *reader, vxp_schedule *schedule);
 
