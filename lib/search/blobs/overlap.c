@@ -3,18 +3,23 @@
  * Their sizes can differ a thousandfold, so no one grid suits them. Each octave of size has a
  * hashed grid of its own, whose cells are wider than its blobs. A blob looks only in the grids of
  * its own octave and above, which takes a few cells of each. If it is kept, it drops the weaker
- * blobs that it meets there. A smaller one that is weaker finds it in its own turn. */
+ * blobs that it meets there. A smaller one that is weaker finds it in its own turn.
+ *
+ * Most blobs meet none. All threads sort those out first, which leaves little to do in order. */
 #include "search/blobs/overlap.h"
 
 #include <math.h>
 #include <stdlib.h>
 
 #include "os/cancel.h"
+#include "os/float_mode.h"
+#include "os/threads.h"
 #include "search/blobs/share.h"
 #include "search/candidates.h"
 
 #define MOST_OCTAVES VXP_MAX_SCALES
 #define RADII_IN_CELL 4
+#define LOOK_BYTES 4096 /* that could be read in the time of one look round a blob */
 
 const vxp_column_kind vxp_sigma_column = {.names = {"sigma_z", "sigma_y", "sigma_x"},
                                           .type = VXP_F64};
@@ -31,6 +36,7 @@ typedef struct blob {
     int64_t next;  /* in its bucket: 1 + its number, or 0 */
     uint8_t octave;
     uint8_t fate;
+    bool meets_any;
 } blob;
 
 typedef struct octave {
@@ -89,9 +95,9 @@ static bool overlap(const blob_grids *grids, const blob *a, const blob *b)
     return vxp_shared_part(grids->axes, large / small, sqrt(square) / small) > grids->overlap;
 }
 
-/* Finds the blobs of a fate that overlap `own`, in its octave and above. It drops those that are
- * undecided, and returns whether there is one that is kept. */
-static bool meet(const blob_grids *grids, const blob *own, fate wanted)
+/* Whether another blob of a fate overlaps `own`, in its octave or above. If `drops`, all such are
+ * dropped instead. */
+static bool meet(const blob_grids *grids, const blob *own, fate wanted, bool drops)
 {
     for (int number = own->octave; number < grids->octave_count; number++) {
         const octave *size = &grids->octaves[number];
@@ -106,10 +112,10 @@ static bool meet(const blob_grids *grids, const blob *own, fate wanted)
             for (int64_t next = *bucket_of(grids, number, own->site.item, at); next != 0;) {
                 blob *other = &grids->blobs[next - 1];
                 next = other->next;
-                if (other->fate != wanted || !vxp_box_contains(near, other->site.voxel) ||
-                    !overlap(grids, own, other))
+                if (other->fate != wanted || other == own ||
+                    !vxp_box_contains(near, other->site.voxel) || !overlap(grids, own, other))
                     continue;
-                if (wanted == KEPT)
+                if (!drops)
                     return true;
                 other->fate = DROPPED;
             }
@@ -149,6 +155,19 @@ static void fill_grids(blob_grids *grids, const vxp_plan *plan)
     }
 }
 
+static void look_round_each(const blob_grids *grids, const vxp_plan *plan)
+{
+    const int64_t count = plan->stored->list.count;
+#pragma omp parallel num_threads(vxp_threads_for(plan->worker->engine, count *LOOK_BYTES))
+    {
+        const vxp_float_mode callers = vxp_float_mode_enter();
+#pragma omp for
+        for (int64_t at = 0; at < count; at++)
+            grids->blobs[at].meets_any = meet(grids, &grids->blobs[at], UNDECIDED, false);
+        vxp_float_mode_leave(&callers);
+    }
+}
+
 static vxp_status keep_strongest(const blob_grids *grids, vxp_plan *plan)
 {
     vxp_list *kept = &plan->worker->candidates;
@@ -161,10 +180,12 @@ static vxp_status keep_strongest(const blob_grids *grids, vxp_plan *plan)
             VXP_TRY(vxp_check_cancel(plan->worker->engine));
         blob *own =
             &grids->blobs[vxp_count_below(stored.indices, stored.count, sorted.indices[at])];
-        own->fate = own->fate == DROPPED || meet(grids, own, KEPT) ? DROPPED : KEPT;
+        if (own->fate == UNDECIDED)
+            own->fate = own->meets_any && meet(grids, own, KEPT, false) ? DROPPED : KEPT;
         if (own->fate == DROPPED)
             continue;
-        (void)meet(grids, own, UNDECIDED);
+        if (own->meets_any)
+            (void)meet(grids, own, UNDECIDED, true);
         vxp_list_append(kept, sorted.indices[at], sorted.values[at]);
     }
     return VXP_OK;
@@ -189,6 +210,7 @@ vxp_status vxp_drop_overlapping(vxp_plan *plan)
     vxp_status status = VXP_ERROR_MEMORY;
     if (grids.blobs != NULL && grids.buckets != NULL) {
         fill_grids(&grids, plan);
+        look_round_each(&grids, plan);
         status = keep_strongest(&grids, plan);
     }
     free(grids.blobs);
