@@ -180,6 +180,7 @@ def test_the_arguments_are_those_of_scikit_image(name):
     [
         (voxpeak.blob_log, {"min_sigma": 0}),
         (voxpeak.blob_log, {"max_sigma": (1, 2, 3)}),
+        (voxpeak.blob_log, {"max_sigma": 1e12}),
         (voxpeak.blob_log, {"num_sigma": 10**9}),
         (voxpeak.blob_log, {"exclude_border": (1,)}),
         (voxpeak.blob_dog, {"sigma_ratio": 1}),

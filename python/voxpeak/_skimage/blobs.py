@@ -23,7 +23,7 @@ from .overlap import unrivalled
 Border = bool | int | tuple[int, ...]
 
 _MOST_SCALES = 1024
-_WIDE, _MOST_SIGMA = 3, 4096  # as docs/filters.md gives them
+_MOST_SIGMA = 4096  # VXP_MAX_SIGMA
 
 
 class _Arguments:
@@ -49,6 +49,8 @@ class _Arguments:
         sigmas: Any = np.array(per_axis(given, name, len(self.shape), real), self.dtype)
         if not np.all((sigmas > 0) & np.isfinite(sigmas)):
             raise ValueError(f"{name} is {given}, but must be positive and finite")
+        if sigmas.max() > _MOST_SIGMA:
+            raise ValueError(f"{name} is {given}, but the limit is {_MOST_SIGMA}")
         return sigmas
 
     def _border(self, given: Any) -> tuple[int, ...]:
@@ -66,10 +68,20 @@ def _check_count(scales: float, name: str) -> None:
         raise ValueError(f"there are {scales} scales by {name}, but must be 1 to {_MOST_SCALES}")
 
 
+def _reach(sigma: float) -> int:
+    """That of SciPy's taps."""
+    return int(4 * sigma + 0.5)
+
+
+def _is_cut_off(sigma: float) -> bool:
+    """Whether the library's taps end where SciPy's do."""
+    impulse = np.arange(4 * _reach(sigma) + 2) == 0
+    return bool(filter(impulse.astype(np.float32), "gaussian", sigma)[_reach(sigma) + 1] == 0)
+
+
 def _leak(sigma: float) -> float:
     """The sum of SciPy's taps for minus sigma squared times the second derivative."""
-    reach = int(4 * sigma + 0.5)
-    squares = (np.arange(-reach, reach + 1) / sigma) ** 2
+    squares = (np.arange(-_reach(sigma), _reach(sigma) + 1) / sigma) ** 2
     return float(1 - np.average(squares, weights=np.exp(-squares / 2)))
 
 
@@ -82,7 +94,7 @@ def _laplacian(image: Any, sigma: Any) -> Any:
     """
     sigma = sigma.astype(np.float64)
     weights = (sigma.mean() / sigma) ** 2
-    leaking = np.where(sigma < _WIDE, sigma, np.minimum(3 * sigma, _MOST_SIGMA))
+    leaking = [own if _is_cut_off(own) else min(3 * own, _MOST_SIGMA) for own in sigma]
     response = filter(image, "gaussian", leaking)
     response *= float(weights @ [_leak(own) for own in sigma])
     if np.all(sigma == sigma[0]):
