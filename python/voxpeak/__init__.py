@@ -12,6 +12,7 @@ from ._sample import extract, sample
 from ._skimage import peak_local_max
 from ._skimage.blobs import blob_dog, blob_log
 from ._sweep import Sweep, sweep
+from ._top import top_peaks
 
 __version__: str = _library.vxp_version().decode()
 
@@ -30,4 +31,14 @@ __all__ = [
     "release_memory",
     "sample",
     "sweep",
+    "top_peaks",
 ]
+
+
+def __getattr__(name: str) -> object:
+    """`voxpeak.torch` imports PyTorch, so it waits until it is asked for."""
+    if name != "torch":
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+    import importlib
+
+    return importlib.import_module(".torch", __name__)

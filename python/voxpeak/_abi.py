@@ -131,6 +131,19 @@ class FilterOptions(ctypes.Structure):
     )
 
 
+class TopOptions(ctypes.Structure):
+    _fields_ = (
+        ("size", c_uint64),
+        ("k", c_int64),
+        ("axes", c_int64),
+        ("across", c_int64),
+        ("radius", Int3),
+        ("refine", c_int),
+        ("threshold", c_double),
+        ("threshold_remainder", c_double),
+    )
+
+
 class BlockPlan(ctypes.Structure):
     _fields_ = (("halo", Sides), ("rounds", c_int32), ("reserved", Reserved))
 
@@ -173,6 +186,7 @@ class Reader(ctypes.Structure):
 _bytes = POINTER(Bytes)
 _handle, _status, _array = c_void_p, c_int, POINTER(Array)
 _search = (_handle, _array, POINTER(FindOptions))
+_top = (_handle, _array, POINTER(TopOptions))
 _sampling = (_handle, _array, c_int, c_double, _array, c_int, _array)
 
 # The result of each function, and then its arguments.
@@ -184,6 +198,7 @@ _PROTOTYPES: dict[str, tuple[Any, ...]] = {
     "vxp_context_error": (c_char_p, _handle),
     "vxp_context_set_cancel": (_status, _handle, CancelFunction, c_void_p),
     "vxp_context_set_threads": (_status, _handle, c_int),
+    "vxp_context_set_stream": (_status, _handle, c_int, c_void_p),
     "vxp_context_threads": (c_int, _handle),
     "vxp_context_set_memory_limit": (_status, _handle, c_int64),
     "vxp_context_memory_limit": (c_int64, _handle),
@@ -194,6 +209,8 @@ _PROTOTYPES: dict[str, tuple[Any, ...]] = {
     "vxp_array_extract": (_status, *_sampling),
     "vxp_apply_filter": (_status, _handle, _array, POINTER(FilterOptions), _array),
     "vxp_local_max3": (_status, _handle, _array, Int3, c_double, _array),
+    "vxp_top_peaks": (_status, *_top, _array, _array, _array),
+    "vxp_top_peaks_workspace": (_status, *_top, POINTER(c_int64)),
     "vxp_find_peaks": (_status, *_search, POINTER(_handle)),
     "vxp_find_peaks_into": (_status, *_search, _handle),
     "vxp_find_peaks_streamed": (_status, *_search, POINTER(Reader), POINTER(_handle)),

@@ -15,7 +15,7 @@ _CUDA_DEVICES = (2, 13)  # plain and managed
 _CODES = {"int": 0, "uint": 1, "float": 2, "bfloat": 4, "complex": 5, "bool": 6}
 
 # The producer makes this stream wait for its pending work, and the library's own streams follow it.
-_LEGACY_DEFAULT_STREAM = 1
+LEGACY_DEFAULT_STREAM = 1
 
 
 class _Tensor(ctypes.Structure):
@@ -121,7 +121,7 @@ def _capsule_of(array: Any, stream: int | None) -> Any:
 
 
 def elements_of(array: Any, on_gpu: bool, names_stream: bool = True) -> Elements:
-    stream = _LEGACY_DEFAULT_STREAM if on_gpu and names_stream else None
+    stream = LEGACY_DEFAULT_STREAM if on_gpu and names_stream else None
     return elements_in(_capsule_of(array, stream), on_gpu)
 
 

@@ -35,6 +35,15 @@ def _refuse_tracing(tracer: str) -> NoReturn:
 class Home:
     """NumPy."""
 
+    stream: int | None = None
+
+    def keep_to_stream(self) -> int | None:
+        """The current stream, if the library orders its arrays' work and memory by one.
+
+        From here on they are for work on that stream alone, so nothing is made to wait for them.
+        """
+        return None
+
     def elements_of(self, array: Any) -> Elements:
         array = np.asarray(array)
         if not array.dtype.isnative:
@@ -49,6 +58,10 @@ class Home:
 
     def hand_over(self, filled: Any) -> Any:
         return filled
+
+    def hold_together(self, result: Any, used: tuple[Any, ...]) -> Any:
+        """Keeps what queued work uses for as long as a CUDA graph could replay it."""
+        return result
 
 
 class _UnknownGpuLibrary(Home):
@@ -71,10 +84,8 @@ class _CuPy(Home):
         cuda, gpu, dtype = sys.modules["cupy"].cuda, self.device.id, array.dtype
         # Work on the default stream comes first as it is, and DLPack takes longer than all else.
         # CuPy 12 tells the stream of the current device only.
-        if (
-            cuda.runtime.getDevice() == gpu
-            and cuda.get_current_stream().ptr == 0
-            and dtype.isnative
+        if dtype.isnative and (
+            self.stream or (cuda.runtime.getDevice() == gpu and cuda.get_current_stream().ptr == 0)
         ):
             return Elements(array, array.data.ptr, _name_of(dtype), array.shape, array.strides, gpu)
         with self.device:
@@ -87,6 +98,22 @@ class _CuPy(Home):
         with self.device:
             array = sys.modules["cupy"].empty(shape, dtype)
         return array, self.elements_of(array)
+
+    def keep_to_stream(self) -> int | None:
+        with self.device:
+            stream = sys.modules["cupy"].cuda.get_current_stream()
+            self.is_capturing = stream.ptr != 0 and stream.is_capturing()
+        self.stream = stream.ptr or _dlpack.LEGACY_DEFAULT_STREAM
+        return self.stream
+
+    def hold_together(self, result: Any, used: tuple[Any, ...]) -> Any:
+        """Unlike PyTorch's, its pool knows nothing of graphs."""
+        if not self.is_capturing or result.size == 0:
+            return result
+        cupy = sys.modules["cupy"]
+        memory = cupy.cuda.UnownedMemory(result.data.ptr, result.nbytes, used, self.device.id)
+        with self.device:
+            return cupy.ndarray(result.shape, result.dtype, cupy.cuda.MemoryPointer(memory, 0))
 
 
 def _check_not_traced(torch: Any) -> None:
@@ -118,14 +145,17 @@ class _PyTorch(Home):
         if array.is_neg():  # a negation that is yet to be done
             array = array.resolve_neg()
         gpu = self.device.index if on_gpu else None
-        is_plain = type(array) is torch.Tensor and array.layout is torch.strided
+        if type(array) is not torch.Tensor or array.layout is not torch.strided:
+            _check_holds_its_values(torch, array)
         # Work on the default stream comes first as it is. The public ways to find that out take as
         # long as the rest of a call, so this is the one that PyTorch's own compiled code uses.
-        if is_plain and (torch._C._cuda_getCurrentRawStream(gpu) == 0 if on_gpu else array.is_cpu):
+        if self.stream or (
+            type(array) is torch.Tensor
+            and (torch._C._cuda_getCurrentRawStream(gpu) == 0 if on_gpu else array.is_cpu)
+        ):
             dtype, shape = array.dtype, tuple(array.shape)
             strides = _dlpack.in_bytes(array.element_size(), array.stride())
             return Elements(array, array.data_ptr(), _torch_name_of(dtype), shape, strides, gpu)
-        _check_holds_its_values(torch, array)
         array = array.detach()  # DLPack has no place for a gradient
         if not on_gpu:
             return _dlpack.elements_of(array, on_gpu=False)
@@ -141,6 +171,12 @@ class _PyTorch(Home):
         except torch.cuda.OutOfMemoryError as error:
             raise MemoryError(str(error)) from None
         return array, self.elements_of(array)
+
+    def keep_to_stream(self) -> int | None:
+        if self.device.type == "cuda":
+            current = sys.modules["torch"]._C._cuda_getCurrentRawStream(self.device.index)
+            self.stream = current or _dlpack.LEGACY_DEFAULT_STREAM
+        return self.stream
 
 
 class _Jax(Home):

@@ -41,8 +41,8 @@ def view_of_elements(elements: Elements, name: str, home: Home = NUMPY) -> View:
     return view
 
 
-def view_of(array: Any, name: str) -> View:
-    home = home_of(array)
+def view_of(array: Any, name: str, home: Home | None = None) -> View:
+    home = home or home_of(array)
     try:
         return view_of_elements(home.elements_of(array), name, home)
     except BufferError as error:

@@ -197,6 +197,21 @@ vxp_status run_dense(vxp_context *context, const api_job *job, uint64_t *digest)
     return status;
 }
 
+vxp_status run_top(vxp_context *context, const api_job *job, uint64_t *digest)
+{
+    float values[5] = {0}, positions[5][3] = {{0}};
+    const vxp_array input = reversed(job->input);
+    const vxp_array into[] = {vxp_array_1d(values, VXP_F32, 5),
+                              vxp_array_2d(positions, VXP_F32, 5, 3)};
+    vxp_top_options options = VXP_TOP_OPTIONS_INIT;
+    options.k = 5;
+    options.across = 1;
+    const vxp_status status = vxp_top_peaks(context, &input, &options, &into[0], &into[1], NULL);
+    add_bytes(digest, values, sizeof values);
+    add_bytes(digest, positions, sizeof positions);
+    return status;
+}
+
 vxp_status run_filter(vxp_context *context, const api_job *job, uint64_t *digest)
 {
     vxp_filter_options options = VXP_FILTER_OPTIONS_INIT;

@@ -8,7 +8,7 @@
 api_job_function run_search, run_reuse, run_reader, run_steps, run_export;
 
 /* These take an input of VXP_F32, with three axes. */
-api_job_function run_dense, run_filter, run_operations, run_sampling, run_fit;
+api_job_function run_dense, run_top, run_filter, run_operations, run_sampling, run_fit;
 
 /* The search of run_reader(), which tells `from` what it read. */
 vxp_status search_source(vxp_context *context, const api_job *job, source *from, vxp_peaks **peaks);

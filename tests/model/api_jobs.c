@@ -199,6 +199,7 @@ static void add_toolkit(api_jobs *all)
     job = add(all, "a wide filter", run_filter, floats(smooth));
     set_filter(job, VXP_FILTER_GAUSSIAN, 12);
     job->memory = pinned;
+    add(all, "the best k", run_top, floats(smooth));
     add(all, "operations", run_operations, floats(smooth));
     add(all, "sampling", run_sampling, floats(smooth));
     add(all, "fits at positions", run_fit, floats(smooth))->options.width = vxp_double3_all(0.6);

@@ -12,6 +12,7 @@ CALLS = {
     "filter": lambda image: voxpeak.filter(image, "gaussian", 1),
     "sample": lambda image: voxpeak.sample(image, [[1, 2]]),
     "peak_local_max": voxpeak.peak_local_max,
+    "top_peaks": lambda image: voxpeak.top_peaks(image, 3)[0],
 }
 each_call = pytest.mark.parametrize("call", CALLS.values(), ids=CALLS)
 

@@ -33,6 +33,32 @@ const char *produce_slowly(void *stream, const void *source, size_t size, void *
     return message_of(cudaGetLastError());
 }
 
+const char *begin_capture(void *stream)
+{
+    return message_of(
+        cudaStreamBeginCapture(static_cast<cudaStream_t>(stream), cudaStreamCaptureModeGlobal));
+}
+
+const char *end_capture(void *stream, void **graph)
+{
+    return message_of(cudaStreamEndCapture(static_cast<cudaStream_t>(stream),
+                                           reinterpret_cast<cudaGraph_t *>(graph)));
+}
+
+const char *replay_and_destroy(void *graph, void *stream)
+{
+    cudaGraphExec_t ready = nullptr;
+    cudaError_t error = cudaGraphInstantiateWithFlags(&ready, static_cast<cudaGraph_t>(graph), 0);
+    if (error == cudaSuccess) {
+        const cudaError_t launch = cudaGraphLaunch(ready, static_cast<cudaStream_t>(stream));
+        error = launch != cudaSuccess ? launch
+                                      : cudaStreamSynchronize(static_cast<cudaStream_t>(stream));
+        (void)cudaGraphExecDestroy(ready);
+    }
+    (void)cudaGraphDestroy(static_cast<cudaGraph_t>(graph));
+    return message_of(error);
+}
+
 const char *allocate_managed(size_t size, void **data)
 {
     return message_of(cudaMallocManaged(data, size));

@@ -13,6 +13,11 @@ const char *destroy_stream(void *stream);
 /* Queues a kernel that idles for about a tenth of a second and then copies. It does not wait. */
 const char *produce_slowly(void *stream, const void *source, size_t size, void *destination);
 
+/* A capture that any thread's allocation or wait spoils. The replay waits for the graph. */
+const char *begin_capture(void *stream);
+const char *end_capture(void *stream, void **graph);
+const char *replay_and_destroy(void *graph, void *stream);
+
 const char *allocate_managed(size_t size, void **data);
 const char *free_managed(void *data);
 

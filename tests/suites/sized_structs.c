@@ -35,6 +35,15 @@ static vxp_status filter_with(const void *options)
     return status;
 }
 
+static vxp_status top_with(const void *options)
+{
+    float value = 0, position = 0;
+    const vxp_array input = vxp_array_1d(row, VXP_F32, COUNT_OF(row));
+    const vxp_array values = vxp_array_1d(&value, VXP_F32, 1);
+    const vxp_array positions = vxp_array_2d(&position, VXP_F32, 1, 1);
+    return vxp_top_peaks(test_context(), &input, options, &values, &positions, NULL);
+}
+
 static int read_one_peak(void *user, const int64_t *origin, const vxp_array *block)
 {
     (void)user;
@@ -55,7 +64,7 @@ typedef struct subject {
     const char *initializer;
     const void *filled; /* with settings that `call` checks the effect of */
     size_t size;
-    size_t first_size; /* the end of its last field in version 1.0 */
+    size_t first_size; /* the end of its last field in its first release */
     size_t fields_end; /* the end of its last field now */
     vxp_status (*call)(const void *);
 } subject;
@@ -71,7 +80,11 @@ static void for_each_struct(void (*attempt)(const subject *))
     filter.sigma = vxp_double3_all(1);
     vxp_reader reader = VXP_READER_INIT;
     reader.read = read_one_peak;
+    vxp_top_options top = VXP_TOP_OPTIONS_INIT;
+    top.axes = 1;
     const subject subjects[] = {
+        {"VXP_TOP_OPTIONS_INIT", &top, sizeof top, END_OF(vxp_top_options, threshold_remainder),
+         END_OF(vxp_top_options, threshold_remainder), top_with},
         {"VXP_FIND_OPTIONS_INIT", &search, sizeof search, END_OF(vxp_find_options, order),
          END_OF(vxp_find_options, overlap), search_with},
         {"VXP_FILTER_OPTIONS_INIT", &filter, sizeof filter, END_OF(vxp_filter_options, spacing),
