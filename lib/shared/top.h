@@ -19,6 +19,13 @@
 
 #define VXP_TOP_TILE 4096 /* voxels that follow each other in an item */
 
+/* For loops of a few rounds, which nvcc would unroll into several times the code. */
+#ifdef __CUDA_ARCH__
+#define VXP_ROLLED _Pragma("unroll 1")
+#else
+#define VXP_ROLLED
+#endif
+
 /* Pointers are to the back end's memory, and arrays are aligned and in C order with no gaps. There
  * is at least one item, and one place. */
 typedef struct vxp_top_job {
@@ -90,19 +97,22 @@ VXP_INLINE __attribute__((always_inline)) bool vxp_is_beaten_within(const vxp_to
     const vxp_offsets xs = vxp_offsets_within(reach, (int32_t)radius.x, voxel.x, (int32_t)shape.x);
     vxp_key_rule keys = job->maps.inputs.response.keys;
     keys.weakest_pass = false; /* as a constant */
+    VXP_ROLLED
     for (int32_t z = zs.first; z <= zs.last; z++)
-        for (int32_t y = ys.first + rows.first; y <= ys.last; y += rows.step) {
-            const int32_t row = (z * (int32_t)shape.y + y) * (int32_t)shape.x;
-            bool is_beaten = false;
-            for (int32_t x = xs.first + columns.first; x <= xs.last; x += columns.step) {
-                const int32_t offset = row + x;
-                const uint64_t other = vxp_sized_key(
-                    &keys, size, vxp_load_bits(voxel.element + (int64_t)offset * size, size));
-                is_beaten |= offset > 0 ? other >= voxel.key : other > voxel.key;
-            }
-            if (is_beaten)
-                return true;
+        VXP_ROLLED
+    for (int32_t y = ys.first + rows.first; y <= ys.last; y += rows.step) {
+        const int32_t row = (z * (int32_t)shape.y + y) * (int32_t)shape.x;
+        bool is_beaten = false;
+        VXP_ROLLED
+        for (int32_t x = xs.first + columns.first; x <= xs.last; x += columns.step) {
+            const int32_t offset = row + x;
+            const uint64_t other = vxp_sized_key(
+                &keys, size, vxp_load_bits(voxel.element + (int64_t)offset * size, size));
+            is_beaten |= offset > 0 ? other >= voxel.key : other > voxel.key;
         }
+        if (is_beaten)
+            return true;
+    }
     return false;
 }
 
@@ -122,6 +132,7 @@ VXP_INLINE void vxp_write_top_place(const vxp_top_job *job, int64_t item, int64_
     float *position = job->positions + (item * job->k + place) * job->item_axes;
     if (index < 0) {
         vxp_store_bits(value, size, job->unused);
+        VXP_ROLLED
         for (int axis = 0; axis < job->item_axes; axis++)
             position[axis] = -1;
         return;
@@ -133,6 +144,7 @@ VXP_INLINE void vxp_write_top_place(const vxp_top_job *job, int64_t item, int64_
         move = vxp_refining_moves(&job->maps, vxp_site_of(maps, item * job->item_voxels + index),
                                   bits);
     uint32_t rest = (uint32_t)index;
+    VXP_ROLLED
     for (int axis = job->item_axes - 1; axis >= 0; axis--) {
         const uint32_t side = (uint32_t)job->sides[axis];
         position[axis] = (float)((double)(rest % side) + move.x);

@@ -73,6 +73,7 @@ public:
         const int held = shared_.count;
         if (held > k_)
             trim(held);
+#pragma unroll 1
         for (int i = held + threadIdx.x; i < k_; i += best_threads)
             ranks_[i] = 0;
         __syncthreads();
@@ -82,8 +83,11 @@ public:
      * places, so that all comparisons have one direction, and those past the end can be skipped. */
     __device__ void sort()
     {
+#pragma unroll 1
         for (int half = 1; half < k_; half *= 2)
+#pragma unroll 1
             for (int distance = half; distance > 0; distance /= 2) {
+#pragma unroll 1
                 for (int pair = threadIdx.x;; pair += best_threads) {
                     const int low = 2 * pair - (pair & (distance - 1));
                     const int high = low ^ (distance == half ? 2 * half - 1 : distance);
@@ -96,7 +100,10 @@ public:
             }
     }
 
-    __device__ Rank operator[](int place) const { return ranks_[place]; }
+    __device__ Rank operator[](int place) const
+    {
+        return ranks_[place];
+    }
 
 private:
     __device__ static void order(Rank &first, Rank &second)
@@ -116,6 +123,7 @@ private:
         if (lane_id() == warp_size - 1)
             shared_.warp_sums[warp] = sum;
         __syncthreads();
+#pragma unroll 1
         for (int below = 0; below < warp; below++)
             sum += shared_.warp_sums[below];
         return sum;
@@ -126,9 +134,11 @@ private:
     {
         Rank settled = 0;
         unsigned wanted = k_;
+#pragma unroll 1
         for (int shift = rank_bits_ - 8;; shift -= 8) {
             shared_.bins[threadIdx.x] = 0;
             __syncthreads();
+#pragma unroll 1
             for (int i = threadIdx.x; i < held; i += best_threads) {
                 const Rank rest = (ranks_[i] ^ settled) >> shift;
                 if (rest < best_threads)
@@ -159,6 +169,7 @@ private:
         cutoff_ = selected > cutoff_ ? selected : cutoff_;
         if (threadIdx.x == 0)
             shared_.count = 0;
+#pragma unroll 1
         for (int i = threadIdx.x; i - int(threadIdx.x) < held; i += best_threads) {
             const Rank rank = i < held ? ranks_[i] : 0;
             __syncthreads();

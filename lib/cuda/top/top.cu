@@ -115,6 +115,7 @@ struct Segment {
         constexpr int columns = 8;
         const vxp_top_voxel voxel = voxel_at(index);
         const int longest = vxp_top_longest_radius(&search.job);
+#pragma unroll 1
         for (int reach = 2 * reach_of_thread; reach / 2 < longest; reach *= 2)
             if (__any_sync(all_lanes,
                            vxp_is_beaten_within(&search.job, size, voxel, reach,
@@ -133,6 +134,7 @@ struct Segment {
         bool stands = rank >= cutoff;
         if (stands && longest > 0) {
             const vxp_top_voxel voxel = voxel_at(index);
+#pragma unroll 1
             for (int reach = 1; stands && reach <= min(reach_of_thread, longest); reach *= 2)
                 stands = !vxp_is_beaten_within(&search.job, size, voxel, reach, {0, 1}, {0, 1});
         }
@@ -156,6 +158,7 @@ struct Segment {
         uint32_t next = vxp_top_tile_start(&search.job, turn);
         Run loaded[runs];
         load(next, loaded);
+#pragma unroll 1
         for (; turn < tiles; turn += segments) {
             const uint32_t tile = next;
             const Key least = Key(vxp_least_key_after(size, Key(best.cutoff() >> 32),
@@ -177,6 +180,7 @@ template <class Rank>
 __device__ void offer_lists(const Rank *ranks, int count, Best<Rank> &best)
 {
     constexpr int at_once = 8;
+#pragma unroll 1
     for (int first = 0; first < count; first += at_once * best_threads) {
         const auto place = [&](int number) { return first + number * best_threads + threadIdx.x; };
         unsigned pending = 0;
@@ -219,11 +223,13 @@ __global__ __launch_bounds__(best_threads, 4) void keep_best(const Search search
     }
     best.finish();
     if (lists_its_own) {
+#pragma unroll 1
         for (int place = threadIdx.x; place < k; place += best_threads)
             lists[block * k + place] = best[place];
         return;
     }
     best.sort();
+#pragma unroll 1
     for (int place = threadIdx.x; place < k; place += best_threads)
         vxp_write_top_place(&job, item, place,
                             best[place] != 0 ? int64_t(~uint32_t(best[place])) : -1);
