@@ -20,7 +20,7 @@ DECLARATIONS = {
 # Guards, the macros that serve the headers themselves, and C++, which has its guide in layouts.md.
 LEFT_OUT = re.compile(
     r"^/\* The macros from here to VXP_INLINE.*?^#define VXP_INLINE.*?$"
-    r"|^#if defined\(__cplusplus\).*?^#endif$"
+    r"|^#if defined\(__cplusplus\).*"
     r"|^(?:#ifndef|#define VOXPEAK_|#include|#endif|VXP_\w+_DECLS|/\* clang-format).*?\n",
     re.DOTALL | re.MULTILINE,
 )

@@ -30,13 +30,12 @@ smartquotes = False  # they would turn --option into a dash
 default_role = "code"  # docstrings quote code as Markdown does
 autodoc_typehints = "none"
 autodoc_class_signature = "separated"  # users make none of the classes themselves
-autodoc_member_order = "bysource"
 autodoc_mock_imports = ["torch"]
 toc_object_entries_show_parents = "hide"
-maximum_signature_line_length = 300
 
 html_theme = "furo"
 html_title = f"voxpeak {release}"
+html_static_path = html_css_files = ["style.css"]
 html_copy_source = html_show_copyright = html_show_sphinx = False
 
 

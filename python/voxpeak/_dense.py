@@ -55,7 +55,7 @@ def filter(
     batch: bool = False,
     backend: str | None = None,
 ) -> Any:
-    """The float32 response that `find_peaks` searches with these options."""
+    """The filtered image, as float32. The arguments mean what they do in `find_peaks`."""
     image = load(image)
     source = view_of(with_holes(image) if np.ma.isMaskedArray(image) else image, "image")
     axes = source.axes - bool(batch)

@@ -167,17 +167,17 @@ class Peaks:
 
     @_Lazy
     def median(self) -> Any:
-        """The median that `snr` drew the threshold from, in the same form; NaN without it."""
+        """The background level that `snr` measured, for each item of a batch; NaN without `snr`."""
         return self._per_item(library.vxp_peaks_median)
 
     @_Lazy
     def noise(self) -> Any:
-        """The noise that `snr` drew the threshold from, in the same form; NaN without it."""
+        """The noise that `snr` measured, for each item of a batch; NaN without `snr`."""
         return self._per_item(library.vxp_peaks_noise)
 
     @_Lazy
     def noise_range(self) -> tuple[Any, Any]:
-        """The lowest and highest noise. Where they differ, the three above are typical values."""
+        """The lowest and highest noise. If they differ, `noise` and `threshold` are typical."""
         lowest = self._per_item(library.vxp_peaks_lowest_noise)
         return lowest, self._per_item(library.vxp_peaks_highest_noise)
 
@@ -302,9 +302,10 @@ class Peaks:
         """Writes the file that the command would for these peaks, whole or not at all.
 
         Args:
-            path: Its extension gives the format: .csv, .tsv, .npy or .star.
+            path: The file to write. Its extension gives the format: .csv, .tsv, .npy or .star.
             format: One of those, or "napari", in place of what the extension says.
-            name: The tomogram's or micrograph's in a STAR file; by default, from the file searched.
+            name: The name of the tomogram or micrograph in a STAR file. By default it comes from
+                the file that was searched.
         """
         kind = format_of(os.fsdecode(path), format)
         is_centred = kind == "star" and self._axes == 3 and self._spacing is not None
