@@ -16,6 +16,7 @@ from .._views import view_of
 from .window import Window, peak_flags, strongest, thin_parts
 
 _BATCH_VOXELS = 2**18  # few enough to stay in the cache
+_CALL_VOXELS = 2**14  # that take as long as the fixed work of a batch
 _PROBES = 8
 
 
@@ -52,13 +53,30 @@ class _Regions:
         *rows, xs = (at[probes] for at in (*rows, xs))
         self.slopes = (image[(*rows, xs)] != image[(*rows, xs + (lengths[probes] > 1))]).any(0)
 
+    def _box(self, numbers: Any) -> int:
+        """The voxels of one that can hold each of them."""
+        return math.prod(self.sides[numbers].max(0).tolist())
+
+    def _voxels(self, numbers: Any) -> int:
+        return len(numbers) * self._box(numbers)
+
     def batches(self, numbers: Any) -> Iterator[Any]:
-        """Those whose sides are within a factor of 2, and not too many at a time."""
+        """Those whose sides are within a factor of 2, and not too many at a time.
+
+        Kinds are joined where larger boxes cost less than a further call.
+        """
         sides = self.sides[numbers]
         octaves = np.ceil(np.log2(np.maximum(sides, 16))) @ 64.0 ** np.arange(self.image.ndim)
-        for octave in np.unique(octaves):
-            alike = numbers[octaves == octave]
-            count = max(_BATCH_VOXELS // int(self.sides[alike].max(0).prod()), 1)
+        kinds: list[Any] = []
+        for own in sorted((numbers[octaves == one] for one in np.unique(octaves)), key=self._box):
+            both = np.append(kinds[-1], own) if kinds else own
+            apart = self._voxels(kinds[-1]) + self._voxels(own) + _CALL_VOXELS if kinds else 0
+            if self._voxels(both) < apart:
+                kinds[-1] = both
+            else:
+                kinds.append(own)
+        for alike in kinds:
+            count = max(_BATCH_VOXELS // self._box(alike), 1)
             yield from (alike[at : at + count] for at in range(0, len(alike), count))
 
     def cut_out(self, batch: Any) -> tuple[Any, Any, Any]:
