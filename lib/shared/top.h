@@ -98,20 +98,21 @@ VXP_INLINE __attribute__((always_inline)) bool vxp_is_beaten_within(const vxp_to
     vxp_key_rule keys = job->maps.inputs.response.keys;
     keys.weakest_pass = false; /* as a constant */
     VXP_ROLLED
-    for (int32_t z = zs.first; z <= zs.last; z++)
+    for (int32_t z = zs.first; z <= zs.last; z++) {
         VXP_ROLLED
-    for (int32_t y = ys.first + rows.first; y <= ys.last; y += rows.step) {
-        const int32_t row = (z * (int32_t)shape.y + y) * (int32_t)shape.x;
-        bool is_beaten = false;
-        VXP_ROLLED
-        for (int32_t x = xs.first + columns.first; x <= xs.last; x += columns.step) {
-            const int32_t offset = row + x;
-            const uint64_t other = vxp_sized_key(
-                &keys, size, vxp_load_bits(voxel.element + (int64_t)offset * size, size));
-            is_beaten |= offset > 0 ? other >= voxel.key : other > voxel.key;
+        for (int32_t y = ys.first + rows.first; y <= ys.last; y += rows.step) {
+            const int32_t row = (z * (int32_t)shape.y + y) * (int32_t)shape.x;
+            bool is_beaten = false;
+            VXP_ROLLED
+            for (int32_t x = xs.first + columns.first; x <= xs.last; x += columns.step) {
+                const int32_t offset = row + x;
+                const uint64_t other = vxp_sized_key(
+                    &keys, size, vxp_load_bits(voxel.element + (int64_t)offset * size, size));
+                is_beaten |= offset > 0 ? other >= voxel.key : other > voxel.key;
+            }
+            if (is_beaten)
+                return true;
         }
-        if (is_beaten)
-            return true;
     }
     return false;
 }
