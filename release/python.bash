@@ -10,11 +10,12 @@ try_beside() {
     "$venv/bin/python" -c 'import torch, voxpeak; assert voxpeak.find_peaks([0, 3, 1]).indices == [1]'
     "$venv/bin/python" -c 'import voxpeak, torch; assert torch.ones(999, 999).sum() == 999 * 999'
     "$venv/bin/python" -m pytest -q -rs \
-        source/tests/python/test_{arrays,dask,dlpack,libraries,peaks,thresholds,tracing,wrappers}.py
+        source/tests/python/test_{arrays,dask,dlpack,libraries,peaks,thresholds,tracing,wrappers}.py \
+        source/tests/python/test_top{,_torch}.py
 }
 
 step_python() {
-    apt_install python3-venv
+    apt_install g++ python3-dev python3-venv # torch.compile builds C++
     unpack source
     python3 -m venv installer
     CFLAGS=-O0 VOXPEAK_CONFIGURE=--without-cuda installer/bin/pip install --quiet --no-deps \
