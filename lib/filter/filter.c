@@ -74,6 +74,7 @@ typedef struct placed_filter {
     const vxp_checked_filter *filter;
     bool batch;
     vxp_int3 origin, whole;
+    vxp_segments *segments;
 } placed_filter;
 
 /* An item's axes as z, y, x, with those of length 1 moved to the front, where they cost nothing.
@@ -131,7 +132,8 @@ static vxp_status respond(vxp_context *context, vxp_worker *worker, const placed
         .type = input.type,
         .items = batch ? input.shape[0] : 1,
         .shape = vxp_int3_of(axes.length[0], axes.length[1], axes.length[2]),
-        .host_scratch = context->memory_limit / 8 * VXP_FILTER_EIGHTHS};
+        .host_scratch = context->memory_limit / 8 * VXP_FILTER_EIGHTHS,
+        .segments = placed->segments};
     const vxp_float_mode callers = vxp_float_mode_enter();
     vxp_status status = vxp_watch_precision(worker, &job, (vxp_rows){0}, ranges);
     if (status == VXP_OK)
@@ -152,9 +154,10 @@ static vxp_status respond_in_scratch(vxp_context *context, vxp_worker *worker,
 
 vxp_status vxp_filter_to_scratch(vxp_context *context, vxp_worker *worker,
                                  const vxp_checked_filter *filter, vxp_int3 origin, vxp_int3 whole,
-                                 vxp_scratch slot, vxp_value_range *ranges, vxp_array *array)
+                                 vxp_scratch slot, vxp_value_range *ranges, vxp_segments *segments,
+                                 vxp_array *array)
 {
-    const placed_filter placed = {filter, true, origin, whole};
+    const placed_filter placed = {filter, true, origin, whole, segments};
     return respond_in_scratch(context, worker, &placed, slot, ranges, array);
 }
 
@@ -238,7 +241,7 @@ static vxp_status filter_into(vxp_context *context, const vxp_checked_filter *fi
     vxp_worker *worker = NULL;
     VXP_TRY(vxp_choose_worker(context, array.memory, array.device, &worker));
     const placed_filter placed = {filter, batch, vxp_int3_all(0),
-                                  vxp_last_sides(&array, array.axes - batch)};
+                                  vxp_last_sides(&array, array.axes - batch), NULL};
     if (vxp_worker_holds_packed(worker, output) && !vxp_views_overlap(&array, output))
         return respond(context, worker, &placed, array, NULL, output->data);
     VXP_TRY(respond_in_scratch(context, worker, &placed, VXP_SCRATCH_OUTPUT, NULL, &array));

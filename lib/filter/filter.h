@@ -28,10 +28,11 @@ vxp_int3 vxp_filter_reach(const vxp_checked_filter *filter, vxp_int3 whole);
 /* Makes `array` a view of its packed float32 response in the worker's scratch memory. It is a
  * checked input in any memory, with an axis of items, and starts at `origin` in items of the shape
  * `whole`. The filter is not VXP_FILTER_NONE. `slot` is not VXP_SCRATCH_INPUT, which this may use
- * and then needs no longer. `ranges` is as for vxp_watch_precision(). */
+ * and then needs no longer. `ranges` is as for vxp_watch_precision(). `segments` may be NULL. */
 vxp_status vxp_filter_to_scratch(vxp_context *context, vxp_worker *worker,
                                  const vxp_checked_filter *filter, vxp_int3 origin, vxp_int3 whole,
-                                 vxp_scratch slot, vxp_value_range *ranges, vxp_array *array);
+                                 vxp_scratch slot, vxp_value_range *ranges, vxp_segments *segments,
+                                 vxp_array *array);
 
 /* The most scratch for each voxel that the CPU needs beside the response and its threads' own. */
 int64_t vxp_filter_voxel_bytes(const vxp_checked_filter *filter, vxp_int3 whole, bool has_holes);

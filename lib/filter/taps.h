@@ -5,8 +5,6 @@
 
 #include "runtime/context.h"
 
-#define VXP_DOG_RATIO 1.6
-
 typedef enum vxp_curve_kind {
     VXP_CURVE_GAUSSIAN,
     VXP_CURVE_CURVATURE,       /* minus its second derivative, times sigma squared */

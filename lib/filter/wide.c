@@ -29,7 +29,7 @@ typedef struct wide_filter {
     wide_axis axes[3]; /* in the order of decimating */
     int count;
     int64_t voxels;
-    vxp_filtering on_grid; /* less its voxels */
+    vxp_filtering on_grid; /* less its voxels; its segments are those of the last pass */
 } wide_filter;
 
 /* An array of four axes on its way through the passes. */
@@ -102,6 +102,8 @@ static vxp_status filter_and_interpolate(const wide_filter *wide, vxp_filtering 
                                          field *current)
 {
     vxp_engine *engine = wide->worker->engine;
+    vxp_segments *segments = on_grid.segments;
+    on_grid.segments = NULL;
     on_grid.voxels =
         (vxp_rows){current->data, current->strides[0], current->strides[1], current->strides[2]};
     float *filtered = NULL;
@@ -116,7 +118,8 @@ static vxp_status filter_and_interpolate(const wide_filter *wide, vxp_filtering 
                                     .from_first = along->first_sample,
                                     .to_first = along->first_voxel,
                                     .grid = along->coarse.grid,
-                                    .weights = along->interpolating};
+                                    .weights = along->interpolating,
+                                    .segments = i == 0 ? segments : NULL};
         VXP_TRY(pass(wide, job, i, end, current, NULL));
     }
     return VXP_OK;

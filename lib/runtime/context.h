@@ -20,7 +20,9 @@ typedef enum vxp_scratch {
     VXP_SCRATCH_TRANSIT,    /* a strided array, packed to cross between memories */
     VXP_SCRATCH_TAPS,       /* a filter's taps; only the CPU's worker has them */
     VXP_SCRATCH_RESAMPLING, /* likewise, a wide filter's weights */
-    VXP_SCRATCH_COARSE,     /* two fields between its passes */
+    VXP_SCRATCH_SEGMENTS,   /* of each of the three responses */
+    VXP_SCRATCH_LAST_SEGMENTS = VXP_SCRATCH_SEGMENTS + 2,
+    VXP_SCRATCH_COARSE, /* two fields between its passes */
     VXP_SCRATCH_LAST_COARSE,
     VXP_SCRATCH_FILLED,    /* its input, with values for the holes */
     VXP_SCRATCH_FOOTPRINT, /* packed, on the host */

@@ -25,7 +25,8 @@ static vxp_status plan_passes(const vxp_plan *plan, search_passes *passes)
         .volume = plan->inputs.response,
         .radius = plan->window.neighbours.box,
         .ties = ties == VXP_TIES_LAST || ties == VXP_TIES_NONE ? ties : VXP_TIES_ALL,
-        .threshold_keys = keys};
+        .threshold_keys = keys,
+        .segments = &plan->segments[plan->request->scales.number % VXP_RESPONSES]};
     *passes = (search_passes){!vxp_plan_is_empty(plan), {search, search}, keys};
     vxp_search *weakest = &passes->searches[1];
     weakest->volume.keys.weakest_pass = true;

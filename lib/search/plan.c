@@ -51,6 +51,18 @@ vxp_status vxp_plan_window(vxp_plan *plan)
                            &plan->window);
 }
 
+vxp_status vxp_filter_for_plan(vxp_plan *plan, const vxp_checked_filter *filter, int number,
+                               vxp_array *array)
+{
+    vxp_segments *segments = &plan->segments[number];
+    *segments = (vxp_segments){.extremes = &plan->worker->scratch[VXP_SCRATCH_SEGMENTS + number],
+                               .minima = plan->request->options.minima};
+    return vxp_filter_to_scratch(plan->context, plan->worker, filter,
+                                 vxp_region_box(&plan->arrays.region).first, plan->request->shape,
+                                 (vxp_scratch)(VXP_SCRATCH_RESPONSE + number), plan->image_ranges,
+                                 plan->is_whole ? segments : NULL, array);
+}
+
 /* The strides within an item, squeezed. */
 static vxp_int3 item_strides(const vxp_array *array)
 {

@@ -8,6 +8,9 @@
 #include "shared/plateau.h"
 #include "table/peaks.h"
 
+/* Three scales of a search for blobs are at hand at a time, and take turns in the slots. */
+#define VXP_RESPONSES 3
+
 /* A box of the noise's tiles, in each item of a plan. */
 typedef struct vxp_noise_tiles {
     const vxp_worker *worker; /* that measured them; NULL for none */
@@ -39,6 +42,9 @@ typedef struct vxp_plan {
     vxp_label_set *labels;   /* which gets those that occur */
     const vxp_table *stored; /* in place of voxels: the candidates' columns, by rising index */
 
+    /* Of each response, as vxp_filter_for_plan() left them. */
+    vxp_segments segments[VXP_RESPONSES];
+
     /* From the stage of maps. */
     vxp_noise_tiles tiles;
     vxp_noise_map noise;
@@ -66,6 +72,10 @@ void vxp_plan_open_part(vxp_context *context, vxp_worker *worker, const vxp_requ
 void vxp_plan_open_within(const vxp_plan *outer, const vxp_region *part, vxp_plan *plan);
 
 vxp_status vxp_plan_window(vxp_plan *plan);
+
+/* Makes `array` its response, in the scratch memory of one of the VXP_RESPONSES. */
+vxp_status vxp_filter_for_plan(vxp_plan *plan, const vxp_checked_filter *filter, int number,
+                               vxp_array *array);
 
 /* Brings a set of inputs to the worker, as far as the plan has them. */
 vxp_status vxp_stage_inputs(vxp_plan *plan, unsigned reads);

@@ -42,9 +42,7 @@ static vxp_status filter_image(vxp_plan *plan)
     vxp_array *response = &plan->arrays.of[VXP_INPUT_RESPONSE];
     if (!vxp_has_input(&plan->arrays, VXP_INPUT_RESPONSE))
         *response = plan->arrays.of[VXP_INPUT_IMAGE];
-    return vxp_filter_to_scratch(plan->context, plan->worker, &plan->request->filter,
-                                 vxp_region_box(&plan->arrays.region).first, plan->request->shape,
-                                 VXP_SCRATCH_RESPONSE, plan->image_ranges, response);
+    return vxp_filter_for_plan(plan, &plan->request->filter, 0, response);
 }
 
 static vxp_status settle_thresholds(vxp_plan *plan)

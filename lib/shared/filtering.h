@@ -14,9 +14,10 @@
 #include "shared/convert.h"
 #include "shared/search.h"
 
-/* Two fields, a and b, go from pass to pass. Every pass makes a <- first(a). */
+#define VXP_DOG_RATIO 1.6
 #define VXP_FILTER_BLOCK 64 /* on the CPU, rows are summed in whole blocks of this many voxels */
 
+/* Two fields, a and b, go from pass to pass. Every pass makes a <- first(a). */
 typedef enum vxp_recipe {
     /* There is no b. */
     VXP_RECIPE_GAUSSIAN = VXP_FILTER_GAUSSIAN,
@@ -48,7 +49,8 @@ typedef struct vxp_filtering {
     vxp_int3 shape;
     vxp_recipe recipe;
     vxp_axis_taps z, y, x;
-    int64_t host_scratch; /* the bytes that all threads may take, if one can do with them */
+    int64_t host_scratch;   /* the bytes that all threads may take, if one can do with them */
+    vxp_segments *segments; /* of the response, or NULL */
 } vxp_filtering;
 
 /* Fields are this much smaller than the voxels, so that no sum overflows. */
@@ -81,9 +83,14 @@ VXP_INLINE float vxp_filter_finish(vxp_recipe recipe, float a, float b)
         field = b;
     else if (recipe == VXP_RECIPE_MEAN)
         field = a / (b > FLT_MIN ? b : FLT_MIN);
+#ifdef __CUDA_ARCH__
+    /* The product is exact unless it overflows, and then this gives the largest number. */
+    return __fmaf_rz(field, VXP_FILTER_HEADROOM, 0);
+#else
     const uint32_t bits = vxp_float_to_bits(fmaf(field, VXP_FILTER_HEADROOM, 0));
     /* The bits just below an infinity's are those of the largest number of its sign. */
     return vxp_float_from_bits(bits - ((bits & 0x7fffffff) == 0x7f800000));
+#endif
 }
 
 /* Nothing past the first mirror image has a weight that matters, so out there any input will do,
@@ -121,6 +128,7 @@ static inline vxp_filtering vxp_hole_filtering(const vxp_filtering *job)
             axes[axis]->second = axes[axis]->first;
     }
     mean.recipe = VXP_RECIPE_MEAN;
+    mean.segments = NULL;
     return mean;
 }
 

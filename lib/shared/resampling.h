@@ -47,6 +47,7 @@ typedef struct vxp_resampling {
      * the samples in rising order. Interpolating, they are for the differences, and the last is 0.
      */
     const float *weights;
+    vxp_segments *segments; /* for the pass that gives the response, or NULL */
 } vxp_resampling;
 
 VXP_INLINE float vxp_resampling_start(float voxel, bool reads_weights)

@@ -58,6 +58,18 @@ typedef struct vxp_flooding {
     int64_t plateau_count; /* if it is */
 } vxp_flooding;
 
+#define VXP_SEGMENT_LENGTH 16
+
+/* A filter's last pass may note the strongest value of each segment of its lines, and a search of
+ * that response then need read only the segments that are above its threshold. A value may be
+ * stronger than any in its segment. A back end need not make them, or use them. */
+typedef struct vxp_segments {
+    struct vxp_buffer
+        *extremes; /* float32, in the response's order, with a segment for 16 voxels */
+    bool minima;
+    int64_t length, stride; /* of a line and between its voxels; 0 until they are made */
+} vxp_segments;
+
 /* Finds the voxels whose key is above their item's threshold and beaten by none in their window. A
  * voxel at or under the threshold beats no such voxel, so a kernel may treat it as absent. */
 typedef struct vxp_search {
@@ -68,6 +80,7 @@ typedef struct vxp_search {
     vxp_top_hint *top_hint;         /* or NULL */
     vxp_list_limit *limit;          /* or NULL */
     vxp_flooding *flooding;         /* or NULL */
+    const vxp_segments *segments;   /* of the volume, or NULL */
 } vxp_search;
 
 /* The highest key that can be a peak. Higher ones still beat their neighbours. */

@@ -280,6 +280,54 @@ static void wide_search_in_blocks_equals_the_whole(void)
     }
 }
 
+/* The strongest of a few random voxels, so that anything from half of all to hardly any pass it. */
+static double draw_threshold(generator *random, const vxp_array *response, bool minima)
+{
+    double threshold = minima ? INFINITY : -INFINITY;
+    for (int64_t draws = 1 << draw_between(random, 0, 12); draws > 0; draws--) {
+        const double value =
+            get_value(response, draw_between(random, 0, element_count(response) - 1));
+        threshold = minima ? fmin(threshold, value) : fmax(threshold, value);
+    }
+    return threshold;
+}
+
+/* After a filter, CUDA reads only the segments of the response that its last pass marks as strong.
+ */
+static void search_equals_that_of_the_response(void)
+{
+    vxp_context *context = test_context();
+    for (cases run = random_cases(400); next_case(&run);) {
+        generator *random = &run.random;
+        const filter_case drawn =
+            draw_filter_case(random, draw_chance(random, 50) ? VXP_F32 : VXP_U16, 300000);
+        const vxp_array response = response_of(context, &drawn);
+        const vxp_array mask = new_array(VXP_U8, response.axes, response.shape);
+        for (int64_t i = 0; i < element_count(&mask); i++)
+            ((uint8_t *)mask.data)[i] = draw_chance(random, 90);
+        vxp_find_options options = VXP_FIND_OPTIONS_INIT;
+        options.batch = drawn.options.batch;
+        options.minima = draw_chance(random, 30);
+        options.threshold = draw_threshold(random, &response, options.minima);
+        options.radius = vxp_int3_of(draw_between(random, 0, 2), draw_between(random, 0, 2),
+                                     draw_between(random, 0, 2));
+        options.mask = draw_chance(random, 20) ? &mask : NULL;
+        describe_case(", threshold %a, minima %d, mask %d", options.threshold, (int)options.minima,
+                      options.mask != NULL);
+        result expected = search_for_result(context, &response, &options);
+        options.filter = drawn.options.filter;
+        options.sigma = drawn.options.sigma;
+        options.spacing = drawn.options.spacing;
+        result found = search_for_result(context, &drawn.input, &options);
+        expect_same_result("with the filter", &found, &expected);
+        release_result(&found);
+        release_result(&expected);
+        free(mask.data);
+        free(response.data);
+        free(drawn.input.data);
+    }
+}
+
 /* Ripples from the coarse grid would be peaks too. */
 static void wide_gaussian_of_a_point_has_one_peak(void)
 {
@@ -354,6 +402,7 @@ const test filters_suite[] = {
     TEST(block_with_halo_equals_the_whole, ON_BACKENDS),
     TEST(wide_block_equals_the_whole, ON_BACKENDS),
     TEST(wide_search_in_blocks_equals_the_whole, ON_BACKENDS),
+    TEST(search_equals_that_of_the_response, ON_CUDA),
     TEST(wide_gaussian_of_a_point_has_one_peak, ON_BACKENDS),
     TEST(large_response_equals_a_slab, ON_ALL),
     TEST(callers_float_mode_has_no_effect, ON_BACKENDS),

@@ -91,7 +91,7 @@ vxp_status copy_job(Engine &engine, const vxp_filtering &job, Filling filling, v
 vxp_status choose_target(Engine &engine, const vxp_filtering &job, bool is_last, Scratch slot,
                          float *response, Target &to)
 {
-    to = {{response, nullptr}, is_last};
+    to = {{response, nullptr}, is_last, {}};
     if (is_last)
         return VXP_OK;
     const bool two = has_b(job.recipe);
@@ -111,22 +111,27 @@ vxp_status run_passes(Engine &engine, const vxp_filtering &job, float *response,
     VXP_TRY(lower_flag(engine, holes));
     Target to;
     VXP_TRY(choose_target(engine, job, !along_y && !along_z, Scratch::Work, response, to));
+    const vxp_int3 shape = job.shape;
+    if (fused && to.is_last)
+        VXP_TRY(
+            to.segments.open(engine, job.segments, voxel_count(job) / shape.y, shape.y, shape.x));
     VXP_TRY(fused ? pass_over_planes(engine, job, to, holes)
                   : pass_along_rows(engine, job, to, holes));
     /* The other passes are queued before the host learns of holes, so that the GPU never waits. */
     if (has_holes != nullptr)
         VXP_TRY(engine.check(cudaEventRecord(engine.delivered, engine.queue()), "filtering"));
     const int *watched = has_holes != nullptr ? holes.on_device : nullptr;
-    const vxp_int3 shape = job.shape;
     if (along_y) {
         const Fields from = to;
         const Lines lines = {voxel_count(job) / shape.y, shape.y, shape.x, watched};
         VXP_TRY(choose_target(engine, job, !along_z, Scratch::Fields, response, to));
-        VXP_TRY(pass_along(engine, job.recipe, job.y, lines, from, to));
+        VXP_TRY(pass_along(engine, job.recipe, job.y, lines, from, to,
+                           along_z ? nullptr : job.segments));
     }
     if (along_z) {
         const Lines lines = {voxel_count(job) / shape.z, shape.z, shape.y * shape.x, watched};
-        VXP_TRY(pass_along(engine, job.recipe, job.z, lines, to, {{response, nullptr}, true}));
+        VXP_TRY(pass_along(engine, job.recipe, job.z, lines, to, {{response, nullptr}, true, {}},
+                           job.segments));
     }
     if (has_holes != nullptr) {
         VXP_TRY(engine.check(cudaEventSynchronize(engine.delivered), "filtering"));
@@ -139,7 +144,7 @@ vxp_status run_passes(Engine &engine, const vxp_filtering &job, float *response,
 bool first_pass_reads(const vxp_filtering &job)
 {
     if (planes_suit(job))
-        return job.type == VXP_F32 || job.type == VXP_U16;
+        return job.type == VXP_F32 || job.type == VXP_U16 || job.type == VXP_U8;
     return job.type == VXP_F32 && is_packed(job);
 }
 

@@ -5,16 +5,13 @@
 #include <type_traits>
 #include <utility>
 
-#include "cuda/engine.cuh"
+#include "cuda/segments.cuh"
+#include "cuda/span.cuh"
 
 namespace vxp::gpu::filters
 {
 
 constexpr int threads = 256;
-
-/* Kernels for short taps keep a window of the axis in registers, and come in two sizes. */
-constexpr int small_reach = 8;
-constexpr int short_reach = 16;
 
 __host__ __device__ constexpr bool has_b(vxp_recipe recipe)
 {
@@ -82,6 +79,7 @@ struct Fields {
 /* Where a pass writes. The last one writes the response, to `a`. */
 struct Target : Fields {
     bool is_last;
+    Segments segments; /* of the response */
 
     /* Writes `count` voxels, or N if that is fewer, `stride` apart. */
     template <vxp_recipe Recipe, int N>
@@ -105,95 +103,6 @@ struct Lines {
     const int *holes; /* as the first pass left it, or null; with any, later passes do nothing */
 };
 
-/* Taps that travel as a kernel's parameter, and so are read from constant memory. */
-struct ShortTaps {
-    int radius;
-    float weights[short_reach + 1];
-};
-
-struct ShortAxis {
-    ShortTaps first, second;
-};
-
-inline ShortAxis shorten(const vxp_axis_taps &taps)
-{
-    ShortAxis axis = {{taps.first.radius, {}}, {taps.second.radius, {}}};
-    memcpy(axis.first.weights, taps.first.weights, (taps.first.radius + 1) * sizeof(float));
-    memcpy(axis.second.weights, taps.second.weights, (taps.second.radius + 1) * sizeof(float));
-    return axis;
-}
-
-template <int N, int Size>
-__device__ __forceinline__ void add_taps(const ShortTaps &taps, int k, const float (&window)[Size],
-                                         float (&sums)[N])
-{
-    constexpr int reach = (Size - N) / 2;
-#pragma unroll
-    for (int i = 0; i < N; i++)
-        sums[i] = k == 0 ? vxp_add_centre(sums[i], taps.weights[0], window[reach + i])
-                         : vxp_add_tap(sums[i], taps.weights[k], window[reach + i - k],
-                                       window[reach + i + k]);
-}
-
-/* Calls add(k) for k from `farthest` down to the one after `end`, unrolled. With many taps, a jump
- * into that code costs less than a test before each. */
-template <int Reach, class Add>
-__device__ __forceinline__ void for_taps(int farthest, int end, Add add)
-{
-    static_assert(Reach <= small_reach || Reach == 16);
-    if constexpr (Reach <= small_reach) {
-#pragma unroll
-        for (int k = Reach; k >= 0; k--)
-            if (k <= farthest && k > end)
-                add(k);
-    } else {
-#define VXP_TAP(k)                                                                                 \
-    case k:                                                                                        \
-        if (k == end)                                                                              \
-            return;                                                                                \
-        add(k);                                                                                    \
-        [[fallthrough]];
-        /* clang-format off */
-    switch (farthest) {
-        VXP_TAP(16) VXP_TAP(15) VXP_TAP(14) VXP_TAP(13) VXP_TAP(12) VXP_TAP(11) VXP_TAP(10) VXP_TAP(9)
-        VXP_TAP(8) VXP_TAP(7) VXP_TAP(6) VXP_TAP(5) VXP_TAP(4) VXP_TAP(3) VXP_TAP(2) VXP_TAP(1) VXP_TAP(0)
-    default:;
-    }
-        /* clang-format on */
-#undef VXP_TAP
-    }
-}
-
-/* The sums for the N voxels in the middle of a window. It uses no more of it than the taps reach.
- */
-template <int N, int Size>
-__device__ __forceinline__ void convolve(const ShortTaps &taps, const float (&window)[Size],
-                                         float (&sums)[N])
-{
-    constexpr int reach = (Size - N) / 2;
-#pragma unroll
-    for (int i = 0; i < N; i++)
-        sums[i] = 0;
-    for_taps<reach>(taps.radius, -1, [&](int k) { add_taps(taps, k, window, sums); });
-}
-
-/* The same for both of an axis's taps, which then share their additions. */
-template <int N, int Size>
-__device__ __forceinline__ void convolve_both(const ShortAxis &taps, const float (&window)[Size],
-                                              float (&first)[N], float (&second)[N])
-{
-    constexpr int reach = (Size - N) / 2;
-#pragma unroll
-    for (int i = 0; i < N; i++)
-        first[i] = second[i] = 0;
-    for_taps<reach>(taps.second.radius, taps.first.radius,
-                    [&](int k) { add_taps(taps.second, k, window, second); });
-    for_taps<reach>(taps.first.radius, -1, [&](int k) {
-        add_taps(taps.second, k, window, second);
-        add_taps(taps.first, k, window, first);
-    });
-}
-
 /* What the pass along x sums for field a (0) or b (1), from vxp_filter_start() of a voxel. */
 template <vxp_recipe Recipe>
 __device__ __forceinline__ float start_field(int field, float started)
@@ -204,39 +113,23 @@ __device__ __forceinline__ float start_field(int field, float started)
         return started;
 }
 
-/* Follows a recipe along y or z. sum(field, taps, result) convolves field a (0) or b (1), and
- * sum_both(first, second) field a with both taps. */
-template <vxp_recipe Recipe, class Axis, int N, class Sum, class SumBoth>
-__device__ __forceinline__ void follow(const Axis &taps, float (&sums)[2][N], Sum sum,
-                                       SumBoth sum_both)
+/* Follows a recipe along y or z. first(field, result) convolves a or b with the first taps, and
+ * second() likewise. */
+template <vxp_recipe Recipe, class A, class B, class First, class Second, int N>
+__device__ __forceinline__ void follow(const A &a, const B &b, First first, Second second,
+                                       float (&sums)[2][N])
 {
+    first(a, sums[0]);
     if constexpr (Recipe == VXP_RECIPE_LOG) {
         float curved[N];
-        sum_both(sums[0], curved);
-        sum(1, taps.first, sums[1]);
+        second(a, curved);
+        first(b, sums[1]);
 #pragma unroll
         for (int i = 0; i < N; i++)
             sums[1][i] += curved[i];
-    } else {
-        sum(0, taps.first, sums[0]);
-        if constexpr (has_b(Recipe))
-            sum(1, taps.second, sums[1]);
+    } else if constexpr (has_b(Recipe)) {
+        second(b, sums[1]);
     }
-}
-
-/* The same with short taps, over the window that window_of(field) returns. */
-template <vxp_recipe Recipe, int N, class WindowOf>
-__device__ __forceinline__ void follow_short(const ShortAxis &taps, float (&sums)[2][N],
-                                             WindowOf window_of)
-{
-    follow<Recipe>(
-        taps, sums,
-        [&](int field, const ShortTaps &set, float(&result)[N]) {
-            convolve(set, window_of(field), result);
-        },
-        [&](float(&first)[N], float(&second)[N]) {
-            convolve_both(taps, window_of(0), first, second);
-        });
 }
 
 /* Calls launch(recipe) with the recipe as a constant. */
@@ -278,15 +171,15 @@ inline vxp_status lower_flag(Engine &engine, HoleFlag &holes)
 /* Whether pass_over_planes() suits the job's shape and taps. */
 bool planes_suit(const vxp_filtering &job);
 
-/* The passes along x and y in one, from float32 or uint16 voxels. */
+/* The passes along x and y in one, from float32, uint16 or uint8 voxels. */
 vxp_status pass_over_planes(Engine &engine, const vxp_filtering &job, Target to, HoleFlag holes);
 
 /* The pass along x for taps of any length, from packed float32 voxels. */
 vxp_status pass_along_rows(Engine &engine, const vxp_filtering &job, Target to, HoleFlag holes);
 
-/* A pass along y or z. */
+/* A pass along y or z. The last may be given `segments` to fill, and others null. */
 vxp_status pass_along(Engine &engine, vxp_recipe recipe, vxp_axis_taps taps, const Lines &lines,
-                      Fields from, Target to);
+                      Fields from, Target to, vxp_segments *segments);
 
 } // namespace vxp::gpu::filters
 

@@ -1,10 +1,10 @@
 /* A filter's pass along one axis, with no shared memory.
  *
  * A thread slides along a piece of a line, 8 sums at a time. Along y and z, neighbouring threads
- * take neighbouring lines, so their loads coalesce. With taps that reach up to 16 voxels, the whole
+ * take neighbouring lines, so their loads coalesce. With taps that reach up to 20 voxels, the whole
  * window stays in registers, and a piece reads each voxel once. Longer taps read theirs again for
  * every 8 sums, but those share each read. */
-#include "cuda/filter/filter.cuh"
+#include "cuda/filter/short_taps.cuh"
 
 namespace vxp::gpu::filters
 {
@@ -12,20 +12,23 @@ namespace
 {
 
 constexpr int step = 8; /* the sums that a thread makes at a time */
+constexpr int short_threads = 128;
 
 /* Longer pieces read less halo, as long as they leave enough threads to fill the card. */
 constexpr int64_t wanted_fields = 1 << 19; /* threads, times the fields of each */
 constexpr int64_t shortest_piece = 4 * step;
+static_assert(VXP_SEGMENT_LENGTH == 2 * step);
 
 /* A thread's piece of a line: the voxels from `first` up to `end`. */
 struct Piece {
-    int64_t origin; /* the index of the line's first voxel */
+    int64_t outer, inner; /* where the line lies, on the axes before and after its own */
+    int64_t origin;       /* the index of its first voxel */
     int64_t first, end;
 };
 
-dim3 grid_of_pieces(const Lines &lines, int64_t size)
+dim3 grid_of_pieces(const Lines &lines, int64_t size, int block_threads = threads)
 {
-    return grid_of_threads(lines.count * vxp_divide_up(lines.length, size), threads);
+    return grid_of_threads(lines.count * vxp_divide_up(lines.length, size), block_threads);
 }
 
 /* Neighbouring threads take neighbouring lines. False for a thread that is left over. */
@@ -34,7 +37,9 @@ __device__ bool take_piece(const Lines &lines, int64_t size, Piece &piece)
     const int64_t pieces = vxp_divide_up(lines.length, size);
     const int64_t id = global_id();
     const int64_t row = id / lines.stride;
-    piece.origin = row / pieces * lines.length * lines.stride + id % lines.stride;
+    piece.outer = row / pieces;
+    piece.inner = id % lines.stride;
+    piece.origin = piece.outer * lines.length * lines.stride + piece.inner;
     piece.first = row % pieces * size;
     piece.end = vxp_min(piece.first + size, lines.length);
     return id < lines.count * pieces && (lines.holes == nullptr || *lines.holes == 0);
@@ -46,50 +51,77 @@ __device__ int64_t mirrored(const Lines &lines, const Piece &piece, int64_t at)
     return piece.origin + vxp_mirror_once(at, lines.length) * lines.stride;
 }
 
-/* Moves the windows on by a step, and fills their ends with the voxels from `at` on. */
-template <vxp_recipe Recipe, int Size>
-__device__ __forceinline__ void slide(float (&windows)[2][Size], Fields from, const Lines &lines,
-                                      const Piece &piece, int64_t at)
-{
-    int64_t indices[step];
-    if (at >= 0 && at + step <= lines.length) {
+/* A thread's window on one field of its line, which reaches Reach voxels past a step. */
+template <int Reach>
+struct Window {
+    float voxels[step + 2 * Reach];
+    float next[step]; /* on their way, while the sums are made */
+
+    /* Reads the voxels from `at` on, which counts from the piece's first. */
+    template <int N>
+    static __device__ __forceinline__ void read(const float *piece, int64_t stride, Span line,
+                                                int at, float *to)
+    {
+        if (at >= line.first && at + N <= line.end) {
+            const float *from = piece + at * stride;
 #pragma unroll
-        for (int i = 0; i < step; i++)
-            indices[i] = i == 0 ? piece.origin + at * lines.stride : indices[i - 1] + lines.stride;
-    } else {
+            for (int i = 0; i < N; i++, from += stride)
+                to[i] = *from;
+        } else {
 #pragma unroll
-        for (int i = 0; i < step; i++)
-            indices[i] = mirrored(lines, piece, at + i);
+            for (int i = 0; i < N; i++)
+                to[i] = piece[line.mirror(at + i) * stride];
+        }
     }
-#pragma unroll
-    for (int field = 0; field <= int(has_b(Recipe)); field++) {
-#pragma unroll
-        for (int i = 0; i < Size - step; i++)
-            windows[field][i] = windows[field][i + step];
-#pragma unroll
-        for (int i = 0; i < step; i++)
-            windows[field][Size - step + i] = (field == 0 ? from.a : from.b)[indices[i]];
+
+    __device__ __forceinline__ void start(const float *piece, int64_t stride, Span line)
+    {
+        read<2 * Reach>(piece, stride, line, -Reach, voxels + step);
+        read<step>(piece, stride, line, Reach, next);
     }
-}
+
+    /* Moves on to the step from `at` on. */
+    __device__ __forceinline__ void slide(const float *piece, int64_t stride, Span line, int at,
+                                          bool is_last)
+    {
+#pragma unroll
+        for (int i = 0; i < step + 2 * Reach; i++)
+            voxels[i] = i < 2 * Reach ? voxels[i + step] : next[i - 2 * Reach];
+        if (!is_last)
+            read<step>(piece, stride, line, at + step + Reach, next);
+    }
+};
 
 template <vxp_recipe Recipe, int Reach>
-__global__ void __launch_bounds__(threads, 2)
+__global__ void __launch_bounds__(short_threads, Reach <= 13 ? 4 : 3)
     filter_short(const Lines lines, int64_t size, const ShortAxis taps, Fields from, Target to)
 {
     Piece piece;
     if (!take_piece(lines, size, piece))
         return;
-    float windows[2][step + 2 * Reach] = {};
-#pragma unroll
-    for (int offset = -Reach; offset < Reach; offset += step)
-        slide<Recipe>(windows, from, lines, piece, piece.first + offset);
-    for (int64_t at = piece.first; at < piece.end; at += step) {
-        slide<Recipe>(windows, from, lines, piece, at + Reach);
+    const int64_t first = piece.origin + piece.first * lines.stride;
+    const int count = int(piece.end - piece.first);
+    const Span line = Span::around(piece.first, lines.length);
+    Window<first_reach(Recipe, Reach)> a;
+    Window<Reach> b;
+    a.start(from.a + first, lines.stride, line);
+    if constexpr (has_b(Recipe))
+        b.start(from.b + first, lines.stride, line);
+    float extreme = 0;
+    for (int at = 0; at < count; at += step) {
+        const bool is_last = at + step >= count;
+        a.slide(from.a + first, lines.stride, line, at, is_last);
+        if constexpr (has_b(Recipe))
+            b.slide(from.b + first, lines.stride, line, at, is_last);
         float sums[2][step];
-        follow_short<Recipe>(
-            taps, sums, [&](int field) -> auto & { return windows[field]; });
-        to.store<Recipe>(piece.origin + at * lines.stride, lines.stride,
-                         int(vxp_min(step, piece.end - at)), sums);
+        follow_short<Recipe, Reach>(taps, a.voxels, b.voxels, sums);
+        to.store<Recipe>(first + at * lines.stride, lines.stride, count - at, sums);
+        if (to.segments.extremes == nullptr)
+            continue;
+        const bool starts = at % VXP_SEGMENT_LENGTH == 0;
+        extreme = to.segments.extreme(starts ? sums[0][0] : extreme, sums[0]);
+        if (!starts || is_last)
+            *to.segments.at(piece.outer, piece.first + at, piece.inner) = extreme;
     }
 }
 
@@ -130,15 +162,15 @@ __global__ void __launch_bounds__(threads)
     if (!take_piece(lines, step, piece))
         return;
     float sums[2][step];
-    const auto sum = [&](int field, const vxp_taps &set, float(&result)[step]) {
-        const float *data = field == 0 ? from.a : from.b;
-        const auto read = [&](int at) { return data[mirrored(lines, piece, piece.first + at)]; };
-        convolve_long(set, read, result);
+    const auto with = [&](const vxp_taps set) {
+        return [&, set](const float *field, float(&result)[step]) {
+            const auto read = [&](int at) {
+                return field[mirrored(lines, piece, piece.first + at)];
+            };
+            convolve_long(set, read, result);
+        };
     };
-    follow<Recipe>(taps, sums, sum, [&](float(&first)[step], float(&second)[step]) {
-        sum(0, taps.first, first);
-        sum(0, taps.second, second);
-    });
+    follow<Recipe>(from.a, from.b, with(taps.first), with(taps.second), sums);
     to.store<Recipe>(piece.origin + piece.first * lines.stride, lines.stride,
                      int(piece.end - piece.first), sums);
 }
@@ -183,17 +215,17 @@ vxp_status upload(Engine &engine, vxp_axis_taps &taps)
     return VXP_OK;
 }
 
-template <int Reach>
-vxp_status short_pass(Engine &engine, vxp_recipe recipe, const ShortAxis &taps, const Lines &lines,
-                      Fields from, Target to)
+vxp_status short_pass(Engine &engine, vxp_recipe recipe, const vxp_axis_taps &taps,
+                      const Lines &lines, Fields from, Target to)
 {
     const int64_t wanted_threads =
         recipe == VXP_RECIPE_GAUSSIAN ? wanted_fields : wanted_fields / 2;
-    const int64_t size =
-        vxp_max(lines.count * lines.length / wanted_threads / step * step, shortest_piece);
-    with_recipe(recipe, [&](auto constant) {
-        filter_short<constant, Reach><<<grid_of_pieces(lines, size), threads, 0, engine.queue()>>>(
-            lines, size, taps, from, to);
+    const int64_t segments = lines.count * lines.length / wanted_threads / VXP_SEGMENT_LENGTH;
+    const int64_t size = vxp_max(segments * VXP_SEGMENT_LENGTH, shortest_piece);
+    const dim3 grid = grid_of_pieces(lines, size, short_threads);
+    with_short_taps(recipe, reach_for(recipe, taps), [&](auto constant, auto reach) {
+        filter_short<constant, reach>
+            <<<grid, short_threads, 0, engine.queue()>>>(lines, size, shorten(taps), from, to);
     });
     return engine.launched("filtering along an axis");
 }
@@ -214,12 +246,12 @@ vxp_status pass_along_rows(Engine &engine, const vxp_filtering &job, Target to, 
 }
 
 vxp_status pass_along(Engine &engine, vxp_recipe recipe, vxp_axis_taps taps, const Lines &lines,
-                      Fields from, Target to)
+                      Fields from, Target to, vxp_segments *segments)
 {
-    if (taps.second.radius <= small_reach)
-        return short_pass<small_reach>(engine, recipe, shorten(taps), lines, from, to);
-    if (taps.second.radius <= short_reach)
-        return short_pass<short_reach>(engine, recipe, shorten(taps), lines, from, to);
+    if (reach_for(recipe, taps) <= short_reach) {
+        VXP_TRY(to.segments.open(engine, segments, lines.count, lines.length, lines.stride));
+        return short_pass(engine, recipe, taps, lines, from, to);
+    }
     VXP_TRY(upload(engine, taps));
     with_recipe(recipe, [&](auto constant) {
         filter_long<constant>

@@ -4,23 +4,27 @@
  * through the pass along x into a ring of rows in shared memory, which the pass along y then reads.
  * So rows are not filtered again as halo, except at the strip's ends. The next tile is fetched into
  * registers meanwhile. A thread makes 16 neighbouring sums from one window in registers, and the
- * taps are kernel parameters, so the inner loops load nothing. */
-#include <voxpeak/cuda/march.cuh>
+ * taps are kernel parameters, so the inner loops load nothing.
+ *
+ * The kernel is bound by the instructions that it issues, so all but the sums is kept short. In
+ * particular it has no code for edges: a tile is mirrored by the addresses that it is read from. */
+#include <voxpeak/cuda/run.cuh>
 
-#include "cuda/filter/filter.cuh"
+#include "cuda/filter/short_taps.cuh"
 
 namespace vxp::gpu::filters
 {
 namespace
 {
 
-/* Few threads with many sums each spend least on addresses and on testing the taps' reach. */
+/* Few threads with many sums each spend least on addresses. */
 constexpr int block_threads = 128;
-constexpr int width = 64;    /* of a strip */
-constexpr int step = 32;     /* rows of a tile */
-constexpr int run_size = 16; /* the sums that a thread makes at a time */
+constexpr int width = 64;                    /* of a strip */
+constexpr int step = 32;                     /* rows of a tile */
+constexpr int run_size = VXP_SEGMENT_LENGTH; /* the sums that a thread makes at a time */
 static_assert(block_threads * run_size == step * width);
 constexpr int least_side = 8; /* a smaller plane would leave nearly all of a tile empty */
+constexpr int load_size = 4;  /* voxels */
 
 /* Longer strips read less halo, as long as they leave enough blocks to fill the card. */
 constexpr int64_t wanted_blocks = 4096;
@@ -29,18 +33,20 @@ constexpr int longest_strip = 4096;
 
 struct Planes {
     vxp_rows voxels;
+    int size;        /* of an element, which is float32 or else unsigned */
+    bool is_aligned; /* for loads of load_size */
     vxp_int3 shape;
     int height; /* of a whole strip */
     int64_t strips_x, strips_y, strips;
     ShortAxis y, x;
 };
 
-/* Rows count from `top`, so those of the halo above are negative. */
+/* Rows and columns count from `top` and `left`, so those of the halo before them are negative. */
 struct Strip {
     int64_t plane, top, left;
-    const char *voxels; /* of the plane */
+    const char *corner;
     int height;
-    int first_row, end_row; /* those that the taps reach and that lie inside the plane */
+    Span rows, columns; /* of the plane */
 };
 
 __device__ Strip take_strip(const Planes &job)
@@ -51,62 +57,184 @@ __device__ Strip take_strip(const Planes &job)
     strip.plane = block / job.strips_x / job.strips_y;
     strip.top = block / job.strips_x % job.strips_y * job.height;
     strip.left = block % job.strips_x * width;
-    strip.voxels = vxp_row(&job.voxels, strip.plane / job.shape.z, strip.plane % job.shape.z, 0);
+    strip.corner =
+        vxp_row(&job.voxels, strip.plane / job.shape.z, strip.plane % job.shape.z, strip.top) +
+        strip.left * job.size;
     strip.height = int(vxp_min(job.shape.y - strip.top, job.height));
-    strip.first_row = strip.top == 0 ? 0 : -job.y.second.radius;
-    strip.end_row = int(vxp_min(job.shape.y - strip.top, job.height + job.y.second.radius));
+    strip.rows = Span::around(strip.top, job.shape.y);
+    strip.columns = Span::around(strip.left, job.shape.x);
     return strip;
 }
 
-/* A block's shared memory, of at most 48 KiB, and the phases of a step. A step takes in the rows
- * from `start` on, and gives out those that start Reach rows higher. */
+/* A thread's share of a tile, on its way from global to shared memory. */
+template <int Reach>
+class Tile
+{
+public:
+    static constexpr int halo = (Reach + load_size - 1) / load_size * load_size;
+    static constexpr int columns = width + 2 * halo;
+    /* An odd number of 16-byte words, so that 8 rows use different banks. */
+    static constexpr int pitch = columns + load_size;
+
+    __device__ explicit Tile(const Strip &strip)
+    {
+#pragma unroll
+        for (int k = 0; k < loads; k++) {
+            const int first = strip.columns.mirror(column(k) - halo);
+            const int last = strip.columns.mirror(column(k) - halo + load_size - 1);
+            firsts_[k] = min(first, last);
+            reversed_ |= unsigned(last < first) << k;
+        }
+    }
+
+    /* Starts to read those rows from `start` on that the strip needs. */
+    __device__ __forceinline__ void fetch(const Planes &job, const Strip &strip, int start)
+    {
+        if (job.size == 4)
+            fetch_as<uint32_t>(job, strip, start);
+        else if (job.size == 2)
+            fetch_as<uint16_t>(job, strip, start);
+        else
+            fetch_as<uint8_t>(job, strip, start);
+    }
+
+    /* Writes vxp_filter_start() of each voxel, and returns whether one is a hole. */
+    __device__ __forceinline__ bool store(const Planes &job, float (&to)[step][pitch]) const
+    {
+        const unsigned reversed = job.is_aligned ? reversed_ : 0;
+        bool met_hole = false;
+        if (job.size == 4)
+            store_with(to, reversed, [&](const Words &words, int i) {
+                const float voxel = __uint_as_float(words[i]);
+                met_hole |= !(fabsf(voxel) <= FLT_MAX);
+                return voxel;
+            });
+        else if (!job.is_aligned)
+            store_with(to, 0, [](const Words &words, int i) { return float(words[i]); });
+        else if (job.size == 2)
+            store_with(to, reversed, [](const Words &words, int i) {
+                return float(uint16_t(words[i / 2] >> (i % 2 * 16)));
+            });
+        else
+            store_with(to, reversed,
+                       [](const Words &words, int i) { return float(uint8_t(words[0] >> i * 8)); });
+        return met_hole;
+    }
+
+private:
+    using Words = run<uint32_t, load_size>;
+    static constexpr int across = 8; /* threads that share a row */
+    static constexpr int down = block_threads / across;
+    static constexpr int rows = step / down;
+    static constexpr int loads = (columns / load_size + across - 1) / across; /* in each row */
+
+    static __device__ int row(int j)
+    {
+        return int(threadIdx.x / across) + j * down;
+    }
+    static __device__ int column(int k)
+    {
+        return int(threadIdx.x % across + k * across) * load_size;
+    }
+
+    template <class T, class Load>
+    __device__ __forceinline__ void fetch_with(const Planes &job, const Strip &strip, int start,
+                                               Load load)
+    {
+#pragma unroll
+        for (int j = 0; j < rows; j++) {
+            const int y = start + row(j);
+            if (y < -Reach || y >= strip.height + Reach)
+                continue;
+            const char *line = strip.corner + strip.rows.mirror(y) * job.voxels.y_stride;
+#pragma unroll
+            for (int k = 0; k < loads; k++)
+                if (column(k) < columns)
+                    load(reinterpret_cast<const T *>(line), k, words_[j][k]);
+        }
+    }
+
+    /* Aligned elements stay packed, and others take a word each. */
+    template <class T>
+    __device__ __forceinline__ void fetch_as(const Planes &job, const Strip &strip, int start)
+    {
+        if (job.is_aligned)
+            fetch_with<T>(job, strip, start, [&](const T *line, int k, Words &words) {
+                const auto loaded = load_aligned_run<sizeof(T)>(
+                    reinterpret_cast<const uint32_t *>(line + firsts_[k]));
+#pragma unroll
+                for (int i = 0; i < int(sizeof(T)); i++)
+                    words.at[i] = loaded[i];
+            });
+        else
+            fetch_with<T>(job, strip, start, [&](const T *line, int k, Words &words) {
+#pragma unroll
+                for (int i = 0; i < load_size; i++)
+                    words.at[i] = line[strip.columns.mirror(column(k) - halo + i)];
+            });
+    }
+
+    template <class Voxel>
+    __device__ __forceinline__ void store_with(float (&to)[step][pitch], unsigned reversed,
+                                               Voxel voxel) const
+    {
+#pragma unroll
+        for (int k = 0; k < loads; k++) {
+            if (column(k) >= columns)
+                continue;
+#pragma unroll
+            for (int j = 0; j < rows; j++) {
+                float at[load_size];
+#pragma unroll
+                for (int i = 0; i < load_size; i++)
+                    at[i] = vxp_filter_start(voxel(words_[j][k], i));
+                *reinterpret_cast<float4 *>(&to[row(j)][column(k)]) =
+                    (reversed >> k & 1) != 0 ? float4{at[3], at[2], at[1], at[0]}
+                                             : float4{at[0], at[1], at[2], at[3]};
+            }
+        }
+    }
+
+    int firsts_[loads];     /* the columns that aligned loads start at */
+    unsigned reversed_ = 0; /* a bit for each that lies in a mirror image */
+    Words words_[rows][loads] = {};
+};
+
+/* A block's shared memory, and the phases of a step. A step takes in the rows from `start` on, and
+ * gives out those that start Reach rows higher. */
 template <vxp_recipe Recipe, int Reach>
 struct Stage {
+    using Tile = filters::Tile<Reach>;
     static constexpr int fields = has_b(Recipe) ? 2 : 1;
-    static constexpr int columns = width + 2 * Reach;
-    static constexpr int ring_rows = step + 2 * Reach;
+    static constexpr int ring_rows = (step + 2 * Reach + run_size - 1) / run_size * run_size;
 
-    /* Each pitch is an odd number of 16-byte words, so that 8 rows use different banks. */
-    alignas(16) float voxels[step][columns + 4];
-    alignas(16) float ring[fields][ring_rows][width + 4];
+    alignas(16) float voxels[step][Tile::pitch];
+    alignas(16) float ring[fields][ring_rows][width + load_size];
 
     static __device__ int slot(int row) { return int(unsigned(row + Reach) % ring_rows); }
-
-    __device__ __forceinline__ void mirror_columns(const Planes &job, const Strip &strip)
-    {
-        const int end = int(vxp_min(Reach + job.shape.x - strip.left, columns));
-        if (strip.left != 0 && end == columns)
-            return;
-        const int k = int(threadIdx.x % Reach);
-#pragma unroll 1
-        for (int row = int(threadIdx.x / Reach); row < step && k < job.x.second.radius;
-             row += block_threads / Reach) {
-            if (strip.left == 0)
-                voxels[row][Reach - 1 - k] = voxels[row][Reach + k];
-            if (end + k < columns)
-                voxels[row][end + k] = voxels[row][end - 1 - k];
-        }
-        __syncthreads();
-    }
 
     __device__ __forceinline__ void pass_along_x(const Planes &job, const Strip &strip, int start)
     {
         constexpr unsigned runs = width / run_size;
         const int x = int(threadIdx.x / 8 % runs) * run_size;
         const int row = start + int(threadIdx.x / (8 * runs) * 8 + threadIdx.x % 8);
-        if (row < strip.first_row || row >= strip.end_row)
+        if (row < -Reach || row >= strip.height + Reach)
             return;
         const auto read = [&] {
-            return load_aligned_run<run_size + 2 * Reach>(&voxels[row - start][x]);
+            return load_aligned_run<run_size + 2 * Tile::halo>(&voxels[row - start][x]);
         };
-        run<float, run_size> sums[fields];
-        const auto keep = [&](int field, const run<float, run_size> &made) {
-            *reinterpret_cast<run<float, run_size> *>(&ring[field][slot(row)][x]) = made;
+        run<float, run_size> sums;
+        const auto keep = [&](int field) {
+            *reinterpret_cast<run<float, run_size> *>(&ring[field][slot(row)][x]) = sums;
         };
         if constexpr (Recipe == VXP_RECIPE_DOG || Recipe == VXP_RECIPE_LOG) {
-            convolve_both(job.x, read().at, sums[0].at, sums[1].at);
-            keep(0, sums[0]);
-            keep(1, sums[1]);
+            const auto window = read();
+            run<float, run_size> second;
+            convolve<Reach>(job.x.second, window.at, second.at);
+            convolve<first_reach(Recipe, Reach)>(job.x.first, window.at, sums.at);
+            keep(0);
+            sums = second;
+            keep(1);
         } else {
             /* A mean's two fields have the same taps, and do not both fit in the registers. */
 #pragma unroll 1
@@ -115,29 +243,10 @@ struct Stage {
 #pragma unroll
                 for (float &voxel : window.at)
                     voxel = start_field<Recipe>(field, voxel);
-                convolve(job.x.first, window.at, sums[0].at);
-                keep(field, sums[0]);
+                convolve<Reach>(job.x.first, window.at, sums.at);
+                keep(field);
             }
         }
-    }
-
-    __device__ __forceinline__ void mirror_rows(const Planes &job, const Strip &strip, int start)
-    {
-        const int radius = job.y.second.radius;
-        const int first = max(start, -radius);
-        const int end = min(start + step, strip.height + radius);
-        if (first >= strip.first_row && end <= strip.end_row)
-            return;
-        const int x = int(threadIdx.x % width);
-#pragma unroll 1
-        for (int row = first + int(threadIdx.x / width); row < end; row += block_threads / width) {
-            if (row >= strip.first_row && row < strip.end_row)
-                continue;
-            const int image = row < 0 ? -1 - row : 2 * strip.end_row - 1 - row;
-            for (int field = 0; field < fields; field++)
-                ring[field][slot(row)][x] = ring[field][slot(image)][x];
-        }
-        __syncthreads();
     }
 
     __device__ __forceinline__ void pass_along_y(const Planes &job, const Strip &strip, int first,
@@ -145,87 +254,92 @@ struct Stage {
     {
         const int y = first + int(threadIdx.x / width) * run_size;
         const int x = int(threadIdx.x % width);
-        if (y < 0 || y >= strip.height || strip.left + x >= job.shape.x)
+        if (y < 0 || y >= strip.height || x >= strip.columns.end)
             return;
-        float windows[2][run_size + 2 * Reach];
-        float sums[2][run_size];
-        follow_short<Recipe>(
-            job.y, sums, [&](int field) -> auto & {
+        float windows[fields][run_size + 2 * Reach];
         /* The ring wraps only between runs. */
 #pragma unroll
-                for (int i = 0; i < run_size + 2 * Reach; i++)
-                    windows[field][i] =
-                        ring[field][slot(y - Reach + i / run_size * run_size) + i % run_size][x];
-                return windows[field];
-            });
-        const int64_t row = strip.plane * job.shape.y + strip.top + y;
-        to.store<Recipe>(row * job.shape.x + strip.left + x, job.shape.x, strip.height - y, sums);
+        for (int field = 0; field < fields; field++)
+#pragma unroll
+            for (int i = 0; i < run_size + 2 * Reach; i++)
+                windows[field][i] =
+                    ring[field][slot(y - Reach + i / run_size * run_size) + i % run_size][x];
+        float sums[2][run_size];
+        follow_short<Recipe, Reach>(job.y, windows[0], windows[fields - 1], sums);
+        const int64_t row = strip.top + y, column = strip.left + x;
+        to.store<Recipe>((strip.plane * job.shape.y + row) * job.shape.x + column, job.shape.x,
+                         strip.height - y, sums);
+        if (to.segments.extremes != nullptr)
+            *to.segments.at(strip.plane, row, column) = to.segments.extreme(sums[0][0], sums[0]);
     }
 };
 
-template <vxp_recipe Recipe, int Reach, class T>
-__global__ void __launch_bounds__(block_threads, 4)
+template <vxp_recipe Recipe, int Reach>
+__global__ void __launch_bounds__(block_threads, Reach <= 16 ? 4 : 3)
     filter_planes(const Planes job, Target to, HoleFlag holes)
 {
-    using Stage = Stage<Recipe, Reach>;
-    __shared__ Stage stage;
-    __builtin_assume(blockDim.x == block_threads && blockDim.y == 1 && blockDim.z == 1);
+    extern __shared__ float4 shared[];
+    auto &stage = *reinterpret_cast<Stage<Recipe, Reach> *>(shared);
+    __builtin_assume(threadIdx.x < block_threads);
     if (block_id() >= job.strips)
         return;
     const Strip strip = take_strip(job);
-    /* It reads only rows of the plane: their mirror images are cheaper to make afterwards. */
-    const char *first_row = strip.voxels + (strip.top + strip.first_row) * job.voxels.y_stride;
-    marching_tile<T, step, Stage::columns + 4, block_threads> tile(
-        {reinterpret_cast<const T *>(first_row),
-         {1, strip.end_row - strip.first_row, job.shape.x},
-         0,
-         job.voxels.y_stride},
-        Reach - step - strip.first_row, strip.left - Reach);
-    tile.fetch(0);
-    for (int start = Reach - step; start < strip.height + Reach; start += step) {
-        bool met_hole = false;
-        tile.store(stage.voxels[0], 0.0F, [&](T voxel) {
-            met_hole |= !(fabsf(float(voxel)) <= FLT_MAX);
-            return vxp_filter_start(float(voxel));
-        });
-        tile.move(step);
-        tile.fetch(0);
+    constexpr int first_start = Reach - (2 * Reach + step - 1) / step * step;
+    Tile<Reach> tile(strip);
+    /* The first round only fetches, which spares a second copy of that code. */
+    for (int start = first_start - step; start < strip.height + Reach; start += step) {
+        const bool met_hole = start >= first_start && tile.store(job, stage.voxels);
+        tile.fetch(job, strip, start + step);
+        if (start < first_start)
+            continue;
         if (__syncthreads_or(met_hole && Recipe != VXP_RECIPE_MEAN)) {
             if (threadIdx.x == 0)
                 holes.raise();
             return;
         }
-        stage.mirror_columns(job, strip);
         stage.pass_along_x(job, strip, start);
         __syncthreads();
-        stage.mirror_rows(job, strip, start);
         stage.pass_along_y(job, strip, start - Reach, to);
     }
 }
 
 template <vxp_recipe Recipe, int Reach>
-void launch(Engine &engine, vxp_type type, const Planes &planes, Target to, HoleFlag holes)
+void launch(Engine &engine, const Planes &planes, Target to, HoleFlag holes)
 {
-    auto kernel = filter_planes<Recipe, Reach, float>;
-    if constexpr (Recipe != VXP_RECIPE_MEAN)
-        kernel = type == VXP_U16 ? filter_planes<Recipe, Reach, uint16_t> : kernel;
-    kernel<<<grid_for(planes.strips), block_threads, 0, engine.queue()>>>(planes, to, holes);
+    const auto kernel = filter_planes<Recipe, Reach>;
+    constexpr int bytes = sizeof(Stage<Recipe, Reach>);
+    static_assert(bytes <= 64 * 1024, "which the oldest cards have");
+    if (bytes > 48 * 1024) /* a failure shows at the launch */
+        (void)cudaFuncSetAttribute(kernel, cudaFuncAttributeMaxDynamicSharedMemorySize, bytes);
+    kernel<<<grid_for(planes.strips), block_threads, bytes, engine.queue()>>>(planes, to, holes);
 }
 
 Planes cut_into_strips(const vxp_filtering &job)
 {
+    const int size = vxp_format_of(job.type).size;
+    const vxp_rows &rows = job.voxels;
+    const int64_t offsets = reinterpret_cast<intptr_t>(rows.data) | rows.item_stride |
+                            rows.z_stride | rows.y_stride | job.shape.x * size;
     const int64_t strips_x = vxp_divide_up(job.shape.x, width);
     const int64_t columns = job.items * job.shape.z * strips_x;
     const int64_t units = vxp_divide_up(columns * job.shape.y, wanted_blocks * strip_unit);
     const int height = int(vxp_min(units * strip_unit, longest_strip));
     const int64_t strips_y = vxp_divide_up(job.shape.y, height);
-    return {job.voxels, job.shape,          height,         strips_x,
-            strips_y,   columns * strips_y, shorten(job.y), shorten(job.x)};
+    return {rows,
+            size,
+            offsets % (load_size * size) == 0,
+            job.shape,
+            height,
+            strips_x,
+            strips_y,
+            columns * strips_y,
+            shorten(job.y),
+            shorten(job.x)};
 }
 
 int reach_in_plane(const vxp_filtering &job)
 {
-    return int(vxp_max(job.y.second.radius, job.x.second.radius));
+    return std::max(reach_for(job.recipe, job.y), reach_for(job.recipe, job.x));
 }
 
 } // namespace
@@ -238,11 +352,8 @@ bool planes_suit(const vxp_filtering &job)
 vxp_status pass_over_planes(Engine &engine, const vxp_filtering &job, Target to, HoleFlag holes)
 {
     const Planes planes = cut_into_strips(job);
-    with_recipe(job.recipe, [&](auto recipe) {
-        if (reach_in_plane(job) <= small_reach)
-            launch<recipe, small_reach>(engine, job.type, planes, to, holes);
-        else
-            launch<recipe, short_reach>(engine, job.type, planes, to, holes);
+    with_short_taps(job.recipe, reach_in_plane(job), [&](auto recipe, auto reach) {
+        launch<recipe, reach>(engine, planes, to, holes);
     });
     return engine.launched("filtering planes");
 }

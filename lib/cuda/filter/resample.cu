@@ -1,12 +1,9 @@
 /* A wide filter's passes on the GPU, and its holes.
  *
- * A thread takes a piece of a line from end to end. It keeps twelve sums or eleven differences in
- * registers, whatever the grid's step, so each input is read once. All threads are in one phase,
- * and so never diverge and share each weight. Along z and y, neighbouring threads take neighbouring
- * lines, whose loads and stores coalesce. Along x, a warp turns its 32 pieces round in shared
- * memory, a square at a time. */
-#include "cuda/filter/filter.cuh"
-#include "shared/resampling.h"
+ * A thread takes a piece of a line from end to end (resampler.cuh). Along z and y, neighbouring
+ * threads take neighbouring lines, whose loads and stores coalesce. Along x, a warp turns its 32
+ * pieces round in shared memory, a square at a time. */
+#include "cuda/filter/resampler.cuh"
 
 namespace vxp::gpu
 {
@@ -15,120 +12,13 @@ namespace filters
 namespace
 {
 
-constexpr int taps = VXP_RESAMPLING_TAPS;
 constexpr int block_threads = 128;
 constexpr int block_warps = block_threads / warp_size;
 constexpr int lines_per_thread = 2; /* along z and y, where they share the weights' loads */
-constexpr int rows_ahead = 8;       /* whose loads are under way while as many are summed */
+constexpr int most_step = 5;        /* with kernels of its own; along x, only the least has */
+constexpr int least_step = 2;
+static_assert(most_step <= short_period);
 constexpr int64_t wanted_threads = 1 << 19;
-
-/* A pass, with its weights in device memory. */
-struct Pass : vxp_resampling {
-    vxp_pieces cut;
-    int64_t length, stride; /* of the input, along the axis */
-    HoleFlag holes;         /* null unless they are asked for */
-
-    __device__ void load_weights(vxp_phase phase, float (&row)[taps]) const
-    {
-        const float4 *from = reinterpret_cast<const float4 *>(weights + phase.in_period * taps);
-#pragma unroll
-        for (int i = 0; i < taps / 4; i++) {
-            const float4 four = __ldg(from + i);
-            row[4 * i] = four.x;
-            row[4 * i + 1] = four.y;
-            row[4 * i + 2] = four.z;
-            row[4 * i + 3] = four.w;
-        }
-    }
-};
-
-template <int Size, int Lines>
-__device__ __forceinline__ void shift_in(float (&window)[Size][Lines], int line, float newest)
-{
-#pragma unroll
-    for (int i = 0; i < Size; i++)
-        window[i][line] = i + 1 < Size ? window[i + 1][line] : newest;
-}
-
-/* Each of the two takes the next input of some pieces, and calls emit(outputs) for those that it
- * completes. */
-template <int Lines>
-struct Decimator {
-    vxp_phase phase;
-    int starting = taps - 1; /* the intervals that give no sample */
-    bool met_hole = false;
-    float sums[taps][Lines] = {}, anchors[VXP_RESAMPLING_REACH][Lines] = {}, last[Lines] = {};
-
-    template <class T, class Emit>
-    __device__ __forceinline__ void take(const Pass &pass, const T (&inputs)[Lines], Emit emit)
-    {
-        float weights[taps];
-        pass.load_weights(phase, weights);
-#pragma unroll
-        for (int line = 0; line < Lines; line++) {
-            const float voxel = float(inputs[line]);
-            float input = vxp_filter_start(voxel);
-            if constexpr (std::is_same_v<T, float>) {
-                met_hole |= vxp_is_hole(voxel);
-                input = vxp_resampling_start(voxel, pass.reads_weights);
-            }
-#pragma unroll
-            for (int tap = 0; tap < taps; tap++)
-                sums[tap][line] =
-                    vxp_add_difference(sums[tap][line], weights[tap], input - last[line]);
-            last[line] = input;
-        }
-        if (!vxp_advance(pass.grid, &phase))
-            return;
-        float outputs[Lines];
-#pragma unroll
-        for (int line = 0; line < Lines; line++) {
-            outputs[line] = anchors[0][line] + sums[0][line];
-            shift_in(sums, line, 0);
-            shift_in(anchors, line, last[line]);
-        }
-        if (starting > 0)
-            starting--;
-        else
-            emit(outputs);
-    }
-};
-
-template <int Lines>
-struct Interpolator {
-    vxp_phase phase;
-    int starting = taps - 1; /* the samples that give no voxel */
-    static constexpr bool met_hole = false;
-    float differences[taps - 1][Lines] = {}, anchors[VXP_RESAMPLING_REACH + 1][Lines] = {};
-
-    template <class Emit>
-    __device__ __forceinline__ void take(const Pass &pass, const float (&inputs)[Lines], Emit emit)
-    {
-#pragma unroll
-        for (int line = 0; line < Lines; line++) {
-            shift_in(differences, line, inputs[line] - anchors[VXP_RESAMPLING_REACH][line]);
-            shift_in(anchors, line, inputs[line]);
-        }
-        if (starting > 0) {
-            starting--;
-            return;
-        }
-#pragma unroll 1
-        do {
-            float weights[taps], outputs[Lines];
-            pass.load_weights(phase, weights);
-#pragma unroll
-            for (int line = 0; line < Lines; line++) {
-                float sum = 0;
-#pragma unroll
-                for (int tap = 0; tap < taps - 1; tap++)
-                    sum = vxp_add_difference(sum, weights[tap], differences[tap][line]);
-                outputs[line] = vxp_filter_finish(VXP_RECIPE_GAUSSIAN, anchors[0][line] + sum, 0);
-            }
-            emit(outputs);
-        } while (!vxp_advance(pass.grid, &phase));
-    }
-};
 
 /* For the types that have no kernel of their own. */
 struct AnyType;
@@ -142,17 +32,21 @@ __device__ __forceinline__ auto load(const Pass &pass, const char *element)
         return __ldg(reinterpret_cast<const T *>(element));
 }
 
-template <template <int> class Sums, class T>
+template <template <int, int> class Sums, int Step, class T>
 __global__ void __launch_bounds__(block_threads, 4) resample_across(const Pass pass)
 {
     constexpr int lines = lines_per_thread;
+    Sums<Step, lines> sums(pass);
+    constexpr bool interpolates = std::is_same_v<decltype(sums), Interpolator<Step, lines>>;
+    /* Their loads are under way while as many are summed. */
+    constexpr int rows_ahead = interpolates ? 4 : (8 + sums.round - 1) / sums.round * sums.round;
     const vxp_pieces &cut = pass.cut;
     const int64_t strips = vxp_divide_up(cut.lines, block_threads * lines);
     const int64_t piece = block_id() / strips;
     if (piece >= cut.count)
         return;
     const char *from[lines];
-    float *to[lines];
+    float *to[lines], *segment[lines], extremes[lines] = {};
 #pragma unroll
     for (int i = 0; i < lines; i++) {
         /* Threads that are left over repeat the last line, and write the same values. */
@@ -160,12 +54,15 @@ __global__ void __launch_bounds__(block_threads, 4) resample_across(const Pass p
             vxp_min((block_id() % strips * lines + i) * block_threads + threadIdx.x, cut.lines - 1);
         from[i] = vxp_line_input(&pass, line);
         to[i] = vxp_line_output(&pass, &cut, line) + piece * cut.outputs * cut.inner;
+        segment[i] = pass.segments.at(line / cut.inner, piece * cut.outputs, line % cut.inner);
     }
     using Input = decltype(load<T>(pass, nullptr));
-    int64_t at = cut.first_input + piece * cut.input_step;
+    const int64_t first = cut.first_input + piece * cut.input_step;
+    const Span span = Span::around(first, pass.length);
+    int at = 0;
     const auto fetch = [&](Input(&rows)[rows_ahead][lines]) {
-        if (at >= 0 && at + rows_ahead <= pass.length) {
-            int64_t offset = at * pass.stride;
+        if (at >= span.first && at + rows_ahead <= span.end) {
+            int64_t offset = (first + at) * pass.stride;
 #pragma unroll
             for (int row = 0; row < rows_ahead; row++, offset += pass.stride)
 #pragma unroll
@@ -176,29 +73,47 @@ __global__ void __launch_bounds__(block_threads, 4) resample_across(const Pass p
             for (int row = 0; row < rows_ahead; row++)
 #pragma unroll
                 for (int i = 0; i < lines; i++)
-                    rows[row][i] = load<T>(pass, from[i] + vxp_mirror_once(at + row, pass.length) *
-                                                               pass.stride);
+                    rows[row][i] =
+                        load<T>(pass, from[i] + (first + span.mirror(at + row)) * pass.stride);
         }
         at += rows_ahead;
     };
-    Sums<lines> sums = {cut.phase};
     Input next[rows_ahead][lines];
     fetch(next);
-    for (int left = int(vxp_min(cut.outputs, pass.to_length - piece * cut.outputs)); left > 0;) {
+    const int count = int(vxp_min(cut.outputs, pass.to_length - piece * cut.outputs));
+    int written = -sums.skipped;
+    const auto note = [&](const float(&outputs)[lines]) {
+        const unsigned place = unsigned(written) % VXP_SEGMENT_LENGTH;
+#pragma unroll
+        for (int i = 0; i < lines; i++)
+            extremes[i] =
+                pass.segments.extreme(place == 1 ? outputs[i] : extremes[i], {outputs[i]});
+        if (place != 0 && written != count)
+            return;
+#pragma unroll
+        for (int i = 0; i < lines; i++) {
+            *segment[i] = extremes[i];
+            segment[i] += cut.inner;
+        }
+    };
+    const auto emit = [&](const float(&outputs)[lines]) {
+        if (unsigned(written++) >= unsigned(count))
+            return;
+#pragma unroll
+        for (int i = 0; i < lines; i++) {
+            *to[i] = outputs[i];
+            to[i] += cut.inner;
+        }
+        if (interpolates && pass.segments.extremes != nullptr)
+            note(outputs);
+    };
+    while (written < count) {
         Input rows[rows_ahead][lines];
         memcpy(rows, next, sizeof rows);
         fetch(next);
 #pragma unroll
         for (int row = 0; row < rows_ahead; row++)
-            sums.take(pass, rows[row], [&](const float(&outputs)[lines]) {
-                if (left-- <= 0)
-                    return;
-#pragma unroll
-                for (int i = 0; i < lines; i++) {
-                    *to[i] = outputs[i];
-                    to[i] += cut.inner;
-                }
-            });
+            sums.take(pass, row, rows[row], emit);
     }
     if (sums.met_hole && pass.holes.on_device != nullptr)
         pass.holes.raise();
@@ -208,8 +123,8 @@ __global__ void __launch_bounds__(block_threads, 4) resample_across(const Pass p
 struct Squares {
     float in[warp_size][warp_size + 1], out[warp_size][warp_size + 1];
     struct alignas(16) {
-        const char *line;
-        int64_t at;
+        const char *first;
+        Span line;
     } from[warp_size];
     struct alignas(16) {
         float *first;
@@ -217,7 +132,7 @@ struct Squares {
     } to[warp_size];
 };
 
-template <template <int> class Sums, class T>
+template <template <int, int> class Sums, int Step, class T>
 __global__ void __launch_bounds__(block_threads) resample_along(const Pass pass)
 {
     __shared__ Squares of_warps[block_warps];
@@ -228,10 +143,13 @@ __global__ void __launch_bounds__(block_threads) resample_along(const Pass pass)
         return;
     const int64_t number = vxp_min(global_id(), cut.lines * cut.count - 1);
     const int64_t line = number / cut.count, piece = number % cut.count;
-    own.from[lane] = {vxp_line_input(&pass, line), cut.first_input + piece * cut.input_step};
+    const int64_t first = cut.first_input + piece * cut.input_step;
+    own.from[lane] = {vxp_line_input(&pass, line) + first * pass.stride,
+                      Span::around(first, pass.length)};
     own.to[lane] = {vxp_line_output(&pass, &cut, line) + piece * cut.outputs,
                     vxp_min(cut.outputs, pass.to_length - piece * cut.outputs)};
-    int written = 0, held = 0;
+    Sums<Step, 1> sums(pass);
+    int written = 0, held = -sums.skipped;
     const auto flush = [&] {
         __syncwarp();
 #pragma unroll 4
@@ -244,45 +162,93 @@ __global__ void __launch_bounds__(block_threads) resample_along(const Pass pass)
         written += held;
         held = 0;
     };
-    Sums<1> sums = {cut.phase};
-    for (int64_t read = 0; written + held < cut.outputs; read += warp_size) {
+    for (int read = 0; written + held < cut.outputs; read += warp_size) {
         __syncwarp();
         float inputs[warp_size];
 #pragma unroll
         for (int row = 0; row < warp_size; row++) {
             const auto from = own.from[row];
-            const int64_t at = vxp_mirror_once(from.at + read + lane, pass.length);
-            inputs[row] = float(load<T>(pass, from.line + at * pass.stride));
+            const int64_t at = from.line.mirror(read + lane);
+            inputs[row] = float(load<T>(pass, from.first + at * int(pass.stride)));
         }
 #pragma unroll
         for (int row = 0; row < warp_size; row++)
             own.in[row][lane] = inputs[row];
         __syncwarp();
-#pragma unroll 2
-        for (int column = 0; column < warp_size; column++)
-            sums.take(pass, {own.in[lane][column]}, [&](const float(&outputs)[1]) {
-                own.out[lane][held++] = outputs[0];
-                if (held == warp_size)
-                    flush();
-            });
+        constexpr int round = 4;
+        static_assert(round % sums.round == 0);
+#pragma unroll 1
+        for (int column = 0; column < warp_size; column += round)
+#pragma unroll
+            for (int i = 0; i < round; i++)
+                sums.take(pass, i, {own.in[lane][column + i]}, [&](const float(&outputs)[1]) {
+                    own.out[lane][max(held++, 0)] = outputs[0];
+                    if (held == warp_size)
+                        flush();
+                });
     }
     flush();
     if (sums.met_hole && pass.holes.on_device != nullptr)
         pass.holes.raise();
 }
 
-template <template <int> class Sums, class T>
-void launch(Engine &engine, const Pass &pass)
+vxp_status upload_weights(Engine &engine, Pass &pass)
 {
-    const vxp_pieces &cut = pass.cut;
-    if (pass.axis == 3) {
-        const dim3 grid = grid_of_threads(cut.lines * cut.count, block_threads);
-        resample_along<Sums, T><<<grid, block_threads, 0, engine.queue()>>>(pass);
+    const int64_t count = int64_t(pass.grid.voxels) * taps;
+    float *weights = nullptr;
+    VXP_TRY(engine.reserve(Scratch::Taps, count, &weights));
+    return transfer(engine, std::exchange(pass.weights, weights), count * sizeof(float), weights);
+}
+
+/* With a kernel for the grid's own step, if that is Step or less. */
+template <template <int, int> class Sums, class T, int Step = most_step>
+vxp_status launch(Engine &engine, Pass &pass)
+{
+    const bool is_along = pass.axis == 3;
+    if constexpr (Step != 0) {
+        if (pass.grid.voxels != Step || pass.grid.samples != 1 || (is_along && Step != least_step))
+            return launch < Sums, T, Step == least_step ? 0 : Step - 1 > (engine, pass);
+        for (int place = 0; place < Step; place++) {
+            const vxp_phase phase =
+                vxp_phase_of(pass.grid, vxp_interval_start(pass.grid, 0) + place);
+            memcpy(&pass.in_interval[place], pass.weights + phase.in_period * taps,
+                   taps * sizeof(float));
+        }
     } else {
-        const int64_t strips = vxp_divide_up(cut.lines, block_threads * lines_per_thread);
-        resample_across<Sums, T>
-            <<<grid_for(strips * cut.count), block_threads, 0, engine.queue()>>>(pass);
+        VXP_TRY(upload_weights(engine, pass));
     }
+    const vxp_pieces &cut = pass.cut;
+    if (!is_along) {
+        const int64_t strips = vxp_divide_up(cut.lines, block_threads * lines_per_thread);
+        resample_across<Sums, Step, T>
+            <<<grid_for(strips * cut.count), block_threads, 0, engine.queue()>>>(pass);
+    } else if constexpr (Step <= least_step) {
+        const dim3 grid = grid_of_threads(cut.lines * cut.count, block_threads);
+        resample_along<Sums, Step, T><<<grid, block_threads, 0, engine.queue()>>>(pass);
+    }
+    return engine.launched("resampling");
+}
+
+vxp_status launch_for_type(Engine &engine, Pass &pass)
+{
+    if (pass.interpolates)
+        return launch<Interpolator, float>(engine, pass);
+    if (pass.type == VXP_F32)
+        return launch<Decimator, float>(engine, pass);
+    if (pass.type == VXP_U16)
+        return launch<Decimator, uint16_t>(engine, pass);
+    return launch<Decimator, AnyType, 0>(engine, pass);
+}
+
+/* Lengthens an interpolation's pieces, so that no two share a segment. */
+void align_with_segments(Pass &pass)
+{
+    const int64_t period = pass.grid.voxels;
+    const int64_t unit = VXP_SEGMENT_LENGTH / vxp_gcd(period, VXP_SEGMENT_LENGTH);
+    const int64_t periods = vxp_divide_up(pass.cut.outputs, unit * period) * unit;
+    pass.cut.outputs = vxp_min(periods * period, pass.to_length);
+    pass.cut.input_step = periods * pass.grid.samples;
+    pass.cut.count = vxp_divide_up(pass.to_length, pass.cut.outputs);
 }
 
 __global__ void __launch_bounds__(threads) mend_voxels(const vxp_mending job, bool packed)
@@ -328,24 +294,17 @@ vxp_status resample(Engine &engine, const vxp_resampling *job, bool *has_holes)
 {
     using namespace filters;
     const int64_t wanted = wanted_threads * (job->axis == 3 ? 1 : lines_per_thread);
-    Pass pass = {
-        *job, vxp_cut_into_pieces(job, wanted), job->shape[job->axis], job->strides[job->axis], {}};
-    const int64_t count = int64_t(job->grid.voxels) * taps;
-    float *weights = nullptr;
-    VXP_TRY(engine.reserve(Scratch::Taps, count, &weights));
-    VXP_TRY(transfer(engine, job->weights, count * sizeof(float), weights));
-    pass.weights = weights;
+    const int64_t length = job->shape[job->axis];
+    Pass pass = {*job, vxp_cut_into_pieces(job, wanted), length, job->strides[job->axis], {}, {},
+                 {}};
+    if (job->segments != nullptr && job->axis != 3) {
+        align_with_segments(pass);
+        VXP_TRY(pass.segments.open(engine, job->segments, pass.cut.lines, job->to_length,
+                                   pass.cut.inner));
+    }
     if (has_holes != nullptr)
         VXP_TRY(lower_flag(engine, pass.holes));
-    if (job->interpolates)
-        launch<Interpolator, float>(engine, pass);
-    else if (job->type == VXP_F32)
-        launch<Decimator, float>(engine, pass);
-    else if (job->type == VXP_U16)
-        launch<Decimator, uint16_t>(engine, pass);
-    else
-        launch<Decimator, AnyType>(engine, pass);
-    VXP_TRY(engine.launched("resampling"));
+    VXP_TRY(launch_for_type(engine, pass));
     if (has_holes == nullptr)
         return VXP_OK;
     VXP_TRY(finish(engine));

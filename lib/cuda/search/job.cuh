@@ -4,6 +4,7 @@
 
 #include "cuda/engine.cuh"
 #include "cuda/kind.cuh"
+#include "cuda/segments.cuh"
 #include "cuda/unravel.cuh"
 #include "shared/plateau.h"
 
@@ -29,6 +30,7 @@ struct Job {
     vxp_ties ties;
     int64_t top; /* as in vxp_top_hint */
     Unravel sites;
+    Segments segments;
     uint64_t lowest_threshold_key;
     const uint64_t *threshold_keys; /* for each item, or null if they all have that one */
 

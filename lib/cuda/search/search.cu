@@ -30,6 +30,7 @@ vxp_status prepare(Engine &engine, const vxp_search &search, Job &job)
     /* Until plateaus are merged, no peak is known to be too weak. */
     job.top =
         search.top_hint != nullptr && search.flooding == nullptr ? search.top_hint->top : INT64_MAX;
+    job.segments = Segments::made(search.segments);
     job.sites = Unravel(search.volume.shape);
     const auto [lowest, highest] =
         std::minmax_element(search.threshold_keys, search.threshold_keys + search.volume.items);

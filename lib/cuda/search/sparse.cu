@@ -6,9 +6,13 @@
  * its six nearest neighbours. The few candidates left are checked against their windows in global
  * memory, a row a thread. Other blocks keep the memory busy meanwhile.
  *
+ * After a filter, its last pass has noted the strongest value of each segment, and only those are
+ * read. A thread then reads a hot segment, and passes on the voxels that stand out along it.
+ *
  * A block with too much to check raises Counters::crowded. Those that start later see it and return
  * at once, and the host then runs a dense method. */
 #include "cuda/search/direct.cuh"
+#include "cuda/span.cuh"
 #include "cuda/sweep.cuh"
 
 namespace vxp::gpu
@@ -55,6 +59,25 @@ __device__ void verify_candidates(const Job &job, int64_t item, Candidates &cand
         job.put<Size>(job.claim(1), item, candidates.entries[threadIdx.x].voxel);
 }
 
+/* True in one thread of the block, if another block has given up. */
+__device__ bool is_crowded(const Job &job)
+{
+    return threadIdx.x == 0 && *static_cast<volatile int *>(&job.counters->crowded) != 0;
+}
+
+template <int Size>
+__device__ void verify_or_give_up(const Job &job, int64_t item, bool overflowed,
+                                  Candidates &candidates)
+{
+    if (overflowed || candidates.overflowed() ||
+        candidates.count * window_voxels(job) > most_looks) {
+        if (threadIdx.x == 0)
+            *static_cast<volatile int *>(&job.counters->crowded) = 1;
+    } else if (candidates.count > 0) {
+        verify_candidates<Size>(job, item, candidates);
+    }
+}
+
 template <class Kind>
 __global__ void __launch_bounds__(Sweep::threads, 4)
     search_stretch(const Job job, const Sweep sweep)
@@ -64,10 +87,9 @@ __global__ void __launch_bounds__(Sweep::threads, 4)
     __shared__ Queue<uint16_t, most_hot_runs> hot;
     __shared__ Candidates candidates;
 
-    volatile int &crowded = job.counters->crowded;
     if (threadIdx.x == 0)
         hot.count = candidates.count = 0;
-    if (__syncthreads_or(block_id() >= sweep.blocks || (threadIdx.x == 0 && crowded != 0)))
+    if (__syncthreads_or(block_id() >= sweep.blocks || is_crowded(job)))
         return;
 
     const Stretch stretch(sweep, job.volume);
@@ -101,14 +123,114 @@ __global__ void __launch_bounds__(Sweep::threads, 4)
     }
     __syncthreads();
 
-    if (hot.overflowed() || candidates.overflowed() ||
-        candidates.count * window_voxels(job) > most_looks) {
-        if (threadIdx.x == 0)
-            crowded = 1;
-        return;
+    verify_or_give_up<size>(job, item, hot.overflowed(), candidates);
+}
+
+/* How an item's segments lie, and the blocks that share them. */
+struct SegmentGrid {
+    /* A block waits for memory seven times in turn, however few it has. */
+    static constexpr int thread_segments = 16;
+    static constexpr int block_segments = thread_segments * Sweep::threads;
+
+    Unravel segments;
+    int64_t item_segments, item_blocks;
+    bool compares_along; /* whether a stronger voxel in the line is sure to beat its neighbours */
+};
+
+/* A bit for each voxel of a segment that may be a peak. */
+__device__ unsigned screen_segment(const Job &job, const SegmentGrid &grid, const float *first,
+                                   int64_t at, uint32_t threshold_key)
+{
+    const Span line = Span::around(at, job.segments.length);
+    uint32_t keys[VXP_SEGMENT_LENGTH + 2];
+#pragma unroll
+    for (int i = 0; i < VXP_SEGMENT_LENGTH + 2; i++)
+        keys[i] =
+            __float_as_uint(first[min(max(i - 1, line.first), line.end - 1) * job.segments.stride]);
+#pragma unroll
+    for (uint32_t &key : keys)
+        key = uint32_t(vxp_sized_key(&job.volume.keys, sizeof(float), key));
+    unsigned bits = 0;
+#pragma unroll
+    for (int i = 0; i < VXP_SEGMENT_LENGTH; i++) {
+        const bool is_beaten = grid.compares_along && max(keys[i], keys[i + 2]) > keys[i + 1];
+        bits |= unsigned(keys[i + 1] > threshold_key && !is_beaten) << i;
     }
-    if (candidates.count > 0)
-        verify_candidates<size>(job, item, candidates);
+    return bits & unsigned(vxp_low_bits(min(line.end, VXP_SEGMENT_LENGTH)));
+}
+
+__global__ void __launch_bounds__(Sweep::threads, 4)
+    search_segments(const Job job, const SegmentGrid grid)
+{
+    constexpr int size = sizeof(float);
+    __shared__ Queue<uint16_t, SegmentGrid::block_segments> hot;
+    __shared__ Queue<uint16_t, 2 * SegmentGrid::block_segments> screened; /* voxels of those */
+    static_assert(SegmentGrid::block_segments * VXP_SEGMENT_LENGTH <= 1 << 16);
+    __shared__ Candidates candidates;
+
+    if (threadIdx.x == 0)
+        hot.count = screened.count = candidates.count = 0;
+    const int64_t block = job.volume.items * grid.item_blocks - 1 - block_id();
+    if (__syncthreads_or(block < 0 || is_crowded(job)))
+        return;
+
+    const int64_t item = block / grid.item_blocks;
+    const int64_t first = block % grid.item_blocks * SegmentGrid::block_segments;
+    const auto threshold_key = uint32_t(job.threshold_key(item));
+    float extremes[SegmentGrid::thread_segments];
+#pragma unroll
+    for (int i = 0; i < SegmentGrid::thread_segments; i++)
+        extremes[i] = job.segments.extremes[item * grid.item_segments +
+                                            vxp_min(first + i * Sweep::threads + threadIdx.x,
+                                                    grid.item_segments - 1)];
+#pragma unroll
+    for (int i = 0; i < SegmentGrid::thread_segments; i++) {
+        const int number = i * Sweep::threads + threadIdx.x;
+        if (first + number < grid.item_segments &&
+            vxp_sized_key(&job.volume.keys, size, __float_as_uint(extremes[i])) > threshold_key)
+            hot.push(uint16_t(number));
+    }
+    __syncthreads();
+    if (hot.count == 0)
+        return;
+
+    const auto *voxels = reinterpret_cast<const float *>(vxp_row(&job.volume.voxels, item, 0, 0));
+    const int64_t stride = job.segments.stride;
+    const auto start_of = [&](int number, int64_t &along) {
+        const vxp_int3 place = grid.segments(first + number).voxel;
+        along = place.y * VXP_SEGMENT_LENGTH;
+        return (place.z * job.segments.length + along) * stride + place.x;
+    };
+    int64_t along = 0;
+    for (int i = threadIdx.x; i < hot.count; i += Sweep::threads) {
+        const float *start = voxels + start_of(hot.entries[i], along);
+        for (unsigned bits = screen_segment(job, grid, start, along, threshold_key); bits != 0;)
+            screened.push(uint16_t(hot.entries[i] * VXP_SEGMENT_LENGTH + take_highest_bit(bits)));
+    }
+    __syncthreads();
+
+    for (int i = threadIdx.x; i < screened.count && !screened.overflowed(); i += Sweep::threads) {
+        const int number = screened.entries[i];
+        const int64_t start = start_of(number / VXP_SEGMENT_LENGTH, along);
+        const vxp_int3 voxel = job.sites(start + number % VXP_SEGMENT_LENGTH * stride).voxel;
+        const uint64_t key = vxp_voxel_key(&job.volume, size, item, voxel);
+        if (key > threshold_key && !loses_nearby<size>(job, item, voxel, key))
+            candidates.push({voxel, key, 0});
+    }
+    __syncthreads();
+    verify_or_give_up<size>(job, item, screened.overflowed(), candidates);
+}
+
+SegmentGrid grid_of_segments(const Job &job)
+{
+    const Segments &made = job.segments;
+    const vxp_int3 shape = job.volume.shape;
+    const vxp_int3 sides = {vxp_voxel_count(shape) / made.length / made.stride,
+                            vxp_divide_up(made.length, VXP_SEGMENT_LENGTH), made.stride};
+    const int64_t radius = made.stride == shape.x ? job.radius.y : job.radius.z;
+    const int64_t count = vxp_voxel_count(sides);
+    return {Unravel(sides), count, vxp_divide_up(count, SegmentGrid::block_segments),
+            radius > 0 && job.volume.mask.data == nullptr};
 }
 
 } // namespace
@@ -123,6 +245,12 @@ bool suits_sparse(const Job &job)
 vxp_status search_sparse(Engine &engine, const Job &job)
 {
     VXP_TRY(engine.set(job.counters, 0, sizeof *job.counters));
+    if (job.segments.extremes != nullptr) {
+        const SegmentGrid grid = grid_of_segments(job);
+        search_segments<<<grid_for(job.volume.items * grid.item_blocks), Sweep::threads, 0,
+                          engine.queue()>>>(job, grid);
+        return engine.launched("searching a response's segments");
+    }
     const Sweep sweep(job.volume);
     with_kind(job.volume.keys, [&](auto kind) {
         search_stretch<decltype(kind)>

@@ -9,16 +9,14 @@ _Static_assert(VXP_INPUT_SMALLER == VXP_INPUT_RESPONSE + 1 &&
 
 static vxp_scratch slot_of(int scale)
 {
-    return (vxp_scratch)(VXP_SCRATCH_RESPONSE + scale % 3);
+    return (vxp_scratch)(VXP_SCRATCH_RESPONSE + scale % VXP_RESPONSES);
 }
 
 static vxp_status compute(vxp_plan *plan, int scale, vxp_array source)
 {
     vxp_checked_filter filter = plan->request->filter;
     filter.sigma = vxp_sigma_of_scale(&plan->request->scales, scale);
-    return vxp_filter_to_scratch(plan->context, plan->worker, &filter,
-                                 vxp_region_box(&plan->arrays.region).first, plan->request->shape,
-                                 slot_of(scale), plan->image_ranges, &source);
+    return vxp_filter_for_plan(plan, &filter, scale % VXP_RESPONSES, &source);
 }
 
 /* Makes an input the response that a scale has left in its slot, if there is such a scale. */

@@ -32,6 +32,7 @@ static vxp_status visit_scales(blob_search *search, scale_visitor *visit)
         outer->arrays = plan.arrays;
         vxp_drop_made_inputs(&outer->arrays);
         outer->limit = plan.limit;
+        memcpy(outer->segments, plan.segments, sizeof plan.segments);
         memcpy(outer->dropped, plan.dropped, sizeof plan.dropped);
     }
     return VXP_OK;
