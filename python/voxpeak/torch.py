@@ -6,6 +6,7 @@ Importing this module registers it as `torch.ops.voxpeak.top_peaks`.
 from collections.abc import Sequence
 from typing import Any
 
+import numpy as np
 import torch
 
 from . import _top
@@ -104,5 +105,7 @@ def top_peaks(
 ) -> Pair:
     """`voxpeak.top_peaks`, as an operator. Gradients flow through `values`, as with `topk`."""
     radii = list(radius) if isinstance(radius, (tuple, list)) else [radius] * min(axes, 3)
+    if isinstance(threshold, np.generic):  # which an operator does not take for a number
+        threshold = threshold.item()
     values, positions = torch.ops.voxpeak.top_peaks(maps, k, axes, across, radii, threshold, refine)
     return values, positions

@@ -121,6 +121,16 @@ def test_options_with_arrays_from_anywhere(library):
 
 
 @on_all
+@pytest.mark.parametrize("k", [0, 5])
+def test_top_peaks_answers_in_kind(library, k):
+    expected = voxpeak.top_peaks(IMAGE, k, across=1)
+    for backend in ("auto", "cpu"):
+        found = voxpeak.top_peaks(library.put(IMAGE), k, across=1, backend=backend)
+        assert_same(library.get(found[0]), expected[0])
+        assert_same(library.get(found[1]), expected[1])
+
+
+@on_all
 def test_maps_from_anywhere(library):
     def maps(put):
         plane = noise((20, 33), "int32", seed=2)

@@ -2,6 +2,7 @@
 
 import io
 
+import numpy as np
 import pytest
 from support import without_gpu
 
@@ -104,6 +105,13 @@ def test_gradients_are_those_of_topk(device, refine):
     assert values[:, -1].isinf().all() and not positions.requires_grad
     expected = torch.autograd.grad(by_pooling(maps, 30)[0], maps, weights)
     assert_equal(torch.autograd.grad(values, maps, weights), expected)
+
+
+def test_numpys_scalars_serve_as_options():
+    found = voxpeak.torch.top_peaks(
+        torch.tensor([1, 0, 3]), np.int64(2), axes=1, threshold=np.uint8(2)
+    )
+    assert found[1].tolist() == [[2], [-1]]
 
 
 @pytest.mark.parametrize("place", ["cpu", "meta"])
