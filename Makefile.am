@@ -62,7 +62,7 @@ include docs/local.am
 uninstall-hook:
 	for folder in '$(cudaincludedir)' '$(pkgincludedir)' '$(pkglibdir)' '$(cmakedir)' \
 		'$(examplesdir)' '$(manualdir)' '$(docdir)'; do \
-		test ! -d "$(DESTDIR)$$folder" || rmdir --ignore-fail-on-non-empty "$(DESTDIR)$$folder"; \
+		rmdir "$(DESTDIR)$$folder" 2>/dev/null || :; \
 	done
 
 clean-local: clean-fuzzing clean-python

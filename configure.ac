@@ -11,7 +11,7 @@ AC_PROG_CC
 AC_USE_SYSTEM_EXTENSIONS
 AC_SYS_LARGEFILE
 AM_PROG_AR
-LT_INIT([dlopen])
+LT_INIT([dlopen win32-dll])
 PKG_PROG_PKG_CONFIG
 PKG_INSTALLDIR
 AC_ARG_VAR([CXX], [a C++ compiler, which only the test of the headers uses])
@@ -19,17 +19,8 @@ AC_CHECK_TOOLS([CXX], [g++ c++ clang++])
 
 VXP_COMPILER
 VXP_OPENMP
+VXP_SYSTEM
 VXP_INSTRUCTION_SETS
-
-dnl What the library links, and so what a static link must add.
-vxp_saved_LIBS=$LIBS
-LIBS=
-AC_SEARCH_LIBS([floor], [m])
-AC_SEARCH_LIBS([dlopen], [dl], [], [AC_MSG_ERROR([dlopen is needed])])
-AC_SEARCH_LIBS([pthread_atfork], [pthread], [], [AC_MSG_ERROR([POSIX threads are needed])])
-AC_SUBST([SYSTEM_LIBS], [$LIBS])
-LIBS=$vxp_saved_LIBS
-
 VXP_CUDA
 
 VXP_OPTIONAL_LIBRARY([tiff], [TIFF], [libtiff-4 >= 4.1], [libtiff-dev], [TIFF files])

@@ -30,6 +30,9 @@ LAYERS = {
 }
 # Of the other folders, these see only the public headers.
 CLIENTS = {"tools"}
+# These are linked with common/, and so are open to whatever links that.
+COMMON_USERS = {"common", "lib/io", "tools"}
+OS_IN_COMMON = {f"lib/os/{name}.h" for name in ("c_locale", "files", "paths", "program")}
 # Others reach these through the table in lib/shared/backend.h.
 BACK_ENDS = {"lib/cpu", "lib/cuda"}
 EXCEPTIONS = {
@@ -59,6 +62,8 @@ def includes_of(file: Path) -> Iterator[tuple[int, Path]]:
 def objection(file: Path, included: Path) -> str | None:
     own, other = folder_of(file), folder_of(included)
     if own == other or (str(file), str(included)) in EXCEPTIONS:
+        return None
+    if own in COMMON_USERS and str(included) in OS_IN_COMMON:
         return None
     if own in CLIENTS:
         return None if other in ("include", "common") else f"{own}/ sees only the public headers"

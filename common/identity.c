@@ -1,6 +1,6 @@
 #include "identity.h"
 
-#include <sys/stat.h>
+#include "os/files.h"
 
 outcome file_set_add(file_set *set, vxp_file_identity file)
 {
@@ -14,10 +14,8 @@ outcome file_set_add(file_set *set, vxp_file_identity file)
 
 outcome file_set_add_path(file_set *set, const char *path)
 {
-    struct stat status;
-    return stat(path, &status) == 0
-               ? file_set_add(set, (vxp_file_identity){status.st_dev, status.st_ino})
-               : DONE;
+    os_file_status status;
+    return os_stat(path, &status) ? file_set_add(set, status.identity) : DONE;
 }
 
 outcome file_set_add_parts(file_set *set, const vxp_file *file)
@@ -27,13 +25,21 @@ outcome file_set_add_parts(file_set *set, const vxp_file *file)
     return file != NULL ? file_set_add_path(set, file->path) : DONE;
 }
 
-bool file_set_holds(const file_set *set, const char *path)
+bool is_one_file(vxp_file_identity file, vxp_file_identity other)
 {
-    struct stat status;
-    if (stat(path, &status) != 0)
-        return false;
+    return file.device == other.device && file.inode == other.inode;
+}
+
+bool file_set_has(const file_set *set, vxp_file_identity file)
+{
     for (int64_t i = 0; i < set->count; i++)
-        if (set->files[i].device == (uint64_t)status.st_dev && set->files[i].inode == status.st_ino)
+        if (is_one_file(set->files[i], file))
             return true;
     return false;
+}
+
+bool file_set_holds(const file_set *set, const char *path)
+{
+    os_file_status status;
+    return os_stat(path, &status) && file_set_has(set, status.identity);
 }

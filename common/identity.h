@@ -6,6 +6,8 @@
 
 #include "report.h"
 
+bool is_one_file(vxp_file_identity file, vxp_file_identity other);
+
 /* Starts zeroed. */
 typedef struct file_set {
     vxp_file_identity *files; /* for free() */
@@ -19,6 +21,8 @@ outcome file_set_add_path(file_set *set, const char *path);
 
 /* Adds the file or folder and its parts. Takes NULL too. */
 outcome file_set_add_parts(file_set *set, const vxp_file *file);
+
+bool file_set_has(const file_set *set, vxp_file_identity file);
 
 /* Whether `path` leads to one of them. */
 bool file_set_holds(const file_set *set, const char *path);

@@ -1,11 +1,12 @@
 #include "report.h"
 
 #include <ctype.h>
-#include <errno.h>
 #include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+
+#include "os/files.h"
 
 static _Thread_local report_log *current_log;
 
@@ -91,7 +92,7 @@ void *make_room(void *items, int64_t count, int64_t *room, size_t size)
 
 outcome cannot_write(const char *name)
 {
-    return FAIL(name, "cannot write: %s", strerror(errno));
+    return FAIL(name, "cannot write: %s", os_error_text());
 }
 
 outcome flush_stream(FILE *stream, const char *name)

@@ -25,17 +25,32 @@ AS_CASE([$host_cpu], [s390*],
         [BASE_CFLAGS="$BASE_CFLAGS -fexcess-precision=fast"])])
 BASE_CFLAGS="$BASE_CFLAGS -Wall -Wextra -Wpedantic -Wshadow -Wstrict-prototypes"
 BASE_CFLAGS="$BASE_CFLAGS -Wmissing-prototypes -Wvla"
+dnl For Windows, gcc judges formats by a printf older than the one that is linked.
+VXP_IF_COMPILES([-Werror=format], [__attribute__((format(printf, 1, 2))) void say(const char *, ...);],
+    [say("%zu", sizeof(int));], [], [BASE_CFLAGS="$BASE_CFLAGS -Wno-format"])
 AS_IF([test "x$enable_werror" = xyes], [BASE_CFLAGS="$BASE_CFLAGS -Werror"])
 AC_SUBST([BASE_CFLAGS])
+])
+
+dnl Apple's clang knows OpenMP, but its driver refuses -fopenmp, since Apple ships no libomp.
+AC_DEFUN([VXP_OPENMP_OF_APPLE], [
+vxp_saved_CFLAGS=$CFLAGS vxp_saved_LIBS=$LIBS
+CFLAGS="$CFLAGS -Wp,-fopenmp" LIBS="-lomp $LIBS"
+AC_MSG_CHECKING([for OpenMP with -Wp,-fopenmp and -lomp])
+AC_LINK_IFELSE([AC_LANG_PROGRAM([@%:@include <omp.h>], [return omp_get_max_threads() < _OPENMP;])],
+    [OPENMP_CFLAGS=-Wp,-fopenmp vxp_openmp_libs=-lomp])
+AC_MSG_RESULT([${vxp_openmp_libs:-no}])
+CFLAGS=$vxp_saved_CFLAGS LIBS=$vxp_saved_LIBS
 ])
 
 dnl OPENMP_CFLAGS. Without OpenMP's threads, its SIMD pragmas still apply, and a count of
 dnl threads that only a dropped pragma names is no cause for a warning.
 AC_DEFUN([VXP_OPENMP], [
 AC_OPENMP
+AS_IF([test -z "$OPENMP_CFLAGS" && test "x$enable_openmp" != xno], [VXP_OPENMP_OF_APPLE])
 AS_IF([test -n "$OPENMP_CFLAGS"], [vxp_openmp=yes],
     [test "x$enable_openmp" = xyes],
-    [AC_MSG_ERROR([--enable-openmp was given, but $CC has no OpenMP (clang needs libomp-dev)])],
+    [AC_MSG_ERROR([--enable-openmp was given, but $CC has no OpenMP (clang needs libomp)])],
     [vxp_openmp="no: the CPU back end has one thread"
      OPENMP_CFLAGS=-fopenmp-simd
      BASE_CFLAGS="$BASE_CFLAGS -Wno-unused -Wno-unused-parameter"])
@@ -48,6 +63,10 @@ vxp_have_neon=no
 vxp_have_avx2=no
 vxp_have_avx512=no
 AC_SUBST([AVX2_CFLAGS], ["-mavx2 -mfma -mf16c -mbmi -mbmi2 -mpopcnt"])
+dnl On Windows, gcc spills wide vectors with aligned moves to a stack that it has not aligned (its
+dnl bug 54412). From binutils 2.38 on the assembler can mend that; before, these kernels are left out.
+AS_IF([test $vxp_system = windows],
+    [AC_CHECK_DECL([__clang__], [], [AVX2_CFLAGS="$AVX2_CFLAGS -Wa,-muse-unaligned-vector-move"])])
 AC_SUBST([AVX512_CFLAGS], ["$AVX2_CFLAGS -mavx512f -mavx512bw -mavx512dq -mavx512vl"])
 AS_IF([test "x$host_cpu" = xx86_64], [
     VXP_IF_COMPILES([$AVX2_CFLAGS], [@%:@include <immintrin.h>],

@@ -102,6 +102,7 @@ AC_ARG_WITH([cuda-arch],
 AS_IF([test -n "$with_cuda"], [], [test "x$with_cuda_arch" = xauto], [with_cuda=auto], [with_cuda=yes])
 vxp_have_cuda=yes
 AS_IF([test "x$with_cuda" = xno], [vxp_cuda=no vxp_have_cuda=no],
+    [test $vxp_system != linux], [VXP_CUDA_MISSING([the module builds only for Linux, which includes WSL])],
     [test "x$enable_shared" = xno], [VXP_CUDA_MISSING([--disable-shared rules out a module])])
 AS_IF([test $vxp_have_cuda = yes], [VXP_CUDA_FIND_NVCC])
 AS_IF([test $vxp_have_cuda = yes], [VXP_CUDA_TRY_PROGRAM])

@@ -4,13 +4,20 @@
 cuda_home=${CUDA_HOME:-/usr/local/cuda}
 
 # The mirror and the suite are by default those that this machine's apt uses.
+debian_suite() {
+    # shellcheck disable=SC1091
+    echo "${DEBIAN_SUITE:-$(. /etc/os-release && echo "$VERSION_CODENAME")}"
+}
+
+debian_mirror() {
+    # shellcheck disable=SC2016 # apt expands it
+    echo "${DEBIAN_MIRROR:-$(apt-get indextargets --format '$(REPO_URI)' "Codename: $(debian_suite)" \
+        'Label: Debian' | sort -u | head -n 1)}"
+}
+
 bootstrap() {
     local suite mirror
-    # shellcheck disable=SC1091
-    suite=${DEBIAN_SUITE:-$(. /etc/os-release && echo "$VERSION_CODENAME")}
-    # shellcheck disable=SC2016 # apt expands it
-    mirror=${DEBIAN_MIRROR:-$(apt-get indextargets --format '$(REPO_URI)' "Codename: $suite" \
-        'Label: Debian' | sort -u | head -n 1)}
+    suite=$(debian_suite) mirror=$(debian_mirror)
     [ -n "$mirror" ] || fail "apt has no source for $suite: set DEBIAN_MIRROR"
     base=${work:?}/cache/$suite
     [ ! -d "$base" ] || return 0

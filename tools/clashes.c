@@ -2,8 +2,8 @@
 
 #include <stdlib.h>
 #include <string.h>
-#include <unistd.h>
 
+#include "os/files.h"
 #include "pattern.h"
 
 typedef struct named_file {
@@ -117,7 +117,7 @@ static outcome list_what_is_read(const find_settings *all, const run_names *name
 {
     bool replaces = false;
     for (int64_t i = 0; i < names->outputs.count; i++)
-        replaces |= access(names->outputs.names[i].path, F_OK) == 0;
+        replaces |= os_exists(names->outputs.names[i].path);
     for (int i = 0; i < all->inputs.count; i++) {
         TRY(file_set_add_path(read, all->inputs.words[i]));
         if (replaces)

@@ -2,13 +2,13 @@
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/stat.h>
 #include <voxpeak/list.h>
 
 #include "commands.h"
 #include "npy_header.h"
 #include "numbers.h"
 #include "options.h"
+#include "os/files.h"
 #include "peaks.h"
 #include "progress.h"
 #include "simulate.h"
@@ -220,7 +220,7 @@ static void print_results(const demo *job)
 static outcome run(demo *job)
 {
     TRY(library_outcome(NULL, vxp_context_create(NULL, &job->context)));
-    if (mkdir(job->folder, 0777) != 0 && errno != EEXIST)
+    if (!os_make_folder(job->folder) && errno != EEXIST)
         return FAIL(job->folder, "cannot make the folder: %s", strerror(errno));
     TRY(simulate(SHAPE, &job->simulated));
     vxp_find_options options = VXP_FIND_OPTIONS_INIT;

@@ -1,11 +1,11 @@
 #include "job.h"
 
-#include <fcntl.h>
 #include <stdlib.h>
 #include <unistd.h>
 
 #include "advice.h"
 #include "ahead.h"
+#include "os/files.h"
 #include "progress.h"
 #include "search.h"
 #include "summary.h"
@@ -59,7 +59,7 @@ static outcome check_sample_names(const find_job *job, const vxp_list_source *so
     vxp_list_options options = job->outputs->options;
     const path_text folder = output_folder(&job->outputs->files[LIST]);
     options.spool_folder = job->outputs->files[LIST].draft != NULL ? folder.text : NULL;
-    const int nowhere = open("/dev/null", O_WRONLY);
+    const int nowhere = os_open_to_append(OS_NULL_DEVICE);
     vxp_list *list = NULL;
     vxp_status status = vxp_list_create(nowhere, &options, &list);
     if (status == VXP_OK)

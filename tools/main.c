@@ -1,8 +1,8 @@
-#include <signal.h>
 #include <string.h>
 
 #include "commands.h"
 #include "messages.h"
+#include "os/program.h"
 #include "settings.h"
 #include "write/output.h"
 
@@ -74,10 +74,9 @@ static outcome run(int argc, char **argv)
 
 int main(int argc, char **argv)
 {
+    os_start_program(&argc, &argv);
     setvbuf(stderr, NULL, _IOLBF, BUFSIZ);
     messages_start(NULL);
-    /* A limit on file size is then a write error like any other. */
-    signal(SIGXFSZ, SIG_IGN);
     const outcome result = run(argc, argv);
     return (int)(result == DONE ? flush_stream(stdout, "standard output") : result);
 }

@@ -15,6 +15,7 @@ static void print_line(report_log *log, const char *line, bool is_fault)
     progress_erase();
     const bool has_subject = strncmp(line, subject.text, strlen(subject.text)) == 0;
     fprintf(stderr, "voxpeak: %s%s\n", has_subject ? "" : subject.text, line);
+    fflush(stderr); /* Windows buffers no stream by lines */
     funlockfile(stderr);
 }
 

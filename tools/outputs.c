@@ -3,8 +3,8 @@
 #include <errno.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/stat.h>
 
+#include "os/files.h"
 #include "pattern.h"
 
 const char *outputs_path(const find_settings *settings, int output)
@@ -78,12 +78,13 @@ static outcome create_list(output_set *set, int output)
 
 static outcome make_folders(char *path)
 {
-    for (char *slash = path; (slash = strchr(slash + 1, '/')) != NULL;) {
-        struct stat status;
+    char *slash = path + os_root_length(path);
+    for (; (slash = strpbrk(slash, OS_SEPARATORS)) != NULL; slash++) {
+        const char separator = *slash;
         *slash = '\0';
-        if (stat(path, &status) != 0 && mkdir(path, 0777) != 0 && errno != EEXIST)
+        if (!os_exists(path) && !os_make_folder(path) && errno != EEXIST)
             return FAIL(path, "cannot make the folder: %s", strerror(errno));
-        *slash = '/';
+        *slash = separator;
     }
     return DONE;
 }

@@ -4,7 +4,8 @@
 #include <stdlib.h>
 #include <string.h>
 #include <strings.h>
-#include <sys/stat.h>
+
+#include "os/files.h"
 
 #define NAME "{name}"
 #define FOLDER "{folder}"
@@ -40,16 +41,17 @@ static path_part take_last_name(char path[PATH_MAX])
 {
     path_part name = {""};
     for (int attempt = 0; attempt < 2; attempt++) {
-        for (size_t end = strlen(path); end > 1 && path[end - 1] == '/'; end--)
+        const size_t root = os_root_length(path);
+        for (size_t end = strlen(path); end > root && os_is_separator(path[end - 1]); end--)
             path[end - 1] = '\0';
-        char *last = strrchr(path, '/') != NULL ? strrchr(path, '/') + 1 : path;
+        char *last = path + os_folder_length(path);
         if (strcmp(last, "") != 0 && strcmp(last, ".") != 0 && strcmp(last, "..") != 0) {
             snprintf(name.text, sizeof name.text, "%s", last);
             *last = '\0';
             break;
         }
         path_part real;
-        if (realpath(path[0] != '\0' ? path : ".", real.text) != NULL)
+        if (os_real_path(path[0] != '\0' ? path : ".", real.text))
             memcpy(path, real.text, strlen(real.text) + 1);
     }
     return name;
@@ -67,11 +69,9 @@ static void drop_extension(char *name, const char *extension)
 /* A dot in a folder's name is seldom an extension's, as in 0.5mM. */
 static void drop_extensions(char *name, const char *path)
 {
-    struct stat status;
-    const bool is_folder = stat(path, &status) == 0 && S_ISDIR(status.st_mode);
     drop_extension(name, ".gz");
     drop_extension(name, ".fz");
-    drop_extension(name, is_folder ? ".zarr" : NULL);
+    drop_extension(name, os_is(OS_FOLDER, path) ? ".zarr" : NULL);
     drop_extension(name, ".ome");
 }
 
@@ -90,22 +90,22 @@ char *pattern_fill(const char *pattern, const char *input, int64_t channel)
     const path_part folder = take_last_name(rest.text);
     drop_extensions(name.text, input);
 
-    char *filled = NULL;
-    size_t size = 0;
-    FILE *stream = open_memstream(&filled, &size);
-    while (stream != NULL && *pattern != '\0') {
+    char number[24];
+    snprintf(number, sizeof number, "%lld", (long long)channel);
+    const size_t longest = strlen(name.text) + strlen(folder.text) + sizeof number;
+    size_t size = strlen(pattern) + 1;
+    for (const char *brace = pattern; (brace = strchr(brace, '{')) != NULL; brace++)
+        size += longest;
+    char *filled = allocate((int64_t)size, 1);
+    for (char *end = filled; filled != NULL && *pattern != '\0';) {
         if (skip(&pattern, NAME))
-            fputs(name.text, stream);
+            end = stpcpy(end, name.text);
         else if (skip(&pattern, FOLDER))
-            fputs(folder.text, stream);
+            end = stpcpy(end, folder.text);
         else if (skip(&pattern, CHANNEL))
-            fprintf(stream, "%lld", (long long)channel);
+            end = stpcpy(end, number);
         else
-            fputc(*pattern++, stream);
+            *end++ = *pattern++;
     }
-    if (stream != NULL && fclose(stream) == 0)
-        return filled;
-    free(filled);
-    report_fault(NULL, "out of memory");
-    return NULL;
+    return filled;
 }

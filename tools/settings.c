@@ -3,8 +3,8 @@
 #include <stdlib.h>
 #include <string.h>
 #include <strings.h>
-#include <unistd.h>
 
+#include "os/files.h"
 #include "text.h"
 
 #define FIELD(name) offsetof(find_settings, name)
@@ -276,7 +276,7 @@ static outcome check_stray_numbers(const operand_list *inputs)
     for (int i = 0; inputs->count > 1 && i < inputs->count; i++) {
         double number = 0;
         const char *word = inputs->words[i];
-        if (parse_real(word, &number) && access(word, F_OK) != 0)
+        if (parse_real(word, &number) && !os_exists(word))
             return MISUSE(
                 NULL, "\"%s\" follows no option, and is no file: a value takes commas, not spaces",
                 word);

@@ -1,6 +1,7 @@
 #include "values.h"
 
 #include <ctype.h>
+#include <errno.h>
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
@@ -174,6 +175,17 @@ outcome option_finite(const command_option *option, const char *text, void *fiel
     return isfinite(*(double *)field) ? DONE : refuse(option, text, "a finite number");
 }
 
+/* What a whole number of up to 64 bits lost in becoming the double `nearest`. A long double would
+ * not tell: on Apple's processors it is a double. */
+static double remainder_of(const char *text, double nearest)
+{
+    errno = 0;
+    const uint64_t size = strtoull(text + strspn(text, "+-"), NULL, 10);
+    const uint64_t rounded = fabs(nearest) < 0x1p64 ? (uint64_t)fabs(nearest) : 0;
+    const int64_t lost = errno == 0 ? (int64_t)(size - rounded) : 0;
+    return (double)(nearest < 0 ? -lost : lost);
+}
+
 outcome option_exact(const command_option *option, const char *text, void *field)
 {
     exact_number *number = field;
@@ -182,7 +194,7 @@ outcome option_exact(const command_option *option, const char *text, void *field
     /* With a point or an exponent, it names the double that prints so. */
     const value_word word = plain_word(text);
     if (word.text[strspn(word.text, "+-0123456789")] == '\0' && fabs(number->nearest) <= 0x1p64)
-        number->remainder = (double)(strtold(word.text, NULL) - number->nearest);
+        number->remainder = remainder_of(word.text, number->nearest);
     return DONE;
 }
 

@@ -1,12 +1,10 @@
 #include "blocks/keep.h"
 
 #include <stdlib.h>
-#ifdef __GLIBC__
-#include <malloc.h>
-#endif
 
 #include "blocks/budget.h"
 #include "blocks/plateaus.h"
+#include "os/memory.h"
 #include "search/blobs/join.h"
 #include "search/candidates.h"
 #include "search/stored.h"
@@ -88,21 +86,13 @@ vxp_status vxp_state_thin(vxp_block_state *state)
     return VXP_OK;
 }
 
-/* Merging frees large buffers, whose pages glibc would keep resident beyond the limit. */
-static void return_freed_pages(void)
-{
-#ifdef __GLIBC__
-    (void)malloc_trim(0);
-#endif
-}
-
 static vxp_status make_room(vxp_block_state *state, vxp_table *table)
 {
     const bool was_at_most = vxp_room_in(state, table) <= 0;
     VXP_TRY(vxp_state_thin(state));
     const int64_t room = vxp_room_in(state, table);
     if (state->members.list.count > vxp_most_candidates(state, &state->members) / 4)
-        return_freed_pages();
+        vxp_return_freed_pages(); /* of merging's large buffers, which count against the limit */
     /* With less to spare, it would be thinned over and over. Runs are worth more of that, since
      * the pieces that come mostly lengthen those that are there. */
     const int64_t parts = state->members.list.count > 0 ? 32 : 8;

@@ -2,9 +2,8 @@
 #include "cpu/engine.h"
 
 #include <stdlib.h>
-#include <sys/mman.h>
 
-#define HUGE_PAGE ((size_t)2 << 20)
+#include "os/memory.h"
 
 static const char *const isa_names[VXP_ISA_COUNT] = {"portable", "neon", "avx2", "avx512"};
 
@@ -101,20 +100,13 @@ static vxp_status finish(vxp_engine *engine)
 static vxp_status allocate(vxp_engine *engine, vxp_memory memory, size_t size, void **data)
 {
     (void)memory;
-    const bool large = size >= 2 * HUGE_PAGE;
-    if (posix_memalign(data, large ? HUGE_PAGE : VXP_CACHE_LINE, size) != 0)
-        return out_of_memory(engine->error, size);
-#ifdef MADV_HUGEPAGE
-    /* Fewer page faults and TLB misses. It is only a hint, so a refusal does not matter. */
-    if (large)
-        (void)madvise(*data, size, MADV_HUGEPAGE);
-#endif
-    return VXP_OK;
+    *data = vxp_allocate_aligned(size);
+    return *data != NULL ? VXP_OK : out_of_memory(engine->error, size);
 }
 
 static void release(const vxp_buffer *buffer)
 {
-    free(buffer->data);
+    vxp_free_aligned(buffer->data);
 }
 
 static vxp_status transfer(vxp_engine *engine, const void *source, size_t size, void *destination)

@@ -1,15 +1,10 @@
 #include "bytes.h"
 
-#include <errno.h>
 #include <string.h>
-#include <sys/uio.h>
 #include <unistd.h>
-#ifdef __linux__
-#include <linux/magic.h>
-#include <sys/vfs.h>
-#endif
 
 #include "gzip.h"
+#include "os/files.h"
 
 #define MOST_PROBES 64
 #define BYTES_A_PROBE (4 << 20)
@@ -39,27 +34,19 @@ outcome bytes_read(byte_source *source, int64_t offset, int64_t count, void *byt
     return bytes_read_stored(source, offset, count, bytes);
 }
 
-/* Judges by a few bytes. mincore() would not tell of other people's files. */
+/* Judges by a few bytes. */
 bool bytes_are_cached(const byte_source *source)
 {
     if (source->gzip != NULL)
         return false;
-#if defined(__linux__) && defined(RWF_NOWAIT)
     const int64_t probes = smaller(source->size / BYTES_A_PROBE + 1, MOST_PROBES);
     const int64_t step = larger(source->size / probes, 1);
     /* A probe that misses fetches its page, so the next run must look elsewhere. */
     const int64_t first = getpid() * PROBE_SCATTER % step;
-    char byte = 0;
-    const struct iovec probe = {&byte, 1};
     int64_t misses = 0;
     for (int64_t i = 0; i < probes && is_mostly_cached(misses, probes); i++)
-        misses += preadv2(source->descriptor, &probe, 1, first + i * step, RWF_NOWAIT) != 1;
-    struct statfs system;
-    return is_mostly_cached(misses, probes) ||
-           (fstatfs(source->descriptor, &system) == 0 && system.f_type == TMPFS_MAGIC);
-#else
-    return false;
-#endif
+        misses += !os_is_cached_at(source->descriptor, first + i * step);
+    return is_mostly_cached(misses, probes) || os_is_in_memory(source->descriptor);
 }
 
 void bytes_close(byte_source *source)

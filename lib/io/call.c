@@ -33,17 +33,14 @@ void call_begin(public_call *call, line_list *warnings)
 {
     call->log = (report_log){.take = keep_line};
     call->outer_log = report_to(&call->log);
-    call->locale = newlocale(LC_ALL_MASK, "C", (locale_t)0);
-    call->outer_locale = uselocale(call->locale);
+    call->locale = os_enter_c_locale();
     call->warnings = warnings;
     call->fault[0] = '\0';
 }
 
 vxp_status call_end(public_call *call, outcome result)
 {
-    uselocale(call->outer_locale);
-    if (call->locale != (locale_t)0)
-        freelocale(call->locale);
+    os_leave_c_locale(&call->locale);
     report_to(call->outer_log);
     if (result == DONE)
         return VXP_OK;

@@ -3,9 +3,9 @@
 #ifndef VXP_IO_CALL_H
 #define VXP_IO_CALL_H
 
-#include <locale.h>
-
 #include "report.h"
+
+#include "os/c_locale.h"
 
 /* Starts zeroed. */
 typedef struct line_list {
@@ -16,7 +16,7 @@ typedef struct line_list {
 typedef struct public_call {
     report_log log;
     report_log *outer_log;
-    locale_t locale, outer_locale;
+    os_locale locale;
     line_list *warnings;
     char fault[LONGEST_REPORT];
 } public_call;

@@ -3,11 +3,14 @@
 #include <search.h>
 #include <stdlib.h>
 
-/* A buffer starts with its chunk's number. */
+#define GOLDEN_RATIO UINT64_C(0x9E3779B97F4A7C15)
+
+/* A buffer starts with its chunk's number. Chunks come in rising order, and Windows and macOS do
+ * not balance the tree, so the numbers are scrambled. */
 static int compare_chunks(const void *a, const void *b)
 {
-    const int64_t left = *(const int64_t *)a;
-    const int64_t right = *(const int64_t *)b;
+    const uint64_t left = (uint64_t) * (const int64_t *)a * GOLDEN_RATIO;
+    const uint64_t right = (uint64_t) * (const int64_t *)b * GOLDEN_RATIO;
     return (left > right) - (left < right);
 }
 
@@ -17,9 +20,25 @@ static chunk_buffer *find(const chunk_cache *cache, int64_t chunk)
     return node != NULL ? *node : NULL;
 }
 
+static void leave_queue(chunk_cache *cache, const chunk_buffer *buffer)
+{
+    *(buffer->before != NULL ? &buffer->before->after : &cache->first) = buffer->after;
+    *(buffer->after != NULL ? &buffer->after->before : &cache->last) = buffer->before;
+}
+
+/* After `before`, or first if that is NULL. */
+static void join_queue(chunk_cache *cache, chunk_buffer *buffer, chunk_buffer *before)
+{
+    chunk_buffer **link = before != NULL ? &before->after : &cache->first;
+    buffer->before = before;
+    buffer->after = *link;
+    *link = buffer;
+    *(buffer->after != NULL ? &buffer->after->before : &cache->last) = buffer;
+}
+
 static void take_out(chunk_cache *cache, chunk_buffer *buffer)
 {
-    TAILQ_REMOVE(&cache->queue, buffer, queue);
+    leave_queue(cache, buffer);
     if (buffer->chunk != NO_CHUNK)
         tdelete(buffer, &cache->tree, compare_chunks);
 }
@@ -28,18 +47,17 @@ void chunk_cache_open(chunk_cache *cache, int64_t size)
 {
     *cache = (chunk_cache){.size = size, .most = 1};
     pthread_mutex_init(&cache->lock, NULL);
-    TAILQ_INIT(&cache->queue);
 }
 
 void chunk_cache_empty(chunk_cache *cache)
 {
-    for (chunk_buffer *next = TAILQ_FIRST(&cache->queue); next != NULL;) {
+    for (chunk_buffer *next = cache->first; next != NULL;) {
         chunk_buffer *buffer = next;
-        next = TAILQ_NEXT(buffer, queue);
+        next = buffer->after;
         tdelete(buffer, &cache->tree, compare_chunks);
         free(buffer);
     }
-    TAILQ_INIT(&cache->queue);
+    cache->first = cache->last = NULL;
     cache->count = 0;
 }
 
@@ -55,8 +73,8 @@ bool chunk_cache_expect(chunk_cache *cache, int64_t chunk)
     if (buffer == NULL)
         return false;
     buffer->read = cache->read;
-    TAILQ_REMOVE(&cache->queue, buffer, queue);
-    TAILQ_INSERT_TAIL(&cache->queue, buffer, queue);
+    leave_queue(cache, buffer);
+    join_queue(cache, buffer, cache->last);
     return true;
 }
 
@@ -74,12 +92,10 @@ chunk_buffer *chunk_cache_take(chunk_cache *cache, int64_t chunk)
  * want the same chunks in the same order, and would otherwise find none of them. */
 static chunk_buffer *choose_buffer(chunk_cache *cache)
 {
-    chunk_buffer *first = TAILQ_FIRST(&cache->queue);
+    chunk_buffer *first = cache->first;
     if (first == NULL || (first->chunk != NO_CHUNK && cache->count < cache->most))
         return NULL;
-    return first->chunk == NO_CHUNK || first->read != cache->read
-               ? first
-               : TAILQ_LAST(&cache->queue, chunk_queue);
+    return first->chunk == NO_CHUNK || first->read != cache->read ? first : cache->last;
 }
 
 chunk_buffer *chunk_cache_take_empty(chunk_cache *cache)
@@ -102,10 +118,10 @@ void chunk_cache_put(chunk_cache *cache, chunk_buffer *buffer, int64_t chunk)
     buffer->chunk = chunk;
     buffer->read = cache->read;
     if (chunk != NO_CHUNK && tsearch(buffer, &cache->tree, compare_chunks) != NULL) {
-        TAILQ_INSERT_TAIL(&cache->queue, buffer, queue);
+        join_queue(cache, buffer, cache->last);
     } else {
         buffer->chunk = NO_CHUNK;
-        TAILQ_INSERT_HEAD(&cache->queue, buffer, queue);
+        join_queue(cache, buffer, NULL);
     }
     pthread_mutex_unlock(&cache->lock);
 }

@@ -4,7 +4,6 @@
 
 #include <pthread.h>
 #include <stddef.h>
-#include <sys/queue.h>
 
 #include "report.h"
 
@@ -13,7 +12,7 @@
 typedef struct chunk_buffer {
     int64_t chunk; /* the number of the one that it holds, or NO_CHUNK */
     int64_t read;  /* the last that wanted it */
-    TAILQ_ENTRY(chunk_buffer) queue;
+    struct chunk_buffer *before, *after;
     _Alignas(max_align_t) char elements[];
 } chunk_buffer;
 
@@ -22,8 +21,8 @@ typedef struct chunk_cache {
     int64_t count, most; /* of buffers. There must be one for each thread. */
     int64_t read;        /* the number of the current one */
     pthread_mutex_t lock;
-    void *tree;                                  /* by chunk, for tsearch() */
-    TAILQ_HEAD(chunk_queue, chunk_buffer) queue; /* empty ones, then the least recently used */
+    void *tree;                 /* by chunk, for tsearch() */
+    chunk_buffer *first, *last; /* a queue: empty ones, then the least recently used */
 } chunk_cache;
 
 void chunk_cache_open(chunk_cache *cache, int64_t size);

@@ -12,7 +12,6 @@
  * hang after a fork. */
 #include "chunks.h"
 
-#include <locale.h>
 #include <stdlib.h>
 #include <string.h>
 #ifdef _OPENMP
@@ -21,6 +20,7 @@
 
 #include "chunk_cache.h"
 #include "elements.h"
+#include "os/c_locale.h"
 
 static const char letters[] = "TCZYX";
 
@@ -58,7 +58,6 @@ typedef struct chunk_read {
     _Atomic int64_t next_task;
     _Atomic outcome result;
     report_log *log;
-    locale_t locale;
 } chunk_read;
 
 typedef struct chunk_worker {
@@ -241,7 +240,7 @@ static void *work(void *state)
     const chunk_worker *worker = state;
     chunk_read *read = worker->read;
     report_to(read->log);
-    uselocale(read->locale);
+    const os_locale locale = os_enter_c_locale();
     for (int64_t task = 0, end = 0; read->result == DONE; task++) {
         if (task == end) {
             task = atomic_fetch_add(&read->next_task, read->tasks_a_turn);
@@ -254,6 +253,7 @@ static void *work(void *state)
         else if (read_chunk(worker, member_of(&read->touched, task)) != DONE)
             read->result = FAILED;
     }
+    os_leave_c_locale(&locale);
     return NULL;
 }
 
@@ -350,10 +350,7 @@ static outcome read_region(image_reader *reader, const vxp_file_region *region, 
     chunk_reader *chunks = reader->chunks;
     const vxp_int3 first = region->origin;
     const vxp_int3 shape = region->shape;
-    chunk_read read = {.chunks = chunks,
-                       .voxels = voxels,
-                       .log = report_current_log(),
-                       .locale = uselocale((locale_t)0)};
+    chunk_read read = {.chunks = chunks, .voxels = voxels, .log = report_current_log()};
     read.region = (chunk_box){{{region->frame, region->channel, first.z, first.y, first.x}},
                               {{region->frame + 1, region->channel + 1, first.z + shape.z,
                                 first.y + shape.y, first.x + shape.x}}};

@@ -3,11 +3,11 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/stat.h>
 #include <voxpeak/file.h>
 
 #include "call.h"
 #include "open.h"
+#include "os/files.h"
 #include "regroup.h"
 #include "text.h"
 
@@ -107,10 +107,10 @@ static void show(open_file *file)
  * Returns that name, which it cuts off; or NULL. */
 static const char *cut_off_dataset(char *path)
 {
-    for (char *slash = path; (slash = strchr(slash, '/')) != NULL && slash[1] != '\0'; slash++) {
-        struct stat status;
+    char *slash = path + os_root_length(path);
+    for (; (slash = strchr(slash, '/')) != NULL && slash[1] != '\0'; slash++) {
         *slash = '\0';
-        if (stat(path, &status) == 0 && S_ISREG(status.st_mode))
+        if (os_is(OS_FILE, path))
             return slash + 1;
         *slash = '/';
     }
@@ -135,6 +135,7 @@ static outcome open_path(public_call *call, const char *path, const vxp_open_opt
     file->container = strdup(path);
     if (file->path == NULL || file->container == NULL)
         return FAIL(NULL, "out of memory");
+    os_use_slashes(file->container);
     if (options.choice.dataset == NULL)
         options.choice.dataset = cut_off_dataset(file->container);
     TRY(given->is_footprint ? reader_open_footprint(file->path, &file->reader)

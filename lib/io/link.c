@@ -1,27 +1,26 @@
 #include "link.h"
 
 #include <errno.h>
-#include <libgen.h>
 #include <stdio.h>
-#include <stdlib.h>
 #include <string.h>
-#include <sys/stat.h>
+
+#include "os/files.h"
 
 static bool resolve_parent(const char *path, char *parent)
 {
     char copy[PATH_MAX];
-    snprintf(copy, sizeof copy, "%s", path);
-    return realpath(dirname(copy), parent) != NULL;
+    snprintf(copy, sizeof copy, "%.*s.", (int)os_folder_length(path), path);
+    return os_real_path(copy, parent);
 }
 
 outcome link_base_of(const char *path, link_base *base)
 {
     char real[PATH_MAX];
-    struct stat status;
+    os_file_status status;
     base->subject = path;
-    if (realpath(path, real) == NULL || stat(real, &status) != 0)
+    if (!os_real_path(path, real) || !os_stat(real, &status))
         return FAIL(path, "cannot read: %s", strerror(errno));
-    if (S_ISDIR(status.st_mode)) {
+    if (status.kind == OS_FOLDER) {
         memcpy(base->folder, real, sizeof real);
         memcpy(base->target_folder, real, sizeof real);
     } else if (!resolve_parent(path, base->folder) || !resolve_parent(real, base->target_folder)) {
@@ -32,29 +31,40 @@ outcome link_base_of(const char *path, link_base *base)
 
 static bool lies_in(const char *path, const char *folder)
 {
-    const size_t length = strcmp(folder, "/") == 0 ? 0 : strlen(folder);
+    const size_t length = strlen(folder) - (*os_last_name(folder) == '\0');
     return strncmp(path, folder, length) == 0 && (path[length] == '/' || path[length] == '\0');
+}
+
+static outcome leads_out(const link_base *base, const char *name)
+{
+    return FAIL(base->subject, "%.200s leads out of its folder, and is not followed", name);
 }
 
 outcome link_find(const link_base *base, const char *name, link_target *target)
 {
+    const bool is_absolute = os_root_length(name) > 0;
+    /* Merely to look at a server's share, Windows would sign the user in there. */
+    if (is_absolute && !os_have_one_root(name, base->folder) &&
+        !os_have_one_root(name, base->target_folder))
+        return leads_out(base, name);
     char path[PATH_MAX];
-    if (snprintf(path, sizeof path, "%s/%s", *name == '/' ? "" : base->folder, name) >= PATH_MAX)
+    if (snprintf(path, sizeof path, "%s%s%s", is_absolute ? "" : base->folder,
+                 is_absolute ? "" : "/", name) >= PATH_MAX)
         return FAIL(base->subject, "it names a file whose path is too long");
     /* A name that leads nowhere is judged by its longest start that does. */
+    const size_t root = os_root_length(path);
     int error = 0;
     bool is_dangling = false;
-    while (realpath(path, target->path) == NULL) {
-        struct stat status;
-        char *slash = strrchr(path, '/');
+    while (!os_real_path(path, target->path)) {
         error = error != 0 ? error : errno;
-        is_dangling |= lstat(path, &status) == 0 && S_ISLNK(status.st_mode);
-        if (strcmp(path, "/") == 0)
+        is_dangling |= os_is_link(path);
+        if (strlen(path) == root)
             return FAIL(base->subject, "cannot read %.200s: %s", name, strerror(error));
-        slash[slash == path] = '\0';
+        const size_t folder = os_folder_length(path);
+        path[folder > root ? folder - 1 : root] = '\0';
     }
     if (!lies_in(target->path, base->folder) && !lies_in(target->path, base->target_folder))
-        return FAIL(base->subject, "%.200s leads out of its folder, and is not followed", name);
+        return leads_out(base, name);
     if (is_dangling)
         return FAIL(base->subject, "%.200s is behind a symbolic link that leads nowhere", name);
     if (error != 0 && error != ENOENT)

@@ -3,11 +3,11 @@
 #include <limits.h>
 #include <stdio.h>
 #include <stdlib.h>
-#include <unistd.h>
 
 #include "formats.h"
 #include "json.h"
 #include "ndtiff_index.h"
+#include "os/files.h"
 #include "raw.h"
 #include "regroup.h"
 #include "text.h"
@@ -106,16 +106,10 @@ static outcome read_header(image_reader *reader, byte_source *source)
     return result;
 }
 
-static int folder_length(const char *path)
-{
-    const char *slash = strrchr(path, '/');
-    return slash != NULL ? (int)(slash + 1 - path) : 0;
-}
-
 static outcome add_file(image_reader *reader, ndtiff_set *set, index_text name)
 {
     stack_file *file = &set->files[set->file_count++];
-    const int folder = folder_length(set->index_path);
+    const int folder = (int)os_folder_length(set->index_path);
     const size_t size = (size_t)folder + name.length + 1;
     file->path = allocate((int64_t)size, 1);
     if (file->path == NULL)
@@ -304,7 +298,7 @@ static bool find_index(const char *folder, char index[PATH_MAX])
     static const char *const folders[] = {"", "Full resolution/"};
     for (size_t i = 0; i < sizeof folders / sizeof *folders; i++) {
         snprintf(index, PATH_MAX, "%s/%s" INDEX_NAME, folder, folders[i]);
-        if (access(index, F_OK) == 0)
+        if (os_exists(index))
             return true;
     }
     return false;
@@ -323,10 +317,11 @@ outcome ndtiff_open(image_reader *reader, const uint8_t *head)
         find_index(reader->path, index);
         return open_set(reader, index);
     }
-    snprintf(index, sizeof index, "%.*s" INDEX_NAME, folder_length(reader->path), reader->path);
+    snprintf(index, sizeof index, "%.*s" INDEX_NAME, (int)os_folder_length(reader->path),
+             reader->path);
     if (reader->is_plane || reader->bytes.gzip != NULL)
         return tiff_open(reader, head);
-    if (access(index, F_OK) == 0)
+    if (os_exists(index))
         return open_set(reader, index);
     if (reader->given_axes != NULL)
         return tiff_open(reader, head);

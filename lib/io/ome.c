@@ -5,6 +5,7 @@
 
 #include "formats.h"
 #include "ome_xml.h"
+#include "os/paths.h"
 #include "tiff_set.h"
 
 #define NO_DIRECTORY (-1)
@@ -45,11 +46,9 @@ static bool is_own(const ome_view *view, const ome_run *run)
         return false;
     if (run->uuid == NULL)
         return view->holder == NULL;
-    const char *slash = strrchr(view->stack->path, '/');
     if (view->own_uuid[0] != '\0')
         return strcmp(view->own_uuid, run->uuid) == 0;
-    return view->names_one_file ||
-           strcmp(run->file_name, slash != NULL ? slash + 1 : view->stack->path) == 0;
+    return view->names_one_file || strcmp(run->file_name, os_last_name(view->stack->path)) == 0;
 }
 
 /* An image that does not say where its planes are has all the directories. */

@@ -1,9 +1,9 @@
 #include "open.h"
 
 #include <string.h>
-#include <sys/stat.h>
 
 #include "formats.h"
+#include "os/files.h"
 #include "raw.h"
 #include "text.h"
 
@@ -39,12 +39,6 @@ static bool is_plausible(double spacing)
     return spacing >= SMALLEST_SPACING && spacing <= LARGEST_SPACING;
 }
 
-static bool is_folder(const char *path)
-{
-    struct stat status;
-    return stat(path, &status) == 0 && S_ISDIR(status.st_mode);
-}
-
 /* A format that has no levels, series or data sets has passed over the choice of them. */
 static outcome check_choices(image_reader *reader)
 {
@@ -63,7 +57,7 @@ static outcome open_any(image_reader *reader, const raw_format *raw)
         return MISUSE(reader->path, "a raw file needs both --shape and --type");
     if (strcmp(reader->path, "-") == 0)
         return MISUSE(NULL, "cannot read standard input: name a file");
-    if (!reader->is_plane && is_folder(reader->path))
+    if (!reader->is_plane && os_is(OS_FOLDER, reader->path))
         return formats_open_folder(reader, raw, open_plane);
     return raw->type != 0 ? open_raw(reader, raw) : formats_open_file(reader, !raw->is_ruled_out);
 }

@@ -4,7 +4,6 @@
 #include "series.h"
 
 #include <ctype.h>
-#include <dirent.h>
 #include <errno.h>
 #include <limits.h>
 #include <stdio.h>
@@ -12,6 +11,7 @@
 #include <string.h>
 
 #include "formats.h"
+#include "os/files.h"
 
 #define WIDEST_STEP_OF_A_COUNT 2 /* where a file is missing */
 #define MOST_SERIES_AXES 8
@@ -21,6 +21,11 @@
 #define LONGEST_WAVELENGTH 800
 #define CLOSEST_WAVELENGTHS 20
 #define MOST_WAVELENGTHS 6
+
+typedef struct name_list {
+    char **names;
+    int64_t count, room;
+} name_list;
 
 /* A folder is read as the first of these kinds that it has numbered files of. The later ones are
  * often previews or exports beside the earlier. */
@@ -41,7 +46,7 @@ static bool has_number(const char *name)
 
 static outcome add_file(file_series *series, const char *name)
 {
-    const char *slash = series->path[strlen(series->path) - 1] == '/' ? "" : "/";
+    const char *slash = *os_last_name(series->path) == '\0' ? "" : "/";
     const size_t size = strlen(series->path) + strlen(slash) + strlen(name) + 1;
     char *joined = allocate((int64_t)(size + strlen(name) + 1), 1);
     if (joined == NULL)
@@ -54,34 +59,34 @@ static outcome add_file(file_series *series, const char *name)
     return DONE;
 }
 
-static int count_numbered(struct dirent **entries, int count, const char *extensions)
+static int count_numbered(const name_list *list, const char *extensions)
 {
     int numbered = 0;
-    for (int i = 0; i < count; i++)
-        numbered += is_image(entries[i]->d_name, extensions) && has_number(entries[i]->d_name);
+    for (int64_t i = 0; i < list->count; i++)
+        numbered += is_image(list->names[i], extensions) && has_number(list->names[i]);
     return numbered;
 }
 
-static const char *choose_kind(const file_series *series, struct dirent **entries, int count)
+static const char *choose_kind(const file_series *series, const name_list *list)
 {
     if (series->is_raw)
         return RAW_EXTENSIONS;
     for (size_t i = 0; i < sizeof kinds / sizeof *kinds; i++)
-        if (count_numbered(entries, count, kinds[i]) > 0)
+        if (count_numbered(list, kinds[i]) > 0)
             return kinds[i];
     return kinds[0];
 }
 
-static outcome add_files(file_series *series, struct dirent **entries, int count)
+static outcome add_files(file_series *series, const name_list *list)
 {
-    series->files = allocate(count, sizeof *series->files);
+    series->files = allocate(list->count, sizeof *series->files);
     if (series->files == NULL)
         return FAILED;
     /* Beside a numbered series, an image with no number is a projection or the like. */
-    const char *kind = choose_kind(series, entries, count);
-    const bool takes_all = series->has_given_axes && count_numbered(entries, count, kind) <= 1;
-    for (int i = 0; i < count; i++) {
-        const char *name = entries[i]->d_name;
+    const char *kind = choose_kind(series, list);
+    const bool takes_all = series->has_given_axes && count_numbered(list, kind) <= 1;
+    for (int64_t i = 0; i < list->count; i++) {
+        const char *name = list->names[i];
         if (is_image(name, kind) && (takes_all || has_number(name)))
             TRY(add_file(series, name));
         else if (is_image(name, kind))
@@ -93,16 +98,39 @@ static outcome add_files(file_series *series, struct dirent **entries, int count
     return DONE;
 }
 
+static outcome read_names(const char *path, os_folder *folder, name_list *list)
+{
+    for (const char *name = NULL; folder != NULL && (name = os_next_name(folder)) != NULL;) {
+        char **names = make_room(list->names, list->count, &list->room, sizeof *names);
+        if (names == NULL)
+            return FAILED;
+        list->names = names;
+        names[list->count] = strdup(name);
+        if (names[list->count++] == NULL)
+            return FAIL(NULL, "out of memory");
+    }
+    return folder != NULL && errno == 0 ? DONE : FAIL(path, "cannot read: %s", os_error_text());
+}
+
+static int compare_names(const void *a, const void *b)
+{
+    return strcmp(*(char *const *)a, *(char *const *)b);
+}
+
 static outcome list_files(file_series *series)
 {
-    struct dirent **entries = NULL;
-    const int count = scandir(series->path, &entries, NULL, alphasort);
-    if (count < 0)
-        return FAIL(series->path, "cannot read: %s", strerror(errno));
-    const outcome result = add_files(series, entries, count);
-    for (int i = 0; i < count; i++)
-        free(entries[i]);
-    free(entries);
+    name_list list = {0};
+    os_folder *folder = os_open_folder(series->path);
+    outcome result = read_names(series->path, folder, &list);
+    if (folder != NULL)
+        os_close_folder(folder);
+    if (result == DONE && list.count > 1)
+        qsort(list.names, (size_t)list.count, sizeof *list.names, compare_names);
+    if (result == DONE)
+        result = add_files(series, &list);
+    for (int64_t i = 0; i < list.count; i++)
+        free(list.names[i]);
+    free(list.names);
     return result;
 }
 

@@ -1,38 +1,32 @@
 #include "stored.h"
 
-#include <errno.h>
-#include <fcntl.h>
 #include <string.h>
-#include <sys/stat.h>
-#include <unistd.h>
+
+#include "os/files.h"
 
 static outcome cannot_read(const char *path)
 {
-    return FAIL(path, "cannot read: %s", strerror(errno));
+    return FAIL(path, "cannot read: %s", os_error_text());
 }
 
-static file_version version_of(const struct stat *status)
+static file_version version_of(const os_file_status *status)
 {
-    return (file_version){{status->st_dev, status->st_ino},
-                          status->st_size,
-                          status->st_mtim.tv_sec,
-                          status->st_mtim.tv_nsec};
+    return (file_version){status->identity, status->size, status->seconds, status->nanoseconds};
 }
 
 outcome bytes_open(const char *path, byte_source *source)
 {
-    /* Without O_NONBLOCK, a named pipe would wait for a writer before it could be refused. */
-    *source = (byte_source){.descriptor = open(path, O_RDONLY | O_NONBLOCK)};
+    *source = (byte_source){.descriptor = os_open_to_read(path)};
     if (source->descriptor < 0)
         return cannot_read(path);
     source->path = path;
-    struct stat status;
-    if (fstat(source->descriptor, &status) != 0)
+    os_file_status status;
+    if (!os_stat_descriptor(source->descriptor, &status))
         return cannot_read(path);
-    if (!S_ISREG(status.st_mode))
+    if (status.kind != OS_FILE)
         return FAIL(path, "this is a %s, not a file",
-                    S_ISDIR(status.st_mode) ? "folder" : "pipe or device");
-    source->size = status.st_size;
+                    status.kind == OS_FOLDER ? "folder" : "pipe or device");
+    source->size = status.size;
     source->version = version_of(&status);
     return DONE;
 }
@@ -40,8 +34,8 @@ outcome bytes_open(const char *path, byte_source *source)
 outcome bytes_read_stored(const byte_source *source, int64_t offset, int64_t count, void *bytes)
 {
     for (int64_t done = 0; done < count;) {
-        const ssize_t got =
-            pread(source->descriptor, (char *)bytes + done, (size_t)(count - done), offset + done);
+        const int64_t got =
+            os_read_at(source->descriptor, (char *)bytes + done, count - done, offset + done);
         if (got <= 0)
             return got < 0 ? cannot_read(source->path)
                            : FAIL(source->path, "the file is truncated");
@@ -52,8 +46,8 @@ outcome bytes_read_stored(const byte_source *source, int64_t offset, int64_t cou
 
 outcome bytes_check_version(const byte_source *source)
 {
-    struct stat status;
-    if (fstat(source->descriptor, &status) != 0)
+    os_file_status status;
+    if (!os_stat_descriptor(source->descriptor, &status))
         return cannot_read(source->path);
     const file_version now = version_of(&status);
     if (memcmp(&now, &source->version, sizeof now) != 0)

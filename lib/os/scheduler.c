@@ -5,11 +5,15 @@
 #include <pthread.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/syscall.h>
 #include <unistd.h>
 #include <voxpeak/context.h>
 
+#include "os/cgroup.h"
 #include "os/clock.h"
+
+#ifdef __linux__
+
+#include <sys/syscall.h>
 
 static int64_t own_thread(void)
 {
@@ -48,6 +52,49 @@ vxp_thread_times vxp_own_thread_times(void)
     return (vxp_thread_times){own_thread(), vxp_seconds_on(CLOCK_THREAD_CPUTIME_ID), own_wait()};
 }
 
+int64_t vxp_system_cpu_limit(void)
+{
+    return vxp_cgroup_cpu_limit(VXP_CGROUP_MEMBERSHIP, VXP_CGROUP_ROOT);
+}
+
+/* Linux lets a join return a moment before the thread stops counting towards its limits. Signal 0
+ * only asks whether the thread is still there. */
+static void wait_until_gone(int64_t thread)
+{
+    const struct timespec nap = {0, 20000};
+    for (int naps = 0; naps < 1000 && syscall(SYS_tgkill, getpid(), thread, 0) == 0; naps++)
+        (void)nanosleep(&nap, NULL);
+}
+
+#else /* Other systems tell none of this. */
+
+static int64_t own_thread(void)
+{
+    return 0;
+}
+
+bool vxp_do_others_run(void)
+{
+    return false;
+}
+
+vxp_thread_times vxp_own_thread_times(void)
+{
+    return (vxp_thread_times){0};
+}
+
+int64_t vxp_system_cpu_limit(void)
+{
+    return INT64_MAX;
+}
+
+static void wait_until_gone(int64_t thread)
+{
+    (void)thread;
+}
+
+#endif
+
 /* OpenMP has no call that tells. Its variable counts KiB unless a unit follows. 0 if it is unset.
  */
 static size_t openmp_stack_bytes(void)
@@ -77,16 +124,6 @@ static void *wait_at_gate(void *trial)
     return NULL;
 }
 
-/* Linux lets a join return a moment before the thread stops counting towards its limits. Signal 0
- * only asks whether the thread is still there. */
-static void wait_until_gone(const trial_thread *trial)
-{
-    const struct timespec nap = {0, 20000};
-    (void)pthread_join(trial->handle, NULL);
-    for (int naps = 0; naps < 1000 && syscall(SYS_tgkill, getpid(), trial->number, 0) == 0; naps++)
-        (void)nanosleep(&nap, NULL);
-}
-
 int vxp_count_spare_threads(int wanted)
 {
     static trial_thread trials[2 * VXP_MAX_THREADS];
@@ -101,8 +138,10 @@ int vxp_count_spare_threads(int wanted)
            pthread_create(&trials[count].handle, &attributes, wait_at_gate, &trials[count]) == 0)
         count++;
     (void)pthread_mutex_unlock(&gate);
-    for (int i = 0; i < count; i++)
-        wait_until_gone(&trials[i]);
+    for (int i = 0; i < count; i++) {
+        (void)pthread_join(trials[i].handle, NULL);
+        wait_until_gone(trials[i].number);
+    }
     (void)pthread_attr_destroy(&attributes);
     return count;
 }

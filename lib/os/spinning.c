@@ -25,7 +25,7 @@ bool vxp_are_crowded(const vxp_thread_times *spent, int count)
     return waited >= fmax(LEAST_WAIT, LEAST_LOST_CORES * longest);
 }
 
-#ifdef _OPENMP
+#if defined(_OPENMP) && defined(__linux__)
 
 #include <omp.h>
 #include <semaphore.h>
@@ -118,6 +118,15 @@ void vxp_adapt_spinning(bool is_crowded, double now, pthread_mutex_t *counting)
         }
     }
     (void)pthread_mutex_unlock(counting);
+}
+
+#else /* No other system tells that a team is crowded. */
+
+void vxp_adapt_spinning(bool is_crowded, double now, pthread_mutex_t *counting)
+{
+    (void)is_crowded;
+    (void)now;
+    (void)counting;
 }
 
 #endif

@@ -10,7 +10,6 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "os/cgroup.h"
 #include "os/clock.h"
 #include "os/fork.h"
 #include "os/spinning.h"
@@ -40,7 +39,7 @@ static int default_threads(void)
 {
     static _Atomic int64_t quota;
     if (quota == 0)
-        quota = vxp_cgroup_cpu_limit(VXP_CGROUP_MEMBERSHIP, VXP_CGROUP_ROOT);
+        quota = vxp_system_cpu_limit();
     const int usual = (int)vxp_min(omp_get_max_threads(), VXP_MAX_THREADS);
     return quota < usual && getenv("OMP_NUM_THREADS") == NULL ? (int)quota : usual;
 }
@@ -132,6 +131,7 @@ int vxp_thread_number(void)
     return omp_get_thread_num();
 }
 
+#ifdef HAVE_FORK
 static void before_fork(void)
 {
     (void)pthread_mutex_lock(&counting);
@@ -148,6 +148,7 @@ __attribute__((constructor)) static void watch_forks(void)
 {
     (void)pthread_atfork(before_fork, after_fork, after_fork);
 }
+#endif
 
 #else
 

@@ -2,9 +2,8 @@
 #ifndef VXP_OS_THREADS_H
 #define VXP_OS_THREADS_H
 
+#include "os/memory.h"
 #include "shared/backend.h"
-
-#define VXP_CACHE_LINE 64
 
 /* The size of the team for a job that touches this many bytes: every num_threads() is this, or
  * less. It follows what the system grants, so it can differ from one call to the next. Ask once for

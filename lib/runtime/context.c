@@ -5,7 +5,7 @@
 
 #include "cpu/cpu.h"
 #include "os/cancel.h"
-#include "os/memory_limit.h"
+#include "os/memory.h"
 #include "os/module.h"
 #include "os/threads.h"
 

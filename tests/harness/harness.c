@@ -1,21 +1,17 @@
 /* The state of the test that is running. */
 #include <inttypes.h>
 #include <math.h>
-#include <signal.h>
 #include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/mman.h>
-#include <sys/wait.h>
-#include <unistd.h>
 
 #include "harness/modules.h"
 #include "harness/runner.h"
+#include "harness/system.h"
 
 #define MOST_FAILED_CASES 4
 #define MOST_CHANGES 32
-#define CHILD_SECONDS 120
 /* The mock's kernels are tested on the other targets. Fewer cases reach every path of the core. */
 #define MOCK_SCALE 0.1
 
@@ -51,24 +47,15 @@ const char *setting(const char *name, const char *fallback)
 void prepare_test(const target *where, const char *name)
 {
     if (current.record == NULL)
-        current.record = mmap(NULL, sizeof *current.record, PROT_READ | PROT_WRITE,
-                              MAP_SHARED | MAP_ANONYMOUS, -1, 0);
-    if (current.record == MAP_FAILED) {
-        perror("mmap");
+        current.record = map_shared_zeros(sizeof *current.record);
+    if (current.record == NULL) {
+        perror("the record of a case");
         exit(EXIT_FAILURE);
     }
     current.where = where;
     current.name = name;
     current.failures = current.failed_cases = 0;
     begin_case();
-}
-
-static void put_variable(const char *name, const char *value)
-{
-    if (value != NULL)
-        setenv(name, value, 1);
-    else
-        unsetenv(name);
 }
 
 void set_variable(const char *name, const char *value)
@@ -136,15 +123,6 @@ vxp_context *cpu_context(void)
     return current.cpu;
 }
 
-void *allocate_at_edge(size_t size)
-{
-    const int64_t page = sysconf(_SC_PAGESIZE), room = vxp_round_up((int64_t)size, page);
-    char *pages = mmap(NULL, (size_t)(room + page), PROT_READ | PROT_WRITE,
-                       MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
-    ck_assert(pages != MAP_FAILED && mprotect(pages + room, (size_t)page, PROT_NONE) == 0);
-    return pages + room - size;
-}
-
 void *allocate(int64_t count, size_t size)
 {
     void *memory = calloc(count > 0 ? (size_t)count : 1, size);
@@ -153,40 +131,28 @@ void *allocate(int64_t count, size_t size)
     return memory;
 }
 
+static int64_t bytes_of_status(const char *field)
+{
+    FILE *file = fopen("/proc/self/status", "r");
+    if (file == NULL)
+        skip_test("there is no /proc/self/status to tell the memory in use");
+    char line[256] = "";
+    while (strncmp(line, field, strlen(field)) != 0)
+        ck_assert_ptr_nonnull(fgets(line, sizeof line, file));
+    ck_assert_int_eq(fclose(file), 0);
+    return strtoll(line + strlen(field), NULL, 10) * KIB;
+}
+
 process_size memory_in_use(void)
 {
-    char text[128] = "";
-    FILE *file = fopen("/proc/self/statm", "r");
-    if (file == NULL)
-        skip_test("there is no /proc/self/statm to tell the memory in use");
-    ck_assert(fgets(text, sizeof text, file) != NULL && fclose(file) == 0);
-    char *rest = NULL;
-    const int64_t page = sysconf(_SC_PAGESIZE);
-    const int64_t mapped = strtoll(text, &rest, 10) * page;
-    return (process_size){mapped, strtoll(rest, NULL, 10) * page};
+    return (process_size){bytes_of_status("VmSize:"), bytes_of_status("VmRSS:")};
 }
 
-pid_t start_child(void (*run)(void *argument), void *argument)
+bool goes_well(void (*run)(void *argument), void *argument)
 {
-    const pid_t child = fork();
-    if (child == 0) {
-        (void)signal(SIGALRM, SIG_DFL);
-        alarm(CHILD_SECONDS);
-        current.failures = 0;
-        run(argument);
-        _exit(current.failures == 0 ? EXIT_SUCCESS : EXIT_FAILURE);
-    }
-    ck_assert_int_gt(child, 0);
-    return child;
-}
-
-bool child_succeeded(pid_t child)
-{
-    int status = -1;
-    ck_assert_int_eq(waitpid(child, &status, 0), child);
-    if (WIFSIGNALED(status))
-        report_failure("a child ended with signal %d", WTERMSIG(status));
-    return status == 0;
+    current.failures = 0;
+    run(argument);
+    return current.failures == 0;
 }
 
 void skip_test(const char *reason)
@@ -266,7 +232,10 @@ static bool has_words(const char *message, const char *words)
 {
     while (*words != '\0') {
         const size_t length = strcspn(words, "|");
-        if (memmem(message, strlen(message), words, length) == NULL)
+        const char *at = message;
+        while (*at != '\0' && strncmp(at, words, length) != 0)
+            at++;
+        if (strncmp(at, words, length) != 0)
             return false;
         words += length + (words[length] == '|');
     }

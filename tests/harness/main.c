@@ -1,5 +1,4 @@
 /* Runs every suite on every target, and reports in the Test Anything Protocol. */
-#include <fnmatch.h>
 #include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -8,6 +7,7 @@
 #include <unistd.h>
 
 #include "harness/runner.h"
+#include "harness/system.h"
 
 #define SUITE(name) extern const test name##_suite[];
 #include "suites/list.h"
@@ -63,7 +63,7 @@ static bool is_listed(const char *list, const char *name)
     char *rest = patterns;
     for (const char *pattern; (pattern = strsep(&rest, ",")) != NULL;) {
         const bool excludes = pattern[0] == '-';
-        if (fnmatch(pattern + excludes, name, FNM_LEADING_DIR) == 0)
+        if (fits_pattern(pattern + excludes, name))
             selected = !excludes;
     }
     return selected;
@@ -92,6 +92,7 @@ static void report(outcome result, const target *where, const char *name, const 
     printf("%s %d - %s %s %s%s\n", result == FAILED ? "not ok" : "ok",
            totals[PASSED] + totals[FAILED] + totals[SKIPPED], where->name, name,
            result == SKIPPED ? "# SKIP " : "", remark);
+    (void)fflush(stdout); /* Windows buffers no stream by lines */
 }
 
 static double seconds_now(void)
@@ -162,7 +163,7 @@ static void report_crash(int number)
 static void enter_target(const target *where, char *reason, size_t size)
 {
     const bool cuda = where->bit == ON_CUDA;
-    setenv("VOXPEAK_CPU_ISA", cuda ? "" : where->name, 1);
+    put_variable("VOXPEAK_CPU_ISA", cuda ? "" : where->name);
     /* Each test opens the mock for itself, since a GPU does not survive the fork. */
     if (where->is_mock)
         return;
@@ -204,7 +205,7 @@ static void run_target(const target *where)
 
 int main(void)
 {
-    (void)setvbuf(stdout, NULL, _IOLBF, 0);
+    (void)setvbuf(stdout, NULL, _IOLBF, BUFSIZ);
     for (int i = 0; i < COUNT_OF(targets); i++)
         if (is_selected("VOXPEAK_TEST_TARGET", targets[i].name))
             run_target(&targets[i]);

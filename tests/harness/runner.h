@@ -19,6 +19,9 @@ void prepare_test(const target *where, const char *name);
 /* Runs inside Check, and so perhaps in a child process. */
 void run_prepared_test(const test *what);
 
+/* For a forked child: whether `run` reported no failure. */
+bool goes_well(void (*run)(void *argument), void *argument);
+
 /* Closes the test's contexts and restores its variables, also after it has ended early. */
 void clean_up_test(void);
 

@@ -1,11 +1,16 @@
 /* The public steps of a search in blocks, against the search of the whole array. */
-#include <endian.h>
 #include <string.h>
 
 #include "model/element.h"
 #include "model/further_options.h"
 #include "model/pieces.h"
 #include "model/search_case.h"
+
+/* To that order, or from it. */
+static uint64_t little_endian(uint64_t word)
+{
+    return __BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__ ? word : __builtin_bswap64(word);
+}
 
 static void expect_selected(const vxp_array *input, const vxp_find_options *options,
                             const vxp_bytes *candidates)
@@ -255,14 +260,14 @@ static void rewrite(const vxp_bytes *bytes, size_t place, uint64_t value)
 {
     uint64_t *words = bytes->data;
     const size_t last = bytes->size / sizeof *words - 1;
-    words[place] = htole64(value);
+    words[place] = little_endian(value);
     uint64_t hash = 0;
     for (size_t at = 0; at < last; at++) {
-        hash = (hash ^ le64toh(words[at])) * UINT64_C(0x9e3779b97f4a7c15);
+        hash = (hash ^ little_endian(words[at])) * UINT64_C(0x9e3779b97f4a7c15);
         hash = (hash ^ hash >> 29) * UINT64_C(0xbf58476d1ce4e5b9);
         hash ^= hash >> 32;
     }
-    words[last] = htole64(hash);
+    words[last] = little_endian(hash);
 }
 
 static void impossible_contents_are_refused(void)

@@ -3,8 +3,8 @@
 #include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/mman.h>
 
+#include "harness/system.h"
 #include "model/element.h"
 #include "model/patterns.h"
 #include "model/reference.h"
@@ -64,11 +64,9 @@ static vxp_array new_huge_array(uint8_t byte)
         fill_on_gpu(&array, byte);
         return array;
     }
-    array.data = mmap(NULL, (size_t)VOXELS, PROT_READ | PROT_WRITE,
-                      MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
-    if (array.data == MAP_FAILED)
+    array.data = map_zeros((size_t)VOXELS);
+    if (array.data == NULL)
         skip_test("there is no room to map the volume");
-    (void)madvise(array.data, (size_t)VOXELS, MADV_HUGEPAGE);
     if (byte != 0)
         memset(array.data, byte, (size_t)VOXELS);
     return array;
@@ -77,7 +75,7 @@ static vxp_array new_huge_array(uint8_t byte)
 static void release_huge_array(vxp_array *array)
 {
     if (array->owner == NULL)
-        munmap(array->data, (size_t)VOXELS);
+        unmap_zeros(array->data, (size_t)VOXELS);
     vxp_array_release(array);
 }
 

@@ -4,9 +4,11 @@ SUITE(option_examples)
 SUITE(arrays)
 SUITE(context)
 SUITE(elementary)
+#ifdef __linux__
 SUITE(cgroup)
 SUITE(threads)
 SUITE(module)
+#endif
 SUITE(arguments)
 SUITE(option_arguments)
 SUITE(sized_structs)
@@ -42,6 +44,8 @@ SUITE(process)
 SUITE(stream)
 SUITE(callers)
 SUITE(shortages)
+#ifdef __linux__
 SUITE(gpu_unusable)
 SUITE(exhaustion)
+#endif
 SUITE(huge)

@@ -5,8 +5,12 @@
 #ifdef HAVE_TIFF
 
 #include <errno.h>
+#include <stdarg.h>
+#include <string.h>
 #include <tiffio.h>
+#include <unistd.h>
 
+#include "os/files.h"
 #include "text.h"
 
 #define STRIP_BYTES (1 << 18)
@@ -58,68 +62,78 @@ static vxp_double3 spacing_of(const volume_writer *writer)
                                                                              : vxp_double3_all(0);
 }
 
+typedef struct description {
+    char text[1024];
+} description;
+
+__attribute__((format(printf, 2, 3))) static void add(description *to, const char *format, ...)
+{
+    const size_t used = strlen(to->text);
+    va_list arguments;
+    va_start(arguments, format);
+    vsnprintf(to->text + used, sizeof to->text - used, format, arguments);
+    va_end(arguments);
+}
+
 /* ImageJ's origin is where the world's lies in the image, in pixels. */
-static void describe_for_imagej(FILE *text, const volume_writer *writer)
+static void describe_for_imagej(description *text, const volume_writer *writer)
 {
     const long long planes = writer->shape.z;
     const long long frames = writer->frames;
     const vxp_double3 spacing = spacing_of(writer);
     const vxp_world *world = &writer->world;
     const int axes = planes > 1 ? 3 : 2;
-    fprintf(text, "ImageJ=1.11a\nimages=%lld\nslices=%lld\nframes=%lld\nhyperstack=true\n%s",
-            planes * frames, planes, frames, spacing.x > 0 ? "unit=micron\n" : "");
+    add(text, "ImageJ=1.11a\nimages=%lld\nslices=%lld\nframes=%lld\nhyperstack=true\n%s",
+        planes * frames, planes, frames, spacing.x > 0 ? "unit=micron\n" : "");
     if (spacing.z > 0)
-        fprintf(text, "spacing=%s\n", format_number(spacing.z).text);
+        add(text, "spacing=%s\n", format_number(spacing.z).text);
     for (int axis = 0; axis < axes && spacing.x > 0 && world_differs(world, axes); axis++) {
         const double place = 0 - world_coordinate(world, axis, (double[3]){0}) / world->steps[axis];
-        fprintf(text, "%corigin=%s\n", 'x' + axis, format_number(place).text);
+        add(text, "%corigin=%s\n", 'x' + axis, format_number(place).text);
     }
 }
 
-static void describe_for_ome(FILE *text, const volume_writer *writer)
+static void describe_for_ome(description *text, const volume_writer *writer)
 {
     const vxp_double3 spacing = spacing_of(writer);
     const double sizes[] = {spacing.x, spacing.y, spacing.z};
-    fprintf(text,
-            "<?xml version='1.0' encoding='UTF-8'?>"
-            "<OME xmlns='http://www.openmicroscopy.org/Schemas/OME/2016-06'><Image ID='Image:0'>"
-            "<Pixels ID='Pixels:0' DimensionOrder='XYCZT' Type='%s' SizeX='%lld' SizeY='%lld' "
-            "SizeC='1' SizeZ='%lld' SizeT='%lld'",
-            ome_type_of(writer->type), (long long)writer->shape.x, (long long)writer->shape.y,
-            (long long)writer->shape.z, (long long)writer->frames);
+    add(text,
+        "<?xml version='1.0' encoding='UTF-8'?>"
+        "<OME xmlns='http://www.openmicroscopy.org/Schemas/OME/2016-06'><Image ID='Image:0'>"
+        "<Pixels ID='Pixels:0' DimensionOrder='XYCZT' Type='%s' SizeX='%lld' SizeY='%lld' "
+        "SizeC='1' SizeZ='%lld' SizeT='%lld'",
+        ome_type_of(writer->type), (long long)writer->shape.x, (long long)writer->shape.y,
+        (long long)writer->shape.z, (long long)writer->frames);
     for (int axis = 0; axis < 3; axis++)
         if (sizes[axis] > 0)
-            fprintf(text, " PhysicalSize%c='%s'", 'X' + axis, format_number(sizes[axis]).text);
-    fprintf(text,
-            "><Channel ID='Channel:0:0' SamplesPerPixel='1'/><TiffData IFD='0' PlaneCount='%lld'/>"
-            "</Pixels></Image></OME>",
-            (long long)writer->shape.z * writer->frames);
+            add(text, " PhysicalSize%c='%s'", 'X' + axis, format_number(sizes[axis]).text);
+    add(text,
+        "><Channel ID='Channel:0:0' SamplesPerPixel='1'/><TiffData IFD='0' PlaneCount='%lld'/>"
+        "</Pixels></Image></OME>",
+        (long long)writer->shape.z * writer->frames);
 }
 
-static void describe_for_tifffile(FILE *text, const volume_writer *writer)
+static void describe_for_tifffile(description *text, const volume_writer *writer)
 {
     int64_t sides[4];
     const int axes = volume_sides(writer, sides);
-    fprintf(text, "{\"shape\": [%s], \"axes\": \"%s%sYX\"", format_sides(sides, axes).text,
-            writer->frames > 1 ? "T" : "", writer->shape.z > 1 ? "Z" : "");
+    add(text, "{\"shape\": [%s], \"axes\": \"%s%sYX\"", format_sides(sides, axes).text,
+        writer->frames > 1 ? "T" : "", writer->shape.z > 1 ? "Z" : "");
     if (spacing_of(writer).z > 0)
-        fprintf(text, ", \"spacing\": %s, \"unit\": \"um\"", format_number(writer->spacing.z).text);
-    fputc('}', text);
+        add(text, ", \"spacing\": %s, \"unit\": \"um\"", format_number(writer->spacing.z).text);
+    add(text, "}");
 }
 
 static bool describe_stack(TIFF *tiff, const volume_writer *writer)
 {
-    char description[1024] = "";
-    FILE *text = fmemopen(description, sizeof description, "w");
-    if (text == NULL)
-        return false;
+    description made = {""};
     if (suits_imagej(tiff, writer->type))
-        describe_for_imagej(text, writer);
+        describe_for_imagej(&made, writer);
     else if (ome_type_of(writer->type) != NULL)
-        describe_for_ome(text, writer);
+        describe_for_ome(&made, writer);
     else
-        describe_for_tifffile(text, writer);
-    return fclose(text) == 0 && TIFFSetField(tiff, TIFFTAG_IMAGEDESCRIPTION, description);
+        describe_for_tifffile(&made, writer);
+    return TIFFSetField(tiff, TIFFTAG_IMAGEDESCRIPTION, made.text);
 }
 
 /* ImageJ's description has its own unit. A fraction of 32-bit numbers holds a centimetre over any
@@ -164,7 +178,40 @@ static outcome write_row(volume_writer *writer, void *voxels, size_t count)
     return is_written ? DONE : cannot_write(writer->output->name);
 }
 
-/* The descriptor stays the output's to close. */
+/* On Windows, TIFFFdOpen() takes a descriptor or a handle, according to how libtiff was built. So
+ * these reach the descriptor of the output's stream. */
+static tmsize_t read_bytes(thandle_t stream, void *bytes, tmsize_t count)
+{
+    return read(fileno(stream), bytes, (size_t)count);
+}
+
+static tmsize_t write_bytes(thandle_t stream, void *bytes, tmsize_t count)
+{
+    for (tmsize_t done = 0, more = 0; done < count; done += more) {
+        more = write(fileno(stream), (char *)bytes + done, (size_t)(count - done));
+        if (more <= 0)
+            return -1;
+    }
+    return count;
+}
+
+static toff_t seek(thandle_t stream, toff_t offset, int whence)
+{
+    return (toff_t)lseek(fileno(stream), (off_t)offset, whence);
+}
+
+static toff_t size_of(thandle_t stream)
+{
+    os_file_status status;
+    return os_stat_descriptor(fileno(stream), &status) ? (toff_t)status.size : 0;
+}
+
+static int leave_open(thandle_t stream)
+{
+    (void)stream;
+    return 0;
+}
+
 static void release(void *tiff)
 {
     const tiff_handlers others = swap_handlers((tiff_handlers){0});
@@ -184,7 +231,8 @@ outcome tiff_begin(volume_writer *writer)
         (double)(shape.y * shape.x) * (double)vxp_type_size(writer->type) + BYTES_OF_A_DIRECTORY;
     const bool big = page_bytes * (double)(writer->frames * shape.z) > MOST_CLASSIC_BYTES;
     const tiff_handlers others = swap_handlers((tiff_handlers){0});
-    writer->state = TIFFFdOpen(fileno(output->stream), output->name, big ? "w8" : "w");
+    writer->state = TIFFClientOpen(output->name, big ? "w8" : "w", output->stream, read_bytes,
+                                   write_bytes, seek, leave_open, size_of, NULL, NULL);
     swap_handlers(others);
     if (writer->state == NULL)
         return cannot_write(output->name);

@@ -9,6 +9,7 @@
 #include "../xml.h"
 #include "bdv_xml.h"
 #include "kinds.h"
+#include "os/paths.h"
 #include "text.h"
 #include "voxels.h"
 
@@ -218,8 +219,7 @@ static outcome read_xml(byte_source *source, bdv_sequence *sequence)
 /* The file of the same name that ends in .xml, if there is one. */
 static outcome read_xml_beside(image_reader *reader, bdv_sequence *sequence)
 {
-    const char *slash = strrchr(reader->path, '/');
-    const char *own = slash != NULL ? slash + 1 : reader->path;
+    const char *own = os_last_name(reader->path);
     const char *dot = strrchr(own, '.');
     char name[PATH_MAX];
     snprintf(name, sizeof name, "%.*s.xml", (int)(dot != NULL ? dot - own : PATH_MAX), own);

@@ -9,6 +9,7 @@
 
 #include "../link.h"
 #include "heap.h"
+#include "os/paths.h"
 
 #define MOST_LINKS 16    /* soft and external ones, for one name */
 #define LONGEST_SCALE 64 /* of a name; those that tell of an axis are shorter */
@@ -143,8 +144,8 @@ static outcome enter_file(const char *name, hdf5_object *object)
     link_base base;
     link_target target = {""};
     TRY(link_base_of(object->path, &base));
-    if (*name == '/' && strncmp(name, base.folder, strlen(base.folder)) != 0)
-        TRY(link_find(&base, strrchr(name, '/') + 1, &target));
+    if (os_root_length(name) > 0 && strncmp(name, base.folder, strlen(base.folder)) != 0)
+        TRY(link_find(&base, os_last_name(name), &target));
     if (target.path[0] == '\0')
         TRY(link_follow(&base, name, &target));
     return object_open_root(target.path, object);

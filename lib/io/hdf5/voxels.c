@@ -7,13 +7,13 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <unistd.h>
 
 #include "../chunks.h"
 #include "../elements.h"
 #include "../formats.h"
 #include "../link.h"
 #include "../raw.h"
+#include "os/files.h"
 #include "text.h"
 
 #define LARGEST_CHUNK (INT64_C(2) << 30) /* in bytes */
@@ -213,9 +213,7 @@ static hdf5_image *start_image(image_reader *reader, const hdf5_object *root, in
     image->root = *root;
     H5Iinc_ref(root->id);
     /* The program may move to another folder before it reads. */
-    char folder[PATH_MAX];
-    if (root->path[0] != '/' && getcwd(folder, sizeof folder) != NULL &&
-        snprintf(image->root.path, PATH_MAX, "%s/%s", folder, root->path) >= PATH_MAX)
+    if (!os_absolute_path(root->path, image->root.path))
         image->root = *root;
     image->parts = allocate(parts, sizeof *image->parts);
     return image->parts != NULL ? image : NULL;

@@ -5,6 +5,8 @@
 #include <string.h>
 #include <strings.h>
 
+#include "os/paths.h"
+
 #define LETTERS "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz"
 #define DIGITS "0123456789"
 #define LETTERS_AND_DIGITS LETTERS DIGITS
@@ -83,9 +85,12 @@ static int find_last(name_text text, char mark)
 static name_text tomogram_of(const char *path)
 {
     name_text text = text_of(path);
-    while (text.length > 1 && path[text.length - 1] == '/')
+    while (text.length > 1 && os_is_separator(path[text.length - 1]))
         text.length--;
-    drop_start(&text, find_last(text, '/') + 1);
+    int start = text.length;
+    while (start > 0 && !os_is_separator(path[start - 1]))
+        start--;
+    drop_start(&text, start);
     drop_ending(&text, ".gz");
     if (find_last(text, '.') > 0)
         text.length = find_last(text, '.');
@@ -149,7 +154,7 @@ char *name_put(char *end, const name_text *text, int64_t place)
 static bool starts_with_a_mark(const char *path)
 {
     const bool is_ascii = (unsigned char)path[0] < 0x80;
-    return is_ascii ? strchr(LETTERS_AND_DIGITS "/._", path[0]) == NULL
+    return is_ascii ? strchr(LETTERS_AND_DIGITS OS_SEPARATORS "._", path[0]) == NULL
                     : strncmp(path, "\xEF\xBC", 2) == 0;
 }
 

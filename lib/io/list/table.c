@@ -3,15 +3,14 @@
  * temporary file, where those of an input that fails can also be taken back. */
 #include "table.h"
 
-#include <fcntl.h>
 #include <inttypes.h>
-#include <limits.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
 
 #include "npy_header.h"
 #include "numbers.h"
+#include "os/files.h"
 
 #define SPOOL "a temporary file"
 
@@ -25,16 +24,7 @@ static FILE *stream_of(int descriptor, const char *mode)
 
 static outcome open_spool(table_file *table, const char *folder)
 {
-    if (folder == NULL)
-        folder = getenv("TMPDIR");
-    if (folder == NULL || folder[0] == '\0')
-        folder = "/tmp";
-    char path[PATH_MAX + 32];
-    snprintf(path, sizeof path, "%s/.voxpeak-XXXXXX", folder);
-    const int descriptor = mkostemp(path, O_CLOEXEC);
-    if (descriptor >= 0)
-        unlink(path);
-    table->spool = stream_of(descriptor, "w+");
+    table->spool = stream_of(os_open_temporary(folder), "w+b");
     return table->spool != NULL ? DONE : cannot_write(SPOOL);
 }
 
@@ -42,7 +32,7 @@ outcome table_open(int descriptor, const vxp_list_options *options, table_file *
 {
     table->name = options->name;
     table->format = options->format;
-    table->stream = stream_of(fcntl(descriptor, F_DUPFD_CLOEXEC, 0), "w");
+    table->stream = stream_of(os_duplicate(descriptor), "wb");
     if (table->stream == NULL)
         return cannot_write(table->name);
     const bool is_held = options->format == VXP_LIST_NPY || options->has_file_column;
@@ -118,7 +108,8 @@ static void write_row(table_file *table, const table_column *columns, int count,
     char *end = table->line;
     for (int i = 0; i < count; i++) {
         if (table->format == VXP_LIST_NPY) {
-            end = mempcpy(end, &(double){as_double(&columns[i], values[i])}, sizeof(double));
+            memcpy(end, &(double){as_double(&columns[i], values[i])}, sizeof(double));
+            end += sizeof(double);
         } else {
             end = put_value(table, end, &columns[i], values[i]);
             *end++ = (char)(i + 1 < count ? separator(table) : '\n');
@@ -195,7 +186,8 @@ static table_column *copy_columns(const table_column *columns, int count)
         end = stpcpy(end, columns[i].name) + 1;
         if (columns[i].text.start != NULL) {
             copies[i].text.start = end;
-            end = mempcpy(end, columns[i].text.start, (size_t)columns[i].text.length);
+            memcpy(end, columns[i].text.start, (size_t)columns[i].text.length);
+            end += columns[i].text.length;
         }
     }
     return copies;

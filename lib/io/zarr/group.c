@@ -1,10 +1,10 @@
 #include "group.h"
 
-#include <dirent.h>
 #include <errno.h>
 #include <stdio.h>
 
 #include "../formats.h"
+#include "os/files.h"
 
 #define MOST_SERIES 1000000
 #define MOST_WELLS 10000
@@ -135,25 +135,25 @@ static outcome find_only_member(const image_reader *reader, const zarr_store *st
     const char *subject = store->base.subject;
     link_target target;
     TRY(link_follow(&store->base, group->path.text, &target));
-    DIR *folder = opendir(target.path);
+    os_folder *folder = os_open_folder(target.path);
     if (folder == NULL)
         return FAIL(subject, "cannot read: %s", strerror(errno));
     char names[1024] = "";
     int count = 0;
     outcome result = DONE;
-    for (const struct dirent *entry = NULL;
-         result == DONE && count <= MOST_NAMES_SHOWN && (entry = readdir(folder)) != NULL;) {
+    for (const char *name = NULL;
+         result == DONE && count <= MOST_NAMES_SHOWN && (name = os_next_name(folder)) != NULL;) {
         bool may = false;
-        result = may_hold_image(store, group, target.path, entry->d_name, &may);
+        result = may_hold_image(store, group, target.path, name, &may);
         if (result != DONE || !may)
             continue;
-        result = node_join(store, &group->path, entry->d_name, member);
+        result = node_join(store, &group->path, name, member);
         snprintf(names + strlen(names), sizeof names - strlen(names), "%s%.50s%.50s",
                  count > 0 ? ", " : "", count < MOST_NAMES_SHOWN ? group->path.text : "",
-                 count < MOST_NAMES_SHOWN ? entry->d_name : "...");
+                 count < MOST_NAMES_SHOWN ? name : "...");
         count++;
     }
-    closedir(folder);
+    os_close_folder(folder);
     TRY(result);
     if (count > 1)
         return MISUSE(subject, "choose one of its members %s: %s", how_to_name_a_dataset(reader),

@@ -3,7 +3,6 @@
 #include "voxels.h"
 
 #include <ctype.h>
-#include <dirent.h>
 #include <pthread.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -12,6 +11,7 @@
 #include "../elements.h"
 #include "../raw.h"
 #include "crc32c.h"
+#include "os/files.h"
 
 #define VERIFIED_SHARDS 1021
 #define INDEX_PIECE (16 << 10)
@@ -246,11 +246,10 @@ static void release(void *state)
 }
 
 /* The separator in the first of a folder's names that could be a chunk's, or 0. */
-static char find_separator(DIR *folder, bool has_key_prefix)
+static char find_separator(os_folder *folder, bool has_key_prefix)
 {
-    const struct dirent *entry = NULL;
-    for (int i = 0; i < NAMES_LOOKED_AT && (entry = readdir(folder)) != NULL; i++) {
-        const char *name = entry->d_name;
+    const char *name = NULL;
+    for (int i = 0; i < NAMES_LOOKED_AT && (name = os_next_name(folder)) != NULL; i++) {
         const size_t first = has_key_prefix ? *name == 'c' : strspn(name, "0123456789");
         if (first > 0 && name[first] == '\0')
             return '/';
@@ -268,11 +267,11 @@ static outcome settle_separator(array_files *files)
     const char *subject = files->base.subject;
     link_target target;
     TRY(link_follow(&files->base, files->path.text, &target));
-    DIR *folder = opendir(target.path);
+    os_folder *folder = os_open_folder(target.path);
     char found = array->separator;
     if (folder != NULL) {
         found = find_separator(folder, array->has_key_prefix);
-        closedir(folder);
+        os_close_folder(folder);
     }
     if (found == 0)
         report(subject, "the array has no chunks, so all of it is its fill value");

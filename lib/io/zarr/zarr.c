@@ -4,6 +4,7 @@
 #include "../formats.h"
 #include "coordinates.h"
 #include "group.h"
+#include "os/paths.h"
 #include "voxels.h"
 
 #define MOST_GROUPS 16 /* on the way to an image */
@@ -85,15 +86,15 @@ static outcome open_named_array(image_reader *reader, const zarr_store *store,
 {
     link_target folder;
     TRY(link_follow(&store->base, array->path.text, &folder));
-    char *slash = strrchr(folder.path, '/');
-    *slash = '\0';
+    char parent[PATH_MAX];
+    snprintf(parent, sizeof parent, "%.*s", (int)os_folder_length(folder.path), folder.path);
     zarr_store above = {.files = store->files, .size = store->size};
     report_log *log = report_to(NULL);
-    if (link_base_of(folder.path, &above.base) != DONE ||
+    if (link_base_of(parent, &above.base) != DONE ||
         node_read(&above, &(node_path){""}, group) != DONE)
         node_release(group);
     report_to(log);
-    const ome_level level = find_level(group, slash + 1);
+    const ome_level level = find_level(group, os_last_name(folder.path));
     if (level.image != NULL)
         TRY(check_version(reader->path, group, level.image));
     return open_array(reader, store, array, level);

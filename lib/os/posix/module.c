@@ -27,9 +27,19 @@ static bool module_is_beside_library(char *path)
            module_is_in(library.dli_fname, length, "", path);
 }
 
+/* A program that runs with more rights than its user has takes no code from a folder of theirs. */
+static const char *chosen_folder(void)
+{
+#ifdef HAVE_SECURE_GETENV
+    return secure_getenv("VOXPEAK_MODULE_DIR");
+#else
+    return issetugid() ? NULL : getenv("VOXPEAK_MODULE_DIR");
+#endif
+}
+
 static bool find_module(char *path)
 {
-    const char *chosen = secure_getenv("VOXPEAK_MODULE_DIR");
+    const char *chosen = chosen_folder();
     return (chosen != NULL && chosen[0] != '\0' &&
             module_is_in(chosen, strlen(chosen), "", path)) ||
            module_is_beside_library(path) ||
