@@ -32,7 +32,10 @@ static void free_places(places both)
 
 static int64_t product(const int64_t *sides, int64_t count)
 {
-    return count > 0 ? sides[0] * product(sides + 1, count - 1) : 1;
+    int64_t all = 1;
+    for (int64_t axis = 0; axis < count; axis++)
+        all *= sides[axis];
+    return all;
 }
 
 /* The reference rounds a centroid in its own way, so that one comes from the library's search. */

@@ -42,11 +42,12 @@ public:
     __device__ Rank cutoff() const { return cutoff_; }
 
     /* Offers rank_of(number) for the number of each bit that is set. Whole warps call that
-     * together, with -1 in lanes that have nothing to offer, for which it returns 0. */
+     * together, with -1 in lanes that have nothing to offer, for which it returns 0. With
+     * `is_urgent`, the cutoff rises as soon as there are more than k. */
     template <class RankOf>
-    __device__ void offer(unsigned pending, RankOf rank_of)
+    __device__ void offer(unsigned pending, bool is_urgent, RankOf rank_of)
     {
-        const int enough = min(capacity_, 2 * k_ + warp_size);
+        const int enough = is_urgent ? k_ : min(capacity_, 2 * k_ + warp_size);
         do {
             bool is_crowded = false, is_full = false;
             while (__any_sync(all_lanes, pending != 0 && !is_full)) {
@@ -123,9 +124,9 @@ private:
         if (lane_id() == warp_size - 1)
             shared_.warp_sums[warp] = sum;
         __syncthreads();
-#pragma unroll 1
-        for (int below = 0; below < warp; below++)
-            sum += shared_.warp_sums[below];
+#pragma unroll
+        for (int other = 0; other < best_threads / warp_size; other++)
+            sum += other < warp ? shared_.warp_sums[other] : 0;
         return sum;
     }
 

@@ -147,7 +147,17 @@ struct Segment {
         return stands ? rank : 0;
     }
 
-    /* Each tile is on its way from memory while the windows of the one before are looked at. */
+    __device__ Key highest_key(const Run (&loaded)[runs]) const
+    {
+        Key highest = 0;
+#pragma unroll
+        for (int number = 0; number < runs * run_length; number++)
+            highest = max(highest, key_of(loaded[number / run_length].of[number % run_length]));
+        return highest;
+    }
+
+    /* Each tile is on its way from memory while the windows of the one before are looked at. The
+     * first has no cutoff yet, so a first round offers only each thread's strongest voxel. */
     __device__ void offer_tiles(int turn, Best<Rank> &best) const
     {
         const int tiles = int(search.job.tiles), segments = int(search.layout.segments);
@@ -158,20 +168,29 @@ struct Segment {
         uint32_t next = vxp_top_tile_start(&search.job, turn);
         Run loaded[runs];
         load(next, loaded);
+        unsigned offered = 0;
 #pragma unroll 1
-        for (; turn < tiles; turn += segments) {
+        for (bool is_first = true; turn < tiles; is_first = false) {
             const uint32_t tile = next;
-            const Key least = Key(vxp_least_key_after(size, Key(best.cutoff() >> 32),
-                                                      ~uint32_t(best.cutoff()) < tile));
+            Key least = Key(vxp_least_key_after(size, Key(best.cutoff() >> 32),
+                                                ~uint32_t(best.cutoff()) < tile));
+            if (is_first)
+                least = max(least, highest_key(loaded));
             unsigned pending = 0;
 #pragma unroll
             for (int run = 0; run < runs; run++)
                 pending |= screen(index_of(tile, run * run_length), loaded[run], least)
                            << run * run_length;
-            next = tile + step < span ? tile + step : tile + step - span;
-            if (turn + segments < tiles)
-                load(next, loaded);
-            best.offer(pending, [&](int number) { return rank_of(tile, number, best.cutoff()); });
+            pending &= ~offered;
+            offered = is_first ? pending : 0;
+            if (!is_first) {
+                turn += segments;
+                next = tile + step < span ? tile + step : tile + step - span;
+                if (turn < tiles)
+                    load(next, loaded);
+            }
+            best.offer(pending, is_first,
+                       [&](int number) { return rank_of(tile, number, best.cutoff()); });
         }
     }
 };
@@ -188,7 +207,8 @@ __device__ void offer_lists(const Rank *ranks, int count, Best<Rank> &best)
         for (int number = 0; number < at_once; number++)
             pending |= unsigned(place(number) < count && ranks[place(number)] >= best.cutoff())
                        << number;
-        best.offer(pending, [&](int number) { return number >= 0 ? ranks[place(number)] : 0; });
+        best.offer(pending, false,
+                   [&](int number) { return number >= 0 ? ranks[place(number)] : 0; });
     }
 }
 
