@@ -7,6 +7,8 @@
 #include "harness/random.h"
 
 /* The back end being measured. */
+#include "reads.h"
+
 typedef struct backend {
     const char *name; /* "cpu" or "cuda" */
     bool is_cuda;
@@ -39,8 +41,6 @@ vxp_array allocate_array(const backend *on, const vxp_array *like, vxp_memory me
 /* The threads that plain loops use, to match the CPU back end. */
 int thread_count(void);
 
-double now_ms(void);
-
 /* Sorts the numbers. */
 double median_of(double *numbers, int64_t count);
 
@@ -71,13 +71,6 @@ typedef struct checked_work {
 /* Samples a checked_work. From its first wrong result on, gives NaN. */
 double sample_checked(void *state);
 
-typedef struct reading {
-    int threads; /* 0 on a GPU */
-    int variant;
-    const void *data;
-    size_t size;
-} reading;
-
 /* The fastest plain read of a packed array in the back end's memory. */
 reading floor_of(const backend *on, const vxp_array *array);
 
@@ -86,6 +79,5 @@ double time_beside_floor(checked_work work, reading floor, double *floor_time);
 
 /* The floor's time alone. */
 double floor_ms(const backend *on, const vxp_array *array);
-double cpu_floor_ms(const vxp_array *array, int threads);
 
 #endif

@@ -1,4 +1,4 @@
-"""Times the search for blobs: a whole job, and beside scikit-image's or cuCIM's."""
+"""Times the search for blobs beside scikit-image's or cuCIM's."""
 
 import argparse
 import importlib
@@ -8,35 +8,12 @@ from typing import Any
 
 import numpy as np
 from from_python import median_ms, print_row
-from scipy import ndimage
+from simulations import scatter, tiled
 
 import voxpeak
 
 LEAST, MOST, THRESHOLD = 2, 8, 0.15
 PEERS = {"cpu": ("scikit-image", "skimage.feature"), "cuda": ("cuCIM", "cucim.skimage.feature")}
-
-
-def scatter(shape: Any, one_in: float, sigma: Any, seed: int) -> Any:
-    """Gaussians of height 1."""
-    points = np.random.default_rng(seed).random(np.minimum(shape, (128, 256, 256))) < 1 / one_in
-    volume = np.prod(np.sqrt(2 * np.pi) * np.broadcast_to(sigma, 3)).item()
-    return volume * ndimage.gaussian_filter(points.astype("f4"), sigma, mode="wrap")
-
-
-def tiled(part: Any, shape: Any) -> Any:
-    return np.pad(part, [(0, more) for more in np.subtract(shape, part.shape)], "wrap")
-
-
-def report_job(backend: str, place: Callable[[Any], Any]) -> None:
-    """Nuclei in 512 MiB."""
-    shape = (256, 1024, 1024)
-    light = 100 + 200 * scatter(shape, 33000, (3, 8, 8), 1)
-    image = place(tiled(np.random.default_rng(1).poisson(light).astype("u2"), shape))
-    find = partial(voxpeak.find_peaks, image, backend=backend)
-    search = partial(find, filter="log", sigma=3, max_sigma=12, threshold=30)
-    read, ms = median_ms(partial(find, threshold=6e4), 9), median_ms(search, 3)
-    print_row("nuclei: a search that finds nothing", read)
-    print_row(f"nuclei: {len(search())} blobs, by a LoG from 3 to 12", ms, ms / read, "x that")
 
 
 def report_peer(planes: int, backend: str, place: Callable[[Any], Any]) -> None:
@@ -73,17 +50,10 @@ def timed(call: Callable[[], Any], runs: int) -> tuple[float, int]:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--backend", choices=PEERS, default="cpu", help="cuda needs CuPy")
-    parser.add_argument("--only", choices=("nuclei", "peer"))
     parser.add_argument("--planes", type=int, default=128, help="of 512 x 512, beside the peer")
     options = parser.parse_args()
     place = importlib.import_module("cupy" if options.backend == "cuda" else "numpy").asarray
-    if options.only != "peer":
-        report_job(options.backend, place)
-    if options.only != "nuclei":
-        try:
-            report_peer(options.planes, options.backend, place)
-        except ImportError as error:
-            print(f"{PEERS[options.backend][0]} is missing: {error}")
+    report_peer(options.planes, options.backend, place)
 
 
 if __name__ == "__main__":

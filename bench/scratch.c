@@ -7,9 +7,9 @@
 #include <malloc.h>
 #endif
 
-#include "floor.h"
 #include "groups.h"
 #include "listing.h"
+#include "reads.h"
 
 #define SCRATCH_RADII "1,2,3,5,8,32,1x4x4"
 #define MIB 0x1p20

@@ -1,17 +1,9 @@
 #include <math.h>
 #include <stdlib.h>
-#include <time.h>
 
 #include "bench.h"
 
 #define SHORT_MS 5
-
-double now_ms(void)
-{
-    struct timespec now;
-    clock_gettime(CLOCK_MONOTONIC, &now);
-    return 1e3 * (double)now.tv_sec + 1e-6 * (double)now.tv_nsec;
-}
 
 static int rising(const void *first, const void *second)
 {

@@ -2,7 +2,7 @@
  */
 #include <cmath>
 
-#include "floor.h"
+#include "reads.h"
 
 static constexpr int block_threads = 256;
 
