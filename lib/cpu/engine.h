@@ -57,6 +57,8 @@ vxp_status vxp_cpu_blank_out(vxp_engine *engine, const vxp_blanking *job);
 vxp_status vxp_cpu_measure_tiles(vxp_engine *engine, const vxp_tile_survey *job,
                                  vxp_noise_tile *tiles);
 vxp_status vxp_cpu_collect(vxp_engine *engine, const vxp_search *search, vxp_list *list);
+vxp_status vxp_cpu_collect_reaching(vxp_engine *engine, const struct vxp_cutoffs *job,
+                                    vxp_list *list, struct vxp_cutoff_counts *counts);
 vxp_status vxp_cpu_mark(vxp_engine *engine, const vxp_search *search, bool clear, void *dense);
 vxp_status vxp_cpu_sort(vxp_engine *engine, const vxp_ordering *ordering, vxp_list *from,
                         vxp_list *to);
@@ -72,6 +74,8 @@ vxp_status vxp_cpu_count_equals(vxp_engine *engine, const struct vxp_touching *j
                                 uint8_t *counts);
 vxp_status vxp_cpu_merge(vxp_engine *engine, const struct vxp_merging *job);
 vxp_status vxp_cpu_join_basins(vxp_engine *engine, const struct vxp_basins *job);
+vxp_status vxp_cpu_keep_apart(vxp_engine *engine, const struct vxp_rounds *job, int64_t *sum);
+vxp_status vxp_cpu_lower_cutoffs(vxp_engine *engine, const struct vxp_cutoffs *job, int64_t *sum);
 vxp_status vxp_cpu_list_marked(vxp_engine *engine, const struct vxp_marked *job, int64_t *count);
 /* Does the search's flooding, on the list that it made. */
 vxp_status vxp_cpu_describe(vxp_engine *engine, vxp_rule rule, const vxp_peak_job *job);

@@ -238,6 +238,7 @@ constexpr vxp_backend make_table()
     table.blank_out = Entry<blank_out>::call;
     table.measure_tiles = Entry<measure_tiles>::call;
     table.collect = Entry<collect>::call;
+    table.collect_reaching = Entry<collect_reaching>::call;
     table.mark = Entry<mark>::call;
     table.sort = Entry<sort>::call;
     table.top_peaks = Entry<top_peaks>::call;
@@ -249,6 +250,8 @@ constexpr vxp_backend make_table()
     table.count_equals = Entry<count_equals>::call;
     table.merge = Entry<merge>::call;
     table.join_basins = Entry<join_basins>::call;
+    table.keep_apart = Entry<keep_apart>::call;
+    table.lower_cutoffs = Entry<lower_cutoffs>::call;
     table.list_marked = Entry<list_marked>::call;
     table.describe = Entry<describe>::call;
     table.count_admitted = Entry<count_admitted>::call;

@@ -96,6 +96,8 @@ vxp_status survey_padding(Engine &engine, const vxp_padding_survey *job, vxp_pad
 vxp_status blank_out(Engine &engine, const vxp_blanking *job);
 vxp_status measure_tiles(Engine &engine, const vxp_tile_survey *job, vxp_noise_tile *tiles);
 vxp_status collect(Engine &engine, const vxp_search *search, vxp_list *list);
+vxp_status collect_reaching(Engine &engine, const vxp_cutoffs *job, vxp_list *list,
+                            vxp_cutoff_counts *counts);
 vxp_status mark(Engine &engine, const vxp_search *search, bool clear, void *dense);
 vxp_status sort(Engine &engine, const vxp_ordering *ordering, vxp_list *from, vxp_list *to);
 vxp_status top_peaks(Engine &engine, const vxp_top_job *job);
@@ -104,6 +106,8 @@ vxp_status cutoffs(Engine &engine, const vxp_thinning *job, uint64_t *buckets, u
 vxp_status count_equals(Engine &engine, const vxp_touching *job, uint8_t *counts);
 vxp_status merge(Engine &engine, const vxp_merging *job);
 vxp_status join_basins(Engine &engine, const vxp_basins *job);
+vxp_status keep_apart(Engine &engine, const vxp_rounds *job, int64_t *sum);
+vxp_status lower_cutoffs(Engine &engine, const vxp_cutoffs *job, int64_t *sum);
 vxp_status list_marked(Engine &engine, const vxp_marked *job, int64_t *count);
 vxp_status describe(Engine &engine, vxp_rule rule, const vxp_peak_job *job);
 vxp_status count_admitted(Engine &engine, const vxp_volume *volume, uint64_t *counts);

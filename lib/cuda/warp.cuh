@@ -71,6 +71,15 @@ __device__ inline unsigned sum_through_lane(unsigned value)
     return value;
 }
 
+/* Adds all the lanes' terms to a sum, with one atomic operation at most. */
+__device__ inline void add_for_warp(unsigned long long *sum, unsigned long long term)
+{
+    for (int distance = 1; distance < warp_size; distance *= 2)
+        term += __shfl_xor_sync(all_lanes, term, distance);
+    if (lane_id() == 0 && term != 0)
+        atomicAdd(sum, term);
+}
+
 } // namespace vxp::gpu
 
 #endif

@@ -37,7 +37,10 @@ typedef enum vxp_scratch {
     VXP_SCRATCH_STRETCHES,
     VXP_SCRATCH_BASINS,
     VXP_SCRATCH_BASIN_PASSES,
-    VXP_SCRATCH_SLICE, /* this and the next three keep peaks apart: candidates from a GPU */
+    VXP_SCRATCH_CUTOFFS, /* this and the next six keep peaks apart, with the marks and starts */
+    VXP_SCRATCH_CUTOFF_COVER,
+    VXP_SCRATCH_ROUND_CELLS,
+    VXP_SCRATCH_OPEN,
     VXP_SCRATCH_COVER,
     VXP_SCRATCH_GRID_BUCKETS,
     VXP_SCRATCH_GRID_ENTRIES,

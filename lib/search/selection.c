@@ -1,7 +1,7 @@
 #include "search/selection.h"
 
 #include "search/candidates.h"
-#include "search/distance.h"
+#include "search/distance/apart.h"
 
 /* Thinning by a cutoff pays where it spares the sort most of a long list. */
 #define LEAST_TO_THIN 8192
@@ -9,25 +9,18 @@
 
 vxp_status vxp_keep_candidates_apart(vxp_plan *plan)
 {
-    vxp_context *context = plan->context;
-    vxp_worker *worker = plan->worker;
-    const vxp_find_options *options = &plan->request->options;
-    const bool is_top_next = options->top_per_label == INT64_MAX;
-    const vxp_distance distance = {plan->request->shape, options->spacing, options->min_distance,
-                                   options->norm, is_top_next ? options->top : INT64_MAX};
-    const int64_t count = worker->candidates.count;
-    if (count == 0)
+    const int64_t count = plan->worker->candidates.count;
+    if (count == 0 || plan->has_top)
         return VXP_OK;
+    const vxp_distance distance = vxp_distance_of(plan);
     int64_t too_near = 0;
-    VXP_TRY(vxp_sort_candidates(worker, &plan->inputs.response, VXP_ORDER_VALUE));
-    VXP_TRY(vxp_keep_apart(context, worker, &distance, &worker->candidates, &context->on_host,
-                           &too_near));
+    VXP_TRY(vxp_keep_apart(plan, &distance, &too_near));
     /* It stops at an item's last peak of `top`, which is therefore what dropped the rest. */
-    const int64_t not_taken = count - too_near - context->on_host.count;
+    const int64_t not_taken = count - too_near - plan->worker->candidates.count;
     plan->dropped[VXP_STEP_DISTANCE] -= not_taken;
     plan->dropped[VXP_STEP_TOP] += not_taken;
-    plan->has_top = is_top_next;
-    return vxp_send_candidates(worker, &context->on_host);
+    plan->has_top = plan->request->options.top_per_label == INT64_MAX;
+    return VXP_OK;
 }
 
 /* Drops most of the peaks that are not in their item's top, and none that is. */

@@ -4,6 +4,7 @@
 #include "search/blobs/responses.h"
 #include "search/blobs/scales.h"
 #include "search/collect.h"
+#include "search/distance/cutoffs.h"
 #include "search/fit.h"
 #include "search/labels.h"
 #include "search/merge.h"
@@ -60,6 +61,21 @@ static vxp_int3 window_reach(const vxp_request *request, const vxp_neighbours *w
         return request->options.radius;
     const vxp_int3 sides = vxp_last_sides(footprint, footprint->axes);
     return vxp_int3_of(sides.z / 2, sides.y / 2, sides.x / 2);
+}
+
+/* Whether no step but the border drops a candidate before the distance does. */
+static bool is_distance_next(const vxp_request *request)
+{
+    VXP_EACH_STEP (step, request)
+        if (step->drops && step->counter != VXP_STEP_BORDER)
+            return step->counter == VXP_STEP_DISTANCE;
+    return false;
+}
+
+static vxp_status find_candidates(vxp_plan *plan)
+{
+    return is_distance_next(plan->request) && vxp_suits_cutoffs(plan) ? vxp_collect_by_cutoffs(plan)
+                                                                      : vxp_collect(plan);
 }
 
 /* Under a threshold that varies, the voxels that are merged depend on how low the search went. */
@@ -185,7 +201,7 @@ static const vxp_search_step steps[] = {
     {.stage = VXP_STAGE_MAP, .applies = vxp_has_snr, .run = vxp_map_noise,
      .reads = VXP_READS(IMAGE) | READS_SEARCHED, .reach = vxp_map_reach},
 
-    {.stage = VXP_STAGE_WINDOW, .run = vxp_collect,
+    {.stage = VXP_STAGE_WINDOW, .run = find_candidates,
      .reads = READS_SEARCHED, .reach = window_reach},
 
     /* Its peaks count as the candidates, since a search may come by them without their members. */

@@ -71,6 +71,16 @@ VXP_DEFINE_ATOMICS(64, unsigned long long)
 VXP_DEFINE_EXTREME(vxp_atomic_raise, uint64_t, >, atomicMax, unsigned long long)
 VXP_DEFINE_EXTREME(vxp_atomic_raise_signed, int64_t, >, atomicMax, long long)
 VXP_DEFINE_EXTREME(vxp_atomic_lower, uint64_t, <, atomicMin, unsigned long long)
+VXP_DEFINE_EXTREME(vxp_atomic_lower32, int32_t, <, atomicMin, int)
+
+VXP_INLINE void vxp_atomic_or(uint64_t *word, uint64_t bits)
+{
+#ifdef __CUDA_ARCH__
+    atomicOr((unsigned long long *)word, (unsigned long long)bits);
+#else
+    (void)__atomic_fetch_or(word, bits, __ATOMIC_RELAXED);
+#endif
+}
 /* NOLINTEND(readability-non-const-parameter) */
 #undef VXP_DEFINE_EXTREME
 

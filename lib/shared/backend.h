@@ -21,16 +21,19 @@
 VXP_BEGIN_DECLS
 
 /* Raise it with any change to the table, or to a struct that crosses it. */
-#define VXP_BACKEND_VERSION 5
+#define VXP_BACKEND_VERSION 6
 
 typedef struct vxp_backend vxp_backend;
 
 /* Jobs whose rules few files need. */
 struct vxp_basins;
+struct vxp_cutoff_counts;
+struct vxp_cutoffs;
 struct vxp_marked;
 struct vxp_mending;
 struct vxp_merging;
 struct vxp_resampling;
+struct vxp_rounds;
 struct vxp_top_job;
 struct vxp_touching;
 
@@ -145,6 +148,9 @@ struct vxp_backend {
                                 vxp_noise_tile *tiles);
     /* Appends the peaks to `list`, in any order. */
     vxp_status (*collect)(vxp_engine *engine, const vxp_search *search, vxp_list *list);
+    /* Appends the uncovered voxels that reach their item's cutoff. `counts` is in host memory. */
+    vxp_status (*collect_reaching)(vxp_engine *engine, const struct vxp_cutoffs *job,
+                                   vxp_list *list, struct vxp_cutoff_counts *counts);
     /* Copies each peak's element to its index in `dense`, after zeroing all of it if `clear`. */
     vxp_status (*mark)(vxp_engine *engine, const vxp_search *search, bool clear, void *dense);
     /* Writes the peaks of `from`, which has some, to `to` in order. `to` has room and its count
@@ -165,6 +171,9 @@ struct vxp_backend {
     vxp_status (*merge)(vxp_engine *engine, const struct vxp_merging *job);
     /* Likewise. */
     vxp_status (*join_basins)(vxp_engine *engine, const struct vxp_basins *job);
+    /* These two run one stage too. `sum` is in host memory, or NULL if the stage has none. */
+    vxp_status (*keep_apart)(vxp_engine *engine, const struct vxp_rounds *job, int64_t *sum);
+    vxp_status (*lower_cutoffs)(vxp_engine *engine, const struct vxp_cutoffs *job, int64_t *sum);
     /* `count` is in host memory. */
     vxp_status (*list_marked)(vxp_engine *engine, const struct vxp_marked *job, int64_t *count);
     /* These two write a result for each peak. */

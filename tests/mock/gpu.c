@@ -93,6 +93,8 @@ static vxp_status transfer(vxp_engine *engine, const void *source, size_t size, 
     X(blank_out, (engine, job), const vxp_blanking *job) \
     X(measure_tiles, (engine, job, out), const vxp_tile_survey *job, vxp_noise_tile *out) \
     X(collect, (engine, job, out), const vxp_search *job, vxp_list *out) \
+    X(collect_reaching, (engine, job, out, counts), const struct vxp_cutoffs *job, vxp_list *out, \
+      struct vxp_cutoff_counts *counts) \
     X(mark, (engine, job, clear, out), const vxp_search *job, bool clear, void *out) \
     X(sort, (engine, job, from, to), const vxp_ordering *job, vxp_list *from, vxp_list *to) \
     X(top_peaks, (engine, job), const struct vxp_top_job *job) \
@@ -102,6 +104,8 @@ static vxp_status transfer(vxp_engine *engine, const void *source, size_t size, 
     X(count_equals, (engine, job, out), const struct vxp_touching *job, uint8_t *out) \
     X(merge, (engine, job), const struct vxp_merging *job) \
     X(join_basins, (engine, job), const struct vxp_basins *job) \
+    X(keep_apart, (engine, job, out), const struct vxp_rounds *job, int64_t *out) \
+    X(lower_cutoffs, (engine, job, out), const struct vxp_cutoffs *job, int64_t *out) \
     X(list_marked, (engine, job, out), const struct vxp_marked *job, int64_t *out) \
     X(describe, (engine, rule, job), vxp_rule rule, const vxp_peak_job *job) \
     X(count_admitted, (engine, job, out), const vxp_volume *job, uint64_t *out) \

@@ -8,6 +8,7 @@
 #include "model/element.h"
 #include "model/result.h"
 #include "model/steps/steps.h"
+#include "model/trial.h"
 
 typedef struct scene {
     vxp_int3 shape;
@@ -110,7 +111,7 @@ static int64_t draw_size(generator *random, int64_t most)
 }
 
 /* About so many voxels, shared out at random among the axes. */
-static vxp_int3 draw_shape(generator *random, int64_t voxels)
+static vxp_int3 draw_sides(generator *random, int64_t voxels)
 {
     static const double shares[] = {0, 0.2, 1, 1, 1};
     double weights[3];
@@ -182,7 +183,7 @@ static void try_scenes(int64_t count, int64_t most_voxels, int64_t most_candidat
         generator *random = &run.random;
         const int64_t items = draw_chance(random, 60) ? 1 : draw_size(random, 100);
         const int64_t voxels = draw_between(random, 1, most_voxels / items);
-        scene drawn = new_scene(items, draw_shape(random, voxels));
+        scene drawn = new_scene(items, draw_sides(random, voxels));
         scatter(random, &drawn, most_candidates / draw_size(random, 100));
         draw_metric(random, &drawn, 150);
         if (draw_chance(random, 25))
@@ -223,13 +224,57 @@ static void top_of_long_items(void)
     for (cases run = random_cases(20); next_case(&run);) {
         generator *random = &run.random;
         const int64_t items = draw_size(random, 60);
-        scene drawn = new_scene(items, draw_shape(random, 200000 / items));
+        scene drawn = new_scene(items, draw_sides(random, 200000 / items));
         scatter(random, &drawn, draw_between(random, 50000, 250000));
         draw_metric(random, &drawn, 30);
         drawn.options.top = draw_size(random, 20);
         expect_greedy(&drawn);
         free(drawn.packed.data);
     }
+}
+
+/* On a ramp each candidate waits for the one before, which no number of rounds would settle. Noise
+ * on it makes chains of every length. */
+static void long_chains(void)
+{
+    for (cases run = random_cases(12); next_case(&run);) {
+        generator *random = &run.random;
+        const int64_t items = draw_size(random, 3);
+        scene drawn = new_scene(items, draw_sides(random, 12000 / items));
+        const int64_t noise = draw_size(random, 3000) - 1;
+        for (int64_t i = 0; i < items * item_voxels(&drawn); i++)
+            ((uint16_t *)drawn.packed.data)[i] = (uint16_t)(1 + i + draw_between(random, 0, noise));
+        drawn.options.min_distance = (double)draw_between(random, 3, 12);
+        if (draw_chance(random, 40))
+            drawn.options.top = draw_size(random, 1000);
+        expect_greedy(&drawn);
+        free(drawn.packed.data);
+    }
+}
+
+static void ask_for_no_window(generator *random, vxp_find_options *options)
+{
+    if (draw_chance(random, 60))
+        options->threshold = options->relative = options->snr = VXP_UNSET;
+    options->radius = vxp_int3_all(0);
+    options->footprint = NULL;
+    options->refine = VXP_REFINE_NONE;
+    options->prominence = VXP_UNSET;
+    options->min_distance = (double)draw_between(random, 2, 12);
+    options->top = draw_chance(random, 30) ? INT64_MAX : draw_size(random, 300);
+}
+
+/* Only the voxels that reach a cutoff are listed, yet every count must be that of them all. */
+static void cutoffs_of_any_input(void)
+{
+    try_random_cases(120, (recipe){.least_voxels = 300,
+                                   .most_voxels = 40000,
+                                   .intricate = true,
+                                   .adjust = ask_for_no_window});
+    try_random_cases(6, (recipe){.least_voxels = 100000,
+                                 .most_voxels = 400000,
+                                 .intricate = true,
+                                 .adjust = ask_for_no_window});
 }
 
 static bool is_stronger(const scene *of, int64_t a, int64_t b)
@@ -275,7 +320,7 @@ static void long_lists_are_apart_and_complete(void)
     for (cases run = random_cases(12); next_case(&run);) {
         generator *random = &run.random;
         const bool sparse = draw_chance(random, 40);
-        scene drawn = new_scene(1, draw_shape(random, sparse ? 8000000 : 300000));
+        scene drawn = new_scene(1, draw_sides(random, sparse ? 8000000 : 300000));
         scatter(random, &drawn, sparse ? 5000 : draw_between(random, 50000, 400000));
         drawn.options.spacing.z = 1 + draw_fraction(random);
         drawn.options.min_distance = (double)draw_between(random, 2, 8);
@@ -313,6 +358,8 @@ const test distance_suite[] = {
     TEST(scattered, ON_ALL),
     TEST(crowded_and_long, ON_ALL),
     TEST(top_of_long_items, ON_ALL),
+    TEST(long_chains, ON_ALL),
+    TEST(cutoffs_of_any_input, ON_ALL),
     TEST(long_lists_are_apart_and_complete, ON_ALL),
     END_OF_SUITE,
 };

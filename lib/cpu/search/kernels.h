@@ -9,6 +9,8 @@
 #include "cpu/search/tiles.h"
 
 struct vxp_cells;
+struct vxp_cutoff_counts;
+struct vxp_cutoffs;
 
 /* Finds a tile's peaks, except those before row `first_y` in its first plane. */
 typedef void vxp_key_plane_kernel(const vxp_search *search, const vxp_tile *tile, int64_t first_y,
@@ -30,6 +32,9 @@ typedef struct vxp_kernels {
     /* Which of the 64 voxels from `first` on, but not past x = `last`, are above `key`. */
     uint64_t (*above)(const vxp_volume *volume, int64_t item, vxp_int3 first, int64_t last,
                       uint64_t key);
+    /* As in the back end's table, but it adds to the counts. */
+    void (*collect_reaching)(const struct vxp_cutoffs *job, const vxp_tile *tile,
+                             vxp_thread_buffer *buffer, struct vxp_cutoff_counts *counts);
     int64_t lanes; /* keys in a vector */
 } vxp_kernels;
 

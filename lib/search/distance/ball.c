@@ -1,12 +1,9 @@
-/* Lengths are fractions of the distance that is far enough, and only those under 1 are raised to a
- * power. So nothing overflows, and what underflows is too small to count. An error of a few units
- * in the last place, from pow() or elsewhere, moves the ball's edge far less than the slack does.
- */
 #include "search/distance/ball.h"
 
 #include <math.h>
 
-/* Lets peaks be exactly the least distance apart, however that and the spacing were rounded. */
+/* Lets peaks be exactly the least distance apart, however that and the spacing were rounded. An
+ * error of a few units in the last place of a power moves the ball's edge far less than this. */
 #define SLACK 0x1p-40
 
 static double step_of(double spacing, double least)
@@ -28,29 +25,11 @@ static int64_t reach_of(double step, int64_t length)
     return inside;
 }
 
-vxp_ball vxp_ball_of(const vxp_distance *distance)
+vxp_ball vxp_ball_of(vxp_int3 shape, vxp_double3 spacing, double least, double norm)
 {
-    const vxp_int3 shape = distance->shape;
-    const vxp_double3 step = vxp_double3_of(step_of(distance->spacing.z, distance->least),
-                                            step_of(distance->spacing.y, distance->least),
-                                            step_of(distance->spacing.x, distance->least));
+    const vxp_double3 step = vxp_double3_of(step_of(spacing.z, least), step_of(spacing.y, least),
+                                            step_of(spacing.x, least));
     const vxp_int3 reach = vxp_int3_of(reach_of(step.z, shape.z), reach_of(step.y, shape.y),
                                        reach_of(step.x, shape.x));
-    return (vxp_ball){step, distance->norm, reach};
-}
-
-bool vxp_ball_holds(const vxp_ball *ball, vxp_int3 offset)
-{
-    if (vxp_abs(offset.z) > ball->reach.z || vxp_abs(offset.y) > ball->reach.y ||
-        vxp_abs(offset.x) > ball->reach.x)
-        return false;
-    const double z = (double)vxp_abs(offset.z) * ball->step.z;
-    const double y = (double)vxp_abs(offset.y) * ball->step.y;
-    const double x = (double)vxp_abs(offset.x) * ball->step.x;
-    /* The usual norms do without pow(), which is slow. */
-    if (ball->norm == 2)
-        return z * z + y * y + x * x < 1;
-    if (ball->norm == 1)
-        return z + y + x < 1;
-    return isinf(ball->norm) || pow(z, ball->norm) + pow(y, ball->norm) + pow(x, ball->norm) < 1;
+    return (vxp_ball){step, norm, reach};
 }

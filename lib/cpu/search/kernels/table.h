@@ -4,6 +4,7 @@
 #include "cpu/search/kernels/cells_reduce.h"
 #include "cpu/search/kernels/cells_verify.h"
 #include "cpu/search/kernels/extremes.h"
+#include "cpu/search/kernels/reaching.h"
 #include "cpu/search/kernels/slide.h"
 #include "cpu/search/kernels/sparse.h"
 
@@ -25,6 +26,7 @@ const vxp_kernels JOIN(JOIN(vxp_kernels, KEY_BITS, _), ISA_NAME, ) = {
     .reduce_cells = reduce_cells,
     .verify = verify,
     .above = above,
+    .collect_reaching = collect_reaching,
     .bands = search_bands,
     .lanes = LANES,
 };

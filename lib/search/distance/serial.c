@@ -1,18 +1,16 @@
-/* The minimum distance: take the candidates strongest first, and keep each that is not too near to
- * one that is kept.
+/* The minimum distance as it is defined: take the candidates strongest first, and keep each that is
+ * not too near to one that is kept. This does the least work, and no chain of candidates slows it.
  *
- * Each decision depends on those before, so this runs in order, on the host. A hash grid of the
- * kept peaks answers "is one near?" in constant time (distance/grid.h). But where candidates are
- * crowded, most are dropped, and each look-up misses the cache. So they go in runs. First all
- * threads test a run against the cover, a bitmap in which the balls of earlier runs' peaks are
- * drawn (distance/cover.h). Only the few that it leaves go one by one to the grid, which holds just
- * this run's peaks and so stays in the cache. Both use the one ball (distance/ball.h), so the
+ * A hash grid of the kept peaks answers "is one near?" in constant time (grid.h). But where
+ * candidates are crowded, most are dropped, and each look-up misses the cache. So they go in runs.
+ * First all threads test a run against the cover, a bitmap in which the balls of earlier runs'
+ * peaks are drawn (cover.h). Only the few that it leaves go one by one to the grid, which holds
+ * just this run's peaks and so stays in the cache. Both use the one ball (shared/ball.h), so the
  * choice bears only on time and memory. */
-#include "search/distance.h"
+#include "search/distance/serial.h"
 
 #include "os/cancel.h"
 #include "search/distance/cover.h"
-#include "search/distance/feed.h"
 #include "search/distance/grid.h"
 
 /* An item's runs start short, since a cover is of little help until it has had some peaks. They
@@ -38,21 +36,16 @@ typedef struct greedy {
     int64_t taken; /* kept or too near */
 } greedy;
 
-static vxp_status choose_method(greedy *state, const vxp_feed *feed)
+static vxp_status choose_method(greedy *state, vxp_worker *cpu, int64_t candidates)
 {
-    const vxp_int3 shape = state->distance->shape;
-    const vxp_ball ball = vxp_ball_of(state->distance);
-    const int64_t candidates = feed->list->count;
-    int64_t last = 0;
-    VXP_TRY(vxp_feed_peek(feed, candidates - 1, &last));
-    const int64_t items = vxp_min(candidates, last / vxp_voxel_count(shape) + 1);
-    const int64_t top = state->distance->top;
-    const bool ends_early = top < candidates / items / TAKEN_PER_KEPT;
-    const int64_t taken = ends_early ? top * items * TAKEN_PER_KEPT : candidates;
-    state->uses_cover = vxp_cover_suits(shape, &ball, taken, items);
+    const vxp_distance *distance = state->distance;
+    const int64_t items = vxp_min(candidates, distance->items);
+    const bool ends_early = distance->top < candidates / items / TAKEN_PER_KEPT;
+    const int64_t taken = ends_early ? distance->top * items * TAKEN_PER_KEPT : candidates;
+    state->uses_cover = vxp_cover_suits(distance->shape, &distance->ball, taken, items);
     if (state->uses_cover)
-        VXP_TRY(vxp_cover_make(feed->cpu, shape, &ball, taken, &state->cover));
-    return vxp_grid_make(feed->cpu, &ball, &state->grid);
+        VXP_TRY(vxp_cover_make(cpu, distance->shape, &distance->ball, taken, &state->cover));
+    return vxp_grid_make(cpu, &distance->ball, &state->grid);
 }
 
 static void start_item(greedy *state, int64_t index)
@@ -116,16 +109,16 @@ static vxp_status take_run(greedy *state, const int64_t *indices, const uint64_t
     return VXP_OK;
 }
 
-static vxp_status take_slice(greedy *state, const vxp_feed *feed)
+static vxp_status take_slice(greedy *state, vxp_list_view slice)
 {
-    for (int64_t first = 0, count = 0; first < feed->count; first += count) {
-        const int64_t *indices = feed->indices + first;
+    for (int64_t first = 0, count = 0; first < slice.count; first += count) {
+        const int64_t *indices = slice.indices + first;
         if (*indices >= state->item_end)
             start_item(state, *indices);
-        count = vxp_count_below(indices, vxp_min(state->run_length, feed->count - first),
+        count = vxp_count_below(indices, vxp_min(state->run_length, slice.count - first),
                                 state->item_end);
         if (state->room > 0)
-            VXP_TRY(take_run(state, indices, feed->values + first, count));
+            VXP_TRY(take_run(state, indices, slice.values + first, count));
         if (count == state->run_length &&
             (state->grid.count < AMPLE_IN_GRID || !state->uses_cover || state->room == 0))
             state->run_length = vxp_min(2 * count, LONGEST_RUN);
@@ -133,28 +126,22 @@ static vxp_status take_slice(greedy *state, const vxp_feed *feed)
     return VXP_OK;
 }
 
-/* Makes room to keep the whole slice. */
-static vxp_status grow_list(const vxp_feed *feed, vxp_list *kept)
+vxp_status vxp_keep_apart_serially(vxp_worker *cpu, const vxp_distance *distance,
+                                   vxp_list_view sorted, vxp_list *kept, int64_t *too_near)
 {
-    const int64_t capacity = vxp_list_capacity(kept);
-    const int64_t needed = kept->count + feed->count;
-    const int64_t ample = vxp_min(2 * needed, feed->list->count);
-    return vxp_list_reserve(feed->cpu->engine, kept, needed <= capacity ? needed : ample);
-}
-
-vxp_status vxp_keep_apart(vxp_context *context, vxp_worker *worker, const vxp_distance *distance,
-                          const vxp_list *sorted, vxp_list *kept, int64_t *too_near)
-{
-    vxp_feed feed = {.engine = worker->engine, .list = sorted, .cpu = context->cpu};
     greedy state = {.distance = distance, .kept = kept};
     kept->count = 0;
     kept->in_index_order = false;
-    VXP_TRY(choose_method(&state, &feed));
-    while (feed.position < sorted->count) {
-        VXP_TRY(vxp_check_cancel(context->cpu->engine));
-        VXP_TRY(vxp_feed_advance(&feed, state.room > 0 ? state.item_start : state.item_end));
-        VXP_TRY(grow_list(&feed, kept));
-        VXP_TRY(take_slice(&state, &feed));
+    VXP_TRY(choose_method(&state, cpu, sorted.count));
+    for (int64_t first = 0; first < sorted.count; first += LONGEST_RUN) {
+        VXP_TRY(vxp_check_cancel(cpu->engine));
+        const vxp_list_view slice = {sorted.indices + first, sorted.values + first,
+                                     vxp_min(LONGEST_RUN, sorted.count - first)};
+        const int64_t needed = kept->count + slice.count;
+        const int64_t ample = vxp_min(2 * needed, sorted.count);
+        VXP_TRY(vxp_list_reserve(cpu->engine, kept,
+                                 needed <= vxp_list_capacity(kept) ? needed : ample));
+        VXP_TRY(take_slice(&state, slice));
     }
     *too_near = state.taken - kept->count;
     return VXP_OK;

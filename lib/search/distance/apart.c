@@ -1,0 +1,37 @@
+#include "search/distance/apart.h"
+
+#include <stdlib.h>
+
+#include "search/candidates.h"
+#include "search/distance/ball.h"
+#include "search/distance/rounds.h"
+#include "search/distance/serial.h"
+
+vxp_distance vxp_distance_of(const vxp_plan *plan)
+{
+    const vxp_request *request = plan->request;
+    const vxp_find_options *options = &request->options;
+    return (vxp_distance){
+        request->shape, request->items,
+        vxp_ball_of(request->shape, options->spacing, options->min_distance, options->norm),
+        options->top_per_label == INT64_MAX ? options->top : INT64_MAX};
+}
+
+vxp_status vxp_keep_apart(const vxp_plan *plan, const vxp_distance *distance, int64_t *too_near)
+{
+    vxp_context *context = plan->context;
+    vxp_worker *worker = plan->worker;
+    *too_near = 0;
+    if (worker->candidates.count == 0)
+        return VXP_OK;
+    VXP_TRY(vxp_sort_candidates(worker, &plan->inputs.response, VXP_ORDER_VALUE));
+    if ((worker != context->cpu || getenv("VXP_ROUNDS")) && !getenv("VXP_SERIAL") &&
+        vxp_fits_rounds(distance, worker->candidates.count))
+        return vxp_keep_apart_in_rounds(context, worker, distance, too_near);
+    vxp_list *sorted = &context->cpu->candidates;
+    if (worker != context->cpu)
+        VXP_TRY(vxp_fetch_candidates(worker, context->cpu, sorted));
+    VXP_TRY(vxp_keep_apart_serially(context->cpu, distance, vxp_list_view_of(sorted),
+                                    &context->on_host, too_near));
+    return vxp_send_candidates(worker, &context->on_host);
+}

@@ -1,0 +1,232 @@
+/* The minimum distance with no window, without listing every voxel.
+ *
+ * With radius 0 nearly every voxel is a candidate, yet few are kept, and the weak ones have no
+ * bearing on the strong. So a sample gives each item a cutoff, one read of the volume lists the
+ * voxels that reach it, and those are kept apart. If that leaves fewer than `top`, the balls of the
+ * peaks are stamped into the cover, a bit for each voxel, and the cutoff is lowered. The next read
+ * lists only what the cover leaves, which is soon very little. The sample bears only on speed.
+ *
+ * A result says how many voxels passed the threshold and how many each step dropped, so each read
+ * also counts. The border is stamped from the start, and what that covers is what it drops. */
+#ifndef VXP_SHARED_CUTOFFS_H
+#define VXP_SHARED_CUTOFFS_H
+
+#include "shared/atomic.h"
+#include "shared/ball.h"
+#include "shared/neighbours.h"
+
+/* A place in value order, and so one that can part equal voxels. */
+typedef struct vxp_cutoff {
+    uint64_t key; /* higher keys reach it */
+    int64_t last; /* and this one up to this index, which is -1 if the key is 0 */
+} vxp_cutoff;
+
+/* The key that a voxel must beat to reach a cutoff. */
+VXP_INLINE uint64_t vxp_key_to_beat(vxp_cutoff cutoff, int64_t index)
+{
+    return cutoff.key - (index <= cutoff.last);
+}
+
+typedef struct vxp_item_cutoffs {
+    vxp_cutoff listed;
+    vxp_cutoff counted; /* the threshold, until the item has its `top`; then the last of those */
+    bool is_done;       /* it needs no lower cutoff */
+} vxp_item_cutoffs;
+
+/* What one read of the volume counts, in all items. */
+typedef struct vxp_cutoff_counts {
+    int64_t all;
+    int64_t uncovered;
+} vxp_cutoff_counts;
+
+/* A cutoff is the voxel of this rank in its item's sample. */
+#define VXP_CUTOFF_RANK 8
+
+/* Each stage runs for all of what it names, and has ended before the next begins. */
+typedef enum vxp_cutoff_stage {
+    VXP_CUTOFFS_CLEAR,  /* words of the cover */
+    VXP_CUTOFFS_BORDER, /* rows */
+    VXP_CUTOFFS_SAMPLE, /* groups */
+    VXP_CUTOFFS_CHOOSE, /* items, with the sample in `peaks` */
+    VXP_CUTOFFS_CLOSE,  /* items, with the kept in `peaks`; adds up those that are not done */
+    VXP_CUTOFFS_WIDTHS, /* rows of a quarter of the ball */
+    VXP_CUTOFFS_STAMP   /* the kept in `peaks` */
+} vxp_cutoff_stage;
+
+/* Pointers are to the back end's memory. */
+typedef struct vxp_cutoffs {
+    vxp_cutoff_stage stage;
+    int64_t count; /* of what it names */
+    vxp_volume volume;
+    vxp_distance distance;
+    vxp_int3 border; /* in the volume's axes */
+    vxp_item_cutoffs *items;
+    uint64_t *cover; /* by index, with a word to spare; or NULL while it is empty */
+    int64_t *widths; /* how far the ball reaches along x in each of those rows, or -1 */
+    /* An item's sample has a voxel from each `stride` indices. Only the best of each group is
+     * listed, with its key for a value, which leaves less to sort. */
+    int64_t stride, groups, group_size;
+    int64_t *sample_indices;
+    uint64_t *sample_keys;
+    vxp_list_view peaks; /* in value order */
+} vxp_cutoffs;
+
+/* The bits of 64 voxels, from this one on. */
+VXP_INLINE uint64_t vxp_covered(const vxp_cutoffs *job, int64_t index)
+{
+    if (job->cover == NULL)
+        return 0;
+    const uint64_t *word = job->cover + (uint64_t)index / 64;
+    const uint64_t shift = (uint64_t)index % 64;
+    return word[0] >> shift | word[1] << 1 << (63 - shift);
+}
+
+/* From `first` to `last`, both included. */
+VXP_INLINE void vxp_cover_range(const vxp_cutoffs *job, int64_t first, int64_t last)
+{
+    uint64_t *word = job->cover + (uint64_t)first / 64;
+    uint64_t bits = UINT64_MAX << (uint64_t)first % 64;
+    for (; word < job->cover + (uint64_t)last / 64; word++, bits = UINT64_MAX)
+        vxp_atomic_or(word, bits);
+    vxp_atomic_or(word, bits & UINT64_MAX >> (63 - (uint64_t)last % 64));
+}
+
+VXP_INLINE void vxp_cover_border(const vxp_cutoffs *job, int64_t line)
+{
+    const vxp_int3 shape = job->volume.shape, border = job->border;
+    const int64_t z = line / shape.y % shape.z, y = line % shape.y;
+    const bool is_inner =
+        vxp_min(z, shape.z - 1 - z) >= border.z && vxp_min(y, shape.y - 1 - y) >= border.y;
+    const int64_t width = is_inner ? vxp_min(border.x, shape.x) : shape.x;
+    if (width > 0)
+        vxp_cover_range(job, line * shape.x, line * shape.x + width - 1);
+    if (width > 0 && width < shape.x)
+        vxp_cover_range(job, (line + 1) * shape.x - width, (line + 1) * shape.x - 1);
+}
+
+/* Groups take the strides in turn, so that each spans the item. */
+VXP_INLINE void vxp_sample_group(const vxp_cutoffs *job, int64_t number)
+{
+    const vxp_volume *volume = &job->volume;
+    const int64_t item = number / job->groups;
+    const int64_t start = item * vxp_voxel_count(volume->shape);
+    int64_t best = start + number % job->groups;
+    uint64_t best_key = 0;
+    for (int64_t i = 0; i < job->group_size && !job->items[item].is_done; i++) {
+        const int64_t first = (i * job->groups + number % job->groups) * job->stride;
+        /* Scattered, since even steps could miss a pattern that repeats. */
+        const uint64_t product = (uint64_t)(start + first) * UINT64_C(0x9e3779b97f4a7c15);
+        const uint64_t scatter = (product ^ product >> 32) * UINT64_C(0xbf58476d1ce4e5b9) >> 32;
+        const int64_t at =
+            first + (int64_t)(scatter * (uint64_t)vxp_min(job->stride, UINT32_MAX) >> 32);
+        const uint64_t key =
+            vxp_voxel_key(volume, volume->keys.size, item, vxp_voxel_of(volume->shape, at));
+        const bool is_best = key > best_key && (vxp_covered(job, start + at) & 1) == 0;
+        best = is_best ? start + at : best;
+        best_key = is_best ? key : best_key;
+    }
+    job->sample_indices[number] = best;
+    job->sample_keys[number] = best_key;
+}
+
+VXP_INLINE void vxp_choose_cutoff(const vxp_cutoffs *job, int64_t item)
+{
+    vxp_item_cutoffs *own = &job->items[item];
+    const int64_t place = item * job->groups + VXP_CUTOFF_RANK - 1;
+    if (own->is_done)
+        return;
+    own->listed = own->counted;
+    own->is_done = job->groups < VXP_CUTOFF_RANK || job->peaks.values[place] <= own->counted.key;
+    if (own->is_done)
+        return;
+    own->listed.key = job->peaks.values[place];
+    own->listed.last = job->peaks.indices[place];
+}
+
+/* Returns whether the item needs a lower cutoff. */
+VXP_INLINE bool vxp_close_cutoffs(const vxp_cutoffs *job, int64_t item)
+{
+    vxp_item_cutoffs *own = &job->items[item];
+    const vxp_list_view kept = vxp_item_view(job->peaks, item, vxp_voxel_count(job->volume.shape));
+    if (kept.count == job->distance.top) {
+        own->counted.key = vxp_key(&job->volume.keys, kept.values[kept.count - 1]);
+        own->counted.last = kept.indices[kept.count - 1];
+        own->is_done = true;
+    }
+    const vxp_cutoff out_of_reach = {vxp_peak_ceiling(&job->volume.keys), -1};
+    if (own->is_done)
+        own->listed = out_of_reach;
+    return !own->is_done;
+}
+
+VXP_INLINE void vxp_measure_ball_row(const vxp_cutoffs *job, int64_t line)
+{
+    const vxp_ball *ball = &job->distance.ball;
+    const int64_t z = line / (ball->reach.y + 1), y = line % (ball->reach.y + 1);
+    int64_t inside = -1;
+    for (int64_t outside = ball->reach.x + 1; outside - inside > 1;) {
+        const int64_t middle = inside + (outside - inside) / 2;
+        if (vxp_ball_holds(ball, vxp_int3_of(z, y, middle)))
+            inside = middle;
+        else
+            outside = middle;
+    }
+    job->widths[line] = inside;
+}
+
+/* No ball covers a peak but its own, so its bit tells whether it has been stamped. */
+VXP_INLINE bool vxp_needs_stamp(const vxp_cutoffs *job, int64_t peak)
+{
+    const uint64_t index = (uint64_t)job->peaks.indices[peak];
+    return !job->items[vxp_item_of(&job->volume, (int64_t)index)].is_done &&
+           (VXP_LOAD(uint64_t, &job->cover[index / 64]) >> index % 64 & 1) == 0;
+}
+
+/* Threads may take turns at the rows of each plane. */
+VXP_INLINE void vxp_stamp(const vxp_cutoffs *job, int64_t peak, vxp_turns turns)
+{
+    const vxp_int3 shape = job->distance.shape, reach = job->distance.ball.reach;
+    const int64_t index = job->peaks.indices[peak];
+    const vxp_int3 at = vxp_voxel_of(shape, index % vxp_voxel_count(shape));
+    const vxp_box box = vxp_window(at, reach, shape);
+    for (int64_t z = box.first.z - at.z; z <= box.last.z - at.z; z++)
+        for (int64_t y = box.first.y - at.y + turns.first; y <= box.last.y - at.y;
+             y += turns.step) {
+            const int64_t width = job->widths[vxp_abs(z) * (reach.y + 1) + vxp_abs(y)];
+            const int64_t middle = index + (z * shape.y + y) * shape.x;
+            if (width >= 0)
+                vxp_cover_range(job, middle - vxp_min(width, at.x),
+                                middle + vxp_min(width, shape.x - 1 - at.x));
+        }
+}
+
+/* Returns the term of the stage's sum. */
+VXP_INLINE int64_t vxp_run_cutoff_stage(const vxp_cutoffs *job, int64_t at)
+{
+    const vxp_turns alone = {0, 1};
+    switch (job->stage) {
+    case VXP_CUTOFFS_CLEAR:
+        job->cover[at] = 0;
+        return 0;
+    case VXP_CUTOFFS_BORDER:
+        vxp_cover_border(job, at);
+        return 0;
+    case VXP_CUTOFFS_SAMPLE:
+        vxp_sample_group(job, at);
+        return 0;
+    case VXP_CUTOFFS_CHOOSE:
+        vxp_choose_cutoff(job, at);
+        return 0;
+    case VXP_CUTOFFS_CLOSE:
+        return vxp_close_cutoffs(job, at);
+    case VXP_CUTOFFS_WIDTHS:
+        vxp_measure_ball_row(job, at);
+        return 0;
+    default:
+        if (vxp_needs_stamp(job, at))
+            vxp_stamp(job, at, alone);
+        return 0;
+    }
+}
+
+#endif
