@@ -11,10 +11,11 @@ static const size_t threshold_numbers[] = {
 
 #define MOST_NUMBERS ((int)(sizeof threshold_numbers / sizeof *threshold_numbers))
 
-/* A tile starts with these, which go two to a word. The last shares its word with the counts. */
-#define TILE_FLOATS 9
+/* A tile starts with these, which go two to a word. Its counts have a word of their own. */
+#define TILE_FLOATS 8
 _Static_assert(offsetof(vxp_noise_tile, points) == TILE_FLOATS * sizeof(float) &&
-                   sizeof(vxp_noise_tile) == (VXP_TILE_WORDS - 2) * VXP_WORD,
+                   sizeof(vxp_noise_tile) == (TILE_FLOATS + 1) * sizeof(float) &&
+                   TILE_FLOATS / 2 + 3 == VXP_TILE_WORDS,
                "a tile has changed, and so must its bytes");
 
 enum {
@@ -134,7 +135,7 @@ bool vxp_take_item(vxp_block_state *state, vxp_content content, bool known, int6
 static void put_tile(uint64_t place, const vxp_sampled_tile *sampled, uint8_t **at)
 {
     const vxp_noise_tile *tile = &sampled->tile;
-    uint32_t halves[TILE_FLOATS + 1];
+    uint32_t halves[TILE_FLOATS + 2] = {0};
     memcpy(halves, tile, TILE_FLOATS * sizeof *halves);
     halves[TILE_FLOATS] = tile->points | (uint32_t)tile->is_full << 16 |
                           (uint32_t)tile->is_partly_flat << 17 | (uint32_t)tile->at_lowest << 24;
@@ -162,7 +163,7 @@ vxp_status vxp_take_tile(vxp_block_state *state, const uint8_t **at, bool *is_ri
 {
     const uint64_t place = vxp_take_word(at);
     vxp_sampled_tile sampled = {.rank = vxp_take_word(at)};
-    uint32_t halves[TILE_FLOATS + 1];
+    uint32_t halves[TILE_FLOATS + 2];
     for (int half = 0; half <= TILE_FLOATS; half += 2) {
         const uint64_t word = vxp_take_word(at);
         halves[half] = (uint32_t)word;

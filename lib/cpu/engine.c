@@ -139,6 +139,7 @@ const vxp_backend vxp_cpu_backend = {
     .survey_padding = vxp_cpu_survey_padding,
     .blank_out = vxp_cpu_blank_out,
     .measure_tiles = vxp_cpu_measure_tiles,
+    .settle_noise = vxp_cpu_settle_noise,
     .collect = vxp_cpu_collect,
     .collect_reaching = vxp_cpu_collect_reaching,
     .mark = vxp_cpu_mark,

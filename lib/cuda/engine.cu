@@ -237,6 +237,7 @@ constexpr vxp_backend make_table()
     table.survey_padding = Entry<survey_padding>::call;
     table.blank_out = Entry<blank_out>::call;
     table.measure_tiles = Entry<measure_tiles>::call;
+    table.settle_noise = Entry<settle_noise>::call;
     table.collect = Entry<collect>::call;
     table.collect_reaching = Entry<collect_reaching>::call;
     table.mark = Entry<mark>::call;

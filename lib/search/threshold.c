@@ -3,8 +3,8 @@
 #include <math.h>
 #include <stdlib.h>
 
-#include "search/noise/sample.h"
 #include "search/statistics.h"
+#include "shared/item_noise.h"
 
 /* A normal distribution's standard deviation, over its mean absolute deviation. */
 #define MEAN_TO_STANDARD 1.2533
@@ -51,8 +51,7 @@ static void raise_to_global(const vxp_request *request, vxp_threshold *threshold
     const double snr = request->options.snr;
     raise_to(request, threshold, beyond(item->level, snr, item->noise));
     if (item->event > 0 && snr > 0)
-        raise_to(request, threshold,
-                 item->mean + vxp_event_height(snr, item->least_roughness, item->event));
+        raise_to(request, threshold, item->mean + threshold->tiles.height);
 }
 
 static void raise_over_noise(const vxp_request *request, vxp_threshold *threshold,
@@ -79,10 +78,7 @@ static void raise_to_typical(const vxp_request *request, vxp_threshold *threshol
     const vxp_item_noise *item = &threshold->tiles.item;
     threshold->median = in_polarity(request, item->level);
     threshold->noise = item->noise;
-    raise_to(request, threshold,
-             isnan(item->level)
-                 ? NAN
-                 : item->level + vxp_event_height(request->options.snr, item->noise, item->event));
+    raise_to(request, threshold, isnan(item->level) ? NAN : item->level + threshold->tiles.height);
 }
 
 /* The threshold comes straight from the key, since a double cannot hold every 64-bit integer. */
@@ -119,17 +115,14 @@ void vxp_draw_thresholds(const vxp_request *request, int64_t items, const vxp_ke
     const vxp_find_options *options = &request->options;
     const vxp_key_rule rule = vxp_key_rule_of(request->response_type, options->minima != 0);
     const bool weakest = vxp_threshold_needs_of(request).weakest;
-    vxp_threshold_key drawn = {0};
+    const bool is_local = vxp_has_local_noise(request);
+    vxp_threshold drawn = {.value = NAN};
     for (int64_t item = 0; item < items; item++) {
         vxp_threshold *own = &thresholds[item];
-        const vxp_threshold_key floor = own->threshold_key;
-        *own = (vxp_threshold){.value = options->threshold,
-                               .remainder = options->threshold_remainder,
-                               .median = NAN,
-                               .noise = NAN,
-                               .is_padded = own->is_padded,
-                               .tiles = own->tiles};
-        if (options->threshold_map != NULL || vxp_has_local_noise(request))
+        own->value = options->threshold;
+        own->remainder = options->threshold_remainder;
+        own->median = own->noise = NAN;
+        if (options->threshold_map != NULL || is_local)
             raise_to(request, own, -INFINITY);
         if (extremes != NULL && weakest) {
             use_weakest_value(request, &rule, extremes[item], own);
@@ -139,13 +132,20 @@ void vxp_draw_thresholds(const vxp_request *request, int64_t items, const vxp_ke
             raise_to(request, own, relative_strength(request, &rule, extremes[item]));
         if (median_mads != NULL)
             raise_over_noise(request, own, median_mads[item]);
-        if (item == 0 || own->value != own[-1].value || own->remainder != own[-1].remainder)
-            drawn = vxp_threshold_key_of(request->response_type, options->minima, own->value,
-                                         own->remainder);
-        own->threshold_key = vxp_has_local_noise(request) ? vxp_higher_key(drawn, floor) : drawn;
+        if (own->value != drawn.value || own->remainder != drawn.remainder) {
+            drawn.value = own->value;
+            drawn.remainder = own->remainder;
+            drawn.threshold_key = vxp_threshold_key_of(request->response_type, options->minima,
+                                                       own->value, own->remainder);
+        }
+        own->threshold_key = drawn.threshold_key;
+        if (!is_local)
+            continue;
+        own->threshold_key = vxp_higher_key(
+            drawn.threshold_key, vxp_threshold_key_of(request->response_type, options->minima,
+                                                      in_polarity(request, own->tiles.floor), 0));
+        raise_to_typical(request, own);
     }
-    for (int64_t item = 0; vxp_has_local_noise(request) && item < items; item++)
-        raise_to_typical(request, &thresholds[item]);
 }
 
 void vxp_raise_thresholds(const vxp_request *request, vxp_threshold *thresholds)
@@ -153,6 +153,8 @@ void vxp_raise_thresholds(const vxp_request *request, vxp_threshold *thresholds)
     for (vxp_threshold *own = thresholds; own < thresholds + request->items; own++) {
         if (isnan(own->value))
             continue;
+        own->tiles.height = vxp_typical_height(vxp_has_local_noise(request), request->options.snr,
+                                               &own->tiles.item);
         if (vxp_has_local_noise(request)) {
             raise_to_typical(request, own);
             continue;

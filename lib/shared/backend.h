@@ -32,6 +32,7 @@ struct vxp_cutoffs;
 struct vxp_marked;
 struct vxp_mending;
 struct vxp_merging;
+struct vxp_noise_settling;
 struct vxp_resampling;
 struct vxp_rounds;
 struct vxp_top_job;
@@ -139,13 +140,16 @@ struct vxp_backend {
      * host memory. */
     vxp_status (*extremes)(vxp_engine *engine, const vxp_volume *volume, vxp_key_range within,
                            vxp_key_range *extremes);
-    /* For each item, in host memory. */
+    /* For each item, in host memory. For a whole array, `has_sums` may say that all would be 0. */
     vxp_status (*survey_padding)(vxp_engine *engine, const vxp_padding_survey *job,
-                                 vxp_padding *sums);
+                                 vxp_padding *sums, bool *has_sums);
     vxp_status (*blank_out)(vxp_engine *engine, const vxp_blanking *job);
     /* Writes the job's tiles, of which there are some, item by item in C order. */
     vxp_status (*measure_tiles)(vxp_engine *engine, const vxp_tile_survey *job,
                                 vxp_noise_tile *tiles);
+    /* For each item, in host memory. */
+    vxp_status (*settle_noise)(vxp_engine *engine, const struct vxp_noise_settling *job,
+                               vxp_noise_summary *summaries);
     /* Appends the peaks to `list`, in any order. */
     vxp_status (*collect)(vxp_engine *engine, const vxp_search *search, vxp_list *list);
     /* Appends the uncovered voxels that reach their item's cutoff. `counts` is in host memory. */

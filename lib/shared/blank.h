@@ -3,7 +3,11 @@
  * Zeros are padding if they come in patches, if the data break off beside them without fading, and
  * if those data are a field rather than spots or a drawing. Each of these is a ratio of counts over
  * a sample of the voxels. Counts add up in any order, so blocks and threads need not agree on one,
- * and an image without zeros costs a single read of each voxel in the sample. */
+ * and an image without zeros costs a single read of each voxel in the sample.
+ *
+ * A small item's sample is so dense that even this would touch all of its memory. So such an item
+ * is first screened for zeros, in short runs that are staggered from row to row. Those meet every
+ * row, and every column of a few rows. */
 #ifndef VXP_SHARED_BLANK_H
 #define VXP_SHARED_BLANK_H
 
@@ -21,29 +25,15 @@ VXP_INLINE bool vxp_is_blank(const vxp_blanks *blanks, int64_t item, uint64_t bi
     return blanks->items != NULL && (bits & blanks->care) == blanks->bits && blanks->items[item];
 }
 
-/* Makes blanks absent, in C order with no gaps: for a filter as float32 with NaN in their place,
- * and otherwise as a mask. */
+/* Makes blanks absent, in C order with no gaps: as a mask, and for a filter also as float32 with
+ * NaN in their place. */
 typedef struct vxp_blanking {
     vxp_volume image; /* its mask goes into the new one */
     vxp_type type;
     vxp_blanks blanks;
-    float *floats; /* one of these is NULL */
+    float *floats; /* or NULL */
     uint8_t *flags;
 } vxp_blanking;
-
-/* `index` counts through all items. */
-VXP_INLINE void vxp_blank_out(const vxp_blanking *job, int64_t index)
-{
-    const vxp_site site = vxp_site_of(&job->image, index);
-    const uint64_t bits =
-        vxp_voxel_bits(&job->image, vxp_format_of(job->type).size, site.item, site.voxel);
-    const bool is_blank = vxp_is_blank(&job->blanks, site.item, bits);
-    if (job->floats != NULL)
-        job->floats[index] =
-            is_blank ? vxp_float_from_bits(VXP_NAN_BITS) : vxp_element_to_float(job->type, bits);
-    else
-        job->flags[index] = !is_blank && !vxp_is_masked_out(&job->image, site.item, site.voxel);
-}
 
 /* What is counted in an item's sample. */
 typedef enum vxp_evidence {
@@ -56,6 +46,7 @@ typedef enum vxp_evidence {
     VXP_EVIDENCE_RIM_UNEVEN, /* ... with data that differ from the next voxel on */
     VXP_EVIDENCE_RIM_SHEER,  /* ... but by under a quarter of their own size */
     VXP_EVIDENCE_RIM_SIZE,   /* the sum of vxp_log_size() over the rim's data */
+    VXP_EVIDENCE_SCREENED,   /* not 0 if the screening met a zero, or if there is none */
     VXP_EVIDENCE_COUNT
 } vxp_evidence;
 
@@ -81,7 +72,49 @@ typedef struct vxp_padding_survey {
     vxp_box core;           /* within the image */
     vxp_int3 origin, whole; /* the image's place in the whole, and the whole's shape */
     int64_t step;
+    int period;    /* one run in so many is screened; 0 for no screening */
+    bool is_whole; /* so that nothing else is wanted of an item in which the screening finds no zero
+                    */
 } vxp_padding_survey;
+
+#define VXP_SCREENED_RUN 32 /* voxels */
+
+/* The runs of a row come in groups of `period`. These are the groups that meet the core. */
+typedef struct vxp_run_groups {
+    int64_t first, count;
+} vxp_run_groups;
+
+VXP_INLINE vxp_run_groups vxp_run_groups_of(const vxp_padding_survey *job)
+{
+    const int64_t width = (int64_t)job->period * VXP_SCREENED_RUN;
+    const int64_t first = (job->origin.x + job->core.first.x) / width;
+    const vxp_run_groups groups = {first, (job->origin.x + job->core.last.x) / width - first + 1};
+    return groups;
+}
+
+/* The voxels of the core that are screened in a group of a row. There may be none. */
+typedef struct vxp_screened_run {
+    const char *voxels;
+    int count;
+} vxp_screened_run;
+
+VXP_INLINE vxp_screened_run vxp_screened_run_of(const vxp_padding_survey *job, int size,
+                                                int64_t item, int64_t z, int64_t y, int64_t group)
+{
+    const uint32_t turn = (uint32_t)(job->origin.z + z + job->origin.y + y) % (uint32_t)job->period;
+    const int64_t start = (group * job->period + turn) * VXP_SCREENED_RUN - job->origin.x;
+    const int64_t first = vxp_min(vxp_max(start, job->core.first.x), job->core.last.x + 1);
+    const int64_t end = vxp_max(vxp_min(start + VXP_SCREENED_RUN, job->core.last.x + 1), first);
+    const vxp_screened_run found = {vxp_row(&job->image.voxels, item, z, y) + first * size,
+                                    (int)(end - first)};
+    return found;
+}
+
+/* The bits of an element that are all 0 in a zero. */
+VXP_INLINE uint64_t vxp_magnitude_bits(vxp_format format)
+{
+    return vxp_low_bits(8 * format.size - (format.mantissa_bits != 0));
+}
 
 /* NaN outside the image. */
 VXP_INLINE float vxp_survey_voxel(const vxp_padding_survey *job, vxp_type type, int64_t item,

@@ -158,7 +158,7 @@ typedef struct vxp_noise_map {
 
 typedef struct vxp_local_noise {
     double level, variance;
-    vxp_double3 slope;
+    double slope_y, slope_x;
 } vxp_local_noise;
 
 /* Each of the tiles round a voxel weighs by its nearness, and by its points that are present. */
@@ -170,7 +170,7 @@ VXP_INLINE vxp_local_noise vxp_noise_at(const vxp_noise_map *map, vxp_site site)
     const vxp_between_tiles z = vxp_place_between(&map->grid.z, site.voxel.z);
     const vxp_between_tiles y = vxp_place_between(&map->grid.y, site.voxel.y);
     const vxp_between_tiles x = vxp_place_between(&map->grid.x, site.voxel.x);
-    vxp_local_noise sum = {0, 0, {0, 0, 0}};
+    vxp_local_noise sum = {0, 0, 0, 0};
     double total = 0;
     for (int corner = 0; corner < 8; corner++) {
         const vxp_int3 next = {corner >> 2, corner >> 1 & 1, corner & 1};
@@ -188,16 +188,14 @@ VXP_INLINE vxp_local_noise vxp_noise_at(const vxp_noise_map *map, vxp_site site)
         total += weight;
         sum.level += weight * vxp_unscaled(tile->level);
         sum.variance += weight * vxp_tile_variance(tile, item, map->gain.norm);
-        sum.slope.z += weight * vxp_unscaled(tile->slope[0]);
-        sum.slope.y += weight * vxp_unscaled(tile->slope[1]);
-        sum.slope.x += weight * vxp_unscaled(tile->slope[2]);
+        sum.slope_y += weight * vxp_unscaled(tile->slope[0]);
+        sum.slope_x += weight * vxp_unscaled(tile->slope[1]);
     }
-    const vxp_local_noise typical = {item->level, item->noise * item->noise, {0, 0, 0}};
+    const vxp_local_noise typical = {item->level, item->noise * item->noise, 0, 0};
     if (total == 0)
         return typical;
-    const vxp_local_noise mean = {sum.level / total,
-                                  sum.variance / total,
-                                  {sum.slope.z / total, sum.slope.y / total, sum.slope.x / total}};
+    const vxp_local_noise mean = {sum.level / total, sum.variance / total, sum.slope_y / total,
+                                  sum.slope_x / total};
     return mean;
 }
 
@@ -235,11 +233,12 @@ VXP_INLINE vxp_baseline vxp_baseline_at(const vxp_noise_map *map, vxp_site site)
     double folding = 1;
     if (gain->filter != VXP_FILTER_NONE) {
         const vxp_int3 at = site.voxel;
-        const vxp_folded_taps z = vxp_taps_at(gain->z, map->grid.z.length, at.z, local.slope.z);
-        const vxp_folded_taps y = vxp_taps_at(gain->y, map->grid.y.length, at.y, local.slope.y);
-        const vxp_folded_taps x = vxp_taps_at(gain->x, map->grid.x.length, at.x, local.slope.x);
-        /* Mirroring turns a slope into a ridge along the face. */
-        found.level += VXP_RIDGE_MARGIN * (z.ramp + y.ramp + x.ramp);
+        const vxp_folded_taps z = vxp_taps_at(gain->z, map->grid.z.length, at.z, 0);
+        const vxp_folded_taps y = vxp_taps_at(gain->y, map->grid.y.length, at.y, local.slope_y);
+        const vxp_folded_taps x = vxp_taps_at(gain->x, map->grid.x.length, at.x, local.slope_x);
+        /* Mirroring turns a slope into a ridge along the face. The tiles' own levels follow that of
+         * a slope in depth. */
+        found.level += VXP_RIDGE_MARGIN * (y.ramp + x.ramp);
         /* It also adds weights together, which raises the variance and an event's height alike. */
         if (gain->norm > 0)
             folding = vxp_higher(

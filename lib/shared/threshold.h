@@ -24,6 +24,9 @@ typedef struct vxp_item_noise {
 typedef struct vxp_noise_summary {
     vxp_item_noise item;    /* its level and noise are NaN if there is nothing to draw them from */
     double lowest, highest; /* of the noise in the sample of tiles */
+    /* These two depend on `snr`, and serve only to draw the threshold. */
+    double height; /* that a peak needs over `level` or, where the noise is global, over `mean` */
+    double floor;  /* a strength that no voxel of the item passes without */
 } vxp_noise_summary;
 
 /* The numbers are as reported: in the response's own sign, and NaN where there is none. */

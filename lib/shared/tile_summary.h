@@ -1,231 +1,253 @@
-/* From a tile's points to its statistics, by the methods that shared/noise_tile.h describes.
+/* From the points of a tile (shared/noise_tile.h) to its statistics.
  *
- * On a GPU all lanes of a warp call these functions together, and all get the result. Each lane
- * keeps to every 32nd entry of an array, so only the slopes need the lanes to wait for each other.
- */
+ * A lane of shared/lanes.h walks down one column of the points, and keeps that
+ * column's sums in registers. Neighbouring lanes read neighbouring voxels, and at the usual stride
+ * each row's sums along x serve two points. A tile's columns are then joined from left to right.
+ * Both back ends keep this order, and so get the same bits.
+ *
+ * The lanes also leave each point's value and response in tables. The slopes come from the first.
+ * A median of the second is found bit by bit, by counting the keys under a trial value, which each
+ * back end does in its own way. */
 #ifndef VXP_SHARED_TILE_SUMMARY_H
 #define VXP_SHARED_TILE_SUMMARY_H
 
+#include "shared/lanes.h"
 #include "shared/noise_tile.h"
 
-#ifdef __CUDA_ARCH__
-#define VXP_FOR_POINTS(i, count, clauses)                                                          \
-    for (int i = (int)(threadIdx.x % 32); i < (count); i += 32)
-#else
-#if defined _OPENMP && !defined __CUDACC__
-#define VXP_SIMD(text) _Pragma(#text)
-#else
-#define VXP_SIMD(text)
-#endif
-/* NOLINTBEGIN(bugprone-macro-parentheses): `i` is declared here */
-#define VXP_FOR_POINTS(i, count, clauses)                                                          \
-    VXP_SIMD(omp simd clauses) for (int i = 0; i < (count); i++)
-/* NOLINTEND(bugprone-macro-parentheses) */
-#endif
-
-VXP_INLINE int32_t vxp_sum_of_lanes(int32_t value)
+/* NaN if the voxel is blank. */
+VXP_LANES_INLINE float vxp_tile_input(vxp_type type, uint64_t bits, bool is_blank, float scale)
 {
-#ifdef __CUDA_ARCH__
-    for (int distance = 1; distance < 32; distance *= 2)
-        value += __shfl_xor_sync(0xffffffff, value, distance);
-#endif
-    return value;
+    return is_blank ? NAN : vxp_element_to_float(type, bits) * scale;
 }
 
-VXP_INLINE int32_t vxp_highest_of_lanes(int32_t value)
+/* sum + factor × term, where that product is exact and so may be fused or not. */
+VXP_LANES_INLINE vxp_lanes vxp_add_multiple(vxp_lanes sum, float factor, vxp_lanes term)
 {
-#ifdef __CUDA_ARCH__
-    for (int distance = 1; distance < 32; distance *= 2)
-        value = max(value, __shfl_xor_sync(0xffffffff, value, distance));
+#if defined(VECTOR_BYTES) && VECTOR_BYTES == 16
+    return sum + factor * term;
+#else
+    return vxp_fma(vxp_all_lanes(factor), term, sum);
 #endif
-    return value;
 }
 
-/* An integer that keeps a number's order, and back. NaN comes last. */
-VXP_INLINE int32_t vxp_ordered_bits(float value)
+/* Three voxels in a line: their second difference, and their sum by its weights' squares. */
+typedef struct vxp_line_sums {
+    vxp_lanes difference, smooth;
+} vxp_line_sums;
+
+/* An axis that is too short for a difference gives its one voxel three times. */
+VXP_LANES_INLINE vxp_line_sums vxp_sum_line(bool is_long, vxp_lanes before, vxp_lanes middle,
+                                            vxp_lanes after)
 {
-    const int32_t bits = (int32_t)vxp_float_to_bits(value);
+    const vxp_lanes ends = before + after;
+    const vxp_line_sums sums = {is_long ? vxp_add_multiple(ends, -2, middle) : middle,
+                                vxp_add_multiple(ends, 4, middle)};
+    return sums;
+}
+
+/* What a column keeps beside its squares. The counts are small, so floats hold them exactly. */
+enum {
+    VXP_COLUMN_POINTS,
+    VXP_COLUMN_POSITIVES, /* among their responses */
+    VXP_COLUMN_HIGHEST,   /* or 0 */
+    VXP_COLUMN_LOWEST,
+    VXP_COLUMN_AT_LOWEST,
+    VXP_COLUMN_DIFFERENCES,
+    VXP_COLUMN_ZEROS, /* among the differences */
+    VXP_COLUMN_SMOOTH,
+    VXP_COLUMN_FIELDS
+};
+
+/* Room for the sum over VXP_TILE_ROWS points. */
+#define VXP_SMOOTH_SCALE 0x1p-4F
+
+/* The square of a float may be too large or too small for another. */
+#ifdef VECTOR_BYTES
+typedef double vxp_double_lanes __attribute__((vector_size(2 * VECTOR_BYTES)));
+#define VXP_TO_DOUBLES(lanes) __builtin_convertvector(lanes, vxp_double_lanes)
+#else
+typedef double vxp_double_lanes;
+#define VXP_TO_DOUBLES(lanes) ((double)(lanes))
+#endif
+
+typedef struct vxp_column_sums {
+    vxp_double_lanes squares; /* of the differences */
+    vxp_lanes of[VXP_COLUMN_FIELDS];
+} vxp_column_sums;
+
+VXP_LANES_INLINE void vxp_start_column(vxp_column_sums *sums)
+{
+    sums->squares = VXP_TO_DOUBLES(vxp_all_lanes(0));
+    VXP_UNROLLED
+    for (int field = 0; field < VXP_COLUMN_FIELDS; field++)
+        sums->of[field] = vxp_all_lanes(field == VXP_COLUMN_LOWEST ? INFINITY : 0);
+}
+
+/* Infinities are absent too. */
+VXP_LANES_INLINE vxp_flags vxp_are_finite(vxp_lanes lanes)
+{
+    return lanes * 0 == 0;
+}
+
+/* Adds a point, whose three rows have these sums along x. Its value and response become NaN if it
+ * is absent. Without `has_holes` all voxels must be finite. */
+VXP_LANES_INLINE void vxp_add_point(bool has_holes, bool has_rows, const vxp_line_sums rows[3],
+                                    vxp_lanes *value, vxp_lanes *response, vxp_column_sums *sums)
+{
+    const vxp_lanes zero = vxp_all_lanes(0);
+    const vxp_lanes one = vxp_all_lanes(1);
+    vxp_lanes *of = sums->of;
+    const vxp_flags is_present = has_holes ? vxp_are_finite(*value) : zero == 0;
+    const vxp_lanes own = *value = vxp_choose(is_present, *value, vxp_all_lanes(NAN));
+    *response = vxp_choose(is_present, *response, own);
+    of[VXP_COLUMN_POINTS] += vxp_choose(is_present, one, zero);
+    of[VXP_COLUMN_POSITIVES] += vxp_choose(*response > 0, one, zero);
+    of[VXP_COLUMN_HIGHEST] = vxp_at_least(own, of[VXP_COLUMN_HIGHEST]);
+    of[VXP_COLUMN_AT_LOWEST] =
+        vxp_choose(own < of[VXP_COLUMN_LOWEST], zero, of[VXP_COLUMN_AT_LOWEST]) +
+        vxp_choose(own <= of[VXP_COLUMN_LOWEST], one, zero);
+    of[VXP_COLUMN_LOWEST] = vxp_at_most(own, of[VXP_COLUMN_LOWEST]);
+
+    const vxp_lanes difference =
+        vxp_sum_line(has_rows, rows[0].difference, rows[1].difference, rows[2].difference)
+            .difference;
+    const vxp_lanes smooth =
+        vxp_sum_line(has_rows, rows[0].smooth, rows[1].smooth, rows[2].smooth).smooth;
+    const vxp_flags is_whole = has_holes ? vxp_are_finite(difference) : zero == 0;
+    const vxp_double_lanes term = VXP_TO_DOUBLES(vxp_choose(is_whole, difference, zero));
+    sums->squares += term * term;
+    of[VXP_COLUMN_DIFFERENCES] += vxp_choose(is_whole, one, zero);
+    of[VXP_COLUMN_ZEROS] += vxp_choose(difference == 0, one, zero);
+    of[VXP_COLUMN_SMOOTH] += vxp_choose(is_whole, smooth * VXP_SMOOTH_SCALE, zero);
+}
+
+/* The sums of some columns. Each field has a row of `width` floats. */
+typedef struct vxp_columns {
+    double *squares;
+    float *fields;
+    int width;
+} vxp_columns;
+
+VXP_LANES_INLINE float vxp_column_field(vxp_columns columns, int field, int column)
+{
+    return columns.fields[field * columns.width + column];
+}
+
+/* The sum of a count over the tile that starts at a column. */
+VXP_LANES_INLINE int vxp_count_of_tile(const vxp_tile_grid *grid, vxp_columns columns, int field,
+                                       int first)
+{
+    float count = 0;
+    for (int column = first; column < first + grid->x.points; column++)
+        count += vxp_column_field(columns, field, column);
+    return (int)count;
+}
+
+/* Whether a tile's level is its median. A DoG or LoG removes a glow within the plane, but turns one
+ * that changes with depth into a sheet, which puts most of a tile's points on one side of 0. */
+VXP_LANES_INLINE bool vxp_takes_median(const vxp_tile_survey *job, int points, int positives)
+{
+    const bool is_sheet = 4 * positives > 3 * points || 4 * positives < points;
+    return points > 0 && (job->has_level || (job->grid.z.length > 1 && is_sheet));
+}
+
+/* Writes all of that tile but its level, deviation and slopes. */
+VXP_LANES_INLINE void vxp_join_columns(const vxp_tile_grid *grid, vxp_columns columns, int first,
+                                       int points, bool is_full, vxp_noise_tile *tile)
+{
+    const int end = first + grid->x.points;
+    float highest = 0;
+    float lowest = INFINITY;
+    float differences = 0;
+    float zeros = 0;
+    double squares = 0;
+    double smooth = 0;
+    for (int column = first; column < end; column++) {
+        const float high = vxp_column_field(columns, VXP_COLUMN_HIGHEST, column);
+        const float low = vxp_column_field(columns, VXP_COLUMN_LOWEST, column);
+        highest = high > highest ? high : highest;
+        lowest = low < lowest ? low : lowest;
+        differences += vxp_column_field(columns, VXP_COLUMN_DIFFERENCES, column);
+        zeros += vxp_column_field(columns, VXP_COLUMN_ZEROS, column);
+        squares += columns.squares[column];
+        smooth += (double)vxp_column_field(columns, VXP_COLUMN_SMOOTH, column);
+    }
+    int at_lowest = 0;
+    for (int column = first; column < end; column++)
+        at_lowest += (int)vxp_column_field(columns, VXP_COLUMN_AT_LOWEST, column) *
+                     (vxp_column_field(columns, VXP_COLUMN_LOWEST, column) == lowest);
+    tile->points = (uint16_t)points;
+    tile->is_full = is_full;
+    tile->is_partly_flat = points > 0 && 8 * zeros > differences;
+    tile->at_lowest = (uint8_t)(points > 0 ? at_lowest - 1 : 0);
+    tile->magnitude = -lowest > highest ? -lowest : highest;
+    tile->lowest = points > 0 ? lowest + 0 : 0; /* either zero may have come first */
+    tile->mean = tile->roughness = 0;
+    if (points == 0)
+        return;
+    /* The squares of 1, -2 and 1 add up to 6. */
+    if (differences > 0)
+        tile->mean =
+            (float)(smooth / (double)(36 * VXP_SMOOTH_SCALE * differences) - (double)lowest);
+    const int axes = vxp_has_differences(&grid->y) + vxp_has_differences(&grid->x);
+    tile->roughness = axes == 0 || 4 * (int)differences < vxp_min(points, 2 * VXP_ENOUGH_POINTS)
+                          ? vxp_float_from_bits(VXP_NAN_BITS)
+                          : (float)sqrt(squares / (double)((axes == 2 ? 36 : 6) * differences));
+}
+
+/* The mean rise along y (axis 0) or x, from a tile's first line of points to its last, for each
+ * voxel. Only tiles that a face's mirroring can reach need it. Rows of `values` are `width` apart.
+ */
+VXP_LANES_INLINE float vxp_tile_slope(const vxp_tile_survey *job, int axis, vxp_int3 tile,
+                                      const float *values, int width)
+{
+    const int64_t place = axis == 0 ? tile.y : tile.x;
+    const vxp_tile_axis along = axis == 0 ? job->grid.y : job->grid.x;
+    if (job->has_level || along.points == 1 || (place >= 2 && place < along.tiles - 3))
+        return 0;
+    const int across = (along.points - 1) * (axis == 0 ? width : 1);
+    const int step = axis == 0 ? 1 : width;
+    const int end = step * (axis == 0 ? job->grid.x.points : job->grid.y.points);
+    double sum = 0;
+    int pairs = 0;
+    for (int at = 0; at < end; at += step) {
+        const float rise = values[at + across] - values[at];
+        sum += (double)(rise == rise ? rise : 0);
+        pairs += rise == rise;
+    }
+    return pairs > 0 ? (float)(sum / ((double)(pairs * (along.points - 1)) * along.stride)) : 0;
+}
+
+#define VXP_INFINITY_BITS 0x7f800000
+
+/* An integer that keeps a response's order, and back. NaN counts as infinity. */
+VXP_LANES_INLINE int32_t vxp_level_key(float response)
+{
+    const int32_t bits = (int32_t)vxp_float_to_bits(response);
     const int32_t magnitude = bits & INT32_MAX;
-    return magnitude > 0x7f800000 ? INT32_MAX : bits < 0 ? -magnitude : magnitude;
+    return magnitude > VXP_INFINITY_BITS ? VXP_INFINITY_BITS : bits < 0 ? -magnitude : magnitude;
 }
 
-VXP_INLINE float vxp_ordered_value(int32_t key)
+VXP_LANES_INLINE float vxp_level_of_key(int32_t key)
 {
     return vxp_float_from_bits(key < 0 ? (uint32_t)-key | 0x80000000 : (uint32_t)key);
 }
 
-VXP_INLINE int32_t vxp_count_under(const int32_t *keys, int count, int32_t limit)
+/* The same for a distance from the level. Its key has 15 bits, of which eight are significant:
+ * far finer than a sample of this size can tell. The highest stands for 2^127 and more, and is
+ * infinity as a float16. */
+#define VXP_DEVIATION_BITS 15
+#define VXP_HIGHEST_DEVIATION_KEY 0x7c00
+
+VXP_LANES_INLINE int32_t vxp_deviation_key(float response, float level)
 {
-    int32_t under = 0;
-#ifdef VECTOR_BYTES
-    /* A median waits for each count, and gcc ends the loop of a pragma by adding lane to lane. */
-    typedef int32_t vector __attribute__((vector_size(VECTOR_BYTES)));
-    const int lanes = VECTOR_BYTES / sizeof *keys;
-    vector sums = {0};
-    int i = 0;
-    for (vector some; i + lanes <= count; i += lanes) {
-        memcpy(&some, keys + i, sizeof some);
-        sums -= some < limit;
-    }
-    for (int lane = 0; lane < lanes; lane++)
-        under += sums[lane];
-    for (; i < count; i++)
-        under += keys[i] < limit;
-#else
-    VXP_FOR_POINTS(i, count, reduction(+ : under))
-    under += keys[i] < limit;
-#endif
-    return vxp_sum_of_lanes(under);
+    const int32_t key = ((int32_t)vxp_float_to_bits(response - level) & INT32_MAX) >> 16;
+    return key < VXP_HIGHEST_DEVIATION_KEY ? key : VXP_HIGHEST_DEVIATION_KEY;
 }
 
-/* The key that `rank` others are under, if it is `least` or more, in bits `high` to `low`. */
-VXP_INLINE int32_t vxp_select_key(const int32_t *keys, int count, int32_t rank, int32_t least,
-                                  int high, int low)
+VXP_LANES_INLINE float vxp_deviation_of_key(int32_t key)
 {
-    int64_t found = least;
-    for (int bit = high; bit >= low; bit--)
-        if (vxp_count_under(keys, count, (int32_t)(found + (INT64_C(1) << bit))) <= rank)
-            found += INT64_C(1) << bit;
-    return (int32_t)found;
-}
-
-/* Of the terms that are not NaN. */
-typedef struct vxp_term_range {
-    int32_t count;
-    float magnitude; /* the largest */
-} vxp_term_range;
-
-VXP_INLINE vxp_term_range vxp_range_of(const float *terms, int count)
-{
-    int32_t present = 0;
-    int32_t largest = 0;
-    VXP_FOR_POINTS(i, count, reduction(+ : present) reduction(max : largest))
-    {
-        const int32_t bits = (int32_t)(vxp_float_to_bits(terms[i]) & INT32_MAX);
-        const int32_t size = bits > 0x7f800000 ? 0 : bits;
-        present += bits <= 0x7f800000;
-        largest = size > largest ? size : largest;
-    }
-    const vxp_term_range range = {vxp_sum_of_lanes(present),
-                                  vxp_ordered_value(vxp_highest_of_lanes(largest))};
-    return range;
-}
-
-/* The mean of the terms that are not NaN, or the root of their mean square; 0 if there is none. */
-VXP_INLINE float vxp_mean_of(const float *terms, int count, vxp_term_range range, bool squared)
-{
-    if (range.magnitude == 0)
-        return 0;
-    const float unit = 0x1p22F; /* so that VXP_TILE_POINTS of them fit the sum */
-    int32_t sum = 0;
-    VXP_FOR_POINTS(i, count, reduction(+ : sum))
-    {
-        const float share = terms[i] / range.magnitude;
-        const float term = (squared ? share * share : share) * unit;
-        sum += (int32_t)(term == term ? term : 0);
-    }
-    const float mean = (float)vxp_sum_of_lanes(sum) / ((float)range.count * unit);
-    return range.magnitude * (squared ? sqrtf(mean) : mean);
-}
-
-/* The mean rise from a tile's first layer of points to its last, for each voxel. `step` is from one
- * layer to the next in the arrays. Only tiles that a face's mirroring can reach need it. */
-VXP_INLINE float vxp_tile_slope(const vxp_tile_axis *axis, int64_t tile, int step, int count,
-                                vxp_tile_points *points)
-{
-    if (axis->points == 1 || (tile >= 2 && tile < axis->tiles - 3))
-        return 0;
-    const int pairs = count / axis->points;
-    VXP_FOR_POINTS(pair, pairs, )
-    {
-        const int first = pair / step * step * axis->points + pair % step;
-        points->terms[pair] =
-            points->value[first + (axis->points - 1) * step] - points->value[first];
-    }
-    return vxp_mean_of(points->terms, pairs, vxp_range_of(points->terms, pairs), false) /
-           (float)((axis->points - 1) * axis->stride);
-}
-
-VXP_INLINE void vxp_summarise_response(const vxp_tile_survey *job, int count,
-                                       vxp_tile_points *points, vxp_noise_tile *tile)
-{
-    const int32_t middle = tile->points / 2;
-    if (job->has_level) {
-        VXP_FOR_POINTS(i, count, )
-        points->keys[i] = vxp_ordered_bits(points->response[i]);
-        tile->level =
-            vxp_ordered_value(vxp_select_key(points->keys, count, middle, INT32_MIN, 31, 0));
-    }
-    const float level = tile->level;
-    VXP_FOR_POINTS(i, count, )
-    points->keys[i] = (int32_t)(vxp_float_to_bits(points->response[i] - level) & INT32_MAX);
-    /* Eight significant bits are far finer than a sample of this size can tell. */
-    tile->deviation = vxp_ordered_value(vxp_select_key(points->keys, count, middle, 0, 30, 16));
-}
-
-VXP_INLINE void vxp_summarise_input(const vxp_tile_survey *job, int count, vxp_tile_points *points,
-                                    vxp_noise_tile *tile)
-{
-    int32_t least = INT32_MAX;
-    VXP_FOR_POINTS(i, count, reduction(min : least))
-    {
-        const int32_t key = vxp_ordered_bits(points->value[i]);
-        points->keys[i] = key;
-        least = key < least ? key : least;
-    }
-    /* Not by negating: CUDA 13.0's ptxas drops a negation that feeds a three-way maximum. */
-    const int32_t lowest_key = ~vxp_highest_of_lanes(~least);
-    const float lowest = vxp_ordered_value(lowest_key);
-    tile->lowest = lowest;
-    tile->at_lowest = (uint8_t)(vxp_count_under(points->keys, count, lowest_key + 1) - 1);
-    VXP_FOR_POINTS(i, count, )
-    points->terms[i] = points->smooth[i] - lowest;
-    tile->mean = vxp_mean_of(points->terms, count, vxp_range_of(points->terms, count), false);
-
-    /* The squares of 1, -2 and 1 add up to 6. */
-    const int axes = vxp_has_differences(&job->grid.y) + vxp_has_differences(&job->grid.x);
-    const vxp_term_range range = vxp_range_of(points->difference, count);
-    int32_t zeros = 0;
-    VXP_FOR_POINTS(i, count, reduction(+ : zeros))
-    zeros += points->difference[i] == 0;
-    tile->is_partly_flat = 8 * vxp_sum_of_lanes(zeros) > range.count;
-    tile->roughness =
-        axes == 0 || 4 * range.count < vxp_min(tile->points, 2 * VXP_ENOUGH_POINTS)
-            ? vxp_float_from_bits(VXP_NAN_BITS)
-            : vxp_mean_of(points->difference, count, range, true) / (axes == 2 ? 6.0F : 2.4494898F);
-}
-
-VXP_INLINE int vxp_point_count(const vxp_tile_grid *grid)
-{
-    return grid->z.points * grid->y.points * grid->x.points;
-}
-
-/* Whether the points that were read with a mask are too few. They are then read again without it,
- * so that even a mask of single voxels has a noise. */
-VXP_INLINE bool vxp_lacks_points(const vxp_tile_survey *job, const vxp_tile_points *points)
-{
-    return vxp_range_of(points->value, vxp_point_count(&job->grid)).count < VXP_ENOUGH_POINTS;
-}
-
-VXP_INLINE vxp_noise_tile vxp_summarise_tile(const vxp_tile_survey *job, vxp_int3 place,
-                                             bool is_full, vxp_tile_points *points)
-{
-    const vxp_tile_grid *grid = &job->grid;
-    const int count = vxp_point_count(grid);
-    const vxp_term_range range = vxp_range_of(points->value, count);
-    vxp_noise_tile tile = {0,       0, 0, range.magnitude, 0, 0, {0, 0, 0}, (uint16_t)range.count,
-                           is_full, 0, 0};
-    if (range.count == 0)
-        return tile;
-    vxp_summarise_response(job, count, points, &tile);
-    vxp_summarise_input(job, count, points, &tile);
-    if (!job->has_level) {
-        tile.slope[0] =
-            vxp_tile_slope(&grid->z, place.z, grid->y.points * grid->x.points, count, points);
-        tile.slope[1] = vxp_tile_slope(&grid->y, place.y, grid->x.points, count, points);
-        tile.slope[2] = vxp_tile_slope(&grid->x, place.x, 1, count, points);
-    }
-    return tile;
+    return vxp_float_from_bits((uint32_t)key << 16);
 }
 
 #endif

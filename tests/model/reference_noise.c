@@ -66,11 +66,9 @@ static int64_t lay_tiles(const noisy_item *item, axis *axes)
     const bool is_sparse = item->noise == VXP_NOISE_AUTO;
     const vxp_double3 sigma =
         item->filter != VXP_FILTER_NONE ? item->sigma : vxp_double3_all(is_sparse ? 0 : 4);
-    axes[0] = is_sparse ? lay_axis(item->shape.z, 1, 1, 0) : lay_axis(item->shape.z, 4, 4, sigma.z);
-    const int64_t in_plane = axes[0].points == 1 && item->shape.y > 1 ? 144 : 256 / axes[0].points;
-    axes[1] = lay_axis(item->shape.y, (int64_t)sqrt((double)in_plane), 2, sigma.y);
-    axes[2] =
-        lay_axis(item->shape.x, in_plane / axes[1].points, item->shape.y > 1 ? 2 : 4, sigma.x);
+    axes[0] = lay_axis(item->shape.z, 1, is_sparse ? 1 : 4, sigma.z);
+    axes[1] = lay_axis(item->shape.y, 12, 2, sigma.y);
+    axes[2] = lay_axis(item->shape.x, 144 / axes[1].points, item->shape.y > 1 ? 2 : 7, sigma.x);
     while (is_sparse && count_tiles(axes) > SLOTS) {
         int most = 2;
         for (int a = 1; a >= 0; a--)
@@ -124,7 +122,11 @@ static double mean_of(average of, double otherwise)
 /* The spread keeps the eight leading bits of a float. */
 static void measure_spread(const noisy_item *item, double *responses, tile *own)
 {
-    if (item->filter <= VXP_FILTER_GAUSSIAN)
+    int64_t positives = 0;
+    for (int64_t i = 0; i < own->points; i++)
+        positives += responses[i] > 0;
+    const bool is_sheet = 4 * larger(positives, own->points - positives) > 3 * own->points;
+    if (item->filter <= VXP_FILTER_GAUSSIAN || (item->shape.z > 1 && is_sheet))
         own->level = upper_median(responses, own->points);
     for (int64_t i = 0; i < own->points; i++)
         responses[i] = (float)fabs(responses[i] - own->level);
@@ -141,7 +143,7 @@ static tile measure_tile(const map *all, vxp_int3 place, bool is_masked)
                               start_of(&axes[2], place.x)};
     const double root = sqrt(6);
     tile own = {.lowest = INFINITY};
-    double responses[256];
+    double responses[144];
     average squares = {0};
     average smooth = {0};
     int64_t zeros = 0;

@@ -68,6 +68,12 @@ bool reference_is_padded(const float *values, vxp_int3 shape)
     int64_t step = larger(smaller(section, (int64_t)sqrt((double)count)) / 16, 1);
     while (share_a_factor(step, count))
         step++;
+    const int64_t period = larger(smaller(step / 2, (shape.x + 31) / 32), 1);
+    bool is_screened = step >= 256;
+    for (int64_t i = 0; i < count && !is_screened; i++) {
+        const vxp_int3 at = voxel_at(shape, i);
+        is_screened = values[i] == 0 && at.x / 32 % period == (at.z + at.y) % period;
+    }
     evidence seen = {0};
     for (int64_t i = 0; i < count; i += step)
         if (values[i] == 0) {
@@ -76,7 +82,7 @@ bool reference_is_padded(const float *values, vxp_int3 shape)
             seen.data++;
             seen.data_size += octaves(values[i]);
         }
-    return seen.patch >= 4 && seen.rim >= 1 && 1000 * seen.stray <= seen.data &&
+    return is_screened && seen.patch >= 4 && seen.rim >= 1 && 1000 * seen.stray <= seen.data &&
            seen.data >= 10 * seen.planar && 4 * seen.uneven >= seen.rim &&
            (2 * seen.sheer >= seen.rim ||
             seen.rim_size / seen.rim + 2 >= seen.data_size / seen.data);

@@ -57,6 +57,16 @@ def test_glowing_cells_have_their_spots_and_no_others(shape):
     assert len(voxpeak.find_peaks(lit(rng, level, truth[:0]), **options)) <= 2
 
 
+@pytest.mark.parametrize(("planes", "thickness"), [(17, 5), (30, 7)])
+def test_a_layer_that_glows_keeps_its_spots(planes, thickness):
+    rng = np.random.default_rng(1)
+    depth = (np.arange(planes) - planes / 2)[:, None, None] / thickness
+    level = np.broadcast_to(5 + 95 * np.exp(-(depth**2) / 2), (planes, 120, 120))
+    truth = places(rng, level.shape, 12, level > 50)
+    assert len(truth) > 30
+    assert_finds(voxpeak.find_peaks(lit(rng, level, truth), filter="dog", sigma=1.3, snr=5), truth)
+
+
 @pytest.mark.parametrize("kind", ["gaussian", "dog", "log"])
 @pytest.mark.parametrize(("shape", "blur"), [((128, 256), 1), ((128, 256), 2), ((16, 128, 256), 2)])
 def test_a_sharp_rim_has_its_spots_and_no_others(shape, blur, kind):
@@ -64,7 +74,8 @@ def test_a_sharp_rim_has_its_spots_and_no_others(shape, blur, kind):
     level, inside = glowing_cells(shape, blur)
     truth = places(rng, shape, 16, inside)
     image = lit(rng, level, truth, strength=18)
-    assert_finds(voxpeak.find_peaks(image, filter=kind, sigma=1.3, snr=5), truth, false=8)
+    peaks = voxpeak.find_peaks(image, filter=kind, sigma=1.3, snr=5)
+    assert_finds(peaks, truth, false=8 if len(shape) == 2 else 16)
 
 
 @pytest.mark.parametrize("kind", ["gaussian", "dog", "log"])

@@ -206,6 +206,25 @@ static void large_items_are_sampled(void)
     try_scenes(2, 700000, 1000000);
 }
 
+/* Its list is long enough for a GPU to sort it frame by frame. */
+static void each_frame_of_a_movie_has_its_own_noise(void)
+{
+    for (cases run = random_cases(1); next_case(&run);) {
+        scene made = {.input = new_array(VXP_U16, 3, (int64_t[]){500, 36, 48}),
+                      .options = VXP_FIND_OPTIONS_INIT};
+        made.options.batch = 1;
+        made.options.noise = VXP_NOISE_LOCAL;
+        made.options.snr = -1;
+        for (int64_t item = 0; item < made.input.shape[0]; item++)
+            draw_item(&run.random, &made, item);
+        result found = search_for_result(test_context(), &made.input, &made.options);
+        ck_assert_int_gt(found.count, 65536);
+        expect_reference("the list", &found, &made.input, &made.options);
+        release_result(&found);
+        release_scene(&made);
+    }
+}
+
 static void blocks_give_the_same_bits(void)
 {
     for (cases run = random_cases(30); next_case(&run);) {
@@ -305,6 +324,7 @@ static void blank_is_a_value_of_the_type(void)
 const test noise_suite[] = {
     TEST(the_noise_is_that_of_the_reference, ON_ALL),
     TEST(large_items_are_sampled, ON_BACKENDS),
+    TEST(each_frame_of_a_movie_has_its_own_noise, ON_CUDA),
     TEST(blocks_give_the_same_bits, ON_BACKENDS),
     TEST(only_padding_takes_a_further_pass, ON_BACKENDS),
     TEST(blank_is_a_value_of_the_type, ON_ALL),

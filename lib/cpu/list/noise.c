@@ -2,24 +2,49 @@
 #include "cpu/list/noise.h"
 
 #include "os/float_mode.h"
+#include "shared/item_noise.h"
 
-#define PIECE 65536 /* voxels that a thread takes at a time */
+#define PIECE 65536             /* voxels that a thread takes at a time */
+#define TILE_COST INT64_C(4096) /* as so many bytes of a plain read */
 
-static const vxp_noise_kernels *const kernels[VXP_ISA_COUNT] = {VXP_ISA_TABLE(vxp_noise_kernels)};
+static vxp_tile_measurer *const measurers[VXP_ISA_COUNT] = {VXP_ISA_TABLE(vxp_measure_run)};
+static const vxp_blank_kernels *const kernels[VXP_ISA_COUNT] = {VXP_ISA_TABLE(vxp_blank_kernels)};
 
-static const vxp_noise_kernels *kernels_of(vxp_engine *engine)
+static const vxp_blank_kernels *kernels_of(vxp_engine *engine)
 {
     return kernels[vxp_cpu_engine_of(engine)->isa];
+}
+
+/* The last tile of a row may have been moved back, and is then measured alone. */
+static void measure_run(vxp_engine *engine, const vxp_tile_survey *job, int64_t number, int count,
+                        vxp_tile_space *space, vxp_noise_tile *tiles)
+{
+    vxp_tile_measurer *measure = measurers[vxp_cpu_engine_of(engine)->isa];
+    const vxp_int3 shape = vxp_box_shape(job->tiles);
+    const vxp_int3 first = job->tiles.first;
+    const vxp_int3 at = vxp_voxel_of(shape, number % vxp_voxel_count(shape));
+    vxp_site tile = {number / vxp_voxel_count(shape),
+                     {first.z + at.z, first.y + at.y, first.x + at.x}};
+    const int64_t last = tile.voxel.x + count - 1;
+    const int in_line = count - (vxp_tile_start(&job->grid.x, last) != last * job->grid.x.pitch);
+    if (in_line > 0)
+        measure(job, tile, in_line, space, tiles + number);
+    tile.voxel.x = last;
+    if (in_line < count)
+        measure(job, tile, 1, space, tiles + number + in_line);
 }
 
 vxp_status vxp_cpu_measure_tiles(vxp_engine *engine, const vxp_tile_survey *job,
                                  vxp_noise_tile *tiles)
 {
+    const vxp_tile_axis *axis = &job->grid.x;
     const int64_t count = vxp_tile_count(job);
     const int64_t in_row = vxp_box_shape(job->tiles).x;
-    const int64_t at_once = vxp_max(vxp_min(VXP_TILE_SPAN / job->grid.x.pitch, VXP_TILE_RUN), 1);
+    const int64_t at_once = axis->pitch == vxp_tile_side(axis)
+                                ? vxp_min(VXP_RUN_COLUMNS / axis->points, VXP_TILE_RUN)
+                                : 1;
     const int64_t runs = vxp_divide_up(in_row, at_once);
-    const int threads = vxp_threads_for(engine, count * (int64_t)sizeof(vxp_tile_points));
+    const int threads = vxp_threads_for(engine, count * TILE_COST);
     void *spaces = NULL;
     VXP_TRY(
         vxp_cpu_reserve(engine, VXP_CPU_SCRATCH_WORK, threads, sizeof(vxp_tile_space), &spaces));
@@ -27,14 +52,50 @@ vxp_status vxp_cpu_measure_tiles(vxp_engine *engine, const vxp_tile_survey *job,
     {
         const vxp_float_mode callers = vxp_float_mode_enter();
         vxp_tile_space *space = (vxp_tile_space *)spaces + vxp_thread_number();
-        memset(space->lines, 0, sizeof space->lines);
 #pragma omp for schedule(dynamic, 8)
         for (int64_t run = 0; run < count / in_row * runs; run++) {
             const int64_t start = run % runs * at_once;
-            const int64_t first = run / runs * in_row + start;
-            kernels_of(engine)->measure_tiles(job, vxp_tile_of(job, first),
-                                              (int)vxp_min(at_once, in_row - start), space,
-                                              tiles + first);
+            measure_run(engine, job, run / runs * in_row + start,
+                        (int)vxp_min(at_once, in_row - start), space, tiles);
+        }
+        vxp_float_mode_leave(&callers);
+    }
+    return VXP_OK;
+}
+
+static vxp_noise_summary settle_item(const vxp_noise_rule *rule, const vxp_noise_tile *tiles,
+                                     int64_t count)
+{
+    vxp_tile_team team;
+    vxp_lowest_ranks lowest = {0};
+    team.own = (int)vxp_min(count, VXP_SAMPLED_TILES);
+    for (int64_t first = 0; first < count; first += VXP_SAMPLED_TILES)
+        for (int slot = 0; slot < vxp_min(count - first, VXP_SAMPLED_TILES); slot++) {
+            const vxp_noise_tile *tile = &tiles[first + slot];
+            const uint64_t rank = vxp_rank_for_sample(tile, first + slot);
+            if (first == 0 || rank > team.keys[slot]) {
+                team.keys[slot] = rank;
+                team.tiles[slot] = tile;
+            }
+            vxp_offer_lowest(rule, tile, &lowest);
+        }
+    vxp_noise_summary summary = vxp_summarise_sample(rule, &team);
+    vxp_finish_summary(rule, &lowest, &summary);
+    return summary;
+}
+
+vxp_status vxp_cpu_settle_noise(vxp_engine *engine, const vxp_noise_settling *job,
+                                vxp_noise_summary *summaries)
+{
+#pragma omp parallel if (job->items > 1)                                                           \
+    num_threads(vxp_threads_for(engine, job->items * job->item_tiles * TILE_COST / 8))
+    {
+        const vxp_float_mode callers = vxp_float_mode_enter();
+#pragma omp for
+        for (int64_t item = 0; item < job->items; item++) {
+            summaries[item] =
+                settle_item(&job->rule, job->tiles + item * job->item_tiles, job->item_tiles);
+            job->noises[item] = summaries[item].item;
         }
         vxp_float_mode_leave(&callers);
     }
@@ -42,14 +103,16 @@ vxp_status vxp_cpu_measure_tiles(vxp_engine *engine, const vxp_tile_survey *job,
 }
 
 vxp_status vxp_cpu_survey_padding(vxp_engine *engine, const vxp_padding_survey *job,
-                                  vxp_padding *sums)
+                                  vxp_padding *sums, bool *has_sums)
 {
     const vxp_int3 shape = vxp_box_shape(job->core);
     const int64_t rows = shape.z * shape.y;
     const int64_t at_once = vxp_divide_up(PIECE, shape.x);
     const int64_t pieces = vxp_divide_up(rows, at_once);
     const int64_t items = job->image.items;
+    const vxp_blank_kernels *own = kernels_of(engine);
     memset(sums, 0, (size_t)items * sizeof *sums);
+    *has_sums = true;
 #pragma omp parallel num_threads(vxp_threads_for(engine, items *vxp_voxel_count(shape)))
     {
         const vxp_float_mode callers = vxp_float_mode_enter();
@@ -57,9 +120,19 @@ vxp_status vxp_cpu_survey_padding(vxp_engine *engine, const vxp_padding_survey *
         for (int64_t piece = 0; piece < items * pieces; piece++) {
             const int64_t first = piece % pieces * at_once;
             const int64_t item = piece / pieces;
+            if (job->period == 0 ||
+                own->screen_rows(job, item, first, vxp_min(first + at_once, rows)))
+                __atomic_store_n(&sums[item].counts[VXP_EVIDENCE_SCREENED], 1, __ATOMIC_RELAXED);
+        }
+#pragma omp for schedule(dynamic, 16)
+        for (int64_t piece = 0; piece < items * pieces; piece++) {
+            const int64_t first = piece % pieces * at_once;
+            const int64_t item = piece / pieces;
+            if (job->is_whole && sums[item].counts[VXP_EVIDENCE_SCREENED] == 0)
+                continue;
             const vxp_padding found =
-                kernels_of(engine)->survey_rows(job, item, first, vxp_min(first + at_once, rows));
-            for (int kind = 0; kind < VXP_EVIDENCE_COUNT; kind++)
+                own->survey_rows(job, item, first, vxp_min(first + at_once, rows));
+            for (int kind = 0; kind < VXP_EVIDENCE_SCREENED; kind++)
                 (void)__atomic_fetch_add(&sums[item].counts[kind], found.counts[kind],
                                          __ATOMIC_RELAXED);
         }

@@ -4,27 +4,52 @@
 
 #include "cpu/engine.h"
 
-#define VXP_TILE_RUN 16    /* the most tiles along x that are read together */
-#define VXP_TILE_SPAN 1024 /* and the most voxels that they span, unless there is only one */
+/* Runs a statement with `type` as a constant, for the types that images mostly have. */
+#define WITH_TYPE(given, statement)                                                                \
+    switch (given) {                                                                               \
+        TYPE_CASE(case VXP_U8, VXP_U8, statement)                                                  \
+        TYPE_CASE(case VXP_U16, VXP_U16, statement)                                                \
+        TYPE_CASE(case VXP_I16, VXP_I16, statement)                                                \
+        TYPE_CASE(case VXP_F32, VXP_F32, statement)                                                \
+        TYPE_CASE(default, given, statement)                                                       \
+    }
+#define TYPE_CASE(label, constant, statement)                                                      \
+    label : {                                                                                      \
+        const vxp_type type = (constant);                                                          \
+        statement;                                                                                 \
+    } break;
 
-/* A thread's memory. The lines are three of the input and one of the response, with room for a
- * vector to read past the end. */
+/* The most tiles along x that are measured together, and the most columns of points in them. */
+#define VXP_TILE_RUN 21
+#define VXP_RUN_COLUMNS 256
+
+/* A row of a table, with room for a vector to reach out on either side. */
+#define VXP_RUN_MARGIN 16
+#define VXP_RUN_WIDTH (VXP_RUN_MARGIN + VXP_RUN_COLUMNS + VXP_RUN_MARGIN)
+
+/* A thread's memory. */
 typedef struct vxp_tile_space {
-    _Alignas(VXP_CACHE_LINE) float lines[4][VXP_TILE_SPAN + 48];
-    vxp_tile_points row; /* one row of the points of all tiles */
-    vxp_tile_points points[VXP_TILE_RUN];
+    _Alignas(VXP_CACHE_LINE) double squares[VXP_RUN_WIDTH];
+    float fields[8 * VXP_RUN_WIDTH];
+    float values[VXP_TILE_ROWS * VXP_RUN_WIDTH];
+    float responses[VXP_TILE_ROWS * VXP_RUN_WIDTH];
+    int32_t keys[VXP_TILE_RUN][VXP_TILE_POINTS + VXP_RUN_MARGIN]; /* or twice as many of 16 bits */
 } vxp_tile_space;
 
-typedef struct vxp_noise_kernels {
-    /* For `count` tiles along x, from `first` on. */
-    void (*measure_tiles)(const vxp_tile_survey *job, vxp_site first, int count,
-                          vxp_tile_space *space, vxp_noise_tile *tiles);
-    /* These two go from `first` up to `end`: rows of an item's core, and indices. */
+/* For `count` tiles that lie end to end along x, from `first` on. */
+typedef void vxp_tile_measurer(const vxp_tile_survey *job, vxp_site first, int count,
+                               vxp_tile_space *space, vxp_noise_tile *tiles);
+
+vxp_tile_measurer VXP_ISA_NAMES(vxp_measure_run);
+
+/* These go from `first` up to `end`: rows of an item's core, and for the last, indices. */
+typedef struct vxp_blank_kernels {
+    bool (*screen_rows)(const vxp_padding_survey *job, int64_t item, int64_t first, int64_t end);
     vxp_padding (*survey_rows)(const vxp_padding_survey *job, int64_t item, int64_t first,
                                int64_t end);
     void (*blank_out)(const vxp_blanking *job, int64_t first, int64_t end);
-} vxp_noise_kernels;
+} vxp_blank_kernels;
 
-extern const vxp_noise_kernels VXP_ISA_NAMES(vxp_noise_kernels);
+extern const vxp_blank_kernels VXP_ISA_NAMES(vxp_blank_kernels);
 
 #endif

@@ -5,9 +5,11 @@
  * ranks by comparing all pairs. Up to 65,536, one sorts tiles and a second bisects each tile for
  * each peak. Longer lists get CUB's radix sort, on only the bits that matter: a list in index order
  * needs none of the index's. Where peaks are dense, a bitmap gives that order faster than sorting
- * would (search/peak_bitmap.cuh). */
+ * would (search/peak_bitmap.cuh). A long list of many items with few peaks each, as from a movie,
+ * is dealt out by item instead, and each peak counts the lower ranks in its own. */
 #include <cub/block/block_merge_sort.cuh>
 #include <cub/device/device_radix_sort.cuh>
+#include <cub/device/device_scan.cuh>
 #include <cub/version.cuh>
 
 #include "cuda/list/rank.cuh"
@@ -25,6 +27,7 @@ constexpr int64_t most_to_look_up = 65536;
 constexpr int threads = 256;
 constexpr int thread_ranks = 8;
 constexpr int tile_ranks = thread_ranks * threads;
+constexpr int most_in_item = 2048;
 constexpr int64_t most_voxels_per_dense_peak = 4096;
 
 template <class Rank>
@@ -188,8 +191,85 @@ vxp_status sort_by_radix(Engine &engine, const Sorting &sorting, const PeakBitma
     return engine.launched(doing);
 }
 
+/* Each peak takes a ticket in its item. */
+__global__ void count_items(const Sorting sorting, int *counts, int *tickets, int *is_crowded)
+{
+    if (global_id() >= sorting.count)
+        return;
+    const int ticket = atomicAdd(&counts[sorting.item_of(sorting.indices[global_id()])], 1);
+    tickets[global_id()] = ticket;
+    if (ticket == most_in_item)
+        *is_crowded = 1;
+}
+
+__global__ void deal_out(const Sorting sorting, const int *starts, const int *tickets,
+                         uint64_t *ranks, int *peaks)
+{
+    const int64_t peak = global_id();
+    if (peak >= sorting.count)
+        return;
+    const int place = starts[sorting.item_of(sorting.indices[peak])] + tickets[peak];
+    ranks[place] = sorting.rank<uint64_t>(peak);
+    peaks[place] = int(peak);
+}
+
+__global__ void count_in_items(const Sorting sorting, const int *starts, const uint64_t *ranks,
+                               const int *peaks)
+{
+    if (global_id() >= sorting.count)
+        return;
+    const int peak = peaks[global_id()];
+    const uint64_t own = ranks[global_id()];
+    const int64_t item = sorting.item_of(sorting.indices[peak]);
+    const int end = starts[item + 1];
+    int place = starts[item];
+#pragma unroll 4
+    for (int other = starts[item]; other < end; other++)
+        place += ranks[other] < own;
+    sorting.move(peak, place);
+}
+
+/* Within an item, the bits of its number that a word has no room for do not matter. */
+bool suits_items(const Sorting &sorting)
+{
+    const int64_t items = sorting.ordering.items;
+    return sorting.count / items <= most_in_item / 4 && vxp_max(items, sorting.count) < INT32_MAX &&
+           sorting.key_bits + sorting.index_bits < 64;
+}
+
+/* Gives up if an item has too many peaks. */
+vxp_status sort_by_items(Engine &engine, const Sorting &sorting, bool &is_sorted)
+{
+    const int items = int(sorting.ordering.items);
+    uint64_t *ranks = nullptr;
+    VXP_TRY(engine.reserve(Scratch::PeakBitmap, 2 * sorting.count + items / 2 + 2, &ranks));
+    int *tickets = reinterpret_cast<int *>(ranks + sorting.count);
+    int *peaks = tickets + sorting.count;
+    int *starts = peaks + sorting.count;
+    int *flag = starts + items + 1;
+    VXP_TRY(engine.set(starts, 0, (size_t(items) + 2) * sizeof *starts));
+    const dim3 grid = grid_of_threads(sorting.count, threads);
+    count_items<<<grid, threads, 0, engine.queue()>>>(sorting, starts, tickets, flag);
+    VXP_TRY(engine.launched(doing));
+    VXP_TRY(engine.call_cub(doing, [&](void *work, size_t &size) {
+        return cub::DeviceScan::ExclusiveSum(work, size, starts, starts, items + 1, engine.queue());
+    }));
+    deal_out<<<grid, threads, 0, engine.queue()>>>(sorting, starts, tickets, ranks, peaks);
+    int is_crowded = 0;
+    VXP_TRY(engine.download(flag, sizeof is_crowded, &is_crowded));
+    is_sorted = is_crowded == 0;
+    if (is_sorted)
+        count_in_items<<<grid, threads, 0, engine.queue()>>>(sorting, starts, ranks, peaks);
+    return engine.launched(doing);
+}
+
 vxp_status sort_long_list(Engine &engine, const Sorting &sorting)
 {
+    bool is_sorted = false;
+    if (suits_items(sorting))
+        VXP_TRY(sort_by_items(engine, sorting, is_sorted));
+    if (is_sorted)
+        return VXP_OK;
     const int64_t voxels = sorting.ordering.items * sorting.ordering.item_voxels;
     PeakBitmap bitmap = {};
     if (sorting.in_index_order || voxels / most_voxels_per_dense_peak > sorting.count)

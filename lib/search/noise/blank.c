@@ -21,6 +21,16 @@ static int64_t survey_step(vxp_int3 shape)
     return vxp_coprime_step(vxp_min(section, (int64_t)sqrt((double)voxels)) / 16, voxels);
 }
 
+/* A whole row of zeros is met, and so is nearly any patch that holds four voxels of the sample.
+ * From this step on, the sample itself touches little of the memory. */
+#define SPARSE_STEP 256
+
+static int screening_period(vxp_int3 shape, int64_t step)
+{
+    const int64_t runs = vxp_divide_up(shape.x, VXP_SCREENED_RUN);
+    return step < SPARSE_STEP ? (int)vxp_max(vxp_min(step / 2, runs), 1) : 0;
+}
+
 static vxp_status reserve_per_item(const vxp_plan *plan, size_t size, void **data)
 {
     vxp_worker *cpu = plan->context->cpu;
@@ -30,11 +40,13 @@ static vxp_status reserve_per_item(const vxp_plan *plan, size_t size, void **dat
     return VXP_OK;
 }
 
-vxp_status vxp_survey_padding(vxp_plan *plan, const vxp_padding **evidence)
+/* For a whole array, the evidence is NULL if no item has any. */
+static vxp_status survey(vxp_plan *plan, bool is_whole, const vxp_padding **evidence)
 {
     const vxp_int3 whole = plan->request->shape;
     const vxp_int3 origin = vxp_squeeze(plan->inputs.place.origin, whole, 0);
     const vxp_box core = vxp_squeeze_box(vxp_region_box(&plan->core), whole);
+    const int64_t step = survey_step(whole);
     VXP_TRY(vxp_stage_inputs(plan, VXP_READS(IMAGE)));
     const vxp_padding_survey job = {
         .image = plan->inputs.image,
@@ -43,18 +55,30 @@ vxp_status vxp_survey_padding(vxp_plan *plan, const vxp_padding **evidence)
                  {core.last.z - origin.z, core.last.y - origin.y, core.last.x - origin.x}},
         .origin = origin,
         .whole = vxp_squeeze(whole, whole, 1),
-        .step = survey_step(whole)};
+        .step = step,
+        .period = screening_period(vxp_squeeze(whole, whole, 1), step),
+        .is_whole = is_whole};
     void *sums = NULL;
     VXP_TRY(reserve_per_item(plan, sizeof **evidence, &sums));
-    *evidence = sums;
-    return plan->worker->engine->backend->survey_padding(plan->worker->engine, &job, sums);
+    vxp_engine *engine = plan->worker->engine;
+    bool has_sums = false;
+    VXP_TRY(engine->backend->survey_padding(engine, &job, sums, &has_sums));
+    *evidence = has_sums ? sums : NULL;
+    return VXP_OK;
+}
+
+vxp_status vxp_survey_padding(vxp_plan *plan, const vxp_padding **evidence)
+{
+    return survey(plan, false, evidence);
 }
 
 bool vxp_is_padded(const vxp_padding *evidence)
 {
+    /* NOLINTNEXTLINE(clang-analyzer-core.NullDereference): it supposes room with no memory */
+    if (evidence->counts[VXP_EVIDENCE_SCREENED] == 0)
+        return false;
     double counts[VXP_EVIDENCE_COUNT];
     for (int kind = 0; kind < VXP_EVIDENCE_COUNT; kind++)
-        /* NOLINTNEXTLINE(clang-analyzer-core.NullDereference): it supposes room with no memory */
         counts[kind] = (double)evidence->counts[kind];
     const double data = counts[VXP_EVIDENCE_DATA];
     const double rim = counts[VXP_EVIDENCE_RIM];
@@ -76,8 +100,8 @@ vxp_status vxp_find_padding(vxp_plan *plan)
     if (vxp_plan_is_empty(plan))
         return VXP_OK;
     const vxp_padding *evidence = NULL;
-    VXP_TRY(vxp_survey_padding(plan, &evidence));
-    for (int64_t item = 0; item < plan->request->items; item++)
+    VXP_TRY(survey(plan, true, &evidence));
+    for (int64_t item = 0; evidence != NULL && item < plan->request->items; item++)
         plan->thresholds[item].is_padded = vxp_is_padded(&evidence[item]);
     return VXP_OK;
 }
@@ -106,15 +130,11 @@ vxp_status vxp_blanks_of(const vxp_plan *plan, vxp_blanks *blanks)
     return VXP_OK;
 }
 
-static vxp_status make_input(vxp_plan *plan, vxp_blanking job, vxp_type type, vxp_scratch slot,
-                             vxp_array *made)
+static vxp_status make_input(vxp_plan *plan, vxp_type type, vxp_scratch slot, vxp_array *made)
 {
     const vxp_array like =
         vxp_array_nd(NULL, type, VXP_REGION_AXES, plan->arrays.of[VXP_INPUT_IMAGE].shape);
-    VXP_TRY(vxp_scratch_array(plan->worker, slot, &like, made));
-    job.floats = type == VXP_F32 ? made->data : NULL;
-    job.flags = type == VXP_U8 ? made->data : NULL;
-    return plan->worker->engine->backend->blank_out(plan->worker->engine, &job);
+    return vxp_scratch_array(plan->worker, slot, &like, made);
 }
 
 /* The filter will see only floats, and so cannot tell what their rounding has lost. Its check
@@ -139,9 +159,13 @@ vxp_status vxp_leave_out_blanks(vxp_plan *plan)
     VXP_TRY(vxp_stage_inputs(plan, VXP_READS(IMAGE) | VXP_READS(MASK)));
     job.image = plan->inputs.image;
     vxp_array *inputs = plan->arrays.of;
-    VXP_TRY(make_input(plan, job, VXP_U8, VXP_SCRATCH_PRESENT, &inputs[VXP_INPUT_PRESENT]));
-    if (plan->request->options.filter == VXP_FILTER_NONE)
-        return VXP_OK;
-    VXP_TRY(check_precision(plan));
-    return make_input(plan, job, VXP_F32, VXP_SCRATCH_HOLED, &inputs[VXP_INPUT_RESPONSE]);
+    const bool has_filter = plan->request->options.filter != VXP_FILTER_NONE;
+    VXP_TRY(make_input(plan, VXP_U8, VXP_SCRATCH_PRESENT, &inputs[VXP_INPUT_PRESENT]));
+    job.flags = inputs[VXP_INPUT_PRESENT].data;
+    if (has_filter) {
+        VXP_TRY(make_input(plan, VXP_F32, VXP_SCRATCH_HOLED, &inputs[VXP_INPUT_RESPONSE]));
+        job.floats = inputs[VXP_INPUT_RESPONSE].data;
+    }
+    VXP_TRY(plan->worker->engine->backend->blank_out(plan->worker->engine, &job));
+    return has_filter ? check_precision(plan) : VXP_OK;
 }

@@ -9,25 +9,20 @@ static vxp_tile_axis axis_of(int64_t length, int64_t most_points, int spacing, d
                            (int32_t)points, (int32_t)stride};
 }
 
-/* That makes tiles of 16 x 16 x 16, 24 x 24 and 1,024. In an image, one of 32 x 32 is too coarse
- * for the edge of a cell. Points that a short axis has no room for go to the later ones. */
-static vxp_tile_grid grid_of(vxp_int3 shape, vxp_double3 sigma, int64_t most_planes)
-{
-    const vxp_tile_axis z = axis_of(shape.z, most_planes, 4, sigma.z);
-    const int64_t in_plane = z.points == 1 && shape.y > 1 ? 144 : VXP_TILE_POINTS / z.points;
-    const vxp_tile_axis y = axis_of(shape.y, (int64_t)sqrt((double)in_plane), 2, sigma.y);
-    return (vxp_tile_grid){z, y,
-                           axis_of(shape.x, in_plane / y.points, shape.y > 1 ? 2 : 4, sigma.x)};
-}
-
+/* That makes tiles of 24 x 24 and 1,008; one of 32 x 32 is too coarse for the edge of a cell.
+ * Points that a short y has no room for go to x. A volume's tiles are four planes thick and are
+ * read in one, since the glow of a layer of cells may change from plane to plane. */
 vxp_tile_grid vxp_filling_grid(vxp_int3 shape, vxp_double3 sigma)
 {
-    return grid_of(shape, sigma, 4);
+    const vxp_tile_axis y = axis_of(shape.y, VXP_TILE_ROWS, 2, sigma.y);
+    return (vxp_tile_grid){
+        axis_of(shape.z, 1, 4, sigma.z), y,
+        axis_of(shape.x, VXP_TILE_POINTS / y.points, shape.y > 1 ? 2 : 7, sigma.x)};
 }
 
 vxp_tile_grid vxp_sparse_grid(vxp_int3 shape)
 {
-    vxp_tile_grid grid = grid_of(shape, vxp_double3_all(0), 1);
+    vxp_tile_grid grid = vxp_filling_grid(shape, vxp_double3_all(0));
     grid.z = (vxp_tile_axis){shape.z, shape.z, 1, 1, 1};
     while (vxp_voxel_count(vxp_grid_shape(&grid)) > VXP_SAMPLED_TILES) {
         vxp_tile_axis *most = grid.y.tiles > grid.x.tiles ? &grid.y : &grid.x;

@@ -4,9 +4,6 @@
 
 #include "shared/snr.h"
 
-/* The most tiles in an item's sample. As a prime it cannot keep to some columns of tiles. */
-#define VXP_SAMPLED_TILES 1021
-
 /* Tiles that fill an array which is not empty, and grow with a filter's sigma. */
 vxp_tile_grid vxp_filling_grid(vxp_int3 shape, vxp_double3 sigma);
 

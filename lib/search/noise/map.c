@@ -1,8 +1,6 @@
 #include "search/noise/map.h"
 
 #include "filter/taps.h"
-#include "os/float_mode.h"
-#include "os/threads.h"
 #include "runtime/move.h"
 #include "search/noise/blank.h"
 #include "search/noise/gain.h"
@@ -133,12 +131,17 @@ static vxp_status measure(vxp_plan *plan, const vxp_tile_grid *grid, vxp_box box
     return VXP_OK;
 }
 
+static vxp_status measure_core(vxp_plan *plan)
+{
+    const vxp_tile_grid grid = vxp_grid_of(plan->request);
+    const vxp_box core = vxp_squeeze_box(vxp_region_box(&plan->core), plan->request->shape);
+    return measure(plan, &grid, vxp_tiles_within(&grid, core));
+}
+
 vxp_status vxp_measure_core(vxp_plan *plan, const vxp_noise_tile **on_host)
 {
     vxp_context *context = plan->context;
-    const vxp_tile_grid grid = vxp_grid_of(plan->request);
-    const vxp_box core = vxp_squeeze_box(vxp_region_box(&plan->core), plan->request->shape);
-    VXP_TRY(measure(plan, &grid, vxp_tiles_within(&grid, core)));
+    VXP_TRY(measure_core(plan));
     const int64_t count = plan->inputs.response.items * plan->tiles.count;
     vxp_array tiles = vxp_column_view(&plan->worker->scratch[VXP_SCRATCH_NOISE_TILES], VXP_U8, 1, 0,
                                       count * (int64_t)sizeof **on_host);
@@ -174,42 +177,32 @@ vxp_status vxp_noise_rule_of(vxp_context *context, const vxp_request *request, v
                              .norm = gain.norm,
                              .centre = gain.centre,
                              .is_integer = vxp_format_of(request->input.type).mantissa_bits == 0,
-                             .snr = request->options.snr,
-                             .response_type = request->response_type,
-                             .minima = request->options.minima != 0};
+                             .snr = request->options.snr};
     return VXP_OK;
-}
-
-static int threads_for_tiles(const vxp_plan *plan)
-{
-    const int64_t items = plan->inputs.response.items;
-    const int64_t bytes = items * plan->tiles.count * (int64_t)sizeof(vxp_sampled_tile);
-    return (int)vxp_min(vxp_threads_for(plan->context->cpu->engine, bytes), items);
 }
 
 vxp_status vxp_find_noise(vxp_plan *plan)
 {
     if (vxp_plan_is_empty(plan))
         return VXP_OK;
-    vxp_noise_rule rule;
-    const vxp_noise_tile *on_host = NULL;
-    VXP_TRY(vxp_measure_core(plan, &on_host));
-    VXP_TRY(vxp_noise_rule_of(plan->context, plan->request, &rule));
-    const vxp_tile_grid grid = vxp_grid_of(plan->request);
-    const int64_t slots = vxp_sample_slots(&grid);
-    const vxp_noise_tiles *tiles = &plan->tiles;
-#pragma omp parallel num_threads(threads_for_tiles(plan))
-    {
-        const vxp_float_mode callers = vxp_float_mode_enter();
-        vxp_sampled_tile sample[VXP_LOWEST_SLOTS + VXP_SAMPLED_TILES];
-#pragma omp for
-        for (int64_t item = 0; item < plan->request->items; item++) {
-            memset(sample, 0, (size_t)slots * sizeof *sample);
-            vxp_offer_tiles(&rule, &grid, tiles->box, on_host + item * tiles->count, sample);
-            vxp_settle_noise(&rule, sample, slots, &plan->thresholds[item]);
-        }
-        vxp_float_mode_leave(&callers);
-    }
+    vxp_worker *worker = plan->worker;
+    vxp_worker *cpu = plan->context->cpu;
+    VXP_TRY(measure_core(plan));
+    vxp_noise_settling job = {.tiles = plan->tiles.on_worker,
+                              .items = plan->request->items,
+                              .item_tiles = plan->tiles.count};
+    VXP_TRY(vxp_noise_rule_of(plan->context, plan->request, &job.rule));
+    vxp_buffer *noises = &worker->scratch[VXP_SCRATCH_NOISE_ITEMS];
+    VXP_TRY(vxp_buffer_reserve(worker->engine, noises, job.items, sizeof *job.noises));
+    job.noises = noises->data;
+    vxp_buffer *room = &cpu->scratch[VXP_SCRATCH_PER_ITEM];
+    VXP_TRY(vxp_buffer_reserve(cpu->engine, room, job.items, sizeof(vxp_noise_summary)));
+    vxp_noise_summary *summaries = room->data;
+    VXP_TRY(worker->engine->backend->settle_noise(worker->engine, &job, summaries));
+    for (int64_t item = 0; item < job.items; item++)
+        plan->thresholds[item].tiles = summaries[item];
+    /* A global level and noise are still to come. */
+    plan->noise.items = vxp_has_local_noise(plan->request) ? job.noises : NULL;
     return VXP_OK;
 }
 
@@ -225,7 +218,7 @@ static vxp_status upload_items(vxp_plan *plan)
     const void *uploaded = NULL;
     VXP_TRY(
         vxp_upload(plan->worker, VXP_SCRATCH_NOISE_ITEMS, items, count, sizeof *items, &uploaded));
-    plan->noise = (vxp_noise_map){.first_item = plan->core.first[0], .items = uploaded};
+    plan->noise.items = uploaded;
     return VXP_OK;
 }
 
@@ -250,7 +243,9 @@ vxp_status vxp_map_noise(vxp_plan *plan)
     const vxp_request *request = plan->request;
     if (vxp_plan_is_empty(plan))
         return VXP_OK;
-    VXP_TRY(upload_items(plan));
+    plan->noise.first_item = plan->core.first[0];
+    if (plan->noise.items == NULL)
+        VXP_TRY(upload_items(plan));
     if (!vxp_has_local_noise(request))
         return VXP_OK;
     vxp_noise_map *map = &plan->noise;

@@ -1,289 +1,406 @@
-/* The loops for noise tiles and blank voxels. Their rules are in shared/.
+/* Measuring a run of noise tiles. shared/tile_summary.h has the method.
  *
- * Reading a tile's points one by one would take ten loads and conversions for each. Here the rows
- * that a run of tiles shares become lines of floats, with NaN for what is absent, and vectors take
- * the points from those. */
+ * At the usual stride, two vectors' worth of voxels in a row make a window, whose odd voxels are
+ * the points of as many columns and whose even ones lie between them. Its last point lacks a right
+ * neighbour, so that lane is read as if it lay on the face. Where it does not, the next window
+ * starts there. Other strides and rare types are read voxel by voxel. */
 #include "cpu/list/noise.h"
 
 #include "cpu/bulk.h"
 #include "cpu/simd/isa.h"
 #include "shared/tile_summary.h"
 
-/* The points of a tile along x, unless an axis is very short. */
-#define FEWEST_IN_ROW 8
-#define MOST_IN_ROW 12
+#ifdef __clang__
+#define SHUFFLE(a, b, lane) __builtin_shufflevector(a, b, EACH_LANE(lane))
+#else
+#define SHUFFLE(a, b, lane) __builtin_shuffle(a, b, (words){EACH_LANE(lane)})
+#endif
 
-/* Runs a statement with `type` as a constant, for the types that images mostly have. */
-#define WITH_TYPE(given, statement)                                                                \
-    switch (given) {                                                                               \
-        TYPE_CASE(case VXP_U8, VXP_U8, statement)                                                  \
-        TYPE_CASE(case VXP_U16, VXP_U16, statement)                                                \
-        TYPE_CASE(case VXP_I16, VXP_I16, statement)                                                \
-        TYPE_CASE(case VXP_F32, VXP_F32, statement)                                                \
-        TYPE_CASE(default, given, statement)                                                       \
+#define WINDOW (2 * VXP_LANES)
+#define WINDOWS_AHEAD 2
+
+_Static_assert(VXP_LANES <= VXP_RUN_MARGIN && VXP_COLUMN_FIELDS <= 8, "vxp_tile_space has room");
+_Static_assert(__BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__, "the even element is a pair's low half");
+
+typedef int32_t words __attribute__((vector_size(VECTOR_BYTES)));
+typedef uint32_t unsigned_words __attribute__((vector_size(VECTOR_BYTES)));
+
+/* Lane i of a shuffle of two vectors: for a window as it is loaded, and for its two halves. */
+#define EVEN(i) (2 * (i))
+#define ODD(i) (2 * (i) + 1)
+#define BEFORE(i) ((i) < VXP_LANES - 1 ? (i) : WINDOW - 2)
+#define MIDDLE(i) ((i) < VXP_LANES - 1 ? VXP_LANES + (i) : (i))
+#define AFTER(i) ((i) < VXP_LANES - 1 ? (i) + 1 : WINDOW - 1)
+
+#define FOUR_LANES(lane, i) lane(i), lane((i) + 1), lane((i) + 2), lane((i) + 3)
+#if VXP_LANES == 4
+#define EACH_LANE(lane) FOUR_LANES(lane, 0)
+#elif VXP_LANES == 8
+#define EACH_LANE(lane) FOUR_LANES(lane, 0), FOUR_LANES(lane, 4)
+#else
+#define EACH_LANE(lane)                                                                            \
+    FOUR_LANES(lane, 0), FOUR_LANES(lane, 4), FOUR_LANES(lane, 8), FOUR_LANES(lane, 12)
+#endif
+
+/* The columns that the lanes walk down. Places count within the image. */
+typedef struct walk {
+    const vxp_tile_survey *job;
+    vxp_site tile; /* the first of the run */
+    bool is_masked, has_blanks;
+    int64_t window;                           /* where it starts, or else ... */
+    int64_t at[VXP_LANES], middle[VXP_LANES]; /* ... each lane's point, and its difference */
+} walk;
+
+typedef struct halves {
+    words even, odd;
+} halves;
+
+/* A window's elements, zero-extended. */
+ALWAYS_INLINE halves load_window(const char *from, int size)
+{
+    words pairs[2];
+    if (size == 1) {
+        uint16_t narrow __attribute__((vector_size(VECTOR_BYTES / 2)));
+        memcpy(&narrow, from, sizeof narrow);
+        pairs[0] = __builtin_convertvector(narrow, words);
+    } else {
+        memcpy(&pairs[0], from, sizeof *pairs);
     }
-#define TYPE_CASE(label, constant, statement)                                                      \
-    label : {                                                                                      \
-        const vxp_type type = (constant);                                                          \
-        statement;                                                                                 \
-    } break;
-
-/* Part of a row, with what makes its voxels blank. */
-typedef struct stretch {
-    const char *voxels;
-    int64_t count;
-    uint64_t bits, care;
-} stretch;
-
-static stretch stretch_of(const vxp_volume *image, vxp_type type, const vxp_blanks *blanks,
-                          vxp_site start, int64_t count)
-{
-    const char *row = vxp_row(&image->voxels, start.item, start.voxel.z, start.voxel.y);
-    const bool has_blanks = vxp_is_blank(blanks, start.item, blanks->bits);
-    /* No element's bits are 1 under a `care` of 0. */
-    return (stretch){row + start.voxel.x * vxp_format_of(type).size, count,
-                     has_blanks ? blanks->bits : 1, has_blanks ? blanks->care : 0};
+    if (size < 4)
+        return (halves){pairs[0] & ((1 << 8 * size) - 1),
+                        (words)((unsigned_words)pairs[0] >> 8 * size)};
+    memcpy(&pairs[1], from + sizeof *pairs, sizeof *pairs);
+    return (halves){SHUFFLE(pairs[0], pairs[1], EVEN), SHUFFLE(pairs[0], pairs[1], ODD)};
 }
 
-/* In 32 bits where they are enough, so that vectors hold twice as many. */
-ALWAYS_INLINE bool is_blank(stretch from, int size, uint64_t bits)
+ALWAYS_INLINE vxp_lanes convert(const walk *own, vxp_type type, words bits, words admitted)
 {
-    return size == 8 ? (bits & from.care) == from.bits
-                     : ((uint32_t)bits & (uint32_t)from.care) == (uint32_t)from.bits;
+    const vxp_blanks *blanks = &own->job->blanks;
+    const words whole = type == VXP_I16 ? (words)((unsigned_words)bits << 16) >> 16 : bits;
+    vxp_lanes values =
+        (type == VXP_F32 ? (vxp_lanes)bits : __builtin_convertvector(whole, vxp_lanes)) *
+        own->job->scale;
+    if (own->has_blanks)
+        values = vxp_choose((bits & (int32_t)blanks->care) == (int32_t)blanks->bits,
+                            vxp_all_lanes(NAN), values);
+    return own->is_masked ? vxp_choose(admitted == 0, vxp_all_lanes(NAN), values) : values;
 }
 
-ALWAYS_INLINE void convert_as(vxp_type type, stretch from, float scale, float *restrict line)
+typedef struct row {
+    vxp_line_sums sums;
+    vxp_lanes value;
+} row;
+
+ALWAYS_INLINE row read_window(const walk *own, vxp_type type, int64_t z, int64_t y)
 {
+    const vxp_volume *image = &own->job->image;
     const int size = vxp_format_of(type).size;
-#pragma omp simd
-    for (int64_t x = 0; x < from.count; x++) {
-        const uint64_t bits = vxp_load_bits(from.voxels + x * size, size);
-        const float value = vxp_element_to_float(type, bits) * scale;
-        line[x] = is_blank(from, size, bits) ? vxp_float_from_bits(VXP_NAN_BITS) : value;
+    const char *voxels = vxp_row(&image->voxels, own->tile.item, z, y) + own->window * size;
+    vxp_prefetch_bytes(voxels, (int64_t)WINDOWS_AHEAD * WINDOW * size, (int64_t)WINDOW * size);
+    const halves bits = load_window(voxels, size);
+    const halves admitted =
+        own->is_masked ? load_window(vxp_row(&image->mask, own->tile.item, z, y) + own->window, 1)
+                       : bits;
+    const vxp_lanes even = convert(own, type, bits.even, admitted.even);
+    const vxp_lanes odd = convert(own, type, bits.odd, admitted.odd);
+    return (row){vxp_sum_line(true, SHUFFLE(even, odd, BEFORE), SHUFFLE(even, odd, MIDDLE),
+                              SHUFFLE(even, odd, AFTER)),
+                 odd};
+}
+
+ALWAYS_INLINE void gather_as(const walk *own, vxp_type type, const char *voxels,
+                             float lines[3][VXP_LANES])
+{
+    const vxp_tile_survey *job = own->job;
+    const int size = vxp_format_of(type).size;
+    const int along = vxp_has_differences(&job->grid.x);
+    const uint64_t care = own->has_blanks ? job->blanks.care : 0;
+    const uint64_t blank = own->has_blanks ? job->blanks.bits : 1;
+    const float scale = job->scale;
+    for (int lane = 0; lane < VXP_LANES; lane++)
+#pragma GCC unroll 3
+        for (int side = 0; side < 3; side++) {
+            const int64_t x = own->middle[lane] + (side - 1) * along;
+            const uint64_t bits = vxp_load_bits(voxels + x * size, size);
+            lines[side][lane] = vxp_tile_input(type, bits, (bits & care) == blank, scale);
+        }
+}
+
+static row gather_row(const walk *own, int64_t z, int64_t y)
+{
+    const vxp_tile_survey *job = own->job;
+    const int along = vxp_has_differences(&job->grid.x);
+    const char *voxels = vxp_row(&job->image.voxels, own->tile.item, z, y);
+    float lines[3][VXP_LANES];
+    WITH_TYPE(job->type, gather_as(own, type, voxels, lines))
+    for (int side = 0; own->is_masked && side < 3; side++) {
+        const char *admitted = vxp_row(&job->image.mask, own->tile.item, z, y);
+        for (int lane = 0; lane < VXP_LANES; lane++)
+            if (admitted[own->middle[lane] + (side - 1) * along] == 0)
+                lines[side][lane] = NAN;
     }
-}
-
-__attribute__((flatten)) static void convert(vxp_type given, stretch from, float scale, float *line)
-{
-    WITH_TYPE(given, convert_as(type, from, scale, line))
-}
-
-static const char *mask_at(const vxp_volume *image, vxp_site start)
-{
-    return vxp_row(&image->mask, start.item, start.voxel.z, start.voxel.y) + start.voxel.x;
-}
-
-static void read_line(const vxp_tile_survey *job, bool is_masked, vxp_site start, int64_t count,
-                      float *restrict line)
-{
-    convert(job->type, stretch_of(&job->image, job->type, &job->blanks, start, count), job->scale,
-            line);
-    if (!is_masked)
-        return;
-    const char *admitted = mask_at(&job->image, start);
-#pragma omp simd
-    for (int64_t x = 0; x < count; x++)
-        line[x] = admitted[x] != 0 ? line[x] : vxp_float_from_bits(VXP_NAN_BITS);
-}
-
-/* The lines for one row of points. They begin at `start` within the image. */
-typedef struct row_lines {
-    const float *input[3];
-    const float *value, *response;
-    int64_t start;
-} row_lines;
-
-static row_lines read_lines(const vxp_tile_survey *job, bool is_masked, vxp_site start,
-                            int64_t count, vxp_tile_space *space)
-{
-    const int64_t y = vxp_difference_place(&job->grid.y, job->origin.y, start.voxel.y);
-    const bool across = vxp_has_differences(&job->grid.y);
-    row_lines read = {{space->lines[!across], space->lines[1], space->lines[1 + across]},
-                      .value = space->lines[1 + start.voxel.y - y],
-                      .start = start.voxel.x};
-    for (int row = !across; row <= 1 + across; row++)
-        read_line(job, is_masked, (vxp_site){start.item, {start.voxel.z, y + row - 1, read.start}},
-                  count, space->lines[row]);
-    read.response = job->response.data != NULL ? space->lines[3] : read.value;
-    if (job->response.data != NULL) {
-        const float *response = vxp_response_row(job, start.item, start.voxel) + read.start;
-        convert_as(VXP_F32, (stretch){(const char *)response, count, 1, 0}, job->scale,
-                   space->lines[3]);
-    }
+    float values[VXP_LANES];
+    for (int lane = 0; lane < VXP_LANES; lane++)
+        values[lane] = lines[1 + own->at[lane] - own->middle[lane]][lane];
+    vxp_lanes sides[3];
+    memcpy(sides, lines, sizeof sides);
+    row read = {.sums = vxp_sum_line(along, sides[0], sides[1], sides[2])};
+    memcpy(&read.value, values, sizeof values);
     return read;
 }
 
-/* `at` and `middle` count from the lines' start. */
-ALWAYS_INLINE void take_point(const row_lines *from, bool across, bool along, int64_t at,
-                              int64_t middle, int number, vxp_tile_points *restrict points)
+ALWAYS_INLINE row read_row(const walk *own, bool has_window, vxp_type type, int64_t z, int64_t y)
 {
-    const float *const *in = from->input;
-    const vxp_line_sums rows[] = {
-        vxp_sum_line(along, in[0][middle - along], in[0][middle], in[0][middle + along]),
-        vxp_sum_line(along, in[1][middle - along], in[1][middle], in[1][middle + along]),
-        vxp_sum_line(along, in[2][middle - along], in[2][middle], in[2][middle + along])};
-    vxp_set_point(across, rows, from->value[at], from->response[at], number, points);
+    return has_window ? read_window(own, type, z, y) : gather_row(own, z, y);
 }
 
-/* Takes a row of points at the usual stride, from tiles that lie end to end. The loop goes on to
- * one past a whole number of vectors, since compilers leave the last of such a loop to scalars. */
-__attribute__((flatten)) static void take_every_other(row_lines from, int64_t at, int count,
-                                                      vxp_tile_points *restrict row)
+ALWAYS_INLINE vxp_lanes read_response(const walk *own, bool has_window, int64_t z, int64_t y)
 {
-    const int padded = (count + 15) / 16 * 16 + 1;
+    const float *line = (const float *)vxp_row(&own->job->response, own->tile.item, z, y);
+    vxp_lanes response = {0};
+    if (has_window) {
+        const char *start = (const char *)(line + own->window);
+        vxp_prefetch_bytes(start, WINDOWS_AHEAD * 2 * sizeof response, 2 * sizeof response);
+        response = (vxp_lanes)load_window(start, sizeof *line).odd;
+    } else {
+        VXP_UNROLLED
+        for (int lane = 0; lane < VXP_LANES; lane++)
+            response[lane] = line[own->at[lane]];
+    }
+    return response * own->job->scale;
+}
+
+/* The lanes' entries in the tables start at `column`. */
+ALWAYS_INLINE void walk_down(const walk *given, bool has_window, vxp_type type, int column,
+                             vxp_tile_space *restrict space)
+{
+    const vxp_tile_survey *job = given->job;
+    const vxp_tile_grid *grid = &job->grid;
+    const bool across = has_window || vxp_has_differences(&grid->y);
+    const int64_t first_y = vxp_point_place(&grid->y, job->origin.y, given->tile.voxel.y, 0);
+    vxp_column_sums sums;
+    vxp_start_column(&sums);
+    const int64_t z = vxp_point_place(&grid->z, job->origin.z, given->tile.voxel.z, 0);
+    row after = {0};
+    int64_t after_y = -2;
+    for (int point = 0, entry = column; point < grid->y.points; point++, entry += VXP_RUN_WIDTH) {
+        const int64_t y = first_y + (int64_t)point * grid->y.stride;
+        const int64_t centre = vxp_difference_place(&grid->y, job->origin.y, y);
+        const row middle = read_row(given, has_window, type, z, centre);
+        const row before = !across ? middle
+                           : after_y == centre - 1
+                               ? after
+                               : read_row(given, has_window, type, z, centre - 1);
+        after = across ? read_row(given, has_window, type, z, centre + 1) : middle;
+        after_y = centre + 1;
+        vxp_lanes value = y == centre ? middle.value : y < centre ? before.value : after.value;
+        vxp_lanes response =
+            job->response.data != NULL ? read_response(given, has_window, z, y) : value;
+        vxp_add_point(true, across, (const vxp_line_sums[]){before.sums, middle.sums, after.sums},
+                      &value, &response, &sums);
+        memcpy(&space->values[entry], &value, sizeof value);
+        memcpy(&space->responses[entry], &response, sizeof response);
+    }
+    memcpy(&space->squares[column], &sums.squares, sizeof sums.squares);
+    VXP_UNROLLED
+    for (int field = 0; field < VXP_COLUMN_FIELDS; field++)
+        memcpy(&space->fields[field * VXP_RUN_WIDTH + column], &sums.of[field], sizeof *sums.of);
+}
+
+static bool has_windows(const vxp_tile_survey *job)
+{
+    const vxp_type type = job->type;
+    return job->grid.x.stride == 2 && vxp_has_differences(&job->grid.y) &&
+           (type == VXP_U8 || type == VXP_U16 || type == VXP_I16 || type == VXP_F32);
+}
+
+__attribute__((noinline)) static void walk_window(const walk *own, int column,
+                                                  vxp_tile_space *space)
+{
+    if (own->job->type == VXP_U8)
+        walk_down(own, true, VXP_U8, column, space);
+    else if (own->job->type == VXP_U16)
+        walk_down(own, true, VXP_U16, column, space);
+    else if (own->job->type == VXP_I16)
+        walk_down(own, true, VXP_I16, column, space);
+    else
+        walk_down(own, true, VXP_F32, column, space);
+}
+
+/* Fills the tables for the first `count` columns of a run. */
+static void read_columns(walk *own, int count, vxp_tile_space *space)
+{
+    const vxp_tile_survey *job = own->job;
+    const vxp_tile_axis *axis = &job->grid.x;
+    const int64_t first = vxp_point_place(axis, job->origin.x, own->tile.voxel.x, 0);
+    for (int column = 0; column < count;) {
+        /* A window moves back to stay in the image, and then repeats some columns. */
+        const int64_t start = first + (int64_t)column * axis->stride - 1;
+        const int back = (int)vxp_divide_up(vxp_max(start + WINDOW - job->image.shape.x, 0), 2);
+        own->window = start - 2 * (int64_t)back;
+        const int gained =
+            VXP_LANES - back - (job->origin.x + own->window + WINDOW != axis->length);
+        if (has_windows(job) && own->window >= 0 && gained > 0) {
+            walk_window(own, VXP_RUN_MARGIN + column - back, space);
+            column += gained;
+            continue;
+        }
+        for (int lane = 0; lane < VXP_LANES; lane++) {
+            own->at[lane] = first + vxp_min(column + lane, count - 1) * axis->stride;
+            own->middle[lane] = vxp_difference_place(axis, job->origin.x, own->at[lane]);
+        }
+        walk_down(own, false, job->type, VXP_RUN_MARGIN + column, space);
+        column += VXP_LANES;
+    }
+}
+
+/* The sum of a vector's 16-bit lanes, which fits one. */
+ALWAYS_INLINE int sum_of_lanes(words counts)
+{
+    typedef uint64_t wide __attribute__((vector_size(VECTOR_BYTES)));
+    wide sums = (wide)counts;
+#pragma GCC unroll 3
+    for (int apart = VECTOR_BYTES / 16; apart > 0; apart /= 2) {
+        wide swapped = {0};
+#pragma GCC unroll 8
+        for (int i = 0; i < VECTOR_BYTES / 8; i++)
+            swapped[i] = sums[i ^ apart];
+        sums += swapped;
+    }
+    return (int)(sums[0] * UINT64_C(0x0001000100010001) >> 48);
+}
+
+/* Of `vectors` vectors of keys that have `size` bytes. */
+ALWAYS_INLINE int count_under(const char *keys, int size, int vectors, int32_t limit)
+{
+    typedef int16_t shorts __attribute__((vector_size(VECTOR_BYTES)));
+    words counts = {0};
+#pragma GCC unroll 9
+    for (int vector = 0; vector < vectors; vector++) {
+        words some;
+        memcpy(&some, keys + vector * sizeof some, sizeof some);
+        counts = size == 4 ? counts - (some < limit)
+                           : (words)((shorts)counts - ((shorts)some < (int16_t)limit));
+    }
+    return sum_of_lanes(counts);
+}
+
+/* Raises each of `count` tiles' `found` to the key of its rank, in `bits` steps. The tiles take
+ * turns, since each step has to wait for the one before. */
+ALWAYS_INLINE void select_keys(const vxp_tile_space *space, int size, int points, int bits,
+                               const int *ranks, int count, uint32_t *found)
+{
+    const int vectors = (int)vxp_divide_up((int64_t)points * size, VECTOR_BYTES);
+    for (uint32_t step = 1U << (bits - 1); step > 0; step /= 2)
+        for (int tile = 0; tile < count; tile++) {
+            const char *keys = (const char *)space->keys[tile];
+            const int32_t limit = (int32_t)(found[tile] + step);
+            const int most = (VXP_TILE_POINTS * size + VECTOR_BYTES - 1) / VECTOR_BYTES;
+            const int under = vectors == most ? count_under(keys, size, most, limit)
+                                              : count_under(keys, size, vectors, limit);
+            found[tile] += step & (0U - (under <= ranks[tile]));
+        }
+}
+
+/* Puts a tile's responses side by side as keys of `size` bytes, with the highest after them. Each
+ * vector overwrites what the one before wrote past its row. */
+ALWAYS_INLINE void make_keys(const vxp_tile_grid *grid, const float *responses, float level,
+                             int size, int32_t *keys)
+{
+    typedef int16_t short_key __attribute__((may_alias));
+    const int points = vxp_point_count(grid);
+    float packed[VXP_TILE_POINTS + 2 * VXP_LANES];
+    for (int to = 0; to < points; to += grid->x.points, responses += VXP_RUN_WIDTH)
+        for (int x = 0; x < grid->x.points; x += VXP_LANES)
+            memcpy(&packed[to + x], &responses[x], sizeof(vxp_lanes));
+    const vxp_lanes absent[] = {vxp_all_lanes(NAN), vxp_all_lanes(NAN)};
+    memcpy(&packed[points], absent, sizeof absent);
+    const int padded = (points + WINDOW - 1) / WINDOW * WINDOW;
 #pragma omp simd
     for (int point = 0; point < padded; point++)
-        take_point(&from, true, true, at + 2 * point, at + 2 * point, point, row);
+        if (size == 4)
+            keys[point] = vxp_level_key(packed[point]);
+        else
+            ((short_key *)keys)[point] = (int16_t)vxp_deviation_key(packed[point], level);
 }
 
-/* As two copies of a constant size, which overlap. */
-static void copy_points(const float *from, int count, float *to)
-{
-    memcpy(to, from, FEWEST_IN_ROW * sizeof *to);
-    memcpy(to + count - 4, from + count - 4, 4 * sizeof *to);
-}
-
-static void take_rows(const vxp_tile_survey *job, const row_lines *from, int64_t first, int count,
-                      unsigned wanted, int number, vxp_tile_space *space)
-{
-    const vxp_tile_axis *axis = &job->grid.x;
-    const bool across = vxp_has_differences(&job->grid.y);
-    const bool is_usual = across && axis->stride == 2 && axis->pitch == vxp_tile_side(axis) &&
-                          axis->points >= FEWEST_IN_ROW && axis->points <= MOST_IN_ROW;
-    const vxp_tile_points *row = &space->row;
-    for (int tile = 0, taken = 0; tile < count; tile++, taken += axis->points) {
-        const bool is_last = first + tile == axis->tiles - 1;
-        const int64_t start = vxp_point_place(axis, job->origin.x, first + tile, 0);
-        if (is_usual && (tile == 0 || is_last)) {
-            take_every_other(*from, start - from->start, (count - tile) * axis->points,
-                             &space->row);
-            taken = 0;
-        }
-        if ((wanted >> tile & 1) == 0)
-            continue;
-        vxp_tile_points *points = &space->points[tile];
-        if (is_usual) {
-            copy_points(row->response + taken, axis->points, points->response + number);
-            copy_points(row->value + taken, axis->points, points->value + number);
-            copy_points(row->difference + taken, axis->points, points->difference + number);
-            copy_points(row->smooth + taken, axis->points, points->smooth + number);
-        }
-        /* Even then, the last point of all lies on the face. */
-        for (int point = is_usual ? axis->points - is_last : 0; point < axis->points; point++) {
-            const int64_t at = start + point * axis->stride;
-            take_point(from, across, vxp_has_differences(axis), at - from->start,
-                       vxp_difference_place(axis, job->origin.x, at) - from->start, number + point,
-                       points);
-        }
-    }
-}
-
-/* The processor does not foresee rows that are read with gaps between them. */
-ALWAYS_INLINE void prefetch_lines(const vxp_tile_survey *job, vxp_site start, int64_t count)
-{
-    const int size = vxp_format_of(job->type).size;
-    const vxp_rows *input = &job->image.voxels;
-    const char *own = vxp_row(input, start.item, start.voxel.z, start.voxel.y);
-    for (int row = job->grid.y.stride > 2 ? -1 : 0; row <= 1; row++)
-        vxp_prefetch_bytes(own, row * input->y_stride + start.voxel.x * size, count * size);
-    if (job->response.data != NULL)
-        vxp_prefetch_bytes(
-            (const char *)(vxp_response_row(job, start.item, start.voxel) + start.voxel.x), 0,
-            count * (int64_t)sizeof(float));
-}
-
-/* Where a row of the points of a run of tiles starts, given the `x` in the whole. */
-static vxp_site start_of_row(const vxp_tile_survey *job, vxp_site first, int row, int64_t x)
+static void find_levels(const vxp_tile_survey *job, int count, vxp_tile_space *space,
+                        vxp_noise_tile *tiles)
 {
     const vxp_tile_grid *grid = &job->grid;
-    return (vxp_site){
-        first.item,
-        {vxp_point_place(&grid->z, job->origin.z, first.voxel.z, row / grid->y.points),
-         vxp_point_place(&grid->y, job->origin.y, first.voxel.y, row % grid->y.points),
-         x - job->origin.x}};
-}
-
-/* Reads the points of the tiles whose bits are set in `wanted`. */
-static void read_run(const vxp_tile_survey *job, bool is_masked, vxp_site first, int count,
-                     unsigned wanted, vxp_tile_space *space)
-{
-    const vxp_tile_grid *grid = &job->grid;
-    const int64_t x = first.voxel.x;
-    const int64_t start = vxp_max(vxp_tile_start(&grid->x, x) - 1, 0);
-    const int64_t end = vxp_min(
-        vxp_tile_start(&grid->x, x + count - 1) + vxp_tile_side(&grid->x) + 1, grid->x.length);
-    const int rows = grid->z.points * grid->y.points;
-    for (int row = 0; row < rows; row++) {
-        vxp_int3 at = start_of_row(job, first, row, start).voxel;
-        const int number = row * grid->x.points;
-        if (vxp_tile_side(&grid->x) > VXP_TILE_SPAN) { /* one tile, with its points far apart */
-            for (int point = 0; point < grid->x.points; point++) {
-                at.x = vxp_point_place(&grid->x, job->origin.x, x, point);
-                vxp_read_point(job, is_masked, first.item, at, number + point, space->points);
-            }
+    const vxp_columns columns = {space->squares, space->fields, VXP_RUN_WIDTH};
+    vxp_noise_tile *chosen[VXP_TILE_RUN];
+    int ranks[VXP_TILE_RUN];
+    uint32_t found[VXP_TILE_RUN];
+    int medians = 0;
+    for (int tile = 0; tile < count; tile++) {
+        const int column = VXP_RUN_MARGIN + tile * grid->x.points;
+        tiles[tile].level = 0;
+        if (!vxp_takes_median(job, tiles[tile].points,
+                              vxp_count_of_tile(grid, columns, VXP_COLUMN_POSITIVES, column)))
             continue;
-        }
-        if (row + 1 < rows)
-            prefetch_lines(job, start_of_row(job, first, row + 1, start), end - start);
-        const row_lines lines =
-            read_lines(job, is_masked, (vxp_site){first.item, at}, end - start, space);
-        take_rows(job, &lines, x, count, wanted, number, space);
+        make_keys(grid, &space->responses[column], 0, 4, space->keys[medians]);
+        chosen[medians] = &tiles[tile];
+        ranks[medians] = tiles[tile].points / 2;
+        found[medians++] = (uint32_t)INT32_MIN;
     }
+    if (medians > 0)
+        select_keys(space, 4, vxp_point_count(grid), 32, ranks, medians, found);
+    for (int at = 0; at < medians; at++)
+        chosen[at]->level = vxp_level_of_key((int32_t)found[at]);
 }
 
-static void measure_tiles(const vxp_tile_survey *job, vxp_site first, int count,
-                          vxp_tile_space *space, vxp_noise_tile *tiles)
+static void find_deviations(const vxp_tile_grid *grid, int count, vxp_tile_space *space,
+                            vxp_noise_tile *tiles)
 {
-    const bool is_masked = job->image.mask.data != NULL;
-    read_run(job, is_masked, first, count, ~0U, space);
-    unsigned lacking = 0;
+    int ranks[VXP_TILE_RUN];
+    uint32_t found[VXP_TILE_RUN] = {0};
+    for (int tile = 0; tile < count; tile++) {
+        make_keys(grid, &space->responses[VXP_RUN_MARGIN + tile * grid->x.points],
+                  tiles[tile].level, 2, space->keys[tile]);
+        ranks[tile] = tiles[tile].points / 2;
+    }
+    select_keys(space, 2, vxp_point_count(grid), VXP_DEVIATION_BITS, ranks, count, found);
     for (int tile = 0; tile < count; tile++)
-        lacking |= (unsigned)vxp_lacks_points(job, &space->points[tile]) << tile;
-    if (is_masked && lacking != 0)
-        read_run(job, false, first, count, lacking, space);
-    for (int tile = 0; tile < count; tile++, first.voxel.x++)
-        tiles[tile] =
-            vxp_summarise_tile(job, first.voxel, (lacking >> tile & 1) == 0, &space->points[tile]);
+        tiles[tile].deviation =
+            tiles[tile].points > 0 ? vxp_deviation_of_key((int32_t)found[tile]) : 0;
 }
 
-__attribute__((flatten)) static vxp_padding survey_rows(const vxp_padding_survey *given,
-                                                        int64_t item, int64_t first, int64_t end)
+/* `may_be_full` is false for tiles that are read again, without their mask. */
+static void measure(const vxp_tile_survey *job, bool may_be_full, vxp_site first, int count,
+                    vxp_tile_space *space, vxp_noise_tile *tiles)
 {
-    const vxp_padding_survey job = *given; /* which no store can change */
-    vxp_padding found = {0};
-    for (int64_t row = first; row < end; row++)
-        WITH_TYPE(job.type, vxp_survey_row(&job, type, item, row, (vxp_turns){0, 1}, &found))
-    return found;
+    const vxp_tile_grid *grid = &job->grid;
+    walk own = {.job = job,
+                .tile = first,
+                .is_masked = may_be_full && job->image.mask.data != NULL,
+                .has_blanks = vxp_is_blank(&job->blanks, first.item, job->blanks.bits)};
+    read_columns(&own, count * grid->x.points, space);
+    const vxp_columns columns = {space->squares, space->fields, VXP_RUN_WIDTH};
+    for (int tile = 0; tile < count; tile++, first.voxel.x++) {
+        const int column = VXP_RUN_MARGIN + tile * grid->x.points;
+        const int points = vxp_count_of_tile(grid, columns, VXP_COLUMN_POINTS, column);
+        vxp_join_columns(grid, columns, column, points, may_be_full && points >= VXP_ENOUGH_POINTS,
+                         &tiles[tile]);
+        VXP_UNROLLED
+        for (int axis = 0; axis < 2; axis++)
+            tiles[tile].slope[axis] =
+                vxp_tile_slope(job, axis, first.voxel, &space->values[column], VXP_RUN_WIDTH);
+    }
+    find_levels(job, count, space, tiles);
+    find_deviations(grid, count, space, tiles);
 }
 
-ALWAYS_INLINE void flag_as(vxp_type type, stretch from, uint8_t *restrict flags)
+void JOIN(vxp_measure_run, _, ISA_NAME)(const vxp_tile_survey *job, vxp_site first, int count,
+                                        vxp_tile_space *space, vxp_noise_tile *tiles)
 {
-    const int size = vxp_format_of(type).size;
-#pragma omp simd
-    for (int64_t x = 0; x < from.count; x++)
-        flags[x] = !is_blank(from, size, vxp_load_bits(from.voxels + x * size, size));
-}
-
-__attribute__((flatten)) static void blank_out(const vxp_blanking *job, int64_t first, int64_t end)
-{
-    for (int64_t count = 0; first < end; first += count) {
-        const vxp_site start = vxp_site_of(&job->image, first);
-        count = vxp_min(job->image.shape.x - start.voxel.x, end - first);
-        const stretch from = stretch_of(&job->image, job->type, &job->blanks, start, count);
-        if (job->floats != NULL) {
-            convert(job->type, from, 1, job->floats + first);
+    measure(job, true, first, count, space, tiles);
+    for (int tile = 0, end = 0; job->image.mask.data != NULL && tile < count; tile = end + 1) {
+        for (end = tile; end < count && !tiles[end].is_full; end++)
             continue;
-        }
-        uint8_t *restrict flags = job->flags + first;
-        WITH_TYPE(job->type, flag_as(type, from, flags))
-        if (job->image.mask.data == NULL)
-            continue;
-        const char *admitted = mask_at(&job->image, start);
-#pragma omp simd
-        for (int64_t x = 0; x < count; x++)
-            flags[x] &= admitted[x] != 0;
+        vxp_site lacking = first;
+        lacking.voxel.x += tile;
+        if (end > tile)
+            measure(job, false, lacking, end - tile, space, tiles + tile);
     }
 }
-
-const vxp_noise_kernels JOIN(vxp_noise_kernels, _, ISA_NAME) = {measure_tiles, survey_rows,
-                                                                blank_out};
