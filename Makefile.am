@@ -65,4 +65,4 @@ uninstall-hook:
 		rmdir "$(DESTDIR)$$folder" 2>/dev/null || :; \
 	done
 
-clean-local: clean-fuzzing clean-python
+clean-local: clean-fuzzing clean-manual clean-python

@@ -53,6 +53,7 @@ def python_reference() -> str:
     others = [name for name in ("open", *voxpeak.__all__) if name != "find_peaks"]
     lines = [".. autofunction:: voxpeak.find_peaks"]
     lines += [f".. autofunction:: voxpeak.{name}" for name in sorted(others) if name.islower()]
+    lines += [".. autofunction:: voxpeak.torch.top_peaks"]
     for name in filter(str.istitle, others):
         lines += [f".. autoclass:: voxpeak.{name}", "   :members:", "   :exclude-members: __init__"]
     return "\n".join(["", "```{eval-rst}", *lines, "```", ""])

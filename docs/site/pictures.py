@@ -124,7 +124,7 @@ def draw_gallery() -> None:
     draw_particles(panels())
     save("gallery-particles.png")
 
-    keypoints = names["peaks"].positions
+    keypoints = names["keypoints"]
     for plot, heat_map, (y, x) in zip(
         panels(3, 6.4, 2.2), names["heat_maps"], keypoints, strict=True
     ):

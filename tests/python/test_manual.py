@@ -180,7 +180,7 @@ def test_python(page, folder, scheduler):
         assert f"put {str(samples.CELL_COUNTS[:-1])[1:-1]} and" in page.read_text("utf-8")
         names["plt"].close("all")
     if page.name == "gallery.md":
-        np.testing.assert_allclose(names["peaks"].positions, samples.KEYPOINTS, atol=0.1)
+        np.testing.assert_allclose(names["keypoints"], samples.KEYPOINTS, atol=0.1)
         tracks = [track[["y", "x"]].to_numpy() for _, track in names["tracks"].groupby("particle")]
         true_tracks = samples.MOLECULES.swapaxes(0, 1).reshape(len(tracks), -1)
         assert_near(np.reshape(tracks, true_tracks.shape), true_tracks, 0.15)
