@@ -11,7 +11,7 @@ from typing import Any
 
 import numpy as np
 
-from .._abi import INT64_MAX
+from .._abi import INT64_MAX, MAX_SIGMA
 from .._dense import filter
 from .._find import search
 from .._options import PerAxisFloat, per_axis, real
@@ -23,7 +23,6 @@ from .overlap import unrivalled
 Border = bool | int | tuple[int, ...]
 
 _MOST_SCALES = 1024
-_MOST_SIGMA = 4096  # VXP_MAX_SIGMA
 
 
 class _Arguments:
@@ -49,8 +48,8 @@ class _Arguments:
         sigmas: Any = np.array(per_axis(given, name, len(self.shape), real), self.dtype)
         if not np.all((sigmas > 0) & np.isfinite(sigmas)):
             raise ValueError(f"{name} is {given}, but must be positive and finite")
-        if sigmas.max() > _MOST_SIGMA:
-            raise ValueError(f"{name} is {given}, but the limit is {_MOST_SIGMA}")
+        if sigmas.max() > MAX_SIGMA:
+            raise ValueError(f"{name} is {given}, but the limit is {MAX_SIGMA}")
         return sigmas
 
     def _border(self, given: Any) -> tuple[int, ...]:
@@ -94,7 +93,7 @@ def _laplacian(image: Any, sigma: Any) -> Any:
     """
     sigma = sigma.astype(np.float64)
     weights = (sigma.mean() / sigma) ** 2
-    leaking = [own if _is_cut_off(own) else min(3 * own, _MOST_SIGMA) for own in sigma]
+    leaking = [own if _is_cut_off(own) else min(3 * own, MAX_SIGMA) for own in sigma]
     response = filter(image, "gaussian", leaking)
     response *= float(weights @ [_leak(own) for own in sigma])
     if np.all(sigma == sigma[0]):
