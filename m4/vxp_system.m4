@@ -17,6 +17,9 @@ AS_IF([test $vxp_system = windows],
         [AC_MSG_ERROR([$CC must link the Universal C Runtime: see docs/building.md])],
         [@%:@include <stdio.h>])],
     [AC_SEARCH_LIBS([dlopen], [dl], [], [AC_MSG_ERROR([dlopen is needed])])])
+dnl musl gives a thread 128 KiB of stack, unless the program or a library asks for more. A kernel
+dnl takes half of that, and so does a reader.
+AS_CASE([$host_os], [*musl*], [LIBS="$LIBS -Wl,-z,stack-size=2097152"])
 AC_SUBST([SYSTEM_LIBS], [$LIBS])
 LIBS=$vxp_saved_LIBS
 

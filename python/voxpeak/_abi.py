@@ -247,10 +247,12 @@ _PROTOTYPES: dict[str, tuple[Any, ...]] = {
 }
 
 
-def load(file: str, prototypes: dict[str, tuple[Any, ...]]) -> ctypes.CDLL:
+def load(library: str, prototypes: dict[str, tuple[Any, ...]]) -> ctypes.CDLL:
+    # On Windows, Libtool puts the interface's version in the name.
+    file = library + {"win32": "-1.dll", "darwin": ".dylib"}.get(sys.platform, ".so")
     own = Path(__file__).with_name("lib")
     # In conda, the libraries are a package of their own.
-    usual = own if own.is_dir() else Path(sys.base_prefix, "lib")
+    usual = own if own.is_dir() else Path(sys.base_prefix, "bin" if os.name == "nt" else "lib")
     folder = os.environ.get("VOXPEAK_LIBRARY_DIR") or usual
     try:
         # The library looks for its CUDA module beside itself only if its path is absolute.
@@ -266,7 +268,7 @@ def load(file: str, prototypes: dict[str, tuple[Any, ...]]) -> ctypes.CDLL:
     return loaded
 
 
-library = load("libvoxpeak.so", _PROTOTYPES)
+library = load("libvoxpeak", _PROTOTYPES)
 
 _type_names = itertools.takewhile(bool, map(library.vxp_type_name, itertools.count(1)))
 TYPES = {name.decode(): number for number, name in enumerate(_type_names, 1)}

@@ -2,13 +2,13 @@
 
 import contextlib
 import math
-import os
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
 import dask.array as da
 import numpy as np
+from dask.system import CPU_COUNT
 
 from . import _abi
 from ._blocks import BlockSearch
@@ -43,7 +43,7 @@ class _Round:
         if np.ma.is_masked(voxels):
             raise _UnexpectedMaskError
         # Given enough blocks, the scheduler keeps every core busy by itself.
-        threads = 1 if self.block_count >= len(os.sched_getaffinity(0)) else 0
+        threads = 1 if self.block_count >= CPU_COUNT else 0
         mask, *chunks_of_maps = others if self.search.masked else (None, *others)
         maps = dict(zip(self.map_numbers, chunks_of_maps, strict=True))
         return self.search.visit(

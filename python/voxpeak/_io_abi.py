@@ -127,7 +127,7 @@ _PROTOTYPES: dict[str, tuple[Any, ...]] = {
 @functools.cache
 def io() -> ctypes.CDLL:
     """It brings the formats' libraries with it, so it is loaded only when it is needed."""
-    return _abi.load("libvoxpeak-io.so", _PROTOTYPES)
+    return _abi.load("libvoxpeak-io", _PROTOTYPES)
 
 
 def in_our_words(line: bytes) -> str:
