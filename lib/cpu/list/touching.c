@@ -41,13 +41,12 @@ ALWAYS_INLINE void enter_row(const vxp_touching *job, int64_t index, row_walk *w
 }
 
 #define DEFINE_COUNT_IN_ROWS(name, lane)                                                           \
-    ALWAYS_INLINE uint8_t name(const row_walk *walk, int rows, int64_t x, uint64_t value,          \
-                               uint64_t telling)                                                   \
+    ALWAYS_INLINE uint8_t name(const row_walk *walk, int64_t x, uint64_t value, uint64_t telling)  \
     {                                                                                              \
         typedef lane vector __attribute__((vector_size(VECTOR_SIZE)));                             \
         typedef int32_t words __attribute__((vector_size(VECTOR_SIZE)));                           \
         vector counts = {0};                                                                       \
-        _Pragma("GCC unroll 9") for (int row = 0; row < rows; row++)                               \
+        _Pragma("GCC unroll 9") for (int row = 0; row < VXP_TOUCHING_ROWS; row++)                  \
         {                                                                                          \
             vector bits;                                                                           \
             memcpy(&bits, walk->rows[row] + (x - 1) * (int64_t)sizeof(lane), sizeof bits);         \
@@ -60,13 +59,13 @@ DEFINE_COUNT_IN_ROWS(count_in_rows8, uint8_t)
 DEFINE_COUNT_IN_ROWS(count_in_rows16, uint16_t)
 DEFINE_COUNT_IN_ROWS(count_in_rows32, uint32_t)
 
-ALWAYS_INLINE void prefetch_rows(const vxp_touching *job, int size, int rows, int64_t index)
+ALWAYS_INLINE void prefetch_rows(const vxp_touching *job, int size, int64_t index)
 {
     const vxp_rows *voxels = &job->volume.voxels;
     const vxp_site site = vxp_site_of(&job->volume, index);
     const char *own = vxp_row(voxels, site.item, site.voxel.z, site.voxel.y) + site.voxel.x * size;
 #pragma GCC unroll 9
-    for (int row = 0; row < rows; row++)
+    for (int row = 0; row < VXP_TOUCHING_ROWS; row++)
         vxp_prefetch_bytes(own,
                            (row / 3 - 1) * job->extends.z * voxels->z_stride +
                                (row % 3 - 1) * job->extends.y * voxels->y_stride,
@@ -74,7 +73,7 @@ ALWAYS_INLINE void prefetch_rows(const vxp_touching *job, int size, int rows, in
 }
 
 /* The job is a copy, so that the compiler knows that no store changes it. */
-ALWAYS_INLINE void count_sized(const vxp_touching job, int size, int rows, uint8_t *restrict counts)
+ALWAYS_INLINE void count_sized(const vxp_touching job, int size, uint8_t *restrict counts)
 {
     const vxp_list_view peaks = job.peaks;
     const bool is_sparse =
@@ -84,39 +83,34 @@ ALWAYS_INLINE void count_sized(const vxp_touching job, int size, int rows, uint8
     row_walk walk = {0};
     for (int64_t peak = 0; peak < peaks.count; peak++) {
         if (is_sparse && peak + PEAKS_AHEAD < peaks.count)
-            prefetch_rows(&job, size, rows, peaks.indices[peak + PEAKS_AHEAD]);
+            prefetch_rows(&job, size, peaks.indices[peak + PEAKS_AHEAD]);
         if (peaks.indices[peak] >= walk.end || peaks.indices[peak] < walk.start)
             enter_row(&job, peaks.indices[peak], &walk);
         const int64_t x = peaks.indices[peak] - walk.start;
         const uint64_t value = peaks.values[peak];
         const uint64_t telling = vxp_telling_bits(&job.volume.keys, value);
         walk.site.voxel.x = x;
-        if (!is_sparse && rows == VXP_TOUCHING_ROWS) /* the others come straight from a search */
-            vxp_prefetch_bytes(walk.rows[rows - 1], x * size + BYTES_AHEAD,
+        if (!is_sparse)
+            vxp_prefetch_bytes(walk.rows[VXP_TOUCHING_ROWS - 1], x * size + BYTES_AHEAD,
                                vxp_divide_up(size, 2) * VXP_CACHE_LINE);
         counts[peak] = x == 0 || x > last_x ? vxp_count_equals(&job, size, walk.site, value)
-                       : size == 1          ? count_in_rows8(&walk, rows, x, value, telling)
-                       : size == 2          ? count_in_rows16(&walk, rows, x, value, telling)
-                                            : count_in_rows32(&walk, rows, x, value, telling);
+                       : size == 1          ? count_in_rows8(&walk, x, value, telling)
+                       : size == 2          ? count_in_rows16(&walk, x, value, telling)
+                                            : count_in_rows32(&walk, x, value, telling);
     }
 }
 
-ALWAYS_INLINE void count_in(const vxp_touching *job, int rows, uint8_t *counts)
+static void count_in(const vxp_touching *job, uint8_t *counts)
 {
     const int size = job->volume.keys.size;
     if (size == 1)
-        count_sized(*job, 1, rows, counts);
+        count_sized(*job, 1, counts);
     else if (size == 2)
-        count_sized(*job, 2, rows, counts);
+        count_sized(*job, 2, counts);
     else if (size == 4)
-        count_sized(*job, 4, rows, counts);
+        count_sized(*job, 4, counts);
     else
-        count_sized(*job, 8, rows, counts);
-}
-
-void vxp_cpu_count_earlier_equals(const vxp_touching *job, uint8_t *counts)
-{
-    count_in(job, VXP_TOUCHING_ROWS / 2 + 1, counts);
+        count_sized(*job, 8, counts);
 }
 
 vxp_status vxp_cpu_count_equals(vxp_engine *engine, const vxp_touching *job, uint8_t *counts)
@@ -129,7 +123,7 @@ vxp_status vxp_cpu_count_equals(vxp_engine *engine, const vxp_touching *job, uin
         chunk.peaks = (vxp_list_view){peaks.indices + first, peaks.values + first,
                                       vxp_min(CHUNK, peaks.count - first)};
         if (!vxp_is_cancelled(engine))
-            count_in(&chunk, VXP_TOUCHING_ROWS, counts + first);
+            count_in(&chunk, counts + first);
     }
     return vxp_check_cancel(engine);
 }

@@ -8,7 +8,4 @@
  */
 #define VXP_LOOK_BYTES 256
 
-/* vxp_count_equals() on one thread, for some peaks that no later voxel equals. */
-void vxp_cpu_count_earlier_equals(const vxp_touching *job, uint8_t *counts);
-
 #endif

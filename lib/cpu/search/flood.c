@@ -4,11 +4,9 @@
 
 #include "cpu/engine.h"
 #include "cpu/list/span.h"
-#include "cpu/list/touching.h"
 #include "shared/always_inline.h"
 #include "shared/flood.h"
 
-#define BATCH 128  /* peaks that a thread floods before it stores their plateaus */
 #define CHUNK 4096 /* peaks that are alone, among which it puts those of plateaus at a time */
 
 static vxp_buffer *found_plateaus(const vxp_cpu_flood *flood)
@@ -36,15 +34,15 @@ static void store_plateaus(vxp_cpu_flood *flood, const vxp_plateau *batch, int64
 
 /* The job is a copy, so that the compiler knows that no store changes it. */
 ALWAYS_INLINE void flood_sized(vxp_cpu_flood *flood, const vxp_touching job, int size,
-                               const int32_t *places, int count)
+                               const vxp_site *peaks, int count)
 {
     uint32_t members[VXP_MOST_FLOODED];
-    vxp_plateau batch[BATCH];
+    vxp_plateau batch[VXP_FLOOD_BATCH];
     int64_t held = 0;
     for (int i = 0; i < count && !flood->gave_up; i++) {
+        const uint64_t value = vxp_voxel_bits(&job.volume, size, peaks[i].item, peaks[i].voxel);
         const vxp_flood_result result =
-            vxp_flood(&job, size, vxp_site_of(&job.volume, job.peaks.indices[places[i]]),
-                      job.peaks.values[places[i]], members, VXP_MOST_FLOODED, &batch[held]);
+            vxp_flood(&job, size, peaks[i], value, members, VXP_MOST_FLOODED, &batch[held]);
         if (result == VXP_FLOOD_GAVE_UP)
             flood->gave_up = true;
         held += result == VXP_FLOOD_PLATEAU;
@@ -53,38 +51,28 @@ ALWAYS_INLINE void flood_sized(vxp_cpu_flood *flood, const vxp_touching job, int
         store_plateaus(flood, batch, held);
 }
 
-static void flood_batch(vxp_cpu_flood *flood, const vxp_touching *job, const int32_t *places,
-                        int count)
+void vxp_cpu_flood_from(vxp_cpu_flood *flood, const vxp_site *peaks, int count)
 {
-    const int size = job->volume.keys.size;
+    if (count == 0)
+        return;
+    const vxp_touching job = {.volume = flood->search->volume, .extends = flood->search->radius};
+    const int size = job.volume.keys.size;
+    flood->peaks += count;
     if (size == 1)
-        flood_sized(flood, *job, 1, places, count);
+        flood_sized(flood, job, 1, peaks, count);
     else if (size == 2)
-        flood_sized(flood, *job, 2, places, count);
+        flood_sized(flood, job, 2, peaks, count);
     else if (size == 4)
-        flood_sized(flood, *job, 4, places, count);
+        flood_sized(flood, job, 4, peaks, count);
     else
-        flood_sized(flood, *job, 8, places, count);
+        flood_sized(flood, job, 8, peaks, count);
 }
 
-void vxp_cpu_flood_tied(vxp_cpu_flood *flood, vxp_list_view peaks, uint8_t *tied)
+bool vxp_cpu_is_tied(const vxp_search *search, vxp_site peak)
 {
-    if (flood->gave_up) {
-        memset(tied, 1, (size_t)peaks.count);
-        return;
-    }
-    const vxp_touching job = {flood->search->volume, flood->search->radius, peaks};
-    flood->peaks += peaks.count;
-    vxp_cpu_count_earlier_equals(&job, tied);
-    for (int32_t at = 0; at < peaks.count;) {
-        int32_t places[BATCH];
-        int count = 0;
-        for (; at < peaks.count && count < BATCH; at++) {
-            places[count] = at;
-            count += tied[at] != 0;
-        }
-        flood_batch(flood, &job, places, count);
-    }
+    const vxp_volume *volume = &search->volume;
+    const uint64_t value = vxp_voxel_bits(volume, volume->keys.size, peak.item, peak.voxel);
+    return vxp_compare_touching(volume, volume->keys.size, search->radius, peak, value).equal != 0;
 }
 
 /* Gives the search its plateaus in the index order of their peaks, and `peaks` those peaks. Their

@@ -8,6 +8,8 @@
 
 #include "shared/backend.h"
 
+#define VXP_FLOOD_BATCH 192 /* peaks that a thread floods before it stores their plateaus */
+
 typedef struct vxp_cpu_flood {
     vxp_engine *engine;
     const vxp_search *search; /* whose window holds just the voxels that touch */
@@ -18,8 +20,17 @@ typedef struct vxp_cpu_flood {
     vxp_status status;
 } vxp_cpu_flood;
 
-/* Floods from those of some peaks that touch an equal voxel. `tied` is not 0 for them. */
-void vxp_cpu_flood_tied(vxp_cpu_flood *flood, vxp_list_view peaks, uint8_t *tied);
+/* Whether this back end takes up the search's offer. */
+static inline bool vxp_cpu_floods(const vxp_search *search)
+{
+    return search->flooding != NULL && !vxp_reaches_past_touching(search->radius);
+}
+
+/* Whether a peak touches an equal voxel. */
+bool vxp_cpu_is_tied(const vxp_search *search, vxp_site peak);
+
+/* Floods from some peaks that do, at most a batch. */
+void vxp_cpu_flood_from(vxp_cpu_flood *flood, const vxp_site *peaks, int count);
 
 /* Completes the search's `flooding`, given the peaks that are alone, in index order. */
 vxp_status vxp_cpu_finish_flood(vxp_cpu_flood *flood, vxp_list *list);

@@ -3,6 +3,7 @@
 #define VXP_CPU_SEARCH_KEY_PLANE_LAYOUTS_H
 
 #include "cpu/cpu.h"
+#include "cpu/search/flood.h"
 
 #define VXP_KEY_PLANE_MAX_RADIUS 31
 #define VXP_KEY_PLANE_WORD 64 /* voxels whose bits share a word */
@@ -25,6 +26,7 @@ typedef struct vxp_slide_layout {
     /* In bytes: the keys and their maxima along x, at the tile's first voxel; then a ring of planes
      * of maxima along y too, and one of bits. */
     int64_t keys, lines, planes, alive, end;
+    int64_t alone; /* words from those bits to a second ring of them, or 0 if there is none */
 } vxp_slide_layout;
 
 static inline vxp_slide_layout vxp_slide_layout_of(const vxp_search *search, vxp_int3 tile)
@@ -42,7 +44,9 @@ static inline vxp_slide_layout vxp_slide_layout_of(const vxp_search *search, vxp
     layout.planes = radius.y == 0 ? layout.lines : 2 * (with_halo + 3) * word;
     layout.alive =
         layout.planes + (radius.z == 0 ? 0 : 2 * radius.z + 1) * layout.plane_words * word;
-    layout.end = layout.alive + ((radius.z + 1) * with_halo + 1) * (int64_t)sizeof(uint64_t);
+    const int64_t ring = (radius.z + 1) * with_halo + 1;
+    layout.alone = vxp_cpu_floods(search) ? ring : 0;
+    layout.end = layout.alive + (ring + layout.alone) * (int64_t)sizeof(uint64_t);
     return layout;
 }
 

@@ -63,7 +63,7 @@ vxp_status vxp_cpu_collect(vxp_engine *engine, const vxp_search *search, vxp_lis
     if (search->flooding == NULL && search->top_hint != NULL && search->top_hint->top == INT64_MAX)
         return deliver(engine, search, list);
     vxp_list *pool = &vxp_cpu_engine_of(engine)->lists[VXP_CPU_LIST_PEAKS];
-    if (search->flooding == NULL || vxp_reaches_past_touching(search->radius))
+    if (!vxp_cpu_floods(search))
         return list_peaks(engine, search, NULL, pool, list);
     vxp_cpu_flood flood = {engine, search, .lock = PTHREAD_MUTEX_INITIALIZER};
     const vxp_status status = list_peaks(engine, search, &flood, pool, list);

@@ -4,7 +4,6 @@
 
 #include "cpu/engine.h"
 #include "cpu/list/span.h"
-#include "cpu/search/flood.h"
 #include "cpu/search/tiles.h"
 
 #define RUN_LENGTH_BITS 16 /* a run's value is its position, then its length in this many bits */
@@ -70,28 +69,10 @@ static void flush_to_list(vxp_thread_buffer *buffer)
     (void)append(output, &output->runs, entries, runs);
 }
 
-/* Leaves the peaks that touch no equal voxel, and the runs that have any of those. */
-static void take_out_tied(vxp_thread_buffer *buffer)
+void vxp_thread_buffer_flood(vxp_thread_buffer *buffer)
 {
-    uint8_t tied[VXP_THREAD_BUFFER_CAPACITY];
-    const int64_t count = buffer->count;
-    vxp_cpu_flood_tied(buffer->output->flood,
-                       (vxp_list_view){buffer->indices, buffer->values, count}, tied);
-    uint16_t *starts = buffer->run_starts;
-    starts[buffer->run_count] = (uint16_t)count;
-    int64_t kept = 0;
-    int64_t runs = 0;
-    for (int64_t run = 0, at = 0; run < buffer->run_count; run++) {
-        starts[runs] = (uint16_t)kept;
-        for (const int64_t end = starts[run + 1]; at < end; at++) {
-            buffer->indices[kept] = buffer->indices[at];
-            buffer->values[kept] = buffer->values[at];
-            kept += tied[at] == 0;
-        }
-        runs += kept > starts[runs];
-    }
-    buffer->count = kept;
-    buffer->run_count = runs;
+    vxp_cpu_flood_from(buffer->output->flood, buffer->tied, buffer->tied_count);
+    buffer->tied_count = 0;
 }
 
 static void empty(vxp_thread_buffer *buffer)
@@ -105,6 +86,7 @@ void vxp_thread_buffer_open(vxp_thread_buffer *buffer, vxp_search_output *output
 {
     buffer->output = output;
     buffer->covered = 0;
+    buffer->tied_count = 0;
     empty(buffer);
 }
 
@@ -112,8 +94,13 @@ void vxp_thread_buffer_flush(vxp_thread_buffer *buffer)
 {
     char *dense = buffer->output->dense;
     const int size = buffer->output->size;
-    if (buffer->output->flood != NULL && buffer->count != 0)
-        take_out_tied(buffer);
+    vxp_cpu_flood *flood = buffer->output->flood;
+    if (flood != NULL) {
+        flood->peaks += buffer->count;
+        vxp_thread_buffer_flood(buffer);
+        if (flood->gave_up)
+            buffer->count = 0;
+    }
     if (dense != NULL)
         for (int64_t i = 0; i < buffer->count; i++)
             vxp_store_bits(dense + buffer->indices[i] * size, size, buffer->values[i]);

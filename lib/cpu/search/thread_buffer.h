@@ -10,7 +10,7 @@
 
 #include <pthread.h>
 
-#include "shared/backend.h"
+#include "cpu/search/flood.h"
 
 #define VXP_THREAD_BUFFER_CAPACITY 1024
 
@@ -22,11 +22,11 @@ typedef struct vxp_pool {
 
 typedef struct vxp_search_output {
     vxp_engine *engine;
-    char *dense;                 /* or NULL for a list */
-    int size;                    /* of an element */
-    int64_t slack;               /* peaks whose room is small beside the input */
-    int64_t most;                /* peaks, past which the search gives up */
-    struct vxp_cpu_flood *flood; /* takes the peaks that touch an equal voxel; or NULL */
+    char *dense;          /* or NULL for a list */
+    int size;             /* of an element */
+    int64_t slack;        /* peaks whose room is small beside the input */
+    int64_t most;         /* peaks, past which the search gives up */
+    vxp_cpu_flood *flood; /* takes the peaks that touch an equal voxel; or NULL */
     vxp_pool peaks;
     vxp_pool runs;         /* the first peak's index, and where the run lies in `peaks` */
     pthread_rwlock_t lock; /* read to fill a pool, written to grow one or to set `status` */
@@ -46,6 +46,8 @@ typedef struct vxp_thread_buffer {
     int64_t indices[VXP_THREAD_BUFFER_CAPACITY];
     uint64_t values[VXP_THREAD_BUFFER_CAPACITY];
     uint16_t run_starts[VXP_THREAD_BUFFER_CAPACITY + 2];
+    int tied_count;
+    vxp_site tied[VXP_FLOOD_BATCH]; /* peaks that wait to be flooded from */
 } vxp_thread_buffer;
 
 /* An output to `dense` or, if that is NULL, to the room in `pool`. */
@@ -57,6 +59,7 @@ vxp_status vxp_search_output_gather(vxp_search_output *output, bool covered, vxp
 
 void vxp_thread_buffer_open(vxp_thread_buffer *buffer, vxp_search_output *output);
 void vxp_thread_buffer_flush(vxp_thread_buffer *buffer);
+void vxp_thread_buffer_flood(vxp_thread_buffer *buffer);
 
 /* Says that the peaks of these `count` indices come next, in order, and from no other buffer. */
 static inline void vxp_thread_buffer_cover(vxp_thread_buffer *buffer, int64_t first, int64_t count)
@@ -93,6 +96,18 @@ static inline void vxp_thread_buffer_put_word(vxp_thread_buffer *buffer, uint64_
             buffer->values[at] = vxp_load_bits((const char *)voxels + x * size, size);
         }
     } while (peaks != 0);
+}
+
+/* The same for peaks that touch an equal voxel, in a search that floods. Bit 0 is at `first`. */
+static inline void vxp_thread_buffer_put_tied(vxp_thread_buffer *buffer, uint64_t peaks,
+                                              vxp_site first)
+{
+    if (buffer->tied_count > VXP_FLOOD_BATCH - 64)
+        vxp_thread_buffer_flood(buffer);
+    for (; peaks != 0; peaks &= peaks - 1) {
+        buffer->tied[buffer->tied_count] = first;
+        buffer->tied[buffer->tied_count++].voxel.x += __builtin_ctzll(peaks);
+    }
 }
 
 #endif

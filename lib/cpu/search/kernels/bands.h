@@ -211,7 +211,7 @@ static void verify_layer(band_search *state, int64_t z, int64_t planes)
         verify_line(state, y * layout->pitch);
     }
     for (int64_t plane = 0; plane < planes; plane++)
-        emit_plane(&state->tile, z + plane, state->peaks + plane * layout->plane_words);
+        emit_plane(&state->tile, z + plane, state->peaks + plane * layout->plane_words, NULL);
 }
 
 static void search_bands(const vxp_search *search, const vxp_tile *tile, int64_t first_y,

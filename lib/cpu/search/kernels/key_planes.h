@@ -88,7 +88,15 @@ ALWAYS_INLINE void read_row(const key_planes *state, const reader *in, int64_t z
     fill_keys(keys, end, start + state->pitch, threshold_key);
 }
 
-static void emit_plane(const key_planes *state, int64_t z, const uint64_t *alive)
+ALWAYS_INLINE uint64_t word_at(const uint64_t *bits, uint64_t place)
+{
+    const uint64_t *words = bits + place / WORD;
+    return words[0] >> place % WORD | words[1] << 1 << (WORD - 1 - place % WORD);
+}
+
+/* Unless `alone` is NULL, the peaks that lack their bit in it touch an equal voxel. */
+static void emit_plane(const key_planes *state, int64_t z, const uint64_t *alive,
+                       const uint64_t *alone)
 {
     const vxp_box box = state->box;
     const int64_t width = vxp_box_shape(box).x;
@@ -98,13 +106,16 @@ static void emit_plane(const key_planes *state, int64_t z, const uint64_t *alive
     for (int64_t y = first_y; y <= box.last.y; y++, index += state->in.length) {
         const lane *voxels = row_at(&state->in, z, y).voxels + box.first.x;
         const uint64_t place = (uint64_t)((y - box.first.y) * state->pitch);
-        const uint64_t *words = alive + place / WORD;
-        const unsigned shift = place % WORD;
         vxp_thread_buffer_cover(state->buffer, index, width);
-        for (int64_t x = 0; x < width; x += WORD, words++) {
-            uint64_t peaks = words[0] >> shift | words[1] << 1 << (WORD - 1 - shift);
+        for (int64_t x = 0; x < width; x += WORD) {
+            uint64_t peaks = word_at(alive, place + (uint64_t)x);
             if (width - x < WORD)
                 peaks &= vxp_low_bits((int)(width - x));
+            const uint64_t tied = alone != NULL ? peaks & ~word_at(alone, place + (uint64_t)x) : 0;
+            if (tied != 0)
+                vxp_thread_buffer_put_tied(state->buffer, tied,
+                                           (vxp_site){state->item, {z, y, box.first.x + x}});
+            peaks ^= tied;
             if (peaks != 0)
                 vxp_thread_buffer_put_word(state->buffer, peaks, index + x, voxels + x, KEY_SIZE);
         }

@@ -5,6 +5,7 @@
  * voxel has a bit, "alive", which is cleared on the first axis where a neighbour's maximum beats
  * it. While it is alive, its own maximum so far is its key. The maxima before and after it are kept
  * apart, and cover its earlier and its later neighbours, so ties come out right at no further cost.
+ * For flooding, a second bit says that no earlier neighbour is equal either.
  *
  * The tile is swept along z, and the input is read once. Rows go through x and y while they are in
  * the L1 cache, and a ring of 2 * radius.z + 1 planes of maxima stays in L2. With the layout of
@@ -61,7 +62,10 @@ static void slide_plane(const slide_search *state, int64_t z)
     const axis along_y =
         axis_of(radius.y > 0 ? after_x : keys, radius.y, layout.pitch, after_y, lines[1]);
     uint64_t *alive = alive_in_plane(state, z);
-    memset(alive - layout.margin, 0xff, (size_t)(layout.words + 2 * layout.margin) * sizeof *alive);
+    const size_t alive_bytes = (size_t)(layout.words + 2 * layout.margin) * sizeof *alive;
+    memset(alive - layout.margin, 0xff, alive_bytes);
+    if (layout.alone != 0)
+        memset(alive - layout.margin + layout.alone, 0xff, alive_bytes);
 
     int64_t place = (state->tile.halo.first.y - state->tile.box.first.y) * layout.pitch;
     if (has_x || radius.y > 0)
@@ -104,14 +108,14 @@ static void slide(const vxp_search *search, const vxp_tile *tile, int64_t first_
                   vxp_thread_buffer *buffer)
 {
     const vxp_slide_layout layout = vxp_slide_layout_of(search, vxp_box_shape(tile->box));
-    const slide_search state = {
-        key_planes_of(search, tile, first_y, layout.pitch, buffer),
-        {vec_range_of(vxp_eligible_keys(search, tile->item)),
-         vec_all((lane)vxp_tie_beats(search->ties, false)),
-         vec_all((lane)vxp_tie_beats(search->ties, true)),
-         search->ties == VXP_TIES_LAST && !search->volume.keys.weakest_pass},
-        layout,
-        scratch};
+    const slide_search state = {key_planes_of(search, tile, first_y, layout.pitch, buffer),
+                                {vec_range_of(vxp_eligible_keys(search, tile->item)),
+                                 vec_all((lane)vxp_tie_beats(search->ties, false)),
+                                 vec_all((lane)vxp_tie_beats(search->ties, true)),
+                                 search->ties == VXP_TIES_LAST && !search->volume.keys.weakest_pass,
+                                 layout.alone},
+                                layout,
+                                scratch};
     const vxp_box halo = state.tile.halo;
     for (int64_t z = halo.first.z; z <= tile->box.last.z + search->radius.z; z++) {
         if (z <= halo.last.z)
@@ -122,7 +126,7 @@ static void slide(const vxp_search *search, const vxp_tile *tile, int64_t first_
         uint64_t *alive = alive_in_plane(&state, ready);
         if (search->radius.z > 0)
             finish_plane(&state, ready, alive);
-        emit_plane(&state.tile, ready, alive);
+        emit_plane(&state.tile, ready, alive, layout.alone != 0 ? alive + layout.alone : NULL);
     }
 }
 

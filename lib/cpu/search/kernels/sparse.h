@@ -13,6 +13,7 @@
 #ifndef VXP_CPU_SEARCH_KERNELS_SPARSE_H
 #define VXP_CPU_SEARCH_KERNELS_SPARSE_H
 
+#include "cpu/search/flood.h"
 #include "cpu/search/kernels.h"
 #include "cpu/search/kernels/direct.h"
 #include "cpu/search/kernels/prescan.h"
@@ -131,6 +132,11 @@ static void check_candidate(sparse_search *state, const candidate *own)
     state->credit -= is_beaten ? cost / 2 : cost;
     if (is_beaten)
         return;
+    const vxp_site site = {state->item, own->voxel};
+    if (state->buffer->output->flood != NULL && vxp_cpu_is_tied(search, site)) {
+        vxp_thread_buffer_put_tied(state->buffer, 1, site);
+        return;
+    }
     const int64_t index = vxp_batch_index(&search->volume, state->item, own->voxel);
     vxp_thread_buffer_cover(state->buffer, index, 1);
     vxp_thread_buffer_put(state->buffer, index,
