@@ -63,12 +63,15 @@ vxp_have_neon=no
 vxp_have_avx2=no
 vxp_have_avx512=no
 AC_SUBST([AVX2_CFLAGS], ["-mavx2 -mfma -mf16c -mbmi -mbmi2 -mpopcnt"])
-dnl On Windows, gcc spills wide vectors with aligned moves to a stack that it has not aligned (its
-dnl bug 54412). From binutils 2.38 on the assembler can mend that; before, these kernels are left out.
-AS_IF([test $vxp_system = windows],
-    [AC_CHECK_DECL([__clang__], [], [AVX2_CFLAGS="$AVX2_CFLAGS -Wa,-muse-unaligned-vector-move"])])
 AC_SUBST([AVX512_CFLAGS], ["$AVX2_CFLAGS -mavx512f -mavx512bw -mavx512dq -mavx512vl"])
-AS_IF([test "x$host_cpu" = xx86_64], [
+vxp_can_have_avx=no
+AS_IF([test "x$host_cpu" = xx86_64], [vxp_can_have_avx=yes])
+dnl On Windows, gcc spills wide vectors with aligned moves to a stack that it has not aligned (its
+dnl bug 54412). From binutils 2.38 on the assembler can mend that; before, AVX is left out.
+AS_IF([test $vxp_system$vxp_can_have_avx = windowsyes], [AC_CHECK_DECL([__clang__], [], [
+    VXP_IF_COMPILES([-Wa,-muse-unaligned-vector-move], [], [],
+        [BASE_CFLAGS="$BASE_CFLAGS -Wa,-muse-unaligned-vector-move"], [vxp_can_have_avx=no])])])
+AS_IF([test $vxp_can_have_avx = yes], [
     VXP_IF_COMPILES([$AVX2_CFLAGS], [@%:@include <immintrin.h>],
         [return _mm256_movemask_epi8(_mm256_setzero_si256());],
         [vxp_have_avx2=yes

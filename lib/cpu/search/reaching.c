@@ -10,8 +10,9 @@ vxp_status vxp_cpu_collect_reaching(vxp_engine *engine, const vxp_cutoffs *job, 
     const vxp_kernels *kernels = vxp_cpu_kernels(engine, volume->keys.size);
     const int threads = vxp_threads_for(engine, vxp_volume_bytes(volume));
     const vxp_tiling tiling = vxp_tiling_for(volume, vxp_int3_all(0), threads);
-    vxp_search_output output = vxp_search_output_of(
-        engine, volume, NULL, &vxp_cpu_engine_of(engine)->lists[VXP_CPU_LIST_PEAKS]);
+    vxp_search_output output;
+    vxp_search_output_open(&output, engine, volume, NULL,
+                           &vxp_cpu_engine_of(engine)->lists[VXP_CPU_LIST_PEAKS]);
     int64_t all = 0, uncovered = 0;
 #pragma omp parallel for num_threads(threads) schedule(dynamic) reduction(+ : all, uncovered)
     for (int64_t number = 0; number < tiling.jobs; number++) {
@@ -26,7 +27,7 @@ vxp_status vxp_cpu_collect_reaching(vxp_engine *engine, const vxp_cutoffs *job, 
         all += own.all;
         uncovered += own.uncovered;
     }
-    (void)pthread_rwlock_destroy(&output.lock);
+    vxp_search_output_close(&output);
     *counts = (vxp_cutoff_counts){all, uncovered};
     VXP_TRY(vxp_check_cancel(engine));
     return vxp_search_output_gather(&output, true, list);

@@ -22,14 +22,15 @@ static vxp_status find_peaks(const vxp_team *team)
 {
     const vxp_status status =
         vxp_cpu_suits_tiles(team) ? vxp_cpu_search_tiles(team) : vxp_cpu_search_cells(team);
-    (void)pthread_rwlock_destroy(&team->output->lock);
+    vxp_search_output_close(team->output);
     return status;
 }
 
 static vxp_status list_peaks(vxp_engine *engine, const vxp_search *search, vxp_cpu_flood *flood,
                              vxp_list *pool, vxp_list *list)
 {
-    vxp_search_output output = vxp_search_output_of(engine, &search->volume, NULL, pool);
+    vxp_search_output output;
+    vxp_search_output_open(&output, engine, &search->volume, NULL, pool);
     output.flood = flood;
     if (search->limit != NULL)
         output.most = search->limit->most - list->count;
@@ -84,7 +85,8 @@ vxp_status vxp_cpu_mark(vxp_engine *engine, const vxp_search *search, bool clear
 {
     if (clear)
         clear_bytes(engine, dense, vxp_volume_bytes(&search->volume));
-    vxp_search_output output = vxp_search_output_of(engine, &search->volume, dense, NULL);
+    vxp_search_output output;
+    vxp_search_output_open(&output, engine, &search->volume, dense, NULL);
     const vxp_team team = team_of(search, &output);
     return find_peaks(&team);
 }

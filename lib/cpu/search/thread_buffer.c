@@ -8,18 +8,25 @@
 
 #define RUN_LENGTH_BITS 16 /* a run's value is its position, then its length in this many bits */
 
-vxp_search_output vxp_search_output_of(vxp_engine *engine, const vxp_volume *volume, void *dense,
-                                       vxp_list *pool)
+void vxp_search_output_open(vxp_search_output *output, vxp_engine *engine, const vxp_volume *volume,
+                            void *dense, vxp_list *pool)
 {
     vxp_list *lists = vxp_cpu_engine_of(engine)->lists;
-    return (vxp_search_output){.engine = engine,
-                               .dense = dense,
-                               .size = volume->keys.size,
-                               .slack = vxp_volume_bytes(volume) / 8 / VXP_PEAK_BYTES,
-                               .most = INT64_MAX,
-                               .peaks = {.list = pool},
-                               .runs = {.list = &lists[VXP_CPU_LIST_RUNS]},
-                               .lock = PTHREAD_RWLOCK_INITIALIZER};
+    *output = (vxp_search_output){.engine = engine,
+                                  .dense = dense,
+                                  .size = volume->keys.size,
+                                  .slack = vxp_volume_bytes(volume) / 8 / VXP_PEAK_BYTES,
+                                  .most = INT64_MAX,
+                                  .peaks = {.list = pool},
+                                  .runs = {.list = &lists[VXP_CPU_LIST_RUNS]}};
+    /* With the static initializer, mingw-w64 refuses all but one of the threads that come first. */
+    if (pthread_rwlock_init(&output->lock, NULL) != 0)
+        output->status = VXP_FAIL(engine->error, VXP_ERROR_MEMORY, "out of host memory for a lock");
+}
+
+void vxp_search_output_close(vxp_search_output *output)
+{
+    (void)pthread_rwlock_destroy(&output->lock);
 }
 
 /* Other threads may have filled any part of the list, so all of it is kept. */

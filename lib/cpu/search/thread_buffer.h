@@ -51,8 +51,11 @@ typedef struct vxp_thread_buffer {
 } vxp_thread_buffer;
 
 /* An output to `dense` or, if that is NULL, to the room in `pool`. */
-vxp_search_output vxp_search_output_of(vxp_engine *engine, const vxp_volume *volume, void *dense,
-                                       vxp_list *pool);
+void vxp_search_output_open(vxp_search_output *output, vxp_engine *engine, const vxp_volume *volume,
+                            void *dense, vxp_list *pool);
+
+/* Once its threads are done. What they found stays, to be gathered. */
+void vxp_search_output_close(vxp_search_output *output);
 
 /* Appends an output's peaks to `list`, run by run. `covered` says that all came in covered runs. */
 vxp_status vxp_search_output_gather(vxp_search_output *output, bool covered, vxp_list *list);
