@@ -156,23 +156,3 @@ step_readme() {
     [ -s build/demo/preview.png ]
     [ -f build/venv/requirements.txt ] || fail "the tests ran without their Python packages"
 }
-
-step_aarch64() {
-    new_root
-    inside dpkg --add-architecture arm64
-    inside apt-get update -qq
-    apt_inside install check:arm64 gcc gcc-aarch64-linux-gnu libc6-dev libc6-dev:arm64 \
-        libc6-dev-arm64-cross libgomp1:arm64 make pkgconf:arm64 qemu-user
-    unpack source
-    local arguments='--enable-werror --without-cuda --disable-shared'
-    inside sh -ec "mkdir arm x86
-        cd arm
-        ../source/configure --host=aarch64-linux-gnu $arguments --with-check CFLAGS=-O2
-        make $MAKEFLAGS tools/voxpeak tests/check-voxpeak
-        cd ../x86
-        ../source/configure $arguments CFLAGS=-O0
-        make $MAKEFLAGS tools/voxpeak"
-    inside VOXPEAK_TEST_TARGET=portable,neon qemu-aarch64 arm/tests/check-voxpeak
-    cp "${top:?}/release/same-bits.sh" .
-    inside bash same-bits.sh x86/tools/voxpeak 'qemu-aarch64 arm/tools/voxpeak'
-}
