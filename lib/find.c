@@ -1,7 +1,10 @@
 /* The search that returns a list. */
 #include <stdlib.h>
 
+#include "blocks/in_place.h"
+#include "blocks/one_pass.h"
 #include "blocks/stream.h"
+#include "groups.h"
 #include "os/float_mode.h"
 #include "runtime/check.h"
 #include "runtime/dispatch.h"
@@ -97,6 +100,24 @@ static vxp_status find_at_once(vxp_context *context, vxp_worker *worker, const v
     return status;
 }
 
+static vxp_status find_group(vxp_context *context, const vxp_request *request, vxp_peaks *peaks)
+{
+    bool gave_up = true;
+    if (vxp_may_gain_in_place(context, request))
+        VXP_TRY(vxp_finish(context, vxp_search_in_one_pass(context, request, peaks, &gave_up)));
+    return gave_up ? find_at_once(context, context->cpu, request, peaks) : VXP_OK;
+}
+
+/* The CPU stores as little of a filter's response as it can. */
+static vxp_status find_on_cpu(vxp_context *context, const vxp_request *request, vxp_peaks *peaks)
+{
+    if (!vxp_is_all_on_host(request))
+        return find_at_once(context, context->cpu, request, peaks);
+    return vxp_gains_by_groups(context, request)
+               ? vxp_find_in_groups(context, request, find_group, peaks)
+               : find_group(context, request, peaks);
+}
+
 /* A host array goes to a GPU in blocks if it is past the limit, or turns out not to fit there. */
 static vxp_status find(vxp_context *context, const vxp_request *request, vxp_peaks *peaks)
 {
@@ -108,7 +129,9 @@ static vxp_status find(vxp_context *context, const vxp_request *request, vxp_pea
                      is_within_limit ? vxp_search_task(request) : vxp_blocks_task(request));
     vxp_worker *worker = NULL;
     VXP_TRY(vxp_choose_worker(context, input->memory, input->device, &worker));
-    if (worker == context->cpu || input->memory == VXP_MEMORY_DEVICE)
+    if (worker == context->cpu)
+        return find_on_cpu(context, request, peaks);
+    if (input->memory == VXP_MEMORY_DEVICE)
         return find_at_once(context, worker, request, peaks);
     if (is_within_limit) {
         const vxp_status status = find_at_once(context, worker, request, peaks);

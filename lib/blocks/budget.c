@@ -73,8 +73,10 @@ static int64_t four_voxels_bytes(const vxp_block_state *state, const vxp_worker 
     const int64_t coarse = on_gpu ? 0
                                   : vxp_filter_voxel_bytes(&last->whole.filter, state->whole.shape,
                                                            vxp_may_have_holes(&state->whole));
-    return 4 * (copies * given + coarse + (fields + other_scales) * (int64_t)sizeof(float) +
-                blanks) +
+    /* Scales share the way down to a coarse grid, which is at most half as fine. */
+    const int64_t shared = coarse > 0 && other_scales > 0 ? (int64_t)sizeof(float) / 2 : 0;
+    return 4 * (copies * given + coarse + shared +
+                (fields + other_scales) * (int64_t)sizeof(float) + blanks) +
            state->volume.keys.size;
 }
 

@@ -85,6 +85,21 @@ vxp_status vxp_part_survey(vxp_block_state *state, const vxp_part *part)
     return vxp_state_unlock(state, VXP_OK);
 }
 
+/* The scales of a search for blobs each need the part again, and a GPU filters halos in any case.
+ */
+static vxp_region responding_region(const vxp_block_state *state, const vxp_part *part,
+                                    const vxp_plan *plan)
+{
+    const vxp_region *all = &part->arrays.region;
+    if (plan->worker != part->context->cpu || state->whole.options.filter == VXP_FILTER_NONE ||
+        vxp_finds_blobs(&state->whole))
+        return *all;
+    if (!part->is_sample)
+        return vxp_region_grow(&part->core, state->halos.searched, all);
+    const vxp_int3 reach = vxp_sample_reach(&state->whole, NULL);
+    return vxp_region_grow(&part->core, (vxp_sides){{0, reach.z, reach.y, reach.x}}, all);
+}
+
 vxp_status vxp_part_filter(vxp_block_state *state, vxp_part *part)
 {
     /* Another scale may have had the part. */
@@ -93,10 +108,16 @@ vxp_status vxp_part_filter(vxp_block_state *state, vxp_part *part)
     vxp_plan plan;
     VXP_TRY(vxp_plan_part(state, part, &plan));
     /* With a filter, only one block is worked on at a time, so these need no lock. */
+    vxp_value_range of_sample = VXP_NO_VALUES;
     if (state->image_ranges != NULL)
-        plan.image_ranges = state->image_ranges + part->core.first[0];
+        plan.image_ranges =
+            part->is_sample ? &of_sample : state->image_ranges + part->core.first[0];
+    plan.responding = responding_region(state, part, &plan);
     VXP_TRY(vxp_run_steps(&plan, VXP_STAGE_IMAGE, VXP_STAGE_IMAGE));
-    part->arrays = plan.arrays;
+    const vxp_array response = plan.arrays.of[VXP_INPUT_RESPONSE];
+    plan.arrays.of[VXP_INPUT_RESPONSE] = (vxp_array){0};
+    part->arrays = vxp_crop_arrays(&plan.arrays, &plan.responding);
+    part->arrays.of[VXP_INPUT_RESPONSE] = response;
     return VXP_OK;
 }
 

@@ -9,6 +9,7 @@ typedef struct vxp_part {
     vxp_context *context; /* that works on it: the state's, or a helper of that */
     vxp_arrays arrays;    /* with a halo; after vxp_part_filter(), the response too */
     vxp_region core;
+    bool is_sample; /* only for its tiles' statistics, and a block will have its voxels again */
     vxp_noise_tiles tiles; /* from its statistics, which may serve its map too */
 } vxp_part;
 
@@ -18,8 +19,8 @@ vxp_status vxp_part_count(vxp_block_state *state, const vxp_part *part);
 /* Adds the core's evidence of padding, if that is looked for. */
 vxp_status vxp_part_survey(vxp_block_state *state, const vxp_part *part);
 
-/* Comes before all that follows. The response is wrong in its halo, and lasts until the next
- * part's. */
+/* Comes before all that follows. The response lasts until the next part's. It is wrong in the
+ * filter's own halo, which the arrays may lose. */
 vxp_status vxp_part_filter(vxp_block_state *state, vxp_part *part);
 
 /* Takes the core's extremes and its share of the samples, as the thresholds need them. */

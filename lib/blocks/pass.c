@@ -5,6 +5,7 @@
 #include "os/cancel.h"
 #include "os/float_mode.h"
 #include "os/threads.h"
+#include "runtime/helpers.h"
 
 /* What helpers share, under the state's lock. */
 typedef struct shared_pass {
@@ -32,10 +33,11 @@ vxp_status vxp_report_progress(vxp_passes *run)
 /* The first block from `number` on that a pass visits, or -1. */
 static int64_t next_block(const vxp_passes *run, const vxp_pass *pass, int64_t number)
 {
-    const int64_t count = vxp_cut_count(&run->schedule.cut);
+    const int64_t count =
+        pass->cores != NULL ? pass->core_count : vxp_cut_count(&run->schedule.cut);
     while (pass->only_withheld && number < count && run->withheld[number] == 0)
         number++;
-    return number < count ? number : -1;
+    return number < count && !run->gave_up ? number : -1;
 }
 
 static vxp_loader open_loader(const vxp_passes *run, const vxp_pass *pass, vxp_context *context)
@@ -70,7 +72,7 @@ static vxp_status run_reading_ahead(vxp_passes *run, const vxp_pass *pass)
         VXP_TRY(vxp_loader_wait(&loader, held >= 0 ? visit_block(run, pass, part, held) : VXP_OK));
         VXP_TRY(vxp_report_progress(run));
     }
-    return visit_block(run, pass, loader.part, held);
+    return run->gave_up ? VXP_OK : visit_block(run, pass, loader.part, held);
 }
 
 /* Notes how a helper's last block went, and gives it the next, or -1. A failure's message is in the
@@ -93,7 +95,9 @@ static int64_t take_block(shared_pass *all, const vxp_context *helper, vxp_statu
 static vxp_status do_block(const shared_pass *all, vxp_context *helper, int64_t number)
 {
     vxp_loader loader = open_loader(all->run, all->pass, helper);
-    const vxp_region core = vxp_cut_piece(&all->run->schedule.cut, number);
+    const vxp_region core = all->pass->cores != NULL
+                                ? all->pass->cores[number]
+                                : vxp_cut_piece(&all->run->schedule.cut, number);
     VXP_TRY(vxp_loader_start(&loader, &core, all->pass->halo));
     VXP_TRY(vxp_loader_wait(&loader, VXP_OK));
     return visit_block(all->run, all->pass, loader.part, number);
@@ -101,10 +105,7 @@ static vxp_status do_block(const shared_pass *all, vxp_context *helper, int64_t 
 
 static void help(shared_pass *all, int thread)
 {
-    vxp_context *helper = all->run->state.context->helper;
-    for (int i = 0; i < thread; i++)
-        helper = helper->helper;
-    helper->error.text[0] = '\0';
+    vxp_context *helper = vxp_helper_of(all->run->state.context, thread);
     const vxp_float_mode callers = vxp_float_mode_enter();
     vxp_status status = VXP_OK;
     for (int64_t number = 0; (number = take_block(all, helper, status)) >= 0;) {
@@ -119,9 +120,7 @@ static void help(shared_pass *all, int thread)
 static vxp_status run_with_helpers(vxp_passes *run, const vxp_pass *pass)
 {
     vxp_context *context = run->state.context;
-    vxp_context *last = context;
-    for (int i = 0; i < run->schedule.helpers; i++, last = last->helper)
-        VXP_TRY(vxp_open_helper(last, &context->error));
+    VXP_TRY(vxp_open_helpers(context, run->schedule.helpers));
     run->state.threads = run->schedule.helpers;
     shared_pass all = {.run = run, .pass = pass};
 #pragma omp parallel num_threads(run->schedule.helpers)

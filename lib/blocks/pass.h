@@ -12,6 +12,7 @@ typedef struct vxp_passes {
     double work, done; /* in voxels, over all passes */
     /* For each block of an item, the key that it left out as the weakest so far, or 0. */
     uint64_t *withheld;
+    bool gave_up; /* which ends all passes */
 } vxp_passes;
 
 /* With helpers, several threads call it at once. It is called with each scale's state in turn, for
@@ -24,6 +25,8 @@ typedef struct vxp_pass {
     vxp_sides halo;
     unsigned skips; /* a set of inputs that it does not read */
     bool only_withheld;
+    const vxp_region *cores; /* in place of the schedule's cut, for helpers; or NULL */
+    int64_t core_count;
 } vxp_pass;
 
 /* Reads and visits each block of the schedule's cut. */

@@ -22,7 +22,6 @@
 
 #define FEWEST_HALOS 2 /* along a block that follows a grain, so that it holds a face */
 
-#define BOUNDLESS (INT64_C(1) << 56)
 #define GOOD_WORK                                                                                  \
     1.4 /* times that with no limit; smaller blocks lose a little more than their halos */
 
@@ -62,27 +61,13 @@ static vxp_sides grain_of(const vxp_block_state *state, const vxp_reader *reader
     return grain;
 }
 
-static bool is_on_host(const vxp_array *array)
-{
-    return array == NULL || array->memory != VXP_MEMORY_DEVICE;
-}
-
-static bool are_on_host(const vxp_arrays *arrays)
-{
-    for (int input = 0; input < VXP_GIVEN_INPUTS; input++)
-        if (!is_on_host(&arrays->of[input]))
-            return false;
-    return true;
-}
-
 /* A filter or a GPU hides the reading, and an item that is sampled whole is read only once. */
 static bool suits_helpers(const vxp_block_state *state, const vxp_worker *worker,
                           const vxp_reader *reader)
 {
     const vxp_find_options *options = &state->whole.options;
     return reader->parallel != 0 && reader->read != NULL && worker == state->context->cpu &&
-           options->filter == VXP_FILTER_NONE && are_on_host(&state->whole.arrays) &&
-           is_on_host(options->footprint) &&
+           options->filter == VXP_FILTER_NONE && vxp_is_all_on_host(&state->whole) &&
            !(vxp_has_snr(&state->whole) && wants_whole_items(state, worker));
 }
 
@@ -251,10 +236,10 @@ static int64_t good_limit(const vxp_block_state *state, const vxp_worker *worker
                              .volume = state->volume,
                              .needs = state->needs,
                              .halos = state->halos,
-                             .limit = BOUNDLESS};
+                             .limit = VXP_BOUNDLESS};
     const double most_work = GOOD_WORK * work_of(&trial, worker, reader);
     trial.limit = state->limit;
-    while (trial.limit < BOUNDLESS && work_of(&trial, worker, reader) > most_work)
+    while (trial.limit < VXP_BOUNDLESS && work_of(&trial, worker, reader) > most_work)
         trial.limit += trial.limit / 16 + 1;
     return trial.limit;
 }

@@ -62,6 +62,8 @@ typedef struct vxp_block_state {
     for (vxp_block_state *state = (first); (state) != NULL; (state) = (state)->larger)
 /* NOLINTEND(bugprone-macro-parentheses) */
 
+#define VXP_BOUNDLESS (INT64_C(1) << 56) /* as a limit on memory */
+
 /* Of the memory limit. Labels take it from the blocks' share. */
 #define VXP_LABEL_EIGHTHS 1
 

@@ -11,6 +11,7 @@
 #include "runtime/move.h"
 #include "runtime/sized_struct.h"
 #include "runtime/view.h"
+#include "shared/filter_tiles.h"
 
 /* The first release's struct ended with this field. */
 static const vxp_sized_struct filter_options = {"options", "VXP_FILTER_OPTIONS_INIT",
@@ -73,8 +74,7 @@ static bool is_wide(const vxp_checked_filter *filter, vxp_int3 whole)
 typedef struct placed_filter {
     const vxp_checked_filter *filter;
     bool batch;
-    vxp_int3 origin, whole;
-    vxp_segments *segments;
+    vxp_filter_part part;
 } placed_filter;
 
 /* An item's axes as z, y, x, with those of length 1 moved to the front, where they cost nothing.
@@ -88,9 +88,12 @@ typedef struct item_axes {
 static item_axes axes_of(const vxp_array *array, const placed_filter *placed)
 {
     const vxp_double3 sigma = placed->filter->sigma;
-    const vxp_filter_axis from_last[] = {{sigma.x, placed->origin.x, placed->whole.x},
-                                         {sigma.y, placed->origin.y, placed->whole.y},
-                                         {sigma.z, placed->origin.z, placed->whole.z}};
+    const vxp_filter_part *part = &placed->part;
+    const vxp_int3 before = part->skipped_before, after = part->skipped_after;
+    const vxp_filter_axis from_last[] = {
+        {sigma.x, part->origin.x, part->whole.x, before.x, after.x},
+        {sigma.y, part->origin.y, part->whole.y, before.y, after.y},
+        {sigma.z, part->origin.z, part->whole.z, before.z, after.z}};
     item_axes axes = {.length = {1, 1, 1}, .stride = {0, 0, (int64_t)vxp_type_size(array->type)}};
     int place = 2;
     for (int back = 0; back < 3 && back < array->axes - placed->batch; back++) {
@@ -105,20 +108,28 @@ static item_axes axes_of(const vxp_array *array, const placed_filter *placed)
 }
 
 /* It needs the mode of os/float_mode.h. */
-static vxp_status run_filter(vxp_context *context, vxp_worker *worker, vxp_filter filter,
-                             const vxp_filter_axis axes[3], vxp_filtering *job, float *response)
+static vxp_status run_filter(vxp_context *context, vxp_worker *worker, const placed_filter *placed,
+                             const vxp_filter_axis axes[3], vxp_filtering *job, float *response,
+                             bool *gave_up)
 {
+    const vxp_filter filter = placed->filter->filter;
+    const vxp_wide_job wide = {filter, axes, job, placed->part.is_scale, response};
     for (int axis = 0; axis < 3; axis++)
         if (vxp_is_wide(axes[axis].sigma, axes[axis].whole))
-            return vxp_filter_wide(context, worker, filter, axes, job, response);
+            return vxp_filter_wide(context, worker, &wide, gave_up);
     const double sigma[] = {axes[0].sigma, axes[1].sigma, axes[2].sigma};
     VXP_TRY(vxp_set_taps(context->cpu, filter, sigma, job));
+    job->skipped_before =
+        vxp_int3_of(axes[0].skipped_before, axes[1].skipped_before, axes[2].skipped_before);
+    job->skipped_after =
+        vxp_int3_of(axes[0].skipped_after, axes[1].skipped_after, axes[2].skipped_after);
     return worker->engine->backend->filter(worker->engine, job, response);
 }
 
-/* `response` is packed and aligned, in the worker's memory, and apart from the input. */
+/* `response` is packed and aligned, in the worker's memory, and apart from the input. A wide filter
+ * leaves the skipped voxels out of it, and may give up as vxp_filter_wide() does. */
 static vxp_status respond(vxp_context *context, vxp_worker *worker, const placed_filter *placed,
-                          vxp_array input, vxp_value_range *ranges, float *response)
+                          vxp_array input, float *response, bool *gave_up)
 {
     if (vxp_view_count(&input) == 0)
         return VXP_OK;
@@ -133,32 +144,84 @@ static vxp_status respond(vxp_context *context, vxp_worker *worker, const placed
         .items = batch ? input.shape[0] : 1,
         .shape = vxp_int3_of(axes.length[0], axes.length[1], axes.length[2]),
         .host_scratch = context->memory_limit / 8 * VXP_FILTER_EIGHTHS,
-        .segments = placed->segments};
+        .segments = placed->part.segments};
     const vxp_float_mode callers = vxp_float_mode_enter();
-    vxp_status status = vxp_watch_precision(worker, &job, (vxp_rows){0}, ranges);
+    vxp_status status = placed->part.follows_scale
+                            ? VXP_OK
+                            : vxp_watch_precision(worker, &job, (vxp_rows){0}, placed->part.ranges);
     if (status == VXP_OK)
-        status = run_filter(context, worker, placed->filter->filter, axes.filter, &job, response);
+        status = run_filter(context, worker, placed, axes.filter, &job, response, gave_up);
     vxp_float_mode_leave(&callers);
     return status;
 }
 
 static vxp_status respond_in_scratch(vxp_context *context, vxp_worker *worker,
-                                     const placed_filter *placed, vxp_scratch slot,
-                                     vxp_value_range *ranges, vxp_array *array)
+                                     const placed_filter *placed, vxp_array *array)
 {
     const vxp_array input = *array;
     const vxp_array like = vxp_array_nd(NULL, VXP_F32, input.axes, input.shape);
-    VXP_TRY(vxp_scratch_array(worker, slot, &like, array));
-    return respond(context, worker, placed, input, ranges, array->data);
+    VXP_TRY(vxp_scratch_array(worker, placed->part.slot, &like, array));
+    return respond(context, worker, placed, input, array->data, NULL);
+}
+
+static vxp_array without_ends(vxp_array array, vxp_int3 before, vxp_int3 after)
+{
+    array.data = (char *)array.data + before.z * array.strides[1] + before.y * array.strides[2] +
+                 before.x * array.strides[3];
+    array.shape[1] -= before.z + after.z;
+    array.shape[2] -= before.y + after.y;
+    array.shape[3] -= before.x + after.x;
+    return array;
+}
+
+/* Lowers each of `skipped` to `reach`, and returns by how much. */
+static vxp_int3 keep_within(vxp_int3 reach, vxp_int3 *skipped)
+{
+    const vxp_int3 was = *skipped;
+    *skipped =
+        vxp_int3_of(vxp_min(was.z, reach.z), vxp_min(was.y, reach.y), vxp_min(was.x, reach.x));
+    return vxp_int3_of(was.z - skipped->z, was.y - skipped->y, was.x - skipped->x);
+}
+
+/* In the hope that there are no holes, which need twice the halo. */
+static vxp_status try_wide_part(vxp_context *context, vxp_worker *worker, placed_filter placed,
+                                vxp_array input, vxp_array *response, bool *gave_up)
+{
+    vxp_filter_part *part = &placed.part;
+    const vxp_array wanted = without_ends(input, part->skipped_before, part->skipped_after);
+    const vxp_array like = vxp_array_nd(NULL, VXP_F32, wanted.axes, wanted.shape);
+    VXP_TRY(vxp_scratch_array(worker, part->slot, &like, response));
+    const vxp_int3 reach = vxp_filter_reach(placed.filter, part->whole);
+    const vxp_int3 before = keep_within(reach, &part->skipped_before);
+    input = without_ends(input, before, keep_within(reach, &part->skipped_after));
+    part->origin = vxp_int3_of(part->origin.z + before.z, part->origin.y + before.y,
+                               part->origin.x + before.x);
+    return respond(context, worker, &placed, input, response->data, gave_up);
 }
 
 vxp_status vxp_filter_to_scratch(vxp_context *context, vxp_worker *worker,
-                                 const vxp_checked_filter *filter, vxp_int3 origin, vxp_int3 whole,
-                                 vxp_scratch slot, vxp_value_range *ranges, vxp_segments *segments,
+                                 const vxp_checked_filter *filter, const vxp_filter_part *part,
                                  vxp_array *array)
 {
-    const placed_filter placed = {filter, true, origin, whole, segments};
-    return respond_in_scratch(context, worker, &placed, slot, ranges, array);
+    const vxp_int3 none = vxp_int3_all(0);
+    placed_filter placed = {filter, true, *part};
+    if (!part->follows_scale)
+        worker->decimation = (vxp_decimation){0};
+    if (vxp_is_same_voxel(part->skipped_before, none) &&
+        vxp_is_same_voxel(part->skipped_after, none))
+        return respond_in_scratch(context, worker, &placed, array);
+    if (is_wide(filter, part->whole)) {
+        const vxp_array input = *array;
+        bool gave_up = false;
+        VXP_TRY(try_wide_part(context, worker, placed, input, array, &gave_up));
+        if (!gave_up)
+            return VXP_OK;
+        *array = input;
+        placed.part.skipped_before = placed.part.skipped_after = none;
+    }
+    VXP_TRY(respond_in_scratch(context, worker, &placed, array));
+    *array = without_ends(*array, part->skipped_before, part->skipped_after);
+    return VXP_OK;
 }
 
 /* The first pass leaves a little over half as many samples as voxels. */
@@ -182,6 +245,28 @@ static filtered_axis filtered_axis_of(vxp_filter filter, double sigma, int64_t s
         return (filtered_axis){1, (double)side, vxp_direct_curves(filter, sigma).second.reach};
     const vxp_coarse_axis axis = vxp_coarse_axis_of(filter, sigma, side);
     return (filtered_axis){axis.step, (double)side / axis.step, axis.rest.second.reach};
+}
+
+double vxp_filter_part_bytes(const vxp_checked_filter *filter, vxp_int3 whole, double all,
+                             double wanted)
+{
+    if (!is_wide(filter, whole))
+        return sizeof(float) * all;
+    /* The first pass writes to the response's memory if that has room. The last reads a field that
+     * is as coarse. */
+    const double across = fmax(filtered_axis_of(filter->filter, filter->sigma.z, whole.z).step,
+                               filtered_axis_of(filter->filter, filter->sigma.y, whole.y).step);
+    const double step =
+        across > 1 ? across : filtered_axis_of(filter->filter, filter->sigma.x, whole.x).step;
+    const double first = 1.1 * all / step;
+    return sizeof(float) *
+           (wanted + fmax(1.2 * wanted / step, first / 2) + (first > wanted ? first : 0));
+}
+
+/* A wide filter's way up and the search see only what is wanted. */
+double vxp_filter_halo_share(const vxp_checked_filter *filter, vxp_int3 whole)
+{
+    return is_wide(filter, whole) ? 1.0 / 3 : 0.5;
 }
 
 /* For each voxel. */
@@ -210,14 +295,14 @@ vxp_task vxp_filter_task(const vxp_array *input, vxp_int3 shape, const vxp_check
                       .taps = taps_of(filter, shape)};
 }
 
-/* Its narrowest tile is a block and a cache line wide and eight reaches high, and it keeps as many
- * planes of each field as the taps span. */
 double vxp_filter_thread_bytes(const vxp_checked_filter *filter, vxp_int3 shape)
 {
     const filtered_axis z = filtered_axis_of(filter->filter, filter->sigma.z, shape.z);
     const filtered_axis y = filtered_axis_of(filter->filter, filter->sigma.y, shape.y);
-    return fmin(tap_sets[filter->filter], 2) * fmin(2 * z.reach + 1, z.length) *
-           fmin(8 * y.reach + 1, y.length) * (VXP_FILTER_BLOCK * sizeof(float) + VXP_CACHE_LINE);
+    return (double)(vxp_fields_of((vxp_recipe)filter->filter) *
+                    vxp_plane_slots((int64_t)z.reach, (int64_t)z.length) *
+                    vxp_least_tile_side((int64_t)y.reach, (int64_t)y.length) *
+                    vxp_tile_pitch(VXP_FILTER_BLOCK) * (int64_t)sizeof(float));
 }
 
 static void consider_gpu(vxp_context *context, const vxp_checked_filter *filter, bool batch,
@@ -240,11 +325,13 @@ static vxp_status filter_into(vxp_context *context, const vxp_checked_filter *fi
     consider_gpu(context, filter, batch, &array, output);
     vxp_worker *worker = NULL;
     VXP_TRY(vxp_choose_worker(context, array.memory, array.device, &worker));
-    const placed_filter placed = {filter, batch, vxp_int3_all(0),
-                                  vxp_last_sides(&array, array.axes - batch), NULL};
+    const placed_filter placed = {
+        filter,
+        batch,
+        {.whole = vxp_last_sides(&array, array.axes - batch), .slot = VXP_SCRATCH_OUTPUT}};
     if (vxp_worker_holds_packed(worker, output) && !vxp_views_overlap(&array, output))
-        return respond(context, worker, &placed, array, NULL, output->data);
-    VXP_TRY(respond_in_scratch(context, worker, &placed, VXP_SCRATCH_OUTPUT, NULL, &array));
+        return respond(context, worker, &placed, array, output->data, NULL);
+    VXP_TRY(respond_in_scratch(context, worker, &placed, &array));
     return vxp_move(context, &array, output);
 }
 

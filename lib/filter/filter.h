@@ -25,14 +25,32 @@ vxp_status vxp_check_filter(vxp_context *context, vxp_filter filter, vxp_double3
  * Holes double that. */
 vxp_int3 vxp_filter_reach(const vxp_checked_filter *filter, vxp_int3 whole);
 
-/* Makes `array` a view of its packed float32 response in the worker's scratch memory. It is a
- * checked input in any memory, with an axis of items, and starts at `origin` in items of the shape
- * `whole`. The filter is not VXP_FILTER_NONE. `slot` is not VXP_SCRATCH_INPUT, which this may use
- * and then needs no longer. `ranges` is as for vxp_watch_precision(). `segments` may be NULL. */
+/* Where an array lies in its whole, and what becomes of its response. */
+typedef struct vxp_filter_part {
+    vxp_int3 origin, whole; /* the latter is the shape of an item */
+    /* So many voxels at the ends of each axis are only halo, and get no response. */
+    vxp_int3 skipped_before, skipped_after;
+    /* Not VXP_SCRATCH_INPUT, which a filter may use and then needs no longer. */
+    vxp_scratch slot;
+    vxp_value_range *ranges; /* as for vxp_watch_precision() */
+    vxp_segments *segments;  /* or NULL */
+    /* One of several scales of the array, which share work; and whether another came just before.
+     */
+    bool is_scale, follows_scale;
+} vxp_filter_part;
+
+/* Makes `array` a view of its float32 response in the worker's scratch memory, which is packed if
+ * nothing is skipped. It is a checked input in any memory, with the axes item, z, y and x. The
+ * filter is not VXP_FILTER_NONE. */
 vxp_status vxp_filter_to_scratch(vxp_context *context, vxp_worker *worker,
-                                 const vxp_checked_filter *filter, vxp_int3 origin, vxp_int3 whole,
-                                 vxp_scratch slot, vxp_value_range *ranges, vxp_segments *segments,
+                                 const vxp_checked_filter *filter, const vxp_filter_part *part,
                                  vxp_array *array);
+
+/* About the scratch that this takes on the CPU, for `all` voxels with no holes of which `wanted`
+ * are not skipped; and the share of its time that is spent on all of them. */
+double vxp_filter_part_bytes(const vxp_checked_filter *filter, vxp_int3 whole, double all,
+                             double wanted);
+double vxp_filter_halo_share(const vxp_checked_filter *filter, vxp_int3 whole);
 
 /* The most scratch for each voxel that the CPU needs beside the response and its threads' own. */
 int64_t vxp_filter_voxel_bytes(const vxp_checked_filter *filter, vxp_int3 whole, bool has_holes);

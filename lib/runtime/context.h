@@ -24,6 +24,7 @@ typedef enum vxp_scratch {
     VXP_SCRATCH_LAST_SEGMENTS = VXP_SCRATCH_SEGMENTS + 2,
     VXP_SCRATCH_COARSE, /* two fields between its passes */
     VXP_SCRATCH_LAST_COARSE,
+    VXP_SCRATCH_DECIMATED, /* one that the scales of a search share */
     VXP_SCRATCH_FILLED,    /* its input, with values for the holes */
     VXP_SCRATCH_FOOTPRINT, /* packed, on the host */
     VXP_SCRATCH_OFFSETS,   /* its members */
@@ -55,13 +56,20 @@ typedef enum vxp_scratch {
     VXP_SCRATCH_COUNT
 } vxp_scratch;
 
+/* The passes along z, y and x that made a wide filter's coarse grid. Zeroed, there is none. */
+typedef struct vxp_decimation {
+    double steps[3], sigmas[3];
+    int64_t samples[3];
+} vxp_decimation;
+
 /* The CPU or one GPU, as one context uses it. */
 typedef struct vxp_worker {
     vxp_engine *engine;
     char name[16]; /* "cpu" or "cuda:N" */
     bool busy;     /* used since the last vxp_finish() */
     vxp_buffer scratch[VXP_SCRATCH_COUNT];
-    vxp_buffer pinned; /* what a GPU's uploads pass through */
+    vxp_decimation decimation; /* of VXP_SCRATCH_DECIMATED, within one search */
+    vxp_buffer pinned;         /* what a GPU's uploads pass through */
     vxp_list candidates;
     vxp_list spare;  /* where a step writes the next candidates */
     vxp_table table; /* a tile's peaks, or a result on its way to the host */

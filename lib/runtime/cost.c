@@ -5,6 +5,7 @@
 
 #include "os/threads.h"
 #include "runtime/pinned_copy.h"
+#include "shared/filter_tiles.h"
 
 #define NS 1e-9
 

@@ -19,6 +19,7 @@ void vxp_plan_open(vxp_context *context, vxp_worker *worker, const vxp_request *
                        .request = request,
                        .arrays = *arrays,
                        .core = arrays->region,
+                       .responding = arrays->region,
                        .slots = VXP_SCRATCH_INPUT,
                        .limit.most = INT64_MAX};
     vxp_inputs *inputs = &plan->inputs;
@@ -51,16 +52,28 @@ vxp_status vxp_plan_window(vxp_plan *plan)
                            &plan->window);
 }
 
-vxp_status vxp_filter_for_plan(vxp_plan *plan, const vxp_checked_filter *filter, int number,
+vxp_status vxp_filter_for_plan(vxp_plan *plan, const vxp_checked_filter *filter, int scale,
                                vxp_array *array)
 {
+    const int number = scale % VXP_RESPONSES;
     vxp_segments *segments = &plan->segments[number];
     *segments = (vxp_segments){.extremes = &plan->worker->scratch[VXP_SCRATCH_SEGMENTS + number],
                                .minima = plan->request->options.minima};
-    return vxp_filter_to_scratch(plan->context, plan->worker, filter,
-                                 vxp_region_box(&plan->arrays.region).first, plan->request->shape,
-                                 (vxp_scratch)(VXP_SCRATCH_RESPONSE + number), plan->image_ranges,
-                                 plan->is_whole ? segments : NULL, array);
+    const vxp_box all = vxp_region_box(&plan->arrays.region);
+    const vxp_box wanted = vxp_region_box(&plan->responding);
+    const vxp_filter_part part = {
+        .origin = all.first,
+        .whole = plan->request->shape,
+        .skipped_before = {wanted.first.z - all.first.z, wanted.first.y - all.first.y,
+                           wanted.first.x - all.first.x},
+        .skipped_after = {all.last.z - wanted.last.z, all.last.y - wanted.last.y,
+                          all.last.x - wanted.last.x},
+        .slot = (vxp_scratch)(VXP_SCRATCH_RESPONSE + number),
+        .ranges = plan->image_ranges,
+        .segments = plan->is_whole ? segments : NULL,
+        .is_scale = plan->request->scales.count > 1,
+        .follows_scale = scale > 0};
+    return vxp_filter_to_scratch(plan->context, plan->worker, filter, &part, array);
 }
 
 /* The strides within an item, squeezed. */

@@ -25,9 +25,10 @@ typedef struct vxp_plan {
     vxp_worker *worker;
     const vxp_request *request; /* of the whole */
     vxp_arrays arrays;
-    vxp_region core;   /* all of their region, unless the driver takes a halo off */
-    vxp_scratch slots; /* the first of those for inputs that have to be copied */
-    unsigned staged;   /* the inputs that are in `inputs` */
+    vxp_region core;       /* all of their region, unless the driver takes a halo off */
+    vxp_region responding; /* likewise, what a filter gives a response for */
+    vxp_scratch slots;     /* the first of those for inputs that have to be copied */
+    unsigned staged;       /* the inputs that are in `inputs` */
     vxp_inputs inputs;
 
     /* The driver sets these, for the steps that need them. */
@@ -73,8 +74,9 @@ void vxp_plan_open_within(const vxp_plan *outer, const vxp_region *part, vxp_pla
 
 vxp_status vxp_plan_window(vxp_plan *plan);
 
-/* Makes `array` its response, in the scratch memory of one of the VXP_RESPONSES. */
-vxp_status vxp_filter_for_plan(vxp_plan *plan, const vxp_checked_filter *filter, int number,
+/* Makes `array` its response, in the scratch memory of one of the VXP_RESPONSES. Scales come in
+ * their order, from 0. */
+vxp_status vxp_filter_for_plan(vxp_plan *plan, const vxp_checked_filter *filter, int scale,
                                vxp_array *array);
 
 /* Brings a set of inputs to the worker, as far as the plan has them. */

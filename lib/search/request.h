@@ -62,6 +62,15 @@ static inline bool vxp_is_masked(const vxp_request *request)
     return vxp_has_input(&request->arrays, VXP_INPUT_MASK);
 }
 
+static inline bool vxp_is_all_on_host(const vxp_request *request)
+{
+    for (int input = 0; input < VXP_GIVEN_INPUTS; input++)
+        if (request->arrays.of[input].memory == VXP_MEMORY_DEVICE)
+            return false;
+    return request->options.footprint == NULL ||
+           request->options.footprint->memory != VXP_MEMORY_DEVICE;
+}
+
 /* The array in the options for an input that is a map, or NULL. */
 const vxp_array *vxp_given_map(const vxp_request *request, int input);
 

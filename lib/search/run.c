@@ -165,7 +165,7 @@ vxp_halos vxp_halos_of(const vxp_request *request, const vxp_neighbours *window)
 {
     const vxp_region *whole = &request->arrays.region;
     const vxp_sides none = {{0}};
-    vxp_halos halos = {none, none, none, none};
+    vxp_halos halos = {none, none, none, none, none};
     VXP_EACH_STEP (step, request) {
         const vxp_int3 reach = step->reach != NULL ? step->reach(request, window) : vxp_int3_all(0);
         const vxp_sides inner = (step->reads & VXP_READS(RESPONSE)) != 0 ? halos.response : none;
@@ -175,6 +175,8 @@ vxp_halos vxp_halos_of(const vxp_request *request, const vxp_neighbours *window)
             widen(&halos.statistics, inner, reach, whole);
         if (step->stage >= VXP_STAGE_WINDOW)
             widen(&halos.peaks, none, reach, whole);
+        if (step->stage >= VXP_STAGE_ITEM)
+            widen(&halos.searched, none, reach, whole);
         widen(&halos.all, inner, reach, whole);
     }
     return halos;

@@ -37,6 +37,7 @@ typedef struct vxp_halos {
     vxp_sides response;   /* for the response to be right in it */
     vxp_sides statistics; /* for its statistics to be */
     vxp_sides peaks;      /* of all inputs, for its peaks to be, once its maps are made */
+    vxp_sides searched;   /* of all inputs, for its statistics, maps and peaks to be */
     vxp_sides all;        /* of the given inputs, for all of that */
 } vxp_halos;
 

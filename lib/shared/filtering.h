@@ -15,7 +15,6 @@
 #include "shared/search.h"
 
 #define VXP_DOG_RATIO 1.6
-#define VXP_FILTER_BLOCK 64 /* on the CPU, rows are summed in whole blocks of this many voxels */
 
 /* Two fields, a and b, go from pass to pass. Every pass makes a <- first(a). */
 typedef enum vxp_recipe {
@@ -49,6 +48,8 @@ typedef struct vxp_filtering {
     vxp_int3 shape;
     vxp_recipe recipe;
     vxp_axis_taps z, y, x;
+    /* At the ends of each axis, so many voxels' response may be left unwritten. */
+    vxp_int3 skipped_before, skipped_after;
     int64_t host_scratch;   /* the bytes that all threads may take, if one can do with them */
     vxp_segments *segments; /* of the response, or NULL */
 } vxp_filtering;

@@ -128,3 +128,45 @@ vxp_status vxp_table_gather(vxp_engine *cpu, const vxp_table *from, const uint64
     to->list.count = count;
     return VXP_OK;
 }
+
+static void append_bytes(const vxp_buffer *from, int64_t count, size_t size, const vxp_buffer *to,
+                         int64_t first)
+{
+    memcpy((char *)to->data + (size_t)first * size, from->data, (size_t)count * size);
+}
+
+/* Each request has its own kinds for the columns of the maps, so they go by name. */
+static const vxp_buffer *column_like(const vxp_table *table, const vxp_column_kind *kind)
+{
+    for (int column = 0; column < table->column_count; column++)
+        if (strcmp(table->kinds[column]->names[0], kind->names[0]) == 0)
+            return &table->columns[column];
+    return NULL;
+}
+
+static void place_at_voxels(vxp_int3 shape, vxp_list_view peaks, vxp_double3 *positions)
+{
+    for (int64_t at = 0; at < peaks.count; at++) {
+        const vxp_int3 voxel = vxp_voxel_of(shape, peaks.indices[at] % vxp_voxel_count(shape));
+        positions[at] = vxp_double3_of((double)voxel.z, (double)voxel.y, (double)voxel.x);
+    }
+}
+
+void vxp_table_extend(vxp_int3 shape, const vxp_table *from, vxp_table *to)
+{
+    const int64_t first = to->list.count, count = from->list.count;
+    if (count == 0)
+        return;
+    append_bytes(&from->list.indices, count, sizeof(int64_t), &to->list.indices, first);
+    append_bytes(&from->list.values, count, sizeof(uint64_t), &to->list.values, first);
+    for (int column = 0; column < to->column_count; column++) {
+        const vxp_buffer *own = column_like(from, to->kinds[column]);
+        if (own != NULL)
+            append_bytes(own, count, vxp_column_bytes(to->kinds[column]), &to->columns[column],
+                         first);
+        else
+            place_at_voxels(shape, vxp_list_view_of(&from->list),
+                            (vxp_double3 *)to->columns[column].data + first);
+    }
+    to->list.count += count;
+}

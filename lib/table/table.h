@@ -64,6 +64,10 @@ static inline void vxp_table_append(vxp_table *to, const vxp_table *from, int64_
     vxp_list_append(&to->list, list.indices[peak], list.values[peak]);
 }
 
+/* Appends all peaks of a table in items of this shape, to one that has room. That has the same
+ * columns by name, and may have positions too: the peaks then get those of their voxels. */
+void vxp_table_extend(vxp_int3 shape, const vxp_table *from, vxp_table *to);
+
 /* Makes `to` the peaks of another table at `count` places, with its internal columns or without. */
 vxp_status vxp_table_gather(vxp_engine *cpu, const vxp_table *from, const uint64_t *places,
                             int64_t count, bool with_internal, vxp_table *to);

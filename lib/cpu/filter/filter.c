@@ -19,7 +19,6 @@
 #define RING_BYTES (KNOB("RING", 3072) << 10) /* the rings of planes aim to stay in the cache */
 #define WIDE_ROW KNOB("ROW", 256)             /* long enough to stream, and short enough for L1 */
 #define LONG_SIDE 1024
-#define HALO_RATIO 8 /* halos cost little on a side of this many radii */
 #define TILES_PER_THREAD 4
 
 static vxp_filter_kernel *const kernels[VXP_ISA_COUNT] = {VXP_ISA_TABLE(vxp_filter_tile)};
@@ -37,14 +36,22 @@ static vxp_int3 reach_of(const vxp_filtering *job)
     return vxp_int3_of(job->z.second.radius, job->y.second.radius, job->x.second.radius);
 }
 
-static int fields_of(const vxp_filtering *job)
+static int64_t fields_of(const vxp_filtering *job)
 {
-    return job->recipe == VXP_RECIPE_GAUSSIAN ? 1 : 2;
+    return vxp_fields_of(job->recipe);
 }
 
 static int64_t plane_slots_of(const vxp_filtering *job)
 {
-    return vxp_min(2 * reach_of(job).z + VXP_FILTER_PLANES, job->shape.z);
+    return vxp_plane_slots(job->z.second.radius, job->shape.z);
+}
+
+/* Of the box that the tiles cover. */
+static vxp_int3 covered_of(const vxp_filtering *job)
+{
+    const vxp_int3 before = job->skipped_before, after = job->skipped_after;
+    return vxp_int3_of(job->shape.z - before.z - after.z, job->shape.y - before.y - after.y,
+                       job->shape.x - before.x - after.x);
 }
 
 /* The side of equal tiles, each at most `most`, that cover `length`. */
@@ -55,7 +62,7 @@ static int64_t even_side(int64_t length, int64_t most)
 
 static int64_t count_tiles(const vxp_filtering *job, vxp_int3 tile)
 {
-    return job->items * vxp_voxel_count(vxp_cell_grid_of(job->shape, tile).count);
+    return job->items * vxp_voxel_count(vxp_cell_grid_of(covered_of(job), tile).count);
 }
 
 /* Halves z or y, whichever adds less halo, until there are enough tiles or halos would take over.
@@ -78,10 +85,10 @@ static vxp_int3 share_out(const vxp_filtering *job, vxp_int3 tile, int64_t wante
 
 static vxp_int3 choose_tile(const vxp_filtering *job, int threads)
 {
-    const vxp_int3 shape = job->shape;
+    const vxp_int3 shape = covered_of(job);
     const vxp_int3 reach = reach_of(job);
-    const int64_t least_z = vxp_max(HALO_RATIO * reach.z, 1);
-    const int64_t least_y = vxp_min(vxp_max(HALO_RATIO * reach.y, 1), shape.y);
+    const int64_t least_z = vxp_least_tile_side(reach.z, shape.z);
+    const int64_t least_y = vxp_least_tile_side(reach.y, shape.y);
     /* Half is left for the ring of rows and the rest. */
     const int64_t ring = vxp_min(RING_BYTES, job->host_scratch / threads / 2);
     const int64_t area = ring / (int64_t)sizeof(float) / fields_of(job) / plane_slots_of(job);
@@ -112,8 +119,7 @@ static vxp_filter_space carve_space(const vxp_filtering *job, vxp_int3 tile, car
 {
     const vxp_int3 reach = reach_of(job);
     const int64_t line = vxp_round_up(tile.x + 2 * reach.x, VXP_FILTER_BLOCK);
-    /* With an odd number of cache lines in each, rows and planes fall in different sets. */
-    const int64_t pitch = tile.x + VXP_CACHE_LINE / (int64_t)sizeof(float);
+    const int64_t pitch = vxp_tile_pitch(tile.x);
     vxp_filter_space space = {.width = tile.x,
                               .pitch = pitch,
                               .row_slots = vxp_min(2 * reach.y + VXP_FILTER_BAND, job->shape.y),
@@ -146,7 +152,7 @@ static vxp_status plan_tiles(vxp_engine *engine, const vxp_filtering *job, tilin
     /* A voxel takes about as long as reading a few bytes, and one more for each tap. */
     const int64_t cost = (int64_t)sizeof(float) + vxp_min(reach.z + reach.y + reach.x, 64);
     plan->threads = vxp_threads_for(engine, voxels * cost);
-    plan->grid = vxp_cell_grid_of(job->shape, choose_tile(job, plan->threads));
+    plan->grid = vxp_cell_grid_of(covered_of(job), choose_tile(job, plan->threads));
     plan->tiles = count_tiles(job, plan->grid.cell);
     carver measure = {NULL, 0};
     (void)carve_space(job, plan->grid.cell, &measure);
@@ -160,10 +166,12 @@ static vxp_status plan_tiles(vxp_engine *engine, const vxp_filtering *job, tilin
 static void place_tile(const tiling *plan, int64_t number, vxp_filter_tile *tile)
 {
     const int64_t per_item = vxp_voxel_count(plan->grid.count);
-    const vxp_box box = vxp_cell_box(&plan->grid, tile->job->shape,
+    const vxp_box box = vxp_cell_box(&plan->grid, covered_of(tile->job),
                                      vxp_voxel_of(plan->grid.count, number % per_item));
     tile->item = number / per_item;
-    tile->first = box.first;
+    const vxp_int3 skipped = tile->job->skipped_before;
+    tile->first =
+        vxp_int3_of(skipped.z + box.first.z, skipped.y + box.first.y, skipped.x + box.first.x);
     tile->size = vxp_box_shape(box);
 }
 
@@ -203,8 +211,10 @@ vxp_status vxp_cpu_filter(vxp_engine *engine, const vxp_filtering *job, float *r
     VXP_TRY(sweep_tiles(engine, job, VXP_SWEEP_CLEAN, response, &finished));
     if (finished)
         return VXP_OK;
-    const vxp_filtering mean = vxp_hole_filtering(job);
+    vxp_filtering all = *job;
+    all.skipped_before = all.skipped_after = vxp_int3_all(0);
+    const vxp_filtering mean = vxp_hole_filtering(&all);
     VXP_TRY(sweep_tiles(engine, &mean, VXP_SWEEP_FILL, response, &finished));
-    VXP_TRY(sweep_tiles(engine, job, VXP_SWEEP_FILLED, response, &finished));
-    return sweep_tiles(engine, job, VXP_SWEEP_RESTORE, response, &finished);
+    VXP_TRY(sweep_tiles(engine, &all, VXP_SWEEP_FILLED, response, &finished));
+    return sweep_tiles(engine, &all, VXP_SWEEP_RESTORE, response, &finished);
 }

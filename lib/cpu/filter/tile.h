@@ -3,9 +3,7 @@
 #define VXP_CPU_FILTER_TILE_H
 
 #include "cpu/engine.h"
-
-#define VXP_FILTER_BAND 8    /* rows that are summed together, and share their loads */
-#define VXP_FILTER_PLANES 16 /* planes finished together, which share their reads of the fields */
+#include "shared/filter_tiles.h"
 
 /* The values of holes wait in the response, at the holes' own places, and so take no memory. */
 typedef enum vxp_filter_sweep {

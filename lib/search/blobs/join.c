@@ -5,50 +5,13 @@
 #include "search/stored.h"
 
 /* A scale has positions only if it needs them, so the others get those of their voxels. */
-static vxp_status add_positions(vxp_engine *cpu, vxp_int3 shape, vxp_table *table)
-{
-    if (vxp_table_find(table, &vxp_position_column) >= 0)
-        return VXP_OK;
-    VXP_TRY(vxp_table_add(cpu, table, &vxp_position_column));
-    const vxp_list_view peaks = vxp_list_view_of(&table->list);
-    vxp_double3 *positions = vxp_table_column(table, &vxp_position_column);
-    for (int64_t at = 0; at < peaks.count; at++) {
-        const vxp_int3 voxel = vxp_voxel_of(shape, peaks.indices[at] % vxp_voxel_count(shape));
-        positions[at] = vxp_double3_of((double)voxel.z, (double)voxel.y, (double)voxel.x);
-    }
-    return VXP_OK;
-}
-
-static void append_bytes(const vxp_buffer *from, int64_t count, size_t size, const vxp_buffer *to,
-                         int64_t first)
-{
-    if (count > 0)
-        memcpy((char *)to->data + (size_t)first * size, from->data, (size_t)count * size);
-}
-
-/* Each scale's request has its own kinds for the columns of the maps, so they go by name. */
-static const vxp_buffer *column_like(const vxp_table *table, const vxp_column_kind *kind)
-{
-    int column = 0;
-    while (strcmp(table->kinds[column]->names[0], kind->names[0]) != 0)
-        column++;
-    return &table->columns[column];
-}
-
 vxp_status vxp_append_scale(vxp_engine *cpu, const vxp_request *request, vxp_table *own,
                             vxp_table *all)
 {
-    const int64_t first = all->list.count, count = own->list.count;
-    VXP_TRY(add_positions(cpu, request->shape, own));
     VXP_TRY(vxp_table_add(cpu, all, &vxp_position_column));
     VXP_TRY(vxp_add_step_columns(cpu, request, all));
-    VXP_TRY(vxp_table_reserve(cpu, all, first + count));
-    append_bytes(&own->list.indices, count, sizeof(int64_t), &all->list.indices, first);
-    append_bytes(&own->list.values, count, sizeof(uint64_t), &all->list.values, first);
-    for (int column = 0; column < all->column_count; column++)
-        append_bytes(column_like(own, all->kinds[column]), count,
-                     vxp_column_bytes(all->kinds[column]), &all->columns[column], first);
-    all->list.count += count;
+    VXP_TRY(vxp_table_reserve(cpu, all, all->list.count + own->list.count));
+    vxp_table_extend(request->shape, own, all);
     return VXP_OK;
 }
 

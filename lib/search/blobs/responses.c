@@ -16,7 +16,7 @@ static vxp_status compute(vxp_plan *plan, int scale, vxp_array source)
 {
     vxp_checked_filter filter = plan->request->filter;
     filter.sigma = vxp_sigma_of_scale(&plan->request->scales, scale);
-    return vxp_filter_for_plan(plan, &filter, scale % VXP_RESPONSES, &source);
+    return vxp_filter_for_plan(plan, &filter, scale, &source);
 }
 
 /* Makes an input the response that a scale has left in its slot, if there is such a scale. */

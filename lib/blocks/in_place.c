@@ -1,0 +1,152 @@
+/* A stored response takes 4 bytes a voxel, and a wide filter's passes up to 2 more. Blocks take far
+ * less, but filter their halos again. They are made as small as is nearly free, and as large as the
+ * budget otherwise. Where even that would cost half as much time again, time comes first. */
+#include "blocks/in_place.h"
+
+#include "os/threads.h"
+#include "search/noise/blank.h"
+#include "search/noise/map.h"
+
+#define LEAST_BUDGET (INT64_C(128) << 20)
+#define BYTES_FOR_A_THREAD (INT64_C(8) << 20) /* so that its tiles of a block are not mostly halo  \
+                                               */
+
+/* As multiples of the time with a stored response. */
+#define GOOD_WORK 1.15
+#define MOST_WORK 1.5
+
+#define ROW_COST 32 /* of a further end of a row, in voxels */
+/* One thread stores and sorts the candidates, each in the time that it filters about this many. */
+#define VOXELS_A_CANDIDATE 256
+
+static int threads_of(const vxp_context *context)
+{
+    return vxp_most_threads(context->cpu->engine, INT64_MAX);
+}
+
+static int64_t least_budget(const vxp_context *context)
+{
+    return vxp_min(vxp_max(LEAST_BUDGET, threads_of(context) * BYTES_FOR_A_THREAD),
+                   context->memory_limit);
+}
+
+int64_t vxp_response_budget(const vxp_context *context, const vxp_request *request)
+{
+    const int64_t quarter =
+        vxp_view_count(&request->input) / 4 * (int64_t)vxp_type_size(request->input.type);
+    return vxp_max(vxp_min(quarter, context->memory_limit), least_budget(context));
+}
+
+/* Blocks write columns before the steps on the list have had their turn. */
+static bool would_fit_in_vain(const vxp_request *request)
+{
+    VXP_EACH_STEP (step, request)
+        if (step->stage == VXP_STAGE_LIST && step->drops)
+            return request->options.refine == VXP_REFINE_GAUSSIAN;
+    return false;
+}
+
+/* Statistics that blocks cannot foretell would have them filter everything twice. */
+static bool takes_one_pass(const vxp_request *request)
+{
+    const vxp_threshold_needs needs = vxp_threshold_needs_of(request);
+    return !needs.extremes && !needs.median_mad &&
+           !(needs.tiles && request->options.threshold_map != NULL);
+}
+
+bool vxp_may_gain_in_place(const vxp_context *context, const vxp_request *request)
+{
+    return request->options.filter != VXP_FILTER_NONE && request->items == 1 &&
+           vxp_voxel_count(request->shape) > least_budget(context) / (int64_t)sizeof(float) &&
+           !vxp_finds_blobs(request) && !vxp_has_stage(request, VXP_STAGE_WHOLE) &&
+           takes_one_pass(request) && !would_fit_in_vain(request);
+}
+
+static const vxp_halos *halos_of(const vxp_block_state *state)
+{
+    return vxp_state_halos(state, &state->whole.arrays.region);
+}
+
+static bool has_blanks(const vxp_block_state *state)
+{
+    return state->whole.options.blank == VXP_BLANK_VALUE || state->thresholds[0].is_padded;
+}
+
+/* The halo in which a filter works, if it meets no holes. */
+static vxp_sides filtered_halo(const vxp_block_state *state)
+{
+    vxp_sides halo = halos_of(state)->searched;
+    const vxp_int3 reach = vxp_filter_reach(&state->whole.filter, state->whole.shape);
+    halo.on[1] += reach.z;
+    halo.on[2] += reach.y;
+    halo.on[3] += reach.x;
+    return has_blanks(state) ? halos_of(state)->all : halo;
+}
+
+static double block_bytes(const vxp_block_state *state, const vxp_cut *cut)
+{
+    const vxp_request *whole = &state->whole;
+    const double all = (double)vxp_cut_voxels(cut, halos_of(state)->all, &cut->region);
+    const double searched = (double)vxp_cut_voxels(cut, halos_of(state)->searched, &cut->region);
+    if (has_blanks(state)) /* a mask, a copy with holes, and a response with all of its halo */
+        return all * (double)(1 + 2 * (int64_t)sizeof(float) +
+                              vxp_filter_voxel_bytes(&whole->filter, whole->shape, true));
+    return vxp_filter_part_bytes(&whole->filter, whole->shape, all, searched);
+}
+
+static double work_of(const vxp_block_state *state, const vxp_cut *cut)
+{
+    const vxp_request *whole = &state->whole;
+    const vxp_sides filtered = filtered_halo(state);
+    const double share =
+        has_blanks(state) ? 1 : vxp_filter_halo_share(&whole->filter, whole->shape);
+    double work = share * vxp_cut_overlap(cut, filtered) +
+                  (1 - share) * vxp_cut_overlap(cut, halos_of(state)->searched);
+    if (state->needs.tiles) {
+        const vxp_cut tile = {cut->region, {{1, 1, 1, 1}}, {{0}}};
+        const vxp_sides halo = halos_of(state)->statistics;
+        work += VXP_SAMPLED_TILES * (double)vxp_cut_voxels(&tile, halo, &cut->region) /
+                (double)vxp_region_count(&cut->region);
+    }
+    return work;
+}
+
+/* Cuts once more across the axis whose side is the most halos long. False if all are 1. */
+static bool cut_again(vxp_cut *cut, vxp_sides halo)
+{
+    int best = 0;
+    double most = 0;
+    for (int axis = 1; axis < VXP_REGION_AXES; axis++) {
+        const int64_t cost = 1 + halo.on[axis] + (axis == VXP_REGION_AXES - 1 ? ROW_COST : 0);
+        const double halos = (double)(cut->sides.on[axis] - 1) / (double)cost;
+        best = halos > most ? axis : best;
+        most = halos > most ? halos : most;
+    }
+    const int64_t length = cut->region.end[best], side = cut->sides.on[best];
+    if (best != 0)
+        cut->sides.on[best] = vxp_divide_up(length, vxp_divide_up(length, side - 1));
+    return best != 0;
+}
+
+bool vxp_schedule_in_place(const vxp_block_state *state, vxp_schedule *schedule)
+{
+    /* The rest is for the threads' own memory, the noise map and the lists. */
+    const double budget = 0.85 * (double)vxp_response_budget(state->context, &state->whole);
+    const double least = 0.85 * (double)least_budget(state->context);
+    vxp_cut cut = {.region = vxp_whole_region(&state->whole)};
+    cut.sides = vxp_region_sides(&cut.region);
+    for (vxp_cut next = cut; block_bytes(state, &cut) > least; cut = next)
+        if (!cut_again(&next, filtered_halo(state)) ||
+            work_of(state, &next) > (block_bytes(state, &cut) > budget ? MOST_WORK : GOOD_WORK))
+            break;
+    *schedule = (vxp_schedule){.cut = cut};
+    return vxp_cut_count(&cut) > 1;
+}
+
+bool vxp_is_too_dense_in_place(const vxp_block_state *state, double done)
+{
+    const int64_t seen =
+        state->candidates.list.count + state->members.list.count + state->dropped[VXP_STEP_TOP];
+    return (double)seen * (1 - done) * VOXELS_A_CANDIDATE * threads_of(state->context) >
+           done * (double)vxp_voxel_count(state->whole.shape);
+}

@@ -1,0 +1,12 @@
+/* The search of one item in place, which filters each block once. */
+#ifndef VXP_BLOCKS_ONE_PASS_H
+#define VXP_BLOCKS_ONE_PASS_H
+
+#include "blocks/pass.h"
+
+/* For a request of which vxp_may_gain_in_place() holds. It may give up, with VXP_OK and the list as
+ * it was, where the whole array's driver would be faster. Otherwise it is like vxp_stream(). */
+vxp_status vxp_search_in_one_pass(vxp_context *context, const vxp_request *whole, vxp_peaks *peaks,
+                                  bool *gave_up);
+
+#endif
