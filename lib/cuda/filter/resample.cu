@@ -3,7 +3,10 @@
  * A thread takes a piece of a line from end to end (resampler.cuh). Along z and y, neighbouring
  * threads take neighbouring lines, whose loads and stores coalesce. Along x, a warp turns its 32
  * pieces round in shared memory, a square at a time. */
+#include <cstdlib>
+
 #include "cuda/filter/resampler.cuh"
+#include "cuda/kind.cuh"
 
 namespace vxp::gpu
 {
@@ -14,8 +17,8 @@ namespace
 
 constexpr int block_threads = 128;
 constexpr int block_warps = block_threads / warp_size;
-constexpr int lines_per_thread = 2; /* along z and y, where they share the weights' loads */
-constexpr int most_step = 5;        /* with kernels of its own; along x, only the least has */
+constexpr int run_lines = 2; /* side by side in a thread, where they are aligned for that */
+constexpr int most_step = 5; /* with kernels of its own; along x, only the least has */
 constexpr int least_step = 2;
 static_assert(most_step <= short_period);
 constexpr int64_t wanted_threads = 1 << 19;
@@ -32,83 +35,101 @@ __device__ __forceinline__ auto load(const Pass &pass, const char *element)
         return __ldg(reinterpret_cast<const T *>(element));
 }
 
-template <template <int, int> class Sums, int Step, class T>
-__global__ void __launch_bounds__(block_threads, 4) resample_across(const Pass pass)
-{
-    constexpr int lines = lines_per_thread;
-    Sums<Step, lines> sums(pass);
-    constexpr bool interpolates = std::is_same_v<decltype(sums), Interpolator<Step, lines>>;
-    /* Their loads are under way while as many are summed. */
-    constexpr int rows_ahead = interpolates ? 4 : (8 + sums.round - 1) / sums.round * sums.round;
-    const vxp_pieces &cut = pass.cut;
-    const int64_t strips = vxp_divide_up(cut.lines, block_threads * lines);
-    const int64_t piece = block_id() / strips;
-    if (piece >= cut.count)
-        return;
-    const char *from[lines];
-    float *to[lines], *segment[lines], extremes[lines] = {};
-#pragma unroll
-    for (int i = 0; i < lines; i++) {
-        /* Threads that are left over repeat the last line, and write the same values. */
-        const int64_t line =
-            vxp_min((block_id() % strips * lines + i) * block_threads + threadIdx.x, cut.lines - 1);
-        from[i] = vxp_line_input(&pass, line);
-        to[i] = vxp_line_output(&pass, &cut, line) + piece * cut.outputs * cut.inner;
-        segment[i] = pass.segments.at(line / cut.inner, piece * cut.outputs, line % cut.inner);
+/* The inputs of neighbouring lines, in as few registers as hold them. */
+template <class T, int Lines>
+struct Inputs {
+    using Element = decltype(load<T>(std::declval<Pass>(), nullptr));
+    static constexpr bool is_packed = std::is_integral_v<Element>;
+    static constexpr int bytes = sizeof(Element) * Lines;
+    std::conditional_t<is_packed, std::conditional_t<bytes <= 4, uint32_t, uint64_t>,
+                       run<float, Lines>>
+        held;
+
+    __device__ __forceinline__ void read(const Pass &pass, const char *first)
+    {
+        if constexpr (is_packed)
+            held = __ldg(reinterpret_cast<const Unsigned<bytes> *>(first));
+        else if constexpr (Lines == 1)
+            held = {load<T>(pass, first)};
+        else
+            held = load_aligned_run<Lines>(reinterpret_cast<const float *>(first));
     }
-    using Input = decltype(load<T>(pass, nullptr));
+
+    __device__ __forceinline__ Element operator[](int line) const
+    {
+        if constexpr (is_packed)
+            return Element(held >> line * 8 * sizeof(Element));
+        else
+            return held[line];
+    }
+};
+
+template <template <int, int> class Sums, int Step, class T, int Lines>
+__global__ void __launch_bounds__(block_threads, Lines <= 2 ? 4 : 3)
+    resample_across(const Pass pass)
+{
+    using Outputs = run<float, Lines>;
+    Sums<Step, Lines> sums(pass);
+    constexpr bool interpolates = std::is_same_v<decltype(sums), Interpolator<Step, Lines>>;
+    /* Their loads are under way while as many are summed. */
+    constexpr int least_rows = interpolates                    ? 4
+                               : sizeof(Inputs<T, Lines>) <= 4 ? 12
+                               : sizeof(Inputs<T, Lines>) <= 8 ? 8
+                                                               : 4;
+    constexpr int rows_ahead = (least_rows + sums.round - 1) / sums.round * sums.round;
+    const vxp_pieces &cut = pass.cut;
+    const int64_t strips = vxp_divide_up(cut.lines, block_threads * Lines);
+    const int64_t piece = block_id() / strips;
+    const int64_t line = (block_id() % strips * block_threads + threadIdx.x) * Lines;
+    if (piece >= cut.count || line >= cut.lines)
+        return;
     const int64_t first = cut.first_input + piece * cut.input_step;
+    const char *from = vxp_line_input(&pass, line) + first * pass.stride;
     const Span span = Span::around(first, pass.length);
     int at = 0;
-    const auto fetch = [&](Input(&rows)[rows_ahead][lines]) {
+    const auto fetch = [&](Inputs<T, Lines>(&rows)[rows_ahead]) {
         if (at >= span.first && at + rows_ahead <= span.end) {
-            int64_t offset = (first + at) * pass.stride;
+            const char *input = from + at * pass.stride;
 #pragma unroll
-            for (int row = 0; row < rows_ahead; row++, offset += pass.stride)
-#pragma unroll
-                for (int i = 0; i < lines; i++)
-                    rows[row][i] = load<T>(pass, from[i] + offset);
+            for (int row = 0; row < rows_ahead; row++, input += pass.stride)
+                rows[row].read(pass, input);
         } else {
 #pragma unroll
             for (int row = 0; row < rows_ahead; row++)
-#pragma unroll
-                for (int i = 0; i < lines; i++)
-                    rows[row][i] =
-                        load<T>(pass, from[i] + (first + span.mirror(at + row)) * pass.stride);
+                rows[row].read(pass, from + span.mirror(at + row) * pass.stride);
         }
         at += rows_ahead;
     };
-    Input next[rows_ahead][lines];
+    Inputs<T, Lines> next[rows_ahead];
     fetch(next);
+
+    float *to = vxp_line_output(&pass, &cut, line) + piece * cut.outputs * cut.inner;
+    float *segment = pass.segments.at(line / cut.inner, piece * cut.outputs, line % cut.inner);
+    const auto put = [&](float *&place, const Outputs &values) {
+        *reinterpret_cast<Outputs *>(place) = values;
+        place += cut.inner;
+    };
     const int count = int(vxp_min(cut.outputs, pass.to_length - piece * cut.outputs));
     int written = -sums.skipped;
-    const auto note = [&](const float(&outputs)[lines]) {
+    Outputs extremes = {};
+    const auto note = [&](const Outputs &outputs) {
         const unsigned place = unsigned(written) % VXP_SEGMENT_LENGTH;
 #pragma unroll
-        for (int i = 0; i < lines; i++)
-            extremes[i] =
+        for (int i = 0; i < Lines; i++)
+            extremes.at[i] =
                 pass.segments.extreme(place == 1 ? outputs[i] : extremes[i], {outputs[i]});
-        if (place != 0 && written != count)
-            return;
-#pragma unroll
-        for (int i = 0; i < lines; i++) {
-            *segment[i] = extremes[i];
-            segment[i] += cut.inner;
-        }
+        if (place == 0 || written == count)
+            put(segment, extremes);
     };
-    const auto emit = [&](const float(&outputs)[lines]) {
+    const auto emit = [&](const Outputs &outputs) {
         if (unsigned(written++) >= unsigned(count))
             return;
-#pragma unroll
-        for (int i = 0; i < lines; i++) {
-            *to[i] = outputs[i];
-            to[i] += cut.inner;
-        }
+        put(to, outputs);
         if (interpolates && pass.segments.extremes != nullptr)
             note(outputs);
     };
     while (written < count) {
-        Input rows[rows_ahead][lines];
+        Inputs<T, Lines> rows[rows_ahead];
         memcpy(rows, next, sizeof rows);
         fetch(next);
 #pragma unroll
@@ -181,52 +202,91 @@ __global__ void __launch_bounds__(block_threads) resample_along(const Pass pass)
         for (int column = 0; column < warp_size; column += round)
 #pragma unroll
             for (int i = 0; i < round; i++)
-                sums.take(pass, i, {own.in[lane][column + i]}, [&](const float(&outputs)[1]) {
-                    own.out[lane][max(held++, 0)] = outputs[0];
-                    if (held == warp_size)
-                        flush();
-                });
+                sums.take(pass, i, run<float, 1>{own.in[lane][column + i]},
+                          [&](const run<float, 1> &outputs) {
+                              own.out[lane][max(held++, 0)] = outputs[0];
+                              if (held == warp_size)
+                                  flush();
+                          });
     }
     flush();
     if (sums.met_hole && pass.holes.on_device != nullptr)
         pass.holes.raise();
 }
 
-vxp_status upload_weights(Engine &engine, Pass &pass)
+bool has_step(const Pass &pass, int step)
 {
-    const int64_t count = int64_t(pass.grid.voxels) * taps;
-    float *weights = nullptr;
-    VXP_TRY(engine.reserve(Scratch::Taps, count, &weights));
-    return transfer(engine, std::exchange(pass.weights, weights), count * sizeof(float), weights);
+    return pass.grid.voxels == step && pass.grid.samples == 1;
 }
 
-/* With a kernel for the grid's own step, if that is Step or less. */
-template <template <int, int> class Sums, class T, int Step = most_step>
-vxp_status launch(Engine &engine, Pass &pass)
+template <int Step>
+vxp_status bring_weights(Engine &engine, Pass &pass)
 {
-    const bool is_along = pass.axis == 3;
-    if constexpr (Step != 0) {
-        if (pass.grid.voxels != Step || pass.grid.samples != 1 || (is_along && Step != least_step))
-            return launch < Sums, T, Step == least_step ? 0 : Step - 1 > (engine, pass);
+    if constexpr (Step == 0) {
+        const int64_t count = int64_t(pass.grid.voxels) * taps;
+        float *weights = nullptr;
+        VXP_TRY(engine.reserve(Scratch::Taps, count, &weights));
+        return transfer(engine, std::exchange(pass.weights, weights), count * sizeof(float),
+                        weights);
+    } else {
         for (int place = 0; place < Step; place++) {
             const vxp_phase phase =
                 vxp_phase_of(pass.grid, vxp_interval_start(pass.grid, 0) + place);
             memcpy(&pass.in_interval[place], pass.weights + phase.in_period * taps,
                    taps * sizeof(float));
         }
-    } else {
-        VXP_TRY(upload_weights(engine, pass));
+        return VXP_OK;
     }
-    const vxp_pieces &cut = pass.cut;
-    if (!is_along) {
-        const int64_t strips = vxp_divide_up(cut.lines, block_threads * lines_per_thread);
-        resample_across<Sums, Step, T>
-            <<<grid_for(strips * cut.count), block_threads, 0, engine.queue()>>>(pass);
-    } else if constexpr (Step <= least_step) {
-        const dim3 grid = grid_of_threads(cut.lines * cut.count, block_threads);
-        resample_along<Sums, Step, T><<<grid, block_threads, 0, engine.queue()>>>(pass);
+}
+
+/* This and the next take the kernel for the grid's own step, if that is Step or less. */
+template <template <int, int> class Sums, class T, int Lines, int Step>
+vxp_status launch_across(Engine &engine, Pass &pass)
+{
+    if constexpr (Step != 0) {
+        if (!has_step(pass, Step))
+            return launch_across < Sums, T, Lines,
+                   Step == least_step ? 0 : Step - 1 > (engine, pass);
     }
+    VXP_TRY(bring_weights<Step>(engine, pass));
+    const int64_t strips = vxp_divide_up(pass.cut.lines, block_threads * Lines);
+    resample_across<Sums, Step, T, Lines>
+        <<<grid_for(strips * pass.cut.count), block_threads, 0, engine.queue()>>>(pass);
     return engine.launched("resampling");
+}
+
+template <template <int, int> class Sums, class T, int Step>
+vxp_status launch_along(Engine &engine, Pass &pass)
+{
+    if constexpr (Step != 0) {
+        if (!has_step(pass, Step))
+            return launch_along<Sums, T, 0>(engine, pass);
+    }
+    VXP_TRY(bring_weights<Step>(engine, pass));
+    const dim3 grid = grid_of_threads(pass.cut.lines * pass.cut.count, block_threads);
+    resample_along<Sums, Step, T><<<grid, block_threads, 0, engine.queue()>>>(pass);
+    return engine.launched("resampling");
+}
+
+bool has_aligned_runs(const Pass &pass)
+{
+    const int64_t size = pass.strides[3];
+    const int64_t offsets = reinterpret_cast<intptr_t>(pass.from) | pass.strides[0] |
+                            pass.strides[1] | pass.strides[2] | pass.shape[3] * size;
+    return offsets % (run_lines * size) == 0 && is_run_aligned<run_lines>(pass.to);
+}
+
+/* Integers are seldom read along x: only where no other axis is wide. */
+template <template <int, int> class Sums, class T>
+vxp_status launch(Engine &engine, Pass &pass)
+{
+    if (pass.axis == 3)
+        return launch_along < Sums, T, std::is_same_v<T, float> ? least_step : 0 > (engine, pass);
+    if constexpr (std::is_same_v<T, AnyType>)
+        return launch_across<Sums, T, 1, 0>(engine, pass);
+    else
+        return has_aligned_runs(pass) ? launch_across<Sums, T, run_lines, most_step>(engine, pass)
+                                      : launch_across<Sums, T, 1, 0>(engine, pass);
 }
 
 vxp_status launch_for_type(Engine &engine, Pass &pass)
@@ -237,7 +297,9 @@ vxp_status launch_for_type(Engine &engine, Pass &pass)
         return launch<Decimator, float>(engine, pass);
     if (pass.type == VXP_U16)
         return launch<Decimator, uint16_t>(engine, pass);
-    return launch<Decimator, AnyType, 0>(engine, pass);
+    if (pass.type == VXP_U8)
+        return launch<Decimator, uint8_t>(engine, pass);
+    return launch<Decimator, AnyType>(engine, pass);
 }
 
 /* Lengthens an interpolation's pieces, so that no two share a segment. */
@@ -293,7 +355,8 @@ __global__ void __launch_bounds__(threads) mend_voxels(const vxp_mending job, bo
 vxp_status resample(Engine &engine, const vxp_resampling *job, bool *has_holes)
 {
     using namespace filters;
-    const int64_t wanted = wanted_threads * (job->axis == 3 ? 1 : lines_per_thread);
+    const int64_t wanted = (getenv("VXP_WANTED") ? atol(getenv("VXP_WANTED")) : wanted_threads) *
+                           (job->axis == 3 ? 1 : run_lines);
     const int64_t length = job->shape[job->axis];
     Pass pass = {*job, vxp_cut_into_pieces(job, wanted), length, job->strides[job->axis], {}, {},
                  {}};

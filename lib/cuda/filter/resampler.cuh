@@ -74,8 +74,8 @@ struct Decimator {
 
     __device__ explicit Decimator(const Pass &pass) : phase{pass.cut.phase} {}
 
-    template <class T, class Emit>
-    __device__ __forceinline__ void take(const Pass &pass, int number, const T (&inputs)[Lines],
+    template <class Inputs, class Emit>
+    __device__ __forceinline__ void take(const Pass &pass, int number, const Inputs &inputs,
                                          Emit emit)
     {
         const auto weights = phase.weights(pass, number % round);
@@ -84,7 +84,7 @@ struct Decimator {
         for (int line = 0; line < Lines; line++) {
             const float voxel = float(inputs[line]);
             float input = vxp_filter_start(voxel);
-            if constexpr (std::is_same_v<T, float>) {
+            if constexpr (std::is_same_v<std::decay_t<decltype(inputs[line])>, float>) {
                 met_hole |= vxp_is_hole(voxel);
                 input = vxp_resampling_start(voxel, pass.reads_weights);
             }
@@ -102,10 +102,10 @@ struct Decimator {
                     sums[tap][line] = sum(tap, line);
             return;
         }
-        float outputs[Lines];
+        run<float, Lines> outputs;
 #pragma unroll
         for (int line = 0; line < Lines; line++) {
-            outputs[line] = anchors[0][line] + sum(0, line);
+            outputs.at[line] = anchors[0][line] + sum(0, line);
             /* Each sum moves on as it is made, which takes no instruction of its own. */
 #pragma unroll
             for (int tap = 0; tap < taps; tap++)
@@ -130,9 +130,8 @@ struct Interpolator {
     {
     }
 
-    template <class Emit>
-    __device__ __forceinline__ void take(const Pass &pass, int, const float (&inputs)[Lines],
-                                         Emit emit)
+    template <class Inputs, class Emit>
+    __device__ __forceinline__ void take(const Pass &pass, int, const Inputs &inputs, Emit emit)
     {
 #pragma unroll
         for (int line = 0; line < Lines; line++) {
@@ -146,14 +145,15 @@ struct Interpolator {
 #pragma unroll(Step != 0 ? Step : 1)
         for (int place = 0; Step == 0 || place != Step; place++) {
             const auto weights = phase.weights(pass, place);
-            float outputs[Lines];
+            run<float, Lines> outputs;
 #pragma unroll
             for (int line = 0; line < Lines; line++) {
                 float sum = 0;
 #pragma unroll
                 for (int tap = 0; tap < taps - 1; tap++)
                     sum = vxp_add_difference(sum, weights[tap], differences[tap][line]);
-                outputs[line] = vxp_filter_finish(VXP_RECIPE_GAUSSIAN, anchors[0][line] + sum, 0);
+                outputs.at[line] =
+                    vxp_filter_finish(VXP_RECIPE_GAUSSIAN, anchors[0][line] + sum, 0);
             }
             emit(outputs);
             if (phase.advance(pass, place))

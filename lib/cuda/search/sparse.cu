@@ -137,6 +137,15 @@ struct SegmentGrid {
     bool compares_along; /* whether a stronger voxel in the line is sure to beat its neighbours */
 };
 
+/* With the type as a constant, which spares the rule its branches. */
+__device__ uint32_t response_key(const Job &job, float value)
+{
+    vxp_key_rule rule = {};
+    rule.flip = job.volume.keys.flip;
+    rule.infinity = 0x7f800000;
+    return vxp_key32(&rule, sizeof value, __float_as_uint(value));
+}
+
 /* A bit for each voxel of a segment that may be a peak. */
 __device__ unsigned screen_segment(const Job &job, const SegmentGrid &grid, const float *first,
                                    int64_t at, uint32_t threshold_key)
@@ -145,11 +154,8 @@ __device__ unsigned screen_segment(const Job &job, const SegmentGrid &grid, cons
     uint32_t keys[VXP_SEGMENT_LENGTH + 2];
 #pragma unroll
     for (int i = 0; i < VXP_SEGMENT_LENGTH + 2; i++)
-        keys[i] =
-            __float_as_uint(first[min(max(i - 1, line.first), line.end - 1) * job.segments.stride]);
-#pragma unroll
-    for (uint32_t &key : keys)
-        key = uint32_t(vxp_sized_key(&job.volume.keys, sizeof(float), key));
+        keys[i] = response_key(
+            job, first[min(max(i - 1, line.first), line.end - 1) * job.segments.stride]);
     unsigned bits = 0;
 #pragma unroll
     for (int i = 0; i < VXP_SEGMENT_LENGTH; i++) {
@@ -171,25 +177,24 @@ __global__ void __launch_bounds__(Sweep::threads, 4)
     if (threadIdx.x == 0)
         hot.count = screened.count = candidates.count = 0;
     const int64_t block = job.volume.items * grid.item_blocks - 1 - block_id();
-    if (__syncthreads_or(block < 0 || is_crowded(job)))
+    if (block < 0)
         return;
-
     const int64_t item = block / grid.item_blocks;
     const int64_t first = block % grid.item_blocks * SegmentGrid::block_segments;
     const auto threshold_key = uint32_t(job.threshold_key(item));
-    float extremes[SegmentGrid::thread_segments];
-#pragma unroll
-    for (int i = 0; i < SegmentGrid::thread_segments; i++)
-        extremes[i] = job.segments.extremes[item * grid.item_segments +
-                                            vxp_min(first + i * Sweep::threads + threadIdx.x,
-                                                    grid.item_segments - 1)];
+    const float *extremes = job.segments.extremes + item * grid.item_segments + first;
+    const int count = int(vxp_min(grid.item_segments - first, SegmentGrid::block_segments));
+    unsigned own_hot = 0;
 #pragma unroll
     for (int i = 0; i < SegmentGrid::thread_segments; i++) {
         const int number = i * Sweep::threads + threadIdx.x;
-        if (first + number < grid.item_segments &&
-            vxp_sized_key(&job.volume.keys, size, __float_as_uint(extremes[i])) > threshold_key)
-            hot.push(uint16_t(number));
+        const uint32_t key = response_key(job, extremes[min(number, count - 1)]);
+        own_hot |= unsigned(number < count && key > threshold_key) << i;
     }
+    if (__syncthreads_or(is_crowded(job)))
+        return;
+    while (own_hot != 0)
+        hot.push(uint16_t(take_highest_bit(own_hot) * Sweep::threads + threadIdx.x));
     __syncthreads();
     if (hot.count == 0)
         return;
