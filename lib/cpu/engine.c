@@ -155,5 +155,6 @@ const vxp_backend vxp_cpu_backend = {
     .list_marked = vxp_cpu_list_marked,
     .describe = vxp_cpu_describe,
     .count_admitted = vxp_cpu_count_admitted,
+    .select_median_mad = vxp_cpu_select_median_mad,
     .median_mad = vxp_cpu_median_mad,
 };

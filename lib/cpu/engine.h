@@ -83,6 +83,8 @@ vxp_status vxp_cpu_list_marked(vxp_engine *engine, const struct vxp_marked *job,
 vxp_status vxp_cpu_describe(vxp_engine *engine, vxp_rule rule, const vxp_peak_job *job);
 vxp_status vxp_cpu_fit(vxp_engine *engine, const vxp_peak_job *peak_job);
 vxp_status vxp_cpu_count_admitted(vxp_engine *engine, const vxp_volume *volume, uint64_t *counts);
+vxp_status vxp_cpu_select_median_mad(vxp_engine *engine, const vxp_selection *job,
+                                     vxp_median_mad *median_mads);
 vxp_status vxp_cpu_median_mad(vxp_engine *engine, const vxp_median_mad_job *job,
                               vxp_median_mad *median_mads);
 

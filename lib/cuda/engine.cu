@@ -256,6 +256,7 @@ constexpr vxp_backend make_table()
     table.list_marked = Entry<list_marked>::call;
     table.describe = Entry<describe>::call;
     table.count_admitted = Entry<count_admitted>::call;
+    table.select_median_mad = Entry<select_median_mad>::call;
     table.median_mad = Entry<median_mad>::call;
     return table;
 }

@@ -114,6 +114,7 @@ vxp_status lower_cutoffs(Engine &engine, const vxp_cutoffs *job, int64_t *sum);
 vxp_status list_marked(Engine &engine, const vxp_marked *job, int64_t *count);
 vxp_status describe(Engine &engine, vxp_rule rule, const vxp_peak_job *job);
 vxp_status count_admitted(Engine &engine, const vxp_volume *volume, uint64_t *counts);
+vxp_status select_median_mad(Engine &engine, const vxp_selection *job, vxp_median_mad *median_mads);
 vxp_status median_mad(Engine &engine, const vxp_median_mad_job *job, vxp_median_mad *median_mads);
 
 /* describe(), for VXP_RULE_FIT. */

@@ -33,8 +33,8 @@ vxp_status vxp_take_sample(vxp_worker *worker, const vxp_picking *job, int64_t c
 vxp_status vxp_median_mad_of_candidates(vxp_worker *worker, const vxp_volume *volume,
                                         vxp_polarity polarity, vxp_median_mad **median_mads);
 
-/* The median and MAD of a sample of each item. It overwrites the worker's candidates. */
-vxp_status vxp_find_median_mads(vxp_worker *worker, const vxp_inputs *inputs, vxp_polarity polarity,
-                                vxp_median_mad **median_mads);
+/* The median and MAD of a sample of each item. It may overwrite the worker's candidates. */
+vxp_status vxp_find_median_mads(vxp_worker *worker, const vxp_inputs *inputs, vxp_type type,
+                                bool minima, vxp_median_mad **median_mads);
 
 #endif

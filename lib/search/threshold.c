@@ -180,7 +180,8 @@ vxp_status vxp_settle_thresholds(vxp_worker *worker, const vxp_request *request,
     if (needs.extremes && request->joint_extremes == NULL)
         status = vxp_find_extremes(worker, &inputs->response, needs.within, &extremes);
     if (status == VXP_OK && needs.median_mad)
-        status = vxp_find_median_mads(worker, inputs, vxp_polarity_of(request), &median_mads);
+        status = vxp_find_median_mads(worker, inputs, request->response_type,
+                                      request->options.minima != 0, &median_mads);
     if (status == VXP_OK)
         vxp_draw_thresholds(request, request->items,
                             extremes != NULL ? extremes : request->joint_extremes, median_mads,

@@ -21,7 +21,7 @@
 VXP_BEGIN_DECLS
 
 /* Raise it with any change to the table, or to a struct that crosses it. */
-#define VXP_BACKEND_VERSION 6
+#define VXP_BACKEND_VERSION 7
 
 typedef struct vxp_backend vxp_backend;
 
@@ -183,11 +183,13 @@ struct vxp_backend {
     /* These two write a result for each peak. */
     vxp_status (*count_equals)(vxp_engine *engine, const struct vxp_touching *job, uint8_t *counts);
     vxp_status (*describe)(vxp_engine *engine, vxp_rule rule, const vxp_peak_job *job);
-    /* These two write a result for each item, to host memory. The first counts the voxels that the
-     * volume's mask admits. */
+    /* These three write a result for each item, to host memory. The first counts the voxels that
+     * the volume's mask admits. */
     vxp_status (*count_admitted)(vxp_engine *engine, const vxp_volume *volume, uint64_t *counts);
     vxp_status (*median_mad)(vxp_engine *engine, const vxp_median_mad_job *job,
                              vxp_median_mad *median_mads);
+    vxp_status (*select_median_mad)(vxp_engine *engine, const vxp_selection *job,
+                                    vxp_median_mad *median_mads);
 };
 
 #define VXP_ON_HOST (-1)

@@ -1,7 +1,12 @@
-/* The median of a sample and the deviations from it, read off the sample sorted strongest first. */
+/* The median of a sample and the deviations from it.
+ *
+ * A back end either selects them straight from a volume, or reads them off a list of the sample
+ * that is sorted strongest first. A mean deviation is defined by the order of its sum in such a
+ * list. */
 #ifndef VXP_SHARED_MEDIAN_MAD_H
 #define VXP_SHARED_MEDIAN_MAD_H
 
+#include "shared/convert.h"
 #include "shared/list.h"
 
 /* A sum is made of this many interleaved ones, added in order, so that a block can share it. */
@@ -91,6 +96,55 @@ VXP_INLINE double vxp_mean_of_parts(const double *sums, int64_t count)
     for (int part = 0; part < VXP_DEVIATION_PARTS; part++)
         total += sums[part];
     return total / (double)count;
+}
+
+/* An item's sample is its finite voxels present at the multiples of a step: its choices. Pointers
+ * are to the back end's memory. */
+typedef struct vxp_selection {
+    vxp_volume volume;
+    vxp_type type;
+    bool minima;
+    const uint64_t *steps; /* for each item, or NULL where all have `step` */
+    int64_t step;
+    int64_t most; /* voxels in a sample; under 2^31 */
+} vxp_selection;
+
+VXP_INLINE int64_t vxp_step_of_item(const vxp_selection *job, int64_t item)
+{
+    return job->steps != NULL ? (int64_t)job->steps[item] : job->step;
+}
+
+VXP_INLINE int64_t vxp_choices_of_item(const vxp_selection *job, int64_t item)
+{
+    return vxp_divide_up(vxp_voxel_count(job->volume.shape), vxp_step_of_item(job, item));
+}
+
+/* vxp_element_to_double(), which is faster where `type` is a constant. On the CPU it needs the mode
+ * of os/float_mode.h. */
+VXP_INLINE double vxp_sampled_value(vxp_type type, uint64_t bits)
+{
+    if (type == VXP_F32)
+        return (double)vxp_float_from_bits((uint32_t)bits);
+    if (type == VXP_U8 || type == VXP_U16 || type == VXP_I16)
+        return type == VXP_I16 ? (int16_t)bits : (int32_t)bits;
+    return vxp_element_to_double(vxp_format_of(type), bits);
+}
+
+/* A deviation is a multiple of 2 to this power less 1,075. */
+VXP_INLINE int vxp_last_place(double deviation)
+{
+    const uint64_t bits = vxp_double_to_bits(deviation);
+    const uint64_t digits = bits | UINT64_C(1) << 52;
+    const int trailing = (int)(vxp_double_to_bits((double)(int64_t)(digits & (0 - digits))) >> 52);
+    return bits == 0 ? INT32_MAX : (int)(bits >> 52) + trailing - 1023;
+}
+
+/* A sum is the same in any order if no term has a place that the total has no room for. That holds
+ * for counts of any type. Otherwise this is NaN, and the sample has to be sorted after all. */
+VXP_INLINE double vxp_mean_if_exact(double total, int last_place, int64_t count)
+{
+    return (int)(vxp_double_to_bits(total) >> 52) <= last_place ? total / (double)count
+                                                                : (double)NAN;
 }
 
 #endif

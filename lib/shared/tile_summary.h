@@ -151,7 +151,13 @@ VXP_LANES_INLINE bool vxp_takes_median(const vxp_tile_survey *job, int points, i
     return points > 0 && (job->has_level || (job->grid.z.length > 1 && is_sheet));
 }
 
-/* Writes all of that tile but its level, deviation and slopes. */
+/* A sheet below 0 may be gone a plane further on, and so does not lower the level. */
+VXP_LANES_INLINE float vxp_level_of_median(const vxp_tile_survey *job, float median)
+{
+    return job->has_level || median > 0 ? median : 0;
+}
+
+/* Writes all of the tile that starts at a column but its level, deviation and slopes. */
 VXP_LANES_INLINE void vxp_join_columns(const vxp_tile_grid *grid, vxp_columns columns, int first,
                                        int points, bool is_full, vxp_noise_tile *tile)
 {

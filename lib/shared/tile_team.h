@@ -6,6 +6,7 @@
 #define VXP_SHARED_TILE_TEAM_H
 
 #include "shared/noise_tile.h"
+#include "shared/quickselect.h"
 
 #ifdef __CUDA_ARCH__
 #define VXP_TILES_OF_THREAD 1
@@ -21,18 +22,6 @@ typedef struct vxp_tile_team {
 
 /* NOLINTNEXTLINE(bugprone-macro-parentheses): `at` is declared here */
 #define VXP_OWN_TILES(at, team) for (int at = 0; at < VXP_TILES_OF_THREAD && at < (team)->own; at++)
-
-/* A word that keeps a number's order, and back. NaN comes last, and -0 is 0. */
-VXP_INLINE uint64_t vxp_number_key(double number)
-{
-    const uint64_t bits = number == number ? vxp_double_to_bits(number + 0) : VXP_DOUBLE_NAN_BITS;
-    return bits >> 63 ? ~bits : bits | UINT64_C(1) << 63;
-}
-
-VXP_INLINE double vxp_key_number(uint64_t key)
-{
-    return vxp_double_from_bits(key >> 63 ? key & INT64_MAX : ~key);
-}
 
 /* The sum of the threads' words, or else the highest. */
 VXP_INLINE uint64_t vxp_team_join(bool adds, uint64_t word)
@@ -93,36 +82,7 @@ VXP_INLINE double vxp_team_select(vxp_tile_team *team, int rank)
     }
     return vxp_key_number(vxp_team_join(false, is_left ? key : 0));
 #else
-    /* Quickselect. Each round moves the keys under a pivot to the front, with no branch that
-     * depends on the data. Where there is none, it moves the pivot's equals instead. */
-    uint64_t *keys = team->keys;
-    for (int first = 0, end = team->own;;) {
-        const uint64_t pivot = keys[(first + end) / 2];
-        int under = first;
-        int equals = 0;
-        for (int at = first; at < end; at++) {
-            /* NOLINTNEXTLINE(clang-analyzer-core.uninitialized.Assign): it loses track of `end` */
-            const uint64_t own = keys[at];
-            keys[at] = keys[under];
-            keys[under] = own;
-            under += own < pivot;
-            equals += own == pivot;
-        }
-        if (rank >= under && rank < under + equals)
-            return vxp_key_number(pivot);
-        if (rank < under) {
-            end = under;
-        } else if (under > first) {
-            first = under;
-        } else {
-            for (int at = under; at < end; at++) {
-                const uint64_t own = keys[at];
-                keys[at] = keys[first];
-                keys[first] = own;
-                first += own == pivot;
-            }
-        }
-    }
+    return vxp_key_number(vxp_quickselect(team->keys, team->own, rank));
 #endif
 }
 

@@ -112,6 +112,7 @@ static vxp_status transfer(vxp_engine *engine, const void *source, size_t size, 
     X(list_marked, (engine, job, out), const struct vxp_marked *job, int64_t *out) \
     X(describe, (engine, rule, job), vxp_rule rule, const vxp_peak_job *job) \
     X(count_admitted, (engine, job, out), const vxp_volume *job, uint64_t *out) \
+    X(select_median_mad, (engine, job, out), const vxp_selection *job, vxp_median_mad *out) \
     X(median_mad, (engine, job, out), const vxp_median_mad_job *job, vxp_median_mad *out)
 
 /* The rest, and what fills each. The mock has no textures. */

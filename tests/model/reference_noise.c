@@ -133,6 +133,7 @@ static void measure_spread(const noisy_item *item, double *responses, tile *own)
     int exponent = 0;
     const double mantissa = frexp(upper_median(responses, own->points), &exponent);
     own->spread = 1.4826 * ldexp(floor(256 * mantissa), exponent - 8);
+    own->level = item->filter <= VXP_FILTER_GAUSSIAN ? own->level : fmax(own->level, 0);
 }
 
 static tile measure_tile(const map *all, vxp_int3 place, bool is_masked)

@@ -57,6 +57,13 @@ def test_glowing_cells_have_their_spots_and_no_others(shape):
     assert len(voxpeak.find_peaks(lit(rng, level, truth[:0]), **options)) <= 2
 
 
+def test_the_dark_planes_beside_a_layer_have_no_peaks():
+    z = np.arange(20)
+    glow = 2 + 300 * ndimage.gaussian_filter1d(1.0 * ((z >= 5) & (z < 12)), 1)
+    image = np.random.default_rng(1).poisson(np.broadcast_to(glow[:, None, None], (20, 96, 96)))
+    assert len(voxpeak.find_peaks(image, filter="dog", sigma=1.3, snr=5)) < 5
+
+
 @pytest.mark.parametrize(("planes", "thickness"), [(17, 5), (30, 7)])
 def test_a_layer_that_glows_keeps_its_spots(planes, thickness):
     rng = np.random.default_rng(1)

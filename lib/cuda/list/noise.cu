@@ -275,7 +275,7 @@ __device__ void summarise_responses(const vxp_tile_survey &job, const float *tab
     const float level = takes_median ? median : 0;
     const float deviation = share.find_deviation(level);
     if (tile != nullptr && threadIdx.x % team_size == 0) {
-        tile->level = level;
+        tile->level = vxp_level_of_median(&job, level);
         tile->deviation = counts.points > 0 ? deviation : 0;
     }
 }

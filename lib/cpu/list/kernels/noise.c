@@ -389,6 +389,8 @@ static void measure(const vxp_tile_survey *job, bool may_be_full, vxp_site first
     }
     find_levels(job, count, space, tiles);
     find_deviations(grid, count, space, tiles);
+    for (int tile = 0; tile < count; tile++)
+        tiles[tile].level = vxp_level_of_median(job, tiles[tile].level);
 }
 
 void JOIN(vxp_measure_run, _, ISA_NAME)(const vxp_tile_survey *job, vxp_site first, int count,
