@@ -19,11 +19,16 @@
 
 #define VXP_TOP_TILE 4096 /* voxels that follow each other in an item */
 
-/* For loops of a few rounds, which nvcc would unroll into several times the code. */
+/* Unasked, nvcc would unroll loops of a few rounds into several times the code. */
 #ifdef __CUDA_ARCH__
 #define VXP_ROLLED _Pragma("unroll 1")
+#define VXP_UNROLL_NINE _Pragma("unroll")
+#elif defined(__CUDACC__)
+#define VXP_ROLLED
+#define VXP_UNROLL_NINE
 #else
 #define VXP_ROLLED
+#define VXP_UNROLL_NINE _Pragma("GCC unroll 9")
 #endif
 
 /* Pointers are to the back end's memory, and arrays are aligned and in C order with no gaps. There
@@ -83,8 +88,14 @@ VXP_INLINE vxp_offsets vxp_offsets_within(int32_t reach, int32_t radius, int32_t
     return offsets;
 }
 
+VXP_INLINE int32_t vxp_up_to(vxp_offsets offsets, int32_t offset)
+{
+    return offset < offsets.last ? offset : offsets.last;
+}
+
 /* Whether a voxel of its window that is at most `reach` away beats it. Threads may share the rows
- * and the columns, and then each answers for its own. */
+ * and the columns, and then each answers for its own. Each reads 3 x 3 voxels at a time, so that
+ * their loads overlap; past the window's edge it reads the edge again. */
 VXP_INLINE __attribute__((always_inline)) bool vxp_is_beaten_within(const vxp_top_job *job,
                                                                     int size, vxp_top_voxel voxel,
                                                                     int32_t reach, vxp_turns rows,
@@ -100,18 +111,26 @@ VXP_INLINE __attribute__((always_inline)) bool vxp_is_beaten_within(const vxp_to
     VXP_ROLLED
     for (int32_t z = zs.first; z <= zs.last; z++) {
         VXP_ROLLED
-        for (int32_t y = ys.first + rows.first; y <= ys.last; y += rows.step) {
-            const int32_t row = (z * (int32_t)shape.y + y) * (int32_t)shape.x;
-            bool is_beaten = false;
+        for (int32_t y = ys.first + rows.first; y <= ys.last; y += 3 * rows.step) {
             VXP_ROLLED
-            for (int32_t x = xs.first + columns.first; x <= xs.last; x += columns.step) {
-                const int32_t offset = row + x;
-                const uint64_t other = vxp_sized_key(
-                    &keys, size, vxp_load_bits(voxel.element + (int64_t)offset * size, size));
-                is_beaten |= offset > 0 ? other >= voxel.key : other > voxel.key;
+            for (int32_t x = xs.first + columns.first; x <= xs.last; x += 3 * columns.step) {
+                int32_t offsets[9];
+                uint64_t bits[9];
+                VXP_UNROLL_NINE
+                for (int i = 0; i < 9; i++) {
+                    const int32_t row = z * (int32_t)shape.y + vxp_up_to(ys, y + i / 3 * rows.step);
+                    offsets[i] = row * (int32_t)shape.x + vxp_up_to(xs, x + i % 3 * columns.step);
+                    bits[i] = vxp_load_bits(voxel.element + (int64_t)offsets[i] * size, size);
+                }
+                bool is_beaten = false;
+                VXP_UNROLL_NINE
+                for (int i = 0; i < 9; i++) {
+                    const uint64_t other = vxp_sized_key(&keys, size, bits[i]);
+                    is_beaten |= (other > voxel.key) | ((other == voxel.key) & (offsets[i] > 0));
+                }
+                if (is_beaten)
+                    return true;
             }
-            if (is_beaten)
-                return true;
         }
     }
     return false;
@@ -158,11 +177,11 @@ VXP_INLINE void vxp_write_top_place(const vxp_top_job *job, int64_t item, int64_
  * threads takes a segment, and holds each peak as a rank: its key, over its index inverted. */
 
 #define VXP_TOP_BLOCKS 512 /* about as many as a large GPU runs at once */
-#define VXP_TOP_SHARED_BYTES 32768
+#define VXP_TOP_SHARED_BYTES 24576
 
 typedef struct vxp_top_layout {
     int64_t segments; /* of an item */
-    int64_t capacity; /* the ranks that a block can hold: 2k or more */
+    int64_t capacity; /* the ranks that a block can hold, which leaves a third to spare */
     /* The workspace has k ranks for each segment, unless an item is one. Then it has those that
      * each block holds, unless shared memory has room for them. */
     int64_t listed_bytes, held_bytes;
@@ -177,10 +196,10 @@ static inline vxp_top_layout vxp_top_layout_of(const vxp_top_job *job)
     while (segments < most && (segments + 1) * (segments + 1) * job->k <= job->item_voxels)
         segments++;
     const int64_t bytes_a_place = job->items * segments * rank_size;
-    const bool fits = 2 * job->k * rank_size <= VXP_TOP_SHARED_BYTES;
-    const vxp_top_layout layout = {segments, fits ? VXP_TOP_SHARED_BYTES / rank_size : 2 * job->k,
-                                   segments > 1 ? job->k * bytes_a_place : 0,
-                                   fits ? 0 : 2 * job->k * bytes_a_place};
+    const int64_t at_hand = VXP_TOP_SHARED_BYTES / rank_size;
+    const int64_t capacity = vxp_max(job->k + job->k / 2, at_hand);
+    const vxp_top_layout layout = {segments, capacity, segments > 1 ? job->k * bytes_a_place : 0,
+                                   capacity > at_hand ? capacity * bytes_a_place : 0};
     return layout;
 }
 

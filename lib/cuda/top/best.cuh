@@ -1,8 +1,9 @@
-/* The best k of the ranks that a block of threads is offered.
+/* The best k of the candidates that a block of threads is offered.
  *
- * Threads append the ranks that reach a cutoff. When those are about 2k, a radix selection finds a
- * cutoff that exactly k reach, and the others are dropped. They are sorted only once, at the end.
- */
+ * Finding a candidate's rank means waiting for memory, and each offer has few candidates. So they
+ * are queued until there is about one for each thread. The ranks that reach a cutoff are then
+ * appended to those that are held. Whenever that has added enough, a radix selection finds a cutoff
+ * that exactly k reach, and the others are dropped. They are sorted only once, at the end. */
 #ifndef VXP_CUDA_TOP_BEST_CUH
 #define VXP_CUDA_TOP_BEST_CUH
 
@@ -14,68 +15,72 @@ namespace vxp::gpu
 /* The selection has a thread for each value of a byte. */
 constexpr int best_threads = 256;
 
+/* The most candidates in one thread's offer. */
+constexpr int most_offered = 16;
+
 /* No two ranks are equal, and 0 is none. Every thread of the block makes every call, and each call
  * ends with a barrier. */
 template <class Rank>
 class Best
 {
+    static constexpr int enough_queued = best_threads * 3 / 4;
+
 public:
     struct Shared {
-        int count; /* of the ranks that were appended, or for which there was no room */
+        int queued, held;
+        uint32_t queue[enough_queued + most_offered * best_threads];
         unsigned bins[best_threads];
         unsigned warp_sums[best_threads / warp_size];
         int byte, wanted; /* what a pass of the selection chose, and still wants from there */
         bool is_exact;
     };
 
-    /* `ranks` has room for `capacity`, at least 2k. The cutoff is not 0. */
+    /* `ranks` has room for `capacity`, at least k + best_threads. The cutoff is not 0. */
     __device__ Best(Shared &shared, Rank *ranks, int capacity, int k, int rank_bits, Rank cutoff)
         : shared_(shared), ranks_(ranks), capacity_(capacity), k_(k), rank_bits_(rank_bits),
           cutoff_(cutoff)
     {
         if (threadIdx.x == 0)
-            shared_.count = 0;
+            shared_.queued = shared_.held = 0;
         __syncthreads();
     }
 
     /* Lower ranks cannot be among the best. */
     __device__ Rank cutoff() const { return cutoff_; }
 
-    /* Offers rank_of(number) for the number of each bit that is set. Whole warps call that
-     * together, with -1 in lanes that have nothing to offer, for which it returns 0. With
-     * `is_urgent`, the cutoff rises as soon as there are more than k. */
-    template <class RankOf>
-    __device__ void offer(unsigned pending, bool is_urgent, RankOf rank_of)
+    /* Offers candidate_of(number) for the number of each bit that is set. Whole warps call
+     * rank_of(candidate, is_given) together, and it returns 0 where none is given. With `settles`,
+     * which the last offer needs, nothing is left queued and at most k are held. */
+    template <class CandidateOf, class RankOf>
+    __device__ void offer(unsigned numbers, bool settles, CandidateOf candidate_of, RankOf rank_of)
     {
-        const int enough = is_urgent ? k_ : min(capacity_, 2 * k_ + warp_size);
-        do {
-            bool is_crowded = false, is_full = false;
-            while (__any_sync(all_lanes, pending != 0 && !is_full)) {
-                const Rank rank = rank_of(is_full ? -1 : __ffs(pending) - 1);
-                if (rank >= cutoff_) {
-                    const int place = atomicAdd(&shared_.count, 1);
-                    is_crowded = place >= enough;
-                    is_full = place >= capacity_;
-                    if (!is_full)
-                        ranks_[place] = rank;
-                }
-                if (!is_full)
-                    pending &= pending - 1;
-            }
-            if (!__syncthreads_or(is_crowded))
-                return;
-            trim(min(shared_.count, capacity_));
-        } while (__syncthreads_or(pending != 0));
+        int end = numbers != 0 ? atomicAdd(&shared_.queued, __popc(numbers)) : 0;
+#pragma unroll 1
+        while (numbers != 0)
+            shared_.queue[end++] = candidate_of(take_highest_bit(numbers));
+        if (!__syncthreads_or(settles || end > enough_queued))
+            return;
+        const int queued = shared_.queued;
+        bool is_last = false;
+#pragma unroll 1
+        for (int first = 0; !is_last; first += best_threads) {
+            const int own = first + threadIdx.x;
+            append(rank_of(own < queued ? shared_.queue[own] : 0, own < queued));
+            is_last = first + best_threads >= queued;
+            const bool is_due = is_last && held_ >= k_ && appended_ > (settles ? 0 : k_ / 2);
+            if (is_due || held_ + best_threads > capacity_)
+                trim();
+        }
+        if (threadIdx.x == 0)
+            shared_.queued = 0;
+        __syncthreads();
     }
 
-    /* Leaves the best k first, in any order, with 0 for those that there are not. */
+    /* After the last offer, fills the k places up with 0. They are in any order. */
     __device__ void finish()
     {
-        const int held = shared_.count;
-        if (held > k_)
-            trim(held);
 #pragma unroll 1
-        for (int i = held + threadIdx.x; i < k_; i += best_threads)
+        for (int i = held_ + threadIdx.x; i < k_; i += best_threads)
             ranks_[i] = 0;
         __syncthreads();
     }
@@ -116,6 +121,15 @@ private:
         }
     }
 
+    __device__ void append(Rank rank)
+    {
+        if (rank >= cutoff_)
+            ranks_[atomicAdd(&shared_.held, 1)] = rank;
+        const int added = __syncthreads_count(rank >= cutoff_);
+        held_ += added;
+        appended_ += added;
+    }
+
     /* The sum of `value` over this thread and those below it. */
     __device__ unsigned sum_through_thread(unsigned value)
     {
@@ -131,7 +145,7 @@ private:
     }
 
     /* A rank that exactly k of those held reach. Each pass settles a byte of it, from the top. */
-    __device__ Rank select(int held)
+    __device__ Rank select()
     {
         Rank settled = 0;
         unsigned wanted = k_;
@@ -140,7 +154,7 @@ private:
             shared_.bins[threadIdx.x] = 0;
             __syncthreads();
 #pragma unroll 1
-            for (int i = threadIdx.x; i < held; i += best_threads) {
+            for (int i = threadIdx.x; i < held_; i += best_threads) {
                 const Rank rest = (ranks_[i] ^ settled) >> shift;
                 if (rest < best_threads)
                     atomicAdd(&shared_.bins[unsigned(rest)], 1);
@@ -162,27 +176,52 @@ private:
         }
     }
 
-    /* Keeps k of more. A round writes only to places that it or an earlier one has read. The caller
-     * adds a barrier. */
-    __device__ void trim(int held)
+    /* The same for a k of 1, and quicker: each pass settles 32 bits. */
+    __device__ Rank select_highest()
     {
-        const Rank selected = select(held);
+        shared_.bins[threadIdx.x] = 0;
+        __syncthreads();
+        Rank settled = 0;
+#pragma unroll
+        for (int word = (8 * sizeof(Rank) > 64 ? 2 : 1); word >= 0; word--) {
+#pragma unroll 1
+            for (int i = threadIdx.x; i < held_; i += best_threads) {
+                const Rank rest = (ranks_[i] ^ settled) >> 32 * word;
+                if (rest <= UINT32_MAX)
+                    atomicMax(&shared_.bins[word], unsigned(rest));
+            }
+            __syncthreads();
+            settled |= Rank(shared_.bins[word]) << 32 * word;
+        }
+        return settled;
+    }
+
+    /* Keeps k of at least so many. A round writes only to places that it or an earlier one read. */
+    __device__ void trim()
+    {
+        const Rank selected = k_ == 1 ? select_highest() : select();
         cutoff_ = selected > cutoff_ ? selected : cutoff_;
         if (threadIdx.x == 0)
-            shared_.count = 0;
+            shared_.held = 0;
 #pragma unroll 1
-        for (int i = threadIdx.x; i - int(threadIdx.x) < held; i += best_threads) {
-            const Rank rank = i < held ? ranks_[i] : 0;
+        for (int first = 0; first < held_; first += best_threads) {
+            const int own = first + threadIdx.x;
+            const Rank rank = own < held_ ? ranks_[own] : 0;
             __syncthreads();
             if (rank >= cutoff_)
-                ranks_[atomicAdd(&shared_.count, 1)] = rank;
+                ranks_[atomicAdd(&shared_.held, 1)] = rank;
         }
+        held_ = k_;
+        appended_ = 0;
+        __syncthreads();
     }
 
     Shared &shared_;
     Rank *const ranks_;
     const int capacity_, k_, rank_bits_;
     Rank cutoff_;
+    int held_ = 0;     /* as in shared memory, where it cannot be read while others append */
+    int appended_ = 0; /* since the last trim */
 };
 
 } // namespace vxp::gpu

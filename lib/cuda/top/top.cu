@@ -15,14 +15,16 @@ namespace
 
 /* A thread loads runs of voxels, and its voxel number n is in its run n / run_length. */
 constexpr int run_length = 4;
-constexpr int runs = VXP_TOP_TILE / best_threads / run_length;
+constexpr int runs = most_offered / run_length;
+static_assert(most_offered * best_threads == VXP_TOP_TILE);
 /* Few voxels pass a box of this reach, so a whole warp looks at the rest of a window. */
-constexpr int reach_of_thread = 2;
+constexpr int reach_of_thread = 4;
 
 struct Search {
     vxp_top_job job;
     vxp_top_layout layout;
     Unravel unravel;
+    uint32_t tile_stride; /* from the start of a segment's tile to that of its next */
     bool merges;
 };
 
@@ -38,75 +40,85 @@ struct Segment {
     const Search &search;
     const Element *item;
 
-    __device__ Key key_of(Element bits) const
+    __device__ static Key key_of(vxp_key_rule rule, Element bits)
     {
-        vxp_key_rule rule = search.job.maps.inputs.response.keys;
         rule.weakest_pass = false; /* as a constant */
         return Key(vxp_sized_key(&rule, size, bits));
     }
 
-    __device__ static uint32_t index_of(uint32_t tile, int number)
+    __device__ static uint32_t index_of(uint32_t tile, unsigned number)
     {
         return tile + (number / run_length * best_threads + threadIdx.x) * run_length +
                number % run_length;
     }
 
-    /* Past the item's end, it repeats the last voxel. */
-    __device__ void load(uint32_t tile, Run (&loaded)[runs]) const
+    /* Returns a bit for each of the thread's voxels that the item has. */
+    __device__ unsigned load(uint32_t tile, Key (&keys)[most_offered]) const
     {
-        const uint32_t last = uint32_t(search.job.item_voxels - 1);
+        const uint32_t end = uint32_t(search.job.item_voxels);
         const bool is_aligned = uintptr_t(item) % alignof(Run) == 0;
+        Run loaded[runs] = {};
+        unsigned present = 0;
 #pragma unroll
         for (int run = 0; run < runs; run++) {
             const uint32_t first = index_of(tile, run * run_length);
-            if (is_aligned && first + (run_length - 1) <= last) {
+            if (is_aligned && first + run_length <= end) {
                 loaded[run] = *reinterpret_cast<const Run *>(item + first);
-            } else {
+                present |= ((1 << run_length) - 1) << run * run_length;
+            } else if (first < end) {
 #pragma unroll
-                for (int i = 0; i < run_length; i++)
-                    loaded[run].of[i] = item[min(first + i, last)];
+                for (int i = 0; i < run_length; i++) {
+                    loaded[run].of[i] = item[min(first + i, end - 1)];
+                    present |= unsigned(first + i < end) << (run * run_length + i);
+                }
             }
         }
+        const auto convert = [&](vxp_key_rule rule) {
+#pragma unroll
+            for (int number = 0; number < most_offered; number++)
+                keys[number] = key_of(rule, loaded[number / run_length].of[number % run_length]);
+        };
+        /* Each branch has constants that save instructions. Floats are flipped only for minima. */
+        const vxp_key_rule &rule = search.job.maps.inputs.response.keys;
+        if (rule.infinity == 0)
+            convert({size, false, rule.flip, 0});
+        else
+            convert({size, false, 0, rule.infinity});
+        return present;
     }
 
     /* A bit for each voxel of a run that reaches `least`, and that neither neighbour in its row
      * beats. On flat and smooth maps, that leaves few for a look at the window. */
-    __device__ unsigned screen(uint32_t first, const Run &run, Key least) const
+    __device__ unsigned screen(uint32_t first, const Key *keys, Key least) const
     {
-        Key keys[1 + run_length + 1];
         unsigned passes = 0;
 #pragma unroll
-        for (int i = 0; i < run_length; i++) {
-            keys[1 + i] = key_of(run.of[i]);
-            passes |= unsigned(keys[1 + i] >= least) << i;
-        }
-        const uint32_t last = uint32_t(search.job.item_voxels - 1);
-        if (passes == 0 || first > last)
-            return 0;
-        if (last - first < run_length)
-            passes &= (2 << (last - first)) - 1;
-        if (search.job.maps.window.box.x == 0)
-            return passes;
-        keys[0] = key_of(item[max(first, 1u) - 1]);
-        keys[1 + run_length] = key_of(item[min(first + run_length, last)]);
+        for (int i = 0; i < run_length; i++)
+            passes |= unsigned(keys[i] >= least) << i;
         const int width = int(search.job.maps.inputs.response.shape.x);
-        int64_t row = first;
-        int x = int(search.unravel.x.take_remainder(row));
+        if (!__any_sync(all_lanes, passes != 0) || search.job.maps.window.box.x == 0 ||
+            width < run_length)
+            return passes;
+        /* In these two, bit i is for the step from voxel i - 1 to voxel i. */
+        unsigned falls = unsigned(__shfl_up_sync(all_lanes, keys[run_length - 1], 1) > keys[0]);
 #pragma unroll
-        for (int i = 0; i < run_length; i++) {
-            const bool ends_row = x == width - 1;
-            if ((x > 0 && keys[i] > keys[1 + i]) || (!ends_row && keys[2 + i] >= keys[1 + i]))
-                passes &= ~(1u << i);
-            x = ends_row ? 0 : x + 1;
-        }
-        return passes;
+        for (int i = 1; i < run_length; i++)
+            falls |= unsigned(keys[i - 1] > keys[i]) << i;
+        falls |= __shfl_down_sync(all_lanes, falls, 1) << run_length;
+        int64_t row = first;
+        const int x = int(search.unravel.x.take_remainder(row));
+        const unsigned unknown = unsigned(x == 0 || lane_id() == 0) |
+                                 1u << min(width - x, run_length + 1) |
+                                 unsigned(lane_id() == warp_size - 1) << run_length;
+        return passes & (~falls | unknown) & (falls | unknown) >> 1;
     }
 
     __device__ vxp_top_voxel voxel_at(uint32_t index) const
     {
         const vxp_int3 at = search.unravel(index).voxel;
-        return {reinterpret_cast<const char *>(item + index), key_of(item[index]), int(at.z),
-                int(at.y), int(at.x)};
+        return {reinterpret_cast<const char *>(item + index),
+                key_of(search.job.maps.inputs.response.keys, item[index]), int(at.z), int(at.y),
+                int(at.x)};
     }
 
     /* The whole warp calls this, with one index. */
@@ -126,18 +138,17 @@ struct Segment {
     }
 
     /* For Best::offer(): 0 unless the voxel is a peak that reaches the cutoff. */
-    __device__ Rank rank_of(uint32_t tile, int number, Rank cutoff) const
+    __device__ Rank rank_of(uint32_t index, bool is_given, Rank cutoff) const
     {
-        const uint32_t index = index_of(tile, max(number, 0));
         const int longest = vxp_top_longest_radius(&search.job);
-        const Rank rank = number >= 0 ? Rank(key_of(item[index])) << 32 | ~index : 0;
-        bool stands = rank >= cutoff;
-        if (stands && longest > 0) {
-            const vxp_top_voxel voxel = voxel_at(index);
+        const vxp_top_voxel voxel = voxel_at(index);
+        const Rank rank = Rank(voxel.key) << 32 | ~index;
+        bool stands = is_given && rank >= cutoff;
+        const int rounds = min(longest, 2);
 #pragma unroll 1
-            for (int reach = 1; stands && reach <= min(reach_of_thread, longest); reach *= 2)
-                stands = !vxp_is_beaten_within(&search.job, size, voxel, reach, {0, 1}, {0, 1});
-        }
+        for (int round = 0; stands && round < rounds; round++)
+            stands = !vxp_is_beaten_within(&search.job, size, voxel,
+                                           round == 0 ? 1 : reach_of_thread, {0, 1}, {0, 1});
         if (longest > reach_of_thread)
             any_chosen_lane(stands, [&](int lane) {
                 if (is_beaten_from_afar(__shfl_sync(all_lanes, index, lane)) && lane == lane_id())
@@ -147,50 +158,43 @@ struct Segment {
         return stands ? rank : 0;
     }
 
-    __device__ Key highest_key(const Run (&loaded)[runs]) const
-    {
-        Key highest = 0;
-#pragma unroll
-        for (int number = 0; number < runs * run_length; number++)
-            highest = max(highest, key_of(loaded[number / run_length].of[number % run_length]));
-        return highest;
-    }
-
-    /* Each tile is on its way from memory while the windows of the one before are looked at. The
-     * first has no cutoff yet, so a first round offers only each thread's strongest voxel. */
+    /* The first tile has no cutoff yet, so a first round offers only each thread's strongest voxel.
+     */
     __device__ void offer_tiles(int turn, Best<Rank> &best) const
     {
         const int tiles = int(search.job.tiles), segments = int(search.layout.segments);
         if (turn >= tiles)
             return;
         const uint32_t span = uint32_t(tiles) * VXP_TOP_TILE;
-        const uint32_t step = vxp_top_tile_start(&search.job, segments);
-        uint32_t next = vxp_top_tile_start(&search.job, turn);
-        Run loaded[runs];
-        load(next, loaded);
+        uint32_t tile = turn == 0 ? 0 : vxp_top_tile_start(&search.job, turn);
         unsigned offered = 0;
 #pragma unroll 1
-        for (bool is_first = true; turn < tiles; is_first = false) {
-            const uint32_t tile = next;
+        for (int round = 0; turn < tiles; round++) {
+            Key keys[most_offered];
+            const unsigned left = load(tile, keys) & ~offered;
             Key least = Key(vxp_least_key_after(size, Key(best.cutoff() >> 32),
                                                 ~uint32_t(best.cutoff()) < tile));
-            if (is_first)
-                least = max(least, highest_key(loaded));
-            unsigned pending = 0;
+            if (round == 0) {
 #pragma unroll
-            for (int run = 0; run < runs; run++)
-                pending |= screen(index_of(tile, run * run_length), loaded[run], least)
-                           << run * run_length;
-            pending &= ~offered;
-            offered = is_first ? pending : 0;
-            if (!is_first) {
-                turn += segments;
-                next = tile + step < span ? tile + step : tile + step - span;
-                if (turn < tiles)
-                    load(next, loaded);
+                for (int number = 0; number < most_offered; number++)
+                    least = (left >> number & 1) != 0 ? max(least, keys[number]) : least;
             }
-            best.offer(pending, is_first,
-                       [&](int number) { return rank_of(tile, number, best.cutoff()); });
+            unsigned numbers = 0;
+#pragma unroll
+            for (int first = 0; first < most_offered; first += run_length)
+                numbers |= screen(index_of(tile, first), keys + first, least) << first;
+            best.offer(
+                numbers & left, round == 0 || turn + segments >= tiles,
+                [&](unsigned number) { return index_of(tile, number); },
+                [&](uint32_t index, bool is_given) {
+                    return rank_of(index, is_given, best.cutoff());
+                });
+            offered = round == 0 ? numbers : 0;
+            if (round > 0) {
+                turn += segments;
+                tile += search.tile_stride;
+                tile -= tile >= span ? span : 0;
+            }
         }
     }
 };
@@ -198,17 +202,19 @@ struct Segment {
 template <class Rank>
 __device__ void offer_lists(const Rank *ranks, int count, Best<Rank> &best)
 {
-    constexpr int at_once = 8;
 #pragma unroll 1
-    for (int first = 0; first < count; first += at_once * best_threads) {
-        const auto place = [&](int number) { return first + number * best_threads + threadIdx.x; };
-        unsigned pending = 0;
+    for (int first = 0; first < count; first += VXP_TOP_TILE) {
+        const auto place = [&](int number) {
+            return first + number * best_threads + int(threadIdx.x);
+        };
+        unsigned numbers = 0;
 #pragma unroll
-        for (int number = 0; number < at_once; number++)
-            pending |= unsigned(place(number) < count && ranks[place(number)] >= best.cutoff())
+        for (int number = 0; number < most_offered; number++)
+            numbers |= unsigned(ranks[min(place(number), count - 1)] >= best.cutoff() &&
+                                place(number) < count)
                        << number;
-        best.offer(pending, false,
-                   [&](int number) { return number >= 0 ? ranks[place(number)] : 0; });
+        best.offer(numbers, first + VXP_TOP_TILE >= count, place,
+                   [&](uint32_t at, bool is_given) { return is_given ? ranks[at] : 0; });
     }
 }
 
@@ -260,8 +266,11 @@ __global__ __launch_bounds__(best_threads, 4) void keep_best(const Search search
 vxp_status top_peaks(Engine &engine, const vxp_top_job *job)
 {
     const vxp_volume &maps = job->maps.inputs.response;
-    Search search = {*job, vxp_top_layout_of(job),
-                     Unravel(job->item_voxels > 0 ? maps.shape : vxp_int3_all(1)), false};
+    Search search = {*job, vxp_top_layout_of(job), Unravel(), 0, false};
+    if (job->tiles > 0) {
+        search.unravel = Unravel(maps.shape);
+        search.tile_stride = vxp_top_tile_start(job, search.layout.segments);
+    }
     const int64_t bytes = search.layout.listed_bytes + search.layout.held_bytes;
     if (job->workspace == nullptr && bytes > 0) {
         char *scratch = nullptr;
