@@ -46,6 +46,7 @@ static vxp_status list_peaks(vxp_plan *plan, vxp_peaks *peaks)
     vxp_table_clear(plan->result);
     peaks->labels = vxp_label_set_for(plan->request);
     plan->labels = &peaks->labels;
+    plan->hidden = &peaks->hidden;
     plan->is_whole = true;
     if (vxp_merges_plateaus(plan->request))
         plan->limit.most = most_candidates(plan);

@@ -14,6 +14,7 @@
 #include "os/threads.h"
 #include "runtime/helpers.h"
 #include "runtime/view.h"
+#include "search/blobs/join.h"
 #include "table/peaks.h"
 
 /* In a group for one thread. Fewer would fit a nearer cache, but each search has a fixed cost. */
@@ -41,11 +42,11 @@ static grouping choose_groups(const vxp_context *context, const vxp_request *req
     return suits_threads ? own : groups_of(request, ample, 0);
 }
 
-/* Labels are numbered across the batch. */
+/* Labels are numbered across the batch, and hidden blobs are not joined. */
 bool vxp_gains_by_groups(const vxp_context *context, const vxp_request *request)
 {
     if (request->options.filter == VXP_FILTER_NONE || request->options.labels != NULL ||
-        vxp_view_count(&request->input) == 0)
+        vxp_keeps_hidden_blobs(request) || vxp_view_count(&request->input) == 0)
         return false;
     const int threads = vxp_most_threads(context->cpu->engine, INT64_MAX);
     return choose_groups(context, request, threads).count > 1;

@@ -7,6 +7,7 @@
 
 #include "os/float_mode.h"
 #include "runtime/check.h"
+#include "search/blobs/join.h"
 #include "search/blobs/overlap.h"
 #include "search/candidates.h"
 #include "search/noise/map.h"
@@ -20,21 +21,43 @@
 #define PEAK_BYTES 16            /* an index and a value */
 #define BYTES_OF_A_CANDIDATE 320 /* about what selecting takes, with a distance */
 
-/* Where the noise varies, a higher level can drop one of two equal peaks, and so give the other
- * its prominence. */
-static bool may_gain_prominence(const vxp_peaks *candidates)
+static bool has_column(const vxp_peaks *peaks, const vxp_column_kind *kind)
 {
-    const vxp_noise noise = candidates->outcome.noise;
-    return vxp_table_find(&candidates->table, &vxp_prominence_column) >= 0 &&
-           (noise == VXP_NOISE_LOCAL || noise == VXP_NOISE_PIXEL) &&
-           vxp_peaks_candidates(candidates) > 0;
+    return vxp_table_find(&peaks->table, kind) >= 0;
 }
 
 int vxp_peaks_are_selectable(const vxp_peaks *candidates)
 {
-    return candidates != NULL && vxp_table_find(&candidates->table, &vxp_snr_column) >= 0 &&
-           vxp_table_find(&candidates->table, &vxp_sigma_column) < 0 &&
-           !may_gain_prominence(candidates);
+    if (candidates == NULL || !has_column(candidates, &vxp_snr_column))
+        return false;
+    const vxp_outcome *outcome = &candidates->outcome;
+    const bool is_local = outcome->noise == VXP_NOISE_LOCAL || outcome->noise == VXP_NOISE_PIXEL;
+    /* With a global noise each scale has a threshold of its own, and a list has only the first. */
+    if (has_column(candidates, &vxp_sigma_column))
+        return is_local && outcome->dropped[VXP_STEP_OVERLAP] == candidates->hidden.list.count;
+    /* Where the noise varies, a higher level can drop one of two equal peaks, and so give the other
+     * its prominence. */
+    return !is_local || !has_column(candidates, &vxp_prominence_column) ||
+           vxp_peaks_candidates(candidates) == 0;
+}
+
+/* Hidden blobs count as dropped, but are not lost. */
+static bool has_lost_peaks(vxp_outcome outcome)
+{
+    outcome.dropped[VXP_STEP_OVERLAP] = 0;
+    return vxp_list_steps_dropped(outcome.dropped);
+}
+
+/* The request has no filter, so it gets the scales after its checks. */
+static vxp_status add_scales(vxp_context *context, vxp_scales scales, double overlap,
+                             vxp_request *request)
+{
+    if (!(overlap >= 0 && overlap <= 1))
+        return VXP_REFUSE(context, "overlap is %g, but must be from 0 to 1", overlap);
+    request->scales = scales;
+    request->options.max_sigma = scales.most;
+    request->options.overlap = overlap;
+    return VXP_OK;
 }
 
 /* A search for a batch of the candidates' own values, with the options that selecting changes.
@@ -48,13 +71,14 @@ static vxp_status check_selection(vxp_context *context, const vxp_peaks *candida
     VXP_TRY(vxp_read_find_options(context, options, &given));
     if (!vxp_peaks_are_selectable(candidates))
         return VXP_REFUSE(context, "the candidates are not from a search with snr, or have "
-                                   "max_sigma, or prominence with a local noise");
+                                   "prominence with a local noise, or max_sigma with a global "
+                                   "noise or an overlap under 1");
     if (given.snr == VXP_UNSET)
         return VXP_REFUSE(context, "selecting needs snr");
     if (given.snr < kept->snr)
         return VXP_REFUSE(context, "snr is %g, but the candidates were kept only from %g up",
                           given.snr, kept->snr);
-    if (vxp_list_steps_dropped(kept->dropped))
+    if (has_lost_peaks(*kept))
         return VXP_REFUSE(context, "the candidates have lost peaks to min_distance, top_per_label "
                                    "or top: search without those");
     vxp_find_options own = vxp_options_for(VXP_FOR_SELECTION, &given);
@@ -62,14 +86,17 @@ static vxp_status check_selection(vxp_context *context, const vxp_peaks *candida
     own.minima = kept->minima;
     own.noise = kept->noise;
     const vxp_column_kind *label = &candidates->map_columns[VXP_MAP_LABELS];
-    if (vxp_table_find(&candidates->table, label) >= 0) {
+    if (has_column(candidates, label)) {
         *labels = vxp_array_1d(NULL, label->type, 1);
         own.labels = labels;
     }
     int64_t shape[] = {0, kept->shape.z, kept->shape.y, kept->shape.x};
     shape[3 - kept->axes] = kept->items;
     const vxp_array input = vxp_array_nd(NULL, kept->type, kept->axes + 1, shape + 3 - kept->axes);
-    return vxp_check_search(context, &input, &own, request);
+    VXP_TRY(vxp_check_search(context, &input, &own, request));
+    return has_column(candidates, &vxp_sigma_column)
+               ? add_scales(context, kept->scales, given.overlap, request)
+               : VXP_OK;
 }
 
 /* Makes the worker's candidates the peaks of a table that pass, with their places as values. */
@@ -109,15 +136,32 @@ static vxp_status check_memory(const vxp_plan *plan, const vxp_table *table)
                     (long long)passing, plan->request->options.snr);
 }
 
-/* `passing` gets them in index order. */
+/* `passing` gets them in index order, but blobs stay in that of their scales. */
 static vxp_status gather_passing(const vxp_plan *plan, const vxp_table *table, vxp_table *passing)
 {
     vxp_worker *cpu = plan->worker;
     VXP_TRY(list_passing(plan, table));
     VXP_TRY(check_memory(plan, table));
-    VXP_TRY(vxp_sort_candidates(cpu, &plan->inputs.response, VXP_ORDER_INDEX));
+    if (!vxp_finds_blobs(plan->request))
+        VXP_TRY(vxp_sort_candidates(cpu, &plan->inputs.response, VXP_ORDER_INDEX));
     return vxp_table_gather(cpu->engine, table, cpu->candidates.values.data, cpu->candidates.count,
                             false, passing);
+}
+
+/* Of equal blobs at a voxel the last stays, so any that were hidden come first. */
+static vxp_status gather_all_passing(const vxp_plan *plan, const vxp_table *hidden,
+                                     const vxp_table *table, vxp_table *passing)
+{
+    if (hidden->list.count == 0)
+        return gather_passing(plan, table, passing);
+    VXP_TRY(gather_passing(plan, hidden, passing));
+    VXP_TRY(list_passing(plan, table));
+    VXP_TRY(check_memory(plan, table));
+    const vxp_list_view others = vxp_list_view_of(&plan->worker->candidates);
+    VXP_TRY(vxp_table_reserve(plan->worker->engine, passing, passing->list.count + others.count));
+    for (int64_t at = 0; at < others.count; at++)
+        vxp_table_append(passing, table, (int64_t)others.values[at]);
+    return VXP_OK;
 }
 
 static vxp_status select_from(vxp_plan *plan, const vxp_peaks *candidates)
@@ -131,14 +175,15 @@ static vxp_status select_from(vxp_plan *plan, const vxp_peaks *candidates)
         table = &on_host;
     }
     if (status == VXP_OK)
-        status = gather_passing(plan, table, &passing);
+        status = gather_all_passing(plan, &candidates->hidden, table, &passing);
     vxp_table_release(&on_host);
     /* The steps know the labels by the request's kind of column. */
     const int label = vxp_table_find(&passing, &candidates->map_columns[VXP_MAP_LABELS]);
     if (label >= 0)
         passing.kinds[label] = &plan->request->map_columns[VXP_MAP_LABELS];
     if (status == VXP_OK)
-        status = vxp_select_stored(plan, &passing);
+        status = vxp_finds_blobs(plan->request) ? vxp_select_blobs(plan, &passing)
+                                                : vxp_select_stored(plan, &passing);
     vxp_table_release(&passing);
     return status;
 }
@@ -179,6 +224,7 @@ static vxp_status select_peaks(vxp_context *context, const vxp_peaks *candidates
     vxp_plan_open(context, context->cpu, &request, &no_voxels, &plan);
     plan.thresholds = outcome->thresholds;
     plan.result = &peaks->table;
+    plan.hidden = &peaks->hidden;
     VXP_TRY(select_from(&plan, candidates));
     memcpy(outcome->dropped, plan.dropped, sizeof outcome->dropped);
     for (int map = 0; map < VXP_MOST_MAPS; map++)

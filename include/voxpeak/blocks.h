@@ -51,6 +51,7 @@ typedef struct vxp_bytes {
 /* Frees bytes that a step gave, and zeroes the struct. Takes NULL too. */
 VXP_API void vxp_bytes_release(vxp_bytes *bytes);
 
+/* Tells how wide a halo the blocks need, and how many rounds of statistics there can be. */
 VXP_API vxp_status vxp_blocks_plan(vxp_context *context, const vxp_array *whole,
                                    const vxp_find_options *options, vxp_block_plan *plan);
 

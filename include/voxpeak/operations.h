@@ -27,6 +27,7 @@ VXP_API vxp_status vxp_array_convert(vxp_context *context, const vxp_array *sour
 
 /* The rest take VXP_F32 alone. */
 
+/* The magnitude of each element. */
 VXP_API vxp_status vxp_array_abs(vxp_context *context, const vxp_array *source,
                                  const vxp_array *destination);
 
@@ -38,6 +39,7 @@ VXP_API vxp_status vxp_array_scale(vxp_context *context, const vxp_array *source
 VXP_API vxp_status vxp_array_clamp(vxp_context *context, const vxp_array *source, float low,
                                    float high, const vxp_array *destination);
 
+/* a + b, a - b and a * b, rounded as IEEE 754 says. */
 VXP_API vxp_status vxp_array_add(vxp_context *context, const vxp_array *a, const vxp_array *b,
                                  const vxp_array *destination);
 VXP_API vxp_status vxp_array_subtract(vxp_context *context, const vxp_array *a, const vxp_array *b,

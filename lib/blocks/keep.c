@@ -167,6 +167,7 @@ vxp_status vxp_state_select(vxp_block_state *state, const vxp_worker *worker, vx
     vxp_plan_open(context, context->cpu, &state->whole, &no_voxels, &plan);
     vxp_peaks_clear(peaks);
     plan.result = &peaks->table;
+    plan.hidden = &peaks->hidden;
     VXP_TRY(vxp_finds_blobs(&state->whole) ? select_of_all_scales(state, &plan)
                                            : select_of_one_scale(state, &plan));
     peaks->labels = state->labels;

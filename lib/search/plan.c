@@ -215,6 +215,7 @@ void vxp_report_outcome(const vxp_plan *plan, const vxp_worker *worker, vxp_thre
         .minima = request->options.minima != 0,
         .snr = request->options.snr,
         .noise = request->noise,
+        .scales = request->scales,
         .thresholds = *thresholds,
         .blank = request->options.blank == VXP_BLANK_VALUE ? request->options.blank_value : NAN};
     *thresholds = NULL;

@@ -41,6 +41,7 @@ typedef struct vxp_plan {
     int64_t most_scratch;    /* bytes for basins, past which that limit is passed too; or 0 */
     bool only_top_follows;   /* so that the search for candidates may be told of it */
     vxp_label_set *labels;   /* which gets those that occur */
+    vxp_table *hidden;       /* which gets the blobs that others hide, if they may be wanted */
     const vxp_table *stored; /* in place of voxels: the candidates' columns, by rising index */
 
     /* Of each response, as vxp_filter_for_plan() left them. */

@@ -27,6 +27,7 @@ void vxp_peaks_clear(vxp_peaks *peaks)
     free(peaks->outcome.thresholds);
     peaks->outcome = (vxp_outcome){0};
     vxp_table_clear(&peaks->table);
+    vxp_table_clear(&peaks->hidden);
     free(peaks->labels.each);
     peaks->labels = (vxp_label_set){0};
 }
@@ -40,6 +41,9 @@ void vxp_peaks_keep_kind(vxp_peaks *peaks, int map, const vxp_column_kind *kind)
     peaks->map_columns[map] =
         (vxp_column_kind){.names = {peaks->map_names[map]}, .type = kind->type};
     peaks->table.kinds[column] = &peaks->map_columns[map];
+    const int hidden = vxp_table_find(&peaks->hidden, kind);
+    if (hidden >= 0)
+        peaks->hidden.kinds[hidden] = &peaks->map_columns[map];
 }
 
 void vxp_peaks_destroy(vxp_peaks *peaks)
@@ -47,6 +51,7 @@ void vxp_peaks_destroy(vxp_peaks *peaks)
     if (peaks == NULL)
         return;
     vxp_table_release(&peaks->table);
+    vxp_table_release(&peaks->hidden);
     free(peaks->outcome.thresholds);
     free(peaks->labels.each);
     free(peaks);

@@ -4,6 +4,7 @@
 
 #include <voxpeak/find.h>
 
+#include "shared/scales.h"
 #include "shared/threshold.h"
 #include "table/labels.h"
 #include "table/table.h"
@@ -23,11 +24,14 @@ typedef struct vxp_outcome {
     bool minima;
     double snr;
     vxp_noise noise;
+    vxp_scales scales;
     char backend[sizeof((vxp_worker *)NULL)->name];
 } vxp_outcome;
 
 struct vxp_peaks {
     vxp_table table;
+    /* For selecting again, and on the host: the blobs that a stronger one at their voxel hides. */
+    vxp_table hidden;
     vxp_outcome outcome;
     vxp_label_set labels; /* sorted */
     vxp_column_kind map_columns[VXP_MOST_MAPS];

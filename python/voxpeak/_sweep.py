@@ -18,7 +18,7 @@ from ._peaks import Peaks
 
 # The steps that need the whole list are left out of the search, and done for each level.
 _DEFERRED = ("min_distance", "top_per_label", "top")
-_OF_SELECTING = (*_DEFERRED, "spacing", "norm", "order", "batch")
+_OF_SELECTING = (*_DEFERRED, "spacing", "norm", "order", "batch", "overlap")
 
 
 class Sweep:
@@ -64,6 +64,8 @@ def _peaks_from(image: Any, lowest: float, options: dict[str, Any]) -> Callable[
     """Searches, and returns what gives the peaks of that level or a higher one."""
     searched = {name: value for name, value in options.items() if name not in _DEFERRED}
     at_lowest: dict[str, Any] = {"snr": lowest, "order": "index"}
+    if options.get("max_sigma") is not None:
+        at_lowest["overlap"] = 1
     spare_lists.clear()  # a result does not keep a list that has far too much room
     found = find_peaks(image, **searched | at_lowest)
     if not hasattr(found, "_list") or not library.vxp_peaks_are_selectable(found._list.handle):

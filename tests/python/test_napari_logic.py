@@ -109,7 +109,7 @@ def test_every_snr_gives_what_a_new_search_does(kind, monkeypatch):
         lengths.append(len(points.data))
     assert lengths[0] > lengths[1] > lengths[2]
     counts = dict(zip(search.levels, search.counts, strict=True))
-    assert [counts[2], counts[6]] == pytest.approx(lengths[::2], rel=0.1 * (kind == "blobs"))
+    assert [counts[2], counts[6]] == lengths[::2]
     assert search.points(1e6, Progress()).data.shape == (0, 3)
 
 

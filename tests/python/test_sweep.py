@@ -117,3 +117,22 @@ def test_refusals():
         voxpeak.sweep(image, sigmas=3)
     with pytest.raises(TypeError, match="cannot be pickled"):
         pickle.dumps(voxpeak.sweep(image))
+
+
+@pytest.mark.parametrize("kind", ["array", "batch", "dask", "file"])
+def test_blobs_are_selected_without_a_new_search(kind, tmp_path, monkeypatch):
+    image = glowing()
+    options = {"filter": "log", "sigma": 1, "max_sigma": 4, "radius": 0, "batch": kind == "batch"}
+    if kind == "dask":
+        image = pytest.importorskip("dask.array").from_array(image, (3, 40, 50))
+    elif kind == "file":
+        np.save(tmp_path / "image.npy", image)
+        image = tmp_path / "image.npy"
+    swept = voxpeak.sweep(image, [1, 2.5], **options)
+    monkeypatch.setattr("voxpeak._sweep.find_peaks", None)
+    assert_as_searched(swept, image, options)
+
+
+def test_blobs_with_a_global_noise_are_searched_again():
+    options = {"filter": "dog", "sigma": 1, "max_sigma": 2, "noise": "global", "overlap": 0.2}
+    assert_as_searched(voxpeak.sweep(glowing(), [1, 2], **options), glowing(), options)

@@ -7,6 +7,8 @@
 static vxp_find_options without_list_steps(vxp_find_options options)
 {
     options.min_distance = 0;
+    if (options.max_sigma != VXP_UNSET)
+        options.overlap = 1;
     options.top_per_label = options.top = INT64_MAX;
     return options;
 }
@@ -19,6 +21,22 @@ static void draw_lowest_snr(generator *random, vxp_find_options *options)
         options->threshold = options->relative = VXP_UNSET;
     if (draw_chance(random, 40))
         options->min_distance = (double)draw_between(random, 2, 6);
+}
+
+/* With a radius of 0, many voxels have blobs of several scales. */
+static void draw_blobs(generator *random, vxp_find_options *options)
+{
+    static const double overlaps[] = {0.01, 0.5, 0.5, 1};
+    draw_lowest_snr(random, options);
+    options->filter = (vxp_filter)draw_between(random, VXP_FILTER_DOG, VXP_FILTER_LOG);
+    options->sigma = options->spacing;
+    options->max_sigma = (double)draw_between(random, 1, 4) * options->sigma.x;
+    options->scales_per_octave = 2;
+    options->overlap = DRAW_FROM(random, overlaps);
+    options->noise = draw_chance(random, 50) ? VXP_NOISE_LOCAL : VXP_NOISE_PIXEL;
+    options->prominence = VXP_UNSET;
+    options->radius = vxp_int3_all(draw_chance(random, 40));
+    describe_case("; max_sigma %g, overlap %g", options->max_sigma, options->overlap);
 }
 
 /* Half of the levels are a candidate's own ratio, where the last bit decides. */
@@ -41,7 +59,8 @@ static void expect_as_searched(vxp_context *context, const vxp_peaks *candidates
     result expected = search_for_result(context, input, options);
     /* What the earlier steps drop at this level is not known. */
     for (int step = 0; step < COUNT_OF(expected.dropped); step++)
-        if (step != VXP_STEP_DISTANCE && step != VXP_STEP_TOP_PER_LABEL && step != VXP_STEP_TOP) {
+        if (step != VXP_STEP_OVERLAP && step != VXP_STEP_DISTANCE &&
+            step != VXP_STEP_TOP_PER_LABEL && step != VXP_STEP_TOP) {
             expected.found -= expected.dropped[step];
             expected.dropped[step] = 0;
         }
@@ -51,15 +70,12 @@ static void expect_as_searched(vxp_context *context, const vxp_peaks *candidates
     vxp_peaks_destroy(selected);
 }
 
-static void selecting_equals_searching(void)
+static void select_from_random_cases(int count, recipe wanted)
 {
-    const recipe wanted = {.least_voxels = 1,
-                           .most_voxels = 20000,
-                           .intricate = true,
-                           .with_maps = true,
-                           .adjust = draw_lowest_snr};
+    wanted.least_voxels = 1;
+    wanted.intricate = wanted.with_maps = true;
     vxp_context *context = test_context();
-    for (cases run = random_cases(200); next_case(&run);) {
+    for (cases run = random_cases(count); next_case(&run);) {
         search_case drawn;
         draw_search_case(&run.random, &wanted, &drawn);
         const vxp_find_options lowest = without_list_steps(drawn.options);
@@ -76,6 +92,17 @@ static void selecting_equals_searching(void)
         vxp_peaks_destroy(candidates);
         release_search_case(&drawn);
     }
+}
+
+static void selecting_equals_searching(void)
+{
+    select_from_random_cases(200, (recipe){.most_voxels = 20000, .adjust = draw_lowest_snr});
+}
+
+static void selecting_blobs_equals_searching(void)
+{
+    select_from_random_cases(30,
+                             (recipe){.most_voxels = 2000, .type = VXP_U16, .adjust = draw_blobs});
 }
 
 static void expect_refusal(const vxp_find_options *searched, double snr, vxp_status status,
@@ -134,6 +161,7 @@ static void levels_start_where_the_noise_fits(void)
 
 const test sweep_suite[] = {
     TEST(selecting_equals_searching, ON_ALL),
+    TEST(selecting_blobs_equals_searching, ON_ALL),
     TEST(what_would_be_wrong_is_refused, ON_ALL),
     TEST(levels_start_where_the_noise_fits, ON_ALL),
     END_OF_SUITE,

@@ -39,6 +39,8 @@ static vxp_find_options candidate_options(const threshold_sweep *sweep, int leve
     vxp_find_options options = sweep->options;
     options.snr = sweep->snr[level];
     options.min_distance = 0;
+    if (options.max_sigma != VXP_UNSET)
+        options.overlap = 1;
     options.top_per_label = options.top = INT64_MAX;
     return options;
 }

@@ -1,5 +1,7 @@
 #include "search/blobs/join.h"
 
+#include <stdlib.h>
+
 #include "search/candidates.h"
 #include "search/run.h"
 #include "search/stored.h"
@@ -42,12 +44,34 @@ static vxp_status keep_one_a_voxel(const vxp_plan *plan, vxp_list_view blobs)
     return VXP_OK;
 }
 
+/* A higher `snr` can drop the blob that a voxel keeps, and leave a weaker one of another scale. So
+ * the candidates of a sweep have those others beside them, in their order. */
+static vxp_status keep_hidden(const vxp_plan *plan, const vxp_table *all)
+{
+    const vxp_list_view kept = vxp_list_view_of(&plan->worker->candidates);
+    uint64_t *places = vxp_allocate_zeroed(&plan->context->error, all->list.count, sizeof *places);
+    if (places == NULL)
+        return VXP_ERROR_MEMORY;
+    for (int64_t at = 0; at < kept.count; at++)
+        places[kept.values[at]] = 1;
+    int64_t count = 0;
+    for (int64_t at = 0; at < all->list.count; at++)
+        if (places[at] == 0)
+            places[count++] = (uint64_t)at;
+    const vxp_status status =
+        vxp_table_gather(plan->worker->engine, all, places, count, false, plan->hidden);
+    free(places);
+    return status;
+}
+
 vxp_status vxp_select_blobs(vxp_plan *plan, vxp_table *all)
 {
     const vxp_list *kept = &plan->worker->candidates;
     VXP_TRY(keep_one_a_voxel(plan, vxp_list_view_of(&all->list)));
     plan->dropped[plan->request->options.top > 0 ? VXP_STEP_OVERLAP : VXP_STEP_TOP] +=
         all->list.count - kept->count;
+    if (vxp_keeps_hidden_blobs(plan->request))
+        VXP_TRY(keep_hidden(plan, all));
     vxp_table stored = {0};
     const vxp_status status =
         vxp_table_gather(plan->worker->engine, all, kept->values.data, kept->count, false, &stored);

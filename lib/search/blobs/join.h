@@ -9,6 +9,12 @@
 vxp_status vxp_append_scale(vxp_engine *cpu, const vxp_request *request, vxp_table *own,
                             vxp_table *all);
 
+/* It does if its list may be one of candidates, for vxp_select_peaks(). */
+static inline bool vxp_keeps_hidden_blobs(const vxp_request *request)
+{
+    return vxp_finds_blobs(request) && vxp_has_snr(request) && request->options.overlap == 1;
+}
+
 /* Runs the steps that need the whole list on them, as vxp_select_stored() does. It uses up `all`,
  * which still needs releasing. */
 vxp_status vxp_select_blobs(vxp_plan *plan, vxp_table *all);

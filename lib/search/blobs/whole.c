@@ -87,6 +87,7 @@ static vxp_status select_blobs(blob_search *search)
     vxp_plan_open(context, context->cpu, outer->request, &no_voxels, &plan);
     memcpy(plan.dropped, outer->dropped, sizeof plan.dropped);
     plan.result = outer->worker == context->cpu ? outer->result : &search->on_host;
+    plan.hidden = outer->hidden;
     VXP_TRY(vxp_select_blobs(&plan, &search->all));
     memcpy(outer->dropped, plan.dropped, sizeof plan.dropped);
     return plan.result != outer->result

@@ -21,7 +21,7 @@ class SweepPlot(QWidget):
     def __init__(self) -> None:
         super().__init__()
         self._levels, self._counts = np.array([2.0, 10]), np.zeros(0)
-        self._snr, self._is_exact = 5.0, True
+        self._snr = 5.0
         self.slider = QSlider(Qt.Orientation.Horizontal)
         self.slider.setRange(0, _STEPS)
         self.slider.setAccessibleName("snr")
@@ -33,8 +33,8 @@ class SweepPlot(QWidget):
         self.setMinimumHeight(170)
         self.setToolTip("How many peaks each snr leaves. Look for where the steep fall ends.")
 
-    def show_sweep(self, levels: Any, counts: Any, is_exact: bool) -> None:
-        self._levels, self._counts, self._is_exact = levels, counts, is_exact
+    def show_sweep(self, levels: Any, counts: Any) -> None:
+        self._levels, self._counts = levels, counts
         self._place_handle()
 
     def show_snr(self, snr: float) -> None:
@@ -96,9 +96,7 @@ class SweepPlot(QWidget):
                 painter.drawText(place, Qt.AlignmentFlag.AlignCenter, f"{level:g}")
         painter.drawText(box, Qt.AlignmentFlag.AlignRight, "peaks by snr")
         painter.drawLine(box.bottomLeft(), box.bottomRight())
-        painter.setPen(
-            QPen(ink, 2, Qt.PenStyle.SolidLine if self._is_exact else Qt.PenStyle.DotLine)
-        )
+        painter.setPen(QPen(ink, 2))
         curve = zip(self._levels, self._counts, strict=False)  # at first there are no counts
         painter.drawPolyline(QPolygonF([QPointF(x_of(snr), y_of(count)) for snr, count in curve]))
         painter.setPen(QPen(QColor(COLOUR), 2))

@@ -13,7 +13,6 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from .._context import cancelled_when
-from .._find import find_peaks
 from .._peaks import Peaks
 from .._sweep import round_levels, sweep
 from .layers import is_rgb
@@ -97,38 +96,28 @@ class Search:
 
     Attributes:
         levels, counts: The sweep, summed over the frames.
-        is_kept: Whether `points` selects from kept candidates. The library cannot do that for
-            blobs, so there it searches again, and the counts are estimates.
     """
 
     def __init__(self, plan: Plan, progress: Progress) -> None:
-        self.plan, self.is_kept = plan, "max_sigma" not in plan.options
+        self.plan = plan
         self._kept: list[tuple[int, Callable[[float], Peaks]]] = []
         image = plan.arrays["image"].array()
         levels = round_levels(image, max(round_levels(image, None)[0], _LOWEST_SNR))
         counts = np.zeros(len(levels), np.int64)
         with cancelled_when(lambda: progress.is_cancelled):
             for first, arguments in _runs(plan, progress):
-                if self.is_kept:
-                    swept = sweep(**arguments, snr=levels[0])
-                    self._kept.append((first, swept.peaks))
-                    counts[: len(swept.counts)] += swept.counts
-                else:
-                    ratios = np.sort(find_peaks(**arguments, snr=levels[0])["snr"])
-                    counts += len(ratios) - np.searchsorted(ratios, levels, "right")
+                swept = sweep(**arguments, snr=levels[0])
+                self._kept.append((first, swept.peaks))
+                counts[: len(swept.counts)] += swept.counts
         # Up to the first that leaves no peak, but always as far as the levels that people try.
         shown = max(np.count_nonzero(counts), np.searchsorted(levels, 5 * levels[0])) + 1
         self.levels, self.counts = np.array(levels[:shown]), counts[:shown]
 
     def _lists(self, snr: float, progress: Progress) -> Iterator[tuple[int, Peaks]]:
-        if self.is_kept:
-            for number, (first, peaks) in enumerate(self._kept):
-                progress.check()
-                progress.done = number / len(self._kept)
-                yield first, peaks(snr)
-        else:
-            for first, arguments in _runs(self.plan, progress):
-                yield first, find_peaks(**arguments, snr=snr)
+        for number, (first, peaks) in enumerate(self._kept):
+            progress.check()
+            progress.done = number / len(self._kept)
+            yield first, peaks(snr)
 
     def points(self, snr: float, progress: Progress) -> Points:
         with cancelled_when(lambda: progress.is_cancelled):

@@ -256,7 +256,7 @@ class FindPeaks(widgets.Container):
 
     def _take_search(self, search: Search) -> None:
         self._search = search
-        self.plot.show_sweep(search.levels, search.counts, search.is_kept)
+        self.plot.show_sweep(search.levels, search.counts)
         self.snr.min = search.levels[0]
         self._follow_snr()
 
