@@ -16,11 +16,16 @@ Work = Callable[[], Any]
 def finished(work: Work, on_gpu: bool) -> float:
     """From the call until its result is complete."""
     wait = torch.cuda.synchronize if on_gpu else lambda: None
-    return median_ms(lambda: (work(), wait()), 101 if on_gpu else 3)
+    return median_ms(lambda: (work(), wait()), 31 if on_gpu else 3)
+
+
+def looped(work: Work) -> float:
+    """For one of many calls, with no wait between them."""
+    return finished(lambda: [work() for _ in range(10)], on_gpu=True) / 10
 
 
 def replayed(work: Work) -> float:
-    """The same for the replay of a CUDA graph."""
+    """From the replay of a CUDA graph until its result is complete."""
     work()
     graph = torch.cuda.CUDAGraph()
     with torch.cuda.graph(graph):
@@ -38,7 +43,9 @@ def compare(title: str, peer: Work, own: Work, on_gpu: bool) -> None:
     if not torch.equal(peer().values.flatten(), own()[0].flatten()):
         raise SystemExit(f"{title}: the values differ from PyTorch's")
     timers: dict[str, Callable[[Work], float]] = {"called": partial(finished, on_gpu=on_gpu)}
-    for how, timer in (timers | {"replayed": replayed} if on_gpu else timers).items():
+    if on_gpu:
+        timers |= {"in a loop": looped, "replayed": replayed}
+    for how, timer in timers.items():
         theirs, ours = timer(peer), timer(own)
         print_row(f"{title}, {how}: PyTorch", theirs)
         print_row(f"{title}, {how}: voxpeak", ours, theirs / ours, "x as fast")

@@ -82,15 +82,18 @@ def _backward(ctx: Any, gradient: torch.Tensor, _: torch.Tensor) -> tuple[Any, .
     return flat[..., :count].reshape(ctx.shape), None, None, None, None, None, None
 
 
-_operator = torch.library.custom_op(
-    "voxpeak::top_peaks",
-    _search,
-    mutates_args=(),
-    schema="(Tensor maps, SymInt k, int axes, int across, int[] radius, Scalar? threshold, "
-    "str? refine) -> (Tensor, Tensor)",
+# torch.library.custom_op would do the same, in wrappers that add a fifth to a call's time.
+_NAME = "voxpeak::top_peaks"
+torch.library.define(
+    _NAME,
+    "(Tensor maps, SymInt k, int axes, int across, int[] radius, Scalar? threshold, str? refine)"
+    " -> (Tensor, Tensor)",
+    tags=[torch.Tag.pt2_compliant_tag],
 )
-_operator.register_fake(_shapes)
-_operator.register_autograd(_backward, setup_context=_remember)
+torch.library.impl(_NAME, "default", _search)
+torch.library.register_fake(_NAME, _shapes)
+torch.library.register_autograd(_NAME, _backward, setup_context=_remember)
+_operator = torch.ops.voxpeak.top_peaks.default
 
 
 def top_peaks(
@@ -107,5 +110,5 @@ def top_peaks(
     radii = list(radius) if isinstance(radius, (tuple, list)) else [radius] * min(axes, 3)
     if isinstance(threshold, np.generic):  # which an operator does not take for a number
         threshold = threshold.item()
-    values, positions = torch.ops.voxpeak.top_peaks(maps, k, axes, across, radii, threshold, refine)
+    values, positions = _operator(maps, k, axes, across, radii, threshold, refine)
     return values, positions

@@ -1,6 +1,8 @@
 """top_peaks for PyTorch's tensors, and as its operator."""
 
 import io
+import subprocess
+import sys
 
 import numpy as np
 import pytest
@@ -9,6 +11,7 @@ from support import without_gpu
 import voxpeak
 
 torch = pytest.importorskip("torch")
+pytest.importorskip("voxpeak.torch")
 pytestmark = pytest.mark.filterwarnings("ignore::DeprecationWarning", "ignore::FutureWarning")
 
 
@@ -71,7 +74,7 @@ def test_it_equals_max_pool2d_and_topk(device, dtype, radius):
 def test_opcheck(device, dtype, arguments):
     maps = distinct((2, 3, 8, 9), device, getattr(torch, dtype))
     maps.requires_grad_(maps.is_floating_point())
-    torch.library.opcheck(voxpeak.torch._operator, (maps, *arguments))
+    torch.library.opcheck(torch.ops.voxpeak.top_peaks.default, (maps, *arguments))
 
 
 @pytest.mark.parametrize("dynamic", [False, True])
@@ -83,6 +86,11 @@ def test_it_compiles_into_one_graph(device, compiler, dynamic):
     compiled = torch.compile(model, fullgraph=True, dynamic=dynamic, backend=compiler)
     assert_equal(compiled(distinct((2, 3, 8, 9), device)), expected[0])
     assert_equal(compiled(distinct((4, 2, 10, 7), device)), expected[1])
+
+
+def test_pytorch_is_imported_with_the_first_use():
+    program = "import voxpeak; voxpeak.torch.top_peaks"
+    subprocess.run([sys.executable, "-c", program], check=True)
 
 
 @pytest.mark.parametrize("strict", [False, True])
@@ -135,6 +143,15 @@ def test_it_queues_behind_other_work_and_does_not_wait(device, own_stream):
         found = voxpeak.top_peaks(maps.copy_(late), 10, across=1)
         assert not torch.cuda.current_stream().query()
         assert_equal(found, expected)
+
+
+@on_gpu
+def test_inductor_replays_it_in_its_own_cuda_graph(device):
+    torch.compiler.reset()
+    compiled = torch.compile(Decoder(), fullgraph=True, mode="reduce-overhead")
+    for seed in range(4):  # it warms up, records, and then replays
+        maps = distinct((2, 8, 80, 80), device, seed=seed)
+        assert_equal(compiled(maps), Decoder()(maps))
 
 
 @on_gpu
