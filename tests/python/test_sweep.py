@@ -136,3 +136,15 @@ def test_blobs_are_selected_without_a_new_search(kind, tmp_path, monkeypatch):
 def test_blobs_with_a_global_noise_are_searched_again():
     options = {"filter": "dog", "sigma": 1, "max_sigma": 2, "noise": "global", "overlap": 0.2}
     assert_as_searched(voxpeak.sweep(glowing(), [1, 2], **options), glowing(), options)
+
+
+def test_a_blob_comes_back_when_a_stronger_one_at_its_voxel_falls_under_snr():
+    squares = ((np.indices((81, 81)) - 40) ** 2).sum(0)
+    light = 200 * np.exp(-squares / 2) + 100 * np.exp(-squares / 128)
+    image = np.random.default_rng(1).normal(light, 2)
+    options = {"filter": "log", "sigma": 1, "max_sigma": 12, "noise": "pixel"}
+    swept = voxpeak.sweep(image, [20, 150], **options)
+    narrow, broad = swept.peaks(20), swept.peaks(150)
+    assert narrow.coords.tolist() == broad.coords.tolist() == [[40, 40]]
+    assert narrow["sigma_x"] < 2 < 6 < broad["sigma_x"]
+    assert_as_searched(swept, image, options)
