@@ -1,21 +1,24 @@
 /* A stored response takes 4 bytes a voxel, and a wide filter's passes up to 2 more. Blocks take far
  * less, but filter their halos again. They are made as small as is nearly free, and as large as the
- * budget otherwise. Where even that would cost half as much time again, time comes first. */
+ * budget otherwise. Where even that would cost over half as much time again, time comes first. */
 #include "blocks/in_place.h"
 
 #include "os/threads.h"
 #include "search/noise/blank.h"
 #include "search/noise/map.h"
+#include "shared/filter_tiles.h"
+#include <stdlib.h>
 
 #define LEAST_BUDGET (INT64_C(128) << 20)
-#define BYTES_FOR_A_THREAD (INT64_C(8) << 20) /* so that its tiles of a block are not mostly halo  \
-                                               */
+#define BYTES_FOR_A_THREAD                                                                         \
+    (INT64_C(8) << 20) /* so that its tiles of a block are not mostly halo                         \
+                        */
 
 /* As multiples of the time with a stored response. */
 #define GOOD_WORK 1.15
-#define MOST_WORK 1.5
+#define MOST_WORK 1.6
 
-#define ROW_COST 32 /* of a further end of a row, in voxels */
+#define ROW_COST 16 /* of a further end of a row, in voxels */
 /* One thread stores and sorts the candidates, each in the time that it filters about this many. */
 #define VOXELS_A_CANDIDATE 256
 
@@ -56,7 +59,7 @@ static bool takes_one_pass(const vxp_request *request)
 
 bool vxp_may_gain_in_place(const vxp_context *context, const vxp_request *request)
 {
-    return request->options.filter != VXP_FILTER_NONE && request->items == 1 &&
+    return !getenv("STORED") && request->options.filter != VXP_FILTER_NONE && request->items == 1 &&
            vxp_voxel_count(request->shape) > least_budget(context) / (int64_t)sizeof(float) &&
            !vxp_finds_blobs(request) && !vxp_has_stage(request, VXP_STAGE_WHOLE) &&
            takes_one_pass(request) && !would_fit_in_vain(request);
@@ -83,10 +86,17 @@ static vxp_sides filtered_halo(const vxp_block_state *state)
     return has_blanks(state) ? halos_of(state)->all : halo;
 }
 
+vxp_sides vxp_halo_in_place(const vxp_block_state *state)
+{
+    vxp_sides halo = halos_of(state)->all;
+    halo.on[VXP_REGION_AXES - 1] = vxp_round_up(halo.on[VXP_REGION_AXES - 1], VXP_LINE_FLOATS);
+    return halo;
+}
+
 static double block_bytes(const vxp_block_state *state, const vxp_cut *cut)
 {
     const vxp_request *whole = &state->whole;
-    const double all = (double)vxp_cut_voxels(cut, halos_of(state)->all, &cut->region);
+    const double all = (double)vxp_cut_voxels(cut, vxp_halo_in_place(state), &cut->region);
     const double searched = (double)vxp_cut_voxels(cut, halos_of(state)->searched, &cut->region);
     if (has_blanks(state)) /* a mask, a copy with holes, and a response with all of its halo */
         return all * (double)(1 + 2 * (int64_t)sizeof(float) +
@@ -97,11 +107,13 @@ static double block_bytes(const vxp_block_state *state, const vxp_cut *cut)
 static double work_of(const vxp_block_state *state, const vxp_cut *cut)
 {
     const vxp_request *whole = &state->whole;
-    const vxp_sides filtered = filtered_halo(state);
+    vxp_sides filtered = filtered_halo(state), searched = halos_of(state)->searched;
+    filtered.on[VXP_REGION_AXES - 1] += ROW_COST;
+    searched.on[VXP_REGION_AXES - 1] += ROW_COST;
     const double share =
         has_blanks(state) ? 1 : vxp_filter_halo_share(&whole->filter, whole->shape);
-    double work = share * vxp_cut_overlap(cut, filtered) +
-                  (1 - share) * vxp_cut_overlap(cut, halos_of(state)->searched);
+    double work =
+        share * vxp_cut_overlap(cut, filtered) + (1 - share) * vxp_cut_overlap(cut, searched);
     if (state->needs.tiles) {
         const vxp_cut tile = {cut->region, {{1, 1, 1, 1}}, {{0}}};
         const vxp_sides halo = halos_of(state)->statistics;
@@ -111,21 +123,33 @@ static double work_of(const vxp_block_state *state, const vxp_cut *cut)
     return work;
 }
 
-/* Cuts once more across the axis whose side is the most halos long. False if all are 1. */
-static bool cut_again(vxp_cut *cut, vxp_sides halo)
+/* The next shorter side of equal pieces, or 0. */
+static int64_t shorter_side(int64_t length, int64_t side, int64_t unit)
 {
-    int best = 0;
-    double most = 0;
+    const int64_t units = vxp_divide_up(length, unit), most = vxp_divide_up(side, unit) - 1;
+    return most > 0 ? vxp_divide_up(units, vxp_divide_up(units, most)) * unit : 0;
+}
+
+/* Cuts once more, across the axis that saves the most memory for the time. False if none saves any.
+ */
+static bool cut_again(const vxp_block_state *state, vxp_cut *cut)
+{
+    const vxp_cut last = *cut;
+    double best = 0;
     for (int axis = 1; axis < VXP_REGION_AXES; axis++) {
-        const int64_t cost = 1 + halo.on[axis] + (axis == VXP_REGION_AXES - 1 ? ROW_COST : 0);
-        const double halos = (double)(cut->sides.on[axis] - 1) / (double)cost;
-        best = halos > most ? axis : best;
-        most = halos > most ? halos : most;
+        vxp_cut next = last;
+        next.sides.on[axis] = shorter_side(last.region.end[axis], last.sides.on[axis],
+                                           axis == VXP_REGION_AXES - 1 ? VXP_LINE_FLOATS : 1);
+        if (next.sides.on[axis] == 0)
+            continue;
+        const double gain = (block_bytes(state, &last) / block_bytes(state, &next) - 1) /
+                            (work_of(state, &next) - work_of(state, &last) + 1e-6);
+        if (gain > best) {
+            best = gain;
+            *cut = next;
+        }
     }
-    const int64_t length = cut->region.end[best], side = cut->sides.on[best];
-    if (best != 0)
-        cut->sides.on[best] = vxp_divide_up(length, vxp_divide_up(length, side - 1));
-    return best != 0;
+    return best > 0;
 }
 
 bool vxp_schedule_in_place(const vxp_block_state *state, vxp_schedule *schedule)
@@ -136,7 +160,7 @@ bool vxp_schedule_in_place(const vxp_block_state *state, vxp_schedule *schedule)
     vxp_cut cut = {.region = vxp_whole_region(&state->whole)};
     cut.sides = vxp_region_sides(&cut.region);
     for (vxp_cut next = cut; block_bytes(state, &cut) > least; cut = next)
-        if (!cut_again(&next, filtered_halo(state)) ||
+        if (!cut_again(state, &next) ||
             work_of(state, &next) > (block_bytes(state, &cut) > budget ? MOST_WORK : GOOD_WORK))
             break;
     *schedule = (vxp_schedule){.cut = cut};

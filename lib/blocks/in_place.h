@@ -14,6 +14,9 @@ bool vxp_may_gain_in_place(const vxp_context *context, const vxp_request *reques
 /* For such a request, whose padding is settled. False if the halos would cost too much time. */
 bool vxp_schedule_in_place(const vxp_block_state *state, vxp_schedule *schedule);
 
+/* That of its blocks. Like their sides, it keeps rows of floats to whole cache lines. */
+vxp_sides vxp_halo_in_place(const vxp_block_state *state);
+
 /* Whether the candidates so far foretell more than blocks can keep up with. `done` is the share of
  * the whole that has been searched. */
 bool vxp_is_too_dense_in_place(const vxp_block_state *state, double done);

@@ -188,8 +188,7 @@ static vxp_status search(one_pass *own, vxp_peaks *peaks)
     run->gave_up = !vxp_schedule_in_place(state, &run->schedule);
     if (!run->gave_up && state->needs.tiles)
         VXP_TRY(foretell_noise(own));
-    const vxp_sides halo = vxp_state_halos(state, &state->whole.arrays.region)->all;
-    VXP_TRY(vxp_run_pass(run, (vxp_pass){.visit = collect, .halo = halo}));
+    VXP_TRY(vxp_run_pass(run, (vxp_pass){.visit = collect, .halo = vxp_halo_in_place(state)}));
     run->gave_up |= has_member_under_floor(own);
     return run->gave_up ? VXP_OK : vxp_state_select(state, state->context->cpu, peaks);
 }

@@ -9,6 +9,7 @@
 #include "search/noise/map.h"
 #include "search/statistics.h"
 #include "search/threshold_map.h"
+#include "shared/filter_tiles.h"
 
 #define MOST_SAMPLED_AT_ONCE                                                                       \
     (INT64_C(1) << 18) /* which is still in the cache when it is stored                            \
@@ -85,6 +86,15 @@ vxp_status vxp_part_survey(vxp_block_state *state, const vxp_part *part)
     return vxp_state_unlock(state, VXP_OK);
 }
 
+static vxp_region with_whole_lines(vxp_region region, const vxp_region *bounds)
+{
+    const int x = VXP_REGION_AXES - 1;
+    const int64_t width = vxp_round_up(region.end[x] - region.first[x], VXP_LINE_FLOATS);
+    region.end[x] = vxp_min(region.first[x] + width, bounds->end[x]);
+    region.first[x] = vxp_max(region.end[x] - width, bounds->first[x]);
+    return region;
+}
+
 /* The scales of a search for blobs each need the part again, and a GPU filters halos in any case.
  */
 static vxp_region responding_region(const vxp_block_state *state, const vxp_part *part,
@@ -95,7 +105,7 @@ static vxp_region responding_region(const vxp_block_state *state, const vxp_part
         vxp_finds_blobs(&state->whole))
         return *all;
     if (!part->is_sample)
-        return vxp_region_grow(&part->core, state->halos.searched, all);
+        return with_whole_lines(vxp_region_grow(&part->core, state->halos.searched, all), all);
     const vxp_int3 reach = vxp_sample_reach(&state->whole, NULL);
     return vxp_region_grow(&part->core, (vxp_sides){{0, reach.z, reach.y, reach.x}}, all);
 }

@@ -174,13 +174,13 @@ static vxp_array without_ends(vxp_array array, vxp_int3 before, vxp_int3 after)
     return array;
 }
 
-/* Lowers each of `skipped` to `reach`, and returns by how much. */
+/* Lowers each of `skipped` to `reach`, along x by whole cache lines, and returns by how much. */
 static vxp_int3 keep_within(vxp_int3 reach, vxp_int3 *skipped)
 {
-    const vxp_int3 was = *skipped;
-    *skipped =
-        vxp_int3_of(vxp_min(was.z, reach.z), vxp_min(was.y, reach.y), vxp_min(was.x, reach.x));
-    return vxp_int3_of(was.z - skipped->z, was.y - skipped->y, was.x - skipped->x);
+    const vxp_int3 less = {vxp_max(skipped->z - reach.z, 0), vxp_max(skipped->y - reach.y, 0),
+                           vxp_max(skipped->x - reach.x, 0) / VXP_LINE_FLOATS * VXP_LINE_FLOATS};
+    *skipped = vxp_int3_of(skipped->z - less.z, skipped->y - less.y, skipped->x - less.x);
+    return less;
 }
 
 /* In the hope that there are no holes, which need twice the halo. */
@@ -258,9 +258,9 @@ double vxp_filter_part_bytes(const vxp_checked_filter *filter, vxp_int3 whole, d
                                filtered_axis_of(filter->filter, filter->sigma.y, whole.y).step);
     const double step =
         across > 1 ? across : filtered_axis_of(filter->filter, filter->sigma.x, whole.x).step;
-    const double first = 1.1 * all / step;
+    const double first = all / step;
     return sizeof(float) *
-           (wanted + fmax(1.2 * wanted / step, first / 2) + (first > wanted ? first : 0));
+           (wanted + fmax(1.1 * wanted / step, first / 2) + (first > wanted ? first : 0));
 }
 
 /* A wide filter's way up and the search see only what is wanted. */

@@ -4,6 +4,7 @@
 
 #include "shared/filtering.h"
 
+#define VXP_LINE_FLOATS 16   /* in a cache line; rows of whole ones are the fastest to write */
 #define VXP_FILTER_BLOCK 64  /* rows are summed in whole blocks of this many voxels */
 #define VXP_FILTER_BAND 8    /* rows that are summed together, and share their loads */
 #define VXP_FILTER_PLANES 16 /* planes finished together, which share their reads of the fields */
@@ -28,7 +29,7 @@ static inline int64_t vxp_least_tile_side(int64_t reach, int64_t length)
 /* With an odd number of cache lines in each, rows and planes fall in different sets. */
 static inline int64_t vxp_tile_pitch(int64_t width)
 {
-    return width + 16;
+    return width + VXP_LINE_FLOATS;
 }
 
 #endif

@@ -173,6 +173,7 @@ static void place_tile(const tiling *plan, int64_t number, vxp_filter_tile *tile
     tile->first =
         vxp_int3_of(skipped.z + box.first.z, skipped.y + box.first.y, skipped.x + box.first.x);
     tile->size = vxp_box_shape(box);
+    tile->space.width = vxp_round_up(tile->size.x, VXP_FILTER_BLOCK);
 }
 
 static vxp_status sweep_tiles(vxp_engine *engine, const vxp_filtering *job, vxp_filter_sweep sweep,

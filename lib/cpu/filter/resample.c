@@ -7,7 +7,8 @@
 #include "os/float_mode.h"
 
 #define STRIPS_PER_THREAD 4
-#define VOXEL_COST 8 /* in bytes that are read in the same time */
+#define LANES_UNIT 32 /* the widest column of sums */
+#define VOXEL_COST 8  /* in bytes that are read in the same time */
 
 static const vxp_wide_kernels *const kernels[VXP_ISA_COUNT] = {VXP_ISA_TABLE(vxp_wide_kernels)};
 
@@ -24,10 +25,13 @@ vxp_status vxp_cpu_resample(vxp_engine *engine, const vxp_resampling *job, bool 
     const int64_t inputs = job->shape[0] * job->shape[1] * job->shape[2] * job->shape[3];
     const int64_t outputs = inputs / job->shape[job->axis] * job->to_length;
     const int threads = vxp_threads_for(engine, vxp_max(inputs, outputs) * VOXEL_COST);
-    const int64_t lanes = job->axis == 3 ? VXP_LANES_ALONG : VXP_LANES_ACROSS;
+    const int64_t most = job->axis == 3 ? VXP_LANES_ALONG : VXP_LANES_ACROSS;
     const vxp_pieces cut =
-        vxp_cut_into_pieces(job, lanes * (threads > 1 ? STRIPS_PER_THREAD * threads : 1));
+        vxp_cut_into_pieces(job, most * (threads > 1 ? STRIPS_PER_THREAD * threads : 1));
     const int64_t neighbours = neighbouring_pieces(job, &cut);
+    /* Even strips, so that none is too narrow to be worth its steps. */
+    const int64_t lanes =
+        vxp_round_up(vxp_divide_up(neighbours, vxp_divide_up(neighbours, most)), LANES_UNIT);
     const int64_t side_by_side = vxp_divide_up(neighbours, lanes);
     const int64_t strips = cut.lines * cut.count / neighbours * side_by_side;
     atomic_bool met_hole = false;

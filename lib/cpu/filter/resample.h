@@ -6,7 +6,7 @@
 #include "shared/resampling.h"
 
 /* The pieces that are taken in step, each in a lane: along z or y, and along x. */
-#define VXP_LANES_ACROSS 256
+#define VXP_LANES_ACROSS 320
 #define VXP_LANES_ALONG 64
 
 /* Pieces are numbered by their place in the line, and then by line. Along z or y, those of a strip

@@ -26,12 +26,12 @@
 _Static_assert(ROWS_ALONG == VXP_LANES_ALONG, "along x, each row asks for the inputs of one lane");
 
 typedef struct tile {
-    _Alignas(VXP_CACHE_LINE) float rows[ROWS_ALONG * PITCH_ALONG];
+    _Alignas(VXP_CACHE_LINE) float rows[ROWS_ACROSS * PITCH_ACROSS];
     int64_t next; /* the place in a piece of what the first row holds, or will */
     int count;    /* the rows that have been read from it, or written to it */
 } tile;
 
-_Static_assert(ROWS_ACROSS *PITCH_ACROSS <= ROWS_ALONG * PITCH_ALONG, "a tile holds either");
+_Static_assert(sizeof(float[ROWS_ALONG][PITCH_ALONG]) <= sizeof((tile *)0)->rows, "either fits");
 
 /* What is done for one voxel of the pieces. */
 typedef struct step {
