@@ -57,7 +57,7 @@ vxp_status vxp_cpu_blank_out(vxp_engine *engine, const vxp_blanking *job);
 vxp_status vxp_cpu_measure_tiles(vxp_engine *engine, const vxp_tile_survey *job,
                                  vxp_noise_tile *tiles);
 vxp_status vxp_cpu_settle_noise(vxp_engine *engine, const struct vxp_noise_settling *job,
-                                vxp_noise_summary *summaries);
+                                vxp_threshold *thresholds);
 vxp_status vxp_cpu_collect(vxp_engine *engine, const vxp_search *search, vxp_list *list);
 vxp_status vxp_cpu_collect_reaching(vxp_engine *engine, const struct vxp_cutoffs *job,
                                     vxp_list *list, struct vxp_cutoff_counts *counts);

@@ -96,8 +96,7 @@ vxp_status survey_padding(Engine &engine, const vxp_padding_survey *job, vxp_pad
                           bool *has_sums);
 vxp_status blank_out(Engine &engine, const vxp_blanking *job);
 vxp_status measure_tiles(Engine &engine, const vxp_tile_survey *job, vxp_noise_tile *tiles);
-vxp_status settle_noise(Engine &engine, const vxp_noise_settling *job,
-                        vxp_noise_summary *summaries);
+vxp_status settle_noise(Engine &engine, const vxp_noise_settling *job, vxp_threshold *thresholds);
 vxp_status collect(Engine &engine, const vxp_search *search, vxp_list *list);
 vxp_status collect_reaching(Engine &engine, const vxp_cutoffs *job, vxp_list *list,
                             vxp_cutoff_counts *counts);

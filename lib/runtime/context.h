@@ -50,9 +50,10 @@ typedef enum vxp_scratch {
     VXP_SCRATCH_FAILED,      /* and the first that each of a tile's fails */
     VXP_SCRATCH_HOLED,       /* the image with NaN for its blanks */
     VXP_SCRATCH_BLANKS,      /* for each item: the evidence of padding, or whether it has blanks */
-    VXP_SCRATCH_NOISE_TILES, /* this and the next two are a noise map */
+    VXP_SCRATCH_NOISE_TILES, /* this and the next three are a noise map */
     VXP_SCRATCH_NOISE_ITEMS,
     VXP_SCRATCH_NOISE_GAIN,
+    VXP_SCRATCH_NOISE_RATIOS,
     VXP_SCRATCH_COUNT
 } vxp_scratch;
 

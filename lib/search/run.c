@@ -94,8 +94,10 @@ vxp_status vxp_run_step(vxp_plan *plan, const vxp_search_step *step)
 {
     VXP_TRY(vxp_stage_inputs(plan, reads_of(step)));
     if (step->run != NULL)
-        return step->run(plan);
-    return step->stage != VXP_STAGE_COLUMNS ? drop_failing(plan, step) : write_columns(plan, step);
+        VXP_TRY(step->run(plan));
+    if (step->stage == VXP_STAGE_TEST)
+        return drop_failing(plan, step);
+    return step->run == NULL ? write_columns(plan, step) : VXP_OK;
 }
 
 vxp_status vxp_run_steps(vxp_plan *plan, vxp_stage first, vxp_stage last)

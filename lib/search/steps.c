@@ -217,7 +217,7 @@ static const vxp_search_step steps[] = {
      .drops = true, .counter = VXP_UNCOUNTED},
 
     {.stage = VXP_STAGE_TEST, .applies = vxp_has_local_noise, .rule = VXP_RULE_NOISE,
-     .reads = READS_SEARCHED, .reach = vxp_ridge_reach,
+     .run = vxp_keep_ratios, .reads = READS_SEARCHED, .reach = vxp_ridge_reach,
      .drops = true, .counter = VXP_UNCOUNTED},
 
     {.stage = VXP_STAGE_TEST, .applies = vxp_finds_blobs, .rule = VXP_RULE_SCALES,

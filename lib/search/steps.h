@@ -38,7 +38,7 @@ typedef struct vxp_search_step {
     bool drops;
     vxp_step counter; /* of the peaks that it drops */
 
-    /* A step has one of these two. */
+    /* A step has one of these two. A test may have both, and then `run` prepares for its rule. */
     vxp_status (*run)(vxp_plan *plan);
     vxp_rule rule;
     const vxp_column_kind *writes[VXP_MOST_RULE_COLUMNS];

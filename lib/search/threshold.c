@@ -9,21 +9,14 @@
 /* A normal distribution's standard deviation, over its mean absolute deviation. */
 #define MEAN_TO_STANDARD 1.2533
 
-/* From a strength to a value, or back. Subtracting keeps a zero positive. */
 static double in_polarity(const vxp_request *request, double number)
 {
-    return request->options.minima && !isnan(number) ? 0 - number : number;
+    return vxp_in_polarity(request->options.minima, number);
 }
 
-/* Makes a threshold at least this strong. NaN, for a statistic with no voxels, stays. */
 static void raise_to(const vxp_request *request, vxp_threshold *threshold, double strength)
 {
-    const double so_far = in_polarity(request, threshold->value);
-    if (threshold->value == VXP_UNSET || isnan(strength) || strength > so_far ||
-        (strength == so_far && in_polarity(request, threshold->remainder) < 0)) {
-        threshold->value = in_polarity(request, strength);
-        threshold->remainder = 0;
-    }
+    vxp_raise_to(request->options.minima, threshold, strength);
 }
 
 /* No times an infinite span is nothing, and so is any number of times no span. */
@@ -70,15 +63,6 @@ static void raise_over_noise(const vxp_request *request, vxp_threshold *threshol
     tiles->item.level = median_mad.median + 0;
     tiles->item.noise = tiles->lowest = tiles->highest = threshold->noise;
     raise_to_global(request, threshold);
-}
-
-/* Where the noise varies, this is only what is reported. */
-static void raise_to_typical(const vxp_request *request, vxp_threshold *threshold)
-{
-    const vxp_item_noise *item = &threshold->tiles.item;
-    threshold->median = in_polarity(request, item->level);
-    threshold->noise = item->noise;
-    raise_to(request, threshold, isnan(item->level) ? NAN : item->level + threshold->tiles.height);
 }
 
 /* The threshold comes straight from the key, since a double cannot hold every 64-bit integer. */
@@ -144,8 +128,24 @@ void vxp_draw_thresholds(const vxp_request *request, int64_t items, const vxp_ke
         own->threshold_key = vxp_higher_key(
             drawn.threshold_key, vxp_threshold_key_of(request->response_type, options->minima,
                                                       in_polarity(request, own->tiles.floor), 0));
-        raise_to_typical(request, own);
+        vxp_raise_to_typical(request->options.minima, own);
     }
+}
+
+bool vxp_is_drawn_with_tiles(const vxp_request *request)
+{
+    return vxp_has_local_noise(request) && request->response_type == VXP_F32 &&
+           request->options.relative == VXP_UNSET;
+}
+
+vxp_threshold vxp_given_threshold(const vxp_request *request)
+{
+    vxp_threshold given = {.value = request->options.threshold,
+                           .remainder = request->options.threshold_remainder};
+    raise_to(request, &given, -INFINITY);
+    given.threshold_key = vxp_threshold_key_of(request->response_type, request->options.minima,
+                                               given.value, given.remainder);
+    return given;
 }
 
 void vxp_raise_thresholds(const vxp_request *request, vxp_threshold *thresholds)
@@ -156,7 +156,7 @@ void vxp_raise_thresholds(const vxp_request *request, vxp_threshold *thresholds)
         own->tiles.height = vxp_typical_height(vxp_has_local_noise(request), request->options.snr,
                                                &own->tiles.item);
         if (vxp_has_local_noise(request)) {
-            raise_to_typical(request, own);
+            vxp_raise_to_typical(request->options.minima, own);
             continue;
         }
         raise_to_global(request, own);
@@ -174,6 +174,8 @@ vxp_status vxp_settle_thresholds(vxp_worker *worker, const vxp_request *request,
             thresholds[item] = (vxp_threshold){.value = NAN, .median = NAN, .noise = NAN};
         return VXP_OK;
     }
+    if (vxp_is_drawn_with_tiles(request))
+        return VXP_OK;
     vxp_key_range *extremes = NULL;
     vxp_median_mad *median_mads = NULL;
     vxp_status status = VXP_OK;

@@ -24,6 +24,11 @@ void vxp_draw_thresholds(const vxp_request *request, int64_t items, const vxp_ke
 vxp_status vxp_settle_thresholds(vxp_worker *worker, const vxp_request *request,
                                  const vxp_inputs *inputs, vxp_threshold *thresholds);
 
+/* Whether the back end that settles the noise of a whole array draws its thresholds too. It starts
+ * from the given one. */
+bool vxp_is_drawn_with_tiles(const vxp_request *request);
+vxp_threshold vxp_given_threshold(const vxp_request *request);
+
 /* Makes the thresholds that were drawn for a lower `snr` those of the request's. */
 void vxp_raise_thresholds(const vxp_request *request, vxp_threshold *thresholds);
 

@@ -1,26 +1,14 @@
 #include "search/threshold_key.h"
 
-#include <float.h>
 #include <math.h>
 
-#include "shared/convert.h"
 #include "shared/maps.h"
-
-/* Each frame of a filtered movie needs one of these, and bisecting would take longer than a GPU's
- * search. */
-static vxp_threshold_key float_key(bool minima, double threshold)
-{
-    const vxp_key_rule rule = vxp_key_rule_of(VXP_F32, minima);
-    const double nearest = (float)threshold;
-    const bool passes = (minima & (nearest < threshold)) | (!minima & (nearest > threshold));
-    return (vxp_threshold_key){vxp_key(&rule, vxp_float_to_bits((float)threshold)) - passes, false};
-}
 
 vxp_threshold_key vxp_threshold_key_of(vxp_type type, bool minima, double threshold,
                                        double remainder)
 {
-    if (type == VXP_F32 && remainder == 0 && fabs(threshold) <= FLT_MAX)
-        return float_key(minima, threshold);
+    if (type == VXP_F32 && remainder == 0)
+        return vxp_float_threshold_key(minima ? -threshold : threshold);
     const vxp_polarity polarity = {vxp_format_of(type), minima};
     const vxp_key_rule rule = vxp_key_rule_of(type, minima);
     const vxp_exact exact = {threshold, remainder};

@@ -2,16 +2,10 @@
 #ifndef VXP_SEARCH_THRESHOLD_KEY_H
 #define VXP_SEARCH_THRESHOLD_KEY_H
 
-#include "shared/key.h"
-#include "shared/threshold.h"
+#include "shared/raising.h"
 
 /* Nothing passes a threshold of NaN. `remainder` is as in vxp_find_options. */
 vxp_threshold_key vxp_threshold_key_of(vxp_type type, bool minima, double threshold,
                                        double remainder);
-
-static inline vxp_threshold_key vxp_higher_key(vxp_threshold_key a, vxp_threshold_key b)
-{
-    return a.admits_weakest || b.key > a.key ? b : a;
-}
 
 #endif

@@ -21,7 +21,7 @@
 VXP_BEGIN_DECLS
 
 /* Raise it with any change to the table, or to a struct that crosses it. */
-#define VXP_BACKEND_VERSION 7
+#define VXP_BACKEND_VERSION 8
 
 typedef struct vxp_backend vxp_backend;
 
@@ -149,7 +149,7 @@ struct vxp_backend {
                                 vxp_noise_tile *tiles);
     /* For each item, in host memory. */
     vxp_status (*settle_noise)(vxp_engine *engine, const struct vxp_noise_settling *job,
-                               vxp_noise_summary *summaries);
+                               vxp_threshold *thresholds);
     /* Appends the peaks to `list`, in any order. */
     vxp_status (*collect)(vxp_engine *engine, const vxp_search *search, vxp_list *list);
     /* Appends the uncovered voxels that reach their item's cutoff. `counts` is in host memory. */

@@ -4,6 +4,7 @@
 
 #include <float.h>
 
+#include "shared/raising.h"
 #include "shared/snr.h"
 #include "shared/tile_team.h"
 
@@ -32,7 +33,11 @@ typedef struct vxp_noise_settling {
     vxp_noise_rule rule;
     const vxp_noise_tile *tiles; /* all of each item */
     int64_t items, item_tiles;
-    vxp_item_noise *noises; /* gets that part of each summary, for a map */
+    const uint8_t *is_padded; /* for each item, or NULL for none */
+    /* With `draws`, each threshold is finished: raised from `given`, for a response of float32. */
+    bool draws, minima;
+    vxp_threshold given;
+    vxp_item_noise *noises; /* gets that part of each threshold, for a map */
 } vxp_noise_settling;
 
 /* The highest that a height can be without its vxp_event_ratio() passing `snr`, by bisection.
@@ -265,6 +270,23 @@ VXP_INLINE void vxp_finish_summary(const vxp_noise_rule *rule, const vxp_lowest_
     const double noise = vxp_higher(vxp_lower(item->ceiling * pixel, spread), pixel);
     summary->floor =
         level - 1e-12 * fabs(level) + 0.9999 * vxp_event_height(rule->snr, noise, item->event);
+}
+
+VXP_INLINE vxp_threshold vxp_threshold_of_item(const vxp_noise_settling *job, int64_t item,
+                                               const vxp_lowest_ranks *lowest,
+                                               vxp_noise_summary summary)
+{
+    vxp_threshold own = job->given;
+    own.is_padded = job->is_padded != NULL && job->is_padded[item] != 0;
+    own.tiles = summary;
+    vxp_finish_summary(&job->rule, lowest, &own.tiles);
+    job->noises[item] = summary.item;
+    if (job->draws) {
+        own.threshold_key =
+            vxp_higher_key(own.threshold_key, vxp_float_threshold_key(own.tiles.floor));
+        vxp_raise_to_typical(job->minima, &own);
+    }
+    return own;
 }
 
 #endif

@@ -4,6 +4,7 @@
 #ifndef VXP_SHARED_RULES_H
 #define VXP_SHARED_RULES_H
 
+#include "shared/atomic.h"
 #include "shared/blob.h"
 #include "shared/nearest_voxel.h"
 #include "shared/refine.h"
@@ -64,6 +65,28 @@ VXP_INLINE double vxp_snr_of(const vxp_peak_job *job, int64_t peak, double least
                : vxp_lower(vxp_event_ratio(strength - level, under.noise, under.event), ratio);
 }
 
+VXP_INLINE bool vxp_passes_snr(const vxp_peak_job *job, int64_t peak)
+{
+    const vxp_kept_ratios *kept = &job->noise.kept;
+    const vxp_kept_ratio own = {job->peaks.indices[peak], vxp_snr_of(job, peak, job->options.snr)};
+    const bool passes = own.ratio > job->options.snr;
+    if (passes && kept->each != NULL) {
+        kept->each[peak] = own;
+        VXP_STORE(int32_t, &kept->slots[own.index >> kept->shift], peak);
+    }
+    return passes;
+}
+
+VXP_INLINE double vxp_listed_snr(const vxp_peak_job *job, int64_t peak)
+{
+    const vxp_kept_ratios *kept = &job->noise.kept;
+    const int64_t index = job->peaks.indices[peak];
+    const vxp_kept_ratio *last =
+        kept->each != NULL ? &kept->each[kept->slots[index >> kept->shift]] : NULL;
+    return last != NULL && last->index == index ? last->ratio
+                                                : vxp_snr_of(job, peak, -(double)INFINITY);
+}
+
 VXP_INLINE void vxp_apply_rule(vxp_rule rule, const vxp_peak_job *job, int64_t peak)
 {
     switch (rule) {
@@ -89,11 +112,10 @@ VXP_INLINE void vxp_apply_rule(vxp_rule rule, const vxp_peak_job *job, int64_t p
         vxp_place_on_nearest_voxel(job, peak);
         break;
     case VXP_RULE_NOISE:
-        ((uint8_t *)job->columns[0])[peak] =
-            vxp_snr_of(job, peak, job->options.snr) > job->options.snr;
+        ((uint8_t *)job->columns[0])[peak] = vxp_passes_snr(job, peak);
         break;
     case VXP_RULE_SNR:
-        ((double *)job->columns[0])[peak] = vxp_snr_of(job, peak, -(double)INFINITY);
+        ((double *)job->columns[0])[peak] = vxp_listed_snr(job, peak);
         break;
     case VXP_RULE_SCALES:
         ((uint8_t *)job->columns[0])[peak] = vxp_stands_in_scales(job, peak);

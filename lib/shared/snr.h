@@ -144,6 +144,21 @@ VXP_INLINE vxp_between_tiles vxp_place_between(const vxp_tile_axis *axis, int64_
     return place;
 }
 
+typedef struct vxp_kept_ratio {
+    int64_t index;
+    double ratio;
+} vxp_kept_ratio;
+
+/* A ridge's rings are a dozen cache lines from all over, so the test keeps each ratio for the
+ * column, which comes after the list is sorted. A slot serves a run of voxels, and names the last
+ * candidate that was tested there. The others are worked out again. Nothing needs clearing, since
+ * only tested peaks are looked up. */
+typedef struct vxp_kept_ratios {
+    vxp_kept_ratio *each; /* candidate; NULL if none is kept */
+    int32_t *slots;
+    int shift; /* from an index to its slot */
+} vxp_kept_ratios;
+
 /* Pointers are to the back end's memory. */
 typedef struct vxp_noise_map {
     int64_t first_item;
@@ -154,6 +169,7 @@ typedef struct vxp_noise_map {
     vxp_tile_grid grid;
     vxp_noise_gain gain;
     vxp_rings rings;
+    vxp_kept_ratios kept;
 } vxp_noise_map;
 
 typedef struct vxp_local_noise {

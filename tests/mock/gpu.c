@@ -94,7 +94,7 @@ static vxp_status transfer(vxp_engine *engine, const void *source, size_t size, 
     X(blank_out, (engine, job), const vxp_blanking *job) \
     X(measure_tiles, (engine, job, out), const vxp_tile_survey *job, vxp_noise_tile *out) \
     X(settle_noise, (engine, job, out), const struct vxp_noise_settling *job, \
-      vxp_noise_summary *out) \
+      vxp_threshold *out) \
     X(collect, (engine, job, out), const vxp_search *job, vxp_list *out) \
     X(collect_reaching, (engine, job, out, counts), const struct vxp_cutoffs *job, vxp_list *out, \
       struct vxp_cutoff_counts *counts) \

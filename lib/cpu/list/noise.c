@@ -63,9 +63,11 @@ vxp_status vxp_cpu_measure_tiles(vxp_engine *engine, const vxp_tile_survey *job,
     return VXP_OK;
 }
 
-static vxp_noise_summary settle_item(const vxp_noise_rule *rule, const vxp_noise_tile *tiles,
-                                     int64_t count)
+static vxp_threshold settle_item(const vxp_noise_settling *job, int64_t item)
 {
+    const vxp_noise_rule *rule = &job->rule;
+    const int64_t count = job->item_tiles;
+    const vxp_noise_tile *tiles = job->tiles + item * count;
     vxp_tile_team team;
     vxp_lowest_ranks lowest = {0};
     team.own = (int)vxp_min(count, VXP_SAMPLED_TILES);
@@ -79,24 +81,19 @@ static vxp_noise_summary settle_item(const vxp_noise_rule *rule, const vxp_noise
             }
             vxp_offer_lowest(rule, tile, &lowest);
         }
-    vxp_noise_summary summary = vxp_summarise_sample(rule, &team);
-    vxp_finish_summary(rule, &lowest, &summary);
-    return summary;
+    return vxp_threshold_of_item(job, item, &lowest, vxp_summarise_sample(rule, &team));
 }
 
 vxp_status vxp_cpu_settle_noise(vxp_engine *engine, const vxp_noise_settling *job,
-                                vxp_noise_summary *summaries)
+                                vxp_threshold *thresholds)
 {
 #pragma omp parallel if (job->items > 1)                                                           \
     num_threads(vxp_threads_for(engine, job->items * job->item_tiles * TILE_COST / 8))
     {
         const vxp_float_mode callers = vxp_float_mode_enter();
 #pragma omp for
-        for (int64_t item = 0; item < job->items; item++) {
-            summaries[item] =
-                settle_item(&job->rule, job->tiles + item * job->item_tiles, job->item_tiles);
-            job->noises[item] = summaries[item].item;
-        }
+        for (int64_t item = 0; item < job->items; item++)
+            thresholds[item] = settle_item(job, item);
         vxp_float_mode_leave(&callers);
     }
     return VXP_OK;

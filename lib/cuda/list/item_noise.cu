@@ -48,7 +48,7 @@ __global__ void __launch_bounds__(threads)
  * of them. */
 __global__ void __launch_bounds__(most_threads)
     summarise_samples(const vxp_noise_settling job, const int64_t *chosen, vxp_lowest_ranks *lowest,
-                      vxp_noise_summary *summaries)
+                      vxp_threshold *thresholds)
 {
     const int64_t item = block_id();
     if (item >= job.items)
@@ -69,32 +69,30 @@ __global__ void __launch_bounds__(most_threads)
             lowest[item] = own;
     }
     const vxp_noise_summary summary = vxp_summarise_sample(&job.rule, &team);
-    if (threadIdx.x == 0) {
-        summaries[item] = summary;
-        job.noises[item] = summary.item;
-    }
+    if (threadIdx.x == 0)
+        thresholds[item].tiles = summary;
 }
 
 /* With few counts this takes long, and so has a thread for each item. */
-__global__ void finish_summaries(const vxp_noise_settling job, const vxp_lowest_ranks *lowest,
-                                 vxp_noise_summary *summaries)
+__global__ void draw_thresholds(const vxp_noise_settling job, const vxp_lowest_ranks *lowest,
+                                vxp_threshold *thresholds)
 {
     const int64_t item = global_id();
     if (item < job.items)
-        vxp_finish_summary(&job.rule, &lowest[item], &summaries[item]);
+        thresholds[item] = vxp_threshold_of_item(&job, item, &lowest[item], thresholds[item].tiles);
 }
 
 } // namespace
 
-vxp_status settle_noise(Engine &engine, const vxp_noise_settling *job, vxp_noise_summary *summaries)
+vxp_status settle_noise(Engine &engine, const vxp_noise_settling *job, vxp_threshold *thresholds)
 {
     const int64_t items = job->items;
     const int64_t slots = job->item_tiles > VXP_SAMPLED_TILES ? items * VXP_SAMPLED_TILES : 0;
-    const size_t size = items * sizeof *summaries;
+    const size_t size = items * sizeof *thresholds;
     char *work = nullptr;
     VXP_TRY(engine.reserve(
         Scratch::Work, size + items * sizeof(vxp_lowest_ranks) + slots * sizeof(int64_t), &work));
-    auto *settled = reinterpret_cast<vxp_noise_summary *>(work);
+    auto *settled = reinterpret_cast<vxp_threshold *>(work);
     auto *lowest = reinterpret_cast<vxp_lowest_ranks *>(settled + items);
     auto *chosen = slots > 0 ? reinterpret_cast<int64_t *>(lowest + items) : nullptr;
     if (slots > 0) {
@@ -105,10 +103,12 @@ vxp_status settle_noise(Engine &engine, const vxp_noise_settling *job, vxp_noise
     const int team = int(vxp_divide_up(vxp_min(job->item_tiles, VXP_SAMPLED_TILES), warp_size));
     summarise_samples<<<grid_for(items), team * warp_size, 0, engine.queue()>>>(*job, chosen,
                                                                                 lowest, settled);
-    finish_summaries<<<grid_of_threads(items, warp_size), warp_size, 0, engine.queue()>>>(
+    draw_thresholds<<<grid_of_threads(items, warp_size), warp_size, 0, engine.queue()>>>(
         *job, lowest, settled);
     VXP_TRY(engine.launched("settling the noise"));
-    return engine.download(settled, size, summaries);
+    /* Fresh pages take longer to come than the copy does, so they are asked for meanwhile. */
+    memset(thresholds, 0, size);
+    return engine.download(settled, size, thresholds);
 }
 
 } // namespace vxp::gpu

@@ -81,6 +81,23 @@ __device__ Tile tile_at(const vxp_tile_survey &job, vxp_site site)
             vxp_is_blank(&job.blanks, site.item, job.blanks.bits)};
 }
 
+/* Registers hold the loads of only a few points. So each column asks the cache for one row of
+ * points of a tile that a later block will read. */
+__device__ void prefetch_row(const vxp_tile_survey &job, const Tile &tile, int point)
+{
+    const auto ask = [](const char *first, int64_t bytes) {
+        asm volatile("prefetch.global.L2 [%0];" ::"l"(first));
+        asm volatile("prefetch.global.L2 [%0];" ::"l"(first + bytes));
+    };
+    const int64_t y = int64_t(point) * job.grid.y.stride;
+    const int64_t x = int64_t(usual_points / 2) * job.grid.x.stride;
+    const vxp_rows &rows = job.image.voxels;
+    ask(tile.first.voxel + y * rows.y_stride, x * job.image.keys.size);
+    ask(tile.first.voxel + (y - 1) * rows.y_stride, x * job.image.keys.size);
+    if (job.response.data != nullptr)
+        ask(tile.response + y * job.response.y_stride, x * sizeof(float));
+}
+
 /* A column of points. `Type` is the image's, or -1 for any. A `Plain` one has no mask or blanks. */
 template <int Type, bool Plain>
 class Column
@@ -283,9 +300,9 @@ __device__ void summarise_responses(const vxp_tile_survey &job, const float *tab
 template <int Type, bool Plain>
 __global__ void __launch_bounds__(threads, Plain &&Type != VXP_F32 ? 6 : 4)
     measure_each_tile(const vxp_tile_survey job, const Unravel sites, int64_t all_tiles,
-                      int block_tiles, vxp_noise_tile *results)
+                      int block_tiles, int ahead, vxp_noise_tile *results)
 {
-    __shared__ Tile tiles[most_tiles];
+    __shared__ Tile tiles[2 * most_tiles];   /* its own, and those further ahead */
     __shared__ Counts counts[2][most_tiles]; /* with the mask, and without */
     __shared__ double squares[threads];
     __shared__ float fields[VXP_COLUMN_FIELDS][threads];
@@ -297,9 +314,10 @@ __global__ void __launch_bounds__(threads, Plain &&Type != VXP_F32 ? 6 : 4)
     results += first;
     const int count = int(vxp_min(all_tiles - first, block_tiles));
     const int thread = int(threadIdx.x);
-    if (thread < count) {
-        tiles[thread] = tile_at(job, sites(first + thread));
-        counts[0][thread] = counts[1][thread] = Counts{0, 0};
+    if (thread < 2 * most_tiles) {
+        const int64_t number = first + thread % most_tiles + thread / most_tiles * ahead;
+        tiles[thread] = tile_at(job, sites(vxp_max(vxp_min(number, all_tiles - 1), 0)));
+        counts[thread / most_tiles][thread % most_tiles] = Counts{0, 0};
     }
     __syncthreads();
 
@@ -309,6 +327,9 @@ __global__ void __launch_bounds__(threads, Plain &&Type != VXP_F32 ? 6 : 4)
     const int in_row = job.grid.x.points;
     const int own = in_row == usual_points ? thread / usual_points : thread / in_row;
     const int point = thread - own * in_row;
+    if (ahead >= 0 && in_row == usual_points && job.grid.y.points == usual_points &&
+        job.grid.y.stride > 1)
+        prefetch_row(job, tiles[most_tiles + own], point);
 #pragma unroll 1
     for (int round = 0; round <= int(is_masked); round++) {
         if (own < count && (round == 0 || !is_full(own))) {
@@ -359,8 +380,9 @@ vxp_status measure_tiles(Engine &engine, const vxp_tile_survey *job, vxp_noise_t
     const int block_tiles = int(vxp_min(threads / job->grid.x.points, most_tiles));
     const bool is_plain = job->image.mask.data == nullptr && job->blanks.items == nullptr;
     const auto kernel = is_plain ? kernel_for<true>(job->type) : kernel_for<false>(job->type);
+    const int ahead = getenv("AHEAD") ? atoi(getenv("AHEAD")) : engine.multiprocessors * most_tiles;
     kernel<<<grid_of_threads(count, block_tiles), threads, 0, engine.queue()>>>(
-        *job, Unravel(vxp_box_shape(job->tiles)), count, block_tiles, tiles);
+        *job, Unravel(vxp_box_shape(job->tiles)), count, block_tiles, ahead, tiles);
     return engine.launched("measuring the noise");
 }
 

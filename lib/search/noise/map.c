@@ -8,6 +8,10 @@
 /* Without a filter, tiles are as large as for this sigma: the level must not follow an object. */
 #define UNFILTERED_SIGMA 4
 
+/* Kept ratios get half as many slots as this, or more. A longer list mostly fails its test. */
+#define SLOTS_FOR_EACH 16
+#define MOST_KEPT (INT64_C(1) << 21)
+
 const vxp_column_kind vxp_snr_column = {.names = {"snr"}, .type = VXP_F64};
 
 static vxp_int3 squeezed_shape(const vxp_request *request)
@@ -186,21 +190,23 @@ vxp_status vxp_find_noise(vxp_plan *plan)
     if (vxp_plan_is_empty(plan))
         return VXP_OK;
     vxp_worker *worker = plan->worker;
-    vxp_worker *cpu = plan->context->cpu;
+    const vxp_request *request = plan->request;
     VXP_TRY(measure_core(plan));
     vxp_noise_settling job = {.tiles = plan->tiles.on_worker,
                               .items = plan->request->items,
-                              .item_tiles = plan->tiles.count};
+                              .item_tiles = plan->tiles.count,
+                              .draws = vxp_is_drawn_with_tiles(request),
+                              .minima = request->options.minima != 0,
+                              .given = vxp_given_threshold(request)};
+    vxp_blanks blanks = {0};
+    if (vxp_looks_for_padding(request))
+        VXP_TRY(vxp_blanks_of(plan, &blanks));
+    job.is_padded = blanks.items;
     VXP_TRY(vxp_noise_rule_of(plan->context, plan->request, &job.rule));
     vxp_buffer *noises = &worker->scratch[VXP_SCRATCH_NOISE_ITEMS];
     VXP_TRY(vxp_buffer_reserve(worker->engine, noises, job.items, sizeof *job.noises));
     job.noises = noises->data;
-    vxp_buffer *room = &cpu->scratch[VXP_SCRATCH_PER_ITEM];
-    VXP_TRY(vxp_buffer_reserve(cpu->engine, room, job.items, sizeof(vxp_noise_summary)));
-    vxp_noise_summary *summaries = room->data;
-    VXP_TRY(worker->engine->backend->settle_noise(worker->engine, &job, summaries));
-    for (int64_t item = 0; item < job.items; item++)
-        plan->thresholds[item].tiles = summaries[item];
+    VXP_TRY(worker->engine->backend->settle_noise(worker->engine, &job, plan->thresholds));
     /* A global level and noise are still to come. */
     plan->noise.items = vxp_has_local_noise(plan->request) ? job.noises : NULL;
     return VXP_OK;
@@ -256,4 +262,23 @@ vxp_status vxp_map_noise(vxp_plan *plan)
     VXP_TRY(measure(plan, &map->grid, map->held));
     map->tiles = plan->tiles.on_worker;
     return upload_gain(plan);
+}
+
+vxp_status vxp_keep_ratios(vxp_plan *plan)
+{
+    vxp_worker *worker = plan->worker;
+    const int64_t count = worker->candidates.count;
+    plan->noise.kept = (vxp_kept_ratios){0};
+    if (!plan->is_whole || plan->noise.rings.margin == 0 || count == 0 || count > MOST_KEPT)
+        return VXP_OK;
+    const int64_t voxels = vxp_view_count(&plan->request->input);
+    const int shift = vxp_bit_width((uint64_t)(voxels / (SLOTS_FOR_EACH * count)));
+    vxp_buffer *room = &worker->scratch[VXP_SCRATCH_NOISE_RATIOS];
+    VXP_TRY(vxp_buffer_reserve(worker->engine, room,
+                               count * (int64_t)(sizeof(vxp_kept_ratio) / sizeof(int32_t)) +
+                                   (voxels >> shift) + 1,
+                               sizeof(int32_t)));
+    vxp_kept_ratio *each = room->data;
+    plan->noise.kept = (vxp_kept_ratios){each, (int32_t *)(each + count), shift};
+    return VXP_OK;
 }

@@ -35,4 +35,7 @@ vxp_status vxp_find_noise(vxp_plan *plan);
 /* Sets the plan's `noise` for its core. */
 vxp_status vxp_map_noise(vxp_plan *plan);
 
+/* Has the test of a whole array's candidates keep their ratios for the column. */
+vxp_status vxp_keep_ratios(vxp_plan *plan);
+
 #endif
