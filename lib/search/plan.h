@@ -47,6 +47,8 @@ typedef struct vxp_plan {
     /* Of each response, as vxp_filter_for_plan() left them. */
     vxp_segments segments[VXP_RESPONSES];
 
+    bool is_unpadded; /* as is known of all items at once, which spares asking each */
+
     /* From the stage of maps. */
     vxp_noise_tiles tiles;
     vxp_noise_map noise;

@@ -101,6 +101,7 @@ vxp_status vxp_find_padding(vxp_plan *plan)
         return VXP_OK;
     const vxp_padding *evidence = NULL;
     VXP_TRY(survey(plan, true, &evidence));
+    plan->is_unpadded = evidence == NULL;
     for (int64_t item = 0; evidence != NULL && item < plan->request->items; item++)
         plan->thresholds[item].is_padded = vxp_is_padded(&evidence[item]);
     return VXP_OK;
@@ -114,7 +115,7 @@ vxp_status vxp_blanks_of(const vxp_plan *plan, vxp_blanks *blanks)
     const bool has_twin = format.mantissa_bits != 0 && (request->blank_bits & magnitude) == 0;
     const uint64_t care = has_twin ? magnitude : vxp_low_bits(8 * format.size);
     *blanks = (vxp_blanks){NULL, request->blank_bits & care, care};
-    if (!vxp_may_have_blanks(request) || vxp_plan_is_empty(plan))
+    if (!vxp_may_have_blanks(request) || plan->is_unpadded || vxp_plan_is_empty(plan))
         return VXP_OK;
     const int64_t items = plan->inputs.image.items;
     void *room = NULL;
