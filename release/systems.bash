@@ -19,7 +19,8 @@ library() {
         apt_with "$apt" source --download-only "$1"
         tar -xf "$1"_*.orig.tar.gz --strip-components=1
         [ -f configure ] || autoreconf --install
-        ./configure --quiet --host="$2" --prefix="$4" --disable-{shared,subunit} CC="$3" CFLAGS='-O1 -fPIC'
+        ./configure --quiet --host="$2" --prefix="$4" --disable-{shared,subunit} CC="$3" \
+            CFLAGS='-O1 -fPIC' hw_cv_func_{,v}snprintf_c99=yes
         [ ! -d lib ] || make -s -C lib
         make -s -C src install
         make -s install-data-am
@@ -45,7 +46,7 @@ conda_packages() {
 # The command for this machine, which the others must agree with.
 step_native() {
     apt_install ccache
-    build --disable-shared CC='ccache gcc' CFLAGS=-O0
+    build --disable-shared --without-{hdf5,cfitsio,nifti} CC='ccache gcc' CFLAGS=-O0
 }
 
 # cross HOST CC ARGUMENT...: configures in the current folder. With relative paths, ccache finds what
@@ -56,7 +57,6 @@ cross() {
 }
 
 step_windows() {
-    needs native
     apt_install gcc-mingw-w64-x86-64-posix python3-pip wine wine64
     conda_packages win-64 expat libdeflate libpng libtiff python=3.11 zlib zstd
     local host=x86_64-w64-mingw32 conda=$cache/win-64 own=$cache/windows
@@ -87,6 +87,7 @@ step_windows() {
     cp "$conda"/Library/bin/[!a]*.dll prefix/bin
     [ -d "$own/numpy" ] || python3 -m pip install --quiet --target "$own" --platform win_amd64 \
         --python-version 3.11 --only-binary :all: --no-compile numpy==1.26.4
+    needs native
     in_wine
 }
 
@@ -105,7 +106,7 @@ in_wine() (
     wine prefix/bin/check-voxpeak.exe
 )
 
-# Nothing here can run the result. Arm is built as Apple's clang builds with libomp, and x86-64
+# Nothing here can run the result, so it is not optimised. Arm is built with libomp, and x86-64
 # without OpenMP.
 step_macos() {
     apt_install ccache llvm python3-pip
@@ -113,31 +114,34 @@ step_macos() {
     conda_packages osx-arm64 expat libpng libtiff llvm-openmp zlib
     local conda=$cache/osx-arm64
     export ZIG_GLOBAL_CACHE_DIR=$cache/zig/cache
-    export AR=llvm-ar RANLIB=llvm-ranlib NM=llvm-nm OBJDUMP=llvm-objdump
+    export AR=llvm-ar RANLIB=llvm-ranlib NM=llvm-nm OBJDUMP=llvm-objdump lt_cv_prog_gnu_ld=no
     library check aarch64-apple-darwin20 "$(zig_for aarch64)" "$cache/macos"
     mkdir arm x86
     (
         cd arm || exit
         cross aarch64-apple-darwin20 "$(zig_for aarch64)" --enable-openmp --with-{tiff,png,check} \
             PKG_CONFIG_LIBDIR="$cache/macos/lib/pkgconfig:$conda/lib/pkgconfig" \
-            CPPFLAGS="-isystem $conda/include" LDFLAGS="-L$conda/lib"
+            CPPFLAGS="-isystem $conda/include" LDFLAGS="-L$conda/lib" CFLAGS=-O0
         make all tests/check-voxpeak
         says libomp llvm-objdump --macho --dylibs-used lib/.libs/libvoxpeak.dylib
         are_for_macos arm64
     )
     (
         cd x86 || exit
-        cross x86_64-apple-darwin20 "$(zig_for x86_64)" PKG_CONFIG_LIBDIR=/nonexistent
+        cross x86_64-apple-darwin20 "$(zig_for x86_64)" PKG_CONFIG_LIBDIR=/nonexistent CFLAGS=-O0
         make
         grep -q 'define VXP_HAVE_AVX512' config.h
         are_for_macos x86_64
     )
 }
 
-# zig_for PROCESSOR: prints the path of a compiler.
+# zig_for PROCESSOR: prints the path of a compiler, which takes OpenMP's flag as Apple's clang does.
 zig_for() {
-    printf '#!/bin/sh\nexec "%s" cc -target %s-macos.11.0 "$@"\n' "$cache/zig/ziglang/zig" "$1" \
-        >"$cache/zig/$1-clang"
+    cat >"$cache/zig/$1-clang" <<SCRIPT
+#!/usr/bin/env bash
+[[ " \$* " != *" -fopenmp "* ]] || exit 1
+exec "$cache/zig/ziglang/zig" cc -target $1-macos.11.0 "\${@/#-Wp,-fopenmp/-fopenmp}"
+SCRIPT
     chmod +x "$cache/zig/$1-clang"
     echo "$cache/zig/$1-clang"
 }
@@ -154,7 +158,6 @@ are_for_macos() {
 }
 
 step_musl() {
-    needs native
     apt_install musl-tools
     local own=$cache/musl
     library check x86_64-linux-musl musl-gcc "$own"
@@ -169,18 +172,19 @@ SOURCE
         PKG_CONFIG_LIBDIR="$own/lib/pkgconfig" LDFLAGS="-L$own/lib -Wl,-rpath,$own/lib" LIBS=-lmore
     make all tests/check-voxpeak tests/mock/voxpeak-cuda.la
     says ld-musl readelf --program-headers tools/.libs/voxpeak
+    needs native
     bash "$top/release/same-bits.sh" "$work/run/native/tools/voxpeak" tools/voxpeak
     tests/check-voxpeak
 }
 
 step_aarch64() {
-    needs native
     apt_install gcc-aarch64-linux-gnu libc6-dev-arm64-cross qemu-user
     local host=aarch64-linux-gnu
     library check $host $host-gcc "$cache/aarch64"
     cross $host $host-gcc --without-cuda --disable-shared --enable-static --with-check \
         PKG_CONFIG_LIBDIR="$cache/aarch64/lib/pkgconfig"
     make tools/voxpeak tests/check-voxpeak
+    needs native
     export QEMU_LD_PREFIX=/usr/$host
     bash "$top/release/same-bits.sh" "$work/run/native/tools/voxpeak" 'qemu-aarch64 tools/voxpeak'
     count_instructions
