@@ -19,7 +19,8 @@ struct Counters {
     int64_t kept;                   /* in the top hint's result, or -1 if that is not made */
     int crowded;                    /* the sparse method gave up, and its peaks do not count */
     bool in_index_order;
-    int flood_gave_up; /* this and the next two are of flooding */
+    int flood_gave_up;       /* this and the next three are of flooding */
+    unsigned long long tied; /* that the slide has left to it, even if there was no room for them */
     unsigned long long stayed;
     unsigned long long plateaus;
 };
@@ -93,6 +94,9 @@ vxp_status search_sparse(Engine &engine, const Job &job);
 /* Small radii, on any data. */
 bool suits_slide(const Job &job);
 vxp_status slide(Engine &engine, const Job &job);
+/* The same with flooding, where the window holds just the voxels that touch. The job's own list
+ * gets the peaks that stay. */
+vxp_status slide_and_flood(Engine &engine, const Job &job, const Flood &flood);
 
 /* Middling windows that lie in a plane, on any data. */
 bool suits_bands(const Job &job);

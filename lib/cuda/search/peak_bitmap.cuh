@@ -55,6 +55,10 @@ vxp_status count_bitmap(Engine &engine, const PeakBitmap &bitmap);
 /* Gives the job the peaks of a counted bitmap, in index order. */
 vxp_status list_bitmap(Engine &engine, const Job &job, const PeakBitmap &bitmap);
 
+/* Floods from the tied peaks in the flood's indices, and enters the peaks of their plateaus. */
+vxp_status flood_into_bitmap(Engine &engine, const Job &job, const Flood &flood,
+                             const PeakBitmap &bitmap);
+
 /* A whole search, whose kernel enter(bitmap) launches. */
 template <class Enter>
 vxp_status list_by_bitmap(Engine &engine, const Job &job, Enter enter)

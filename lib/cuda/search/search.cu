@@ -55,6 +55,10 @@ vxp_status find(Engine &engine, const Job &job, const Flood &flood, vxp_top_hint
         if (counters.crowded == 0)
             return VXP_OK;
     }
+    if (flood.indices != nullptr && !vxp_reaches_past_touching(job.radius)) {
+        VXP_TRY(slide_and_flood(engine, job, flood));
+        return finish_search(engine, job, {}, true, top_hint, counters);
+    }
     const auto method = suits_slide(job) ? slide : suits_bands(job) ? search_bands : search_cells;
     VXP_TRY(method(engine, job));
     return finish_search(engine, job, flood, method != search_cells, top_hint, counters);
@@ -62,9 +66,12 @@ vxp_status find(Engine &engine, const Job &job, const Flood &flood, vxp_top_hint
 
 void take_flooded(const Counters &counters, vxp_flooding &flooding, vxp_list &list)
 {
-    vxp_swap_lists(&list, flooding.spare);
-    list.count = int64_t(counters.stayed);
-    list.in_index_order = false;
+    /* A list from a bitmap has the peaks of its plateaus already, if there are any. */
+    if (!counters.in_index_order) {
+        vxp_swap_lists(&list, flooding.spare);
+        list.count = int64_t(counters.stayed);
+        list.in_index_order = false;
+    }
     flooding.is_done = true;
     flooding.plateau_count = int64_t(counters.plateaus);
 }
@@ -89,7 +96,9 @@ vxp_status collect(Engine &engine, const vxp_search *search, vxp_list *list)
             VXP_TRY(prepare_flood(engine, job, *search->flooding, flood));
         Counters counters;
         VXP_TRY(find(engine, job, flood, search->top_hint, counters));
-        const int64_t found = int64_t(counters.peaks);
+        /* A tied peak needs room too, even if it proves to have no plateau. */
+        const int64_t found =
+            int64_t(counters.peaks + (counters.tied > 0 ? counters.tied - counters.plateaus : 0));
         if (search->limit != nullptr && list->count + found > search->limit->most) {
             search->limit->is_passed = true;
             return VXP_OK;
@@ -97,8 +106,8 @@ vxp_status collect(Engine &engine, const vxp_search *search, vxp_list *list)
         if (found <= job.capacity) {
             if (found > 0)
                 list->in_index_order = counters.in_index_order && list->count == 0;
-            list->count += found;
-            engine.last_room = room_for(list->count);
+            engine.last_room = room_for(list->count + found);
+            list->count += int64_t(counters.peaks);
             if (search->flooding != nullptr && counters.flood_gave_up == 0)
                 take_flooded(counters, *search->flooding, *list);
             return VXP_OK;

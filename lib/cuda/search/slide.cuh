@@ -21,8 +21,13 @@ constexpr int tile_width = patch_width * warp_size;
 constexpr int margin = patch_width; /* the halo along x, widened to keep loads aligned */
 constexpr int tile_pitch = tile_width + 2 * margin;
 
-/* One thread's march, for radii of at most R. A set of its voxels is a bit for each. */
-template <class Key, int R>
+constexpr int tied_shift = 16;
+static_assert(patch_voxels <= tied_shift);
+
+/* One thread's march, for radii of at most R. A set of its voxels is a bit for each. With
+ * `FindsTies`, a set of peaks has another above it, of the voxels that equal an earlier neighbour.
+ */
+template <class Key, int R, bool FindsTies>
 class March
 {
 public:
@@ -117,7 +122,8 @@ private:
                 sides.all = max(max(sides.left, sides.right), sides.centre);
             }
         }
-        return where([&](int voxel) {
+        unsigned tied = 0;
+        const unsigned unbeaten = where([&](int voxel) {
             const int y = voxel / patch_width + R;
             const auto at = [&](int d) { return rows[y + d][voxel % patch_width].all; };
             const auto &own = rows[y][voxel % patch_width];
@@ -129,12 +135,15 @@ private:
             for (int d = 0; d < R; d++)
                 before = max(before, earlier_maxima_[d][voxel]);
             const Key after = max(own.right, below);
+            if (FindsTies && before == own.centre)
+                tied |= 1U << (tied_shift + voxel);
             if (LastWins)
                 return (before <= own.centre) & (max(after, threshold_key_) < own.centre);
             return (own.centre > threshold_key_) &
                    (before <= own.centre - vxp_tie_beats(ties_, false)) &
                    (after <= own.centre - vxp_tie_beats(ties_, true));
         });
+        return unbeaten | tied;
     }
 
     /* Returns the peaks of the plane that lies RadiusZ back, and remembers this one. A voxel that
@@ -142,15 +151,16 @@ private:
     template <int RadiusZ>
     __device__ __forceinline__ unsigned settle(unsigned unbeaten, const Key (&maxima)[patch_voxels])
     {
-        unsigned peaks =
-            waiting_[RadiusZ - 1] & where([&](int voxel) {
-                Key after = maxima[voxel];
+        const unsigned standing = where([&](int voxel) {
+            Key after = maxima[voxel];
 #pragma unroll
-                for (int d = 0; d < RadiusZ - 1; d++)
-                    after = max(after, earlier_maxima_[d][voxel]);
-                return after <= earlier_maxima_[RadiusZ - 1][voxel] - vxp_tie_beats(ties_, true);
-            });
-        peaks = reaching_cutoff(peaks, earlier_maxima_[RadiusZ - 1]);
+            for (int d = 0; d < RadiusZ - 1; d++)
+                after = max(after, earlier_maxima_[d][voxel]);
+            return after <= earlier_maxima_[RadiusZ - 1][voxel] - vxp_tie_beats(ties_, true);
+        });
+        const unsigned peaks = reaching_cutoff(
+            waiting_[RadiusZ - 1] & (FindsTies ? standing | ~0U << tied_shift : standing),
+            earlier_maxima_[RadiusZ - 1]);
 #pragma unroll
         for (int d = RadiusZ - 1; d >= 0; d--) {
             waiting_[d] = d > 0 ? waiting_[max(d - 1, 0)] : unbeaten;
