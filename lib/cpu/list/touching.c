@@ -10,6 +10,7 @@
 #define VECTOR_SIZE 16  /* in bytes, which every processor has */
 #define PEAKS_AHEAD 8   /* whose rows are on their way into the cache */
 #define DENSE_BYTES 512 /* between peaks; up to this, all of the memory is fetched ahead */
+#define ROWS_AHEAD 2
 #define BYTES_AHEAD 4096
 
 typedef struct row_walk {
@@ -93,6 +94,10 @@ ALWAYS_INLINE void count_sized(const vxp_touching job, int size, uint8_t *restri
         if (!is_sparse)
             vxp_prefetch_bytes(walk.rows[VXP_TOUCHING_ROWS - 1], x * size + BYTES_AHEAD,
                                vxp_divide_up(size, 2) * VXP_CACHE_LINE);
+        /* A plateau goes on in the rows below, though the rest of them may have no peak. */
+        for (int row = 2; !is_sparse && row < VXP_TOUCHING_ROWS; row += 3)
+            vxp_prefetch_bytes(walk.rows[row], x * size + ROWS_AHEAD * job.volume.voxels.y_stride,
+                               1);
         counts[peak] = x == 0 || x > last_x ? vxp_count_equals(&job, size, walk.site, value)
                        : size == 1          ? count_in_rows8(&walk, x, value, telling)
                        : size == 2          ? count_in_rows16(&walk, x, value, telling)
