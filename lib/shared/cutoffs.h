@@ -27,8 +27,14 @@ VXP_INLINE uint64_t vxp_key_to_beat(vxp_cutoff cutoff, int64_t index)
     return cutoff.key - (index <= cutoff.last);
 }
 
+VXP_INLINE vxp_cutoff vxp_out_of_reach(const vxp_volume *volume)
+{
+    const vxp_cutoff cutoff = {vxp_peak_ceiling(&volume->keys), -1};
+    return cutoff;
+}
+
 typedef struct vxp_item_cutoffs {
-    vxp_cutoff listed;
+    vxp_cutoff listed, earlier; /* the latest, and the one before it */
     vxp_cutoff counted; /* the threshold, until the item has its `top`; then the last of those */
     bool is_done;       /* it needs no lower cutoff */
 } vxp_item_cutoffs;
@@ -81,14 +87,24 @@ VXP_INLINE uint64_t vxp_covered(const vxp_cutoffs *job, int64_t index)
     return word[0] >> shift | word[1] << 1 << (63 - shift);
 }
 
-/* From `first` to `last`, both included. */
-VXP_INLINE void vxp_cover_range(const vxp_cutoffs *job, int64_t first, int64_t last)
+/* The indices from `first` to `last`, both included. */
+typedef struct vxp_index_range {
+    int64_t first, last;
+} vxp_index_range;
+
+/* `is_shared` says that other threads may be writing to the same words. */
+VXP_INLINE void vxp_cover_range(const vxp_cutoffs *job, vxp_index_range range, bool is_shared)
 {
-    uint64_t *word = job->cover + (uint64_t)first / 64;
-    uint64_t bits = UINT64_MAX << (uint64_t)first % 64;
-    for (; word < job->cover + (uint64_t)last / 64; word++, bits = UINT64_MAX)
-        vxp_atomic_or(word, bits);
-    vxp_atomic_or(word, bits & UINT64_MAX >> (63 - (uint64_t)last % 64));
+    uint64_t *const last = job->cover + (uint64_t)range.last / 64;
+    uint64_t bits = UINT64_MAX << (uint64_t)range.first % 64;
+    for (uint64_t *word = job->cover + (uint64_t)range.first / 64; word <= last; word++) {
+        bits &= word < last ? UINT64_MAX : UINT64_MAX >> (63 - (uint64_t)range.last % 64);
+        if (is_shared)
+            vxp_atomic_or(word, bits);
+        else
+            *word |= bits;
+        bits = UINT64_MAX;
+    }
 }
 
 VXP_INLINE void vxp_cover_border(const vxp_cutoffs *job, int64_t line)
@@ -98,10 +114,12 @@ VXP_INLINE void vxp_cover_border(const vxp_cutoffs *job, int64_t line)
     const bool is_inner =
         vxp_min(z, shape.z - 1 - z) >= border.z && vxp_min(y, shape.y - 1 - y) >= border.y;
     const int64_t width = is_inner ? vxp_min(border.x, shape.x) : shape.x;
+    const vxp_index_range left = {line * shape.x, line * shape.x + width - 1};
+    const vxp_index_range right = {(line + 1) * shape.x - width, (line + 1) * shape.x - 1};
     if (width > 0)
-        vxp_cover_range(job, line * shape.x, line * shape.x + width - 1);
+        vxp_cover_range(job, left, true);
     if (width > 0 && width < shape.x)
-        vxp_cover_range(job, (line + 1) * shape.x - width, (line + 1) * shape.x - 1);
+        vxp_cover_range(job, right, true);
 }
 
 /* Groups take the strides in turn, so that each spans the item. */
@@ -135,6 +153,7 @@ VXP_INLINE void vxp_choose_cutoff(const vxp_cutoffs *job, int64_t item)
     const int64_t place = item * job->groups + VXP_CUTOFF_RANK - 1;
     if (own->is_done)
         return;
+    own->earlier = own->listed;
     own->listed = own->counted;
     own->is_done = job->groups < VXP_CUTOFF_RANK || job->peaks.values[place] <= own->counted.key;
     if (own->is_done)
@@ -153,9 +172,8 @@ VXP_INLINE bool vxp_close_cutoffs(const vxp_cutoffs *job, int64_t item)
         own->counted.last = kept.indices[kept.count - 1];
         own->is_done = true;
     }
-    const vxp_cutoff out_of_reach = {vxp_peak_ceiling(&job->volume.keys), -1};
     if (own->is_done)
-        own->listed = out_of_reach;
+        own->listed = vxp_out_of_reach(&job->volume);
     return !own->is_done;
 }
 
@@ -174,19 +192,20 @@ VXP_INLINE void vxp_measure_ball_row(const vxp_cutoffs *job, int64_t line)
     job->widths[line] = inside;
 }
 
-/* No ball covers a peak but its own, so its bit tells whether it has been stamped. */
-VXP_INLINE bool vxp_needs_stamp(const vxp_cutoffs *job, int64_t peak)
-{
-    const uint64_t index = (uint64_t)job->peaks.indices[peak];
-    return !job->items[vxp_item_of(&job->volume, (int64_t)index)].is_done &&
-           (VXP_LOAD(uint64_t, &job->cover[index / 64]) >> index % 64 & 1) == 0;
-}
-
-/* Threads may take turns at the rows of each plane. */
-VXP_INLINE void vxp_stamp(const vxp_cutoffs *job, int64_t peak, vxp_turns turns)
+/* Stamps the part of a new peak's ball that lies in a range. Threads may take turns at the rows of
+ * each plane. One that takes them all must have the range's words to itself. */
+VXP_INLINE __attribute__((always_inline)) void vxp_stamp(const vxp_cutoffs *job, int64_t peak,
+                                                         vxp_index_range range, vxp_turns turns)
 {
     const vxp_int3 shape = job->distance.shape, reach = job->distance.ball.reach;
     const int64_t index = job->peaks.indices[peak];
+    const int64_t span = vxp_index_of(shape, reach);
+    if (index + span < range.first || index - span > range.last)
+        return;
+    const vxp_item_cutoffs *own = &job->items[vxp_item_of(&job->volume, index)];
+    if (own->is_done ||
+        vxp_key(&job->volume.keys, job->peaks.values[peak]) > vxp_key_to_beat(own->earlier, index))
+        return;
     const vxp_int3 at = vxp_voxel_of(shape, index % vxp_voxel_count(shape));
     const vxp_box box = vxp_window(at, reach, shape);
     for (int64_t z = box.first.z - at.z; z <= box.last.z - at.z; z++)
@@ -194,16 +213,17 @@ VXP_INLINE void vxp_stamp(const vxp_cutoffs *job, int64_t peak, vxp_turns turns)
              y += turns.step) {
             const int64_t width = job->widths[vxp_abs(z) * (reach.y + 1) + vxp_abs(y)];
             const int64_t middle = index + (z * shape.y + y) * shape.x;
-            if (width >= 0)
-                vxp_cover_range(job, middle - vxp_min(width, at.x),
-                                middle + vxp_min(width, shape.x - 1 - at.x));
+            const vxp_index_range part = {
+                vxp_max(middle - vxp_min(width, at.x), range.first),
+                vxp_min(middle + vxp_min(width, shape.x - 1 - at.x), range.last)};
+            if (part.first <= part.last)
+                vxp_cover_range(job, part, turns.step > 1);
         }
 }
 
-/* Returns the term of the stage's sum. */
+/* Returns the term of the stage's sum. Each back end shares out the stamping in its own way. */
 VXP_INLINE int64_t vxp_run_cutoff_stage(const vxp_cutoffs *job, int64_t at)
 {
-    const vxp_turns alone = {0, 1};
     switch (job->stage) {
     case VXP_CUTOFFS_CLEAR:
         job->cover[at] = 0;
@@ -219,12 +239,8 @@ VXP_INLINE int64_t vxp_run_cutoff_stage(const vxp_cutoffs *job, int64_t at)
         return 0;
     case VXP_CUTOFFS_CLOSE:
         return vxp_close_cutoffs(job, at);
-    case VXP_CUTOFFS_WIDTHS:
-        vxp_measure_ball_row(job, at);
-        return 0;
     default:
-        if (vxp_needs_stamp(job, at))
-            vxp_stamp(job, at, alone);
+        vxp_measure_ball_row(job, at);
         return 0;
     }
 }

@@ -4,7 +4,7 @@
  * stronger ones near it are, whatever goes on elsewhere. In each round, every open candidate looks
  * at those: one that is kept drops it, one that is still open makes it wait, and with neither it is
  * kept. Where strengths are in no order along the array, a few rounds decide all (Blelloch, Fineman
- * and Shun, 2012). A mark only ever goes from open to its final value, so threads may come in any
+ * and Shun, 2012). In a round, a mark changes only once, from open, so threads may come in any
  * order, and one that sees a fresh mark is only done sooner.
  *
  * Neighbours are found in a grid of cells, which is built anew for each round. A cell chains its
@@ -24,6 +24,7 @@
 #define VXP_MARK_OPEN 1
 #define VXP_MARK_KEPT 2
 #define VXP_MARK_DROPPED 4
+#define VXP_MARK_PUT_OFF 8 /* open, and sure to stay so until the next round */
 
 #define VXP_MOST_CHAINED 24 /* open candidates in a cell */
 
@@ -164,7 +165,8 @@ VXP_INLINE bool vxp_is_near_kept(const vxp_rounds *job, vxp_int3 voxel)
 VXP_INLINE void vxp_screen(const vxp_rounds *job, int64_t place)
 {
     const uint8_t mark = job->marks[place];
-    if (mark == VXP_MARK_LATER ? !vxp_admit(job, place) : mark != VXP_MARK_OPEN)
+    if (mark == VXP_MARK_LATER ? !vxp_admit(job, place)
+                               : (mark & (VXP_MARK_KEPT | VXP_MARK_DROPPED)) != 0)
         return;
     const vxp_int3 voxel = vxp_voxel_at(job, place);
     const bool is_dropped = vxp_is_near_kept(job, voxel);
@@ -178,39 +180,79 @@ VXP_INLINE void vxp_screen(const vxp_rounds *job, int64_t place)
         vxp_chain(job, &cell->open, place);
 }
 
-typedef enum vxp_decision {
-    VXP_DECIDED,
-    VXP_WAITS,  /* for a neighbour, which another thread may decide at any moment */
-    VXP_CROWDED /* and so waits for the next round */
-} vxp_decision;
+/* What an open candidate waits for. */
+typedef struct vxp_wait {
+    int32_t neighbours[VXP_MOST_CHAINED]; /* stronger, near, and open when they were last seen */
+    int count;
+    bool is_put_off; /* there are others, which this round will not decide */
+    uint8_t mark;    /* the candidate's own */
+} vxp_wait;
 
-VXP_INLINE vxp_decision vxp_decide(const vxp_rounds *job, int64_t place)
+/* Returns whether a stronger neighbour is still open, and otherwise draws the conclusion. */
+VXP_INLINE bool vxp_is_pending(const vxp_rounds *job, int32_t neighbour, vxp_wait *wait)
 {
-    if (VXP_LOAD(uint8_t, &job->marks[place]) != VXP_MARK_OPEN)
-        return VXP_DECIDED;
+    const uint8_t mark = VXP_LOAD(uint8_t, &job->marks[neighbour]);
+    wait->is_put_off |= mark == VXP_MARK_PUT_OFF;
+    if (mark == VXP_MARK_KEPT)
+        wait->mark = VXP_MARK_DROPPED;
+    return mark == VXP_MARK_OPEN;
+}
+
+VXP_INLINE void vxp_settle(const vxp_rounds *job, int64_t place, vxp_wait *wait)
+{
+    if (wait->mark == VXP_MARK_OPEN && wait->count == 0)
+        wait->mark = wait->is_put_off ? VXP_MARK_PUT_OFF : VXP_MARK_KEPT;
+    if (wait->mark != VXP_MARK_OPEN)
+        VXP_STORE(uint8_t, &job->marks[place], wait->mark);
+}
+
+/* One loop goes through cells and chains alike, so that the threads of a warp stay together. */
+VXP_INLINE void vxp_decide(const vxp_rounds *job, int64_t place, vxp_wait *wait)
+{
+    wait->count = 0;
+    wait->is_put_off = false;
+    wait->mark = VXP_LOAD(uint8_t, &job->marks[place]);
+    if (wait->mark != VXP_MARK_OPEN)
+        return;
     const vxp_int3 voxel = vxp_voxel_at(job, place);
     const vxp_box cells = vxp_cells_met(job, voxel);
-    for (vxp_int3 at = cells.first; at.z <= cells.last.z; at = vxp_next_in_box(cells, at)) {
-        const vxp_round_cell cell = *vxp_round_entry(&job->grid, at);
-        if (cell.strongest >= place)
-            continue;
-        if (cell.open_count > VXP_MOST_CHAINED)
-            return VXP_CROWDED;
-        for (int32_t other = cell.open; other >= 0; other = job->next[other]) {
-            if (other >= place ||
-                !vxp_is_too_near(&job->distance.ball, voxel, vxp_voxel_at(job, other)))
-                continue;
-            const uint8_t mark = VXP_LOAD(uint8_t, &job->marks[other]);
-            if (mark == VXP_MARK_OPEN)
-                return VXP_WAITS;
-            if (mark == VXP_MARK_KEPT) {
-                VXP_STORE(uint8_t, &job->marks[place], VXP_MARK_DROPPED);
-                return VXP_DECIDED;
-            }
+    vxp_int3 at = cells.first;
+    for (int32_t other = -1; wait->mark == VXP_MARK_OPEN && (other >= 0 || at.z <= cells.last.z);) {
+        if (other < 0) {
+            const vxp_round_cell cell = *vxp_round_entry(&job->grid, at);
+            const bool is_crowded = cell.open_count > VXP_MOST_CHAINED;
+            wait->is_put_off |= cell.strongest < place && is_crowded;
+            other = cell.strongest < place && !is_crowded ? cell.open : -1;
+            at = vxp_next_in_box(cells, at);
         }
+        if (other < 0)
+            continue;
+        const int32_t next = job->next[other];
+        const vxp_int3 near = vxp_voxel_at(job, other);
+        if (other < place && vxp_is_too_near(&job->distance.ball, voxel, near) &&
+            vxp_is_pending(job, other, wait)) {
+            if (wait->count < VXP_MOST_CHAINED)
+                wait->neighbours[wait->count++] = other;
+            else
+                wait->is_put_off = true;
+        }
+        other = next;
     }
-    VXP_STORE(uint8_t, &job->marks[place], VXP_MARK_KEPT);
-    return VXP_DECIDED;
+    vxp_settle(job, place, wait);
+}
+
+/* Looks at one of the neighbours again, which another thread may have decided since. */
+VXP_INLINE void vxp_look_again(const vxp_rounds *job, int64_t place, int look, vxp_wait *wait)
+{
+    int32_t *neighbour = &wait->neighbours[look % wait->count];
+    if (!vxp_is_pending(job, *neighbour, wait))
+        *neighbour = wait->neighbours[--wait->count];
+    vxp_settle(job, place, wait);
+}
+
+VXP_INLINE bool vxp_stays_open(const vxp_wait *wait)
+{
+    return wait->mark == VXP_MARK_OPEN || wait->mark == VXP_MARK_PUT_OFF;
 }
 
 /* Where an item's candidates start. */
@@ -268,8 +310,11 @@ vxp_run_round_stage(const vxp_rounds *job, vxp_round_stage stage, int64_t at)
     case VXP_ROUNDS_SCREEN:
         vxp_screen(job, at);
         return 0;
-    case VXP_ROUNDS_DECIDE:
-        return vxp_decide(job, at) != VXP_DECIDED;
+    case VXP_ROUNDS_DECIDE: {
+        vxp_wait wait;
+        vxp_decide(job, at, &wait);
+        return vxp_stays_open(&wait);
+    }
     case VXP_ROUNDS_ACCEPT:
         job->marks[job->listed_values[at]] = VXP_MARK_KEPT;
         return 0;

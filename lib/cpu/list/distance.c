@@ -5,7 +5,7 @@
 #include "shared/cutoffs.h"
 #include "shared/rounds.h"
 
-#define CHUNK 256 /* things that a thread takes at a time */
+#define CHUNK 1024 /* things that a thread takes at a time */
 
 /* Returns the sum of a stage's terms, from `first` up to `end`. */
 typedef int64_t chunk_work(const void *job, int64_t first, int64_t end);
@@ -48,6 +48,27 @@ static int64_t run_cutoff_stage(const void *job, int64_t first, int64_t end)
     return sum;
 }
 
+/* Each thread stamps whole words of its own, since atomic operations would take most of the time.
+ */
+static vxp_status stamp(vxp_engine *engine, const vxp_cutoffs *job)
+{
+    const int64_t words = vxp_divide_up(job->volume.items * vxp_voxel_count(job->volume.shape), 64);
+    const int parts =
+        vxp_threads_for(engine, words * (int64_t)sizeof(uint64_t) + job->count * VXP_LOOK_BYTES);
+#pragma omp parallel for num_threads(parts)
+    for (int part = 0; part < parts; part++) {
+        const vxp_cutoffs own = *job;
+        const vxp_index_range range = {words * part / parts * 64,
+                                       words * (part + 1) / parts * 64 - 1};
+        for (int64_t peak = 0; peak < own.count; peak++) {
+            if (peak % CHUNK == 0 && vxp_is_cancelled(engine))
+                break;
+            vxp_stamp(&own, peak, range, (vxp_turns){0, 1});
+        }
+    }
+    return vxp_check_cancel(engine);
+}
+
 vxp_status vxp_cpu_keep_apart(vxp_engine *engine, const vxp_rounds *job, int64_t *sum)
 {
     return run_chunks(engine, run_round_stage, job, job->count, sum);
@@ -55,5 +76,7 @@ vxp_status vxp_cpu_keep_apart(vxp_engine *engine, const vxp_rounds *job, int64_t
 
 vxp_status vxp_cpu_lower_cutoffs(vxp_engine *engine, const vxp_cutoffs *job, int64_t *sum)
 {
-    return run_chunks(engine, run_cutoff_stage, job, job->count, sum);
+    return job->stage == VXP_CUTOFFS_STAMP
+               ? stamp(engine, job)
+               : run_chunks(engine, run_cutoff_stage, job, job->count, sum);
 }

@@ -13,16 +13,20 @@ constexpr int threads = 128;
 
 /* A candidate that waits for a neighbour looks again, which does the work of several rounds without
  * a new grid or a wait for the host. */
-constexpr int most_looks = 16;
+constexpr int most_looks = 256;
 
 __global__ void __launch_bounds__(threads)
     decide_each(const vxp_rounds job, unsigned long long *sum)
 {
-    vxp_decision decision = global_id() < job.count ? VXP_WAITS : VXP_DECIDED;
-    for (int look = 0; look < most_looks && __any_sync(all_lanes, decision == VXP_WAITS); look++)
-        if (decision == VXP_WAITS)
-            decision = vxp_decide(&job, global_id());
-    add_for_warp(sum, decision != VXP_DECIDED);
+    vxp_wait wait;
+    wait.mark = VXP_MARK_LATER;
+    if (global_id() < job.count)
+        vxp_decide(&job, global_id(), &wait);
+    for (int look = 0; look < most_looks && __any_sync(all_lanes, wait.mark == VXP_MARK_OPEN);
+         look++)
+        if (wait.mark == VXP_MARK_OPEN)
+            vxp_look_again(&job, global_id(), look, &wait);
+    add_for_warp(sum, vxp_stays_open(&wait));
 }
 
 __global__ void __launch_bounds__(threads)
@@ -38,15 +42,14 @@ __global__ void __launch_bounds__(threads)
 __global__ void __launch_bounds__(threads) stamp_each(const vxp_cutoffs job, unsigned long long *)
 {
     const int64_t peak = global_id() / warp_size;
-    if (__all_sync(all_lanes, peak < job.count && vxp_needs_stamp(&job, peak)))
-        vxp_stamp(&job, peak, {lane_id(), warp_size});
+    if (peak < job.count)
+        vxp_stamp(&job, peak, {0, INT64_MAX}, {lane_id(), warp_size});
 }
 
 __global__ void __launch_bounds__(threads)
     run_cutoff_stage(const vxp_cutoffs job, unsigned long long *sum)
 {
-    const bool runs = global_id() < job.count && job.stage != VXP_CUTOFFS_STAMP;
-    const int64_t term = runs ? vxp_run_cutoff_stage(&job, global_id()) : 0;
+    const int64_t term = global_id() < job.count ? vxp_run_cutoff_stage(&job, global_id()) : 0;
     if (sum != nullptr)
         add_for_warp(sum, term);
 }

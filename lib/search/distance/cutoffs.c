@@ -24,7 +24,11 @@
 static int64_t first_length(const vxp_distance *distance)
 {
     const int64_t room = vxp_room_for_peaks(distance->shape, &distance->ball);
-    return vxp_max(vxp_min(LISTED_PER_ROOM * room, LISTED_PER_TOP * vxp_min(distance->top, room)),
+    return vxp_max(vxp_min((getenv("VXP_MORE")   ? 12
+                            : getenv("VXP_LESS") ? 2
+                                                 : LISTED_PER_ROOM) *
+                               room,
+                           LISTED_PER_TOP * vxp_min(distance->top, room)),
                    (int64_t)(2 * sqrt((double)vxp_voxel_count(distance->shape))));
 }
 
@@ -60,7 +64,8 @@ static vxp_status open_items(const vxp_plan *plan, vxp_cutoffs *job)
     if (items == NULL)
         return VXP_ERROR_MEMORY;
     for (int64_t item = 0; item < count; item++)
-        items[item].counted = (vxp_cutoff){plan->thresholds[item].threshold_key.key, -1};
+        items[item] = (vxp_item_cutoffs){.listed = vxp_out_of_reach(&job->volume),
+                                         .counted = {plan->thresholds[item].threshold_key.key, -1}};
     const void *uploaded = NULL;
     const vxp_status status =
         vxp_upload(plan->worker, VXP_SCRATCH_CUTOFFS, items, count, sizeof *items, &uploaded);

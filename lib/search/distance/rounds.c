@@ -1,5 +1,7 @@
 #include "search/distance/rounds.h"
 
+#include <stdlib.h>
+
 #include "search/distance/serial.h"
 #include "shared/merging.h"
 #include "shared/rounds.h"
@@ -74,7 +76,11 @@ static vxp_status start(rounds *state)
 static int64_t first_prefix(const vxp_distance *distance)
 {
     const int64_t room = vxp_room_for_peaks(distance->shape, &distance->ball);
-    return vxp_max(vxp_min(TAKEN_PER_ROOM * room, TAKEN_PER_TOP * vxp_min(distance->top, room)),
+    return vxp_max(vxp_min((getenv("VXP_HALF")     ? 1
+                            : getenv("VXP_DOUBLE") ? 4
+                                                   : TAKEN_PER_ROOM) *
+                               room,
+                           TAKEN_PER_TOP * vxp_min(distance->top, room)),
                    LEAST_TAKEN / distance->items);
 }
 
