@@ -94,11 +94,7 @@ double typed_to_micrometres(double length, const char *unit)
 number_text format_number(double number)
 {
     number_text result;
-    for (int digits = DBL_DIG; digits <= DBL_DECIMAL_DIG; digits++) {
-        snprintf(result.text, sizeof result.text, "%.*g", digits, number);
-        if (digits == DBL_DECIMAL_DIG || strtod(result.text, NULL) == number)
-            break;
-    }
+    *put_number(result.text, number) = '\0';
     return result;
 }
 

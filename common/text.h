@@ -4,6 +4,8 @@
 
 #include <voxpeak/voxpeak.h>
 
+#include "decimal.h"
+
 /* Each reads a decimal number at *text and moves *text past it. A count is 0 to 2^53, so that a
  * double holds it, and a real may be infinite but not NaN. */
 bool scan_count(const char **text, int64_t *count);
@@ -20,7 +22,7 @@ double to_micrometres(double length, const char *unit);
 double typed_to_micrometres(double length, const char *unit);
 
 typedef struct number_text {
-    char text[32];
+    char text[NUMBER_ROOM];
 } number_text;
 
 /* Text that reads back as the same double, without the digits that it does not need for that. */

@@ -8,6 +8,7 @@
 #include <string.h>
 #include <unistd.h>
 
+#include "decimal.h"
 #include "npy_header.h"
 #include "numbers.h"
 #include "os/files.h"
@@ -35,6 +36,7 @@ outcome table_open(int descriptor, const vxp_list_options *options, table_file *
     table->stream = stream_of(os_duplicate(descriptor), "wb");
     if (table->stream == NULL)
         return cannot_write(table->name);
+    setvbuf(table->stream, table->buffer, _IOFBF, sizeof table->buffer);
     const bool is_held = options->format == VXP_LIST_NPY || options->has_file_column;
     return is_held ? open_spool(table, options->spool_folder) : DONE;
 }
@@ -72,18 +74,7 @@ static outcome make_line(table_file *table, const table_part *part, int count)
     return table->line != NULL ? DONE : FAILED;
 }
 
-static const char *format_cached(table_file *table, double number)
-{
-    uint64_t bits = 0;
-    memcpy(&bits, &number, sizeof bits);
-    struct cached_number *slot =
-        &table->cache[bits * UINT64_C(0x9E3779B97F4A7C15) >> (64 - NUMBER_CACHE_BITS)];
-    if (slot->bits != bits || slot->formatted.text[0] == '\0')
-        *slot = (struct cached_number){bits, format_number(number)};
-    return slot->formatted.text;
-}
-
-static char *put_value(table_file *table, char *end, const table_column *column, table_value value)
+static char *put_value(char *end, const table_column *column, table_value value)
 {
     if (column->text.start != NULL)
         return name_put(end, &column->text, (int64_t)value.real);
@@ -92,7 +83,7 @@ static char *put_value(table_file *table, char *end, const table_column *column,
     if (column->type == VXP_U64)
         return end + snprintf(end, sizeof(number_text), "%" PRIu64, value.natural);
     /* A NaN's sign differs between machines. */
-    return stpcpy(end, isnan(value.real) ? "nan" : format_cached(table, value.real));
+    return isnan(value.real) ? stpcpy(end, "nan") : put_number(end, value.real);
 }
 
 static double as_double(const table_column *column, table_value value)
@@ -111,7 +102,7 @@ static void write_row(table_file *table, const table_column *columns, int count,
             memcpy(end, &(double){as_double(&columns[i], values[i])}, sizeof(double));
             end += sizeof(double);
         } else {
-            end = put_value(table, end, &columns[i], values[i]);
+            end = put_value(end, &columns[i], values[i]);
             *end++ = (char)(i + 1 < count ? separator(table) : '\n');
         }
     }

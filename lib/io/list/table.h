@@ -8,8 +8,6 @@
 #include "quoting.h"
 #include "text.h"
 
-#define NUMBER_CACHE_BITS 14
-
 typedef union table_value {
     double real;
     int64_t integer;
@@ -47,12 +45,7 @@ typedef struct table_file {
     int64_t count, room;
     int64_t rows;
     char *line;
-
-    /* Coordinates come again and again, and formatting them costs far more than the search. */
-    struct cached_number {
-        uint64_t bits;
-        number_text formatted;
-    } cache[1 << NUMBER_CACHE_BITS];
+    char buffer[1 << 16]; /* for `stream`, whose own takes a system call for every few rows */
 } table_file;
 
 /* `table` starts zeroed. Release it after a failure too. It keeps options->name. */
