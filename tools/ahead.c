@@ -1,135 +1,234 @@
+/* Each thread has a helper, with its own context, and takes the next frame that none has. The
+ * caller's thread also hands out the lists that are ready, so writing them goes on beside the
+ * search. A frame that fails is searched again alone, with the whole limit, and reports its fault
+ * then. So neither the list nor the messages depend on the threads. */
 #include "ahead.h"
 
+#include <pthread.h>
 #include <stdatomic.h>
 #include <stdlib.h>
 #include <string.h>
 
 #include "numbers.h"
+#include "progress.h"
 
 #define LARGEST_FRAME (INT64_C(4) << 20) /* in bytes; threads share a larger one well */
-#define FRAMES_A_THREAD 32               /* between two waits for all threads */
 #define HELD_PEAK_BYTES 128              /* at most, in a list with room to spare */
+#define EMPTY_LIST_PEAKS 16              /* as many take the memory of a list with none */
 
-/* What the threads share while they search one group of frames. */
-typedef struct frame_group {
+/* The most between two waits for all threads. */
+#define FRAMES_A_THREAD 256
+#define GROUP_SECONDS 0.25
+
+/* For a filtered frame, with all threads at work. A GPU, which gets one frame at a time, cannot
+ * beat less. Threads share a slower one well, and searching it alone may earn the start of a GPU.
+ */
+#define SLOW_FRAME_SECONDS 2e-3
+
+typedef struct frames_ahead {
+    file_search *search;
+    const search_request *request;
+    frame_taker taker;
+    int64_t taken, end; /* the frame to hand out next, and the one after the last */
+    int threads;
+    file_search *helpers;
+    int64_t most_held; /* peaks, in `found` */
+
+    /* For one group of frames. */
+    _Atomic(vxp_peaks *) *found; /* from frame `first` on; NULL unless one is ready */
+    int64_t first, group_end;
     _Atomic int64_t next, held;
-    int64_t end;
-} frame_group;
+    _Atomic bool stops;
+    pthread_mutex_t reading;
+} frames_ahead;
 
-/* Judges after the first frame. Filtered frames may earn the start of a GPU later on. With `snr`,
- * the heap outgrows the memory limit, as large samples come and go among the lists that wait. */
-static bool suits(const file_search *search, const search_request *request)
+static int64_t frame_bytes(const vxp_file *image)
+{
+    return voxels_of(image->shape) * (int64_t)vxp_type_size(image->type);
+}
+
+/* Judges after the first frame. */
+static bool suits(const file_search *search)
 {
     const vxp_file *image = search->image;
-    return search_is_cached(search) &&
+    return search_maps_are_cached(search) &&
            voxels_of(image->shape) <= LARGEST_FRAME / (int64_t)vxp_type_size(image->type) &&
-           request->options.filter == VXP_FILTER_NONE && request->options.snr == VXP_UNSET &&
            strcmp(vxp_peaks_backend(search->peaks), "cpu") == 0;
 }
 
-/* Half of the memory limit is for the helpers, and half for the lists that wait. */
-static bool start(frames_ahead *ahead, const file_search *search, int threads)
+static void release_helpers(frames_ahead *ahead)
 {
+    for (int i = 0; i < ahead->threads; i++) {
+        vxp_peaks_destroy(ahead->helpers[i].peaks);
+        vxp_context_destroy(ahead->helpers[i].context);
+        free(ahead->helpers[i].held_frame);
+    }
+    free(ahead->found);
+    free(ahead->helpers);
+    ahead->found = NULL;
+    ahead->helpers = NULL;
+    ahead->threads = 0;
+}
+
+/* Half of the memory limit is for the helpers, and half for the lists that wait. */
+static bool start_helpers(frames_ahead *ahead, int threads)
+{
+    file_search *search = ahead->search;
     const int64_t half = vxp_context_memory_limit(search->context) / 2;
+    const int64_t bytes = frame_bytes(search->image), limit = half / threads - bytes;
+    release_helpers(ahead);
+    vxp_peaks_destroy(search->peaks);
+    search->peaks = NULL;
     vxp_context_trim(search->context);
     ahead->most_held = half / HELD_PEAK_BYTES;
     ahead->helpers = calloc((size_t)threads, sizeof *ahead->helpers);
-    ahead->found = calloc((size_t)threads * FRAMES_A_THREAD, sizeof(vxp_peaks *));
-    bool is_ready = ahead->helpers != NULL && ahead->found != NULL && half >= threads;
+    ahead->found = calloc((size_t)threads * FRAMES_A_THREAD, sizeof *ahead->found);
+    bool is_ready = ahead->helpers != NULL && ahead->found != NULL && limit >= bytes;
     while (is_ready && ahead->threads < threads) {
         file_search *helper = &ahead->helpers[ahead->threads++];
         *helper = *search;
-        helper->peaks = NULL;
         helper->hides_progress = true;
+        helper->held_frame = malloc((size_t)bytes);
         is_ready = vxp_context_create("cpu", &helper->context) == VXP_OK &&
+                   helper->held_frame != NULL &&
                    vxp_context_set_threads(helper->context, 1) == VXP_OK &&
-                   vxp_context_set_memory_limit(helper->context, half / threads) == VXP_OK;
+                   vxp_context_set_memory_limit(helper->context, limit) == VXP_OK;
     }
     return is_ready;
 }
 
-static void help(frames_ahead *ahead, file_search *helper, const vxp_find_options *options,
-                 frame_group *group)
+static int64_t weight_of(const vxp_peaks *peaks)
 {
-    while (group->held <= ahead->most_held) {
-        const int64_t frame = group->next++;
-        if (frame >= group->end || search_frame(helper, frame, options) != DONE)
-            return;
-        group->held += vxp_peaks_candidates(helper->peaks) + vxp_peaks_items(helper->peaks) +
-                       vxp_peaks_labels(helper->peaks);
+    return EMPTY_LIST_PEAKS + vxp_peaks_candidates(peaks) + vxp_peaks_items(peaks) +
+           vxp_peaks_labels(peaks);
+}
+
+/* A file that is not cached is read in order, which lets a disk or the decoders work ahead. */
+static bool read_next(frames_ahead *ahead, file_search *helper, int64_t *frame)
+{
+    const bool keeps_order = !helper->image->is_cached;
+    if (keeps_order)
+        pthread_mutex_lock(&ahead->reading);
+    *frame = ahead->stops ? ahead->group_end : ahead->next++;
+    const bool is_read = *frame < ahead->group_end && search_hold_frame(helper, *frame) == DONE;
+    if (!is_read)
+        ahead->stops = true;
+    if (keeps_order)
+        pthread_mutex_unlock(&ahead->reading);
+    return is_read;
+}
+
+static void search_next(frames_ahead *ahead, file_search *helper)
+{
+    report_log *log = report_to(NULL);
+    int64_t frame = 0;
+    const bool is_found = read_next(ahead, helper, &frame) &&
+                          search_frame(helper, frame, &ahead->request->options) == DONE;
+    report_to(log);
+    if (!is_found || (ahead->held += weight_of(helper->peaks)) > ahead->most_held)
+        ahead->stops = true;
+    if (is_found) {
         ahead->found[frame - ahead->first] = helper->peaks;
         helper->peaks = NULL;
     }
 }
 
-static void search_group(frames_ahead *ahead, const search_request *request, int64_t first,
-                         int threads)
+static bool is_ready(const frames_ahead *ahead, int64_t frame)
 {
-    frame_group group = {.next = first,
-                         .end = smaller(first + (int64_t)threads * FRAMES_A_THREAD,
-                                        request->first_frame + request->frame_count)};
-    ahead->first = first;
-    /* A frame that fails is searched again, and reports its fault then. */
-    report_log *log = report_to(NULL);
-#pragma omp parallel for num_threads(threads)
-    for (int i = 0; i < threads; i++)
-        help(ahead, &ahead->helpers[i], &request->options, &group);
-    report_to(log);
-    ahead->end = smaller(group.next, group.end);
+    return frame < ahead->group_end && ahead->found[frame - ahead->first] != NULL;
 }
 
-/* Threads come and go with the cores that other runs leave. Returns how many the next group gets.
- */
-static int gather_threads(frames_ahead *ahead, const file_search *search,
-                          const search_request *request)
+static outcome hand_out(frames_ahead *ahead)
 {
-    const int threads = vxp_context_threads(search->context);
-    if (threads > ahead->threads && threads > 1 && request->frame_count > threads) {
-        ahead_release(ahead);
-        ahead->suits = start(ahead, search, threads);
-        if (!ahead->suits)
-            ahead_release(ahead);
+    outcome result = DONE;
+    while (result == DONE && is_ready(ahead, ahead->taken)) {
+        const int64_t frame = ahead->taken++;
+        vxp_peaks *peaks = atomic_exchange(&ahead->found[frame - ahead->first], NULL);
+        result = ahead->taker.take(ahead->taker.user, frame, peaks, is_ready(ahead, frame + 1));
+        ahead->held -= weight_of(peaks);
+        vxp_peaks_destroy(peaks);
     }
-    return (int)smaller(threads, ahead->threads);
+    return result;
 }
 
-outcome ahead_search(frames_ahead *ahead, file_search *search, const search_request *request,
-                     int64_t frame)
+static outcome lead(frames_ahead *ahead, file_search *helper)
 {
-    if (frame == request->first_frame + 1)
-        ahead->suits = suits(search, request);
-    if (ahead->suits && frame >= ahead->end) {
-        const int threads = gather_threads(ahead, search, request);
-        if (threads > 0) {
-            vxp_peaks_destroy(search->peaks);
-            search->peaks = NULL;
-            search_group(ahead, request, frame, threads);
+    const double end = seconds_now() + GROUP_SECONDS;
+    outcome result = DONE;
+    while (!ahead->stops && result == DONE && seconds_now() < end) {
+        search_next(ahead, helper);
+        result = hand_out(ahead);
+    }
+    ahead->stops = true;
+    return result;
+}
+
+/* Sets *has_failed if the frame that is to be handed out next has. */
+static outcome search_group(frames_ahead *ahead, int threads, bool *has_failed)
+{
+    ahead->next = ahead->first = ahead->taken;
+    ahead->group_end = smaller(ahead->first + (int64_t)threads * FRAMES_A_THREAD, ahead->end);
+    ahead->stops = false;
+    outcome result = DONE;
+    /* The caller's thread gets the first turn. */
+#pragma omp parallel for num_threads(threads) schedule(static, 1)
+    for (int i = 0; i < threads; i++) {
+        if (i == 0)
+            result = lead(ahead, ahead->helpers);
+        while (!ahead->stops)
+            search_next(ahead, &ahead->helpers[i]);
+    }
+    if (result == DONE)
+        result = hand_out(ahead);
+    const int64_t begun = smaller(ahead->next, ahead->group_end);
+    *has_failed = ahead->taken < begun;
+    for (int64_t frame = ahead->taken; frame < begun; frame++)
+        vxp_peaks_destroy(ahead->found[frame - ahead->first]);
+    return result;
+}
+
+static outcome search_alone(frames_ahead *ahead)
+{
+    const int64_t frame = ahead->taken++;
+    TRY(search_frame(ahead->search, frame, &ahead->request->options));
+    return ahead->taker.take(ahead->taker.user, frame, ahead->search->peaks, false);
+}
+
+/* Leaves the frames that are better searched alone. */
+static outcome search_in_groups(frames_ahead *ahead, bool may_earn_gpu)
+{
+    for (bool ends = false; !ends && ahead->taken < ahead->end;) {
+        /* Threads come and go with the cores that other runs leave. */
+        const int threads = vxp_context_threads(ahead->search->context);
+        if (ahead->threads == 0 && (threads == 1 || ahead->request->frame_count <= threads)) {
+            TRY(search_alone(ahead));
+            continue;
         }
+        if (threads > ahead->threads && !start_helpers(ahead, threads))
+            break;
+        const double started = seconds_now();
+        TRY(search_group(ahead, threads, &ends));
+        const double frames = (double)(ahead->taken - ahead->first);
+        ends |= may_earn_gpu && seconds_now() - started > frames * SLOW_FRAME_SECONDS;
     }
-    if (ahead->threads > 0) {
-        vxp_peaks_destroy(search->peaks);
-        search->peaks = ahead->found[frame - ahead->first];
-        ahead->found[frame - ahead->first] = NULL;
-        if (search->peaks != NULL)
-            return DONE;
-        /* From here on each frame has the whole limit, and reports its own fault. */
-        ahead_release(ahead);
-    }
-    return search_frame(search, frame, &request->options);
+    return DONE;
 }
 
-bool ahead_holds(const frames_ahead *ahead, int64_t frame)
+outcome ahead_search(file_search *search, const search_request *request, bool may_use_gpu,
+                     frame_taker taker)
 {
-    return frame < ahead->end && ahead->found[frame - ahead->first] != NULL;
-}
-
-void ahead_release(frames_ahead *ahead)
-{
-    for (int64_t i = 0; i < ahead->end - ahead->first; i++)
-        vxp_peaks_destroy(ahead->found[i]);
-    for (int i = 0; i < ahead->threads; i++)
-        vxp_context_destroy(ahead->helpers[i].context);
-    free(ahead->found);
-    free(ahead->helpers);
-    *ahead = (frames_ahead){0};
+    frames_ahead ahead = {.search = search,
+                          .request = request,
+                          .taker = taker,
+                          .taken = request->first_frame,
+                          .end = request->first_frame + request->frame_count,
+                          .reading = PTHREAD_MUTEX_INITIALIZER};
+    outcome result = search_alone(&ahead);
+    if (result == DONE && suits(search))
+        result =
+            search_in_groups(&ahead, may_use_gpu && request->options.filter != VXP_FILTER_NONE);
+    release_helpers(&ahead);
+    while (result == DONE && ahead.taken < ahead.end)
+        result = search_alone(&ahead);
+    return result;
 }

@@ -1,6 +1,7 @@
 #include "job.h"
 
 #include <stdlib.h>
+#include <string.h>
 #include <unistd.h>
 
 #include "advice.h"
@@ -20,7 +21,6 @@ typedef struct find_job {
     vxp_file *image;
     search_request request;
     file_search search;
-    frames_ahead ahead;
     search_summary summary;
     output_set *outputs;
     dense_writer dense;
@@ -111,16 +111,11 @@ static outcome sweep_frame(find_job *job, int64_t frame)
     return DONE;
 }
 
-static outcome find_in_frame(find_job *job, int64_t frame)
+static outcome take_frame(void *user, int64_t frame, const vxp_peaks *peaks, bool is_next_ready)
 {
-    /* The other outputs need the memory limit for themselves between two frames. */
-    if (wants(job, PREVIEW) || wants(job, DENSE) || wants(job, SWEEP))
-        TRY(search_frame(&job->search, frame, &job->request.options));
-    else
-        TRY(ahead_search(&job->ahead, &job->search, &job->request, frame));
+    find_job *job = user;
     progress_end_step();
     vxp_context *context = job->search.context;
-    const vxp_peaks *peaks = job->search.peaks;
     summary_add(&job->summary, peaks);
     if (job->request.options.refine == VXP_REFINE_GAUSSIAN)
         TRY(summary_add_fits(&job->summary, context, peaks));
@@ -146,7 +141,27 @@ static outcome find_in_frame(find_job *job, int64_t frame)
     if (job->outputs->files[LIST].stream == stdout)
         progress_erase();
     TRY(file_outcome(vxp_list_add(lists[LIST], frame, context, peaks)));
-    return ahead_holds(&job->ahead, frame + 1) ? DONE : file_outcome(vxp_list_flush(lists[LIST]));
+    return is_next_ready ? DONE : file_outcome(vxp_list_flush(lists[LIST]));
+}
+
+static outcome search_frames(find_job *job)
+{
+    const search_request *request = &job->request;
+    const char *backend = job->settings->backend;
+    /* The other outputs need the memory limit for themselves between two frames. */
+    if (!wants(job, PREVIEW) && !wants(job, DENSE) && !wants(job, SWEEP))
+        return ahead_search(&job->search, request, backend == NULL || strcmp(backend, "cpu") != 0,
+                            (frame_taker){take_frame, job});
+    for (int64_t i = 0; i < request->frame_count; i++) {
+        const int64_t frame = request->first_frame + i;
+        if (wants(job, SWEEP))
+            TRY(sweep_frame(job, frame));
+        if (!wants_peaks(job))
+            continue;
+        TRY(search_frame(&job->search, frame, &request->options));
+        TRY(take_frame(job, frame, job->search.peaks, false));
+    }
+    return DONE;
 }
 
 static void print_sweep(const find_job *job)
@@ -166,12 +181,7 @@ static outcome run(find_job *job, vxp_context *context)
     const int steps_a_frame = wants(job, SWEEP) + wants_peaks(job) + wants(job, DENSE);
     if (!job->settings->quiet)
         progress_start(request->frame_count * steps_a_frame + wants(job, PREVIEW));
-    for (int64_t i = 0; i < request->frame_count; i++) {
-        if (wants(job, SWEEP))
-            TRY(sweep_frame(job, request->first_frame + i));
-        if (wants_peaks(job))
-            TRY(find_in_frame(job, request->first_frame + i));
-    }
+    TRY(search_frames(job));
     progress_erase();
     if (wants(job, SWEEP))
         print_sweep(job);
@@ -199,7 +209,6 @@ outcome job_run(const one_search *search, vxp_file *image, vxp_context *context,
         summary_warn(&job.summary);
     if (result == DONE)
         advise_on_request(image, &job.request);
-    ahead_release(&job.ahead);
     search_close(&job.search);
     request_release(&job.request);
     return result;

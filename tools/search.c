@@ -72,21 +72,30 @@ static int show_progress(void *user, double fraction)
     return 0;
 }
 
-bool search_is_cached(const file_search *search)
+bool search_maps_are_cached(const file_search *search)
 {
-    return search->image->is_cached && (search->mask == NULL || search->mask->is_cached) &&
-           maps_are_cached(search->maps);
+    return (search->mask == NULL || search->mask->is_cached) && maps_are_cached(search->maps);
+}
+
+outcome search_hold_frame(file_search *search, int64_t frame)
+{
+    const vxp_file_region all = {
+        .frame = frame, .channel = search->channel, .shape = search->image->shape};
+    return file_outcome(vxp_file_read(search->image, &all, search->held_frame));
 }
 
 static vxp_reader library_reader(file_search *search)
 {
-    vxp_reader reader = search->voxels;
+    vxp_reader reader = VXP_READER_INIT;
+    if (search->held_frame == NULL) {
+        reader = search->voxels;
+        reader.read = read_voxels;
+    }
     reader.user = search;
-    reader.read = read_voxels;
     reader.read_mask = search->mask != NULL ? read_mask : NULL;
     reader.read_map = read_map;
     reader.progress = search->hides_progress ? NULL : show_progress;
-    reader.parallel = reader.parallel && search_is_cached(search);
+    reader.parallel = reader.parallel && search_maps_are_cached(search);
     return reader;
 }
 
@@ -97,6 +106,7 @@ outcome search_frame_if_it_fits(file_search *search, int64_t frame, const vxp_fi
     vxp_array whole;
     search->voxels = (vxp_reader)VXP_READER_INIT;
     TRY(file_outcome(vxp_file_reader(&channel, &whole, &search->voxels)));
+    whole.data = search->held_frame;
     const vxp_reader reader = library_reader(search);
     search->frame = frame;
     search->log = report_current_log();

@@ -13,6 +13,7 @@ typedef struct file_search {
     vxp_file *mask; /* or NULL */
     const file_maps *maps;
     bool hides_progress;
+    void *held_frame;  /* room for one, which is searched in place of the image; or NULL */
     int64_t frame;     /* being searched */
     vxp_reader voxels; /* of that frame */
     report_log *log;   /* for the threads that read it */
@@ -22,8 +23,11 @@ typedef struct file_search {
 outcome search_open(const find_settings *settings, vxp_file *image, const search_request *request,
                     vxp_context *context, file_search *search);
 
-/* Whether several threads may read the image, the mask and the maps at once. */
-bool search_is_cached(const file_search *search);
+/* Whether several threads may read the mask and the maps at once. */
+bool search_maps_are_cached(const file_search *search);
+
+/* Fills search->held_frame. */
+outcome search_hold_frame(file_search *search, int64_t frame);
 
 /* Sets search->peaks, adding the mask to `options`. It reports to progress_show(). */
 outcome search_frame(file_search *search, int64_t frame, const vxp_find_options *options);

@@ -140,7 +140,7 @@ test_small_frames_that_are_searched_at_once_give_the_same_list() {
     local options
     { mrc_header 13 11 402 6 9=2 22=401 && noise 6 2 | tail -c $((13 * 11 * 402 * 2)); } >in.mrc
     for options in "" "--slices --relative 0.9" "--top 2 --refine centroid" \
-        "--mask in.mrc --ties center" "--memory 64K" "--memory 16K"; do
+        "--dog 1 --snr 1 --refine parabola" "--mask in.mrc --ties center" "--memory 64K" "--memory 16K"; do
         # shellcheck disable=SC2086 # several words
         same_on_three_threads in.mrc $options
         grep -q '^200,' on3
