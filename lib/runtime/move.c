@@ -15,6 +15,14 @@ bool vxp_worker_holds_packed(const vxp_worker *worker, const vxp_array *array)
            vxp_view_is_aligned(array);
 }
 
+vxp_status vxp_reserve_scratch(vxp_worker *worker, vxp_scratch slot, int64_t count, size_t size,
+                               void **data)
+{
+    VXP_TRY(vxp_buffer_reserve(worker->engine, &worker->scratch[slot], count, size));
+    *data = worker->scratch[slot].data;
+    return VXP_OK;
+}
+
 vxp_status vxp_scratch_array(vxp_worker *worker, vxp_scratch slot, const vxp_array *like,
                              vxp_array *array)
 {

@@ -13,6 +13,10 @@ bool vxp_worker_holds(const vxp_worker *worker, const vxp_array *array);
 /* Whether it is packed and aligned too, so that the back end can take it as a plain pointer. */
 bool vxp_worker_holds_packed(const vxp_worker *worker, const vxp_array *array);
 
+/* Room for `count` elements in the worker's scratch memory, whose contents may be lost. */
+vxp_status vxp_reserve_scratch(vxp_worker *worker, vxp_scratch slot, int64_t count, size_t size,
+                               void **data);
+
 /* A packed array of the type and shape of `like`, in the worker's scratch memory. */
 vxp_status vxp_scratch_array(vxp_worker *worker, vxp_scratch slot, const vxp_array *like,
                              vxp_array *array);

@@ -1,5 +1,6 @@
 #include "search/merge.h"
 
+#include "runtime/move.h"
 #include "search/candidates.h"
 #include "shared/touching.h"
 
@@ -12,19 +13,11 @@ static vxp_status run_stage(vxp_worker *worker, const vxp_merging *job, vxp_merg
     return count > 0 ? worker->engine->backend->merge(worker->engine, &own) : VXP_OK;
 }
 
-static vxp_status reserve(vxp_worker *worker, vxp_scratch slot, int64_t count, size_t size,
-                          void **data)
-{
-    VXP_TRY(vxp_buffer_reserve(worker->engine, &worker->scratch[slot], count, size));
-    *data = worker->scratch[slot].data;
-    return VXP_OK;
-}
-
 static vxp_status list_marked(vxp_worker *worker, vxp_scratch slot, vxp_marked marked,
                               const int32_t **places, int64_t *count)
 {
     void *room = NULL;
-    VXP_TRY(reserve(worker, slot, marked.count, sizeof **places, &room));
+    VXP_TRY(vxp_reserve_scratch(worker, slot, marked.count, sizeof **places, &room));
     *places = marked.places = room;
     *count = 0;
     return marked.count > 0 ? worker->engine->backend->list_marked(worker->engine, &marked, count)
@@ -37,7 +30,8 @@ vxp_status vxp_count_equal_neighbours(vxp_worker *worker, vxp_merging *job)
         VXP_TRY(vxp_sort_candidates(worker, &job->volume, VXP_ORDER_INDEX));
     job->peaks = vxp_list_view_of(&worker->candidates);
     void *marks = NULL;
-    VXP_TRY(reserve(worker, VXP_SCRATCH_MARKS, job->peaks.count, sizeof *job->marks, &marks));
+    VXP_TRY(vxp_reserve_scratch(worker, VXP_SCRATCH_MARKS, job->peaks.count, sizeof *job->marks,
+                                &marks));
     job->marks = marks;
     const vxp_touching touching = {job->volume, job->extends, job->peaks};
     return worker->engine->backend->count_equals(worker->engine, &touching, job->marks);
@@ -50,7 +44,7 @@ vxp_status vxp_reserve_runs(vxp_worker *worker, int64_t count, vxp_merging *job)
     if (count == 0)
         return VXP_OK;
     void *room = NULL;
-    VXP_TRY(reserve(worker, VXP_SCRATCH_RUNS, count, VXP_RUN_BYTES, &room));
+    VXP_TRY(vxp_reserve_scratch(worker, VXP_SCRATCH_RUNS, count, VXP_RUN_BYTES, &room));
     runs->indices = room;
     runs->values = (uint64_t *)(runs->indices + count);
     runs->lengths = (int32_t *)(runs->values + count);
@@ -92,7 +86,8 @@ vxp_status vxp_center_plateaus(vxp_worker *worker, vxp_merging *job)
     if (job->plateau_count == 0)
         return VXP_OK;
     void *room = NULL;
-    VXP_TRY(reserve(worker, VXP_SCRATCH_PLATEAUS, job->plateau_count, sizeof(vxp_plateau), &room));
+    VXP_TRY(vxp_reserve_scratch(worker, VXP_SCRATCH_PLATEAUS, job->plateau_count,
+                                sizeof(vxp_plateau), &room));
     job->plateaus = room;
     VXP_TRY(run_stage(worker, job, VXP_MERGE_OPEN, job->plateau_count));
     VXP_TRY(run_stage(worker, job, VXP_MERGE_SUM, job->runs.count));

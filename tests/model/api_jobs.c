@@ -113,6 +113,13 @@ static void add_searches(api_jobs *all)
     job = add(all, "prominence", run_search, bytes(coarse));
     job->options.prominence = 2;
 
+    /* The first cutoff leaves fewer than this top. */
+    job = add(all, "a distance with no window", run_search, floats(smooth));
+    job->options.radius = vxp_int3_all(0);
+    job->options.border = vxp_int3_all(1);
+    job->options.min_distance = 6;
+    job->options.top = 40;
+
     job = add(all, "a list that is used again", run_reuse, floats(smooth));
     job->options.refine = VXP_REFINE_PARABOLA;
 

@@ -24,6 +24,7 @@ static void store_plateaus(vxp_cpu_flood *flood, const vxp_plateau *batch, int64
         flood->status =
             vxp_buffer_extend(flood->engine, found, first, 2 * first + count, sizeof *batch);
     if (is_wanted && flood->status == VXP_OK) {
+        /* NOLINTNEXTLINE(clang-analyzer-core.NonNullParamChecker): the buffer has room */
         memcpy((vxp_plateau *)found->data + first, batch, (size_t)count * sizeof *batch);
         flood->plateau_count += count;
     } else {

@@ -54,9 +54,7 @@ bool vxp_cover_suits(vxp_int3 shape, const vxp_ball *ball, int64_t candidates, i
     /* Drawing the stamp takes as long for a voxel as the grid takes, at best, for a candidate. */
     if (vxp_voxel_count(stamp) > candidates)
         return false;
-    /* About one peak fits in each box whose sides are the least distance. */
-    const vxp_int3 box = vxp_int3_of(ball->reach.z + 1, ball->reach.y + 1, ball->reach.x + 1);
-    const int64_t kept = vxp_min(candidates, vxp_voxel_count(shape) / vxp_voxel_count(box) * items);
+    const int64_t kept = vxp_min(candidates, vxp_room_for_peaks(shape, ball) * items);
     return word_count(stamp) <= MOST_STAMPED * candidates / kept;
 }
 

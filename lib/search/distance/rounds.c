@@ -2,6 +2,8 @@
 
 #include <stdlib.h>
 
+#include "os/cancel.h"
+#include "runtime/move.h"
 #include "search/distance/serial.h"
 #include "shared/merging.h"
 #include "shared/rounds.h"
@@ -13,9 +15,11 @@
 #define LEAST_TAKEN 4096
 #define PREFIX_GROWTH 4
 
-/* A round must decide this many, and this share of the open ones, to be quicker than the host. */
+/* To be quicker than the serial way, a round must decide this many candidates, and one more for so
+ * many that stay open, and for so many that it passes over. */
 #define LEAST_DECIDED 128
-#define LEAST_SHARE 64
+#define OPEN_PER_DECIDED 64
+#define PASSED_PER_DECIDED 2048
 
 typedef struct rounds {
     vxp_context *context;
@@ -31,14 +35,6 @@ static vxp_status run_stage(rounds *state, vxp_round_stage stage, int64_t count,
     state->job.stage = stage;
     state->job.count = count;
     return engine->backend->keep_apart(engine, &state->job, sum);
-}
-
-static vxp_status reserve(vxp_worker *worker, vxp_scratch slot, int64_t count, size_t size,
-                          void **data)
-{
-    VXP_TRY(vxp_buffer_reserve(worker->engine, &worker->scratch[slot], count, size));
-    *data = worker->scratch[slot].data;
-    return VXP_OK;
 }
 
 static vxp_round_grid grid_of(const vxp_distance *distance)
@@ -61,9 +57,10 @@ static vxp_status start(rounds *state)
     vxp_rounds *job = &state->job;
     const int64_t count = job->peaks.count;
     void *room = NULL;
-    VXP_TRY(reserve(worker, VXP_SCRATCH_MARKS, count, sizeof *job->marks, &room));
+    VXP_TRY(vxp_reserve_scratch(worker, VXP_SCRATCH_MARKS, count, sizeof *job->marks, &room));
     job->marks = room;
-    VXP_TRY(reserve(worker, VXP_SCRATCH_PER_ITEM, job->distance.items, sizeof *job->ends, &room));
+    VXP_TRY(vxp_reserve_scratch(worker, VXP_SCRATCH_PER_ITEM, job->distance.items,
+                                sizeof *job->ends, &room));
     job->ends = room;
     /* The spare list is free until the peaks are gathered. */
     worker->spare.count = 0;
@@ -93,8 +90,8 @@ static vxp_status open_prefix(rounds *state, int64_t prefix)
     const int64_t admitted = vxp_min(vxp_min(items, count) * job->prefix, count);
     job->grid.size = vxp_min(vxp_voxel_count(job->grid.count), 2 * admitted);
     void *room = NULL;
-    VXP_TRY(reserve(state->worker, VXP_SCRATCH_ROUND_CELLS, job->grid.size, sizeof(vxp_round_cell),
-                    &room));
+    VXP_TRY(vxp_reserve_scratch(state->worker, VXP_SCRATCH_ROUND_CELLS, job->grid.size,
+                                sizeof(vxp_round_cell), &room));
     job->grid.cells = room;
     return VXP_OK;
 }
@@ -103,7 +100,8 @@ static vxp_status list_places(rounds *state, uint8_t mark)
 {
     vxp_engine *engine = state->worker->engine;
     void *places = NULL;
-    VXP_TRY(reserve(state->worker, VXP_SCRATCH_STARTS, state->in_play, sizeof(int32_t), &places));
+    VXP_TRY(vxp_reserve_scratch(state->worker, VXP_SCRATCH_STARTS, state->in_play, sizeof(int32_t),
+                                &places));
     state->job.places = places;
     const vxp_marked marked = {state->job.marks, state->in_play, mark, places};
     return engine->backend->list_marked(engine, &marked, &state->job.place_count);
@@ -131,8 +129,8 @@ static vxp_status finish_serially(rounds *state)
     if (count == 0)
         return VXP_OK;
     void *listed = NULL, *on_host = NULL;
-    VXP_TRY(reserve(worker, VXP_SCRATCH_OPEN, 2 * count, sizeof(int64_t), &listed));
-    VXP_TRY(reserve(cpu, VXP_SCRATCH_OPEN, 2 * count, sizeof(int64_t), &on_host));
+    VXP_TRY(vxp_reserve_scratch(worker, VXP_SCRATCH_OPEN, 2 * count, sizeof(int64_t), &listed));
+    VXP_TRY(vxp_reserve_scratch(cpu, VXP_SCRATCH_OPEN, 2 * count, sizeof(int64_t), &on_host));
     job->listed_indices = listed;
     job->listed_values = (uint64_t *)listed + count;
     VXP_TRY(run_stage(state, VXP_ROUNDS_NUMBER, count, NULL));
@@ -152,11 +150,13 @@ static vxp_status finish_serially(rounds *state)
 static vxp_status decide_prefix(rounds *state)
 {
     for (int64_t before = INT64_MAX, open = 0;; before = open) {
+        VXP_TRY(vxp_check_cancel(state->context->cpu->engine));
         VXP_TRY(screen(state));
         VXP_TRY(run_stage(state, VXP_ROUNDS_DECIDE, state->in_play, &open));
         if (open == 0)
             return VXP_OK;
-        if (before - open < LEAST_DECIDED + open / LEAST_SHARE)
+        if (before - open <
+            LEAST_DECIDED + open / OPEN_PER_DECIDED + state->in_play / PASSED_PER_DECIDED)
             return finish_serially(state);
     }
 }
