@@ -75,7 +75,9 @@ outputs:
           ARCHITECTURES: ${{ env.get('VOXPEAK_CUDA_ARCH', default='auto') }}
         content:
           - autoreconf --install
-          - ./configure --prefix="$PREFIX" --disable-static --with-cuda-arch="$ARCHITECTURES"
+          - >-
+            ./configure --prefix="$PREFIX" --disable-static --with-cuda="$BUILD_PREFIX"
+            --with-cuda-arch="$ARCHITECTURES"
           - make -j"$CPU_COUNT" install-pkglibLTLIBRARIES
           - rm "$PREFIX"/lib/voxpeak/voxpeak-cuda.la
     requirements:
