@@ -11,5 +11,8 @@ import sys
 def main() -> None:
     # Python ignores this signal, and the command would inherit that, and complain of `| head`.
     signal.signal(signal.SIGPIPE, signal.SIG_DFL)
-    command = os.path.join(os.path.dirname(__file__), "voxpeak", "lib", "voxpeak")
-    os.execv(command, sys.argv)
+    folder = os.path.join(os.path.dirname(__file__), "voxpeak", "lib")
+    # There, the command names its libraries by the paths at which `make install` would put them.
+    if sys.platform == "darwin":
+        os.environ["DYLD_LIBRARY_PATH"] = folder
+    os.execv(os.path.join(folder, "voxpeak"), sys.argv)
