@@ -36,6 +36,14 @@ __global__ void __launch_bounds__(threads, 4)
     const int count = int(vxp_min(voxel_count(job) - first, block_voxels));
     float voxels[voxels_per_thread];
     read_voxels(job, packed, first + threadIdx.x, voxels);
+    bool is_hole[voxels_per_thread];
+#pragma unroll
+    for (int i = 0; i < voxels_per_thread; i++) {
+        const int at = i * threads + threadIdx.x;
+        is_hole[i] = filling.means != nullptr && at < count && vxp_is_hole(voxels[i]);
+        if (is_hole[i])
+            voxels[i] = filling.means[first + at];
+    }
 #pragma unroll
     for (int i = 0; i < voxels_per_thread; i++) {
         const int at = i * threads + threadIdx.x;
@@ -43,11 +51,10 @@ __global__ void __launch_bounds__(threads, 4)
             copy[first + at] = voxels[i];
         if (filling.means == nullptr)
             continue;
-        const bool is_hole = at < count && vxp_is_hole(voxels[i]);
-        const unsigned word = __ballot_sync(all_lanes, is_hole);
+        const unsigned word = __ballot_sync(all_lanes, is_hole[i]);
         if (lane_id() == 0 && at < count)
             filling.holes[(first + at) / warp_size] = word;
-        if (is_hole)
+        if (is_hole[i] && voxels[i] != 0) /* deep in a hole, the mean is 0 and stands */
             holes.push(uint16_t(at));
     }
     __syncthreads();

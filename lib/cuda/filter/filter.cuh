@@ -151,9 +151,11 @@ void with_recipe(vxp_recipe recipe, Launch launch)
 struct HoleFlag {
     int *on_device, *on_host;
 
+    __device__ bool is_raised() const { return __ldcg(on_device) != 0; }
+
     __device__ void raise() const
     {
-        if (__ldcg(on_device) == 0 && atomicExch(on_device, 1) == 0)
+        if (!is_raised() && atomicExch(on_device, 1) == 0)
             *on_host = 1;
     }
 };

@@ -286,9 +286,10 @@ __global__ void __launch_bounds__(block_threads, Reach <= 16 ? 4 : 3)
     const Strip strip = take_strip(job);
     constexpr int first_start = Reach - (2 * Reach + step - 1) / step * step;
     Tile<Reach> tile(strip);
+    bool met_hole = job.size == sizeof(float) && threadIdx.x == 0 && holes.is_raised();
     /* The first round only fetches, which spares a second copy of that code. */
     for (int start = first_start - step; start < strip.height + Reach; start += step) {
-        const bool met_hole = start >= first_start && tile.store(job, stage.voxels);
+        met_hole |= start >= first_start && tile.store(job, stage.voxels);
         tile.fetch(job, strip, start + step);
         if (start < first_start)
             continue;

@@ -27,6 +27,7 @@ constexpr int most_candidates = Sweep::threads;
 constexpr int most_looks = 16384; /* at the voxels of a block's candidates' windows */
 
 struct Candidate {
+    int64_t item;
     vxp_int3 voxel;
     uint64_t key;
     int beaten;
@@ -41,7 +42,7 @@ __host__ __device__ int64_t window_voxels(const Job &job)
 
 /* The block's threads share out the rows of the windows, and then list the unbeaten. */
 template <int Size>
-__device__ void verify_candidates(const Job &job, int64_t item, Candidates &candidates)
+__device__ void verify_candidates(const Job &job, Candidates &candidates)
 {
     const unsigned height = unsigned(2 * job.radius.y + 1);
     const unsigned rows = unsigned(2 * job.radius.z + 1) * height;
@@ -51,12 +52,13 @@ __device__ void verify_candidates(const Job &job, int64_t item, Candidates &cand
         const vxp_int3 first = {window.first.z + work % rows / height,
                                 window.first.y + work % rows % height, window.first.x};
         if (vxp_box_contains(window, first) &&
-            row_beats<Size>(job, item, first, int(vxp_box_shape(window).x), own.voxel, own.key))
+            row_beats<Size>(job, own.item, first, int(vxp_box_shape(window).x), own.voxel, own.key))
             atomicExch(&own.beaten, 1);
     }
     __syncthreads();
-    if (int(threadIdx.x) < candidates.count && candidates.entries[threadIdx.x].beaten == 0)
-        job.put<Size>(job.claim(1), item, candidates.entries[threadIdx.x].voxel);
+    const Candidate &own = candidates.entries[threadIdx.x];
+    if (int(threadIdx.x) < candidates.count && own.beaten == 0)
+        job.put<Size>(job.claim(1), own.item, own.voxel);
 }
 
 /* True in one thread of the block, if another block has given up. */
@@ -66,15 +68,14 @@ __device__ bool is_crowded(const Job &job)
 }
 
 template <int Size>
-__device__ void verify_or_give_up(const Job &job, int64_t item, bool overflowed,
-                                  Candidates &candidates)
+__device__ void verify_or_give_up(const Job &job, bool overflowed, Candidates &candidates)
 {
     if (overflowed || candidates.overflowed() ||
         candidates.count * window_voxels(job) > most_looks) {
         if (threadIdx.x == 0)
             *static_cast<volatile int *>(&job.counters->crowded) = 1;
     } else if (candidates.count > 0) {
-        verify_candidates<Size>(job, item, candidates);
+        verify_candidates<Size>(job, candidates);
     }
 }
 
@@ -119,21 +120,22 @@ __global__ void __launch_bounds__(Sweep::threads, 4)
             continue;
         const vxp_int3 voxel = job.sites(vxp_index_of(job.volume.shape, at)).voxel;
         if (!loses_nearby<size>(job, item, voxel, key))
-            candidates.push({voxel, key, 0});
+            candidates.push({item, voxel, key, 0});
     }
     __syncthreads();
 
-    verify_or_give_up<size>(job, item, hot.overflowed(), candidates);
+    verify_or_give_up<size>(job, hot.overflowed(), candidates);
 }
 
-/* How an item's segments lie, and the blocks that share them. */
+/* How the segments lie. A block takes its share whatever items they are in, as frames may be small.
+ */
 struct SegmentGrid {
     /* A block waits for memory seven times in turn, however few it has. */
     static constexpr int thread_segments = 16;
     static constexpr int block_segments = thread_segments * Sweep::threads;
 
     Unravel segments;
-    int64_t item_segments, item_blocks;
+    int64_t count, blocks;
     bool compares_along; /* whether a stronger voxel in the line is sure to beat its neighbours */
 };
 
@@ -176,20 +178,18 @@ __global__ void __launch_bounds__(Sweep::threads, 4)
 
     if (threadIdx.x == 0)
         hot.count = screened.count = candidates.count = 0;
-    const int64_t block = job.volume.items * grid.item_blocks - 1 - block_id();
+    const int64_t block = grid.blocks - 1 - block_id();
     if (block < 0)
         return;
-    const int64_t item = block / grid.item_blocks;
-    const int64_t first = block % grid.item_blocks * SegmentGrid::block_segments;
-    const auto threshold_key = uint32_t(job.threshold_key(item));
-    const float *extremes = job.segments.extremes + item * grid.item_segments + first;
-    const int count = int(vxp_min(grid.item_segments - first, SegmentGrid::block_segments));
+    const int64_t first = block * SegmentGrid::block_segments;
+    const float *extremes = job.segments.extremes + first;
+    const int count = int(vxp_min(grid.count - first, SegmentGrid::block_segments));
     unsigned own_hot = 0;
 #pragma unroll
     for (int i = 0; i < SegmentGrid::thread_segments; i++) {
         const int number = i * Sweep::threads + threadIdx.x;
         const uint32_t key = response_key(job, extremes[min(number, count - 1)]);
-        own_hot |= unsigned(number < count && key > threshold_key) << i;
+        own_hot |= unsigned(number < count && key > uint32_t(job.lowest_threshold_key)) << i;
     }
     if (__syncthreads_or(is_crowded(job)))
         return;
@@ -199,31 +199,36 @@ __global__ void __launch_bounds__(Sweep::threads, 4)
     if (hot.count == 0)
         return;
 
-    const auto *voxels = reinterpret_cast<const float *>(vxp_row(&job.volume.voxels, item, 0, 0));
+    const auto *voxels = reinterpret_cast<const float *>(job.volume.voxels.data);
     const int64_t stride = job.segments.stride;
-    const auto start_of = [&](int number, int64_t &along) {
-        const vxp_int3 place = grid.segments(first + number).voxel;
-        along = place.y * VXP_SEGMENT_LENGTH;
-        return (place.z * job.segments.length + along) * stride + place.x;
+    const auto start_of = [&](vxp_site place) {
+        const int64_t along = place.voxel.y * VXP_SEGMENT_LENGTH;
+        return place.item * vxp_voxel_count(job.volume.shape) +
+               (place.voxel.z * job.segments.length + along) * stride + place.voxel.x;
     };
-    int64_t along = 0;
     for (int i = threadIdx.x; i < hot.count; i += Sweep::threads) {
-        const float *start = voxels + start_of(hot.entries[i], along);
-        for (unsigned bits = screen_segment(job, grid, start, along, threshold_key); bits != 0;)
-            screened.push(uint16_t(hot.entries[i] * VXP_SEGMENT_LENGTH + take_highest_bit(bits)));
+        const int number = hot.entries[i];
+        const vxp_site place = grid.segments(first + number);
+        const auto threshold_key = uint32_t(job.threshold_key(place.item));
+        if (job.threshold_keys != nullptr && response_key(job, extremes[number]) <= threshold_key)
+            continue;
+        unsigned bits = screen_segment(job, grid, voxels + start_of(place),
+                                       place.voxel.y * VXP_SEGMENT_LENGTH, threshold_key);
+        while (bits != 0)
+            screened.push(uint16_t(number * VXP_SEGMENT_LENGTH + take_highest_bit(bits)));
     }
     __syncthreads();
 
     for (int i = threadIdx.x; i < screened.count && !screened.overflowed(); i += Sweep::threads) {
         const int number = screened.entries[i];
-        const int64_t start = start_of(number / VXP_SEGMENT_LENGTH, along);
-        const vxp_int3 voxel = job.sites(start + number % VXP_SEGMENT_LENGTH * stride).voxel;
+        const int64_t start = start_of(grid.segments(first + number / VXP_SEGMENT_LENGTH));
+        const auto [item, voxel] = job.sites(start + number % VXP_SEGMENT_LENGTH * stride);
         const uint64_t key = vxp_voxel_key(&job.volume, size, item, voxel);
-        if (key > threshold_key && !loses_nearby<size>(job, item, voxel, key))
-            candidates.push({voxel, key, 0});
+        if (key != 0 && !loses_nearby<size>(job, item, voxel, key))
+            candidates.push({item, voxel, key, 0});
     }
     __syncthreads();
-    verify_or_give_up<size>(job, item, screened.overflowed(), candidates);
+    verify_or_give_up<size>(job, screened.overflowed(), candidates);
 }
 
 SegmentGrid grid_of_segments(const Job &job)
@@ -233,7 +238,7 @@ SegmentGrid grid_of_segments(const Job &job)
     const vxp_int3 sides = {vxp_voxel_count(shape) / made.length / made.stride,
                             vxp_divide_up(made.length, VXP_SEGMENT_LENGTH), made.stride};
     const int64_t radius = made.stride == shape.x ? job.radius.y : job.radius.z;
-    const int64_t count = vxp_voxel_count(sides);
+    const int64_t count = job.volume.items * vxp_voxel_count(sides);
     return {Unravel(sides), count, vxp_divide_up(count, SegmentGrid::block_segments),
             radius > 0 && job.volume.mask.data == nullptr};
 }
@@ -252,8 +257,7 @@ vxp_status search_sparse(Engine &engine, const Job &job)
     VXP_TRY(engine.set(job.counters, 0, sizeof *job.counters));
     if (job.segments.extremes != nullptr) {
         const SegmentGrid grid = grid_of_segments(job);
-        search_segments<<<grid_for(job.volume.items * grid.item_blocks), Sweep::threads, 0,
-                          engine.queue()>>>(job, grid);
+        search_segments<<<grid_for(grid.blocks), Sweep::threads, 0, engine.queue()>>>(job, grid);
         return engine.launched("searching a response's segments");
     }
     const Sweep sweep(job.volume);
