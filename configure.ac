@@ -36,6 +36,9 @@ VXP_OPTIONAL_LIBRARY([lzf], [LZF], [liblzf], [liblzf-dev], [HDF5 chunks in LZF])
 VXP_OPTIONAL_LIBRARY([lz4], [LZ4], [liblz4], [liblz4-dev], [HDF5 chunks in LZ4])
 VXP_OPTIONAL_LIBRARY([cfitsio], [CFITSIO], [cfitsio], [libcfitsio-dev], [FITS files])
 VXP_OPTIONAL_NIFTI
+dnl The tests' reference keeps 64-bit integers in a long double, which Apple's processors lack.
+AC_TYPE_LONG_DOUBLE_WIDER
+AS_IF([test $ac_cv_type_long_double_wider = no], [: "${with_check=no}"])
 VXP_OPTIONAL_LIBRARY([check], [CHECK], [check >= 0.11], [check], [the test suite])
 
 IO_LIBS="$TIFF_LIBS $EXPAT_LIBS $ZLIB_LIBS $ZSTD_LIBS $LIBDEFLATE_LIBS $PNG_LIBS $JANSSON_LIBS"

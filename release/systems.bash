@@ -115,23 +115,24 @@ step_macos() {
     local conda=$cache/osx-arm64
     export ZIG_GLOBAL_CACHE_DIR=$cache/zig/cache
     export AR=llvm-ar RANLIB=llvm-ranlib NM=llvm-nm OBJDUMP=llvm-objdump lt_cv_prog_gnu_ld=no
-    library check aarch64-apple-darwin20 "$(zig_for aarch64)" "$cache/macos"
+    library check x86_64-apple-darwin20 "$(zig_for x86_64)" "$cache/macos"
     mkdir arm x86
     (
         cd arm || exit
-        cross aarch64-apple-darwin20 "$(zig_for aarch64)" --enable-openmp --with-{tiff,png,check} \
-            PKG_CONFIG_LIBDIR="$cache/macos/lib/pkgconfig:$conda/lib/pkgconfig" \
+        cross aarch64-apple-darwin20 "$(zig_for aarch64)" --enable-openmp --with-{tiff,png} \
+            PKG_CONFIG_LIBDIR="$conda/lib/pkgconfig" \
             CPPFLAGS="-isystem $conda/include" LDFLAGS="-L$conda/lib" CFLAGS=-O0
-        make all tests/check-voxpeak
+        make
         says libomp llvm-objdump --macho --dylibs-used lib/.libs/libvoxpeak.dylib
-        are_for_macos arm64
+        are_for_macos ARM64
     )
     (
         cd x86 || exit
-        cross x86_64-apple-darwin20 "$(zig_for x86_64)" PKG_CONFIG_LIBDIR=/nonexistent CFLAGS=-O0
-        make
+        cross x86_64-apple-darwin20 "$(zig_for x86_64)" --with-check CFLAGS=-O0 \
+            PKG_CONFIG_LIBDIR="$cache/macos/lib/pkgconfig" CHECK_CFLAGS="-isystem $cache/macos/include"
+        make all tests/check-voxpeak tests/mock/voxpeak-cuda.la
         grep -q 'define VXP_HAVE_AVX512' config.h
-        are_for_macos x86_64
+        are_for_macos X86_64
     )
 }
 
@@ -146,11 +147,11 @@ SCRIPT
     echo "$cache/zig/$1-clang"
 }
 
-# Libtool lets a library of macOS leave symbols open, unless it has -no-undefined, as these do.
+# are_for_macos PROCESSOR: they are linked for it, with every symbol found in a library.
 are_for_macos() {
     local file
     for file in lib/.libs/libvoxpeak{,-io}.dylib tools/.libs/voxpeak; do
-        says "file format mach-o.* ${1/_/-}" llvm-objdump --file-headers "$file"
+        says "MH_MAGIC_64 +$1 " llvm-objdump --macho --private-header "$file"
         ! llvm-nm -m "$file" | grep 'dynamically looked up' || fail "$file has symbols from nowhere"
     done
     ! llvm-nm --extern-only --defined-only lib/.libs/libvoxpeak{,-io}.dylib | grep ' T ' |
