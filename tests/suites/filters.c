@@ -96,6 +96,30 @@ static void full_scale_step_near_an_edge(void)
     }
 }
 
+/* Boxes of holes that are wider than any vector, and leave some of the CPU's tiles clean. */
+static void solid_holes(void)
+{
+    for (cases run = random_cases(6); next_case(&run);) {
+        const vxp_int3 shape =
+            draw_int3(&run.random, vxp_int3_of(1, 20, 300), vxp_int3_of(5, 40, 700));
+        const vxp_int3 first =
+            draw_int3(&run.random, vxp_int3_of(-2, -9, -99), vxp_int3_of(0, 9, 200));
+        const int64_t width = draw_between(&run.random, 200, 400);
+        filter_case padded = {
+            new_array(VXP_F32, 3, (const int64_t[]){shape.z, shape.y, shape.x}),
+            filter_of((vxp_filter)draw_between(&run.random, VXP_FILTER_GAUSSIAN, VXP_FILTER_LOG),
+                      vxp_double3_of(0.3, 0.6, 0.5 + 2 * draw_fraction(&run.random)))};
+        for (int64_t i = 0; i < element_count(&padded.input); i++) {
+            const vxp_int3 at = voxel_at(shape, i);
+            const bool is_hole = at.z < first.z + 4 && at.y >= first.y && at.y < first.y + 20 &&
+                                 at.x >= first.x && at.x < first.x + width;
+            ((float *)padded.input.data)[i] = is_hole ? NAN : (float)draw_fraction(&run.random);
+        }
+        try_fixed(&padded);
+        free(padded.input.data);
+    }
+}
+
 /* Large enough for a GPU's strips and pieces to be longer than their shortest. */
 static void large_volume_is_the_same_as_on_the_cpu(void)
 {
@@ -396,6 +420,7 @@ const test filters_suite[] = {
     TEST(small_cases, ON_ALL),
     TEST(cases_of_many_tiles, ON_ALL),
     TEST(full_scale_step_near_an_edge, ON_BACKENDS),
+    TEST(solid_holes, ON_ALL),
     TEST(large_volume_is_the_same_as_on_the_cpu, ON_CUDA),
     TEST(constant_stays_constant_around_holes, ON_BACKENDS),
     TEST(negation_is_exact, ON_BACKENDS),

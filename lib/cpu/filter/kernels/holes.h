@@ -1,8 +1,7 @@
-/* What the sweeps of a filter do about holes. The work grows with their number. */
+/* What the sweeps of a filter do about holes. Scattered ones are taken one by one, and the solid
+ * blocks of padding with vectors. */
 #ifndef VXP_CPU_FILTER_KERNELS_HOLES_H
 #define VXP_CPU_FILTER_KERNELS_HOLES_H
-
-#include <voxpeak/edge.h>
 
 #include "cpu/filter/kernels/places.h"
 #include "cpu/filter/kernels/rows.h"
@@ -29,6 +28,23 @@ static inline int64_t list_holes(const uint64_t *marks, int64_t count, uint32_t 
         end = list_bits(*marks++ & vxp_low_bits((int)vxp_min(count - x, VXP_FILTER_BLOCK)), x, 2,
                         end);
     return end - holes;
+}
+
+/* Clears the marks of a block that lies within `within` if it is all holes, and says whether. */
+static inline bool take_solid(uint64_t *marks, int64_t x, span within)
+{
+    const bool is_solid = marks[x / VXP_FILTER_BLOCK] == UINT64_MAX && x >= within.first &&
+                          x + VXP_FILTER_BLOCK <= within.end;
+    if (is_solid)
+        marks[x / VXP_FILTER_BLOCK] = 0;
+    return is_solid;
+}
+
+ALWAYS_INLINE void fill_block(float *block, float value)
+{
+#pragma omp simd
+    for (int x = 0; x < VXP_FILTER_BLOCK; x++)
+        block[x] = value;
 }
 
 /* Those of the tile's row that starts at `at`. */
@@ -76,6 +92,32 @@ static inline void weigh_line(const vxp_filter_tile *tile, int64_t holes, float 
         weights[space->holes[i]] = 1;
 }
 
+/* The same where the holes are too many to list. */
+static inline void weigh_whole_line(const vxp_filter_tile *tile, float *sums)
+{
+    const vxp_filter_space *space = &tile->space;
+    const vxp_taps taps = tile->job->x.second;
+    const int64_t length = space->line_blocks * VXP_FILTER_BLOCK;
+    float *restrict terms = space->line[0], *restrict weights = space->line[1];
+#pragma omp simd
+    for (int64_t x = 0; x < length; x++) {
+        weights[x] = vxp_mean_weight(terms[x]);
+        terms[x] = vxp_mean_term(terms[x]);
+    }
+    for (int64_t x = 0; x < space->width; x += RUN_FLOATS)
+        convolve_along(taps, weights + taps.radius + x, sums + x);
+    for (int64_t x = 0; x < length; x += VXP_FILTER_BLOCK)
+        fill_block(weights + x, 1);
+}
+
+static inline bool has_many_holes(const vxp_filter_space *space)
+{
+    int64_t holes = 0;
+    for (int64_t word = 0; word < space->line_blocks; word++)
+        holes += __builtin_popcountll(space->line_marks[word]);
+    return holes > 4 * space->line_blocks;
+}
+
 /* Leaves no hole in the line of the row at `at`, which goes to `to` in the ring of rows. */
 static inline void mend_line(const vxp_filter_tile *tile, vxp_int3 at, int64_t to)
 {
@@ -85,17 +127,59 @@ static inline void mend_line(const vxp_filter_tile *tile, vxp_int3 at, int64_t t
     mark_holes(space->line[0], space->line_blocks, space->line_marks);
     if (contains((span){0, tile->size.y}, at.y - tile->first.y))
         keep_marks(tile, at);
-    const int64_t holes = list_holes(space->line_marks, tile->size.x + 2 * reach, space->holes);
+    const int64_t length = tile->size.x + 2 * reach, first = tile->first.x - reach;
     if (tile->sweep == VXP_SWEEP_FILL) {
-        weigh_line(tile, holes, space->rows[1] + to);
+        if (has_many_holes(space))
+            weigh_whole_line(tile, space->rows[1] + to);
+        else
+            weigh_line(tile, list_holes(space->line_marks, length, space->holes),
+                       space->rows[1] + to);
         return;
     }
     const float *values = response_at(tile, vxp_int3_of(at.z, at.y, 0));
+    const span unmirrored = {-first, vxp_min(job->shape.x - first, length)};
+    for (int64_t x = 0; x < length; x += VXP_FILTER_BLOCK)
+        if (take_solid(space->line_marks, x, unmirrored))
+            start_part(VXP_F32, (const char *)(values + first + x), 0, VXP_FILTER_BLOCK,
+                       space->line[0] + x);
+    const int64_t holes = list_holes(space->line_marks, length, space->holes);
     for (int64_t i = 0; i < holes; i++) {
-        const int64_t x = tile->first.x - reach + space->holes[i];
+        const int64_t x = first + space->holes[i];
         space->line[0][space->holes[i]] =
-            vxp_filter_start(values[vxp_edge_index(VXP_EDGE_MIRROR, x, job->shape.x)]);
+            vxp_filter_start(values[vxp_mirror_once(x, job->shape.x)]);
     }
+}
+
+/* Padding leaves most tiles alone, and looking costs a small part of a sweep. */
+static inline bool tile_has_hole(const vxp_filter_tile *tile)
+{
+    const vxp_filtering *job = tile->job;
+    for (int64_t z = 0; z < tile->size.z; z++)
+        for (int64_t y = 0; y < tile->size.y; y++) {
+            const char *voxels = voxel_at(tile, row_start(tile, z, y));
+            vxp_prefetch_bytes(voxels, ROWS_AHEAD * job->voxels.y_stride,
+                               tile->size.x * vxp_format_of(job->type).size);
+            if (start_row(job->type, voxels, tile->size.x, tile->space.line[0]))
+                return true;
+        }
+    return false;
+}
+
+/* Whether a block of the row at row_start() has no finite voxel within reach, as far as its mean
+ * shows. */
+static inline bool has_no_terms(const vxp_filter_tile *tile, int64_t z, int64_t y, int64_t x)
+{
+    const vxp_filter_space *space = &tile->space;
+    const vxp_taps taps = tile->job->z.second;
+    float *terms = space->sums[0] + x;
+    convolve_row(taps, space->planes[0] + y * space->pitch + x, space->z_places + z + taps.radius,
+                 VXP_FILTER_BLOCK, terms, false);
+    floats any = {0};
+    for (int i = 0; i < VXP_FILTER_BLOCK; i += FLOATS)
+        any = either_bits(any, load_floats(terms + i));
+    const floats none = {0};
+    /* NOLINTNEXTLINE(bugprone-suspicious-memory-comparison,cert-*): a sum of zeros is +0 */
+    return memcmp(&any, &none, sizeof any) == 0;
 }
 
 /* Writes the value of each hole in the row at row_start(). The pass along z is made only for the
@@ -106,16 +190,21 @@ static inline void fill_holes(const vxp_filter_tile *tile, int64_t z, int64_t y)
     const vxp_taps taps = tile->job->z.second;
     const int64_t *places = space->z_places + z + taps.radius;
     const vxp_int3 at = row_start(tile, z, y);
-    const int64_t holes = list_holes(marks_at(tile, at), tile->size.x, tile->space.holes);
     float *response = response_at(tile, at);
+    uint64_t *marks = marks_at(tile, at);
+    for (int64_t x = 0; x < tile->size.x; x += VXP_FILTER_BLOCK)
+        if (marks[x / VXP_FILTER_BLOCK] == UINT64_MAX && has_no_terms(tile, z, y, x) &&
+            take_solid(marks, x, (span){0, tile->size.x}))
+            fill_block(response + x, 0);
+    const int64_t holes = list_holes(marks, tile->size.x, tile->space.holes);
     const char *voxels = voxel_at(tile, at);
     const int64_t size = vxp_format_of(tile->job->type).size;
     for (int64_t i = 0, summed = 0; i < holes; i++) {
         const int64_t x = space->holes[i];
-        __builtin_prefetch(response + x);
-        __builtin_prefetch(voxels + x * size);
         if (x < summed)
             continue;
+        __builtin_prefetch(response + x);
+        __builtin_prefetch(voxels + x * size);
         const int64_t first = x / FLOATS * FLOATS, from = y * space->pitch + first;
         convolve_two(taps, space->planes[0] + from, space->planes[1] + from, places,
                      space->sums[0] + first, space->sums[1] + first);
@@ -123,7 +212,9 @@ static inline void fill_holes(const vxp_filter_tile *tile, int64_t z, int64_t y)
     }
     for (int64_t i = 0; i < holes; i++) {
         const int64_t x = space->holes[i];
-        const float mean = vxp_filter_finish(VXP_RECIPE_MEAN, space->sums[0][x], space->sums[1][x]);
+        const float terms = space->sums[0][x];
+        const float mean =
+            terms != 0 ? vxp_filter_finish(VXP_RECIPE_MEAN, terms, space->sums[1][x]) : 0;
         response[x] = vxp_hole_value(tile->job, tile->item, vxp_int3_of(at.z, at.y, at.x + x), mean,
                                      VXP_MEAN_ROUNDING);
     }
@@ -147,27 +238,54 @@ static inline span unshared_in_row(const vxp_filter_tile *tile, int64_t z, int64
     return any ? columns : (span){0, 0};
 }
 
+/* The first place from `x` on whose mark differs from `flip`'s, or `count`. */
+static inline int64_t next_mark(const uint64_t *marks, uint64_t flip, int64_t x, int64_t count)
+{
+    for (; x < count; x = (x | (VXP_FILTER_BLOCK - 1)) + 1) {
+        const uint64_t bits = (marks[x / VXP_FILTER_BLOCK] ^ flip) >> x % VXP_FILTER_BLOCK;
+        if (bits != 0)
+            return vxp_min(x + __builtin_ctzll(bits), count);
+    }
+    return count;
+}
+
+/* Moves on to the next run of holes, and returns whether there is one. */
+static inline bool next_holes(const uint64_t *marks, int64_t count, span *run)
+{
+    run->first = next_mark(marks, 0, run->end, count);
+    run->end = next_mark(marks, UINT64_MAX, run->first, count);
+    return run->first < count;
+}
+
+ALWAYS_INLINE void fill_with_nan(float *row, span run)
+{
+#pragma omp simd
+    for (int64_t x = run.first; x < run.end; x++)
+        row[x] = vxp_float_from_bits(VXP_NAN_BITS);
+}
+
 /* Copies a finished row to the response. Its holes become NaN, but those whose values another tile
  * may yet read are left alone. */
 static inline void write_around_holes(const vxp_filter_tile *tile, int64_t z, int64_t y, float *row)
 {
     const vxp_int3 at = row_start(tile, z, y);
     const span own = unshared_in_row(tile, z, y);
-    const int64_t holes = list_holes(marks_at(tile, at), tile->size.x, tile->space.holes);
+    const uint64_t *marks = marks_at(tile, at);
     float *response = response_at(tile, at);
     int64_t done = 0;
-    for (int64_t i = 0; i <= holes; i++) {
-        const int64_t x = i < holes ? tile->space.holes[i] : tile->size.x;
-        if (contains(own, x)) {
-            row[x] = vxp_float_from_bits(VXP_NAN_BITS);
+    for (span run = {0, 0}; next_holes(marks, tile->size.x, &run);) {
+        if (run.first >= own.first && run.end <= own.end) {
+            fill_with_nan(row, run);
             continue;
         }
-        if (tile->streaming && done == 0 && i == holes)
-            vxp_stream_bytes((char *)response, (const char *)row, x * (int64_t)sizeof *row);
-        else
-            memcpy(response + done, row + done, (size_t)(x - done) * sizeof *row);
-        done = x + 1;
+        memcpy(response + done, row + done, (size_t)(run.first - done) * sizeof *row);
+        fill_with_nan(response, (span){vxp_max(run.first, own.first), vxp_min(run.end, own.end)});
+        done = run.end;
     }
+    if (tile->streaming && done == 0)
+        vxp_stream_bytes((char *)response, (const char *)row, tile->size.x * (int64_t)sizeof *row);
+    else
+        memcpy(response + done, row + done, (size_t)(tile->size.x - done) * sizeof *row);
 }
 
 static inline void restore_part(const vxp_filter_tile *tile, vxp_int3 at, span part)
@@ -184,9 +302,8 @@ static inline void restore_part(const vxp_filter_tile *tile, vxp_int3 at, span p
     if (!start_row(job->type, voxels, count, space->line[0]))
         return;
     mark_holes(space->line[0], vxp_divide_up(count, VXP_FILTER_BLOCK), space->line_marks);
-    const int64_t holes = list_holes(space->line_marks, count, space->holes);
-    for (int64_t i = 0; i < holes; i++)
-        response_at(tile, at)[space->holes[i]] = vxp_float_from_bits(VXP_NAN_BITS);
+    for (span run = {0, 0}; next_holes(space->line_marks, count, &run);)
+        fill_with_nan(response_at(tile, at), run);
 }
 
 /* Writes NaN where write_around_holes() did not. */

@@ -204,6 +204,8 @@ bool JOIN(vxp_filter_tile_, ISA_NAME, )(const vxp_filter_tile *tile)
     const vxp_filtering *job = tile->job;
     const span planes = span_with_halo(tile->first.z, tile->size.z, &job->z, job->shape.z);
     int64_t next = tile->sweep == VXP_SWEEP_RESTORE ? planes.end : planes.first;
+    if (tile->sweep == VXP_SWEEP_FILL && !tile_has_hole(tile))
+        return true;
     prepare_space(tile);
     for (int64_t first = 0; first < tile->size.z; first += VXP_FILTER_PLANES) {
         const int64_t end = vxp_min(first + VXP_FILTER_PLANES, tile->size.z);
