@@ -3,8 +3,6 @@
  * A thread takes a piece of a line from end to end (resampler.cuh). Along z and y, neighbouring
  * threads take neighbouring lines, whose loads and stores coalesce. Along x, a warp turns its 32
  * pieces round in shared memory, a square at a time. */
-#include <cstdlib>
-
 #include "cuda/filter/resampler.cuh"
 #include "cuda/kind.cuh"
 
@@ -21,7 +19,7 @@ constexpr int run_lines = 2; /* side by side in a thread, where they are aligned
 constexpr int most_step = 5; /* with kernels of its own; along x, only the least has */
 constexpr int least_step = 2;
 static_assert(most_step <= short_period);
-constexpr int64_t wanted_threads = 1 << 19;
+constexpr int64_t wanted_threads = 1 << 18;
 
 /* For the types that have no kernel of their own. */
 struct AnyType;
@@ -41,9 +39,7 @@ struct Inputs {
     using Element = decltype(load<T>(std::declval<Pass>(), nullptr));
     static constexpr bool is_packed = std::is_integral_v<Element>;
     static constexpr int bytes = sizeof(Element) * Lines;
-    std::conditional_t<is_packed, std::conditional_t<bytes <= 4, uint32_t, uint64_t>,
-                       run<float, Lines>>
-        held;
+    std::conditional_t<is_packed, uint32_t, run<float, Lines>> held;
 
     __device__ __forceinline__ void read(const Pass &pass, const char *first)
     {
@@ -65,17 +61,13 @@ struct Inputs {
 };
 
 template <template <int, int> class Sums, int Step, class T, int Lines>
-__global__ void __launch_bounds__(block_threads, Lines <= 2 ? 4 : 3)
-    resample_across(const Pass pass)
+__global__ void __launch_bounds__(block_threads, 4) resample_across(const Pass pass)
 {
     using Outputs = run<float, Lines>;
     Sums<Step, Lines> sums(pass);
     constexpr bool interpolates = std::is_same_v<decltype(sums), Interpolator<Step, Lines>>;
     /* Their loads are under way while as many are summed. */
-    constexpr int least_rows = interpolates                    ? 4
-                               : sizeof(Inputs<T, Lines>) <= 4 ? 12
-                               : sizeof(Inputs<T, Lines>) <= 8 ? 8
-                                                               : 4;
+    constexpr int least_rows = interpolates ? 4 : sizeof(Inputs<T, Lines>) <= 4 ? 12 : 8;
     constexpr int rows_ahead = (least_rows + sums.round - 1) / sums.round * sums.round;
     const vxp_pieces &cut = pass.cut;
     const int64_t strips = vxp_divide_up(cut.lines, block_threads * Lines);
@@ -355,8 +347,7 @@ __global__ void __launch_bounds__(threads) mend_voxels(const vxp_mending job, bo
 vxp_status resample(Engine &engine, const vxp_resampling *job, bool *has_holes)
 {
     using namespace filters;
-    const int64_t wanted = (getenv("VXP_WANTED") ? atol(getenv("VXP_WANTED")) : wanted_threads) *
-                           (job->axis == 3 ? 1 : run_lines);
+    const int64_t wanted = wanted_threads * (job->axis == 3 ? 1 : run_lines);
     const int64_t length = job->shape[job->axis];
     Pass pass = {*job, vxp_cut_into_pieces(job, wanted), length, job->strides[job->axis], {}, {},
                  {}};

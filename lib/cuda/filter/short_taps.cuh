@@ -20,7 +20,7 @@ constexpr int short_reach = reaches[std::size(reaches) - 1];
 /* Of the first taps, where the second have this one. */
 __host__ __device__ constexpr int first_reach(vxp_recipe recipe, int reach)
 {
-    return recipe == VXP_RECIPE_DOG ? int(reach / VXP_DOG_RATIO + 0.8) : reach;
+    return recipe == VXP_RECIPE_DOG ? int(reach / VXP_DOG_RATIO + 0.5) : reach;
 }
 
 /* The least that holds both of an axis's taps. */
