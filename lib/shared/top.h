@@ -83,7 +83,7 @@ typedef struct vxp_offsets {
 VXP_INLINE vxp_offsets vxp_offsets_within(int32_t reach, int32_t radius, int32_t at, int32_t side)
 {
     const int32_t most = reach < radius ? reach : radius;
-    const vxp_offsets offsets = {at < most ? -at : -most,
+    const vxp_offsets offsets = {-(at < most ? at : most),
                                  side - 1 - at < most ? side - 1 - at : most};
     return offsets;
 }

@@ -146,12 +146,15 @@ def test_it_queues_behind_other_work_and_does_not_wait(device, own_stream):
 
 
 @on_gpu
-def test_inductor_replays_it_in_its_own_cuda_graph(device):
+@pytest.mark.parametrize("how", [{"backend": "cudagraphs"}, {"mode": "reduce-overhead"}], ids=str)
+def test_the_compiler_replays_it_in_its_own_cuda_graph(device, how):
     torch.compiler.reset()
-    compiled = torch.compile(Decoder(), fullgraph=True, mode="reduce-overhead")
+    compiled = torch.compile(
+        lambda maps: voxpeak.torch.top_peaks(maps, 5, across=1), fullgraph=True, **how
+    )
     for seed in range(4):  # it warms up, records, and then replays
         maps = distinct((2, 8, 80, 80), device, seed=seed)
-        assert_equal(compiled(maps), Decoder()(maps))
+        assert_equal(compiled(maps), by_pooling(maps, 5))
 
 
 @on_gpu

@@ -52,26 +52,22 @@ struct Segment {
                number % run_length;
     }
 
-    /* Returns a bit for each of the thread's voxels that the item has. */
-    __device__ unsigned load(uint32_t tile, Key (&keys)[most_offered]) const
+    /* Past the item's end, it reads the last voxels again. No branch lies between the loads, so all
+     * are under way before the first is used. */
+    __device__ void load(uint32_t tile, Key (&keys)[most_offered]) const
     {
         const uint32_t end = uint32_t(search.job.item_voxels);
-        const bool is_aligned = uintptr_t(item) % alignof(Run) == 0;
-        Run loaded[runs] = {};
-        unsigned present = 0;
+        Run loaded[runs];
+        if (uintptr_t(item) % alignof(Run) == 0 && end % run_length == 0) {
 #pragma unroll
-        for (int run = 0; run < runs; run++) {
-            const uint32_t first = index_of(tile, run * run_length);
-            if (is_aligned && first + run_length <= end) {
-                loaded[run] = *reinterpret_cast<const Run *>(item + first);
-                present |= ((1 << run_length) - 1) << run * run_length;
-            } else if (first < end) {
+            for (int run = 0; run < runs; run++)
+                loaded[run] = *reinterpret_cast<const Run *>(
+                    item + min(index_of(tile, run * run_length), end - run_length));
+        } else {
 #pragma unroll
-                for (int i = 0; i < run_length; i++) {
-                    loaded[run].of[i] = item[min(first + i, end - 1)];
-                    present |= unsigned(first + i < end) << (run * run_length + i);
-                }
-            }
+            for (int number = 0; number < most_offered; number++)
+                loaded[number / run_length].of[number % run_length] =
+                    item[min(index_of(tile, number), end - 1)];
         }
         const auto convert = [&](vxp_key_rule rule) {
 #pragma unroll
@@ -84,11 +80,25 @@ struct Segment {
             convert({size, false, rule.flip, 0});
         else
             convert({size, false, 0, rule.infinity});
-        return present;
     }
 
-    /* A bit for each voxel of a run that reaches `least`, and that neither neighbour in its row
-     * beats. On flat and smooth maps, that leaves few for a look at the window. */
+    /* A bit for each of the thread's voxels that the item has. */
+    __device__ unsigned present(uint32_t tile) const
+    {
+        const uint32_t end = uint32_t(search.job.item_voxels);
+        if (end - tile >= VXP_TOP_TILE)
+            return (1 << most_offered) - 1;
+        unsigned bits = 0;
+#pragma unroll
+        for (int first = 0; first < most_offered; first += run_length) {
+            const uint32_t count = min(end - min(index_of(tile, first), end), run_length);
+            bits |= ((1 << count) - 1) << first;
+        }
+        return bits;
+    }
+
+    /* A bit for each voxel of a run that reaches `least`. Where several do, as on flat and smooth
+     * maps, those that a neighbour in their row beats are left out. */
     __device__ unsigned screen(uint32_t first, const Key *keys, Key least) const
     {
         unsigned passes = 0;
@@ -96,7 +106,7 @@ struct Segment {
         for (int i = 0; i < run_length; i++)
             passes |= unsigned(keys[i] >= least) << i;
         const int width = int(search.job.maps.inputs.response.shape.x);
-        if (!__any_sync(all_lanes, passes != 0) || search.job.maps.window.box.x == 0 ||
+        if (!__any_sync(all_lanes, __popc(passes) > 1) || search.job.maps.window.box.x == 0 ||
             width < run_length)
             return passes;
         /* In these two, bit i is for the step from voxel i - 1 to voxel i. */
@@ -171,7 +181,8 @@ struct Segment {
 #pragma unroll 1
         for (int round = 0; turn < tiles; round++) {
             Key keys[most_offered];
-            const unsigned left = load(tile, keys) & ~offered;
+            load(tile, keys);
+            const unsigned left = present(tile) & ~offered;
             Key least = Key(vxp_least_key_after(size, Key(best.cutoff() >> 32),
                                                 ~uint32_t(best.cutoff()) < tile));
             if (round == 0) {
