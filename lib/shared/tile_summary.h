@@ -143,6 +143,13 @@ VXP_LANES_INLINE int vxp_count_of_tile(const vxp_tile_grid *grid, vxp_columns co
     return (int)count;
 }
 
+/* With neither a filter nor a level, tiles only tell whether counts are few. Their level, deviation
+ * and slopes are then 0. */
+VXP_LANES_INLINE bool vxp_needs_response(const vxp_tile_survey *job)
+{
+    return job->has_level || job->response.data != NULL;
+}
+
 /* Whether a tile's level is its median. A DoG or LoG removes a glow within the plane, but turns one
  * that changes with depth into a sheet, which puts most of a tile's points on one side of 0. */
 VXP_LANES_INLINE bool vxp_takes_median(const vxp_tile_survey *job, int points, int positives)
@@ -209,7 +216,8 @@ VXP_LANES_INLINE float vxp_tile_slope(const vxp_tile_survey *job, int axis, vxp_
 {
     const int64_t place = axis == 0 ? tile.y : tile.x;
     const vxp_tile_axis along = axis == 0 ? job->grid.y : job->grid.x;
-    if (job->has_level || along.points == 1 || (place >= 2 && place < along.tiles - 3))
+    if (job->has_level || !vxp_needs_response(job) || along.points == 1 ||
+        (place >= 2 && place < along.tiles - 3))
         return 0;
     const int across = (along.points - 1) * (axis == 0 ? width : 1);
     const int step = axis == 0 ? 1 : width;

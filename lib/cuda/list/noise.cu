@@ -286,12 +286,18 @@ struct Share {
 __device__ void summarise_responses(const vxp_tile_survey &job, const float *table, Counts counts,
                                     vxp_noise_tile *tile)
 {
+    const bool writes = tile != nullptr && threadIdx.x % team_size == 0;
+    if (!vxp_needs_response(&job)) {
+        if (writes)
+            tile->level = tile->deviation = 0;
+        return;
+    }
     const Share share = {table, vxp_point_count(&job.grid), counts.points / 2};
     const bool takes_median = vxp_takes_median(&job, counts.points, counts.positives);
     const float median = __any_sync(all_lanes, takes_median) ? share.find_level() : 0;
     const float level = takes_median ? median : 0;
     const float deviation = share.find_deviation(level);
-    if (tile != nullptr && threadIdx.x % team_size == 0) {
+    if (writes) {
         tile->level = vxp_level_of_median(&job, level);
         tile->deviation = counts.points > 0 ? deviation : 0;
     }

@@ -121,7 +121,8 @@ static vxp_status measure(vxp_plan *plan, const vxp_tile_grid *grid, vxp_box box
                                                                  : (vxp_rows){0},
                            .origin = vxp_squeeze(plan->inputs.place.origin, request->shape, 0),
                            .scale = request->options.minima ? -VXP_TILE_SCALE : VXP_TILE_SCALE,
-                           .has_level = filter != VXP_FILTER_DOG && filter != VXP_FILTER_LOG,
+                           .has_level = vxp_has_local_noise(request) && filter != VXP_FILTER_DOG &&
+                                        filter != VXP_FILTER_LOG,
                            .grid = *grid,
                            .tiles = box};
     job.image.mask = plan->inputs.admitted;

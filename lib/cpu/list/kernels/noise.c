@@ -49,7 +49,13 @@ typedef struct walk {
     bool is_masked, has_blanks;
     int64_t window;                           /* where it starts, or else ... */
     int64_t at[VXP_LANES], middle[VXP_LANES]; /* ... each lane's point, and its difference */
+    words shifts;                             /* from the one to the other */
 } walk;
+
+static bool is_common(vxp_type type)
+{
+    return type == VXP_U8 || type == VXP_U16 || type == VXP_I16 || type == VXP_F32;
+}
 
 typedef struct halves {
     words even, odd;
@@ -126,13 +132,46 @@ ALWAYS_INLINE void gather_as(const walk *own, vxp_type type, const char *voxels,
         }
 }
 
-static row gather_row(const walk *own, int64_t z, int64_t y)
+/* Each lane's element at an offset from its difference's middle, zero-extended. */
+ALWAYS_INLINE words gather_words(const walk *own, const char *line, int64_t offset, int size)
+{
+    words gathered = {0};
+    VXP_UNROLLED
+    for (int lane = 0; lane < VXP_LANES; lane++)
+        gathered[lane] = (int32_t)vxp_load_bits(line + (own->middle[lane] + offset) * size, size);
+    return gathered;
+}
+
+/* For the types that windows take. Only the loads are then made lane by lane. */
+ALWAYS_INLINE row gather_vectors(const walk *own, vxp_type type, int64_t z, int64_t y)
+{
+    const vxp_volume *image = &own->job->image;
+    const char *voxels = vxp_row(&image->voxels, own->tile.item, z, y);
+    vxp_lanes sides[3];
+#pragma GCC unroll 3
+    for (int side = 0; side < 3; side++) {
+        const words bits = gather_words(own, voxels, side - 1, vxp_format_of(type).size);
+        sides[side] =
+            convert(own, type, bits,
+                    own->is_masked ? gather_words(own, vxp_row(&image->mask, own->tile.item, z, y),
+                                                  side - 1, 1)
+                                   : bits);
+    }
+    return (row){
+        vxp_sum_line(true, sides[0], sides[1], sides[2]),
+        vxp_choose(own->shifts == 0, sides[1], vxp_choose(own->shifts > 0, sides[0], sides[2]))};
+}
+
+static row gather_elements(const walk *own, int64_t z, int64_t y)
 {
     const vxp_tile_survey *job = own->job;
     const int along = vxp_has_differences(&job->grid.x);
     const char *voxels = vxp_row(&job->image.voxels, own->tile.item, z, y);
     float lines[3][VXP_LANES];
-    WITH_TYPE(job->type, gather_as(own, type, voxels, lines))
+    if (job->type == VXP_F64)
+        gather_as(own, VXP_F64, voxels, lines);
+    else
+        gather_as(own, job->type, voxels, lines);
     for (int side = 0; own->is_masked && side < 3; side++) {
         const char *admitted = vxp_row(&job->image.mask, own->tile.item, z, y);
         for (int lane = 0; lane < VXP_LANES; lane++)
@@ -147,6 +186,17 @@ static row gather_row(const walk *own, int64_t z, int64_t y)
     row read = {.sums = vxp_sum_line(along, sides[0], sides[1], sides[2])};
     memcpy(&read.value, values, sizeof values);
     return read;
+}
+
+static row gather_row(const walk *own, int64_t z, int64_t y)
+{
+    const vxp_type type = own->job->type;
+    if (!vxp_has_differences(&own->job->grid.x) || !is_common(type))
+        return gather_elements(own, z, y);
+    return type == VXP_U8    ? gather_vectors(own, VXP_U8, z, y)
+           : type == VXP_U16 ? gather_vectors(own, VXP_U16, z, y)
+           : type == VXP_I16 ? gather_vectors(own, VXP_I16, z, y)
+                             : gather_vectors(own, VXP_F32, z, y);
 }
 
 ALWAYS_INLINE row read_row(const walk *own, bool has_window, vxp_type type, int64_t z, int64_t y)
@@ -209,9 +259,7 @@ ALWAYS_INLINE void walk_down(const walk *given, bool has_window, vxp_type type, 
 
 static bool has_windows(const vxp_tile_survey *job)
 {
-    const vxp_type type = job->type;
-    return job->grid.x.stride == 2 && vxp_has_differences(&job->grid.y) &&
-           (type == VXP_U8 || type == VXP_U16 || type == VXP_I16 || type == VXP_F32);
+    return job->grid.x.stride == 2 && vxp_has_differences(&job->grid.y) && is_common(job->type);
 }
 
 __attribute__((noinline)) static void walk_window(const walk *own, int column,
@@ -248,6 +296,7 @@ static void read_columns(walk *own, int count, vxp_tile_space *space)
         for (int lane = 0; lane < VXP_LANES; lane++) {
             own->at[lane] = first + vxp_min(column + lane, count - 1) * axis->stride;
             own->middle[lane] = vxp_difference_place(axis, job->origin.x, own->at[lane]);
+            own->shifts[lane] = (int32_t)(own->middle[lane] - own->at[lane]);
         }
         walk_down(own, false, job->type, VXP_RUN_MARGIN + column, space);
         column += VXP_LANES;
@@ -386,6 +435,11 @@ static void measure(const vxp_tile_survey *job, bool may_be_full, vxp_site first
         for (int axis = 0; axis < 2; axis++)
             tiles[tile].slope[axis] =
                 vxp_tile_slope(job, axis, first.voxel, &space->values[column], VXP_RUN_WIDTH);
+    }
+    if (!vxp_needs_response(job)) {
+        for (int tile = 0; tile < count; tile++)
+            tiles[tile].level = tiles[tile].deviation = 0;
+        return;
     }
     find_levels(job, count, space, tiles);
     find_deviations(grid, count, space, tiles);
