@@ -89,9 +89,9 @@ static vxp_status size_samples(vxp_worker *worker, const vxp_inputs *inputs, sam
     const bool masked = inputs->admitted.data != NULL;
     if (masked)
         VXP_TRY(vxp_count_admitted(worker, inputs, all->steps));
-    for (int64_t item = 0, last = -1, step = 0, size = 0; item < volume->items; item++) {
+    for (int64_t item = 0, last = 0, step = 1, size = 0; item < volume->items; item++) {
         const int64_t admitted = masked ? (int64_t)all->steps[item] : voxels;
-        if (admitted != last) {
+        if (item == 0 || admitted != last) {
             last = admitted;
             step = vxp_sample_step(admitted, voxels);
             size = vxp_min(admitted, vxp_divide_up(voxels, step));

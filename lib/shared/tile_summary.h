@@ -203,9 +203,10 @@ VXP_LANES_INLINE void vxp_join_columns(const vxp_tile_grid *grid, vxp_columns co
         tile->mean =
             (float)(smooth / (double)(36 * VXP_SMOOTH_SCALE * differences) - (double)lowest);
     const int axes = vxp_has_differences(&grid->y) + vxp_has_differences(&grid->x);
-    tile->roughness = axes == 0 || 4 * (int)differences < vxp_min(points, 2 * VXP_ENOUGH_POINTS)
-                          ? vxp_float_from_bits(VXP_NAN_BITS)
-                          : (float)sqrt(squares / (double)((axes == 2 ? 36 : 6) * differences));
+    tile->roughness =
+        axes == 0 || 4 * (int)differences < vxp_min(points, 2 * VXP_ENOUGH_POINTS)
+            ? vxp_float_from_bits(VXP_NAN_BITS)
+            : (float)sqrt(squares / (double)((axes == 2 ? 36.0F : 6.0F) * differences));
 }
 
 /* The mean rise along y (axis 0) or x, from a tile's first line of points to its last, for each
