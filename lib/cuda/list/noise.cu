@@ -51,8 +51,11 @@ struct Tile {
     bool has_blanks;
 };
 
+/* They are added up in the halves of a word. */
 struct Counts {
     int points, positives;
+
+    __device__ explicit Counts(int word) : points(word & 0xffff), positives(word >> 16) {}
 };
 
 __device__ Shifts shifts_of(const vxp_tile_axis &axis, int64_t first)
@@ -81,23 +84,6 @@ __device__ Tile tile_at(const vxp_tile_survey &job, vxp_site site)
             vxp_is_blank(&job.blanks, site.item, job.blanks.bits)};
 }
 
-/* Registers hold the loads of only a few points. So each column asks the cache for one row of
- * points of a tile that a later block will read. */
-__device__ void prefetch_row(const vxp_tile_survey &job, const Tile &tile, int point)
-{
-    const auto ask = [](const char *first, int64_t bytes) {
-        asm volatile("prefetch.global.L2 [%0];" ::"l"(first));
-        asm volatile("prefetch.global.L2 [%0];" ::"l"(first + bytes));
-    };
-    const int64_t y = int64_t(point) * job.grid.y.stride;
-    const int64_t x = int64_t(usual_points / 2) * job.grid.x.stride;
-    const vxp_rows &rows = job.image.voxels;
-    ask(tile.first.voxel + y * rows.y_stride, x * job.image.keys.size);
-    ask(tile.first.voxel + (y - 1) * rows.y_stride, x * job.image.keys.size);
-    if (job.response.data != nullptr)
-        ask(tile.response + y * job.response.y_stride, x * sizeof(float));
-}
-
 /* A column of points. `Type` is the image's, or -1 for any. A `Plain` one has no mask or blanks. */
 template <int Type, bool Plain>
 class Column
@@ -115,12 +101,13 @@ public:
         response_ = tile.response + x * sizeof(float);
     }
 
+    template <bool InPairs>
     __device__ void walk(vxp_column_sums &sums) const
     {
         const vxp_tile_grid &grid = job_.grid;
         vxp_start_column(&sums);
         if (grid.y.stride == 2 && grid.y.points == usual_points && grid.x.points == usual_points)
-            walk_sharing_rows(sums);
+            walk_sharing_rows<InPairs>(sums);
         else
             walk_point_by_point(sums);
     }
@@ -153,43 +140,75 @@ private:
         return vxp_tile_input(type(), bits, is_blank || is_masked_out, job_.scale);
     }
 
-    __device__ vxp_line_sums sum(Place middle, bool along) const
+    /* The sums along x, and the voxel in the column itself. */
+    struct Row {
+        vxp_line_sums sums;
+        float value;
+    };
+
+    template <bool InPairs>
+    __device__ Row read(Place middle, bool along) const
     {
-        return vxp_sum_line(along, input(middle, -int(along)), input(middle, 0),
-                            input(middle, along));
+#if __CUDA_ARCH__ >= 610
+        if constexpr (InPairs)
+            return read_pair(middle.voxel - 2 * (1 + shift_));
+#endif
+        const float voxels[] = {input(middle, -int(along)), input(middle, 0), input(middle, along)};
+        return {vxp_sum_line(along, voxels[0], voxels[1], voxels[2]), shift_ == 0  ? voxels[1]
+                                                                      : shift_ > 0 ? voxels[0]
+                                                                                   : voxels[2]};
     }
 
-    __device__ void take(bool across, const vxp_line_sums rows[3], Place own, const char *responses,
+    /* The column's uint16 is the second of an aligned pair. The third voxel follows that or, on the
+     * face, comes before it. The sums are exact as floats too, and take an instruction each. */
+    __device__ Row read_pair(const char *address) const
+    {
+        const uint32_t pair = load<uint32_t>(address);
+        const int third = load<uint16_t>(address, shift_ == 0 ? 2 : -1);
+        const auto weigh = [&](int middle) {
+            const int weights = shift_ == 0 ? 1 | (middle & 0xff) << 8 : (middle & 0xff) | 1 << 8;
+            int sum;
+            asm("dp2a.lo.u32.s32 %0, %1, %2, %3;"
+                : "=r"(sum)
+                : "r"(pair), "r"(weights), "r"(third));
+            return float(sum) * job_.scale;
+        };
+        return {{weigh(-2), weigh(4)}, float(pair >> 16) * job_.scale};
+    }
+
+    __device__ void take(bool across, const Row (&rows)[3], float value, const char *responses,
                          int entry, vxp_column_sums &sums) const
     {
         constexpr bool has_holes = !Plain || Type == VXP_F32;
-        float value = input(own, -shift_);
+        const vxp_line_sums lines[] = {rows[0].sums, rows[1].sums, rows[2].sums};
         float response =
             job_.response.data != nullptr ? load<float>(responses) * job_.scale : value;
-        vxp_add_point(has_holes, across, rows, &value, &response, &sums);
+        vxp_add_point(has_holes, across, lines, &value, &response, &sums);
         values_[entry] = value;
         responses_[entry] = response;
     }
 
+    template <bool InPairs>
     __device__ void walk_sharing_rows(vxp_column_sums &sums) const
     {
         const char *responses = response_;
         Place after = below(first_, -1);
-        vxp_line_sums rows[3] = {{}, {}, sum(after, true)};
+        Row rows[3] = {{}, {}, read<InPairs>(after, true)};
 #pragma unroll(Type >= 0 ? usual_points : 1)
         for (int point = 0; point < usual_points; point++) {
-            const Place own = below(after, 1);
+            const Place place = below(after, 1);
+            const Row own = read<InPairs>(place, true);
             if (point == usual_points - 1 && y_.last != 0) {
                 rows[0] = rows[1];
                 rows[1] = rows[2];
-                rows[2] = sum(own, true);
+                rows[2] = own;
             } else {
-                after = below(own, 1);
+                after = below(place, 1);
                 rows[0] = rows[2];
-                rows[1] = sum(own, true);
-                rows[2] = sum(after, true);
+                rows[1] = own;
+                rows[2] = read<InPairs>(after, true);
             }
-            take(true, rows, own, responses, point * usual_points, sums);
+            take(true, rows, own.value, responses, point * usual_points, sums);
             responses += 2 * job_.response.y_stride;
         }
     }
@@ -202,12 +221,16 @@ private:
 #pragma unroll 2
         for (int point = 0; point < grid.y.points; point++) {
             const int64_t y = int64_t(point) * grid.y.stride;
-            const Place own = below(first_, y);
-            const Place middle = below(own, y_.of(point, grid.y.points));
-            const vxp_line_sums rows[] = {sum(below(middle, -int(across)), along),
-                                          sum(middle, along), sum(below(middle, across), along)};
-            take(across, rows, own, response_ + y * job_.response.y_stride, point * grid.x.points,
-                 sums);
+            const int shift = y_.of(point, grid.y.points);
+            const Place middle = below(first_, y + shift);
+            const Row rows[] = {read<false>(below(middle, -int(across)), along),
+                                read<false>(middle, along),
+                                read<false>(below(middle, across), along)};
+            take(across, rows,
+                 shift == 0  ? rows[1].value
+                 : shift > 0 ? rows[0].value
+                             : rows[2].value,
+                 response_ + y * job_.response.y_stride, point * grid.x.points, sums);
         }
     }
 
@@ -223,12 +246,11 @@ private:
 /* A thread's share of a tile's responses. The whole warp calls the two searches. */
 struct Share {
     const float *table;
-    int count, rank;
+    int rank;
 
     __device__ float operator[](int i) const
     {
-        const int point = i * team_size + int(threadIdx.x % team_size);
-        return point < count ? table[point] : NAN;
+        return table[i * team_size + threadIdx.x % team_size];
     }
 
     __device__ float find_level() const
@@ -283,7 +305,7 @@ struct Share {
 };
 
 /* `tile` is null for a team that has none. */
-__device__ void summarise_responses(const vxp_tile_survey &job, const float *table, Counts counts,
+__device__ void summarise_responses(const vxp_tile_survey &job, float *table, Counts counts,
                                     vxp_noise_tile *tile)
 {
     const bool writes = tile != nullptr && threadIdx.x % team_size == 0;
@@ -292,7 +314,11 @@ __device__ void summarise_responses(const vxp_tile_survey &job, const float *tab
             tile->level = tile->deviation = 0;
         return;
     }
-    const Share share = {table, vxp_point_count(&job.grid), counts.points / 2};
+    for (int point = vxp_point_count(&job.grid) + int(threadIdx.x % team_size);
+         tile != nullptr && point < VXP_TILE_POINTS; point += team_size)
+        table[point] = NAN;
+    __syncwarp();
+    const Share share = {table, counts.points / 2};
     const bool takes_median = vxp_takes_median(&job, counts.points, counts.positives);
     const float median = __any_sync(all_lanes, takes_median) ? share.find_level() : 0;
     const float level = takes_median ? median : 0;
@@ -303,13 +329,13 @@ __device__ void summarise_responses(const vxp_tile_survey &job, const float *tab
     }
 }
 
-template <int Type, bool Plain>
+template <int Type, bool Plain, bool InPairs = false>
 __global__ void __launch_bounds__(threads, Plain &&Type != VXP_F32 ? 6 : 4)
     measure_each_tile(const vxp_tile_survey job, const Unravel sites, int64_t all_tiles,
-                      int block_tiles, int ahead, vxp_noise_tile *results)
+                      int block_tiles, vxp_noise_tile *results)
 {
-    __shared__ Tile tiles[2 * most_tiles];   /* its own, and those further ahead */
-    __shared__ Counts counts[2][most_tiles]; /* with the mask, and without */
+    __shared__ Tile tiles[most_tiles];
+    __shared__ int counts[2][most_tiles]; /* with the mask, and without */
     __shared__ double squares[threads];
     __shared__ float fields[VXP_COLUMN_FIELDS][threads];
     __shared__ float values[most_tiles][stride];
@@ -320,40 +346,40 @@ __global__ void __launch_bounds__(threads, Plain &&Type != VXP_F32 ? 6 : 4)
     results += first;
     const int count = int(vxp_min(all_tiles - first, block_tiles));
     const int thread = int(threadIdx.x);
-    if (thread < 2 * most_tiles) {
-        const int64_t number = first + thread % most_tiles + thread / most_tiles * ahead;
-        tiles[thread] = tile_at(job, sites(vxp_max(vxp_min(number, all_tiles - 1), 0)));
-        counts[thread / most_tiles][thread % most_tiles] = Counts{0, 0};
+    if (thread < count) {
+        tiles[thread] = tile_at(job, sites(first + thread));
+        counts[0][thread] = counts[1][thread] = 0;
     }
     __syncthreads();
 
     /* A tile that its mask leaves too few points is read again without it. */
     const bool is_masked = !Plain && job.image.mask.data != nullptr;
-    const auto is_full = [&](int tile) { return counts[0][tile].points >= VXP_ENOUGH_POINTS; };
+    const auto is_full = [&](int tile) {
+        return Counts(counts[0][tile]).points >= VXP_ENOUGH_POINTS;
+    };
     const int in_row = job.grid.x.points;
     const int own = in_row == usual_points ? thread / usual_points : thread / in_row;
     const int point = thread - own * in_row;
-    if (ahead >= 0 && in_row == usual_points && job.grid.y.points == usual_points &&
-        job.grid.y.stride > 1)
-        prefetch_row(job, tiles[most_tiles + own], point);
 #pragma unroll 1
     for (int round = 0; round <= int(is_masked); round++) {
         if (own < count && (round == 0 || !is_full(own))) {
             vxp_column_sums sums;
             Column<Type, Plain>(job, tiles[own], is_masked && round == 0, point,
                                 &values[own][point], &responses[own][point])
-                .walk(sums);
+                .template walk<InPairs>(sums);
             squares[thread] = sums.squares;
 #pragma unroll
             for (int field = 0; field < VXP_COLUMN_FIELDS; field++)
                 fields[field][thread] = sums.of[field];
-            atomicAdd(&counts[round][own].points, int(sums.of[VXP_COLUMN_POINTS]));
-            atomicAdd(&counts[round][own].positives, int(sums.of[VXP_COLUMN_POSITIVES]));
+            atomicAdd(&counts[round][own],
+                      int(sums.of[VXP_COLUMN_POINTS] + 0x1p16F * sums.of[VXP_COLUMN_POSITIVES]));
         }
         __syncthreads();
     }
 
-    const auto counts_of = [&](int tile) { return counts[is_masked && !is_full(tile)][tile]; };
+    const auto counts_of = [&](int tile) {
+        return Counts(counts[is_masked && !is_full(tile)][tile]);
+    };
     const int warp = thread / warp_size;
     const int lane = lane_id();
     if (warp < median_warps && warp * warp_size / team_size < count) {
@@ -378,6 +404,16 @@ auto kernel_for(vxp_type type)
                              : measure_each_tile<-1, false>;
 }
 
+/* Whether each point is the second uint16 of an aligned pair. */
+bool lies_in_pairs(const vxp_tile_survey &job)
+{
+    const vxp_rows &rows = job.image.voxels;
+    const vxp_tile_axis &axis = job.grid.x;
+    const auto start = int64_t(reinterpret_cast<uintptr_t>(rows.data)) - 2 * job.origin.x;
+    return job.type == VXP_U16 && axis.stride == 2 && (axis.length | axis.pitch) % 2 == 0 &&
+           (start | rows.item_stride | rows.z_stride | rows.y_stride) % 4 == 0;
+}
+
 } // namespace
 
 vxp_status measure_tiles(Engine &engine, const vxp_tile_survey *job, vxp_noise_tile *tiles)
@@ -385,10 +421,12 @@ vxp_status measure_tiles(Engine &engine, const vxp_tile_survey *job, vxp_noise_t
     const int64_t count = vxp_tile_count(job);
     const int block_tiles = int(vxp_min(threads / job->grid.x.points, most_tiles));
     const bool is_plain = job->image.mask.data == nullptr && job->blanks.items == nullptr;
-    const auto kernel = is_plain ? kernel_for<true>(job->type) : kernel_for<false>(job->type);
-    const int ahead = getenv("AHEAD") ? atoi(getenv("AHEAD")) : engine.multiprocessors * most_tiles;
+    const auto kernel = !is_plain ? kernel_for<false>(job->type)
+                        : lies_in_pairs(*job) && !getenv("NO_PAIRS")
+                            ? measure_each_tile<VXP_U16, true, true>
+                            : kernel_for<true>(job->type);
     kernel<<<grid_of_threads(count, block_tiles), threads, 0, engine.queue()>>>(
-        *job, Unravel(vxp_box_shape(job->tiles)), count, block_tiles, ahead, tiles);
+        *job, Unravel(vxp_box_shape(job->tiles)), count, block_tiles, tiles);
     return engine.launched("measuring the noise");
 }
 

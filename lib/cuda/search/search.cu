@@ -32,10 +32,14 @@ vxp_status prepare(Engine &engine, const vxp_search &search, Job &job)
         search.top_hint != nullptr && search.flooding == nullptr ? search.top_hint->top : INT64_MAX;
     job.segments = Segments::made(search.segments);
     job.sites = Unravel(search.volume.shape);
-    const auto [lowest, highest] =
-        std::minmax_element(search.threshold_keys, search.threshold_keys + search.volume.items);
-    job.lowest_threshold_key = *lowest;
-    if (*highest != *lowest) {
+    uint64_t lowest = UINT64_MAX;
+    uint64_t highest = 0;
+    for (int64_t item = 0; item < search.volume.items; item++) {
+        lowest = std::min(lowest, search.threshold_keys[item]);
+        highest = std::max(highest, search.threshold_keys[item]);
+    }
+    job.lowest_threshold_key = lowest;
+    if (highest != lowest) {
         uint64_t *threshold_keys = nullptr;
         VXP_TRY(engine.reserve(Scratch::ThresholdKeys, search.volume.items, &threshold_keys));
         VXP_TRY(transfer(engine, search.threshold_keys,
