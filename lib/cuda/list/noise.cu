@@ -421,10 +421,9 @@ vxp_status measure_tiles(Engine &engine, const vxp_tile_survey *job, vxp_noise_t
     const int64_t count = vxp_tile_count(job);
     const int block_tiles = int(vxp_min(threads / job->grid.x.points, most_tiles));
     const bool is_plain = job->image.mask.data == nullptr && job->blanks.items == nullptr;
-    const auto kernel = !is_plain ? kernel_for<false>(job->type)
-                        : lies_in_pairs(*job) && !getenv("NO_PAIRS")
-                            ? measure_each_tile<VXP_U16, true, true>
-                            : kernel_for<true>(job->type);
+    const auto kernel = !is_plain             ? kernel_for<false>(job->type)
+                        : lies_in_pairs(*job) ? measure_each_tile<VXP_U16, true, true>
+                                              : kernel_for<true>(job->type);
     kernel<<<grid_of_threads(count, block_tiles), threads, 0, engine.queue()>>>(
         *job, Unravel(vxp_box_shape(job->tiles)), count, block_tiles, tiles);
     return engine.launched("measuring the noise");
