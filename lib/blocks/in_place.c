@@ -3,6 +3,9 @@
  * budget otherwise. Where even that would cost over half as much time again, time comes first. */
 #include "blocks/in_place.h"
 
+#include <math.h>
+
+#include "blocks/budget.h"
 #include "os/threads.h"
 #include "search/noise/blank.h"
 #include "search/noise/map.h"
@@ -130,6 +133,19 @@ static int64_t shorter_side(int64_t length, int64_t side, int64_t unit)
     return most > 0 ? vxp_divide_up(units, vxp_divide_up(units, most)) * unit : 0;
 }
 
+/* A file gives short rows only a system call at a time. */
+static int64_t row_unit(const vxp_block_state *state)
+{
+    return state->whole.input.data == NULL ? VXP_ROW_GRAIN : VXP_LINE_FLOATS;
+}
+
+static bool exceeds(const vxp_block_state *state, const vxp_cut *cut, double bytes)
+{
+    return block_bytes(state, cut) > bytes ||
+           vxp_cut_voxels(cut, vxp_halo_in_place(state), &cut->region) >
+               vxp_most_block_voxels(state, state->context->cpu);
+}
+
 /* Cuts once more, across the axis that saves the most memory for the time. False if none saves any.
  */
 static bool cut_again(const vxp_block_state *state, vxp_cut *cut)
@@ -139,7 +155,7 @@ static bool cut_again(const vxp_block_state *state, vxp_cut *cut)
     for (int axis = 1; axis < VXP_REGION_AXES; axis++) {
         vxp_cut next = last;
         next.sides.on[axis] = shorter_side(last.region.end[axis], last.sides.on[axis],
-                                           axis == VXP_REGION_AXES - 1 ? VXP_LINE_FLOATS : 1);
+                                           axis == VXP_REGION_AXES - 1 ? row_unit(state) : 1);
         if (next.sides.on[axis] == 0)
             continue;
         const double gain = (block_bytes(state, &last) / block_bytes(state, &next) - 1) /
@@ -159,12 +175,13 @@ bool vxp_schedule_in_place(const vxp_block_state *state, vxp_schedule *schedule)
     const double least = 0.85 * (double)least_budget(state->context);
     vxp_cut cut = {.region = vxp_whole_region(&state->whole)};
     cut.sides = vxp_region_sides(&cut.region);
-    for (vxp_cut next = cut; block_bytes(state, &cut) > least; cut = next)
+    for (vxp_cut next = cut; exceeds(state, &cut, least); cut = next)
         if (!cut_again(state, &next) ||
-            work_of(state, &next) > (block_bytes(state, &cut) > budget ? MOST_WORK : GOOD_WORK))
+            work_of(state, &next) > (exceeds(state, &cut, budget) ? MOST_WORK : GOOD_WORK))
             break;
-    *schedule = (vxp_schedule){.cut = cut};
-    return vxp_cut_count(&cut) > 1;
+    *schedule = (vxp_schedule){
+        .cut = cut, .most_voxels = vxp_cut_voxels(&cut, vxp_halo_in_place(state), &cut.region)};
+    return vxp_cut_count(&cut) > 1 && !exceeds(state, &cut, INFINITY);
 }
 
 bool vxp_is_too_dense_in_place(const vxp_block_state *state, double done)

@@ -7,6 +7,7 @@
 /* A search that takes longer than this many reads of a block gets all the threads. Otherwise it
  * leaves one core to the reading, since its threads would wait for the one that has to share. */
 #define MOST_READS_A_SEARCH 2
+#define PIECES_A_READER 4
 
 static bool has_function(const vxp_request *whole, const vxp_reader *reader, int input)
 {
@@ -102,16 +103,68 @@ static vxp_status prepare(vxp_loader *loader, int input, const vxp_region *last)
     return VXP_OK;
 }
 
+static int read_piece(const vxp_reader *reader, int input, const int64_t *origin,
+                      const vxp_array *piece)
+{
+    if (input >= VXP_FIRST_MAP)
+        return reader->read_map(reader->user, input - VXP_FIRST_MAP, origin, piece);
+    return (input == VXP_INPUT_IMAGE ? reader->read : reader->read_mask)(reader->user, origin,
+                                                                         piece);
+}
+
+/* Pieces are packed, so each is one long on the axes before the one that is cut. Returns the result
+ * of a read that failed, or 0. */
+static int read_in_pieces(const vxp_reader *reader, int input, const vxp_supply *supply,
+                          int threads)
+{
+    const vxp_array *all = &supply->unread;
+    const int64_t wanted = (int64_t)threads * PIECES_A_READER;
+    int cut = 0;
+    int64_t slabs = 1;
+    for (; cut + 1 < all->axes && slabs * all->shape[cut] < wanted; cut++)
+        slabs *= all->shape[cut];
+    const int64_t side = vxp_divide_up(all->shape[cut], vxp_divide_up(wanted, slabs));
+    const int64_t along = vxp_divide_up(all->shape[cut], side);
+    int result = 0;
+#pragma omp parallel for schedule(dynamic) num_threads(threads)
+    for (int64_t number = 0; number < slabs * along; number++) {
+        int64_t origin[VXP_REGION_AXES], shape[VXP_REGION_AXES];
+        char *data = all->data;
+        int64_t slab = number / along;
+        for (int axis = all->axes - 1; axis >= 0; axis--) {
+            int64_t first = 0;
+            shape[axis] = all->shape[axis];
+            if (axis == cut) {
+                first = number % along * side;
+                shape[axis] = vxp_min(side, shape[axis] - first);
+            } else if (axis < cut) {
+                first = slab % shape[axis];
+                slab /= shape[axis];
+                shape[axis] = 1;
+            }
+            origin[axis] = supply->origin[axis] + first;
+            data += first * all->strides[axis];
+        }
+        const vxp_array piece = vxp_array_nd(data, all->type, all->axes, shape);
+        const int own = read_piece(reader, input, origin, &piece);
+        if (own != 0)
+            __atomic_store_n(&result, own, __ATOMIC_RELAXED);
+    }
+    return result;
+}
+
 static void read_supply(vxp_loader *loader, int input)
 {
     const vxp_reader *reader = loader->reader;
     const vxp_supply *supply = &loader->supplies[input];
     if (!supply->is_read || loader->result != 0 || vxp_view_count(&supply->unread) == 0)
         return;
-    vxp_read_function *read = input == VXP_INPUT_IMAGE ? reader->read : reader->read_mask;
-    loader->result = input < VXP_FIRST_MAP ? read(reader->user, supply->origin, &supply->unread)
-                                           : reader->read_map(reader->user, input - VXP_FIRST_MAP,
-                                                              supply->origin, &supply->unread);
+    const int64_t bytes =
+        vxp_view_count(&supply->unread) * (int64_t)vxp_type_size(supply->unread.type);
+    const int threads =
+        loader->shares_reads ? vxp_threads_for(loader->context->cpu->engine, bytes) : 1;
+    loader->result = threads > 1 ? read_in_pieces(reader, input, supply, threads)
+                                 : read_piece(reader, input, supply->origin, &supply->unread);
     loader->failed = input;
 }
 

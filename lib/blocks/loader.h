@@ -30,6 +30,7 @@ typedef struct vxp_loader {
     int turn;         /* which buffers hold `part` */
     vxp_part part;    /* the latest that was started */
     bool has_part;
+    bool shares_reads; /* among the context's threads. It may be set for a series of one block. */
 
     pthread_t thread;
     bool has_thread;

@@ -5,13 +5,18 @@
  * That leaves the floor of the search, which depends on all tiles. A peak's test reads only those
  * of its own block, so the floor may start at the sample's and sink as blocks come. Only a plateau
  * or a pair of equal peaks can reach back into a block that was searched above a higher floor. They
- * are rare so low, and the search then gives up. */
+ * are rare so low, and the search then gives up.
+ *
+ * A reader cannot give such small boxes cheaply. But if all threads can share its reads, a first
+ * pass reads each block only for the tiles that lie in it, and for a survey of padding. That makes
+ * one round: if there is padding, or a tile is not full, the search gives up. */
 #include "blocks/one_pass.h"
 
 #include <stdlib.h>
 
 #include "blocks/in_place.h"
 #include "blocks/keep.h"
+#include "blocks/loader.h"
 #include "blocks/scales.h"
 #include "blocks/tiles.h"
 #include "os/threads.h"
@@ -27,6 +32,7 @@ typedef struct one_pass {
     uint64_t highest_floor;              /* as a key */
     uint64_t tried[VXP_SAMPLED_TILES];   /* the rank of each slot's last tile, had it been full */
     vxp_region cores[VXP_SAMPLED_TILES]; /* the middles of the next */
+    int64_t unread_cores;                /* at the start of those, whose block is still to come */
 } one_pass;
 
 static one_pass *own_of(vxp_passes *run)
@@ -99,29 +105,89 @@ static vxp_status settle(vxp_block_state *state)
     return VXP_OK;
 }
 
-static vxp_status foretell_noise(one_pass *own)
+static vxp_status start_sample(one_pass *own)
 {
-    vxp_passes *run = &own->run;
-    vxp_block_state *state = &run->state;
-    VXP_TRY(vxp_state_open_tile_sample(state, 0));
     memset(own->tried, 0xff, sizeof own->tried);
-    vxp_pass pass = {.visit = measure_tile,
-                     .halo = vxp_state_halos(state, &run->schedule.cut.region)->statistics,
-                     .cores = own->cores};
+    return vxp_state_open_tile_sample(&own->run.state, 0);
+}
+
+/* `within` is the block that holds them, or NULL. */
+static vxp_status measure_tiles(vxp_passes *run, const vxp_region *cores, int64_t count,
+                                const vxp_arrays *within)
+{
+    vxp_block_state *state = &run->state;
+    const vxp_pass pass = {.visit = measure_tile,
+                           .halo = vxp_state_halos(state, &run->schedule.cut.region)->statistics,
+                           .cores = cores,
+                           .core_count = count,
+                           .within = within,
+                           .is_uncounted = true};
     run->schedule.helpers = vxp_threads_for(state->context->cpu->engine, INT64_MAX);
-    for (int64_t round = 0, tiles = 0; (pass.core_count = choose_tiles(own)) > 0; round++) {
-        tiles += pass.core_count;
-        run->gave_up = tiles > MOST_TRIED_TILES || round == MOST_ROUNDS;
-        if (run->gave_up)
-            return VXP_OK;
-        VXP_TRY(vxp_run_pass(run, pass));
-    }
+    const vxp_status status = vxp_run_pass(run, pass);
     run->schedule.helpers = 0;
-    run->done = 0;
+    state->threads = 1;
+    return status;
+}
+
+static vxp_status finish_sample(one_pass *own)
+{
+    vxp_block_state *state = &own->run.state;
     VXP_TRY(settle(state));
     own->noise = state->thresholds->tiles.item;
     own->highest_floor = state->thresholds->threshold_key.key;
     return VXP_OK;
+}
+
+static vxp_status foretell_noise(one_pass *own)
+{
+    vxp_passes *run = &own->run;
+    VXP_TRY(start_sample(own));
+    for (int64_t round = 0, tiles = 0, count = 0; (count = choose_tiles(own)) > 0; round++) {
+        tiles += count;
+        run->gave_up = tiles > MOST_TRIED_TILES || round == MOST_ROUNDS;
+        if (run->gave_up)
+            return VXP_OK;
+        VXP_TRY(measure_tiles(run, own->cores, count, NULL));
+    }
+    return finish_sample(own);
+}
+
+static vxp_status sample_block(vxp_passes *run, vxp_block_state *state, vxp_part *part,
+                               int64_t number)
+{
+    (void)number;
+    one_pass *own = own_of(run);
+    VXP_TRY(vxp_part_survey(state, part));
+    const int64_t end = own->unread_cores;
+    for (int64_t at = end - 1; at >= 0; at--) {
+        const vxp_region core = own->cores[at];
+        if (!vxp_region_contains(&part->core, &core))
+            continue;
+        own->cores[at] = own->cores[--own->unread_cores];
+        own->cores[own->unread_cores] = core;
+    }
+    return measure_tiles(run, own->cores + own->unread_cores, end - own->unread_cores,
+                         &part->arrays);
+}
+
+static vxp_status foretell_noise_by_reading(one_pass *own)
+{
+    vxp_passes *run = &own->run;
+    const vxp_block_state *state = &run->state;
+    const vxp_region *all = &state->whole.arrays.region;
+    VXP_TRY(start_sample(own));
+    own->unread_cores = choose_tiles(own);
+    vxp_sides halo = vxp_state_halos(state, all)->statistics;
+    for (int axis = 1; axis < VXP_REGION_AXES; axis++)
+        halo.on[axis] = vxp_max(halo.on[axis], VXP_PADDING_REACH);
+    run->schedule.most_voxels =
+        vxp_max(run->schedule.most_voxels, vxp_cut_voxels(&run->schedule.cut, halo, all));
+    VXP_TRY(vxp_run_pass(run, (vxp_pass){.visit = sample_block,
+                                         .halo = halo,
+                                         .skips = ~VXP_READS(IMAGE),
+                                         .is_uncounted = true}));
+    run->gave_up = vxp_state_shows_padding(state, all) || choose_tiles(own) > 0;
+    return run->gave_up ? VXP_OK : finish_sample(own);
 }
 
 /* The block's map will find its tiles measured already. */
@@ -148,7 +214,8 @@ static vxp_status collect(vxp_passes *run, vxp_block_state *state, vxp_part *par
         VXP_TRY(lower_floor(own_of(run), part));
     VXP_TRY(vxp_part_collect(state, part, state->thresholds, UINT64_MAX));
     const double done = run->done + (double)vxp_region_count(&part->core);
-    run->gave_up |= vxp_is_too_dense_in_place(state, done / run->work);
+    /* Only an array has a driver that is faster then. */
+    run->gave_up |= run->reader->read == NULL && vxp_is_too_dense_in_place(state, done / run->work);
     return VXP_OK;
 }
 
@@ -176,6 +243,16 @@ static vxp_status survey(vxp_block_state *state)
     return vxp_state_settle(state, 0, 1);
 }
 
+static vxp_status collect_and_select(one_pass *own, vxp_peaks *peaks)
+{
+    vxp_passes *run = &own->run;
+    vxp_block_state *state = &run->state;
+    VXP_TRY(vxp_run_pass(run, (vxp_pass){.visit = collect, .halo = vxp_halo_in_place(state)}));
+    vxp_release_blocks(state->context);
+    run->gave_up |= has_member_under_floor(own);
+    return run->gave_up ? VXP_OK : vxp_state_select(state, state->context->cpu, peaks);
+}
+
 static vxp_status search(one_pass *own, vxp_peaks *peaks)
 {
     vxp_passes *run = &own->run;
@@ -188,24 +265,61 @@ static vxp_status search(one_pass *own, vxp_peaks *peaks)
     run->gave_up = !vxp_schedule_in_place(state, &run->schedule);
     if (!run->gave_up && state->needs.tiles)
         VXP_TRY(foretell_noise(own));
-    VXP_TRY(vxp_run_pass(run, (vxp_pass){.visit = collect, .halo = vxp_halo_in_place(state)}));
-    run->gave_up |= has_member_under_floor(own);
-    return run->gave_up ? VXP_OK : vxp_state_select(state, state->context->cpu, peaks);
+    return collect_and_select(own, peaks);
+}
+
+static vxp_status search_by_reading(one_pass *own, vxp_peaks *peaks)
+{
+    vxp_passes *run = &own->run;
+    vxp_block_state *state = &run->state;
+    run->work = (double)vxp_voxel_count(state->whole.shape);
+    run->gave_up = !vxp_schedule_in_place(state, &run->schedule);
+    run->schedule.shares_reads = true;
+    if (run->gave_up)
+        return VXP_OK;
+    VXP_TRY(vxp_report_progress(run));
+    if (state->needs.tiles)
+        VXP_TRY(foretell_noise_by_reading(own));
+    return collect_and_select(own, peaks);
+}
+
+static vxp_status try_search(vxp_context *context, const vxp_request *whole,
+                             const vxp_reader *reader, vxp_peaks *peaks, bool *gave_up,
+                             double *shown)
+{
+    one_pass *own = vxp_allocate_zeroed(&context->error, 1, sizeof *own);
+    if (own == NULL)
+        return VXP_ERROR_MEMORY;
+    own->run.reader = reader;
+    vxp_status status = vxp_scales_open(context, whole, &own->run.state);
+    if (status == VXP_OK)
+        status = reader->read != NULL ? search_by_reading(own, peaks) : search(own, peaks);
+    *gave_up = status == VXP_OK && own->run.gave_up;
+    *shown = own->run.shown;
+    vxp_release_blocks(context);
+    vxp_scales_close(&own->run.state);
+    free(own);
+    return status;
 }
 
 vxp_status vxp_search_in_one_pass(vxp_context *context, const vxp_request *whole, vxp_peaks *peaks,
                                   bool *gave_up)
 {
     const vxp_reader from_memory = VXP_READER_INIT;
-    one_pass *own = vxp_allocate_zeroed(&context->error, 1, sizeof *own);
-    if (own == NULL)
-        return VXP_ERROR_MEMORY;
-    own->run.reader = &from_memory;
-    vxp_status status = vxp_scales_open(context, whole, &own->run.state);
-    if (status == VXP_OK)
-        status = search(own, peaks);
-    *gave_up = status == VXP_OK && own->run.gave_up;
-    vxp_scales_close(&own->run.state);
-    free(own);
-    return status;
+    double shown = 0;
+    return try_search(context, whole, &from_memory, peaks, gave_up, &shown);
+}
+
+/* A mask would leave some of the sampled tiles empty, and a threshold map needs a survey. */
+vxp_status vxp_read_in_one_pass(vxp_context *context, const vxp_request *whole,
+                                const vxp_reader *reader, vxp_peaks *peaks, bool *gave_up,
+                                double *shown)
+{
+    vxp_worker *worker = NULL;
+    VXP_TRY(vxp_choose_worker(context, whole->input.memory, whole->input.device, &worker));
+    const bool is_sampled = vxp_threshold_needs_of(whole).tiles;
+    *gave_up = worker != context->cpu || !vxp_may_share_reads(reader) ||
+               !vxp_is_all_on_host(whole) || !vxp_may_gain_in_place(context, whole) ||
+               whole->options.threshold_map != NULL || (is_sampled && vxp_is_masked(whole));
+    return *gave_up ? VXP_OK : try_search(context, whole, reader, peaks, gave_up, shown);
 }

@@ -1,5 +1,7 @@
 #include "blocks/pass.h"
 
+#include <math.h>
+
 #include "blocks/loader.h"
 #include "blocks/scales.h"
 #include "os/cancel.h"
@@ -21,11 +23,11 @@ vxp_status vxp_report_progress(vxp_passes *run)
     const vxp_reader *reader = run->reader;
     vxp_block_state *state = &run->state;
     vxp_state_lock(state);
-    const double fraction = run->done < run->work ? run->done / run->work : 1;
+    run->shown = fmax(run->shown, run->done < run->work ? run->done / run->work : 1);
     /* Helpers, and work on a GPU, do not ask by themselves. */
     vxp_status status = vxp_check_cancel(state->context->cpu->engine);
     if (status == VXP_OK && reader->progress != NULL &&
-        reader->progress(reader->user, fraction) != 0)
+        reader->progress(reader->user, run->shown) != 0)
         status = VXP_FAIL(&state->context->error, VXP_ERROR_CANCELLED, "the search was cancelled");
     return vxp_state_unlock(state, status);
 }
@@ -51,7 +53,8 @@ static vxp_status visit_block(vxp_passes *run, const vxp_pass *pass, vxp_part pa
     VXP_EACH_SCALE (state, &run->state)
         VXP_TRY(pass->visit(run, state, &part, number));
     vxp_state_lock(&run->state);
-    run->done += pass->only_withheld ? 0 : (double)vxp_region_count(&part.core);
+    run->done +=
+        pass->only_withheld || pass->is_uncounted ? 0 : (double)vxp_region_count(&part.core);
     return vxp_state_unlock(&run->state, VXP_OK);
 }
 
@@ -75,6 +78,33 @@ static vxp_status run_reading_ahead(vxp_passes *run, const vxp_pass *pass)
     return run->gave_up ? VXP_OK : visit_block(run, pass, loader.part, held);
 }
 
+static vxp_status do_block(vxp_passes *run, const vxp_pass *pass, vxp_context *context,
+                           int64_t number)
+{
+    const vxp_region core =
+        pass->cores != NULL ? pass->cores[number] : vxp_cut_piece(&run->schedule.cut, number);
+    if (pass->within != NULL) {
+        const vxp_region region = vxp_region_grow(&core, pass->halo, &pass->within->region);
+        const vxp_part part = {
+            .context = context, .arrays = vxp_crop_arrays(pass->within, &region), .core = core};
+        return visit_block(run, pass, part, number);
+    }
+    vxp_loader loader = open_loader(run, pass, context);
+    loader.shares_reads = run->schedule.shares_reads;
+    VXP_TRY(vxp_loader_start(&loader, &core, pass->halo));
+    VXP_TRY(vxp_loader_wait(&loader, VXP_OK));
+    return visit_block(run, pass, loader.part, number);
+}
+
+static vxp_status run_in_turn(vxp_passes *run, const vxp_pass *pass)
+{
+    for (int64_t number = 0; (number = next_block(run, pass, number)) >= 0; number++) {
+        VXP_TRY(do_block(run, pass, run->state.context, number));
+        VXP_TRY(vxp_report_progress(run));
+    }
+    return VXP_OK;
+}
+
 /* Notes how a helper's last block went, and gives it the next, or -1. A failure's message is in the
  * helper's context, or else in the state's. */
 static int64_t take_block(shared_pass *all, const vxp_context *helper, vxp_status status)
@@ -92,24 +122,13 @@ static int64_t take_block(shared_pass *all, const vxp_context *helper, vxp_statu
     return number;
 }
 
-static vxp_status do_block(const shared_pass *all, vxp_context *helper, int64_t number)
-{
-    vxp_loader loader = open_loader(all->run, all->pass, helper);
-    const vxp_region core = all->pass->cores != NULL
-                                ? all->pass->cores[number]
-                                : vxp_cut_piece(&all->run->schedule.cut, number);
-    VXP_TRY(vxp_loader_start(&loader, &core, all->pass->halo));
-    VXP_TRY(vxp_loader_wait(&loader, VXP_OK));
-    return visit_block(all->run, all->pass, loader.part, number);
-}
-
 static void help(shared_pass *all, int thread)
 {
     vxp_context *helper = vxp_helper_of(all->run->state.context, thread);
     const vxp_float_mode callers = vxp_float_mode_enter();
     vxp_status status = VXP_OK;
     for (int64_t number = 0; (number = take_block(all, helper, status)) >= 0;) {
-        status = do_block(all, helper, number);
+        status = do_block(all->run, all->pass, helper, number);
         if (status == VXP_OK && thread == 0)
             status = vxp_report_progress(all->run);
     }
@@ -134,7 +153,8 @@ vxp_status vxp_run_pass(vxp_passes *run, vxp_pass pass)
 {
     if (next_block(run, &pass, 0) < 0)
         return VXP_OK;
-    VXP_TRY(run->schedule.helpers > 0 ? run_with_helpers(run, &pass)
-                                      : run_reading_ahead(run, &pass));
+    VXP_TRY(run->schedule.helpers > 0    ? run_with_helpers(run, &pass)
+            : run->schedule.shares_reads ? run_in_turn(run, &pass)
+                                         : run_reading_ahead(run, &pass));
     return vxp_report_progress(run);
 }

@@ -10,6 +10,7 @@ typedef struct vxp_passes {
     const vxp_reader *reader;
     vxp_schedule schedule;
     double work, done; /* in voxels, over all passes */
+    double shown;      /* the highest fraction that the reader has been told */
     /* For each block of an item, the key that it left out as the weakest so far, or 0. */
     uint64_t *withheld;
     bool gave_up; /* which ends all passes */
@@ -27,6 +28,8 @@ typedef struct vxp_pass {
     bool only_withheld;
     const vxp_region *cores; /* in place of the schedule's cut, for helpers; or NULL */
     int64_t core_count;
+    const vxp_arrays *within; /* with the cores and their halos, in place of the reader; or NULL */
+    bool is_uncounted;        /* in the progress */
 } vxp_pass;
 
 /* Reads and visits each block of the schedule's cut. */

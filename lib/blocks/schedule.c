@@ -18,7 +18,6 @@
 #define CACHED_BYTES (INT64_C(6) << 20)
 /* The same with a grain, which keeps the reads few. It leaves room for the reader's buffers. */
 #define GRAINED_BYTES (INT64_C(2) << 20)
-#define ROW_GRAIN 8192 /* in voxels, for a reader that names no grain */
 
 #define FEWEST_HALOS 2 /* along a block that follows a grain, so that it holds a face */
 
@@ -86,7 +85,7 @@ static vxp_schedule share_among_helpers(const vxp_block_state *state, vxp_sides 
     const int64_t bytes = vxp_is_grain(grain) ? GRAINED_BYTES : CACHED_BYTES;
     const int64_t ample = vxp_min(bytes / size, voxels / helpers);
     if (!vxp_is_grain(grain))
-        grain.on[VXP_REGION_AXES - 1] = ROW_GRAIN;
+        grain.on[VXP_REGION_AXES - 1] = VXP_ROW_GRAIN;
     vxp_schedule made = {.cut = vxp_cut_to_grain(&shared, halo, grain, vxp_min(ample, most))};
     made.most_voxels = vxp_cut_voxels(&made.cut, halo, &shared);
     made.helpers = made.most_voxels <= most && vxp_cut_count(&made.cut) >= helpers ? helpers : 0;
@@ -244,10 +243,21 @@ static int64_t good_limit(const vxp_block_state *state, const vxp_worker *worker
     return trial.limit;
 }
 
+bool vxp_may_share_reads(const vxp_reader *reader)
+{
+    bool has_grain = false;
+    for (int axis = 0; axis < VXP_MAX_AXES; axis++)
+        has_grain |= reader->grain[axis] > 1;
+    return reader->parallel != 0 && reader->read != NULL && !has_grain;
+}
+
 static vxp_status schedule_reading_ahead(vxp_block_state *state, const vxp_worker *worker,
                                          const vxp_reader *reader, vxp_schedule *schedule)
 {
     *schedule = read_ahead(state, worker, reader);
+    /* One thread that reads ahead cannot keep up with the CPU's others. */
+    schedule->shares_reads = worker == state->context->cpu && vxp_may_share_reads(reader) &&
+                             vxp_most_threads(worker->engine, INT64_MAX) > 1;
     if (schedule->most_voxels <= vxp_most_block_voxels(state, worker))
         return VXP_OK;
     state->good_limit = good_limit(state, worker, reader);

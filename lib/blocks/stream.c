@@ -4,7 +4,7 @@
 
 #include "blocks/keep.h"
 #include "blocks/loader.h"
-#include "blocks/pass.h"
+#include "blocks/one_pass.h"
 #include "blocks/scales.h"
 #include "blocks/tiles.h"
 #include "runtime/view.h"
@@ -177,6 +177,10 @@ vxp_status vxp_stream(vxp_context *context, const vxp_request *whole, const vxp_
                       vxp_peaks *peaks)
 {
     vxp_passes run = {.reader = reader};
+    bool gave_up = true;
+    VXP_TRY(vxp_read_in_one_pass(context, whole, reader, peaks, &gave_up, &run.shown));
+    if (!gave_up)
+        return VXP_OK;
     vxp_status status = vxp_scales_open(context, whole, &run.state);
     if (status == VXP_OK)
         status = find(&run, peaks);

@@ -201,6 +201,30 @@ static void any_threads_failure_ends_the_search(void)
     free(fresh.voxels.data);
 }
 
+/* So large that its sampled tiles are a small part, and one filtering of each block will do. The
+ * portable filter would take seconds. */
+static void threads_share_the_reads_of_a_filtered_image(void)
+{
+    const int64_t rows = 8192, columns = 1024;
+    const source fresh = noise_source(VXP_U16, 1, rows, columns);
+    vxp_find_options options = VXP_FIND_OPTIONS_INIT;
+    options.filter = VXP_FILTER_DOG;
+    options.sigma = vxp_double3_all(0.7);
+    options.snr = 3;
+    needs_threads();
+    for (int is_padded = 0; is_padded < 2; is_padded++) {
+        memset(fresh.voxels.data, 0, (size_t)(is_padded * 100 * columns) * sizeof(uint16_t));
+        source from = fresh;
+        EXPECT_OK(test_context(), read_in_parallel(&from, 24 * MIB, &options));
+        ck_assert(!from.went_back && from.fraction == 1);
+        ck_assert(is_padded || from.voxels_read < 3 * rows * columns);
+    }
+    source from = {.voxels = fresh.voxels, .failing_read = 3};
+    EXPECT_ERROR(test_context(), read_in_parallel(&from, 24 * MIB, &options), VXP_ERROR_READ,
+                 "voxels|42");
+    free(fresh.voxels.data);
+}
+
 typedef struct watched_source {
     source from; /* first, so that the functions of reader_of() take this too */
     pthread_t caller;
@@ -263,6 +287,7 @@ const test reader_suite[] = {
     TEST(threads_with_blocks_of_their_own_give_the_whole_result, ON_PORTABLE),
     TEST(failure_and_cancelling_end_the_search, ON_BACKENDS),
     TEST(any_threads_failure_ends_the_search, ON_PORTABLE),
+    TEST(threads_share_the_reads_of_a_filtered_image, ON_AVX2 | ON_NEON),
     TEST(blocks_are_read_ahead_in_a_forked_child_too, ON_PORTABLE),
     END_OF_SUITE,
 };
