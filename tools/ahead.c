@@ -1,13 +1,14 @@
-/* Each thread has a helper, with its own context, and takes the next frame that none has. The
- * caller's thread also hands out the lists that are ready, so writing them goes on beside the
- * search. A frame that fails is searched again alone, with the whole limit, and reports its fault
- * then. So neither the list nor the messages depend on the threads. */
+/* Each thread has a helper, with its own context, and takes the next batch of frames that none has.
+ * The caller's thread also hands out the lists that are ready, so writing them goes on beside the
+ * search. If a batch fails, each frame from there on is searched alone, with the whole limit, and
+ * reports its own fault. So neither the list nor the messages depend on the threads. */
 #include "ahead.h"
 
 #include <pthread.h>
 #include <stdatomic.h>
 #include <stdlib.h>
 #include <string.h>
+#include <time.h>
 
 #include "numbers.h"
 #include "progress.h"
@@ -16,8 +17,14 @@
 #define HELD_PEAK_BYTES 128              /* at most, in a list with room to spare */
 #define EMPTY_LIST_PEAKS 16              /* as many take the memory of a list with none */
 
+/* A batch stays in a core's cache, yet repays the fixed cost of a search. */
+#define BATCH_VOXELS (INT64_C(1) << 19)
+#define BATCH_FRAMES 256
+#define BATCH_VOXEL_BYTES 128 /* of a helper's limit, so that it needs no blocks */
+#define FEWEST_BATCHES 4      /* for each thread */
+
 /* The most between two waits for all threads. */
-#define FRAMES_A_THREAD 256
+#define BATCHES_A_THREAD 256
 #define GROUP_SECONDS 0.25
 
 /* For a filtered frame, with all threads at work. A GPU, which gets one frame at a time, cannot
@@ -32,10 +39,11 @@ typedef struct frames_ahead {
     int64_t taken, end; /* the frame to hand out next, and the one after the last */
     int threads;
     file_search *helpers;
+    int64_t batch;     /* frames in each but the last */
     int64_t most_held; /* peaks, in `found` */
 
     /* For one group of frames. */
-    _Atomic(vxp_peaks *) *found; /* from frame `first` on; NULL unless one is ready */
+    _Atomic(vxp_peaks *) *found; /* for each batch from frame `first` on; NULL unless ready */
     int64_t first, group_end;
     _Atomic int64_t next, held;
     _Atomic bool stops;
@@ -61,7 +69,7 @@ static void release_helpers(frames_ahead *ahead)
     for (int i = 0; i < ahead->threads; i++) {
         vxp_peaks_destroy(ahead->helpers[i].peaks);
         vxp_context_destroy(ahead->helpers[i].context);
-        free(ahead->helpers[i].held_frame);
+        free(ahead->helpers[i].held);
     }
     free(ahead->found);
     free(ahead->helpers);
@@ -70,27 +78,37 @@ static void release_helpers(frames_ahead *ahead)
     ahead->threads = 0;
 }
 
+static int64_t batch_frames(const frames_ahead *ahead, int threads, int64_t limit)
+{
+    if (!search_may_batch(ahead->search, &ahead->request->options))
+        return 1;
+    const int64_t voxels = smaller(BATCH_VOXELS, limit / BATCH_VOXEL_BYTES);
+    const int64_t most =
+        smaller(BATCH_FRAMES, (ahead->end - ahead->taken) / threads / FEWEST_BATCHES);
+    return larger(smaller(voxels / voxels_of(ahead->search->image->shape), most), 1);
+}
+
 /* Half of the memory limit is for the helpers, and half for the lists that wait. */
 static bool start_helpers(frames_ahead *ahead, int threads)
 {
     file_search *search = ahead->search;
     const int64_t half = vxp_context_memory_limit(search->context) / 2;
-    const int64_t bytes = frame_bytes(search->image), limit = half / threads - bytes;
+    ahead->batch = batch_frames(ahead, threads, half / threads);
+    const int64_t bytes = ahead->batch * frame_bytes(search->image), limit = half / threads - bytes;
     release_helpers(ahead);
     vxp_peaks_destroy(search->peaks);
     search->peaks = NULL;
     vxp_context_trim(search->context);
     ahead->most_held = half / HELD_PEAK_BYTES;
     ahead->helpers = calloc((size_t)threads, sizeof *ahead->helpers);
-    ahead->found = calloc((size_t)threads * FRAMES_A_THREAD, sizeof *ahead->found);
+    ahead->found = calloc((size_t)threads * BATCHES_A_THREAD, sizeof *ahead->found);
     bool is_ready = ahead->helpers != NULL && ahead->found != NULL && limit >= bytes;
     while (is_ready && ahead->threads < threads) {
         file_search *helper = &ahead->helpers[ahead->threads++];
         *helper = *search;
         helper->hides_progress = true;
-        helper->held_frame = malloc((size_t)bytes);
-        is_ready = vxp_context_create("cpu", &helper->context) == VXP_OK &&
-                   helper->held_frame != NULL &&
+        helper->held = malloc((size_t)bytes);
+        is_ready = vxp_context_create("cpu", &helper->context) == VXP_OK && helper->held != NULL &&
                    vxp_context_set_threads(helper->context, 1) == VXP_OK &&
                    vxp_context_set_memory_limit(helper->context, limit) == VXP_OK;
     }
@@ -103,14 +121,25 @@ static int64_t weight_of(const vxp_peaks *peaks)
            vxp_peaks_labels(peaks);
 }
 
+static int64_t frames_from(const frames_ahead *ahead, int64_t frame)
+{
+    return smaller(ahead->batch, ahead->group_end - frame);
+}
+
+static _Atomic(vxp_peaks *) *list_at(const frames_ahead *ahead, int64_t frame)
+{
+    return &ahead->found[(frame - ahead->first) / ahead->batch];
+}
+
 /* A file that is not cached is read in order, which lets a disk or the decoders work ahead. */
 static bool read_next(frames_ahead *ahead, file_search *helper, int64_t *frame)
 {
     const bool keeps_order = !helper->image->is_cached;
     if (keeps_order)
         pthread_mutex_lock(&ahead->reading);
-    *frame = ahead->stops ? ahead->group_end : ahead->next++;
-    const bool is_read = *frame < ahead->group_end && search_hold_frame(helper, *frame) == DONE;
+    *frame = ahead->stops ? ahead->group_end : atomic_fetch_add(&ahead->next, ahead->batch);
+    const bool is_read = *frame < ahead->group_end &&
+                         search_hold_frames(helper, *frame, frames_from(ahead, *frame)) == DONE;
     if (!is_read)
         ahead->stops = true;
     if (keeps_order)
@@ -128,23 +157,25 @@ static void search_next(frames_ahead *ahead, file_search *helper)
     if (!is_found || (ahead->held += weight_of(helper->peaks)) > ahead->most_held)
         ahead->stops = true;
     if (is_found) {
-        ahead->found[frame - ahead->first] = helper->peaks;
+        *list_at(ahead, frame) = helper->peaks;
         helper->peaks = NULL;
     }
 }
 
 static bool is_ready(const frames_ahead *ahead, int64_t frame)
 {
-    return frame < ahead->group_end && ahead->found[frame - ahead->first] != NULL;
+    return frame < ahead->group_end && *list_at(ahead, frame) != NULL;
 }
 
 static outcome hand_out(frames_ahead *ahead)
 {
     outcome result = DONE;
     while (result == DONE && is_ready(ahead, ahead->taken)) {
-        const int64_t frame = ahead->taken++;
-        vxp_peaks *peaks = atomic_exchange(&ahead->found[frame - ahead->first], NULL);
-        result = ahead->taker.take(ahead->taker.user, frame, peaks, is_ready(ahead, frame + 1));
+        const int64_t frame = ahead->taken, count = frames_from(ahead, frame);
+        vxp_peaks *peaks = atomic_exchange(list_at(ahead, frame), NULL);
+        ahead->taken += count;
+        result = ahead->taker.take(ahead->taker.user, frame, count, peaks,
+                                   is_ready(ahead, ahead->taken));
         ahead->held -= weight_of(peaks);
         vxp_peaks_destroy(peaks);
     }
@@ -163,11 +194,12 @@ static outcome lead(frames_ahead *ahead, file_search *helper)
     return result;
 }
 
-/* Sets *has_failed if the frame that is to be handed out next has. */
+/* Sets *has_failed if the batch that is to be handed out next has. */
 static outcome search_group(frames_ahead *ahead, int threads, bool *has_failed)
 {
     ahead->next = ahead->first = ahead->taken;
-    ahead->group_end = smaller(ahead->first + (int64_t)threads * FRAMES_A_THREAD, ahead->end);
+    ahead->group_end =
+        smaller(ahead->first + ahead->batch * threads * BATCHES_A_THREAD, ahead->end);
     ahead->stops = false;
     outcome result = DONE;
     /* The caller's thread gets the first turn. */
@@ -182,8 +214,8 @@ static outcome search_group(frames_ahead *ahead, int threads, bool *has_failed)
         result = hand_out(ahead);
     const int64_t begun = smaller(ahead->next, ahead->group_end);
     *has_failed = ahead->taken < begun;
-    for (int64_t frame = ahead->taken; frame < begun; frame++)
-        vxp_peaks_destroy(ahead->found[frame - ahead->first]);
+    for (int64_t frame = ahead->taken; frame < begun; frame += ahead->batch)
+        vxp_peaks_destroy(*list_at(ahead, frame));
     return result;
 }
 
@@ -191,7 +223,7 @@ static outcome search_alone(frames_ahead *ahead)
 {
     const int64_t frame = ahead->taken++;
     TRY(search_frame(ahead->search, frame, &ahead->request->options));
-    return ahead->taker.take(ahead->taker.user, frame, ahead->search->peaks, false);
+    return ahead->taker.take(ahead->taker.user, frame, 1, ahead->search->peaks, false);
 }
 
 /* Leaves the frames that are better searched alone. */
@@ -200,16 +232,15 @@ static outcome search_in_groups(frames_ahead *ahead, bool may_earn_gpu)
     for (bool ends = false; !ends && ahead->taken < ahead->end;) {
         /* Threads come and go with the cores that other runs leave. */
         const int threads = vxp_context_threads(ahead->search->context);
-        if (ahead->threads == 0 && (threads == 1 || ahead->request->frame_count <= threads)) {
-            TRY(search_alone(ahead));
-            continue;
-        }
-        if (threads > ahead->threads && !start_helpers(ahead, threads))
+        if (threads > ahead->threads &&
+            (ahead->request->frame_count <= threads || !start_helpers(ahead, threads)))
             break;
-        const double started = seconds_now();
+        const clock_t started = clock();
         TRY(search_group(ahead, threads, &ends));
-        const double frames = (double)(ahead->taken - ahead->first);
-        ends |= may_earn_gpu && seconds_now() - started > frames * SLOW_FRAME_SECONDS;
+        /* Processor time, which neither other runs nor a slow reader of the list lengthen. */
+        const double seconds = (double)(clock() - started) / CLOCKS_PER_SEC / threads;
+        ends |=
+            may_earn_gpu && seconds > (double)(ahead->taken - ahead->first) * SLOW_FRAME_SECONDS;
     }
     return DONE;
 }

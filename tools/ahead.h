@@ -7,9 +7,11 @@
 #include "search.h"
 
 typedef struct frame_taker {
-    /* Runs on the caller's thread, perhaps while later frames are searched with all of the memory
-     * limit. `is_next_ready` says that the next call will follow at once. */
-    outcome (*take)(void *user, int64_t frame, const vxp_peaks *peaks, bool is_next_ready);
+    /* Gets the list of `count` frames from `frame` on. It runs on the caller's thread, perhaps
+     * while later frames are searched with all of the memory limit. `is_next_ready` says that the
+     * next call will follow at once. */
+    outcome (*take)(void *user, int64_t frame, int64_t count, const vxp_peaks *peaks,
+                    bool is_next_ready);
     void *user;
 } frame_taker;
 

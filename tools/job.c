@@ -111,10 +111,12 @@ static outcome sweep_frame(find_job *job, int64_t frame)
     return DONE;
 }
 
-static outcome take_frame(void *user, int64_t frame, const vxp_peaks *peaks, bool is_next_ready)
+static outcome take_frames(void *user, int64_t frame, int64_t count, const vxp_peaks *peaks,
+                           bool is_next_ready)
 {
     find_job *job = user;
-    progress_end_step();
+    for (int64_t i = 0; i < count; i++)
+        progress_end_step();
     vxp_context *context = job->search.context;
     summary_add(&job->summary, peaks);
     if (job->request.options.refine == VXP_REFINE_GAUSSIAN)
@@ -151,7 +153,7 @@ static outcome search_frames(find_job *job)
     /* The other outputs need the memory limit for themselves between two frames. */
     if (!wants(job, PREVIEW) && !wants(job, DENSE) && !wants(job, SWEEP))
         return ahead_search(&job->search, request, backend == NULL || strcmp(backend, "cpu") != 0,
-                            (frame_taker){take_frame, job});
+                            (frame_taker){take_frames, job});
     for (int64_t i = 0; i < request->frame_count; i++) {
         const int64_t frame = request->first_frame + i;
         if (wants(job, SWEEP))
@@ -159,7 +161,7 @@ static outcome search_frames(find_job *job)
         if (!wants_peaks(job))
             continue;
         TRY(search_frame(&job->search, frame, &request->options));
-        TRY(take_frame(job, frame, job->search.peaks, false));
+        TRY(take_frames(job, frame, 1, job->search.peaks, false));
     }
     return DONE;
 }

@@ -77,17 +77,30 @@ bool search_maps_are_cached(const file_search *search)
     return (search->mask == NULL || search->mask->is_cached) && maps_are_cached(search->maps);
 }
 
-outcome search_hold_frame(file_search *search, int64_t frame)
+bool search_may_batch(const file_search *search, const vxp_find_options *options)
 {
-    const vxp_file_region all = {
-        .frame = frame, .channel = search->channel, .shape = search->image->shape};
-    return file_outcome(vxp_file_read(search->image, &all, search->held_frame));
+    bool has_maps = search->mask != NULL;
+    for (int i = 0; i < MOST_MAPS; i++)
+        has_maps |= search->maps->of[i].source != NULL;
+    return !has_maps && !options->batch;
+}
+
+outcome search_hold_frames(file_search *search, int64_t first, int64_t count)
+{
+    vxp_file_region all = {.channel = search->channel, .shape = search->image->shape};
+    const size_t size = region_voxels(&all) * vxp_type_size(search->image->type);
+    search->held_frames = count;
+    for (int64_t i = 0; i < count; i++) {
+        all.frame = first + i;
+        TRY(file_outcome(vxp_file_read(search->image, &all, (char *)search->held + i * size)));
+    }
+    return DONE;
 }
 
 static vxp_reader library_reader(file_search *search)
 {
     vxp_reader reader = VXP_READER_INIT;
-    if (search->held_frame == NULL) {
+    if (search->held == NULL) {
         reader = search->voxels;
         reader.read = read_voxels;
     }
@@ -102,17 +115,23 @@ static vxp_reader library_reader(file_search *search)
 outcome search_frame_if_it_fits(file_search *search, int64_t frame, const vxp_find_options *options,
                                 bool *fits)
 {
-    vxp_file_channel channel = {search->image, frame, search->channel};
+    const bool is_batch = search->held_frames > 1;
+    vxp_file_channel channel = {search->image, is_batch ? VXP_ALL_FRAMES : frame, search->channel};
     vxp_array whole;
     search->voxels = (vxp_reader)VXP_READER_INIT;
     TRY(file_outcome(vxp_file_reader(&channel, &whole, &search->voxels)));
-    whole.data = search->held_frame;
+    vxp_find_options own = *options;
+    if (is_batch) {
+        whole.shape[0] = search->held_frames;
+        own.batch = 1;
+    }
+    whole.data = search->held;
     const vxp_reader reader = library_reader(search);
     search->frame = frame;
     search->log = report_current_log();
     vxp_peaks_destroy(search->peaks);
     const vxp_status status =
-        vxp_find_peaks_streamed(search->context, &whole, options, &reader, &search->peaks);
+        vxp_find_peaks_streamed(search->context, &whole, &own, &reader, &search->peaks);
     /* A function of ours that fails has said why. */
     if (status == VXP_ERROR_READ || status == VXP_ERROR_CANCELLED)
         return FAILED;

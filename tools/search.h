@@ -13,10 +13,11 @@ typedef struct file_search {
     vxp_file *mask; /* or NULL */
     const file_maps *maps;
     bool hides_progress;
-    void *held_frame;  /* room for one, which is searched in place of the image; or NULL */
-    int64_t frame;     /* being searched */
-    vxp_reader voxels; /* of that frame */
-    report_log *log;   /* for the threads that read it */
+    void *held;          /* frames that are searched in place of the image; or NULL */
+    int64_t held_frames; /* more than one are a batch */
+    int64_t frame;       /* being searched */
+    vxp_reader voxels;   /* of that frame */
+    report_log *log;     /* for the threads that read it */
 } file_search;
 
 /* It borrows the context. Close it after a failure too. */
@@ -26,8 +27,11 @@ outcome search_open(const find_settings *settings, vxp_file *image, const search
 /* Whether several threads may read the mask and the maps at once. */
 bool search_maps_are_cached(const file_search *search);
 
-/* Fills search->held_frame. */
-outcome search_hold_frame(file_search *search, int64_t frame);
+/* Whether several frames can be searched as one batch. */
+bool search_may_batch(const file_search *search, const vxp_find_options *options);
+
+/* Fills search->held, which has room for them. search_frame() of the first then searches all. */
+outcome search_hold_frames(file_search *search, int64_t first, int64_t count);
 
 /* Sets search->peaks, adding the mask to `options`. It reports to progress_show(). */
 outcome search_frame(file_search *search, int64_t frame, const vxp_find_options *options);

@@ -126,7 +126,6 @@ test_large_cached_frames_give_the_same_list() {
     lists "frame,z,y,x,value 0,0,5,1,7 1,1,2047,4095,7" large.mrc --threshold 0
 }
 
-# With one thread, frames are searched one at a time.
 same_on_three_threads() {
     local threads
     for threads in 1 3; do
@@ -145,6 +144,13 @@ test_small_frames_that_are_searched_at_once_give_the_same_list() {
         same_on_three_threads in.mrc $options
         grep -q '^200,' on3
     done
+    # With --dense, frames are searched one at a time. Through gzip, they are read in order.
+    local job=(--quiet --dog 1 --snr 1 --refine parabola --min-distance 3)
+    "$VOXPEAK" find in.mrc "${job[@]}" --dense dense.npy >alone.csv
+    "$VOXPEAK" find in.mrc "${job[@]}" --threads 3 | cmp - alone.csv
+    gzip in.mrc
+    "$VOXPEAK" info in.mrc.gz || skip "built without zlib"
+    "$VOXPEAK" find in.mrc.gz "${job[@]}" --threads 3 | cmp - alone.csv
 }
 
 test_a_small_frame_has_the_whole_memory_limit_and_fails_in_its_turn() {
