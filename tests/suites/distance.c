@@ -330,6 +330,18 @@ static void long_lists_are_apart_and_complete(void)
     }
 }
 
+/* So many threads take rounds on the CPU too, and then leave it these chains. */
+static void chains_on_many_threads(void)
+{
+    scene ramp = new_scene(1, vxp_int3_of(1, 2, 30000));
+    for (int64_t i = 0; i < item_voxels(&ramp); i++)
+        ((uint16_t *)ramp.packed.data)[i] = (uint16_t)(1 + i / 3);
+    ramp.options.min_distance = 2.5;
+    ASSERT_OK(test_context(), vxp_context_set_threads(test_context(), 16));
+    expect_apart_and_complete(&ramp);
+    free(ramp.packed.data);
+}
+
 /* Two candidates, 0.3 and 0.4 apart on two axes, which no double is. */
 static void exactly_apart_is_kept(void)
 {
@@ -359,6 +371,7 @@ const test distance_suite[] = {
     TEST(crowded_and_long, ON_ALL),
     TEST(top_of_long_items, ON_ALL),
     TEST(long_chains, ON_ALL),
+    TEST(chains_on_many_threads, ON_PORTABLE),
     TEST(cutoffs_of_any_input, ON_ALL),
     TEST(long_lists_are_apart_and_complete, ON_ALL),
     END_OF_SUITE,

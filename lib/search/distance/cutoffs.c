@@ -24,11 +24,7 @@
 static int64_t first_length(const vxp_distance *distance)
 {
     const int64_t room = vxp_room_for_peaks(distance->shape, &distance->ball);
-    return vxp_max(vxp_min((getenv("VXP_MORE")   ? 12
-                            : getenv("VXP_LESS") ? 2
-                                                 : LISTED_PER_ROOM) *
-                               room,
-                           LISTED_PER_TOP * vxp_min(distance->top, room)),
+    return vxp_max(vxp_min(LISTED_PER_ROOM * room, LISTED_PER_TOP * vxp_min(distance->top, room)),
                    (int64_t)(2 * sqrt((double)vxp_voxel_count(distance->shape))));
 }
 

@@ -1,16 +1,13 @@
 #include "search/distance/rounds.h"
 
-#include <stdlib.h>
-
 #include "os/cancel.h"
 #include "runtime/move.h"
 #include "search/distance/serial.h"
 #include "shared/merging.h"
 #include "shared/rounds.h"
 
-/* An item's first prefix has this many candidates for each peak that it has room for or, if that is
- * less, for each of `top`. Fewer in all would not keep a GPU busy. */
-#define TAKEN_PER_ROOM 2
+/* An item's first prefix has a candidate for each peak that it has room for or, if that is less,
+ * this many for each of `top`. Fewer in all would not keep a GPU busy. */
 #define TAKEN_PER_TOP 8
 #define LEAST_TAKEN 4096
 #define PREFIX_GROWTH 4
@@ -73,11 +70,7 @@ static vxp_status start(rounds *state)
 static int64_t first_prefix(const vxp_distance *distance)
 {
     const int64_t room = vxp_room_for_peaks(distance->shape, &distance->ball);
-    return vxp_max(vxp_min((getenv("VXP_HALF")     ? 1
-                            : getenv("VXP_DOUBLE") ? 4
-                                                   : TAKEN_PER_ROOM) *
-                               room,
-                           TAKEN_PER_TOP * vxp_min(distance->top, room)),
+    return vxp_max(vxp_min(room, TAKEN_PER_TOP * vxp_min(distance->top, room)),
                    LEAST_TAKEN / distance->items);
 }
 
