@@ -4,6 +4,8 @@
  * the middle ranks almost surely lie between. One pass then counts the numbers under the bounds and
  * copies those within, which leaves little for quickselect (Floyd and Rivest, 1975). */
 
+#include "cpu/list/median.h"
+
 #include <limits.h>
 
 #include "cpu/bulk.h"
@@ -77,48 +79,34 @@ static int64_t gather_together(const vxp_selection *job, int64_t item, int threa
     return count;
 }
 
-/* As keys. */
-static vxp_key_range bounds_of_middle(const double *numbers, int64_t count, uint64_t *spare)
+typedef struct bounds {
+    double low, high;
+} bounds;
+
+static bounds bounds_of_middle(const double *numbers, int64_t count, uint64_t *spare)
 {
     if (count < FEWEST_TO_BOUND)
-        return (vxp_key_range){0, UINT64_MAX};
+        return (bounds){-INFINITY, INFINITY};
     /* The median's rank among root² numbers has a standard deviation of root / 2. */
     const int64_t root = (int64_t)cbrt((double)count);
     const int64_t few = root * root;
     for (int64_t at = 0; at < few; at++)
         spare[at] = vxp_number_key(numbers[vxp_scattered_place((uint64_t)at, count)]);
     const uint64_t low = vxp_quickselect(spare, few, few / 2 - 3 * root / 2);
-    return (vxp_key_range){low, vxp_quickselect(spare, few, few / 2 + 3 * root / 2)};
-}
-
-/* Copies the keys that lie within the bounds, and counts them and those under. */
-static int64_t copy_within(const double *numbers, int64_t count, vxp_key_range bounds,
-                           uint64_t *keys, int64_t *under)
-{
-    const double low = bounds.first > 0 ? vxp_key_number(bounds.first) : -INFINITY;
-    const double high = bounds.last < UINT64_MAX ? vxp_key_number(bounds.last) : INFINITY;
-    int64_t lower = 0;
-    int64_t within = 0;
-    for (int64_t at = 0; at < count; at++) {
-        keys[within] = vxp_double_to_bits(numbers[at]);
-        const int is_lower = numbers[at] < low;
-        lower += is_lower;
-        within += (numbers[at] <= high) - is_lower;
-    }
-    for (int64_t at = 0; at < within; at++)
-        keys[at] = vxp_number_key(vxp_double_from_bits(keys[at]));
-    *under = lower;
-    return within;
+    return (bounds){vxp_key_number(low),
+                    vxp_key_number(vxp_quickselect(spare, few, few / 2 + 3 * root / 2))};
 }
 
 /* `spare` has room for as many words. */
-static double median_of(const double *numbers, int64_t count, uint64_t *spare)
+static double median_of(vxp_engine *engine, const double *numbers, int64_t count, uint64_t *spare)
 {
+    static vxp_range_copier *const copiers[VXP_ISA_COUNT] = {VXP_ISA_TABLE(vxp_copy_within)};
+    vxp_range_copier *copy_within = copiers[vxp_cpu_engine_of(engine)->isa];
+    const bounds likely = bounds_of_middle(numbers, count, spare);
     int64_t under = 0;
-    int64_t within =
-        copy_within(numbers, count, bounds_of_middle(numbers, count, spare), spare, &under);
+    int64_t within = copy_within(numbers, count, likely.low, likely.high, spare, &under);
     if (under > (count - 1) / 2 || under + within <= count / 2)
-        within = copy_within(numbers, count, (vxp_key_range){0, UINT64_MAX}, spare, &under);
+        within = copy_within(numbers, count, -INFINITY, INFINITY, spare, &under);
     const uint64_t low = vxp_quickselect(spare, within, (count - 1) / 2 - under);
     uint64_t next = UINT64_MAX;
     for (int64_t at = 0; at < within; at++) {
@@ -130,16 +118,17 @@ static double median_of(const double *numbers, int64_t count, uint64_t *spare)
 }
 
 /* The numbers become their deviations. */
-static vxp_median_mad median_mad_of(double *numbers, int64_t count, uint64_t *spare)
+static vxp_median_mad median_mad_of(vxp_engine *engine, double *numbers, int64_t count,
+                                    uint64_t *spare)
 {
     vxp_median_mad found = {.count = count};
     if (count == 0)
         return found;
-    const double median = found.median = median_of(numbers, count, spare);
+    const double median = found.median = median_of(engine, numbers, count, spare);
 #pragma omp simd
     for (int64_t at = 0; at < count; at++)
         numbers[at] = fabs(numbers[at] - median);
-    found.median_deviation = median_of(numbers, count, spare);
+    found.median_deviation = median_of(engine, numbers, count, spare);
     if (!vxp_needs_mean_deviation(&found))
         return found;
     double total = 0;
@@ -173,7 +162,7 @@ vxp_status vxp_cpu_select_median_mad(vxp_engine *engine, const vxp_selection *jo
             const int64_t count =
                 items == 1 ? gathered
                            : gather(job, item, 0, vxp_choices_of_item(job, item), numbers);
-            median_mads[item] = median_mad_of(numbers, count, (uint64_t *)(numbers + room));
+            median_mads[item] = median_mad_of(engine, numbers, count, (uint64_t *)(numbers + room));
         }
         vxp_float_mode_leave(&callers);
     }
