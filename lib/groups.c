@@ -18,7 +18,7 @@
 #include "table/peaks.h"
 
 /* In a group for one thread. Fewer would fit a nearer cache, but each search has a fixed cost. */
-#define CACHED_VOXELS (getenv("GROUP") ? atol(getenv("GROUP")) << 10 : INT64_C(1) << 19)
+#define CACHED_VOXELS (INT64_C(1) << 19)
 #define GROUPS_PER_THREAD 4
 
 typedef struct grouping {

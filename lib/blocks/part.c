@@ -86,12 +86,50 @@ vxp_status vxp_part_survey(vxp_block_state *state, const vxp_part *part)
     return vxp_state_unlock(state, VXP_OK);
 }
 
+/* A filter may leave the response where it lies in its input's layout, so both ends count. */
 static vxp_region with_whole_lines(vxp_region region, const vxp_region *bounds)
 {
     const int x = VXP_REGION_AXES - 1;
-    const int64_t width = vxp_round_up(region.end[x] - region.first[x], VXP_LINE_FLOATS);
-    region.end[x] = vxp_min(region.first[x] + width, bounds->end[x]);
-    region.first[x] = vxp_max(region.end[x] - width, bounds->first[x]);
+    const int64_t start = bounds->first[x];
+    region.first[x] -= (region.first[x] - start) % VXP_LINE_FLOATS;
+    region.end[x] =
+        vxp_min(start + vxp_round_up(region.end[x] - start, VXP_LINE_FLOATS), bounds->end[x]);
+    return region;
+}
+
+/* A corner of a tile, in the whole's own axes: the first for 0, and the last for 1. */
+static vxp_int3 corner_of(const vxp_request *whole, const vxp_tile_grid *grid, vxp_int3 tile,
+                          int which)
+{
+    const vxp_int3 at = {vxp_tile_start(&grid->z, tile.z) + which * (vxp_tile_side(&grid->z) - 1),
+                         vxp_tile_start(&grid->y, tile.y) + which * (vxp_tile_side(&grid->y) - 1),
+                         vxp_tile_start(&grid->x, tile.x) + which * (vxp_tile_side(&grid->x) - 1)};
+    return vxp_voxel_of(whole->shape, vxp_index_of(vxp_squeeze(whole->shape, whole->shape, 1), at));
+}
+
+/* What the steps after the filter read. Their halo allows for the worst place among the tiles of a
+ * noise map, and most cores need a third less. */
+static vxp_region searched_region(const vxp_block_state *state, const vxp_part *part)
+{
+    const vxp_request *whole = &state->whole;
+    const vxp_region *all = &part->arrays.region;
+    if (!vxp_has_local_noise(whole))
+        return vxp_region_grow(&part->core, state->halos.searched, all);
+    const vxp_tile_grid grid = vxp_grid_of(whole);
+    const vxp_box core = vxp_squeeze_box(vxp_region_box(&part->core), whole->shape);
+    const vxp_box tiles =
+        part->is_sample ? vxp_tiles_within(&grid, core) : vxp_tiles_around(&grid, core);
+    const vxp_int3 first = corner_of(whole, &grid, tiles.first, 0);
+    const vxp_int3 last = corner_of(whole, &grid, tiles.last, 1);
+    const vxp_region of_tiles = {{part->core.first[0], first.z, first.y, first.x},
+                                 {part->core.end[0], last.z + 1, last.y + 1, last.x + 1}};
+    /* Second differences reach one further. */
+    vxp_region region = vxp_region_grow(&of_tiles, (vxp_sides){{0, 1, 1, 1}}, all);
+    const vxp_region of_peaks = vxp_region_grow(&part->core, state->halos.peaks, all);
+    for (int axis = 1; !part->is_sample && axis < VXP_REGION_AXES; axis++) {
+        region.first[axis] = vxp_min(region.first[axis], of_peaks.first[axis]);
+        region.end[axis] = vxp_max(region.end[axis], of_peaks.end[axis]);
+    }
     return region;
 }
 
@@ -104,10 +142,8 @@ static vxp_region responding_region(const vxp_block_state *state, const vxp_part
     if (plan->worker != part->context->cpu || state->whole.options.filter == VXP_FILTER_NONE ||
         vxp_finds_blobs(&state->whole))
         return *all;
-    if (!part->is_sample)
-        return with_whole_lines(vxp_region_grow(&part->core, state->halos.searched, all), all);
-    const vxp_int3 reach = vxp_sample_reach(&state->whole, NULL);
-    return vxp_region_grow(&part->core, (vxp_sides){{0, reach.z, reach.y, reach.x}}, all);
+    const vxp_region searched = searched_region(state, part);
+    return part->is_sample ? searched : with_whole_lines(searched, all);
 }
 
 vxp_status vxp_part_filter(vxp_block_state *state, vxp_part *part)

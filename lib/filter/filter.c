@@ -266,7 +266,7 @@ double vxp_filter_part_bytes(const vxp_checked_filter *filter, vxp_int3 whole, d
 /* A wide filter's way up and the search see only what is wanted. */
 double vxp_filter_halo_share(const vxp_checked_filter *filter, vxp_int3 whole)
 {
-    return is_wide(filter, whole) ? 1.0 / 3 : 0.5;
+    return is_wide(filter, whole) ? 0.6 : 0.8;
 }
 
 /* For each voxel. */

@@ -93,14 +93,14 @@ static vxp_status decimate(const wide_filter *wide, bool reads_weights, float *e
 {
     for (int i = 0; i < wide->count; i++) {
         const wide_axis *along = &wide->axes[i];
-        const vxp_resampling job = {.reads_weights = reads_weights && i == 0,
-                                    .axis = along->axis,
-                                    .to = i == wide->count - 1 ? kept : NULL,
-                                    .to_length = along->samples,
-                                    .from_first = along->first_voxel,
-                                    .to_first = along->first_sample,
-                                    .grid = along->coarse.grid,
-                                    .weights = along->decimating};
+        vxp_resampling job = {.reads_weights = reads_weights && i == 0,
+                              .axis = along->axis,
+                              .to_length = along->samples,
+                              .from_first = along->first_voxel,
+                              .to_first = along->first_sample,
+                              .grid = along->coarse.grid,
+                              .weights = along->decimating};
+        job.to = i == wide->count - 1 ? kept : NULL;
         VXP_TRY(pass(wide, job, 2 * wide->count - i, end, current, i == 0 ? has_holes : NULL));
     }
     return VXP_OK;

@@ -14,10 +14,8 @@
 #include "os/float_mode.h"
 #include "shared/cells.h"
 
-#include <stdlib.h>
-#define KNOB(n, d) (getenv(n) ? atol(getenv(n)) : d)
-#define RING_BYTES (KNOB("RING", 3072) << 10) /* the rings of planes aim to stay in the cache */
-#define WIDE_ROW KNOB("ROW", 256)             /* long enough to stream, and short enough for L1 */
+#define RING_BYTES (INT64_C(3) << 20) /* the rings of planes aim to stay in the cache */
+#define WIDE_ROW 256                  /* long enough to stream, and short enough for L1 */
 #define LONG_SIDE 1024
 #define TILES_PER_THREAD 4
 
