@@ -19,7 +19,8 @@
 
 /* As multiples of the time with a stored response. */
 #define GOOD_WORK 1.15
-#define MOST_WORK 1.6
+#define MOST_WORK (getenv("WORK") ? atof(getenv("WORK")) : 1.6)
+#define MOST_WORK_FOR_LIMIT 2 /* past which filtering twice, or leaving the limit, is better */
 
 #define ROW_COST 16 /* of a further end of a row, in voxels */
 /* One thread stores and sorts the candidates, each in the time that it filters about this many. */
@@ -62,7 +63,7 @@ static bool takes_one_pass(const vxp_request *request)
 
 bool vxp_may_gain_in_place(const vxp_context *context, const vxp_request *request)
 {
-    return !getenv("STORED") && request->options.filter != VXP_FILTER_NONE && request->items == 1 &&
+    return request->options.filter != VXP_FILTER_NONE && request->items == 1 &&
            vxp_voxel_count(request->shape) > least_budget(context) / (int64_t)sizeof(float) &&
            !vxp_finds_blobs(request) && !vxp_has_stage(request, VXP_STAGE_WHOLE) &&
            takes_one_pass(request) && !would_fit_in_vain(request);
@@ -120,7 +121,8 @@ static double work_of(const vxp_block_state *state, const vxp_cut *cut)
     if (state->needs.tiles) {
         const vxp_cut tile = {cut->region, {{1, 1, 1, 1}}, {{0}}};
         const vxp_sides halo = halos_of(state)->statistics;
-        work += VXP_SAMPLED_TILES * (double)vxp_cut_voxels(&tile, halo, &cut->region) /
+        /* The passes after the first see less and less of a tile's halo. */
+        work += 0.5 * VXP_SAMPLED_TILES * (double)vxp_cut_voxels(&tile, halo, &cut->region) /
                 (double)vxp_region_count(&cut->region);
     }
     return work;
@@ -168,6 +170,14 @@ static bool cut_again(const vxp_block_state *state, vxp_cut *cut)
     return best > 0;
 }
 
+/* That a further cut may lead to. */
+static double most_work(const vxp_block_state *state, const vxp_cut *cut, double budget)
+{
+    if (exceeds(state, cut, (double)state->context->memory_limit))
+        return MOST_WORK_FOR_LIMIT;
+    return exceeds(state, cut, budget) ? MOST_WORK : GOOD_WORK;
+}
+
 bool vxp_schedule_in_place(const vxp_block_state *state, vxp_schedule *schedule)
 {
     /* The rest is for the threads' own memory, the noise map and the lists. */
@@ -176,8 +186,7 @@ bool vxp_schedule_in_place(const vxp_block_state *state, vxp_schedule *schedule)
     vxp_cut cut = {.region = vxp_whole_region(&state->whole)};
     cut.sides = vxp_region_sides(&cut.region);
     for (vxp_cut next = cut; exceeds(state, &cut, least); cut = next)
-        if (!cut_again(state, &next) ||
-            work_of(state, &next) > (exceeds(state, &cut, budget) ? MOST_WORK : GOOD_WORK))
+        if (!cut_again(state, &next) || work_of(state, &next) > most_work(state, &cut, budget))
             break;
     *schedule = (vxp_schedule){
         .cut = cut, .most_voxels = vxp_cut_voxels(&cut, vxp_halo_in_place(state), &cut.region)};
