@@ -173,16 +173,21 @@ static vxp_status gain_of(vxp_context *context, const vxp_request *request, vxp_
     return VXP_OK;
 }
 
+static vxp_noise_rule rule_of(const vxp_request *request, const vxp_noise_gain *gain)
+{
+    return (vxp_noise_rule){.noise = request->noise,
+                            .filter = gain->filter,
+                            .norm = gain->norm,
+                            .centre = gain->centre,
+                            .is_integer = vxp_format_of(request->input.type).mantissa_bits == 0,
+                            .snr = request->options.snr};
+}
+
 vxp_status vxp_noise_rule_of(vxp_context *context, const vxp_request *request, vxp_noise_rule *rule)
 {
     vxp_noise_gain gain;
     VXP_TRY(gain_of(context, request, &gain));
-    *rule = (vxp_noise_rule){.noise = request->noise,
-                             .filter = gain.filter,
-                             .norm = gain.norm,
-                             .centre = gain.centre,
-                             .is_integer = vxp_format_of(request->input.type).mantissa_bits == 0,
-                             .snr = request->options.snr};
+    *rule = rule_of(request, &gain);
     return VXP_OK;
 }
 
@@ -203,7 +208,9 @@ vxp_status vxp_find_noise(vxp_plan *plan)
     if (vxp_looks_for_padding(request))
         VXP_TRY(vxp_blanks_of(plan, &blanks));
     job.is_padded = blanks.items;
-    VXP_TRY(vxp_noise_rule_of(plan->context, plan->request, &job.rule));
+    /* The map keeps it, since a GPU is busy now and would be idle then. */
+    VXP_TRY(gain_of(plan->context, request, &plan->noise.gain));
+    job.rule = rule_of(request, &plan->noise.gain);
     vxp_buffer *noises = &worker->scratch[VXP_SCRATCH_NOISE_ITEMS];
     VXP_TRY(vxp_buffer_reserve(worker->engine, noises, job.items, sizeof *job.noises));
     job.noises = noises->data;
@@ -232,7 +239,8 @@ static vxp_status upload_items(vxp_plan *plan)
 static vxp_status upload_gain(vxp_plan *plan)
 {
     vxp_noise_gain *gain = &plan->noise.gain;
-    VXP_TRY(gain_of(plan->context, plan->request, gain));
+    if (gain->z.places == NULL)
+        VXP_TRY(gain_of(plan->context, plan->request, gain));
     if (gain->filter == VXP_FILTER_NONE)
         return VXP_OK;
     const void *uploaded = NULL;
