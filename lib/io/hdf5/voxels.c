@@ -102,8 +102,17 @@ static outcome fetch_stored(const hdf5_dataset *dataset, chunk_decoder *decoder,
             return FAILED;
     }
     uint32_t skipped = 0;
-    TRY(hdf5_outcome(dataset->object.path, H5Dread_chunk(dataset->object.id, H5P_DEFAULT, origin,
-                                                         &skipped, decoder->stored)));
+    const hid_t id = dataset->object.id;
+#if H5_VERSION_GE(2, 0, 0)
+    /* It reads nothing if the chunk needs more room, and says so only through the size. */
+    size_t size = (size_t)decoder->stored_size;
+    herr_t status = H5Dread_chunk2(id, H5P_DEFAULT, origin, &skipped, decoder->stored, &size);
+    if (size != (size_t)decoder->stored_size)
+        status = -1;
+#else
+    const herr_t status = H5Dread_chunk(id, H5P_DEFAULT, origin, &skipped, decoder->stored);
+#endif
+    TRY(hdf5_outcome(dataset->object.path, status));
     decoder->filters = dataset->filters;
     decoder->filters.shuffle_bit &= ~skipped;
     if ((decoder->filters.compression_bit & skipped) != 0)
