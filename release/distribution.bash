@@ -33,7 +33,7 @@ step_pip() {
     apt_inside install man-db python3-venv
     ! inside sh -c 'command -v cc gcc make' || fail "the root has a compiler"
     ! inside ldconfig -p | grep -E 'gomp|tiff|hdf5' || fail "the root has the wheel's libraries"
-    local venv=/release/pip/venv order script
+    local venv=/release/pip/venv order
     inside python3 -m venv $venv
     inside $venv/bin/pip install --quiet --only-binary :all: ../wheel/*.whl
     says '^recall' inside $venv/bin/voxpeak demo
@@ -44,17 +44,13 @@ step_pip() {
     sed -n '/^```python$/,/^```$/{/^```/!p}' source/python/README.md >page.py
     says '^\[\[16\. 40\. 90\.\]\]$' inside $venv/bin/python page.py
 
-    # The readers, with the wheel's builds of their libraries, and beside those of h5py and others.
     inside $venv/bin/pip install --quiet --no-compile --requirement source/tests/requirements.txt
-    for script in formats hdf5 saved tiff_kinds zarr; do
-        inside VOXPEAK=$venv/bin/voxpeak VOXPEAK_TEST_PYTHON=$venv/bin/python \
-            source/tests/cli/$script.sh
-    done
+    cp "$top"/release/{beside_torch,read_formats}.py .
+    inside $venv/bin/python read_formats.py
     inside $venv/bin/python -m pytest -q source/tests/python/test_{concurrency,examples,files}.py
 
     # PyPI's PyTorch brings an OpenMP runtime of its own. It is kept, since it takes 6 GB.
     [ -d "$work/cache/torch" ] || inside $venv/bin/pip install --quiet --no-compile --target /cache/torch torch
-    cp "$top/release/beside_torch.py" .
     for order in 'torch voxpeak' 'voxpeak torch'; do
         # shellcheck disable=SC2086 # two words
         inside PYTHONPATH=/cache/torch $venv/bin/python beside_torch.py $order
