@@ -86,6 +86,24 @@ def tables() -> None:
     assert_array_equal(pd.read_csv("a.csv", float_precision="round_trip"), np.load("a.npy"))
 
 
+def digits() -> None:
+    """Doubles of any size, short decimals and fractions, and the neighbours of round numbers."""
+    random = np.random.default_rng(1)
+    powers = random.integers(-16, 35, 3000)
+    doubles = np.ldexp(1 + random.random(powers.size), powers)
+    counts = random.integers(0, 1 << 30, powers.size)
+    round_ones = np.concatenate([10.0 ** np.arange(-6, 18), 2.0 ** np.arange(-16, 55)])
+    kinds = [doubles, doubles.astype("f4"), counts / 10.0 ** (powers % 12), counts / 2.0**powers]
+    kinds += [round_ones, np.nextafter(round_ones, 0), np.nextafter(round_ones, np.inf), [0]]
+    values = np.concatenate(kinds)
+    values = np.concatenate([values, -values[values > 0]])
+    find(values[None], "--radius", "0", "--threshold=-inf", "--order", "index", "-o", "list.csv")
+    texts = np.loadtxt("list.csv", str, delimiter=",", skiprows=1)[:, -1]
+    for value, text in zip(values, texts, strict=True):
+        tried = (f"{value:.{count}g}" for count in (15, 16, 17))
+        assert text == next(each for each in tried if float(each) == value), text
+
+
 def napari_axes() -> None:
     """napari shows the array that tifffile or mrcfile reads, so a point must index that array."""
     import mrcfile

@@ -17,6 +17,7 @@ read_back() {
 }
 
 test_tables_in_pandas() { read_back tables pandas; }
+test_numbers_have_the_digits_that_they_need() { read_back digits numpy; }
 test_axes_of_points_for_napari() { needs tiff expat && read_back napari_axes pandas tifffile mrcfile; }
 test_lists_in_numpy() { read_back npy_lists numpy; }
 test_lists_in_starfile() { read_back star_lists starfile; }
