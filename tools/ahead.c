@@ -154,12 +154,13 @@ static void search_next(frames_ahead *ahead, file_search *helper)
     const bool is_found = read_next(ahead, helper, &frame) &&
                           search_frame(helper, frame, &ahead->request->options) == DONE;
     report_to(log);
-    if (!is_found || (ahead->held += weight_of(helper->peaks)) > ahead->most_held)
-        ahead->stops = true;
     if (is_found) {
+        ahead->held += weight_of(helper->peaks);
         *list_at(ahead, frame) = helper->peaks;
         helper->peaks = NULL;
     }
+    if (!is_found || ahead->held > ahead->most_held)
+        ahead->stops = true;
 }
 
 static bool is_ready(const frames_ahead *ahead, int64_t frame)
@@ -174,8 +175,10 @@ static outcome hand_out(frames_ahead *ahead)
         const int64_t frame = ahead->taken, count = frames_from(ahead, frame);
         vxp_peaks *peaks = atomic_exchange(list_at(ahead, frame), NULL);
         ahead->taken += count;
-        result = ahead->taker.take(ahead->taker.user, frame, count, peaks,
-                                   is_ready(ahead, ahead->taken));
+        /* The other threads are busy, so it gets a context that has only this one. */
+        const found_frames found = {frame, count, ahead->helpers->context, peaks,
+                                    is_ready(ahead, ahead->taken)};
+        result = ahead->taker.take(ahead->taker.user, &found);
         ahead->held -= weight_of(peaks);
         vxp_peaks_destroy(peaks);
     }
@@ -223,7 +226,8 @@ static outcome search_alone(frames_ahead *ahead)
 {
     const int64_t frame = ahead->taken++;
     TRY(search_frame(ahead->search, frame, &ahead->request->options));
-    return ahead->taker.take(ahead->taker.user, frame, 1, ahead->search->peaks, false);
+    const found_frames found = {frame, 1, ahead->search->context, ahead->search->peaks, false};
+    return ahead->taker.take(ahead->taker.user, &found);
 }
 
 /* Leaves the frames that are better searched alone. */

@@ -6,12 +6,16 @@
 #include "request.h"
 #include "search.h"
 
+typedef struct found_frames {
+    int64_t first, count;
+    vxp_context *context; /* to read the list with */
+    const vxp_peaks *peaks;
+    bool is_next_ready; /* so the next will follow at once */
+} found_frames;
+
 typedef struct frame_taker {
-    /* Gets the list of `count` frames from `frame` on. It runs on the caller's thread, perhaps
-     * while later frames are searched with all of the memory limit. `is_next_ready` says that the
-     * next call will follow at once. */
-    outcome (*take)(void *user, int64_t frame, int64_t count, const vxp_peaks *peaks,
-                    bool is_next_ready);
+    /* Runs on the caller's thread, perhaps while later frames take all of the memory limit. */
+    outcome (*take)(void *user, const found_frames *found);
     void *user;
 } frame_taker;
 

@@ -15,6 +15,8 @@
 #include "write/preview.h"
 #include "write/sweep.h"
 
+#define ROWS_BETWEEN_SYNCS (1 << 14) /* about a megabyte */
+
 typedef struct find_job {
     const find_settings *settings;
     int input;
@@ -23,6 +25,7 @@ typedef struct find_job {
     file_search search;
     search_summary summary;
     output_set *outputs;
+    int64_t unsynced_rows;
     dense_writer dense;
     threshold_sweep sweep;
 } find_job;
@@ -111,13 +114,14 @@ static outcome sweep_frame(find_job *job, int64_t frame)
     return DONE;
 }
 
-static outcome take_frames(void *user, int64_t frame, int64_t count, const vxp_peaks *peaks,
-                           bool is_next_ready)
+static outcome take_frames(void *user, const found_frames *found)
 {
     find_job *job = user;
-    for (int64_t i = 0; i < count; i++)
+    for (int64_t i = 0; i < found->count; i++)
         progress_end_step();
-    vxp_context *context = job->search.context;
+    const int64_t frame = found->first;
+    vxp_context *context = found->context;
+    const vxp_peaks *peaks = found->peaks;
     summary_add(&job->summary, peaks);
     if (job->request.options.refine == VXP_REFINE_GAUSSIAN)
         TRY(summary_add_fits(&job->summary, context, peaks));
@@ -143,7 +147,12 @@ static outcome take_frames(void *user, int64_t frame, int64_t count, const vxp_p
     if (job->outputs->files[LIST].stream == stdout)
         progress_erase();
     TRY(file_outcome(vxp_list_add(lists[LIST], frame, context, peaks)));
-    return is_next_ready ? DONE : file_outcome(vxp_list_flush(lists[LIST]));
+    job->unsynced_rows += vxp_peaks_count(peaks);
+    if (job->unsynced_rows >= ROWS_BETWEEN_SYNCS) {
+        output_start_sync(&job->outputs->files[LIST]);
+        job->unsynced_rows = 0;
+    }
+    return found->is_next_ready ? DONE : file_outcome(vxp_list_flush(lists[LIST]));
 }
 
 static outcome search_frames(find_job *job)
@@ -161,7 +170,8 @@ static outcome search_frames(find_job *job)
         if (!wants_peaks(job))
             continue;
         TRY(search_frame(&job->search, frame, &request->options));
-        TRY(take_frames(job, frame, 1, job->search.peaks, false));
+        TRY(take_frames(job,
+                        &(found_frames){frame, 1, job->search.context, job->search.peaks, false}));
     }
     return DONE;
 }

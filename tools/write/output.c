@@ -1,6 +1,7 @@
 #include "output.h"
 
 #include <errno.h>
+#include <fcntl.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
@@ -161,6 +162,16 @@ outcome output_format(const output_file *output, const char *option, const char 
     if (*format < 0)
         return MISUSE(output->path, "%s takes a name that ends in %s", option, extensions);
     return DONE;
+}
+
+void output_start_sync(const output_file *output)
+{
+#ifdef SYNC_FILE_RANGE_WRITE
+    if (output->draft != NULL)
+        (void)sync_file_range(fileno(output->stream), 0, 0, SYNC_FILE_RANGE_WRITE);
+#else
+    (void)output;
+#endif
 }
 
 static outcome close_stream(output_file *output, outcome so_far)

@@ -41,6 +41,9 @@ outcome output_keep_apart(const output_file *output, const output_file *other);
 outcome output_format(const output_file *output, const char *option, const char *extensions,
                       int *format);
 
+/* Has the disk start on what has been flushed so far, which shortens the wait in output_close(). */
+void output_start_sync(const output_file *output);
+
 /* Closes those that are open. If `so_far` is DONE and all of them were written in full, it puts
  * them in their places, and otherwise drops them. Returns the outcome of the whole. */
 outcome output_close(output_file *outputs, int count, outcome so_far);
