@@ -38,13 +38,12 @@ template <class T, int Lines>
 struct Inputs {
     using Element = decltype(load<T>(std::declval<Pass>(), nullptr));
     static constexpr bool is_packed = std::is_integral_v<Element>;
-    static constexpr int bytes = sizeof(Element) * Lines;
     std::conditional_t<is_packed, uint32_t, run<float, Lines>> held;
 
     __device__ __forceinline__ void read(const Pass &pass, const char *first)
     {
         if constexpr (is_packed)
-            held = __ldg(reinterpret_cast<const Unsigned<bytes> *>(first));
+            held = __ldg(reinterpret_cast<const Unsigned<sizeof(Element) * Lines> *>(first));
         else if constexpr (Lines == 1)
             held = {load<T>(pass, first)};
         else
