@@ -41,7 +41,7 @@ def report(name: str, program: str, folder: Path, backend: Backend) -> None:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("program", help="the command voxpeak")
+    parser.add_argument("program", help="an installed voxpeak: libtool's wrapper starts slowly")
     parser.add_argument("--only", nargs="+", choices=FILES, default=list(FILES))
     arguments = parser.parse_args()
     backend = Backend("cpu")
