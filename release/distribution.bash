@@ -47,7 +47,9 @@ step_pip() {
     inside $venv/bin/pip install --quiet --no-compile --requirement source/tests/requirements.txt
     cp "$top"/release/{beside_torch,read_formats}.py .
     inside $venv/bin/python read_formats.py
-    inside $venv/bin/python -m pytest -q source/tests/python/test_{concurrency,examples,files}.py
+    # The test that is left out loads the system's OpenMP runtime.
+    inside $venv/bin/python -m pytest -q -rs -k 'not another_library_has_used_openmp' \
+        source/tests/python/test_{concurrency,examples,files}.py
 
     # PyPI's PyTorch brings an OpenMP runtime of its own. It is kept, since it takes 6 GB.
     [ -d "$work/cache/torch" ] || inside $venv/bin/pip install --quiet --no-compile --target /cache/torch torch

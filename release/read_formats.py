@@ -9,8 +9,9 @@ import imagecodecs
 import nibabel
 import numpy as np
 import tifffile
-import voxpeak
 import zarr
+
+import voxpeak
 
 volume = np.random.default_rng(0).poisson(30, (6, 48, 64)).astype(np.uint8)
 
