@@ -32,7 +32,6 @@ outputs:
         - ${{ stdlib('c') }}
         - autoconf
         - automake
-        - libgomp
         - libtool
         - make
         - pkg-config
@@ -43,6 +42,7 @@ outputs:
         - hdf5 * nompi_*
         - jansson
         - libdeflate
+        - libgomp
         - liblzf
         - libpng
         - libtiff
@@ -78,8 +78,8 @@ outputs:
           - >-
             ./configure --prefix="$PREFIX" --disable-static --with-cuda="$BUILD_PREFIX"
             --with-cuda-arch="$ARCHITECTURES"
-          - make -j"$CPU_COUNT" install-pkglibLTLIBRARIES
-          - rm "$PREFIX"/lib/voxpeak/voxpeak-cuda.la
+          - make -j"$CPU_COUNT" lib/voxpeak-cuda.la
+          - install -D -t "$PREFIX/lib/voxpeak" lib/.libs/voxpeak-cuda.so
     requirements:
       build:
         - ${{ compiler('c') }}
