@@ -26,6 +26,7 @@ searches=(
     "--gaussian 1.3 $every_voxel"
     "--dog 0.8,1.5,2.1 $every_voxel"
     "--log 1.1 $every_voxel"
+    '--gaussian 3.5 --radius 2 --refine gaussian --width 1.2 --top 20'
 )
 
 size=0
@@ -37,9 +38,12 @@ for type in uint8:1 int8:1 uint16:2 int16:2 uint32:4 int32:4 uint64:8 int64:8 fl
         bytes $((${shape//,/*} * ${type#*:})) $values >"$work/in.raw"
         for search in "${searches[@]}"; do
             for build in 1 2; do
+                # Some values are refused, as too large for a filter. Both must then say the same.
                 # shellcheck disable=SC2086 # these hold several words
                 ${!build} find "$work/in.raw" --shape $shape --type "${type%:*}" $search --quiet \
-                    -o "$work/$build.npy"
+                    -o "$work/$build.npy" 2>"$work/message" ||
+                    grep 'voxpeak: .*float32' "$work/message" >"$work/$build.npy" ||
+                    { cat "$work/message" >&2 && exit 1; }
             done
             cmp "$work"/{1,2}.npy || { echo "They differ on ${type%:*}, with $search" >&2 && exit 1; }
             size=$((size + $(wc -c <"$work/1.npy")))

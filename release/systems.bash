@@ -71,7 +71,8 @@ step_windows() {
         PKG_CONFIG_LIBDIR="$own/lib/pkgconfig:$conda/Library/lib/pkgconfig" \
         EXPAT_CFLAGS="-I$conda/Library/include" EXPAT_LIBS="-L$conda/Library/lib -lexpat" \
         lt_cv_deplibs_check_method=pass_all
-    make install tests/check-voxpeak.exe
+    make install
+    make tests/check-voxpeak.exe
     diff <(grep -ohP '^\s+\Kvxp_\w+(?=;)' source/abi/voxpeak{,-io}.map | sort) \
         <($host-objdump -p prefix/bin/libvoxpeak*.dll | grep -oP '^\s+\[ *\d+\] \K[a-z_]\w*$' | sort)
     $host-objdump -d --no-show-raw-insn prefix/bin/*voxpeak* >code.s
@@ -100,8 +101,9 @@ in_wine() (
     wineboot
     local native=$work/run/native/tools/voxpeak windows="wine $PWD/prefix/bin/voxpeak.exe"
     bash "${top:?}/release/windows.sh" "$native" "$windows"
-    VOXPEAK_LIBRARY_DIR=prefix/bin PYTHONPATH="source/python;$cache/windows" \
-        wine "$cache/win-64/python.exe" -B "$top/release/windows.py" prefix/bin/voxpeak.exe
+    # Under Wine, Python takes only pipes for its streams.
+    : | VOXPEAK_LIBRARY_DIR=prefix/bin PYTHONPATH="source/python;$cache/windows" \
+        wine "$cache/win-64/python.exe" -B "$top/release/windows.py" 'prefix\bin\voxpeak.exe' 2>&1 | cat
     bash "$top/release/same-bits.sh" "$native" "$windows"
     wine prefix/bin/check-voxpeak.exe
 )
@@ -130,7 +132,8 @@ step_macos() {
         cd x86 || exit
         cross x86_64-apple-darwin20 "$(zig_for x86_64)" --with-check CFLAGS=-O0 \
             PKG_CONFIG_LIBDIR="$cache/macos/lib/pkgconfig" CHECK_CFLAGS="-isystem $cache/macos/include"
-        make all tests/check-voxpeak tests/mock/voxpeak-cuda.la
+        make
+        make tests/check-voxpeak tests/mock/voxpeak-cuda.la
         grep -q 'define VXP_HAVE_AVX512' config.h
         are_for_macos X86_64
     )
@@ -171,7 +174,8 @@ int pthread_attr_setaffinity_np(void) { return 0; }
 SOURCE
     cross x86_64-linux-musl musl-gcc --without-cuda --enable-openmp --with-check \
         PKG_CONFIG_LIBDIR="$own/lib/pkgconfig" LDFLAGS="-L$own/lib -Wl,-rpath,$own/lib" LIBS=-lmore
-    make all tests/check-voxpeak tests/mock/voxpeak-cuda.la
+    make
+    make tests/check-voxpeak tests/mock/voxpeak-cuda.la
     says ld-musl readelf --program-headers tools/.libs/voxpeak
     needs native
     bash "$top/release/same-bits.sh" "$work/run/native/tools/voxpeak" tools/voxpeak

@@ -17,7 +17,7 @@ def check_files(folder: Path, command: str) -> None:
     np.save(source, image)
     peaks = voxpeak.find_peaks(source, radius=2, refine="parabola")
     assert len(peaks) > 1000
-    assert np.array_equal(peaks.coordinates, voxpeak.find_peaks(image, radius=2).coordinates)
+    assert np.array_equal(peaks.coords, voxpeak.find_peaks(image, radius=2).coords)
 
     search = [command, "find", str(source), "--radius", "2", "--refine", "parabola", "--quiet"]
     expected = subprocess.run(search, capture_output=True, check=True).stdout
