@@ -130,10 +130,15 @@ step_macos() {
     )
     (
         cd x86 || exit
+        # __builtin_cpu_supports() reads this. Clang's runtime library has it, but zig's does not.
+        echo 'unsigned __cpu_model[4] = {0};' >model.c
+        "$(zig_for x86_64)" -fvisibility=hidden -c model.c
+        llvm-ar rcs --format=darwin libmodel.a model.o
         cross x86_64-apple-darwin20 "$(zig_for x86_64)" --with-check CFLAGS=-O0 \
+            LIBS="-L$PWD -lmodel" \
             PKG_CONFIG_LIBDIR="$cache/macos/lib/pkgconfig" CHECK_CFLAGS="-isystem $cache/macos/include"
         make
-        make tests/check-voxpeak tests/mock/voxpeak-cuda.la
+        make tests/check-voxpeak
         grep -q 'define VXP_HAVE_AVX512' config.h
         are_for_macos X86_64
     )
