@@ -149,6 +149,7 @@ zig_for() {
     cat >"$cache/zig/$1-clang" <<SCRIPT
 #!/usr/bin/env bash
 [[ " \$* " != *" -fopenmp "* ]] || exit 1
+[[ " \$* " != *" -mavx512f "* ]] || set -- -mevex512 "\$@" # which clang itself implies
 exec "$cache/zig/ziglang/zig" cc -target $1-macos.11.0 "\${@/#-Wp,-fopenmp/-fopenmp}"
 SCRIPT
     chmod +x "$cache/zig/$1-clang"
