@@ -10,7 +10,6 @@
 #include "search/noise/blank.h"
 #include "search/noise/map.h"
 #include "shared/filter_tiles.h"
-#include <stdlib.h>
 
 #define LEAST_BUDGET (INT64_C(128) << 20)
 #define BYTES_FOR_A_THREAD                                                                         \
@@ -19,7 +18,7 @@
 
 /* As multiples of the time with a stored response. */
 #define GOOD_WORK 1.15
-#define MOST_WORK (getenv("WORK") ? atof(getenv("WORK")) : 1.6)
+#define MOST_WORK 1.6
 #define MOST_WORK_FOR_LIMIT 2 /* past which filtering twice, or leaving the limit, is better */
 
 #define ROW_COST 16 /* of a further end of a row, in voxels */
