@@ -292,7 +292,8 @@ vxp_task vxp_filter_task(const vxp_array *input, vxp_int3 shape, const vxp_check
                       .voxels = voxels,
                       .row = shape.x > 1 ? shape.x : vxp_max(shape.y > 1 ? shape.y : shape.z, 1),
                       .bytes = voxels * (double)vxp_type_size(input->type),
-                      .taps = taps_of(filter, shape)};
+                      .taps = taps_of(filter, shape),
+                      .is_wide = is_wide(filter, shape)};
 }
 
 double vxp_filter_thread_bytes(const vxp_checked_filter *filter, vxp_int3 shape)

@@ -1,4 +1,4 @@
-/* The constants are fitted to `voxpeak-bench group=auto` on an H100 and its host. */
+/* The constants are fitted to `voxpeak-bench group=auto` on an H100, an H200 and their hosts. */
 #include "runtime/cost.h"
 
 #include <math.h>
@@ -21,10 +21,12 @@
 /* Threads share cores and memory, and in a small array they mostly wait or repeat halos. */
 #define CPU_SCALING 0.78
 #define CPU_SERIAL_VOXELS 0x1p16
+#define CPU_WIDE_SERIAL_VOXELS 0x1p19
 
 #define GPU_CALL (55e3 * NS)
+#define GPU_FILTERED_SEARCH_CALL (90e3 * NS)
 #define GPU_BASIN_CALLS 30 /* it waits for the host in each round */
-#define GPU_TAP (0.0005 * NS)
+#define GPU_TAP (0.00015 * NS)
 #define BUS_BYTE (0.028 * NS)
 
 static double one_thread_seconds(const vxp_task *task)
@@ -42,7 +44,8 @@ static double one_thread_seconds(const vxp_task *task)
 static double cpu_seconds(const vxp_task *task, const vxp_worker *cpu)
 {
     const double by_threads = pow(vxp_most_threads(cpu->engine, INT64_MAX), CPU_SCALING);
-    const double by_size = sqrt(fmax(task->voxels / CPU_SERIAL_VOXELS, 1));
+    const double serial = task->is_wide ? CPU_WIDE_SERIAL_VOXELS : CPU_SERIAL_VOXELS;
+    const double by_size = sqrt(fmax(task->voxels / serial, 1));
     const double basins = task->joins_basins * task->voxels * CPU_BASIN_VOXEL;
     return (one_thread_seconds(task) + basins) / fmin(by_threads, by_size);
 }
@@ -55,7 +58,8 @@ static double crossing_seconds(double bytes, vxp_memory memory, const vxp_worker
 
 static double gpu_seconds(const vxp_task *task, const vxp_worker *cpu)
 {
-    return GPU_CALL * (1 + task->joins_basins * GPU_BASIN_CALLS) +
+    const double call = task->searches && task->taps > 0 ? GPU_FILTERED_SEARCH_CALL : GPU_CALL;
+    return call + task->joins_basins * GPU_BASIN_CALLS * GPU_CALL +
            crossing_seconds(task->bytes, task->memory, cpu) +
            crossing_seconds(task->map_bytes, VXP_MEMORY_HOST, cpu) +
            task->voxels * task->taps * GPU_TAP +

@@ -14,6 +14,7 @@ typedef struct vxp_task {
     double bytes;          /* of the input */
     double map_bytes;      /* of the maps in host memory, which a GPU would need too */
     double taps;           /* for each voxel, over all of a filter's passes */
+    bool is_wide;          /* the filter goes through a coarse grid, in many short passes */
     bool searches;         /* and does not only filter */
     bool is_slow_search;   /* no given threshold rules most voxels out */
     bool joins_basins;     /* for prominence */
