@@ -101,8 +101,7 @@ VXP_INLINE int64_t vxp_seek_run(const vxp_runs *runs, int64_t run, int64_t first
     return cursor;
 }
 
-/* Joins a run to the equal ones before it that it touches, moving along the axes of `extends`. Most
- * of those touch the one in the plane before it, and are joined to that in their own turn. */
+/* Joins a run to the equal ones before it that it touches, moving along the axes of `extends`. */
 VXP_INLINE void vxp_join_run(const vxp_volume *volume, vxp_int3 extends, const vxp_runs *runs,
                              int64_t run, vxp_row_cursors *cursors)
 {
@@ -113,9 +112,6 @@ VXP_INLINE void vxp_join_run(const vxp_volume *volume, vxp_int3 extends, const v
     const vxp_box own = {at, {at.z, at.y, at.x + length - 1}};
     const vxp_box near = vxp_box_grow(own, extends, volume->shape);
     int64_t used = 0;
-    /* That one's row, and the voxels that touch it, along x from this run's first. */
-    int anchor_row = -1;
-    int64_t anchor_first = 0, anchor_end = 0;
     for (int row = 0; row < VXP_EARLIER_ROWS; row++) {
         const vxp_int3 step = {row / 3 - 1, row % 3 - 1, 0};
         if (at.z + step.z < near.first.z || at.y + step.y < near.first.y ||
@@ -131,15 +127,7 @@ VXP_INLINE void vxp_join_run(const vxp_volume *volume, vxp_int3 extends, const v
                 vxp_pairs_with_run(runs, other, beside, beside + length, extends.x);
             used += pairs;
             (void)vxp_atomic_add32(&runs->contacts[other], (int32_t)-pairs);
-            const int64_t first = runs->indices[other] - beside, end = first + runs->lengths[other];
-            const bool rows_touch = row != anchor_row && vxp_abs(row % 3 - anchor_row % 3) <= 1;
-            if (anchor_row < 0 || !rows_touch || first >= anchor_end || end <= anchor_first)
-                vxp_unite(runs->parents, (int32_t)run, (int32_t)other);
-            if (step.z < 0 && step.y <= 0) {
-                anchor_row = row;
-                anchor_first = first - extends.x;
-                anchor_end = end + extends.x;
-            }
+            vxp_unite(runs->parents, (int32_t)run, (int32_t)other);
         }
     }
     if (used != 0)
