@@ -43,7 +43,7 @@ def median_ms(call: Callable[[], object], runs: int) -> float:
 
 
 def print_row(name: str, ms: float, ratio: float | None = None, unit: str = "") -> None:
-    print(f"{name:<52}{ms:10.4f} ms", "" if ratio is None else f"{ratio:8.2f} {unit}")
+    print(f"{name:<52}{ms:10.4f} ms", "" if ratio is None else f"{ratio:8.2f} {unit}", flush=True)
 
 
 def report_scikit_image(title: str, image: Any, runs: int, peer_runs: int, **options: Any) -> None:
