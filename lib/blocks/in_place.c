@@ -12,9 +12,8 @@
 #include "shared/filter_tiles.h"
 
 #define LEAST_BUDGET (INT64_C(128) << 20)
-#define BYTES_FOR_A_THREAD                                                                         \
-    (INT64_C(8) << 20) /* so that its tiles of a block are not mostly halo                         \
-                        */
+/* So that a thread's tiles of a block are not mostly halo. */
+#define BYTES_FOR_A_THREAD (INT64_C(8) << 20)
 
 /* As multiples of the time with a stored response. */
 #define GOOD_WORK 1.15
