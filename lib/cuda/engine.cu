@@ -119,6 +119,17 @@ vxp_status start(Engine &engine)
                         "allocating pinned memory");
 }
 
+/* The caller may be capturing a graph, which would otherwise forbid pinning memory. Changing the
+ * mode makes a context current, so it too needs the DeviceScope. */
+vxp_status start_beside_capture(Engine &engine)
+{
+    cudaStreamCaptureMode mode = cudaStreamCaptureModeRelaxed;
+    (void)cudaThreadExchangeStreamCaptureMode(&mode);
+    const vxp_status status = start(engine);
+    (void)cudaThreadExchangeStreamCaptureMode(&mode);
+    return status;
+}
+
 void close(vxp_engine *base)
 {
     Engine *engine = static_cast<Engine *>(base);
@@ -140,13 +151,8 @@ vxp_status open(int device, vxp_error *error, vxp_engine **opened)
     *static_cast<vxp_engine *>(engine) = {&vxp_cuda_backend, error, VXP_MEMORY_DEVICE, device, 0,
                                           nullptr,           {}};
     vxp_status status = check_device(*engine);
-    if (status == VXP_OK) {
-        /* The caller may be capturing a graph, which would otherwise forbid pinning memory. */
-        cudaStreamCaptureMode mode = cudaStreamCaptureModeRelaxed;
-        (void)cudaThreadExchangeStreamCaptureMode(&mode);
-        status = Entry<start>::call(engine);
-        (void)cudaThreadExchangeStreamCaptureMode(&mode);
-    }
+    if (status == VXP_OK)
+        status = Entry<start_beside_capture>::call(engine);
     if (status != VXP_OK) {
         close(engine);
         return VXP_ERROR_UNAVAILABLE;

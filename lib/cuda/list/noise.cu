@@ -329,8 +329,14 @@ __device__ void summarise_responses(const vxp_tile_survey &job, float *table, Co
     }
 }
 
+#if __CUDA_ARCH__ == 750
+constexpr int most_resident_blocks = 4; /* Turing holds only 1,024 threads */
+#else
+constexpr int most_resident_blocks = 6;
+#endif
+
 template <int Type, bool Plain, bool InPairs = false>
-__global__ void __launch_bounds__(threads, Plain &&Type != VXP_F32 ? 6 : 4)
+__global__ void __launch_bounds__(threads, (Plain && Type != VXP_F32) ? most_resident_blocks : 4)
     measure_each_tile(const vxp_tile_survey job, const Unravel sites, int64_t all_tiles,
                       int block_tiles, vxp_noise_tile *results)
 {
