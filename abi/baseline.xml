@@ -81,6 +81,8 @@
     <elf-symbol name='vxp_texture_extract' version='VOXPEAK_1.0' is-default-version='yes' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='vxp_texture_sample' version='VOXPEAK_1.0' is-default-version='yes' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='vxp_texture_view_of' version='VOXPEAK_1.0' is-default-version='yes' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
+    <elf-symbol name='vxp_top_peaks' version='VOXPEAK_1.1' is-default-version='yes' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
+    <elf-symbol name='vxp_top_peaks_workspace' version='VOXPEAK_1.1' is-default-version='yes' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='vxp_type_name' version='VOXPEAK_1.0' is-default-version='yes' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='vxp_type_size' version='VOXPEAK_1.0' is-default-version='yes' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='vxp_version' version='VOXPEAK_1.0' is-default-version='yes' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
@@ -1242,6 +1244,54 @@
     <function-decl name='vxp_texture_view_of' mangled-name='vxp_texture_view_of' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='vxp_texture_view_of@@VOXPEAK_1.0'>
       <parameter type-id='43de82c0'/>
       <return type-id='3039ca6a'/>
+    </function-decl>
+  </abi-instr>
+  <abi-instr address-size='64' path='top.c' language='LANG_C11'>
+    <class-decl name='vxp_top_options' size-in-bits='640' is-struct='yes' visibility='default' id='bbbca3d8'>
+      <data-member access='public' layout-offset-in-bits='0'>
+        <var-decl name='size' type-id='9c313c2d' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='64'>
+        <var-decl name='k' type-id='9da381c4' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='128'>
+        <var-decl name='axes' type-id='9da381c4' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='192'>
+        <var-decl name='across' type-id='9da381c4' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='256'>
+        <var-decl name='radius' type-id='f556f075' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='448'>
+        <var-decl name='refine' type-id='0a33a96a' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='512'>
+        <var-decl name='threshold' type-id='a0eb0f08' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='576'>
+        <var-decl name='threshold_remainder' type-id='a0eb0f08' visibility='default'/>
+      </data-member>
+    </class-decl>
+    <typedef-decl name='vxp_top_options' type-id='bbbca3d8' id='9444fd53'/>
+    <qualified-type-def type-id='9444fd53' const='yes' id='f4839b83'/>
+    <pointer-type-def type-id='f4839b83' size-in-bits='64' id='942e0b0b'/>
+    <pointer-type-def type-id='9da381c4' size-in-bits='64' id='cb785ebf'/>
+    <function-decl name='vxp_top_peaks_workspace' mangled-name='vxp_top_peaks_workspace' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='vxp_top_peaks_workspace@@VOXPEAK_1.1'>
+      <parameter type-id='e939e9e5'/>
+      <parameter type-id='a597042e'/>
+      <parameter type-id='942e0b0b'/>
+      <parameter type-id='cb785ebf'/>
+      <return type-id='652aba7d'/>
+    </function-decl>
+    <function-decl name='vxp_top_peaks' mangled-name='vxp_top_peaks' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='vxp_top_peaks@@VOXPEAK_1.1'>
+      <parameter type-id='e939e9e5'/>
+      <parameter type-id='a597042e'/>
+      <parameter type-id='942e0b0b'/>
+      <parameter type-id='a597042e'/>
+      <parameter type-id='a597042e'/>
+      <parameter type-id='a597042e'/>
+      <return type-id='652aba7d'/>
     </function-decl>
   </abi-instr>
 </abi-corpus>

@@ -70,6 +70,7 @@ static vxp_status search_group(const grouped_search *all, vxp_context *context, 
     own.items = own.input.shape[0] = own.arrays.region.end[0] = region.end[0] - region.first[0];
     own.arrays.region.first[0] = 0;
     own.input.data = own.arrays.of[VXP_INPUT_IMAGE].data;
+    vxp_peaks_clear(&all->lists[number]);
     return all->search(context, &own, &all->lists[number]);
 }
 
@@ -159,9 +160,21 @@ static void append_group(const grouped_search *all, int64_t number, vxp_peaks *p
         peaks->outcome.dropped[step] += own->outcome.dropped[step];
 }
 
+/* A helper has only its share of the memory limit, which large plateaus can outgrow. */
+static vxp_status search_groups(const grouped_search *all)
+{
+    if (all->groups.helpers > 0) {
+        const vxp_status status = search_with_helpers(all);
+        if (status != VXP_ERROR_MEMORY)
+            return status;
+        vxp_context_trim(all->context);
+    }
+    return search_in_turn(all);
+}
+
 static vxp_status search_and_join(const grouped_search *all, vxp_peaks *peaks)
 {
-    VXP_TRY(all->groups.helpers > 0 ? search_with_helpers(all) : search_in_turn(all));
+    VXP_TRY(search_groups(all));
     vxp_peaks_clear(peaks);
     VXP_TRY(start_list(all, peaks));
     for (int64_t number = 0; number < all->groups.count; number++)

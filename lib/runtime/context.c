@@ -197,9 +197,9 @@ vxp_status vxp_context_create(const char *backend, vxp_context **context)
     return status;
 }
 
-vxp_status vxp_open_helper(vxp_context *context, vxp_error *error)
+vxp_status vxp_open_helper(vxp_context **place, vxp_error *error)
 {
-    if (context->helper != NULL)
+    if (*place != NULL)
         return VXP_OK;
     vxp_context *helper = vxp_allocate_zeroed(error, 1, sizeof *helper);
     if (helper == NULL)
@@ -212,7 +212,7 @@ vxp_status vxp_open_helper(vxp_context *context, vxp_error *error)
     }
     helper->choice = VXP_CHOICE_CPU;
     helper->cpu->engine->threads = 1;
-    context->helper = helper;
+    *place = helper;
     return VXP_OK;
 }
 
@@ -225,6 +225,7 @@ static void for_each_worker(vxp_context *context, void (*visit)(vxp_worker *))
         visit(context->gpus[device]);
 }
 
+/* NOLINTBEGIN(misc-no-recursion): helpers go two deep, for a group and for its blocks */
 void vxp_context_destroy(vxp_context *context)
 {
     vxp_context_trim(context);
@@ -240,13 +241,11 @@ void vxp_context_trim(vxp_context *context)
     for_each_worker(context, vxp_trim_worker);
     while (context->helper != NULL) {
         vxp_context *helper = context->helper;
-        context->helper = helper->helper;
-        vxp_list_release(&helper->on_host);
-        vxp_trim_worker(helper->cpu);
-        close_worker(helper->cpu);
-        free(helper);
+        context->helper = helper->next;
+        vxp_context_destroy(helper);
     }
 }
+/* NOLINTEND(misc-no-recursion) */
 
 const char *vxp_context_error(const vxp_context *context)
 {

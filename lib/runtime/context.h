@@ -109,7 +109,8 @@ struct vxp_context {
     void *streams[VXP_MAX_DEVICES];
     vxp_list on_host; /* candidates, for the steps that run on the host */
     char description[256];
-    vxp_context *helper; /* NULL until first needed, and scratch too */
+    vxp_context *helper; /* the first of its own; NULL until first needed, and scratch too */
+    vxp_context *next;   /* of a helper: that of the next thread */
 };
 
 /* Whether this round's work was given to a GPU by vxp_dispatch(). */
@@ -142,9 +143,9 @@ vxp_status vxp_choose_worker(vxp_context *context, vxp_memory memory, int device
 /* Frees a worker's scratch memory. It may be NULL. */
 void vxp_trim_worker(vxp_worker *worker);
 
-/* Gives the context its `helper`, unless it has one: a context of one CPU thread, for a thread that
- * works on its own. The next thread takes the helper's helper. */
-vxp_status vxp_open_helper(vxp_context *context, vxp_error *error);
+/* Fills `place`, unless it has one, with a context of one CPU thread, for a thread that works on
+ * its own. Such a helper may have helpers in turn. */
+vxp_status vxp_open_helper(vxp_context **place, vxp_error *error);
 
 /* Ends every public call that used a worker: waits for them, and returns the first failure. */
 vxp_status vxp_finish(vxp_context *context, vxp_status status);

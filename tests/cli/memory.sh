@@ -153,6 +153,13 @@ test_small_frames_that_are_searched_at_once_give_the_same_list() {
     "$VOXPEAK" find in.mrc.gz "${job[@]}" --threads 3 | cmp - alone.csv
 }
 
+test_slices_of_a_movie_keep_their_frames() {
+    { mrc_header 13 11 402 6 9=1 22=401 && noise 6 2 | tail -c $((13 * 11 * 402 * 2)); } >in.mrc
+    "$VOXPEAK" find in.mrc --quiet --threads 3 >plain.csv
+    grep -q '^401,' plain.csv
+    "$VOXPEAK" find in.mrc --quiet --threads 3 --slices | cmp - plain.csv
+}
+
 test_a_small_frame_has_the_whole_memory_limit_and_fails_in_its_turn() {
     { mrc_header 131 67 20 6 9=2 22=401 && head -c $((131 * 67 * 12 * 2)) /dev/zero | tr '\0' '\1' &&
         noise 6 2 | tail -c $((131 * 67 * 8 * 2)); } >in.mrc

@@ -139,3 +139,15 @@ def test_ctrl_c(long_call):
         over.set()
     assert raised.traceback[-1].name == "_watch"  # so the library stopped, and did not finish
     assert voxpeak.find_peaks([0, 1, 0]).indices.tolist() == [1]
+
+
+def test_threads_that_each_search_a_large_item_in_blocks():
+    """The items are views of a few megabytes, and all alike."""
+    values = np.random.default_rng(0).normal(100, 5, 1 << 20)
+    values[::99991] += 200
+    items = np.lib.stride_tricks.as_strided(values, (8, 5900, 5900), (0, 8 * 131, 8))
+    options = {"filter": "dog", "sigma": 1.5, "snr": 6, "backend": "cpu", "threads": 2}
+    alone = voxpeak.find_peaks(items[0], **options)
+    together = voxpeak.find_peaks(items, batch=True, **options)
+    assert len(alone) > 0
+    np.testing.assert_array_equal(together.values, np.tile(alone.values, len(items)))

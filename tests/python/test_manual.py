@@ -21,7 +21,8 @@ from manual import TOP
 from support import without_gpu
 
 NO_GPU = 77
-CUDA_PAGES = manual.pages_with("cpp", "cuda")
+# The page on layouts defines a record that the others use.
+CUDA_PAGES = sorted(manual.pages_with("cpp", "cuda"), key=lambda page: page.name != "layouts.md")
 EXAMPLES = [
     manual.Block(path, 1, "cuda" if path.suffix == ".cu" else "c", path.read_text("utf-8"))
     for path in sorted(TOP.glob("examples/*.c*"))

@@ -216,7 +216,7 @@ static double position_of(const vxp_list_source *source, const vxp_peak *peak, i
 
 static int64_t frame_of(const vxp_list_source *source, int64_t first, const vxp_peak *peak)
 {
-    return source->slices ? first : first + peak->item;
+    return source->slices && source->shape.z > 1 ? first : first + peak->item;
 }
 
 static double stored_position_of(const vxp_list_source *source, const vxp_peak *peak, int axis)
