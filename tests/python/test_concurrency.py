@@ -146,7 +146,7 @@ def test_threads_that_each_search_a_large_item_in_blocks():
     values = np.random.default_rng(0).normal(100, 5, 1 << 20)
     values[::99991] += 200
     items = np.lib.stride_tricks.as_strided(values, (8, 5900, 5900), (0, 8 * 131, 8))
-    options = {"filter": "dog", "sigma": 1.5, "snr": 6, "backend": "cpu", "threads": 2}
+    options = {"filter": "dog", "sigma": 1.5, "snr": 6, "backend": "cpu"}
     alone = voxpeak.find_peaks(items[0], **options)
     together = voxpeak.find_peaks(items, batch=True, **options)
     assert len(alone) > 0
