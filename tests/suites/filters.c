@@ -310,7 +310,7 @@ static double draw_threshold(generator *random, const vxp_array *response, bool 
     double threshold = minima ? INFINITY : -INFINITY;
     for (int64_t draws = 1 << draw_between(random, 0, 12); draws > 0; draws--) {
         const double value =
-            get_value(response, draw_between(random, 0, element_count(response) - 1));
+            (double)get_value(response, draw_between(random, 0, element_count(response) - 1));
         threshold = minima ? fmin(threshold, value) : fmax(threshold, value);
     }
     return threshold;
