@@ -5,10 +5,9 @@
 #include <voxpeak/voxpeak.h>
 
 #include "harness/random.h"
-
-/* The back end being measured. */
 #include "reads.h"
 
+/* The back end being measured. */
 typedef struct backend {
     const char *name; /* "cpu" or "cuda" */
     bool is_cuda;

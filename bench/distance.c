@@ -1,4 +1,4 @@
-/* The group that times min_distance, on the CPU: every back end leaves that step to the host. */
+/* The group that times min_distance, on the CPU. The whole jobs cover it on a GPU. */
 #include <math.h>
 #include <stdio.h>
 #include <stdlib.h>
