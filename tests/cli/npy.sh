@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# NumPy files with headers written by hand. saved.py has those that NumPy writes.
+# NumPy files with headers written by hand. saved_arrays.py has those that NumPy writes.
 # shellcheck source=common.bash
 . "$(dirname "$0")/common.bash"
 

@@ -1,7 +1,7 @@
 #!/bin/sh
-# Files as NumPy, tifffile, mrcfile and Pillow save them. The argument names a script in place of saved.py.
+# Runs the script of tests that the argument names, with a Python that has NumPy.
 for python in "${VOXPEAK_TEST_PYTHON:-python3}" /usr/bin/python3; do
     ! "$python" -c 'import numpy' 2>/dev/null ||
-        exec "$python" -B "$(dirname "$0")/${1:-saved.py}" "${VOXPEAK:?name the command to test}"
+        exec "$python" -B "$(dirname "$0")/$1" "${VOXPEAK:?name the command to test}"
 done
 printf '1..1\nok 1 - files saved from Python # SKIP there is no python3 with NumPy\n'

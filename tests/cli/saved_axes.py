@@ -1,4 +1,4 @@
-"""Tests of --axes, NDTiff, folders and ImageJ's calibration. It is run as saved.py is."""
+"""Tests of --axes, NDTiff, folders and ImageJ's calibration."""
 
 import gzip
 import itertools

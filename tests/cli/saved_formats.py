@@ -1,4 +1,4 @@
-"""Tests of FITS, NIfTI, PNG, EM and DeltaVision. It is run as saved.py is."""
+"""Tests of FITS, NIfTI, PNG, EM and DeltaVision."""
 
 import gzip
 import os

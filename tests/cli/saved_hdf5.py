@@ -1,4 +1,4 @@
-"""Tests of HDF5, Imaris and BigDataViewer. It is run as saved.py is."""
+"""Tests of HDF5, Imaris and BigDataViewer."""
 
 import json
 import os

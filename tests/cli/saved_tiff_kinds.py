@@ -1,4 +1,4 @@
-"""Tests of OME-TIFF sets and series, LSM, MetaMorph and ScanImage. It is run as saved.py is."""
+"""Tests of OME-TIFF sets and series, LSM, MetaMorph and ScanImage."""
 
 import os
 import struct

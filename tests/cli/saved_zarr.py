@@ -1,4 +1,4 @@
-"""Zarr and OME-Zarr stores as zarr-python writes them, whole and damaged. See saved.py."""
+"""Zarr and OME-Zarr stores as zarr-python writes them, whole and damaged."""
 
 from __future__ import annotations
 
