@@ -11,7 +11,6 @@
 #include "digest.h"
 #include "groups.h"
 #include "table.h"
-#include "toolkit.h"
 
 #define SIDES "16,64,128,256,512,800"
 #define COLD_RUNS 3
@@ -238,7 +237,7 @@ static void compare(const backend *on, const struct work *work, int64_t side, bo
 
 static void report(const backend *on, const struct work *work, bool cold)
 {
-    row rows[CONTENDERS] = {[AUTO] = {.wanted = {0, 1.25}}};
+    row rows[CONTENDERS] = {0};
     const char *sides = argument("side", SIDES);
     for (char *end = NULL; *sides != '\0'; sides = end + (*end == ',')) {
         const int64_t side = strtol(sides, &end, 10);

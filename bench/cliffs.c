@@ -10,7 +10,6 @@
 #define USUAL_RADII "1,3,8" /* one for each way to search */
 #define ODD_RADII "0x1x1,4,6,7,1x16x16,100"
 #define NEAREST_TO_ODD "1,5,5,8,16,32"
-#define AIM 3
 
 /* The oracle searches `volume`, and the library a disguise of it that has the same peaks. */
 typedef struct cliff {
@@ -21,7 +20,7 @@ typedef struct cliff {
 
 static row time_radii(listing *timed, const char *radii)
 {
-    row measured = {.headings_name = "radius", .baseline_name = "plain", .wanted.then = AIM};
+    row measured = {.headings_name = "radius", .baseline_name = "plain"};
     while (*radii != '\0') {
         set_radius(timed, add_radius_column(&measured, &radii));
         measured.cells[measured.count - 1].ms = time_listing(timed);

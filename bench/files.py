@@ -167,14 +167,8 @@ def measure(command: str, stacks: list[Stack], runs: int) -> tuple[list[Search],
     return usual, min(map(statistics.median, reads.values()))
 
 
-def report(name: str, value: float, target: float) -> None:
-    print(f"{name:56}{value:8.2f}  {target:<5g}{'met' if value <= target else 'missed'}")
-
-
-def report_time(kind: str, seconds: float, read_seconds: float) -> None:
-    report(
-        f"{kind}: {seconds:.3f} s over a read's {read_seconds:.3f} s", seconds / read_seconds, 1.5
-    )
+def report(name: str, value: float) -> None:
+    print(f"{name:56}{value:8.2f}")
 
 
 def write_raw(path: Path, shape: tuple[int, int, int]) -> Stack:
@@ -223,10 +217,13 @@ def main() -> None:
                 side = FRAME_SIDE if kind == "tiff-frames" else given.side
                 stacks = [aside(write_kind, folder, kind, shape(given.kind_gib, side=side))]
             searches, read_seconds = measure(given.command, stacks, given.runs)
-        report_time(kind, searches[-1].seconds, read_seconds)
+        seconds = searches[-1].seconds
+        report(
+            f"{kind}: {seconds:.3f} s over a read's {read_seconds:.3f} s", seconds / read_seconds
+        )
         if kind == "raw":
-            report("raw: over a tenth of the voxels", searches[1].seconds / searches[0].seconds, 11)
-            report("raw: MiB resident with --memory 512M, at most", searches[1].resident_mib, 768)
+            report("raw: over a tenth of the voxels", seconds / searches[0].seconds)
+            report("raw: MiB resident with --memory 512M, at most", searches[1].resident_mib)
 
 
 if __name__ == "__main__":

@@ -14,13 +14,10 @@ GROUP(options)
 GROUP(ties)
 GROUP(cliffs)
 GROUP(scratch)
-GROUP(heat_maps)
 GROUP(upload)
-GROUP(distance)
 GROUP(operations)
 GROUP(layouts)
 GROUP(accessors)
-GROUP(filters)
 GROUP(auto)
 
 #undef GROUP

@@ -100,7 +100,7 @@ static bool copy_is_right(void *state)
 static void report_copies(const backend *on, const vxp_schema *schema)
 {
     trial timed = start_trial(on, schema);
-    row measured = {.headings_name = "", .baseline_name = "memcpy", .wanted = {COPY_TARGET, 0}};
+    row measured = {.headings_name = "", .baseline_name = "memcpy"};
     (void)snprintf(measured.work, sizeof measured.work, "records of %d bytes", (int)schema->size);
     for (int i = 0; i < LAYOUTS * LAYOUTS; i++) {
         timed.from = (vxp_layout)(i / LAYOUTS);
@@ -180,7 +180,7 @@ void bench_accessors(const backend *on)
 {
     trial timed = start_trial(on, &particle_schema);
     /* Equal, to within what two timings of the same code differ by. */
-    row measured = {"accessors", "layout", "hand", .wanted = {1.05, 0}};
+    row measured = {.work = "accessors", .headings_name = "layout", .baseline_name = "hand"};
     for (int i = 0; i < LAYOUTS; i++) {
         timed.to = (vxp_layout)i;
         trial by_hand = timed;

@@ -28,7 +28,6 @@ static const struct key {
     {"case", "the cliffs: radii,int16,float16,float64,offset,crop,mask,ties,minima,passing,stack"},
     {"stack", "a .npy volume of uint16, which the cliffs tile to size"},
     {"radius", "any, each as R or ZxYxX"},
-    {"voxels", "finite leaves out the filters' cases with NaN"},
     {"work", "for auto: spots,noise,gaussian2,gaussian8,log1,log2,log8,dog2,filter2"},
     {"side", "for auto: those of the cubes"},
     {"start", "for auto: cold,warm"},

@@ -1,6 +1,5 @@
-/* The groups that time the options of a search, against a brute-force search of their own. */
+/* The group that times the options of a search, against a brute-force search of its own. */
 #include <math.h>
-#include <stdio.h>
 #include <stdlib.h>
 
 #include "bench.h"
@@ -10,13 +9,12 @@
 #include "table.h"
 
 #define BALL_RADIUS 5
+#define MOST_PEAKS 10000
 #define SNR 7 /* on the spots, about the threshold that the other groups are given */
 
 typedef struct search {
     const backend *on;
     const input *volume;
-    vxp_array view; /* of the placed volume, perhaps as a batch */
-    vxp_int3 shape; /* of an item */
     vxp_find_options options;
     const uint8_t *mask; /* in host memory, or NULL */
     double threshold;
@@ -31,19 +29,19 @@ static bool is_in_ball(int64_t z, int64_t y, int64_t x)
 }
 
 /* By VXP_TIES_LAST. The spots have no plateaus, so VXP_TIES_CENTER must give the same. */
-static bool is_peak(const search *timed, int64_t first, int64_t index)
+static bool is_peak(const search *timed, int64_t index)
 {
     const vxp_array *host = &timed->volume->host;
-    const vxp_int3 shape = timed->shape;
+    const vxp_int3 shape = timed->volume->shape;
     const vxp_int3 reach = timed->options.radius;
     const vxp_int3 at = voxel_at(shape, index);
-    const uint32_t own = bits_at(host, first + index);
+    const uint32_t own = bits_at(host, index);
     for (int64_t z = larger(at.z - reach.z, 0); z <= smaller(at.z + reach.z, shape.z - 1); z++)
         for (int64_t y = larger(at.y - reach.y, 0); y <= smaller(at.y + reach.y, shape.y - 1); y++)
             for (int64_t x = larger(at.x - reach.x, 0); x <= smaller(at.x + reach.x, shape.x - 1);
                  x++) {
                 const int64_t rival = index_at(shape, vxp_int3_of(z, y, x));
-                if (bits_at(host, first + rival) + (rival > index) > own &&
+                if (bits_at(host, rival) + (rival > index) > own &&
                     (timed->mask == NULL || timed->mask[rival] != 0) &&
                     (timed->options.footprint == NULL || is_in_ball(z - at.z, y - at.y, x - at.x)))
                     return false;
@@ -52,21 +50,20 @@ static bool is_peak(const search *timed, int64_t first, int64_t index)
 }
 
 /* Inserts each peak in its place, and lets the weakest fall off the end. Returns the length. */
-static int64_t list_item(const search *timed, int64_t item, int64_t room, vxp_peak *list)
+static int64_t list_peaks(const search *timed, int64_t room, vxp_peak *list)
 {
-    const int64_t voxels = voxel_count(timed->shape);
+    const int64_t voxels = voxel_count(timed->volume->shape);
     int64_t count = 0;
     for (int64_t index = 0; index < voxels; index++) {
-        const double value = value_at(&timed->volume->host, item * voxels + index);
+        const double value = value_at(&timed->volume->host, index);
         if (value <= (count == room ? list[room - 1].value : timed->threshold) ||
-            (timed->mask != NULL && timed->mask[index] == 0) ||
-            !is_peak(timed, item * voxels, index))
+            (timed->mask != NULL && timed->mask[index] == 0) || !is_peak(timed, index))
             continue;
         count = smaller(count + 1, room);
         int64_t place = count - 1;
         for (; place > 0 && list[place - 1].value < value; place--)
             list[place] = list[place - 1];
-        list[place] = (vxp_peak){.item = item, .index = index, .value = value};
+        list[place] = (vxp_peak){.index = index, .value = value};
     }
     return count;
 }
@@ -74,7 +71,7 @@ static int64_t list_item(const search *timed, int64_t item, int64_t room, vxp_pe
 static void run_search(void *state)
 {
     search *timed = state;
-    search_into(timed->on->context, &timed->view, &timed->options, &timed->peaks);
+    search_into(timed->on->context, &timed->volume->placed, &timed->options, &timed->peaks);
 }
 
 static bool is_right(void *state)
@@ -89,24 +86,17 @@ static bool is_right(void *state)
     bool same = true;
     for (int64_t i = 0; i < timed->count; i++) {
         const vxp_peak *right = &timed->expected[i];
-        same &= found[i].item == right->item && found[i].index == right->index &&
-                found[i].value == right->value;
+        same &= found[i].index == right->index && found[i].value == right->value;
     }
     free(found);
     return same;
 }
 
-static void add_cell(row *measured, const char *heading, search timed)
+static void add_search(row *measured, const char *heading, search timed)
 {
-    const int64_t items = timed.options.batch ? timed.view.shape[0] : 1;
-    const int64_t room = smaller(timed.options.top, 10000);
-    timed.expected = allocate(items * room, sizeof *timed.expected);
-    for (int64_t item = 0; item < items; item++)
-        timed.count += list_item(&timed, item, room, timed.expected + timed.count);
-    cell *column = &measured->cells[measured->count++];
-    (void)snprintf(column->heading, sizeof column->heading, "%s", heading);
-    column->baseline = measured->floor_ms;
-    column->ms = time_checked(run_search, is_right, &timed);
+    timed.expected = allocate(MOST_PEAKS, sizeof *timed.expected);
+    timed.count = list_peaks(&timed, MOST_PEAKS, timed.expected);
+    add_cell(measured, heading, time_checked(run_search, is_right, &timed), measured->floor_ms);
     vxp_peaks_destroy(timed.peaks);
     free(timed.expected);
 }
@@ -115,8 +105,6 @@ static search plain_search(const backend *on, const input *volume)
 {
     search plain = {.on = on,
                     .volume = volume,
-                    .view = volume->placed,
-                    .shape = volume->shape,
                     .options = VXP_FIND_OPTIONS_INIT,
                     .threshold = volume->threshold};
     plain.options.ties = VXP_TIES_LAST;
@@ -127,7 +115,7 @@ static search plain_search(const backend *on, const input *volume)
 static void time_snr(row *measured, search timed)
 {
     /* The voxel count is a power of two, so the step is the next odd number. */
-    const int64_t voxels = voxel_count(timed.shape);
+    const int64_t voxels = voxel_count(timed.volume->shape);
     const int64_t step = voxels >> 20 | 1;
     const int64_t count = vxp_divide_up(voxels, step);
     double *sample = allocate(count, sizeof *sample);
@@ -141,7 +129,7 @@ static void time_snr(row *measured, search timed)
     timed.options.threshold = VXP_UNSET;
     timed.options.snr = SNR;
     timed.options.noise = VXP_NOISE_GLOBAL;
-    add_cell(measured, "snr", timed);
+    add_search(measured, "snr", timed);
 }
 
 static void time_ball(row *measured, search timed)
@@ -157,33 +145,26 @@ static void time_ball(row *measured, search timed)
     const vxp_array ball = vxp_array_3d(members, VXP_U8, SIDE, SIDE, SIDE);
     timed.options.footprint = &ball;
     timed.options.radius = vxp_int3_all(BALL_RADIUS); /* only is_peak() looks at it */
-    add_cell(measured, "ball", timed);
+    add_search(measured, "ball", timed);
 }
 
 static void time_center(row *measured, search timed)
 {
     timed.options.ties = VXP_TIES_CENTER;
-    add_cell(measured, "center", timed);
+    add_search(measured, "center", timed);
 }
 
 static void time_mask(row *measured, search timed)
 {
-    const vxp_int3 shape = timed.shape;
+    const vxp_int3 shape = timed.volume->shape;
     uint8_t *inside = make_cylinder(shape);
     const vxp_array host = vxp_array_3d(inside, VXP_U8, shape.z, shape.y, shape.x);
     vxp_array mask = copy_to_backend(timed.on, &host);
     timed.options.mask = &mask;
     timed.mask = inside;
-    add_cell(measured, "mask", timed);
+    add_search(measured, "mask", timed);
     vxp_array_release(&mask);
     free(inside);
-}
-
-static row start_row(const backend *on, const input *volume)
-{
-    return (row){.headings_name = "option",
-                 .baseline_name = "floor",
-                 .floor_ms = floor_ms(on, &volume->placed)};
 }
 
 void bench_options(const backend *on)
@@ -192,37 +173,14 @@ void bench_options(const backend *on)
         return;
     input volume = make_input(on, SPOTS, VXP_F32, standard_shape(VXP_F32));
     const search plain = plain_search(on, &volume);
-    row measured = start_row(on, &volume);
-    (void)snprintf(measured.work, sizeof measured.work, "spots float32");
-    measured.wanted = (targets){6, 3};
+    row measured = {.work = "spots float32",
+                    .headings_name = "option",
+                    .baseline_name = "floor",
+                    .floor_ms = floor_ms(on, &volume.placed)};
     time_snr(&measured, plain);
     time_ball(&measured, plain);
     time_center(&measured, plain);
     time_mask(&measured, plain);
     print_row(on, &measured);
     release_input(&volume);
-}
-
-/* What a detector's last layer gives: for each image, a map for each class. Its target is a ratio
- * to PyTorch, which peers.py prints. */
-void bench_heat_maps(const backend *on)
-{
-    static const int64_t shape[] = {32, 80, 128, 128};
-    if (!is_selected("input", "noise") || !is_selected("type", "float32"))
-        return;
-    input maps =
-        make_input(on, NOISE, VXP_F32, vxp_int3_of(shape[0] * shape[1], shape[2], shape[3]));
-    search timed = plain_search(on, &maps);
-    timed.view = vxp_array_nd(maps.placed.data, VXP_F32, 4, shape);
-    timed.view.memory = maps.placed.memory;
-    timed.view.device = maps.placed.device;
-    timed.shape.z = shape[1];
-    timed.options.batch = 1;
-    timed.options.radius.z = 0;
-    timed.options.top = 100;
-    row measured = start_row(on, &maps);
-    (void)snprintf(measured.work, sizeof measured.work, "heat maps 32x80x128x128");
-    add_cell(&measured, "top 100", timed);
-    print_row(on, &measured);
-    release_input(&maps);
 }

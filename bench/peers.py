@@ -23,8 +23,6 @@ from typing import Any
 
 SHAPE = (512, 512, 512)
 THRESHOLD = 0.3
-HEAT_MAPS = (32, 80, 128, 128)
-TOP = 100
 
 # Searches at a radius, and returns the number of peaks once the work is complete.
 Search = Callable[[int], int]
@@ -94,21 +92,6 @@ def pytorch(volume: Any) -> list[Search]:
     return [separable, direct]
 
 
-def pytorch_top(heat_maps: Any, device: str) -> list[Search]:
-    """The strongest peaks of each image, over all of its maps."""
-    torch = importlib.import_module("torch")
-    maps = torch.from_numpy(heat_maps).to(device)
-
-    def search(radius: int) -> int:
-        highest = torch.nn.functional.max_pool2d(maps, 2 * radius + 1, 1, radius)
-        values, _ = torch.topk((maps * (maps == highest)).flatten(1), TOP)
-        if maps.is_cuda:
-            torch.cuda.synchronize()
-        return int(values.numel())
-
-    return [search]
-
-
 @dataclass(frozen=True)
 class Peer:
     name: str
@@ -171,14 +154,6 @@ def run_voxpeak(selection: list[str], options: Any) -> tuple[dict[str, float], A
     return {row[2]: float(row[3]) for row in rows}, voxels
 
 
-def report_heat_maps(backend: str, options: Any) -> None:
-    times, voxels = run_voxpeak([f"backend={backend}", "group=heat_maps"], options)
-    print(f"\npeers on {backend}, heat maps")
-    print_line("voxpeak", "ms", list(times.values()), ".3f")
-    peer = Peer("PyTorch", backend, lambda maps: pytorch_top(maps, backend))
-    report_peer(peer, voxels.reshape(HEAT_MAPS), {1: times[f"top {TOP}"]}, options)
-
-
 def report_backend(backend: str, options: Any) -> bool:
     """Returns whether voxpeak could run."""
     peers = [peer for peer in PEERS if peer.backend == backend]
@@ -195,7 +170,6 @@ def report_backend(backend: str, options: Any) -> bool:
     print_line("voxpeak", "ms", list(ours.values()), ".3f")
     for peer in peers:
         report_peer(peer, voxels.reshape(SHAPE), ours, options)
-    report_heat_maps(backend, options)
     return True
 
 

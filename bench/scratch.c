@@ -47,8 +47,7 @@ static void weigh(const backend *on, const input *volume, const vxp_find_options
 
 static void report(const backend *on, const input *volume, pattern kind, vxp_order order)
 {
-    row measured = {
-        .headings_name = "radius", .baseline_name = "room", .unit = "MiB", .wanted.then = 1};
+    row measured = {.headings_name = "radius", .baseline_name = "room", .unit = "MiB"};
     (void)snprintf(measured.work, sizeof measured.work, "%s %s, %s order", pattern_name(kind),
                    vxp_type_name(volume->host.type), order == VXP_ORDER_VALUE ? "value" : "index");
     vxp_find_options options = VXP_FIND_OPTIONS_INIT;

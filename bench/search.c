@@ -126,48 +126,43 @@ static row measure(const backend *on, work what)
     return measured;
 }
 
-static void report(const backend *on, work what, targets on_cpu, targets on_cuda)
+static void report(const backend *on, work what)
 {
     if (!is_wanted(what))
         return;
-    row measured = measure(on, what);
-    measured.wanted = on->is_cuda ? on_cuda : on_cpu;
+    const row measured = measure(on, what);
     print_row(on, &measured);
 }
 
 void bench_spots(const backend *on)
 {
-    const targets on_cpu = {2, 1.3};
-    report(on, (work){.kind = SPOTS, .type = VXP_F32}, on_cpu, (targets){2, 1.35});
-    report(on, (work){.kind = SPOTS, .type = VXP_U16}, on_cpu, (targets){2, 1.35});
-    report(on, (work){.kind = SPOTS, .type = VXP_U8}, on_cpu, (targets){4, 2});
+    report(on, (work){.kind = SPOTS, .type = VXP_F32});
+    report(on, (work){.kind = SPOTS, .type = VXP_U16});
+    report(on, (work){.kind = SPOTS, .type = VXP_U8});
 }
 
 void bench_unthresholded(const backend *on)
 {
     for (pattern kind = NOISE; kind <= FLAT; kind++)
-        report(on, (work){.kind = kind, .type = VXP_F32}, (targets){12, 6}, (targets){6, 3});
+        report(on, (work){.kind = kind, .type = VXP_F32});
 }
 
 void bench_dense(const backend *on)
 {
-    report(on, (work){.kind = SPOTS, .type = VXP_F32, .output = DENSE}, (targets){0, 0},
-           (targets){3.5, 2.5});
+    report(on, (work){.kind = SPOTS, .type = VXP_F32, .output = DENSE});
 }
 
 void bench_plain(const backend *on)
 {
-    const targets none = {0, 0};
     if (on->is_cuda)
-        report(on, (work){.kind = SPOTS, .type = VXP_F32, .output = PLAIN}, none, none);
+        report(on, (work){.kind = SPOTS, .type = VXP_F32, .output = PLAIN});
 }
 
 /* The oracle's threshold of -infinity does as well as the default: no peak of noise is its lowest.
  */
 void bench_defaults(const backend *on)
 {
-    report(on, (work){.kind = NOISE, .type = VXP_F32, .output = DEFAULTS}, (targets){25, 12},
-           (targets){12, 7});
+    report(on, (work){.kind = NOISE, .type = VXP_F32, .output = DEFAULTS});
 }
 
 static void compare_shapes(const backend *on, work what)
@@ -186,7 +181,6 @@ static void compare_shapes(const backend *on, work what)
         what.shape = shapes[i].sides;
         row measured = measure(on, what);
         measured.baseline_name = "cube";
-        measured.wanted.first = 1.5;
         for (int column = 0; column < measured.count; column++)
             measured.cells[column].baseline = cube.cells[column].ms;
         print_row(on, &measured);

@@ -26,7 +26,6 @@ Environment = dict[str, str]
 
 # Shapes, with the frames first: many short parallel loops, and fewer long ones.
 MOVIES = [(200, 256, 256), (40, 1024, 1024), (4, 64, 512, 512)]
-SHARED_AIM, LONE_AIM = 1.3, 1.1
 
 
 def search_movie(path: Path) -> int:
@@ -68,14 +67,14 @@ def compare(
     name: str, job: Callable[[Environment], tuple[float, set[bytes]]], runs: int, repeats: int
 ) -> None:
     plain = {key: value for key, value in os.environ.items() if "OMP_" not in key}
-    policy, aim = ("active", LONE_AIM) if runs == 1 else ("passive", SHARED_AIM)
+    policy = "active" if runs == 1 else "passive"
     pairs = [(job(plain), job({**plain, "OMP_WAIT_POLICY": policy})) for _ in range(repeats)]
     if len({result for pair in pairs for _, results in pair for result in results}) != 1:
         raise SystemExit(f"{name}: the results differ between runs")
     default, chosen = (statistics.median(pair[side][0] for pair in pairs) for side in (0, 1))
     print(
         f"{name:28} {runs:4} {1e3 * default:10.0f} {1e3 * chosen:9.0f} {policy:8}"
-        f" {default / chosen:5.2f}{'' if default <= aim * chosen else f'  over {aim}'}",
+        f" {default / chosen:5.2f}",
         flush=True,
     )
 

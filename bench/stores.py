@@ -124,11 +124,9 @@ def main() -> None:
                 for _ in range(given.runs)
             ]
         ours, theirs = (usual(list(runs)) for runs in zip(*turns, strict=True))
-        is_met = ours.seconds < theirs.seconds and ours.resident_mib < 1.5 * given.memory
         print(
             f"{layout:16}{ours.seconds:10.2f}{theirs.seconds:8.2f}{ours.processor_seconds:12.2f}"
             f"{theirs.processor_seconds:8.2f}{ours.resident_mib:7.0f}",
-            "met" if is_met else "missed",
             flush=True,
         )
 

@@ -6,14 +6,9 @@
 #include <stdlib.h>
 #include <string.h>
 
-typedef struct score {
-    int met, set;
-} score;
-
 static struct {
     char headings[512];
     int rows, wrong;
-    score first, then;
 } table;
 
 static bool is_tsv(void)
@@ -32,6 +27,14 @@ void print_remark(const char *format, ...)
     table.headings[0] = '\0';
 }
 
+cell *add_cell(row *measured, const char *heading, double ms, double baseline)
+{
+    cell *column = &measured->cells[measured->count++];
+    *column = (cell){.ms = ms, .baseline = baseline};
+    (void)snprintf(column->heading, sizeof column->heading, "%s", heading);
+    return column;
+}
+
 static void print_headings(const row *measured)
 {
     char line[sizeof table.headings];
@@ -40,7 +43,7 @@ static void print_headings(const row *measured)
         length += snprintf(line + length, sizeof line - (size_t)length, " %7s",
                            measured->cells[i].heading);
     if (strcmp(line, table.headings) != 0)
-        printf("%s   worst  first         then\n", line);
+        printf("%s   worst\n", line);
     memcpy(table.headings, line, sizeof line);
 }
 
@@ -57,17 +60,6 @@ static void print_time(double ms)
     print_number(ms, ms < 10 ? 3 : 1);
 }
 
-static void print_verdict(double worst, double target, score *tally)
-{
-    if (target == 0) {
-        printf("  %-12s", "-");
-        return;
-    }
-    tally->set++;
-    tally->met += worst <= target;
-    printf("  %-5g%-7s", target, worst <= target ? "met" : "missed");
-}
-
 static void print_ratios(const row *measured)
 {
     printf("%36s x %6s", "", measured->baseline_name);
@@ -78,8 +70,6 @@ static void print_ratios(const row *measured)
         print_number(ratio, 2);
     }
     print_number(worst, 2);
-    print_verdict(worst, measured->wanted.first, &table.first);
-    print_verdict(worst, measured->wanted.then, &table.then);
     printf("\n");
 }
 
@@ -112,8 +102,7 @@ int finish_table(void)
 {
     if (table.rows == 0)
         fail("the arguments select no case");
-    if (!is_tsv())
-        print_remark("met %d of %d first targets and %d of %d later ones; %d wrong results",
-                     table.first.met, table.first.set, table.then.met, table.then.set, table.wrong);
+    if (table.wrong > 0)
+        print_remark("%d wrong results", table.wrong);
     return table.wrong == 0 ? EXIT_SUCCESS : EXIT_FAILURE;
 }

@@ -6,11 +6,6 @@
 
 #define MOST_COLUMNS 16
 
-/* The highest ratios that meet the first target and the later one; 0 for none. */
-typedef struct targets {
-    double first, then;
-} targets;
-
 typedef struct cell {
     char heading[24];
     double ms;       /* NaN for a wrong result */
@@ -23,10 +18,12 @@ typedef struct row {
     const char *baseline_name; /* such as "floor" */
     const char *unit;          /* of the cells, if not ms */
     double floor_ms;           /* 0 for none */
-    targets wanted;
     int count;
     cell cells[MOST_COLUMNS];
 } row;
+
+/* Adds a column to a row. */
+cell *add_cell(row *measured, const char *heading, double ms, double baseline);
 
 /* Headings are printed whenever they change. */
 void print_row(const backend *on, const row *measured);
@@ -34,7 +31,7 @@ void print_row(const backend *on, const row *measured);
 /* A line that starts a part of the table. */
 __attribute__((format(printf, 1, 2))) void print_remark(const char *format, ...);
 
-/* Prints the tally, and returns the exit status. A missed target is no failure. */
+/* Returns the exit status, which a wrong result makes a failure. */
 int finish_table(void);
 
 #endif

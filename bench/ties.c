@@ -63,10 +63,9 @@ static search search_of(const backend *on, const input *volume)
     return plain;
 }
 
-static void time_radii(const backend *on, const input *volume, const char *work, const char *radii,
-                       double target)
+static void time_radii(const backend *on, const input *volume, const char *work, const char *radii)
 {
-    row measured = {.headings_name = "radius", .baseline_name = "last", .wanted.then = target};
+    row measured = {.headings_name = "radius", .baseline_name = "last"};
     (void)snprintf(measured.work, sizeof measured.work, "%s", work);
     search timed = search_of(on, volume);
     while (*radii != '\0') {
@@ -81,7 +80,7 @@ static void time_untied(const backend *on, pattern kind, const char *work, const
     if (!is_selected("input", pattern_name(kind)) || !is_selected("type", "float32"))
         return;
     input volume = make_input(on, kind, VXP_F32, standard_shape(VXP_F32));
-    time_radii(on, &volume, work, argument("radius", radii), 1.15);
+    time_radii(on, &volume, work, argument("radius", radii));
     release_input(&volume);
 }
 
@@ -94,13 +93,13 @@ static void place_again(const backend *on, input *volume)
 static void time_saturated(const backend *on)
 {
     input volume = make_input(on, SPOTS, VXP_U8, standard_shape(VXP_U8));
-    time_radii(on, &volume, "spots uint8", "1", 0);
+    time_radii(on, &volume, "spots uint8", "1");
     uint8_t *voxels = volume.host.data;
     const uint8_t highest = (uint8_t)(volume.threshold + 2);
     for (int64_t i = 0; i < voxel_count(volume.shape); i++)
         voxels[i] = voxels[i] < highest ? voxels[i] : highest;
     place_again(on, &volume);
-    time_radii(on, &volume, "saturated spots uint8", "1", 0);
+    time_radii(on, &volume, "saturated spots uint8", "1");
     release_input(&volume);
 }
 
@@ -127,15 +126,11 @@ static void time_counts(const backend *on)
     input volume = make_input(on, NOISE, VXP_U8, standard_shape(VXP_U8));
     for (size_t i = 0; i < sizeof means / sizeof *means; i++) {
         draw_counts(on, means[i], &volume);
-        row measured = {.headings_name = "peaks", .baseline_name = "last", .wanted.then = 3};
+        row measured = {.headings_name = "peaks", .baseline_name = "last"};
         (void)snprintf(measured.work, sizeof measured.work, "Poisson uint8, mean %d", means[i]);
         search timed = search_of(on, &volume);
-        for (; timed.options.minima < 2; timed.options.minima++) {
-            cell *column = &measured.cells[measured.count++];
-            (void)snprintf(column->heading, sizeof column->heading, "%s",
-                           timed.options.minima ? "minima" : "maxima");
-            time_ties(column, timed);
-        }
+        for (; timed.options.minima < 2; timed.options.minima++)
+            time_ties(add_cell(&measured, timed.options.minima ? "minima" : "maxima", 0, 0), timed);
         print_row(on, &measured);
     }
     release_input(&volume);

@@ -37,13 +37,6 @@ double memcpy_ms(const backend *on, const void *source, void *destination)
     return median_ms(sample_memcpy, &(plain_copy){on, source, destination});
 }
 
-void add_cell(row *measured, const char *heading, double ms, double baseline)
-{
-    cell *column = &measured->cells[measured->count++];
-    *column = (cell){.ms = ms, .baseline = baseline};
-    (void)snprintf(column->heading, sizeof column->heading, "%s", heading);
-}
-
 void add_beside_copy(row *measured, const char *heading, checked_work work, plain_copy copy,
                      double share)
 {
@@ -209,7 +202,6 @@ static void report(const backend *on, const char *name, const work *jobs, int co
 {
     row measured = {.headings_name = "", .baseline_name = "memcpy"};
     (void)snprintf(measured.work, sizeof measured.work, "%s", name);
-    measured.wanted.first = jobs[0].what <= CONVERT ? COPY_TARGET : 0;
     for (int i = 0; i < count; i++) {
         trial timed = start_trial(on, jobs[i], room);
         const int inputs =

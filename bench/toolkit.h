@@ -6,9 +6,6 @@
 
 #define TOOLKIT_BYTES (INT64_C(512) << 20)
 
-/* 80% of a plain copy's bandwidth. */
-#define COPY_TARGET 1.25
-
 /* cudaMemcpy, or a threaded memcpy, of the first TOOLKIT_BYTES. */
 typedef struct plain_copy {
     const backend *on;
@@ -23,8 +20,5 @@ double memcpy_ms(const backend *on, const void *source, void *destination);
  * is the part of that time which the work is set against. */
 void add_beside_copy(row *measured, const char *heading, checked_work work, plain_copy copy,
                      double share);
-
-/* Adds a column to a row. */
-void add_cell(row *measured, const char *heading, double ms, double baseline);
 
 #endif

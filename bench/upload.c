@@ -48,8 +48,7 @@ void bench_upload(const backend *on)
     row measured = {.work = "pageable spots float32",
                     .headings_name = "sent",
                     .baseline_name = "memcpy",
-                    .floor_ms = memcpy_ms(on, volume.host.data, volume.placed.data),
-                    .wanted = {0.666, 0.333}}; /* 1.5 and 3 times as fast */
+                    .floor_ms = memcpy_ms(on, volume.host.data, volume.placed.data)};
     time_within(&measured, "whole", 0, timed);
     /* A limit under the array's size sends it as one that is too large for the GPU would be. */
     time_within(&measured, "blocks", TOOLKIT_BYTES - 1, timed);
