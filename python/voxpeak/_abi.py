@@ -56,8 +56,11 @@ class Array(ctypes.Structure):
     )
 
 
+ArrayPointer = POINTER(Array)
+
+
 class NamedArray(ctypes.Structure):
-    _fields_ = (("name", c_char_p), ("array", POINTER(Array)))
+    _fields_ = (("name", c_char_p), ("array", ArrayPointer))
 
 
 class Flag(c_int32):
@@ -79,14 +82,14 @@ FIND_FIELDS: tuple[tuple[str, Any, Any], ...] = (
     ("filter", _enum(*FILTERS), 0),
     ("sigma", Double3, (UNSET,) * 3),
     ("spacing", Double3, (1, 1, 1)),
-    ("mask", POINTER(Array), None),
+    ("mask", ArrayPointer, None),
     ("minima", Flag, 0),
     ("ties", _enum(*get_args(Ties)), 4),
     ("threshold", c_double, UNSET),
     ("relative", c_double, UNSET),
     ("snr", c_double, UNSET),
     ("radius", Int3, (1, 1, 1)),
-    ("footprint", POINTER(Array), None),
+    ("footprint", ArrayPointer, None),
     ("border", Int3, (0, 0, 0)),
     ("min_distance", c_double, 0),
     ("norm", c_double, 2),
@@ -100,8 +103,8 @@ FIND_FIELDS: tuple[tuple[str, Any, Any], ...] = (
     ("gain", c_double, UNSET),
     ("offset", c_double, 0),
     ("read_noise", c_double, 0),
-    ("threshold_map", POINTER(Array), None),
-    ("labels", POINTER(Array), None),
+    ("threshold_map", ArrayPointer, None),
+    ("labels", ArrayPointer, None),
     ("top_per_label", c_int64, INT64_MAX),
     ("samples", POINTER(NamedArray), None),
     ("sample_count", c_int64, 0),
@@ -152,11 +155,11 @@ class BlockPlan(ctypes.Structure):
 class Block(ctypes.Structure):
     _fields_ = (
         ("voxels", Array),
-        ("mask", POINTER(Array)),
+        ("mask", ArrayPointer),
         ("origin", Sides),
         ("core_origin", Sides),
         ("core_shape", Sides),
-        ("maps", POINTER(Array)),
+        ("maps", ArrayPointer),
         ("reserved", c_uint64 * 3),
     )
 
@@ -167,8 +170,8 @@ class Bytes(ctypes.Structure):
 
 CancelFunction = ctypes.CFUNCTYPE(c_int, c_void_p)
 ProgressFunction = ctypes.CFUNCTYPE(c_int, c_void_p, c_double)
-ReadFunction = ctypes.CFUNCTYPE(c_int, c_void_p, POINTER(c_int64), POINTER(Array))
-ReadMapFunction = ctypes.CFUNCTYPE(c_int, c_void_p, c_int, POINTER(c_int64), POINTER(Array))
+ReadFunction = ctypes.CFUNCTYPE(c_int, c_void_p, POINTER(c_int64), ArrayPointer)
+ReadMapFunction = ctypes.CFUNCTYPE(c_int, c_void_p, c_int, POINTER(c_int64), ArrayPointer)
 
 
 class Reader(ctypes.Structure):
@@ -185,7 +188,7 @@ class Reader(ctypes.Structure):
 
 
 _bytes = POINTER(Bytes)
-_handle, _status, _array = c_void_p, c_int, POINTER(Array)
+_handle, _status, _array = c_void_p, c_int, ArrayPointer
 _search = (_handle, _array, POINTER(FindOptions))
 _top = (_handle, _array, POINTER(TopOptions))
 _sampling = (_handle, _array, c_int, c_double, _array, c_int, _array)

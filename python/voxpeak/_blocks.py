@@ -38,7 +38,7 @@ class BlockSearch:
     ) -> None:
         options = find_options(self.options, len(self.shape))
         if self.masked:
-            options.mask = ctypes.POINTER(_abi.Array)(self._whole("uint8"))
+            options.mask = _abi.ArrayPointer(self._whole("uint8"))
         call(backend, function, self._whole(self.dtype), options, *arguments, threads=threads)
 
     def _call_for_bytes(
@@ -86,7 +86,7 @@ class BlockSearch:
         block = _abi.Block(
             maps=(_abi.Array * len(numbered))(*numbered),
             voxels=view,
-            mask=ctypes.POINTER(_abi.Array)(flags_of(mask, "mask")) if self.masked else None,
+            mask=_abi.ArrayPointer(flags_of(mask, "mask")) if self.masked else None,
             origin=tuple(origin),
             core_origin=tuple(side.start for side in core),
             core_shape=tuple(map(len, core)),

@@ -12,7 +12,7 @@ from dask.system import CPU_COUNT
 
 from . import _abi
 from ._blocks import BlockSearch
-from ._dask_blocks import Blocks, file_behind
+from ._dask_blocks import Blocks, check_sizes, file_behind
 from ._file import File
 from ._find import search
 from ._maps import Form, broadcasts, filled, map_view, mask_view, with_maps_replaced
@@ -79,8 +79,7 @@ def _lazy_map(array: Any, number: int, name: str, image: Any) -> Any:
     array = unwrap(array)
     if not isinstance(array, da.Array):
         return _chunked(map_view(array, number, name), image)
-    if math.isnan(array.size):
-        raise ValueError(f"the chunks of {name} have unknown sizes: call its compute_chunk_sizes()")
+    check_sizes(array, name)
     meta = da.utils.meta_from_array(array)
     if isinstance(meta, np.ma.MaskedArray):
         array = array.map_blocks(filled, number, meta=filled(meta, number))
@@ -90,8 +89,7 @@ def _lazy_map(array: Any, number: int, name: str, image: Any) -> Any:
 def search_chunks(
     image: Any, mask: Any = None, backend: str | None = None, **options: Any
 ) -> Peaks:
-    if math.isnan(image.size):
-        raise ValueError("the image's chunks have unknown sizes: call its compute_chunk_sizes()")
+    check_sizes(image, "the image")
     if image.size == 0:
         empty = view_of(np.empty(image.shape, image.dtype), "image")
         return search(empty, "cpu", mask=mask, **options)

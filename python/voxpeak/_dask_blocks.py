@@ -67,6 +67,11 @@ def _cluster_threads() -> int:
     return max(sum(client.nthreads().values()), 1) if hasattr(client, "nthreads") else 0
 
 
+def check_sizes(array: Any, name: str) -> None:
+    if math.isnan(array.size):
+        raise ValueError(f"the chunks of {name} have unknown sizes: call its compute_chunk_sizes()")
+
+
 def file_behind(array: Any) -> File | None:
     """Of an array that `da.from_array` made with no options, as its name then shows."""
     key = f"original-{array.name}"

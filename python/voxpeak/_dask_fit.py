@@ -1,6 +1,5 @@
 """Fits at positions in a Dask array. Only the chunks near one are read."""
 
-import math
 from collections.abc import Callable
 from typing import Any
 
@@ -10,8 +9,9 @@ from dask.base import compute
 from dask.delayed import delayed
 
 from ._blocks import BlockSearch
+from ._dask_blocks import check_sizes
 from ._peaks import Peaks
-from ._views import as_numpy, view_of
+from ._views import on_host
 from ._wrappers import unwrap, zero_filled
 
 
@@ -44,8 +44,7 @@ def fit_chunks(
     **options: Any,
 ) -> Peaks:
     """`fit` takes an image in memory, and `positions` are a NumPy array."""
-    if math.isnan(image.size):
-        raise ValueError("the image's chunks have unknown sizes: call its compute_chunk_sizes()")
+    check_sizes(image, "the image")
     batch = int(bool(options["batch"]))
     # Fits to one voxel check the arguments, and give a list in which all have failed.
     least = (*image.shape[:batch], *(min(side, 1) for side in image.shape[batch:]))
@@ -62,7 +61,7 @@ def fit_chunks(
 
     def fit_part(part: Any, places: Any, flags: Any) -> dict[str, Any]:
         fitted = fit(part, places, mask=flags, backend=backend, **options)
-        return {name: as_numpy(view_of(fitted[name], name)) for name in fitted.columns}
+        return {name: on_host(fitted[name], name) for name in fitted.columns}
 
     groups, origins, tasks = _rows_by_chunk(voxels, image.chunks), [], []
     for rows in groups:

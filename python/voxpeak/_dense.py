@@ -9,7 +9,7 @@ from . import _abi
 from ._find import search
 from ._masked import with_holes
 from ._options import PerAxisFloat, PerAxisInt, choice, exact, integer, real, zyx
-from ._views import View, as_numpy, as_type, copy_to, result_of, view_of
+from ._views import View, as_numpy, as_type, copy_to, on_host, result_of, view_of
 from ._wrappers import load
 
 
@@ -32,7 +32,7 @@ def local_max3(
     if is_masked or remainder:  # vxp_local_max3 takes neither
         given = {"radius": radius, "threshold": threshold, "ties": "last", "order": "index"}
         peaks = search(source, backend, mask=~image.mask if is_masked else None, **given)
-        return _only_at(source, as_numpy(view_of(peaks.indices, "indices")))
+        return _only_at(source, on_host(peaks.indices, "indices"))
     shape, dtype, mark = source.elements.shape, source.elements.dtype, _abi.library.vxp_local_max3
     return result_of(source.home, shape, dtype, backend, mark, source, radii, level)
 

@@ -18,6 +18,7 @@ from ._maps import Form
 from ._options import integer
 from ._slicing import split_key
 from ._source import Source, source_of_file
+from ._views import widened
 
 Path = str | bytes | os.PathLike[Any]
 
@@ -64,7 +65,7 @@ class Handle:
             raise TypeError("a raw file needs both shape and dtype")
         if shape is not None:
             sides, dtype = tuple(integer(side, "shape") for side in shape), np.dtype(dtype)
-            given.raw = ctypes.POINTER(_abi.Array)(Form(sides, dtype.name).view("a raw file"))
+            given.raw = _abi.ArrayPointer(Form(sides, dtype.name).view("a raw file"))
             given.is_big_endian = dtype.str[0] == ">"
         encoded = c_text(path, "the path")
         with contextlib.suppress(NotADirectoryError):  # a dataset's name may follow a file's
@@ -206,7 +207,7 @@ class File:
         for t, c in np.ndindex(picked.shape[:2]) if picked.size else ():
             self._opened().pick(frames[t], channels[c], places, picked[t, c])
         if is_halved:
-            picked = (picked.astype(np.uint32) << 16).view(np.float32)
+            picked = widened(picked)
         return picked.reshape(tuple(map(len, wanted)))[rest]
 
     def __array__(self, dtype: Any = None, copy: bool | None = None) -> Any:

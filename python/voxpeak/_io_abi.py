@@ -8,7 +8,7 @@ from ctypes import POINTER, c_char_p, c_double, c_int, c_int32, c_int64, c_uint6
 from typing import Any, Literal
 
 from . import _abi
-from ._abi import Array, Double3, Int3, NamedArray
+from ._abi import ArrayPointer, Double3, Int3, NamedArray
 
 ALL_FRAMES = -1
 ListFormat = Literal["csv", "tsv", "npy", "star", "napari"]  # in the order of its enum
@@ -61,7 +61,7 @@ class OpenOptions(ctypes.Structure):
         ("series", c_int64),
         ("dataset", c_char_p),
         ("axes", c_char_p),
-        ("raw", POINTER(Array)),
+        ("raw", ArrayPointer),
         ("is_big_endian", c_int32),
         ("is_footprint", c_int32),
         ("image", POINTER(FileInfo)),
@@ -113,7 +113,7 @@ _PROTOTYPES: dict[str, tuple[Any, ...]] = {
     "vxp_file_error": (c_char_p, _file),
     "vxp_file_set_limits": (None, _file, c_int, c_int64),
     "vxp_file_read": (_status, _file, POINTER(Region), c_void_p),
-    "vxp_file_reader": (_status, POINTER(Channel), POINTER(Array), POINTER(_abi.Reader)),
+    "vxp_file_reader": (_status, POINTER(Channel), ArrayPointer, POINTER(_abi.Reader)),
     "vxp_list_create": (_status, c_int, POINTER(ListOptions), POINTER(_list)),
     "vxp_list_begin": (_status, _list, _source),
     "vxp_list_warning": (c_char_p, _list),

@@ -1,6 +1,5 @@
 """The arrays that broadcast to the image: a mask, thresholds, labels and samples."""
 
-import ctypes
 import math
 from collections.abc import Callable, Mapping
 from typing import Any, NamedTuple
@@ -74,7 +73,7 @@ def set_samples(options: _abi.FindOptions, sample: Any) -> None:
     each = [
         _abi.NamedArray(
             name.encode(errors="surrogatepass"),
-            ctypes.POINTER(_abi.Array)(map_view(array, number, f"sample {name!r}")),
+            _abi.ArrayPointer(map_view(array, number, f"sample {name!r}")),
         )
         for number, (name, array) in enumerate(_checked(sample).items(), _abi.MAP_SAMPLES)
     ]

@@ -8,6 +8,7 @@ from typing import Any, TypeVar
 import numpy as np
 
 from . import _abi
+from ._abi import ArrayPointer
 from ._maps import is_map, map_view, mask_view, set_samples
 from ._views import flags_of
 
@@ -17,7 +18,6 @@ PerAxisFloat = float | Sequence[float]
 Number = TypeVar("Number", int, float)
 
 _EXACT_INTEGERS = 2.0**53  # a double holds all up to here
-_Pointer = ctypes.POINTER(_abi.Array)
 
 
 def integer(value: Any, name: str) -> int:
@@ -98,7 +98,7 @@ _CONVERTERS: dict[Any, Converter] = {
     ctypes.c_double: lambda value, name, _: real(value, name),
     _abi.Int3: lambda value, name, axes: zyx(value, name, axes, integer),
     _abi.Double3: lambda value, name, axes: zyx(value, name, axes, real),
-    _Pointer: lambda value, name, _: _Pointer(flags_of(value, name)),
+    ArrayPointer: lambda value, name, _: ArrayPointer(flags_of(value, name)),
 }
 
 
@@ -109,8 +109,10 @@ def _converter(kind: Any) -> Converter:
 
 
 _CONVERTER_OF = {name: _converter(kind) for name, kind, _ in _abi.FIND_FIELDS if name != "samples"}
-_CONVERTER_OF["mask"] = lambda value, _, __: _Pointer(mask_view(value))
-_CONVERTER_OF["labels"] = lambda value, name, _: _Pointer(map_view(value, _abi.MAP_LABELS, name))
+_CONVERTER_OF["mask"] = lambda value, _, __: ArrayPointer(mask_view(value))
+_CONVERTER_OF["labels"] = lambda value, name, _: ArrayPointer(
+    map_view(value, _abi.MAP_LABELS, name)
+)
 
 
 def find_options(given: dict[str, Any], image_axes: int) -> _abi.FindOptions:
@@ -121,7 +123,7 @@ def find_options(given: dict[str, Any], image_axes: int) -> _abi.FindOptions:
         if value is None and name != "blank":
             continue
         if name == "threshold" and is_map(value):
-            options.threshold_map = _Pointer(map_view(value, _abi.MAP_THRESHOLD, name))
+            options.threshold_map = ArrayPointer(map_view(value, _abi.MAP_THRESHOLD, name))
         elif name == "threshold":
             number = value.squeeze() if getattr(value, "ndim", 0) else value
             options.threshold, options.threshold_remainder = exact(number, name)

@@ -20,7 +20,7 @@ from ._options import per_axis, real
 from ._rows import column_of, rows_of, take
 from ._save import format_of, save
 from ._source import Source, derived_column, records_of, source_of_array
-from ._views import as_numpy, from_numpy, view_of
+from ._views import as_numpy, from_numpy, on_host, view_of
 
 Value = TypeVar("Value")
 
@@ -49,10 +49,6 @@ def _upgraded(state: dict[str, Any]) -> dict[str, Any]:
         state["noise_range"] = (noise, noise)
         state["blank"] = noise * math.nan if state["_batch"] else None
     return {name: value for name, value in state.items() if name != "version"}
-
-
-def _on_host(array: Any) -> Any:
-    return as_numpy(view_of(array, "a column"))
 
 
 class _Lazy(Generic[Value]):
@@ -214,7 +210,7 @@ class Peaks:
         return from_numpy(voxels.home, as_numpy(voxels) * step)
 
     def _records(self) -> Any:
-        return records_of(*map(_on_host, (self.items, self.positions, self.values)))
+        return records_of(*map(on_host, (self.items, self.positions, self.values)))
 
     def _described(self) -> Source:
         if self._source is not None:
@@ -281,11 +277,11 @@ class Peaks:
         """
         if self._labels is None:
             raise ValueError("counts() needs a search with labels")
-        own = _on_host(self["label"])
+        own = on_host(self["label"])
         items, labels = self._labels[:, 0].astype(np.int64), self._labels[:, 1].astype(own.dtype)
         # Ranks, since labels may be too large to make one number with their item.
         distinct, ranks = np.unique(labels, return_inverse=True)
-        keys = _on_host(self.items) * len(distinct) + np.searchsorted(distinct, own)
+        keys = on_host(self.items) * len(distinct) + np.searchsorted(distinct, own)
         rows = np.searchsorted(items * len(distinct) + ranks, keys)
         table = {"label": labels, "count": np.bincount(rows, minlength=len(labels))}
         return {"item": items} | table if self._batch else table
@@ -294,7 +290,7 @@ class Peaks:
         """A DataFrame of all the `columns`."""
         import pandas
 
-        return pandas.DataFrame({name: _on_host(read()) for name, read in self._readers().items()})
+        return pandas.DataFrame({name: on_host(read()) for name, read in self._readers().items()})
 
     def save(
         self, path: Path, *, format: ListFormat | None = None, name: str | None = None
@@ -311,7 +307,7 @@ class Peaks:
         is_centred = kind == "star" and self._axes == 3 and self._spacing is not None
         if is_centred and self._source is None and self._shape is None:
             raise ValueError("a STAR file needs the volume's shape, which these peaks do not know")
-        further = {column: _on_host(array) for column, array in self._further.items()}
+        further = {column: on_host(array) for column, array in self._further.items()}
         save(path, kind, name, self._described(), self._records(), further)
 
     def _of_the_image(self) -> dict[str, Any]:
@@ -324,7 +320,7 @@ class Peaks:
         lines = [f"<voxpeak.Peaks: {len(self):,} on {self.backend}, {detail}>"]
         if len(self) > 0:
             first, readers = rows_of(slice(shown), len(self)), self._readers(derived=False)
-            table = {name: _on_host(take(read(), first)) for name, read in readers.items()}
+            table = {name: on_host(take(read(), first)) for name, read in readers.items()}
             rows = zip(*table.values(), strict=True)
             lines.append("".join(f"{name:>14}" for name in table))
             lines += ["".join(f"{number:14.7g}" for number in row) for row in rows]

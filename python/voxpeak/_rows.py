@@ -11,7 +11,7 @@ import numpy as np
 from ._dlpack import Elements
 from ._homes import NUMPY
 from ._sample import read_at
-from ._views import as_numpy, copy_to, from_numpy, view_of, view_of_elements
+from ._views import copy_to, from_numpy, on_host, view_of, view_of_elements
 from ._wrappers import load
 
 
@@ -28,7 +28,7 @@ def rows_of(key: Any, count: int) -> Any:
         key = key.filled(False) if key.dtype == bool else key.compressed()
     if getattr(key, "ndim", None) == 0:
         key = key.item()
-    keys = np.atleast_1d(as_numpy(view_of(key, "the index of peaks")))
+    keys = np.atleast_1d(on_host(key, "the index of peaks"))
     if keys.ndim > 1:
         raise IndexError(f"the index of peaks has {keys.ndim} axes, but must have 1")
     return np.arange(count)[keys.astype(np.int64) if isinstance(key, list) and not key else keys]

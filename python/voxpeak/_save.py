@@ -67,8 +67,9 @@ def _spare(path: str, read: list[str]) -> None:
 def _write(
     options: _io_abi.ListOptions, stream: IO[bytes], source: Source, records: Any, further: Any
 ) -> None:
-    pointer = ctypes.POINTER(_abi.Array)
-    each = [_abi.NamedArray(name.encode(), pointer(view_of(it, name))) for name, it in further]
+    each = [
+        _abi.NamedArray(name.encode(), _abi.ArrayPointer(view_of(it, name))) for name, it in further
+    ]
     columns, described = (_abi.NamedArray * len(each))(*each), c_source(source)
     writer = ctypes.c_void_p()
     try:

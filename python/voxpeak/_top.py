@@ -2,7 +2,7 @@
 
 import ctypes
 import functools
-from typing import Any, Literal, NamedTuple
+from typing import Any, Literal, NamedTuple, get_args
 
 import numpy as np
 
@@ -15,7 +15,7 @@ from ._views import View, view_of, view_of_elements
 from ._wrappers import load
 
 Refine = Literal["parabola", "centroid"]
-_REFINES = (None, "parabola", "centroid")
+_REFINES = (None, *get_args(Refine))
 _NO_BYTES = view_of_elements(Elements(None, 0, "uint8", (0,), (1,), None), "workspace")
 
 

@@ -96,8 +96,18 @@ def as_type(view: View, dtype: str) -> View:
     return view_of_elements(view.elements._replace(dtype=dtype), "the array", view.home)
 
 
+def widened(halves: Any) -> Any:
+    """The float32 values of bfloat16's bits."""
+    return (halves.astype(np.uint32) << 16).view(np.float32)
+
+
 def as_numpy(view: View) -> Any:
     """Copies only what is not NumPy's already. NumPy lacks bfloat16, so that becomes float32."""
     if view.elements.dtype == "bfloat16":
-        return (copy_to(NUMPY, as_type(view, "uint16")).astype("uint32") << 16).view("float32")
+        return widened(copy_to(NUMPY, as_type(view, "uint16")))
     return view.elements.keeper if view.home is NUMPY else copy_to(NUMPY, view)
+
+
+def on_host(array: Any, name: str = "a column") -> Any:
+    """An array of any library, as NumPy's."""
+    return as_numpy(view_of(array, name))

@@ -9,7 +9,7 @@ import numpy as np
 from ._dlpack import is_on_gpu
 from ._homes import module_of
 
-_NUMBERS = {bool, int, float}
+NUMBERS = {bool, int, float}
 
 
 def _of_masked_array(array: Any) -> Any:
@@ -29,7 +29,7 @@ def _with_mask(wrapped: Any, mask: Any) -> Any:
 
 
 def _of_sequence(parts: Any) -> Any:
-    if _NUMBERS.issuperset(map(type, parts)):
+    if NUMBERS.issuperset(map(type, parts)):
         return parts
     parts = [load(part) for part in parts]
     return np.ma.stack(parts) if any(map(np.ma.isMaskedArray, parts)) else parts

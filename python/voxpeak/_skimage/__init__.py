@@ -10,8 +10,8 @@ import numpy as np
 from .._abi import FindOptions, library
 from .._lists import list_peaks, spare_lists
 from .._options import exact, find_options, integer, real
-from .._views import View, as_numpy, from_numpy, view_of
-from .._wrappers import load, zero_filled
+from .._views import View, as_numpy, from_numpy, on_host, view_of
+from .._wrappers import NUMBERS, load, zero_filled
 from .labels import peaks_by_label
 from .threshold import threshold_of
 from .window import Window, peak_flags, strongest
@@ -68,7 +68,6 @@ class _Rules:
 
 # Working them out takes as long as searching a small image, and images come in series.
 _remembered_rules = functools.lru_cache(typed=True)(_Rules)
-_NUMBERS = {bool, int, float}
 
 
 def _search_once(source: View, rules: _Rules, threshold: float | None) -> Any:
@@ -125,7 +124,7 @@ def peak_local_max(
     source = view_of(image, "image")
     shape = source.elements.shape
     numbers = (min_distance, exclude_border, num_peaks, p_norm)
-    is_usual = footprint is None and _NUMBERS.issuperset(map(type, numbers))
+    is_usual = footprint is None and NUMBERS.issuperset(map(type, numbers))
     rules = (_remembered_rules if is_usual else _Rules)(shape, *numbers, footprint)
     window = rules.window
     if window.is_point and min_distance < 1:
@@ -150,7 +149,7 @@ def peak_local_max(
         if absent is not None:
             flags[absent] = False
     else:
-        regions = as_numpy(view_of(zero_filled(labels), "labels"))
+        regions = on_host(zero_filled(labels), "labels")
         _check_labels(regions, shape)
         if absent is not None:
             regions = regions * ~absent

@@ -16,7 +16,7 @@ from .._dense import filter
 from .._find import search
 from .._options import PerAxisFloat, per_axis, real
 from .._sample import read_at
-from .._views import View, as_numpy, from_numpy, view_of
+from .._views import View, from_numpy, on_host, view_of
 from .._wrappers import load
 from .overlap import unrivalled
 
@@ -111,15 +111,11 @@ def _differences(image: Any, sigmas: Any) -> Iterator[Any]:
         yield narrow
 
 
-def _on_host(array: Any) -> Any:
-    return as_numpy(view_of(array, "a column"))
-
-
 def _unbeaten(peaks: Any, other: View) -> Any:
     """`peaks` has a row of coordinates, scale and value for each. NaN beats nothing."""
     if len(peaks) == 0:
         return peaks
-    windows = _on_host(read_at(other, peaks[:, :-2], (3,) * other.axes, edge="clamp"))
+    windows = on_host(read_at(other, peaks[:, :-2], (3,) * other.axes, edge="clamp"))
     return peaks[~(windows.reshape(len(peaks), -1) > peaks[:, -1:]).any(axis=1)]
 
 
@@ -131,10 +127,10 @@ def _maxima(responses: Iterable[Any], border: Any, threshold: float, share: floa
         own = view_of(response, "a response")
         if share is not None:
             top = search(own, radius=INT64_MAX, threshold=-math.inf, ties="last").values
-            highest = max([highest, *_on_host(top)])
+            highest = max([highest, *on_host(top)])
         so_far = share * highest if share is not None and share > 0 else -math.inf
         peaks = search(own, threshold=max(threshold, so_far), ties="all", border=border)
-        columns = _on_host(peaks.coords), np.full(len(peaks), scale), _on_host(peaks.values)
+        columns = on_host(peaks.coords), np.full(len(peaks), scale), on_host(peaks.values)
         rows = np.column_stack(columns)
         if smaller is not None:
             rows, found[-1] = _unbeaten(rows, smaller), _unbeaten(found[-1], own)

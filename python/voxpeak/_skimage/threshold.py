@@ -8,14 +8,14 @@ import numpy as np
 from .._abi import INT64_MAX
 from .._find import search
 from .._sample import read_at
-from .._views import View, as_numpy, view_of
+from .._views import View, on_host
 
 _STAND_INS = {"bool": "uint8", "bfloat16": "float32"}
 _WITHIN_FLOAT16 = 65000
 
 
 def _voxel(image: View, coords: Any) -> Any:
-    return as_numpy(view_of(read_at(image, coords), "a voxel"))[0]
+    return on_host(read_at(image, coords), "a voxel")[0]
 
 
 def _extreme(image: View, dtype: np.dtype[Any], lowest: bool) -> Any:
