@@ -17,7 +17,7 @@ DECLARATIONS = {
     "type": r"^typedef (?:(?:struct|enum) (\w+)|([^(]*\([^)]*\)))",
     "macro": r"^#define (\w+(?:\(.*?\))?)",
 }
-# Guards, the macros that serve the headers themselves, and C++, which has its guide in layouts.md.
+# Guards, the macros that serve the headers themselves, and C++, which has its guide in toolkit.md.
 LEFT_OUT = re.compile(
     r"^/\* The macros from here to VXP_INLINE.*?^#define VXP_INLINE.*?$"
     r"|^#if defined\(__cplusplus\).*"

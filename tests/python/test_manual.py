@@ -21,8 +21,8 @@ from manual import TOP
 from support import without_gpu
 
 NO_GPU = 77
-# The page on layouts defines a record that the others use.
-CUDA_PAGES = sorted(manual.pages_with("cpp", "cuda"), key=lambda page: page.name != "layouts.md")
+# The toolkit's page defines a record that the others use.
+CUDA_PAGES = sorted(manual.pages_with("cpp", "cuda"), key=lambda page: page.name != "toolkit.md")
 EXAMPLES = [
     manual.Block(path, 1, "cuda" if path.suffix == ".cu" else "c", path.read_text("utf-8"))
     for path in sorted(TOP.glob("examples/*.c*"))
@@ -192,6 +192,8 @@ def test_python(page, folder, scheduler):
     if page.name == "python.md":
         assert_near(listed("spots.csv"), samples.SPOTS, 0.2)
         assert names["average_spot"].argmax() == 7**3 // 2
+    if page.name == "peaks.md":
+        assert names["peaks"]["x"].tolist() == [4.5, 1]
     if page.name == "switching.md":
         assert_near(names["blobs"][:, :2], samples.MIXED_NUCLEI, 2)
 
