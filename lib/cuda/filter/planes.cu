@@ -4,7 +4,8 @@
  * through the pass along x into a ring of rows in shared memory, which the pass along y then reads.
  * So rows are not filtered again as halo, except at the strip's ends. The next tile is fetched into
  * registers meanwhile. A thread makes 16 neighbouring sums from one window in registers, and the
- * taps are kernel parameters, so the inner loops load nothing.
+ * taps are kernel parameters, so the inner loops load nothing. Planes that would fill only half of
+ * a strip get one of half the width, with tiles of twice the height.
  *
  * The kernel is bound by the instructions that it issues, so all but the sums is kept short. In
  * particular it has no code for edges: a tile is mirrored by the addresses that it is read from. */
@@ -19,10 +20,10 @@ namespace
 
 /* Few threads with many sums each spend least on addresses. */
 constexpr int block_threads = 128;
-constexpr int width = 64;                    /* of a strip */
-constexpr int step = 32;                     /* rows of a tile */
 constexpr int run_size = VXP_SEGMENT_LENGTH; /* the sums that a thread makes at a time */
-static_assert(block_threads * run_size == step * width);
+constexpr int full_width = 64;               /* of a strip */
+constexpr int half_width = full_width / 2;
+constexpr int most_reach_at_half_width = 10; /* wider taps seldom meet such small planes */
 constexpr int least_side = 8; /* a smaller plane would leave nearly all of a tile empty */
 constexpr int load_size = 4;  /* voxels */
 
@@ -56,7 +57,7 @@ __device__ Strip take_strip(const Planes &job)
     const int64_t block = job.strips - 1 - block_id();
     strip.plane = block / job.strips_x / job.strips_y;
     strip.top = block / job.strips_x % job.strips_y * job.height;
-    strip.left = block % job.strips_x * width;
+    strip.left = block % job.strips_x * full_width;
     strip.corner =
         vxp_row(&job.voxels, strip.plane / job.shape.z, strip.plane % job.shape.z, strip.top) +
         strip.left * job.size;
@@ -67,12 +68,13 @@ __device__ Strip take_strip(const Planes &job)
 }
 
 /* A thread's share of a tile, on its way from global to shared memory. */
-template <int Reach>
+template <int Reach, int Width>
 class Tile
 {
 public:
+    static constexpr int step = block_threads * run_size / Width; /* its rows */
     static constexpr int halo = (Reach + load_size - 1) / load_size * load_size;
-    static constexpr int columns = width + 2 * halo;
+    static constexpr int columns = Width + 2 * halo;
     /* An odd number of 16-byte words, so that 8 rows use different banks. */
     static constexpr int pitch = columns + load_size;
 
@@ -202,20 +204,21 @@ private:
 
 /* A block's shared memory, and the phases of a step. A step takes in the rows from `start` on, and
  * gives out those that start Reach rows higher. */
-template <vxp_recipe Recipe, int Reach>
+template <vxp_recipe Recipe, int Reach, int Width>
 struct Stage {
-    using Tile = filters::Tile<Reach>;
+    using Tile = filters::Tile<Reach, Width>;
+    static constexpr int step = Tile::step;
     static constexpr int fields = has_b(Recipe) ? 2 : 1;
     static constexpr int ring_rows = (step + 2 * Reach + run_size - 1) / run_size * run_size;
 
     alignas(16) float voxels[step][Tile::pitch];
-    alignas(16) float ring[fields][ring_rows][width + load_size];
+    alignas(16) float ring[fields][ring_rows][Width + load_size];
 
     static __device__ int slot(int row) { return int(unsigned(row + Reach) % ring_rows); }
 
     __device__ __forceinline__ void pass_along_x(const Planes &job, const Strip &strip, int start)
     {
-        constexpr unsigned runs = width / run_size;
+        constexpr unsigned runs = Width / run_size;
         const int x = int(threadIdx.x / 8 % runs) * run_size;
         const int row = start + int(threadIdx.x / (8 * runs) * 8 + threadIdx.x % 8);
         if (row < -Reach || row >= strip.height + Reach)
@@ -252,8 +255,8 @@ struct Stage {
     __device__ __forceinline__ void pass_along_y(const Planes &job, const Strip &strip, int first,
                                                  const Target &to)
     {
-        const int y = first + int(threadIdx.x / width) * run_size;
-        const int x = int(threadIdx.x % width);
+        const int y = first + int(threadIdx.x / Width) * run_size;
+        const int x = int(threadIdx.x % Width);
         if (y < 0 || y >= strip.height || x >= strip.columns.end)
             return;
         float windows[fields][run_size + 2 * Reach];
@@ -274,18 +277,19 @@ struct Stage {
     }
 };
 
-template <vxp_recipe Recipe, int Reach>
+template <vxp_recipe Recipe, int Reach, int Width>
 __global__ void __launch_bounds__(block_threads, Reach <= 16 ? 4 : 3)
     filter_planes(const Planes job, Target to, HoleFlag holes)
 {
     extern __shared__ float4 shared[];
-    auto &stage = *reinterpret_cast<Stage<Recipe, Reach> *>(shared);
+    auto &stage = *reinterpret_cast<Stage<Recipe, Reach, Width> *>(shared);
     __builtin_assume(threadIdx.x < block_threads);
     if (block_id() >= job.strips)
         return;
     const Strip strip = take_strip(job);
-    constexpr int first_start = Reach - (2 * Reach + step - 1) / step * step;
-    Tile<Reach> tile(strip);
+    constexpr int step = Tile<Reach, Width>::step;
+    constexpr int first_start = Reach - (2 * Reach + run_size - 1) / run_size * run_size;
+    Tile<Reach, Width> tile(strip);
     bool met_hole = job.size == sizeof(float) && threadIdx.x == 0 && holes.is_raised();
     /* The first round only fetches, which spares a second copy of that code. */
     for (int start = first_start - step; start < strip.height + Reach; start += step) {
@@ -304,11 +308,11 @@ __global__ void __launch_bounds__(block_threads, Reach <= 16 ? 4 : 3)
     }
 }
 
-template <vxp_recipe Recipe, int Reach>
+template <vxp_recipe Recipe, int Reach, int Width>
 void launch(Engine &engine, const Planes &planes, Target to, HoleFlag holes)
 {
-    const auto kernel = filter_planes<Recipe, Reach>;
-    constexpr int bytes = sizeof(Stage<Recipe, Reach>);
+    const auto kernel = filter_planes<Recipe, Reach, Width>;
+    constexpr int bytes = sizeof(Stage<Recipe, Reach, Width>);
     static_assert(bytes <= 64 * 1024, "which the oldest cards have");
     if (bytes > 48 * 1024) /* a failure shows at the launch */
         (void)cudaFuncSetAttribute(kernel, cudaFuncAttributeMaxDynamicSharedMemorySize, bytes);
@@ -321,7 +325,7 @@ Planes cut_into_strips(const vxp_filtering &job)
     const vxp_rows &rows = job.voxels;
     const int64_t offsets = reinterpret_cast<intptr_t>(rows.data) | rows.item_stride |
                             rows.z_stride | rows.y_stride | job.shape.x * size;
-    const int64_t strips_x = vxp_divide_up(job.shape.x, width);
+    const int64_t strips_x = vxp_divide_up(job.shape.x, full_width);
     const int64_t columns = job.items * job.shape.z * strips_x;
     const int64_t units = vxp_divide_up(columns * job.shape.y, wanted_blocks * strip_unit);
     const int height = int(vxp_min(units * strip_unit, longest_strip));
@@ -354,7 +358,10 @@ vxp_status pass_over_planes(Engine &engine, const vxp_filtering &job, Target to,
 {
     const Planes planes = cut_into_strips(job);
     with_short_taps(job.recipe, reach_in_plane(job), [&](auto recipe, auto reach) {
-        launch<recipe, reach>(engine, planes, to, holes);
+        if constexpr (reach <= most_reach_at_half_width)
+            if (job.shape.x <= half_width)
+                return launch<recipe, reach, half_width>(engine, planes, to, holes);
+        launch<recipe, reach, full_width>(engine, planes, to, holes);
     });
     return engine.launched("filtering planes");
 }
