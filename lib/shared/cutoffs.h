@@ -68,6 +68,7 @@ typedef struct vxp_cutoffs {
     vxp_int3 border; /* in the volume's axes */
     vxp_item_cutoffs *items;
     uint64_t *cover; /* by index, with a word to spare; or NULL while it is empty */
+    bool lists_only; /* the counts of a read may be anything, so it can skip what is covered */
     int64_t *widths; /* how far the ball reaches along x in each of those rows, or -1 */
     /* An item's sample has a voxel from each `stride` indices. Only the best of each group is
      * listed, with its key for a value, which leaves less to sort. */

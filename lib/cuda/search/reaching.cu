@@ -54,6 +54,20 @@ __device__ unsigned prescan(const Stretch<typename Kind::Bits> &stretch, const v
     return hot;
 }
 
+/* A bit for each of a thread's runs that is not wholly covered. They follow the index `first`. */
+template <int Length>
+__device__ unsigned uncovered_runs(const vxp_cutoffs &job, int64_t first, int64_t end)
+{
+    unsigned open = 0;
+#pragma unroll
+    for (int i = 0; i < Sweep::block_runs / Sweep::threads; i++) {
+        const int64_t index = first + (i * Sweep::threads + int(threadIdx.x)) * Length;
+        const uint64_t bits = ~vxp_covered(&job, vxp_min(index, end - 1)) & vxp_low_bits(Length);
+        open |= unsigned(bits != 0) << i;
+    }
+    return open;
+}
+
 template <class Kind>
 __global__ void __launch_bounds__(Sweep::threads, 4)
     collect_in_stretch(const vxp_cutoffs job, const Sweep sweep, const Output output)
@@ -82,9 +96,18 @@ __global__ void __launch_bounds__(Sweep::threads, 4)
     const bool is_plain = volume.mask.data == nullptr && job.cover == nullptr &&
                           cutoffs.counted.last < 0 && has_full_runs;
     unsigned all = 0, listed = 0;
-    const unsigned hot = is_plain ? prescan<Kind>(stretch, volume.keys, Key(cutoffs.counted.key),
-                                                  Key(cutoffs.listed.key), all)
-                                  : (1U << Sweep::block_runs / Sweep::threads) - 1;
+    unsigned hot = (1U << Sweep::block_runs / Sweep::threads) - 1;
+    if (is_plain) {
+        hot = prescan<Kind>(stretch, volume.keys, Key(cutoffs.counted.key), Key(cutoffs.listed.key),
+                            all);
+    } else if (job.lists_only && sweep.plane_lines == 1) {
+        hot = uncovered_runs<length>(job, index_of(stretch.start(0)),
+                                     volume.items * vxp_voxel_count(volume.shape));
+    } else if (cutoffs.counted.last >= 0) {
+        /* The item has its `top`, which few voxels reach, and lists nothing more. */
+        unsigned unused = 0;
+        hot = prescan<Kind>(stretch, volume.keys, 0, Key(cutoffs.counted.key), unused);
+    }
     unsigned uncovered = all;
     for (unsigned left = hot; left != 0; left &= left - 1) {
         const int number = (__ffs(left) - 1) * Sweep::threads + int(threadIdx.x);

@@ -147,6 +147,7 @@ static vxp_status lower_cutoffs(const vxp_plan *plan, vxp_cutoffs *job, int64_t 
 static vxp_status count_taken(vxp_worker *worker, vxp_cutoffs *job, int64_t *taken)
 {
     job->cover = NULL;
+    job->lists_only = false;
     if (has_border(job))
         VXP_TRY(renew_cover(worker, job));
     vxp_cutoff_counts counts;
@@ -175,6 +176,7 @@ vxp_status vxp_collect_by_cutoffs(vxp_plan *plan)
     VXP_TRY(run_stage(worker, &job, VXP_CUTOFFS_CLOSE, request->items, &unfinished));
     int64_t taken = unfinished > 0 ? passed.uncovered : too_near + job.peaks.count;
     const bool must_count = unfinished > 0 && job.distance.top < passed.uncovered;
+    job.lists_only = true;
     while (unfinished > 0) {
         VXP_TRY(stamp_peaks(worker, &job));
         length = vxp_min(length, vxp_voxel_count(request->shape)) * GROWTH;
