@@ -50,6 +50,7 @@ typedef enum vxp_scratch {
     VXP_SCRATCH_FAILED,      /* and the first that each of a tile's fails */
     VXP_SCRATCH_HOLED,       /* the image with NaN for its blanks */
     VXP_SCRATCH_BLANKS,      /* for each item: the evidence of padding, or whether it has blanks */
+    VXP_SCRATCH_THRESHOLDS,  /* on their way to the host */
     VXP_SCRATCH_NOISE_TILES, /* this and the next three are a noise map */
     VXP_SCRATCH_NOISE_ITEMS,
     VXP_SCRATCH_NOISE_GAIN,

@@ -2,6 +2,7 @@
 
 #include <stdlib.h>
 
+#include "os/threads.h"
 #include "search/candidates.h"
 #include "search/merge.h"
 
@@ -13,6 +14,22 @@ typedef struct search_passes {
     vxp_search searches[2];
     uint64_t *keys; /* the thresholds of both, for free() */
 } search_passes;
+
+/* Returns whether an item admits the weakest value. */
+static bool take_keys(const vxp_plan *plan, uint64_t *keys)
+{
+    const int64_t items = plan->inputs.response.items;
+    const int64_t size = items * (int64_t)sizeof *plan->thresholds;
+    bool any = false;
+#pragma omp parallel for reduction(||                                                              \
+                                   : any)                                                          \
+    num_threads(vxp_threads_for(plan->context->cpu->engine, size))
+    for (int64_t item = 0; item < items; item++) {
+        keys[item] = plan->thresholds[item].threshold_key.key;
+        any = any || plan->thresholds[item].threshold_key.admits_weakest;
+    }
+    return any;
+}
 
 static vxp_status plan_passes(const vxp_plan *plan, search_passes *passes)
 {
@@ -31,13 +48,13 @@ static vxp_status plan_passes(const vxp_plan *plan, search_passes *passes)
     vxp_search *weakest = &passes->searches[1];
     weakest->volume.keys.weakest_pass = true;
     weakest->threshold_keys = keys + items;
-    for (int64_t item = 0; passes->count > 0 && item < items; item++) {
-        const vxp_threshold_key own = plan->thresholds[item].threshold_key;
-        keys[item] = own.key;
-        keys[items + item] = own.admits_weakest ? 0 : vxp_peak_ceiling(&weakest->volume.keys);
-        if (own.admits_weakest)
-            passes->count = 2;
-    }
+    if (passes->count == 0 || !take_keys(plan, keys))
+        return VXP_OK;
+    passes->count = 2;
+    for (int64_t item = 0; item < items; item++)
+        keys[items + item] = plan->thresholds[item].threshold_key.admits_weakest
+                                 ? 0
+                                 : vxp_peak_ceiling(&weakest->volume.keys);
     return VXP_OK;
 }
 

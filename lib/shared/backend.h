@@ -21,7 +21,7 @@
 VXP_BEGIN_DECLS
 
 /* Raise it with any change to the table, or to a struct that crosses it. */
-#define VXP_BACKEND_VERSION 8
+#define VXP_BACKEND_VERSION 9
 
 typedef struct vxp_backend vxp_backend;
 
@@ -147,7 +147,7 @@ struct vxp_backend {
     /* Writes the job's tiles, of which there are some, item by item in C order. */
     vxp_status (*measure_tiles)(vxp_engine *engine, const vxp_tile_survey *job,
                                 vxp_noise_tile *tiles);
-    /* For each item, in host memory. */
+    /* Writes a threshold for each item. */
     vxp_status (*settle_noise)(vxp_engine *engine, const struct vxp_noise_settling *job,
                                vxp_threshold *thresholds);
     /* Appends the peaks to `list`, in any order. */

@@ -88,12 +88,10 @@ vxp_status settle_noise(Engine &engine, const vxp_noise_settling *job, vxp_thres
 {
     const int64_t items = job->items;
     const int64_t slots = job->item_tiles > VXP_SAMPLED_TILES ? items * VXP_SAMPLED_TILES : 0;
-    const size_t size = items * sizeof *thresholds;
     char *work = nullptr;
-    VXP_TRY(engine.reserve(
-        Scratch::Work, size + items * sizeof(vxp_lowest_ranks) + slots * sizeof(int64_t), &work));
-    auto *settled = reinterpret_cast<vxp_threshold *>(work);
-    auto *lowest = reinterpret_cast<vxp_lowest_ranks *>(settled + items);
+    VXP_TRY(engine.reserve(Scratch::Work,
+                           items * sizeof(vxp_lowest_ranks) + slots * sizeof(int64_t), &work));
+    auto *lowest = reinterpret_cast<vxp_lowest_ranks *>(work);
     auto *chosen = slots > 0 ? reinterpret_cast<int64_t *>(lowest + items) : nullptr;
     if (slots > 0) {
         VXP_TRY(engine.set(lowest, 0, items * sizeof *lowest));
@@ -102,13 +100,10 @@ vxp_status settle_noise(Engine &engine, const vxp_noise_settling *job, vxp_thres
     }
     const int team = int(vxp_divide_up(vxp_min(job->item_tiles, VXP_SAMPLED_TILES), warp_size));
     summarise_samples<<<grid_for(items), team * warp_size, 0, engine.queue()>>>(*job, chosen,
-                                                                                lowest, settled);
+                                                                                lowest, thresholds);
     draw_thresholds<<<grid_of_threads(items, warp_size), warp_size, 0, engine.queue()>>>(
-        *job, lowest, settled);
-    VXP_TRY(engine.launched("settling the noise"));
-    /* Fresh pages take longer to come than the copy does, so they are asked for meanwhile. */
-    memset(thresholds, 0, size);
-    return engine.download(settled, size, thresholds);
+        *job, lowest, thresholds);
+    return engine.launched("settling the noise");
 }
 
 } // namespace vxp::gpu

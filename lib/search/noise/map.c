@@ -1,7 +1,9 @@
 #include "search/noise/map.h"
 
 #include "filter/taps.h"
+#include "os/threads.h"
 #include "runtime/move.h"
+#include "runtime/pinned_copy.h"
 #include "search/noise/blank.h"
 #include "search/noise/gain.h"
 
@@ -191,6 +193,21 @@ vxp_status vxp_noise_rule_of(vxp_context *context, const vxp_request *request, v
     return VXP_OK;
 }
 
+/* Many small items have many thresholds, whose fresh pages take longer to come than the copy does.
+ * So all threads ask for those while the GPU is busy. */
+static vxp_status settle_on_gpu(vxp_plan *plan, const vxp_noise_settling *job)
+{
+    vxp_worker *gpu = plan->worker, *cpu = plan->context->cpu;
+    const size_t size = (size_t)job->items * sizeof *plan->thresholds;
+    void *settled = NULL;
+    VXP_TRY(vxp_reserve_scratch(gpu, VXP_SCRATCH_THRESHOLDS, 1, size, &settled));
+    VXP_TRY(gpu->engine->backend->settle_noise(gpu->engine, job, settled));
+#pragma omp parallel for num_threads(vxp_threads_for(cpu->engine, (int64_t)size))
+    for (int64_t item = 0; item < job->items; item++)
+        plan->thresholds[item] = job->given;
+    return vxp_transfer_pageable(gpu, settled, size, cpu, plan->thresholds);
+}
+
 vxp_status vxp_find_noise(vxp_plan *plan)
 {
     if (vxp_plan_is_empty(plan))
@@ -214,7 +231,9 @@ vxp_status vxp_find_noise(vxp_plan *plan)
     vxp_buffer *noises = &worker->scratch[VXP_SCRATCH_NOISE_ITEMS];
     VXP_TRY(vxp_buffer_reserve(worker->engine, noises, job.items, sizeof *job.noises));
     job.noises = noises->data;
-    VXP_TRY(worker->engine->backend->settle_noise(worker->engine, &job, plan->thresholds));
+    VXP_TRY(worker == plan->context->cpu
+                ? worker->engine->backend->settle_noise(worker->engine, &job, plan->thresholds)
+                : settle_on_gpu(plan, &job));
     /* A global level and noise are still to come. */
     plan->noise.items = vxp_has_local_noise(plan->request) ? job.noises : NULL;
     return VXP_OK;
