@@ -13,7 +13,7 @@ void npy_write_header(FILE *stream, vxp_type type, int axes, const int64_t *shap
         0x93, 'N', 'U', 'M', 'P', 'Y', 1, 0, HEADER_SIZE - PREFIX_SIZE};
     char description[HEADER_SIZE];
     snprintf(description, sizeof description,
-             "{'descr': '%c%c%d', 'fortran_order': False, 'shape': (%s), }",
+             "{'descr': '%c%c%d', 'fortran_order': False, 'shape': (%.80s), }",
              MACHINE_IS_BIG_ENDIAN ? '>' : '<', vxp_type_name(type)[0], (int)vxp_type_size(type),
              format_sides(shape, axes).text);
     fwrite(prefix, 1, sizeof prefix, stream);

@@ -77,6 +77,14 @@ void *allocate(int64_t count, size_t size)
     return memory;
 }
 
+char *copy_text(const char *text)
+{
+    char *copy = strdup(text);
+    if (copy == NULL)
+        report_fault(NULL, "out of memory");
+    return copy;
+}
+
 void *make_room(void *items, int64_t count, int64_t *room, size_t size)
 {
     if (count < *room)
@@ -88,6 +96,11 @@ void *make_room(void *items, int64_t count, int64_t *room, size_t size)
     else
         *room = more;
     return grown;
+}
+
+outcome cannot_read(const char *path)
+{
+    return FAIL(path, "cannot read: %s", os_error_text());
 }
 
 outcome cannot_write(const char *name)

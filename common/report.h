@@ -61,11 +61,15 @@ outcome library_outcome(const vxp_context *context, vxp_status status);
 /* Fails if anything written to `stream` so far was lost. */
 outcome flush_stream(FILE *stream, const char *name);
 
-/* Reports errno. */
+/* These report errno. */
+outcome cannot_read(const char *path);
 outcome cannot_write(const char *name);
 
 /* Zeroed memory, or NULL after a report. */
 void *allocate(int64_t count, size_t size);
+
+/* A copy for free(), or NULL after a report. */
+char *copy_text(const char *text);
 
 /* An array of `count` items with room for one more, which may have moved. Or NULL after a report,
  * and then the array is as it was. */

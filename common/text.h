@@ -29,10 +29,10 @@ typedef struct number_text {
 number_text format_number(double number);
 
 typedef struct axes_text {
-    char text[80];
+    char text[200];
 } axes_text;
 
-/* Up to 4 numbers, with commas between them. */
+/* The numbers with commas between them, as far as they fit. */
 axes_text format_sides(const int64_t *sides, int axes);
 
 /* "z,y,x" for 3 axes and "y,x" for 2. */

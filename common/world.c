@@ -18,6 +18,13 @@ void world_set_spacing(vxp_world *world, vxp_double3 spacing)
             world->steps[axis] = lengths[axis] / to_micrometres(1, world->unit);
 }
 
+vxp_double3 world_spacing(const vxp_world *world)
+{
+    return vxp_double3_of(to_micrometres(world->steps[AXIS_Z], world->unit),
+                          to_micrometres(world->steps[AXIS_Y], world->unit),
+                          to_micrometres(world->steps[AXIS_X], world->unit));
+}
+
 double world_coordinate(const vxp_world *world, int axis, const double *position)
 {
     double sum = world->origin[axis];

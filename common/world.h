@@ -15,6 +15,9 @@ enum {
 /* `spacing` is in micrometres, and 0 where it is not known. */
 void world_set_spacing(vxp_world *world, vxp_double3 spacing);
 
+/* The steps in micrometres, or 0 if their unit is no length. */
+vxp_double3 world_spacing(const vxp_world *world);
+
 double world_coordinate(const vxp_world *world, int axis, const double *position);
 
 /* The rest look at x and y if `axes` is 2, and at z too if it is 3. */

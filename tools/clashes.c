@@ -28,8 +28,8 @@ static outcome add_name(name_list *list, const char *path, const char *input)
     if (names == NULL)
         return FAILED;
     list->names = names;
-    names[list->count] = (named_file){strdup(path), input};
-    return names[list->count++].path != NULL ? DONE : FAIL(NULL, "out of memory");
+    names[list->count] = (named_file){copy_text(path), input};
+    return names[list->count++].path != NULL ? DONE : FAILED;
 }
 
 static void release_names(name_list *list)

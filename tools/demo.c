@@ -211,8 +211,7 @@ static void print_results(const demo *job)
     printf("recall     %.3f\n", found.matches / (double)SPOT_COUNT);
     printf("error      %.3f voxels from the spot, on average\n", found.error / found.matches);
     printf("speed      %.2f ms, %.0f million voxels a second (the median of %d runs)\n",
-           1e3 * job->seconds, 1e-6 * (double)(shape.z * shape.y * shape.x) / job->seconds,
-           TIMED_RUNS);
+           1e3 * job->seconds, 1e-6 * (double)voxels_of(shape) / job->seconds, TIMED_RUNS);
     printf("back end   %s: %s\n", vxp_peaks_backend(job->peaks),
            vxp_context_describe(job->context));
 }

@@ -34,7 +34,7 @@ static outcome make_ball(vxp_double3 radius, int axes, vxp_array *footprint)
     TRY(check_size(side_of(radius.z) * side_of(radius.y) * side_of(radius.x)));
     const vxp_int3 shape = vxp_int3_of((int64_t)side_of(radius.z), (int64_t)side_of(radius.y),
                                        (int64_t)side_of(radius.x));
-    uint8_t *member = allocate(shape.z * shape.y * shape.x, 1);
+    uint8_t *member = allocate(voxels_of(shape), 1);
     if (member == NULL)
         return FAILED;
     *footprint = view_of(member, VXP_U8, shape, axes);

@@ -12,12 +12,17 @@ outcome image_open(const char *path, const vxp_open_options *options, vxp_file *
 
 outcome image_read(vxp_file *image, const vxp_file_region *region, void *voxels);
 
-/* The end of a message about channels. Programs save planes as channels unless they are told. */
+/* Programs save planes as channels unless they are told. */
+static inline bool channels_may_be_planes(const vxp_file *image)
+{
+    return image->shape.z == 1 && image->channels > 2;
+}
+
+/* The end of a message about the channels of a file that no option describes. */
 static inline const char *hint_of_planes(const vxp_file *image)
 {
-    return image->shape.z == 1 && image->channels > 2
-               ? " (if they are planes, save the file with the axes ZYX)"
-               : "";
+    return channels_may_be_planes(image) ? " (if they are planes, save the file with the axes ZYX)"
+                                         : "";
 }
 
 #endif

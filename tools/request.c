@@ -21,9 +21,8 @@ static outcome choose_channel_and_frames(const find_settings *settings, const vx
     if (settings->channel == NOT_GIVEN && image->channels > 1)
         return MISUSE(image->path, "there are %lld channels: choose one with --channel 0 to %lld%s",
                       (long long)image->channels, (long long)image->channels - 1,
-                      image->shape.z == 1 && image->channels > 2
-                          ? " (if they are planes, give --axes ZYX)"
-                          : "");
+                      channels_may_be_planes(image) ? " (if they are planes, give --axes ZYX)"
+                                                    : "");
     request->channel = settings->channel == NOT_GIVEN ? 0 : settings->channel;
     request->first_frame = settings->frame == NOT_GIVEN ? 0 : settings->frame;
     request->frame_count = settings->frame == NOT_GIVEN ? image->frames : 1;
@@ -134,17 +133,6 @@ static outcome choose_fit(const find_settings *settings, search_request *request
     options->offset = settings->offset;
     options->read_noise = settings->read_noise;
     return DONE;
-}
-
-vxp_find_options without_refining(vxp_find_options options)
-{
-    options.refine = VXP_REFINE_NONE;
-    options.width = vxp_double3_all(VXP_UNSET);
-    options.fixed_width = 0;
-    options.background = VXP_BACKGROUND_PLANE;
-    options.gain = VXP_UNSET;
-    options.offset = options.read_noise = 0;
-    return options;
 }
 
 static vxp_find_options plain_options(const find_settings *settings)

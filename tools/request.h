@@ -26,9 +26,6 @@ outcome check_place(const char *path, const char *name, int64_t place, int64_t c
 /* Reads nothing from the image. Release the request after a failure too. */
 outcome request_make(const find_settings *settings, const vxp_file *image, search_request *request);
 
-/* The options of a search that finds the same peaks, and leaves them on their voxels. */
-vxp_find_options without_refining(vxp_find_options options);
-
 void request_release(search_request *request);
 
 #endif

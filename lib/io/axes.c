@@ -1,11 +1,8 @@
 #include "axes.h"
 
 #include <ctype.h>
-#include <stdio.h>
 #include <string.h>
 #include <strings.h>
-
-#include "text.h"
 
 #define SEPARATORS " ,="
 #define MOST_PLANES 0x1p53
@@ -52,15 +49,17 @@ axis_list axes_named(const axis_list *axes)
     return named;
 }
 
-shape_text axes_shape(const axis_list *axes)
+axes_text axes_shape(const axis_list *axes)
 {
-    shape_text shape = {""};
-    for (int i = 0; i < axes->count; i++) {
-        const size_t used = strlen(shape.text);
-        snprintf(shape.text + used, sizeof shape.text - used, "%s%lld", i > 0 ? "," : "",
-                 (long long)axes->lengths[i]);
-    }
-    return shape;
+    return format_sides(axes->lengths, axes->count);
+}
+
+outcome axes_are_in_doubt(const char *path, const axis_list *axes)
+{
+    return FAIL(path,
+                "cannot tell planes, channels and frames apart in the shape %s: name them with "
+                "--axes, as TZYX or ZCYX",
+                axes_shape(axes).text);
 }
 
 bool axes_parse(const char *text, axis_list *axes)

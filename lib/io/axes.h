@@ -3,6 +3,7 @@
 #define VXP_IO_AXES_H
 
 #include "report.h"
+#include "text.h"
 
 #define MOST_AXES 64
 #define UNNAMED 'Q'
@@ -26,12 +27,11 @@ axis_list axes_squeezed(const axis_list *axes);
 /* Without those that are UNNAMED. */
 axis_list axes_named(const axis_list *axes);
 
-typedef struct shape_text {
-    char text[200];
-} shape_text;
-
 /* The lengths, with commas between them. */
-shape_text axes_shape(const axis_list *axes);
+axes_text axes_shape(const axis_list *axes);
+
+/* Fails for an array whose file does not say what its axes are. */
+outcome axes_are_in_doubt(const char *path, const axis_list *axes);
 
 /* Reads text such as "TYX" or "TZ5C2YX", and says whether it was such: the letters T, C, Z, Y and
  * X, none twice and the last two always, each with or without its length. */

@@ -2,6 +2,7 @@
 #ifndef VXP_IO_BYTES_H
 #define VXP_IO_BYTES_H
 
+#include "byte_order.h"
 #include "stored.h"
 
 /* From now on, reads what the file decompresses to, if it is gzipped. */

@@ -3,6 +3,7 @@
 #include "calibration.h"
 
 #include "formats.h"
+#include "scaling.h"
 
 #define LAST_POLYNOMIAL 3 /* function n is the polynomial of degree n + 1 */
 #define SIGN_BIT 0x8000
@@ -11,22 +12,6 @@ typedef struct calibrated {
     image_reader inner;
     float shown[]; /* for each stored bit pattern */
 } calibrated;
-
-static outcome read_signed(image_reader *reader, const vxp_file_region *region, void *voxels)
-{
-    image_reader *inner = reader->state;
-    TRY(inner->read(inner, region, voxels));
-    const int64_t count = region_voxels(region);
-    uint16_t *values = voxels;
-    int64_t i = 0;
-    /* A fixed count is what lets compilers use vectors at -O2. */
-    for (; i + 32 <= count; i += 32)
-        for (int j = 0; j < 32; j++)
-            values[i + j] ^= SIGN_BIT;
-    for (; i < count; i++)
-        values[i] ^= SIGN_BIT;
-    return DONE;
-}
 
 /* From the end, so that each value widens over ones that have been used. */
 static outcome read_shown(image_reader *reader, const vxp_file_region *region, void *voxels)
@@ -69,12 +54,8 @@ outcome calibration_apply(image_reader *reader, const value_calibration *calibra
                     "ImageJ calibrates its values with function %g, which is no polynomial: apply "
                     "it with Image > Type > 32-bit, and save the image again",
                     calibration->function);
-    if (type == VXP_U16 && only_adds(calibration, -SIGN_BIT)) {
-        if (reader_wrap(reader, sizeof *reader, read_signed) == NULL)
-            return FAILED;
-        reader->type = VXP_I16;
-        return DONE;
-    }
+    if (type == VXP_U16 && only_adds(calibration, -SIGN_BIT))
+        return scaling_apply(reader, &(value_scaling){.slope = 1, .offset = -SIGN_BIT});
     const int count = type == VXP_U8 ? UINT8_MAX + 1 : UINT16_MAX + 1;
     calibrated *state = reader_wrap(reader, sizeof *state + count * sizeof(float), read_shown);
     if (state == NULL)

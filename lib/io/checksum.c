@@ -152,7 +152,7 @@ static outcome verify_deflate(const chunk_checksum *sum, int64_t offset, int64_t
 {
     uint8_t last[4] = {0};
     TRY(read_stored(sum->tiff, larger(end - 4, offset), smaller(end - offset, 4), last));
-    if (((uint32_t)last[0] << 24 | last[1] << 16 | last[2] << 8 | last[3]) == sum->adler)
+    if (stored_number(last, sizeof last, true) == sum->adler)
         return DONE;
     uint8_t blocks[2 * BLOCK_SIZE];
     z_stream stream = {0};

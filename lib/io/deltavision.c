@@ -21,8 +21,7 @@ enum {
 
 static int short_at(mrc_header header, int offset)
 {
-    const uint8_t *bytes = header.bytes + offset;
-    return (int16_t)(bytes[!header.big_endian] << 8 | bytes[header.big_endian]);
+    return (int16_t)stored_number(header.bytes + offset, sizeof(int16_t), header.big_endian);
 }
 
 static mrc_header header_of(const uint8_t *head)

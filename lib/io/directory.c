@@ -22,11 +22,7 @@ typedef struct stored_directory {
 
 static uint64_t number_at(TIFF *tiff, const uint8_t *bytes, int size)
 {
-    const bool big_endian = TIFFIsBigEndian(tiff);
-    uint64_t number = 0;
-    for (int i = 0; i < size; i++)
-        number = number << 8 | bytes[big_endian ? i : size - 1 - i];
-    return number;
+    return stored_number(bytes, (size_t)size, TIFFIsBigEndian(tiff));
 }
 
 /* The current directory. Its bytes are for free(), after a failure too. */

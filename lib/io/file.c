@@ -66,7 +66,7 @@ static outcome follow_image(open_file *file, reader_options *options, const vxp_
         reader_close(map);
         lines_release(&file->warnings);
         options->choice.level = image->level;
-        TRY(reader_open_as(file->container, options, map));
+        TRY(reader_open(file->container, options, map));
     }
     /* What --axes or an extension says of the image's one long axis holds for its mask too. */
     if (map->channels == 1 && (map->frames == 1 || map->shape.z == 1) &&
@@ -131,15 +131,15 @@ static outcome open_path(public_call *call, const char *path, const vxp_open_opt
     pthread_mutex_init(&file->reading, NULL);
     pthread_mutex_init(&file->failing, NULL);
     call->warnings = &file->warnings;
-    file->path = strdup(path);
-    file->container = strdup(path);
+    file->path = copy_text(path);
+    file->container = copy_text(path);
     if (file->path == NULL || file->container == NULL)
-        return FAIL(NULL, "out of memory");
+        return FAILED;
     os_use_slashes(file->container);
     if (options.choice.dataset == NULL)
         options.choice.dataset = cut_off_dataset(file->container);
     TRY(given->is_footprint ? reader_open_footprint(file->path, &file->reader)
-                            : reader_open_as(file->container, &options, &file->reader));
+                            : reader_open(file->container, &options, &file->reader));
     if (given->image != NULL)
         TRY(follow_image(file, &options, given->image));
     show(file);

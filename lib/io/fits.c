@@ -187,12 +187,12 @@ static outcome name_outer_axes(const image_reader *reader, const fits_image *ima
         is_in_doubt |= strchr(outer->letters, letter) != NULL;
         axes_append(outer, letter, image->lengths[i]);
     }
-    if (is_in_doubt && reader->given_axes == NULL)
-        return FAIL(reader->path,
-                    "cannot tell planes, channels and frames apart in the shape %s,%lld,%lld: name "
-                    "them with --axes, as TZYX or ZCYX",
-                    axes_shape(outer).text, image->lengths[1], image->lengths[0]);
-    return DONE;
+    if (!is_in_doubt || reader->given_axes != NULL)
+        return DONE;
+    axis_list all = *outer;
+    axes_append(&all, 'Y', image->lengths[1]);
+    axes_append(&all, 'X', image->lengths[0]);
+    return axes_are_in_doubt(reader->path, &all);
 }
 
 /* As in astropy, integers of up to 16 bits give float32. */

@@ -4,6 +4,8 @@
 
 #include <strings.h>
 
+#include "byte_order.h"
+
 /* A mark of two bytes; the two sides and a scale; a sum; and three counts of bit planes. */
 #define HCOMPRESS_HEADER 25
 #define HCOMPRESS_PLANES_AT 22
@@ -21,11 +23,6 @@ static double pixels_of(const tile_grid *grid, int64_t tile)
     return pixels;
 }
 
-static double big_endian_at(const uint8_t *bytes)
-{
-    return ((bytes[0] * 256.0 + bytes[1]) * 256 + bytes[2]) * 256 + bytes[3];
-}
-
 static bool is_sound_hcompress(fitsfile *file, int column, int64_t row, double pixels)
 {
     uint8_t head[HCOMPRESS_HEADER];
@@ -35,7 +32,8 @@ static bool is_sound_hcompress(fitsfile *file, int column, int64_t row, double p
     for (int i = HCOMPRESS_PLANES_AT; i < HCOMPRESS_HEADER; i++)
         if (head[i] > 64)
             return false;
-    return big_endian_at(head + 2) * big_endian_at(head + 6) == pixels;
+    return (double)stored_number(head + 2, 4, true) * (double)stored_number(head + 6, 4, true) ==
+           pixels;
 }
 
 /* The third word is the length of an old list. A newer one has it in the next two, and its

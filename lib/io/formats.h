@@ -9,7 +9,7 @@
 /* A format is recognised from this many of the file's first bytes, padded with zeros. */
 #define HEAD_SIZE 1024
 
-/* As reader_open_as(), for a file in a folder of planes. */
+/* As reader_open(), for a file in a folder of planes. */
 typedef outcome plane_opener(const char *path, const raw_format *raw, image_reader *reader);
 
 /* Choose from the table in formats.c. */

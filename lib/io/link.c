@@ -19,7 +19,7 @@ outcome link_base_of(const char *path, link_base *base)
     os_file_status status;
     base->subject = path;
     if (!os_real_path(path, real) || !os_stat(real, &status))
-        return FAIL(path, "cannot read: %s", strerror(errno));
+        return cannot_read(path);
     if (status.kind == OS_FOLDER) {
         memcpy(base->folder, real, sizeof real);
         memcpy(base->target_folder, real, sizeof real);

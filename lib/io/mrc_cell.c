@@ -2,9 +2,6 @@
 #include <math.h>
 
 #include "mrc_header.h"
-#include "text.h"
-
-#define UNIT "A"
 
 /* In degrees and in angstroms. Less is rounding, or text in a field that was never set. */
 #define LEAST_SKEW 1e-3
@@ -65,14 +62,12 @@ void mrc_read_cell(image_reader *reader, mrc_header header, const int *order)
     /* A start and an origin are two ways to give one shift, so they are never added. */
     const bool has_start = cell->start[0] != 0 || cell->start[1] != 0 || cell->start[2] != 0;
     world->name = has_start ? "the map's cell and start" : "the map's cell and origin";
-    world->unit = UNIT;
+    world->unit = "A";
     for (int i = 0; i < 3; i++) {
         world->steps[i] = cell->grid[i] > 0 ? real_at(header, CELL + i) / cell->grid[i] : 0;
         world->start[i] = cell->start[i];
         world->origin[i] = has_start ? 0 : cell->origin[i];
     }
-    reader->spacing = vxp_double3_of(to_micrometres(world->steps[AXIS_Z], UNIT),
-                                     to_micrometres(world->steps[AXIS_Y], UNIT),
-                                     to_micrometres(world->steps[AXIS_X], UNIT));
+    reader->spacing = world_spacing(world);
     reader->spacing_source = "the MRC header";
 }

@@ -51,9 +51,7 @@ static inline const char *text_at(mrc_header header, int word)
 
 static inline int32_t integer_at(mrc_header header, int word)
 {
-    uint32_t bits = 0;
-    memcpy(&bits, text_at(header, word), sizeof bits);
-    return (int32_t)(header.big_endian != MACHINE_IS_BIG_ENDIAN ? __builtin_bswap32(bits) : bits);
+    return (int32_t)stored_number(text_at(header, word), sizeof(int32_t), header.big_endian);
 }
 
 static inline double real_at(mrc_header header, int word)

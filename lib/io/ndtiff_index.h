@@ -3,6 +3,7 @@
 #ifndef VXP_IO_NDTIFF_INDEX_H
 #define VXP_IO_NDTIFF_INDEX_H
 
+#include "byte_order.h"
 #include "report.h"
 
 #define MOST_NDTIFF_AXES 8
@@ -46,8 +47,7 @@ outcome ndtiff_index_parse(ndtiff_index *index, const char *bytes, int64_t size)
 
 static inline uint32_t little_word(const void *bytes)
 {
-    const uint8_t *byte = bytes;
-    return byte[0] | (uint32_t)byte[1] << 8 | (uint32_t)byte[2] << 16 | (uint32_t)byte[3] << 24;
+    return (uint32_t)little_endian(bytes, sizeof(uint32_t));
 }
 
 #endif

@@ -7,7 +7,6 @@
 #include "formats.h"
 #include "raw.h"
 #include "scaling.h"
-#include "text.h"
 
 #define MOST_DIMENSIONS 7
 
@@ -111,9 +110,7 @@ static void read_affine(image_reader *reader, const nifti_image *image)
             world.directions[i][axis] = affine->m[axis][i] / world.steps[i];
     }
     reader->world = world;
-    reader->spacing = vxp_double3_of(to_micrometres(world.steps[AXIS_Z], world.unit),
-                                     to_micrometres(world.steps[AXIS_Y], world.unit),
-                                     to_micrometres(world.steps[AXIS_X], world.unit));
+    reader->spacing = world_spacing(&world);
     reader->spacing_source = "the NIfTI header";
 }
 

@@ -100,10 +100,7 @@ static outcome name_last_axes(const image_reader *reader, const axis_list *shape
         if (place >= 0)
             axes->lengths[place] = shape->lengths[i];
         else if (shape->lengths[i] > 1)
-            return FAIL(reader->path,
-                        "cannot tell planes, channels and frames apart in the shape %s: name "
-                        "them with --axes, as TZYX or ZCYX",
-                        axes_shape(shape).text);
+            return axes_are_in_doubt(reader->path, shape);
     }
     return DONE;
 }
@@ -138,9 +135,7 @@ outcome npy_open(image_reader *reader, const uint8_t *head)
     if (version < 1 || version > 3)
         return FAIL(reader->path, "cannot read version %d of NumPy's format, only 1 to 3", version);
     const int start = LENGTH_AT + (version == 1 ? 2 : 4);
-    int64_t length = 0;
-    for (int i = start - 1; i >= LENGTH_AT; i--)
-        length = length << 8 | head[i];
+    const int64_t length = (int64_t)little_endian(head + LENGTH_AT, start - LENGTH_AT);
     char header[LONGEST_HEADER + 1] = "";
     reader->format = "NumPy";
     TRY(bytes_read(&reader->bytes, start, smaller(length, LONGEST_HEADER), header));

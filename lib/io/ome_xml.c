@@ -85,8 +85,8 @@ static outcome add_run(ome_parser *parser, const char **attributes)
 static outcome keep_text(const char *text, char **kept)
 {
     free(*kept);
-    *kept = strdup(text);
-    return *kept != NULL ? DONE : FAIL(NULL, "out of memory");
+    *kept = copy_text(text);
+    return *kept != NULL ? DONE : FAILED;
 }
 
 /* Annotations may refer to an image by an element of the same name. */

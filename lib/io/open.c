@@ -53,8 +53,6 @@ static plane_opener open_plane;
 
 static outcome open_any(image_reader *reader, const raw_format *raw)
 {
-    if ((raw->axes != 0) != (raw->type != 0))
-        return MISUSE(reader->path, "a raw file needs both --shape and --type");
     if (strcmp(reader->path, "-") == 0)
         return MISUSE(NULL, "cannot read standard input: name a file");
     if (!reader->is_plane && os_is(OS_FOLDER, reader->path))
@@ -90,21 +88,15 @@ static outcome open_plane(const char *path, const raw_format *raw, image_reader 
     return open_wanted((image_reader){.path = path, .is_plane = true}, raw, reader);
 }
 
-outcome reader_open_as(const char *path, const reader_options *options, image_reader *reader)
+outcome reader_open(const char *path, const reader_options *options, image_reader *reader)
 {
     const axis_list *axes = options->axes.count > 0 ? &options->axes : NULL;
     return open_wanted((image_reader){.path = path, .given_axes = axes, .choice = options->choice},
                        &options->raw, reader);
 }
 
-static const raw_format never_raw = {.is_ruled_out = true};
-
-outcome reader_open(const char *path, image_reader *reader)
-{
-    return open_wanted((image_reader){.path = path}, &never_raw, reader);
-}
-
 outcome reader_open_footprint(const char *path, image_reader *reader)
 {
+    const raw_format never_raw = {.is_ruled_out = true};
     return open_wanted((image_reader){.path = path, .is_footprint = true}, &never_raw, reader);
 }

@@ -7,11 +7,6 @@
 /* Takes a zeroed or closed reader too. */
 void reader_close(image_reader *reader);
 
-static inline int reader_axes(const image_reader *reader)
-{
-    return axes_of(reader->shape);
-}
-
 /* The voxels in one frame of one channel. */
 static inline int64_t reader_voxels(const image_reader *reader)
 {

@@ -105,11 +105,11 @@ static outcome read_names(const char *path, os_folder *folder, name_list *list)
         if (names == NULL)
             return FAILED;
         list->names = names;
-        names[list->count] = strdup(name);
+        names[list->count] = copy_text(name);
         if (names[list->count++] == NULL)
-            return FAIL(NULL, "out of memory");
+            return FAILED;
     }
-    return folder != NULL && errno == 0 ? DONE : FAIL(path, "cannot read: %s", os_error_text());
+    return folder != NULL && errno == 0 ? DONE : cannot_read(path);
 }
 
 static int compare_names(const void *a, const void *b)

@@ -4,11 +4,6 @@
 
 #include "os/files.h"
 
-static outcome cannot_read(const char *path)
-{
-    return FAIL(path, "cannot read: %s", os_error_text());
-}
-
 static file_version version_of(const os_file_status *status)
 {
     return (file_version){status->identity, status->size, status->seconds, status->nanoseconds};

@@ -66,9 +66,9 @@ outcome tiff_set_add(tiff_set *set, const char *name, page_range *added)
         return FAILED;
     set->members = members;
     tiff_member *member = &members[set->member_count++];
-    member->path = strdup(target.path);
+    member->path = copy_text(target.path);
     if (member->path == NULL)
-        return FAIL(NULL, "out of memory");
+        return FAILED;
     TRY(open_member(set, member->path));
     member->version = set->bytes.version;
     set->uncached += !bytes_are_cached(&set->bytes);
@@ -92,8 +92,8 @@ static outcome read_xml(tiff_set *set, const char *path, char **xml)
     if (mark != 'I' && mark != 'M')
         return xml_load(&set->bytes, xml);
     TRY(open_tiff_start(&set->open, &set->bytes));
-    *xml = strdup(page_text(set->open.tiff, TIFFTAG_IMAGEDESCRIPTION));
-    return *xml != NULL ? DONE : FAIL(NULL, "out of memory");
+    *xml = copy_text(page_text(set->open.tiff, TIFFTAG_IMAGEDESCRIPTION));
+    return *xml != NULL ? DONE : FAILED;
 }
 
 outcome tiff_set_read_xml(tiff_set *set, const char *name, char **xml)

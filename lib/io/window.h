@@ -41,14 +41,6 @@ static inline bool window_holds_lsm(TIFF *tiff)
 /* Whether these bytes lie in the file. */
 bool window_holds(TIFF *tiff, uint64_t offset, uint64_t count);
 
-static inline uint64_t little_endian(const uint8_t *bytes, int size)
-{
-    uint64_t number = 0;
-    while (size-- > 0)
-        number = number << 8 | bytes[size];
-    return number;
-}
-
 /* As bytes_read(), from the file that `tiff` was opened on. */
 outcome window_read(TIFF *tiff, int64_t offset, int64_t count, void *bytes);
 

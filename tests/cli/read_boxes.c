@@ -84,7 +84,7 @@ int main(int argc, char **argv)
         (argc > 3 && !axes_parse(argv[3], &options.axes)))
         return MISUSE(NULL, "usage: read_boxes FILE [BOXES [AXES]]");
     image_reader reader;
-    TRY(reader_open_as(argv[1], &options, &reader));
+    TRY(reader_open(argv[1], &options, &reader));
     printf("%s %lld,%lld,%s\n", vxp_type_name(reader.type), (long long)reader.frames,
            (long long)reader.channels, format_shape(reader.shape, 3).text);
     char *whole = allocate(reader_voxels(&reader), vxp_type_size(reader.type));

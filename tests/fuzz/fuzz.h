@@ -36,12 +36,12 @@ static inline void fuzz_file(const uint8_t *data, size_t size, void (*check)(ima
     char path[32];
     snprintf(path, sizeof path, "/dev/fd/%d", fileno(file));
     image_reader reader;
-    if (reader_open(path, &reader) == DONE)
+    if (reader_open(path, &(reader_options){0}, &reader) == DONE)
         check(&reader);
     reader_close(&reader);
     reader_options options = {0};
     fuzz_require(axes_parse(axes[size % (sizeof axes / sizeof *axes)], &options.axes));
-    if (reader_open_as(path, &options, &reader) == DONE)
+    if (reader_open(path, &options, &reader) == DONE)
         check(&reader);
     reader_close(&reader);
     fclose(file);

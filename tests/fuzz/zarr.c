@@ -62,7 +62,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     reader_options options = {0};
     fuzz_require(size % 4 != 0 || axes_parse("XTY", &options.axes));
     image_reader reader;
-    if (reader_open_as(size % 3 != 0 ? folder : level, &options, &reader) == DONE &&
+    if (reader_open(size % 3 != 0 ? folder : level, &options, &reader) == DONE &&
         chunks_size(reader.chunks) <= LARGEST_CHUNK)
         read_start(&reader);
     reader_close(&reader);

@@ -58,8 +58,8 @@ static const char *ome_type_of(vxp_type type)
 /* A TIFF file's axes are at right angles, so a spacing would misplace the voxels of any other. */
 static vxp_double3 spacing_of(const volume_writer *writer)
 {
-    return world_is_rectangular(&writer->world, writer->shape.z > 1 ? 3 : 2) ? writer->spacing
-                                                                             : vxp_double3_all(0);
+    return world_is_rectangular(&writer->world, axes_of(writer->shape)) ? writer->spacing
+                                                                        : vxp_double3_all(0);
 }
 
 typedef struct description {
@@ -82,7 +82,7 @@ static void describe_for_imagej(description *text, const volume_writer *writer)
     const long long frames = writer->frames;
     const vxp_double3 spacing = spacing_of(writer);
     const vxp_world *world = &writer->world;
-    const int axes = planes > 1 ? 3 : 2;
+    const int axes = axes_of(writer->shape);
     add(text, "ImageJ=1.11a\nimages=%lld\nslices=%lld\nframes=%lld\nhyperstack=true\n%s",
         planes * frames, planes, frames, spacing.x > 0 ? "unit=micron\n" : "");
     if (spacing.z > 0)

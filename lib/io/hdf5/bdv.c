@@ -160,7 +160,7 @@ static outcome choose_level(image_reader *reader, const hdf5_object *root, const
         world->steps[axis] = sizes[axis] * factor[axis];
         world->start[axis] = factor[axis] > 1 ? (1 - 1 / factor[axis]) / 2 : 0;
     }
-    reader->spacing = vxp_double3_of(world->steps[2], world->steps[1], world->steps[0]);
+    reader->spacing = world_spacing(world);
     reader->spacing_source = "BigDataViewer's XML";
     return DONE;
 }

@@ -9,6 +9,7 @@
 #include <lzf.h>
 #endif
 
+#include "../byte_order.h"
 #include "numbers.h"
 
 typedef bool unpacker(const char *stored, int64_t stored_size, char *bytes, int64_t size);
@@ -27,12 +28,10 @@ static bool unpack_lzf(const char *stored, int64_t stored_size, char *bytes, int
 /* A big-endian number, or -1 if the bytes end first. */
 static int64_t take_number(const char **next, const char *end, int size)
 {
-    uint64_t number = 0;
     if (end - *next < size)
         return -1;
-    while (size-- > 0)
-        number = number << 8 | (uint8_t)(*(*next)++);
-    return (int64_t)number;
+    *next += size;
+    return (int64_t)stored_number(*next - size, (size_t)size, true);
 }
 
 /* The sizes of the whole and of a block, and then each block after its own stored size. One that

@@ -160,10 +160,7 @@ static outcome name_axes(const image_reader *reader, const hdf5_dataset *dataset
         if (strchr(axes->letters + i + 1, axes->letters[i]) != NULL)
             axes->letters[i] = UNNAMED;
         if (axes->letters[i] == UNNAMED && axes->lengths[i] > 1)
-            return FAIL(reader->path,
-                        "cannot tell planes, channels and frames apart in the shape %s: name them "
-                        "with --axes, as TZYX or ZCYX",
-                        axes_shape(axes).text);
+            return axes_are_in_doubt(reader->path, axes);
     }
     return DONE;
 }

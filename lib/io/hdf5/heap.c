@@ -20,14 +20,6 @@ typedef struct heap_file {
     size_t address_size, length_size;
 } heap_file;
 
-static uint64_t number_at(const uint8_t *bytes, size_t size)
-{
-    uint64_t number = 0;
-    while (size > 0)
-        number = number << 8 | bytes[--size];
-    return number;
-}
-
 static bool has_object(heap_file *file, uint64_t address, uint64_t index, uint64_t wanted)
 {
     uint8_t header[HEADER_SIZE];
@@ -35,7 +27,7 @@ static bool has_object(heap_file *file, uint64_t address, uint64_t index, uint64
     if (address > room || room - address < HEADER_SIZE ||
         bytes_read(&file->bytes, (int64_t)(file->base + address), HEADER_SIZE, header) != DONE)
         return false;
-    const uint64_t end = number_at(header + SIZE_AT, file->length_size);
+    const uint64_t end = little_endian(header + SIZE_AT, file->length_size);
     if (memcmp(header, "GCOL", 4) != 0 || end > room - address || end < HEADER_SIZE)
         return false;
     bool is_found = false;
@@ -43,8 +35,8 @@ static bool has_object(heap_file *file, uint64_t address, uint64_t index, uint64
         if (count > MOST_OBJECTS || bytes_read(&file->bytes, (int64_t)(file->base + address + at),
                                                HEADER_SIZE, header) != DONE)
             return false;
-        const uint64_t own = number_at(header, 2);
-        const uint64_t size = number_at(header + SIZE_AT, file->length_size);
+        const uint64_t own = little_endian(header, 2);
+        const uint64_t size = little_endian(header + SIZE_AT, file->length_size);
         if (own == 0) /* the free space, whose size counts its header */
             return is_found && size == end - at;
         const uint64_t padded = size + -size % ALIGNMENT;
@@ -100,10 +92,10 @@ bool heap_is_sound(const char *path, hid_t attribute, int64_t count, int item_si
                     read_as_stored(attribute, 4 + file.address_size + 4, elements);
     for (int64_t i = 0; is_sound && i < count; i++) {
         const uint8_t *element = elements + (size_t)i * (4 + file.address_size + 4);
-        const uint64_t address = number_at(element + 4, file.address_size);
+        const uint64_t address = little_endian(element + 4, file.address_size);
         is_sound = address == 0 ||
-                   has_object(&file, address, number_at(element + 4 + file.address_size, 4),
-                              number_at(element, 4) * (uint64_t)item_size);
+                   has_object(&file, address, little_endian(element + 4 + file.address_size, 4),
+                              little_endian(element, 4) * (uint64_t)item_size);
     }
     bytes_close(&file.bytes);
     return is_sound;

@@ -92,7 +92,7 @@ static void read_extents(image_reader *reader, const hdf5_object *info, const in
         world.origin[axis] = least + step / 2;
     }
     reader->world = world;
-    reader->spacing = vxp_double3_of(world.steps[AXIS_Z], world.steps[AXIS_Y], world.steps[AXIS_X]);
+    reader->spacing = world_spacing(&world);
     reader->spacing_source = world.name;
 }
 

@@ -232,9 +232,9 @@ static hdf5_image *start_image(image_reader *reader, const hdf5_object *root, in
 static outcome add_part(image_reader *reader, hdf5_image *image, const char *name)
 {
     image_part *part = &image->parts[image->part_count++];
-    part->name = strdup(name);
+    part->name = copy_text(name);
     if (part->name == NULL)
-        return FAIL(NULL, "out of memory");
+        return FAILED;
     TRY(dataset_open(&image->root, name, &image->open));
     const hdf5_dataset *dataset = &image->open;
     part->version = dataset->object.version;

@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "numbers.h"
+#include "region.h"
 #include "world.h"
 
 /* In any format. */
@@ -79,7 +80,7 @@ static void add_further_columns(list_columns *list, const vxp_named_array *furth
 static void add_world_columns(list_columns *list)
 {
     static const char *const names[] = {"world_x", "world_y", "world_z"};
-    const int axes = list->source.shape.z > 1 ? 3 : 2;
+    const int axes = axes_of(list->source.shape);
     for (int axis = 0; axis < axes && world_differs(&list->source.world, axes); axis++)
         add(list, names[axis], FROM_WORLD, axis);
 }

@@ -47,10 +47,7 @@ static outcome take_names(const char *subject, const json_t *names, axis_list *a
     for (int i = 0; i < axes->count; i++)
         is_clear &= axes->letters[i] != UNNAMED || axes->lengths[i] == 1;
     if (!is_clear)
-        return FAIL(subject,
-                    "cannot tell planes, channels and frames apart in the shape %s: name them with "
-                    "--axes, as TZYX or ZCYX",
-                    axes_shape(axes).text);
+        return axes_are_in_doubt(subject, axes);
     return DONE;
 }
 
@@ -156,9 +153,7 @@ outcome coordinates_place(image_reader *reader, ome_level level, const axis_list
         world->steps[axis] = fabs(scale);
         world->origin[axis] = maps.translation[place - axes->letters] * factor;
     }
-    reader->spacing = vxp_double3_of(to_micrometres(world->steps[AXIS_Z], world->unit),
-                                     to_micrometres(world->steps[AXIS_Y], world->unit),
-                                     to_micrometres(world->steps[AXIS_X], world->unit));
+    reader->spacing = world_spacing(world);
     reader->spacing_source = "the OME-Zarr scale";
     return DONE;
 }

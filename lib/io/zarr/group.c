@@ -1,6 +1,5 @@
 #include "group.h"
 
-#include <errno.h>
 #include <stdio.h>
 
 #include "../formats.h"
@@ -137,7 +136,7 @@ static outcome find_only_member(const image_reader *reader, const zarr_store *st
     TRY(link_follow(&store->base, group->path.text, &target));
     os_folder *folder = os_open_folder(target.path);
     if (folder == NULL)
-        return FAIL(subject, "cannot read: %s", strerror(errno));
+        return cannot_read(subject);
     char names[1024] = "";
     int count = 0;
     outcome result = DONE;

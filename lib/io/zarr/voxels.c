@@ -54,14 +54,6 @@ static outcome reserve(byte_buffer *buffer, int64_t size)
     return buffer->bytes != NULL ? DONE : FAILED;
 }
 
-static uint64_t number_at(const uint8_t *bytes, int size, bool big_endian)
-{
-    uint64_t number = 0;
-    for (int i = 0; i < size; i++)
-        number = number << 8 | bytes[big_endian ? i : size - 1 - i];
-    return number;
-}
-
 static int64_t index_size(const zarr_array *array)
 {
     int64_t size = INDEX_ENTRY_SIZE;
@@ -85,7 +77,7 @@ static outcome verify_index(const zarr_array *array, byte_source *shard)
         crc = crc32c_update(crc, piece, smaller(end - at, INDEX_PIECE));
     }
     TRY(bytes_read(shard, end, CRC_SIZE, piece));
-    if (number_at(piece, CRC_SIZE, false) != crc)
+    if (little_endian(piece, CRC_SIZE) != crc)
         return FAIL(shard->path,
                     "the shard is truncated or damaged: its index does not match its checksum");
     return DONE;
@@ -157,7 +149,8 @@ static outcome look_up(const zarr_array *array, byte_source *shard, chunk_index 
     TRY(bytes_read(shard, index_start(array, shard) + number * INDEX_ENTRY_SIZE, sizeof entry,
                    entry));
     const bool big_endian = array->index_codecs.big_endian;
-    *range = (byte_range){number_at(entry, 8, big_endian), number_at(entry + 8, 8, big_endian)};
+    *range =
+        (byte_range){stored_number(entry, 8, big_endian), stored_number(entry + 8, 8, big_endian)};
     const uint64_t size = (uint64_t)shard->size;
     if ((range->offset & range->size) != NO_ENTRY &&
         (range->offset > size || range->size > size - range->offset))
@@ -169,7 +162,7 @@ static outcome look_up(const zarr_array *array, byte_source *shard, chunk_index 
 static outcome verify(const char *path, const uint8_t *bytes, int64_t size, int count)
 {
     for (int64_t end = size; end < size + (int64_t)CRC_SIZE * count; end += CRC_SIZE)
-        if (crc32c_update(0, bytes, end) != number_at(bytes + end, CRC_SIZE, false))
+        if (crc32c_update(0, bytes, end) != little_endian(bytes + end, CRC_SIZE))
             return FAIL(path, "a chunk is truncated or damaged: it does not match its checksum");
     return DONE;
 }
