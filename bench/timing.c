@@ -2,19 +2,13 @@
 #include <stdlib.h>
 
 #include "bench.h"
+#include "model/grid.h"
 
 #define SHORT_MS 5
 
-static int rising(const void *first, const void *second)
-{
-    const double a = *(const double *)first;
-    const double b = *(const double *)second;
-    return (a > b) - (a < b);
-}
-
 double median_of(double *numbers, int64_t count)
 {
-    qsort(numbers, (size_t)count, sizeof *numbers, rising);
+    qsort(numbers, (size_t)count, sizeof *numbers, compare_doubles);
     return (numbers[(count - 1) / 2] + numbers[count / 2]) / 2;
 }
 

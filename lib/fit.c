@@ -47,8 +47,7 @@ static vxp_status place_peaks(vxp_plan *plan, vxp_array positions)
     table->list.count = count;
     table->list.in_index_order = false;
     VXP_TRY(vxp_stage_inputs(plan, VXP_READS(IMAGE)));
-    if (!vxp_worker_holds_packed(plan->worker, &positions))
-        VXP_TRY(vxp_move_to_scratch(plan->context, plan->worker, VXP_SCRATCH_OUTPUT, &positions));
+    VXP_TRY(vxp_bring_packed(plan->context, plan->worker, VXP_SCRATCH_OUTPUT, &positions));
     void *placed = vxp_table_column(table, &vxp_position_column);
     const vxp_peak_job job = {
         .options = plan->request->options,

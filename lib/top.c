@@ -9,12 +9,13 @@
 #include "runtime/sized_struct.h"
 #include "runtime/view.h"
 #include "search/request.h"
+#include "search/statistics.h"
 #include "search/threshold_key.h"
 #include "search/window.h"
 
 #define WORKSPACE_ALIGNMENT 16
 
-/* The first release's struct ended with this field. */
+/* The struct's first version ended with this field. */
 static const vxp_sized_struct top_options = {"options", "VXP_TOP_OPTIONS_INIT",
                                              offsetof(vxp_top_options, threshold_remainder) +
                                                  sizeof(double)};
@@ -80,10 +81,7 @@ static vxp_status plan_shapes(vxp_context *context, const vxp_array *maps,
 /* A step of about the golden section spreads any run of turns evenly over the tiles. */
 static int64_t tile_step_for(int64_t tiles)
 {
-    int64_t step = tiles * 618 / 1000;
-    while (vxp_gcd(step, tiles) != 1)
-        step++;
-    return step;
+    return vxp_coprime_step(tiles * 618 / 1000, tiles);
 }
 
 static void plan_threshold(vxp_type type, const vxp_top_options *options, vxp_top_job *job)
@@ -249,8 +247,7 @@ static vxp_status run_in_scratch(vxp_context *context, vxp_worker *worker,
                                  const vxp_array *const *arrays, vxp_top_job *job)
 {
     vxp_array maps = *arrays[MAPS], values = *arrays[VALUES], positions = *arrays[POSITIONS];
-    if (!vxp_worker_holds_packed(worker, &maps))
-        VXP_TRY(vxp_move_to_scratch(context, worker, VXP_SCRATCH_INPUT, &maps));
+    VXP_TRY(vxp_bring_packed(context, worker, VXP_SCRATCH_INPUT, &maps));
     if (vxp_worker_holds_packed(worker, &values) && vxp_worker_holds_packed(worker, &positions))
         return run(worker, job, &maps, &values, &positions);
     VXP_TRY(vxp_scratch_array(worker, VXP_SCRATCH_PER_ITEM, arrays[VALUES], &values));

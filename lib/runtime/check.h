@@ -4,9 +4,6 @@
 
 #include "runtime/context.h"
 
-/* Records a message, as printf() would write it, and yields VXP_ERROR_ARGUMENT. */
-#define VXP_REFUSE(context, ...) VXP_FAIL(&(context)->error, VXP_ERROR_ARGUMENT, __VA_ARGS__)
-
 /* The type and shape alone. */
 vxp_status vxp_check_form(vxp_context *context, const char *name, const vxp_array *array);
 

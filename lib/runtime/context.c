@@ -76,9 +76,8 @@ static void close_worker(vxp_worker *worker)
 static vxp_status check_device(vxp_context *context, int device)
 {
     if (device < 0 || device >= VXP_MAX_DEVICES)
-        return VXP_FAIL(&context->error, VXP_ERROR_ARGUMENT,
-                        "device is %d, but GPUs are numbered from 0 to at most %d", device,
-                        VXP_MAX_DEVICES - 1);
+        return VXP_REFUSE(context, "device is %d, but GPUs are numbered from 0 to at most %d",
+                          device, VXP_MAX_DEVICES - 1);
     return VXP_OK;
 }
 
@@ -166,9 +165,8 @@ static vxp_status parse_choice(vxp_context *context, const char *argument)
     else if (parse_device(name, &context->device))
         context->choice = VXP_CHOICE_CUDA_DEVICE;
     else
-        return VXP_FAIL(&context->error, VXP_ERROR_ARGUMENT,
-                        "unknown back end \"%.64s\"%s: use auto, cpu, cuda or cuda:N", name,
-                        argument == NULL ? " in VOXPEAK_BACKEND" : "");
+        return VXP_REFUSE(context, "unknown back end \"%.64s\"%s: use auto, cpu, cuda or cuda:N",
+                          name, argument == NULL ? " in VOXPEAK_BACKEND" : "");
     return VXP_OK;
 }
 
@@ -266,9 +264,8 @@ vxp_status vxp_context_set_threads(vxp_context *context, int threads)
 {
     VXP_TRY(vxp_check_context(context));
     if (threads < 0 || threads > VXP_MAX_THREADS)
-        return VXP_FAIL(&context->error, VXP_ERROR_ARGUMENT,
-                        "threads is %d, but must be from 1 to %d, or 0 for the default", threads,
-                        VXP_MAX_THREADS);
+        return VXP_REFUSE(context, "threads is %d, but must be from 1 to %d, or 0 for the default",
+                          threads, VXP_MAX_THREADS);
     context->cpu->engine->threads = threads;
     return VXP_OK;
 }
@@ -282,9 +279,9 @@ vxp_status vxp_context_set_memory_limit(vxp_context *context, int64_t bytes)
 {
     VXP_TRY(vxp_check_context(context));
     if (bytes < 0)
-        return VXP_FAIL(&context->error, VXP_ERROR_ARGUMENT,
-                        "the memory limit is %lld, but must be positive, or 0 for the default",
-                        (long long)bytes);
+        return VXP_REFUSE(context,
+                          "the memory limit is %lld, but must be positive, or 0 for the default",
+                          (long long)bytes);
     context->memory_limit = bytes != 0 ? bytes : vxp_system_memory_limit() / 2;
     return VXP_OK;
 }

@@ -123,11 +123,13 @@ static inline bool vxp_is_offloading(const vxp_context *context)
 /* Starts every public call that takes a context. */
 vxp_status vxp_check_context(const vxp_context *context);
 
+#define VXP_REFUSE(context, ...) VXP_FAIL(&(context)->error, VXP_ERROR_ARGUMENT, __VA_ARGS__)
+
 /* Fails with a message that names the argument, if it is NULL. */
 #define VXP_REQUIRE(context, pointer)                                                              \
     do {                                                                                           \
         if ((pointer) == NULL)                                                                     \
-            return VXP_FAIL(&(context)->error, VXP_ERROR_ARGUMENT, #pointer " is NULL");           \
+            return VXP_REFUSE(context, #pointer " is NULL");                                       \
     } while (0)
 
 /* The worker for a GPU, started if need be. */

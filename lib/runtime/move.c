@@ -91,6 +91,20 @@ vxp_status vxp_move_to_scratch(vxp_context *context, vxp_worker *worker, vxp_scr
     return vxp_move(context, &original, array);
 }
 
+vxp_status vxp_bring(vxp_context *context, vxp_worker *worker, vxp_scratch slot, vxp_array *array)
+{
+    return vxp_worker_holds(worker, array) ? VXP_OK
+                                           : vxp_move_to_scratch(context, worker, slot, array);
+}
+
+vxp_status vxp_bring_packed(vxp_context *context, vxp_worker *worker, vxp_scratch slot,
+                            vxp_array *array)
+{
+    return vxp_worker_holds_packed(worker, array)
+               ? VXP_OK
+               : vxp_move_to_scratch(context, worker, slot, array);
+}
+
 vxp_status vxp_upload(vxp_worker *worker, vxp_scratch slot, const void *source, int64_t count,
                       size_t size, const void **uploaded)
 {

@@ -25,6 +25,11 @@ vxp_status vxp_scratch_array(vxp_worker *worker, vxp_scratch slot, const vxp_arr
 vxp_status vxp_move_to_scratch(vxp_context *context, vxp_worker *worker, vxp_scratch slot,
                                vxp_array *array);
 
+/* The same, unless the worker holds the array already: in any layout, or packed. */
+vxp_status vxp_bring(vxp_context *context, vxp_worker *worker, vxp_scratch slot, vxp_array *array);
+vxp_status vxp_bring_packed(vxp_context *context, vxp_worker *worker, vxp_scratch slot,
+                            vxp_array *array);
+
 /* Puts elements from host memory into the worker's scratch memory, where they may be already. */
 vxp_status vxp_upload(vxp_worker *worker, vxp_scratch slot, const void *source, int64_t count,
                       size_t size, const void **uploaded);

@@ -70,15 +70,8 @@ vxp_status vxp_sort_table(vxp_worker *cpu, const vxp_volume *volume, vxp_table *
     if (peaks.count == 0)
         return VXP_OK;
     VXP_TRY(vxp_clear_candidates(cpu, peaks.count));
-    int64_t *indices = cpu->candidates.indices.data;
-    uint64_t *places = cpu->candidates.values.data;
-    /* NOLINTBEGIN(clang-analyzer-core.NullDereference): it supposes room with no memory */
-    for (int64_t at = 0; at < peaks.count; at++) {
-        indices[at] = peaks.indices[at];
-        places[at] = (uint64_t)at;
-    }
-    /* NOLINTEND(clang-analyzer-core.NullDereference) */
-    cpu->candidates.count = peaks.count;
+    for (int64_t at = 0; at < peaks.count; at++)
+        vxp_list_append(&cpu->candidates, peaks.indices[at], (uint64_t)at);
     VXP_TRY(vxp_sort_candidates(cpu, volume, VXP_ORDER_INDEX));
     vxp_list_release(&cpu->spare);
     /* A column at a time, so that the table is never there twice. A failure leaves it empty. */

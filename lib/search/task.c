@@ -70,7 +70,5 @@ vxp_task vxp_step_task(const vxp_request *whole, const vxp_array *block, bool co
 
 vxp_task vxp_blocks_task(const vxp_request *whole)
 {
-    vxp_task task = vxp_step_task(whole, &whole->input, false);
-    task.searches = true;
-    return task;
+    return vxp_step_task(whole, &whole->input, true);
 }

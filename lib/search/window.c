@@ -141,10 +141,9 @@ vxp_status vxp_check_centroid(vxp_context *context, const vxp_find_options *opti
                               const vxp_neighbours *window)
 {
     if (window->is_empty && options->refine == VXP_REFINE_CENTROID)
-        return VXP_FAIL(&context->error, VXP_ERROR_ARGUMENT,
-                        "refine is centroid, which needs a window, but %s",
-                        options->footprint != NULL ? "footprint has only its centre"
-                                                   : "radius is 0 on every axis");
+        return VXP_REFUSE(context, "refine is centroid, which needs a window, but %s",
+                          options->footprint != NULL ? "footprint has only its centre"
+                                                     : "radius is 0 on every axis");
     return VXP_OK;
 }
 

@@ -11,13 +11,6 @@ int64_t vxp_peaks_labels(const vxp_peaks *peaks)
     return peaks->labels.count * (peaks->labels.is_shared ? peaks->outcome.items : 1);
 }
 
-static vxp_status fetch(vxp_context *context, vxp_scratch slot, vxp_array *column)
-{
-    return vxp_worker_holds(context->cpu, column)
-               ? VXP_OK
-               : vxp_move_to_scratch(context, context->cpu, slot, column);
-}
-
 static vxp_status count_peaks(vxp_context *context, const vxp_peaks *peaks, vxp_label_count *counts)
 {
     const vxp_label_set *set = &peaks->labels;
@@ -36,8 +29,8 @@ static vxp_status count_peaks(vxp_context *context, const vxp_peaks *peaks, vxp_
         const int64_t count = vxp_min(table->list.count - first, CHUNK);
         vxp_array indices = vxp_column_view(&table->list.indices, VXP_I64, 1, first, count);
         vxp_array labels = vxp_column_view(column, kind->type, 1, first, count);
-        VXP_TRY(fetch(context, VXP_SCRATCH_INPUT, &indices));
-        VXP_TRY(fetch(context, VXP_SCRATCH_LABELS, &labels));
+        VXP_TRY(vxp_bring(context, context->cpu, VXP_SCRATCH_INPUT, &indices));
+        VXP_TRY(vxp_bring(context, context->cpu, VXP_SCRATCH_LABELS, &labels));
         for (int64_t at = 0; at < count; at++) {
             const int64_t item =
                 ((const int64_t *)indices.data)[at] / vxp_voxel_count(peaks->outcome.shape);

@@ -22,8 +22,7 @@ const vxp_schema *vxp_peak_schema(void)
 static vxp_status fetch(vxp_context *context, vxp_worker *worker, vxp_scratch slot, vxp_array part,
                         const void **data)
 {
-    if (!vxp_worker_holds(worker, &part))
-        VXP_TRY(vxp_move_to_scratch(context, worker, slot, &part));
+    VXP_TRY(vxp_bring(context, worker, slot, &part));
     *data = part.data;
     return VXP_OK;
 }

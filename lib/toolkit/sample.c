@@ -48,8 +48,7 @@ static vxp_status check_request(vxp_context *context, const request *call)
 static vxp_status place_positions(vxp_context *context, vxp_worker *worker, vxp_array array,
                                   vxp_positions *positions)
 {
-    if (!vxp_worker_holds_packed(worker, &array))
-        VXP_TRY(vxp_move_to_scratch(context, worker, VXP_SCRATCH_MASK, &array));
+    VXP_TRY(vxp_bring_packed(context, worker, VXP_SCRATCH_MASK, &array));
     *positions =
         (vxp_positions){array.data, vxp_format_of(array.type), (int)array.shape[1], array.shape[0]};
     int64_t unusable = 0;

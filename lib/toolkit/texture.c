@@ -41,8 +41,7 @@ static vxp_status take_snapshot(vxp_context *context, vxp_array source, vxp_text
     VXP_TRY(engine->backend->allocate_texels(engine, &texture->view, &texture->texels));
     texture->view.handle = texture->texels.handle;
     texture->view.device = engine->device;
-    if (!vxp_worker_holds_packed(worker, &source))
-        VXP_TRY(vxp_move_to_scratch(context, worker, VXP_SCRATCH_INPUT, &source));
+    VXP_TRY(vxp_bring_packed(context, worker, VXP_SCRATCH_INPUT, &source));
     return engine->backend->write_texels(engine, &texture->view, source.data, &texture->texels);
 }
 

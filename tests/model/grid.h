@@ -1,4 +1,4 @@
-/* Indices and coordinates in C order, for the tests and the benchmark. */
+/* Indices and coordinates in C order, and comparisons, for the tests and the benchmark. */
 #ifndef TESTS_GRID_H
 #define TESTS_GRID_H
 
@@ -22,6 +22,14 @@ VXP_INLINE int64_t smaller(int64_t a, int64_t b)
 VXP_INLINE int64_t larger(int64_t a, int64_t b)
 {
     return a > b ? a : b;
+}
+
+/* For qsort(). */
+static inline int compare_doubles(const void *first, const void *second)
+{
+    const double a = *(const double *)first;
+    const double b = *(const double *)second;
+    return (a > b) - (a < b);
 }
 
 #endif

@@ -32,16 +32,9 @@ typedef struct map {
     typical_noise typical;
 } map;
 
-static int rising(const void *first, const void *second)
-{
-    const double a = *(const double *)first;
-    const double b = *(const double *)second;
-    return (a > b) - (a < b);
-}
-
 static double upper_median(double *numbers, int64_t count)
 {
-    qsort(numbers, (size_t)count, sizeof *numbers, rising);
+    qsort(numbers, (size_t)count, sizeof *numbers, compare_doubles);
     return numbers[count / 2];
 }
 
@@ -264,7 +257,7 @@ static double ratio_of_emptiest(const map *all, const tile **sample, int64_t cou
         if (pixel > 0 && sample[i]->spread >= pixel / 2 && !sample[i]->is_partly_flat)
             ratios[uneven++] = sample[i]->spread / pixel;
     }
-    qsort(ratios, (size_t)uneven, sizeof *ratios, rising);
+    qsort(ratios, (size_t)uneven, sizeof *ratios, compare_doubles);
     return uneven > 0 ? ratios[uneven / 32] : INFINITY;
 }
 
@@ -277,7 +270,7 @@ static void settle(map *all, int64_t tiles, const tile **sample, int64_t count)
     for (int64_t i = 0; i < count; i++)
         if (sample[i]->spread >= pixel_noise(all, sample[i]) / 2 && pixel_noise(all, sample[i]) > 0)
             ratios[uneven++] = sample[i]->spread / pixel_noise(all, sample[i]);
-    qsort(ratios, (size_t)uneven, sizeof *ratios, rising);
+    qsort(ratios, (size_t)uneven, sizeof *ratios, compare_doubles);
     usual = uneven > 0 ? fmin(usual, 1.15 * ratios[uneven / 4]) : 0;
     usual = fmin(usual, fmax(1.25 * ratio_of_emptiest(all, sample, count), 3));
     for (tile *own = all->tiles; own < all->tiles + tiles; own++) {

@@ -33,11 +33,8 @@ static int screening_period(vxp_int3 shape, int64_t step)
 
 static vxp_status reserve_per_item(const vxp_plan *plan, size_t size, void **data)
 {
-    vxp_worker *cpu = plan->context->cpu;
-    vxp_buffer *buffer = &cpu->scratch[VXP_SCRATCH_BLANKS];
-    VXP_TRY(vxp_buffer_reserve(cpu->engine, buffer, plan->inputs.image.items, size));
-    *data = buffer->data;
-    return VXP_OK;
+    return vxp_reserve_scratch(plan->context->cpu, VXP_SCRATCH_BLANKS, plan->inputs.image.items,
+                               size, data);
 }
 
 /* For a whole array, the evidence is NULL if no item has any. */

@@ -152,8 +152,8 @@ vxp_status vxp_measure_core(vxp_plan *plan, const vxp_noise_tile **on_host)
     const int64_t count = plan->inputs.response.items * plan->tiles.count;
     vxp_array tiles = vxp_column_view(&plan->worker->scratch[VXP_SCRATCH_NOISE_TILES], VXP_U8, 1, 0,
                                       count * (int64_t)sizeof **on_host);
-    if (count > 0 && !vxp_worker_holds(context->cpu, &tiles))
-        VXP_TRY(vxp_move_to_scratch(context, context->cpu, VXP_SCRATCH_NOISE_TILES, &tiles));
+    if (count > 0)
+        VXP_TRY(vxp_bring(context, context->cpu, VXP_SCRATCH_NOISE_TILES, &tiles));
     *on_host = tiles.data;
     return VXP_OK;
 }

@@ -37,16 +37,9 @@ static int64_t sample_step(const image *item)
     return step;
 }
 
-static int rising(const void *first, const void *second)
-{
-    const double a = *(const double *)first;
-    const double b = *(const double *)second;
-    return (a > b) - (a < b);
-}
-
 static double median_of(double *numbers, int64_t count)
 {
-    qsort(numbers, (size_t)count, sizeof *numbers, rising);
+    qsort(numbers, (size_t)count, sizeof *numbers, compare_doubles);
     return count > 0 ? (double)(((exact)numbers[(count - 1) / 2] + numbers[count / 2]) / 2) : NAN;
 }
 
