@@ -397,6 +397,27 @@ static void large_response_equals_a_slab(void)
     free(voxels);
 }
 
+/* So does each pass of a wide filter, in one way for rows of whole cache lines and in another for
+ * the rest. */
+static void large_wide_response_equals_a_plane(void)
+{
+    for (int64_t width = 528; width <= 529; width++) {
+        const int64_t shape[] = {64, 512, width}, slice = shape[1] * width;
+        const filter_case whole = {new_array(VXP_U16, 3, shape),
+                                   filter_of(VXP_FILTER_GAUSSIAN, (vxp_double3){0, 3, 0})};
+        filter_case plane = whole;
+        plane.input.shape[0] = 1;
+        for (int64_t i = 0; i < shape[0] * slice; i++)
+            ((uint16_t *)whole.input.data)[i] = (uint16_t)(i % 251);
+        const vxp_array found = response_of(test_context(), &whole);
+        const vxp_array expected = response_of(test_context(), &plane);
+        expect_same_floats("the first plane", found.data, expected.data, slice);
+        free(expected.data);
+        free(found.data);
+        free(whole.input.data);
+    }
+}
+
 static void callers_float_mode_has_no_effect(void)
 {
     for (cases run = random_cases(12); next_case(&run);) {
@@ -430,6 +451,7 @@ const test filters_suite[] = {
     TEST(search_equals_that_of_the_response, ON_CUDA),
     TEST(wide_gaussian_of_a_point_has_one_peak, ON_BACKENDS),
     TEST(large_response_equals_a_slab, ON_ALL),
+    TEST(large_wide_response_equals_a_plane, ON_CPU & ~ON_PORTABLE),
     TEST(callers_float_mode_has_no_effect, ON_BACKENDS),
     END_OF_SUITE,
 };

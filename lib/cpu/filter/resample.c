@@ -60,7 +60,7 @@ vxp_status vxp_cpu_resample(vxp_engine *engine, const vxp_resampling *job, bool 
 vxp_status vxp_cpu_mend_holes(vxp_engine *engine, const vxp_mending *job)
 {
     const vxp_int3 shape = job->image.shape;
-    const vxp_int3 parts = {shape.z, shape.y, vxp_divide_up(shape.x, VXP_LANES_ACROSS)};
+    const vxp_int3 parts = {shape.z, shape.y, vxp_divide_up(shape.x, VXP_MENDED_AT_ONCE)};
     const int64_t item_parts = vxp_voxel_count(parts), items = job->image.items;
 #pragma omp parallel num_threads(                                                                  \
     vxp_threads_for(engine, items *vxp_voxel_count(shape) * VOXEL_COST))
@@ -71,9 +71,9 @@ vxp_status vxp_cpu_mend_holes(vxp_engine *engine, const vxp_mending *job)
             if (vxp_is_cancelled(engine))
                 continue;
             vxp_int3 first = vxp_voxel_of(parts, number % item_parts);
-            first.x *= VXP_LANES_ACROSS;
+            first.x *= VXP_MENDED_AT_ONCE;
             kernels[vxp_cpu_engine_of(engine)->isa]->mend_holes(
-                job, number / item_parts, first, vxp_min(VXP_LANES_ACROSS, shape.x - first.x));
+                job, number / item_parts, first, vxp_min(VXP_MENDED_AT_ONCE, shape.x - first.x));
         }
         vxp_float_mode_leave(&callers);
     }

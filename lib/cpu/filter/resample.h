@@ -9,6 +9,8 @@
 #define VXP_LANES_ACROSS 320
 #define VXP_LANES_ALONG 64
 
+#define VXP_MENDED_AT_ONCE 1024 /* voxels */
+
 /* Pieces are numbered by their place in the line, and then by line. Along z or y, those of a strip
  * lie side by side in the input and the output. */
 typedef struct vxp_strip {
@@ -21,7 +23,7 @@ typedef struct vxp_strip {
 typedef struct vxp_wide_kernels {
     /* Returns whether it met a hole. */
     bool (*resample)(const vxp_strip *strip);
-    /* For up to VXP_LANES_ACROSS voxels of a row. */
+    /* For up to VXP_MENDED_AT_ONCE voxels of a row. */
     void (*mend_holes)(const vxp_mending *job, int64_t item, vxp_int3 first, int64_t count);
 } vxp_wide_kernels;
 

@@ -20,6 +20,7 @@
 #endif
 
 typedef float floats __attribute__((vector_size(VECTOR_BYTES)));
+typedef int32_t float_bits __attribute__((vector_size(VECTOR_BYTES)));
 typedef float loose_floats __attribute__((vector_size(VECTOR_BYTES), aligned(4), may_alias));
 
 ALWAYS_INLINE floats load_floats(const float *from)
@@ -32,10 +33,24 @@ ALWAYS_INLINE void store_floats(float *to, floats values)
     *(loose_floats *)to = values;
 }
 
+/* `type` is VXP_F32 or VXP_U16. */
+ALWAYS_INLINE floats load_as_floats(vxp_type type, const char *from)
+{
+    if (type == VXP_F32)
+        return load_floats((const float *)from);
+#if VECTOR_BYTES == 64
+    return _mm512_cvtepi32_ps(_mm512_cvtepu16_epi32(_mm256_loadu_si256((const __m256i *)from)));
+#elif VECTOR_BYTES == 32
+    return _mm256_cvtepi32_ps(_mm256_cvtepu16_epi32(_mm_loadu_si128((const __m128i *)from)));
+#else
+    const uint16_t *elements = (const uint16_t *)from;
+    return (floats){elements[0], elements[1], elements[2], elements[3]};
+#endif
+}
+
 ALWAYS_INLINE floats either_bits(floats a, floats b)
 {
-    typedef uint32_t words __attribute__((vector_size(VECTOR_BYTES)));
-    return (floats)((words)a | (words)b);
+    return (floats)((float_bits)a | (float_bits)b);
 }
 
 /* The vectors at from, from + 1, from + 2 and from + 3. */
@@ -82,8 +97,8 @@ ALWAYS_INLINE floats add_tap(floats sum, float weight, floats before, floats aft
     return add_product(sum, weight, before + after);
 }
 
-/* Writes the columns of FLOATS x FLOATS floats as rows. */
-ALWAYS_INLINE void transpose_square(const float *from, int64_t from_pitch, float *to,
+/* Writes FLOATS columns of as many rows, from `first` on, as rows. */
+ALWAYS_INLINE void transpose_square(const float *const *from, int64_t first, float *to,
                                     int64_t to_pitch)
 {
 #if VECTOR_BYTES == 64
@@ -92,9 +107,10 @@ ALWAYS_INLINE void transpose_square(const float *from, int64_t from_pitch, float
         __m512 rows[8], fours[8];
 #pragma GCC unroll 8
         for (int64_t y = 0; y < 8; y++) {
-            const float *upper = from + (y + (y & 4)) * from_pitch + x;
-            rows[y] = _mm512_insertf32x8(_mm512_castps256_ps512(_mm256_loadu_ps(upper)),
-                                         _mm256_loadu_ps(upper + 4 * from_pitch), 1);
+            const float *const *upper = from + y + (y & 4);
+            rows[y] =
+                _mm512_insertf32x8(_mm512_castps256_ps512(_mm256_loadu_ps(upper[0] + first + x)),
+                                   _mm256_loadu_ps(upper[4] + first + x), 1);
         }
 #pragma GCC unroll 2
         for (int y = 0; y < 8; y += 4) {
@@ -121,9 +137,9 @@ ALWAYS_INLINE void transpose_square(const float *from, int64_t from_pitch, float
         __m256 rows[4];
 #pragma GCC unroll 4
         for (int64_t y = 0; y < 4; y++)
-            rows[y] = _mm256_insertf128_ps(
-                _mm256_castps128_ps256(_mm_loadu_ps(from + y * from_pitch + x)),
-                _mm_loadu_ps(from + (y + 4) * from_pitch + x), 1);
+            rows[y] =
+                _mm256_insertf128_ps(_mm256_castps128_ps256(_mm_loadu_ps(from[y] + first + x)),
+                                     _mm_loadu_ps(from[y + 4] + first + x), 1);
         const __m256 low[] = {_mm256_unpacklo_ps(rows[0], rows[1]),
                               _mm256_unpacklo_ps(rows[2], rows[3])};
         const __m256 high[] = {_mm256_unpackhi_ps(rows[0], rows[1]),
@@ -134,9 +150,8 @@ ALWAYS_INLINE void transpose_square(const float *from, int64_t from_pitch, float
         _mm256_storeu_ps(to + (x + 3) * to_pitch, _mm256_shuffle_ps(high[0], high[1], 0xee));
     }
 #elif defined(WITH_NEON)
-    const float32x4x2_t upper = vtrnq_f32(vld1q_f32(from), vld1q_f32(from + from_pitch));
-    const float32x4x2_t lower =
-        vtrnq_f32(vld1q_f32(from + 2 * from_pitch), vld1q_f32(from + 3 * from_pitch));
+    const float32x4x2_t upper = vtrnq_f32(vld1q_f32(from[0] + first), vld1q_f32(from[1] + first));
+    const float32x4x2_t lower = vtrnq_f32(vld1q_f32(from[2] + first), vld1q_f32(from[3] + first));
 #pragma GCC unroll 2
     for (int64_t x = 0; x < 2; x++) {
         const float64x2_t above = (float64x2_t)upper.val[x], below = (float64x2_t)lower.val[x];
@@ -146,7 +161,24 @@ ALWAYS_INLINE void transpose_square(const float *from, int64_t from_pitch, float
 #else
     for (int64_t y = 0; y < FLOATS; y++)
         for (int64_t x = 0; x < FLOATS; x++)
-            to[x * to_pitch + y] = from[y * from_pitch + x];
+            to[x * to_pitch + y] = from[y][first + x];
+#endif
+}
+
+/* vxp_filter_finish() of a Gaussian, in each lane. */
+ALWAYS_INLINE floats finish_floats(floats field)
+{
+    const float_bits bits = (float_bits)(field * VXP_FILTER_HEADROOM + 0.0F);
+    return (floats)(bits + ((bits & 0x7fffffff) == 0x7f800000));
+}
+
+ALWAYS_INLINE floats zero_at_holes(floats values, floats tested)
+{
+    const floats zeros = tested * 0.0F;
+#if VECTOR_BYTES == 64
+    return _mm512_maskz_mov_ps(~_mm512_cmp_ps_mask(zeros, zeros, _CMP_UNORD_Q), values);
+#else
+    return (floats)((float_bits)values & (zeros == 0));
 #endif
 }
 
