@@ -96,10 +96,19 @@ typedef struct vxp_index_range {
 /* `is_shared` says that other threads may be writing to the same words. */
 VXP_INLINE void vxp_cover_range(const vxp_cutoffs *job, vxp_index_range range, bool is_shared)
 {
+    uint64_t *word = job->cover + (uint64_t)range.first / 64;
     uint64_t *const last = job->cover + (uint64_t)range.last / 64;
     uint64_t bits = UINT64_MAX << (uint64_t)range.first % 64;
-    for (uint64_t *word = job->cover + (uint64_t)range.first / 64; word <= last; word++) {
-        bits &= word < last ? UINT64_MAX : UINT64_MAX >> (63 - (uint64_t)range.last % 64);
+    const uint64_t last_bits = UINT64_MAX >> (63 - (uint64_t)range.last % 64);
+    /* A CPU could not foretell whether a ball's row takes one word or two. */
+    if (!is_shared && last - word < 2) {
+        const uint64_t if_two = (uint64_t)(word - last);
+        *word |= bits & (last_bits | if_two);
+        *last |= last_bits & if_two;
+        return;
+    }
+    for (; word <= last; word++) {
+        bits &= word < last ? UINT64_MAX : last_bits;
         if (is_shared)
             vxp_atomic_or(word, bits);
         else
@@ -209,17 +218,26 @@ VXP_INLINE __attribute__((always_inline)) void vxp_stamp(const vxp_cutoffs *job,
         return;
     const vxp_int3 at = vxp_voxel_of(shape, index % vxp_voxel_count(shape));
     const vxp_box box = vxp_window(at, reach, shape);
-    for (int64_t z = box.first.z - at.z; z <= box.last.z - at.z; z++)
+    for (int64_t z = box.first.z - at.z; z <= box.last.z - at.z; z++) {
+        const int64_t centre = index + z * shape.y * shape.x, half = reach.y * shape.x + reach.x;
+        if (centre + half < range.first || centre - half > range.last)
+            continue;
+        const int64_t *widths = job->widths + vxp_abs(z) * (reach.y + 1);
+        /* Few planes meet a side or an end of the range. */
+        const bool is_clipped = centre - half < range.first || centre + half > range.last ||
+                                vxp_min(at.x, shape.x - 1 - at.x) < reach.x;
         for (int64_t y = box.first.y - at.y + turns.first; y <= box.last.y - at.y;
              y += turns.step) {
-            const int64_t width = job->widths[vxp_abs(z) * (reach.y + 1) + vxp_abs(y)];
-            const int64_t middle = index + (z * shape.y + y) * shape.x;
-            const vxp_index_range part = {
-                vxp_max(middle - vxp_min(width, at.x), range.first),
-                vxp_min(middle + vxp_min(width, shape.x - 1 - at.x), range.last)};
+            const int64_t width = widths[vxp_abs(y)], middle = centre + y * shape.x;
+            vxp_index_range part = {middle - width, middle + width};
+            if (is_clipped) {
+                part.first = vxp_max(vxp_max(part.first, middle - at.x), range.first);
+                part.last = vxp_min(vxp_min(part.last, middle + shape.x - 1 - at.x), range.last);
+            }
             if (part.first <= part.last)
                 vxp_cover_range(job, part, turns.step > 1);
         }
+    }
 }
 
 /* Returns the term of the stage's sum. Each back end shares out the stamping in its own way. */

@@ -7,6 +7,9 @@
 
 #define CHUNK 1024 /* things that a thread takes at a time */
 
+#define CACHED_WORDS INT64_C(65536) /* of the cover */
+#define MOST_PARTS 16               /* for a thread, since each looks through all peaks */
+
 /* Returns the sum of a stage's terms, from `first` up to `end`. */
 typedef int64_t chunk_work(const void *job, int64_t first, int64_t end);
 
@@ -49,13 +52,15 @@ static int64_t run_cutoff_stage(const void *job, int64_t first, int64_t end)
 }
 
 /* Each thread stamps whole words of its own, since atomic operations would take most of the time.
- */
+ * Peaks come in no order of place, so it takes a part at a time that stays in its cache. */
 static vxp_status stamp(vxp_engine *engine, const vxp_cutoffs *job)
 {
     const int64_t words = vxp_divide_up(job->volume.items * vxp_voxel_count(job->volume.shape), 64);
-    const int parts =
+    const int threads =
         vxp_threads_for(engine, words * (int64_t)sizeof(uint64_t) + job->count * VXP_LOOK_BYTES);
-#pragma omp parallel for num_threads(parts)
+    const int parts =
+        threads * (int)vxp_min(vxp_divide_up(words, CACHED_WORDS * threads), MOST_PARTS);
+#pragma omp parallel for num_threads(threads) schedule(dynamic)
     for (int part = 0; part < parts; part++) {
         const vxp_cutoffs own = *job;
         const vxp_index_range range = {words * part / parts * 64,

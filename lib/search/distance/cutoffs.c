@@ -183,7 +183,8 @@ vxp_status vxp_collect_by_cutoffs(vxp_plan *plan)
         VXP_TRY(lower_cutoffs(plan, &job, length, &later, &too_near));
         VXP_TRY(run_stage(worker, &job, VXP_CUTOFFS_CLOSE, request->items, &unfinished));
     }
-    if (must_count)
+    /* With fewer peaks, no item has had its `top`. */
+    if (must_count && worker->candidates.count >= job.distance.top)
         VXP_TRY(count_taken(worker, &job, &taken));
 
     plan->dropped[VXP_STEP_BORDER] += passed.all - passed.uncovered;

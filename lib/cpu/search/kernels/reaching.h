@@ -34,6 +34,9 @@ ALWAYS_INLINE vxp_cutoff_counts collect_in_row(const vxp_cutoffs *job, vxp_item_
 {
     vxp_cutoff_counts counts = {0, 0};
     for (int64_t x = box.first.x; x <= box.last.x; x += 64) {
+        const uint64_t covered = vxp_covered(job, start + x);
+        if (job->lists_only && covered == UINT64_MAX)
+            continue;
         prefetch(from.voxels + x, ahead, 64);
         vec keys[WORD_VECTORS];
         uint64_t inside = UINT64_MAX;
@@ -48,7 +51,7 @@ ALWAYS_INLINE vxp_cutoff_counts collect_in_row(const vxp_cutoffs *job, vxp_item_
                 keys[i] = x + i * LANES <= box.last.x ? row_keys(in, from, x + i * LANES)
                                                       : vec_all(ABSENT);
         }
-        const uint64_t uncovered = inside & ~vxp_covered(job, start + x);
+        const uint64_t uncovered = inside & ~covered;
         const uint64_t counted = word_reaching(keys, cutoffs.counted, start + x) & inside;
         const uint64_t listed = word_reaching(keys, cutoffs.listed, start + x) & uncovered;
         counts.all += __builtin_popcountll(counted);
