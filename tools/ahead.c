@@ -131,10 +131,11 @@ static _Atomic(vxp_peaks *) *list_at(const frames_ahead *ahead, int64_t frame)
     return &ahead->found[(frame - ahead->first) / ahead->batch];
 }
 
-/* A file that is not cached is read in order, which lets a disk or the decoders work ahead. */
+/* Unless each helper can copy or decode its own frames, they are read in order, which lets a disk
+ * or the decoders work ahead. */
 static bool read_next(frames_ahead *ahead, file_search *helper, int64_t *frame)
 {
-    const bool keeps_order = !helper->image->is_cached;
+    const bool keeps_order = !helper->image->is_cached && !helper->image->has_separate_frames;
     if (keeps_order)
         pthread_mutex_lock(&ahead->reading);
     *frame = ahead->stops ? ahead->group_end : atomic_fetch_add(&ahead->next, ahead->batch);
@@ -259,9 +260,14 @@ outcome ahead_search(file_search *search, const search_request *request, bool ma
                           .end = request->first_frame + request->frame_count,
                           .reading = PTHREAD_MUTEX_INITIALIZER};
     outcome result = search_alone(&ahead);
-    if (result == DONE && suits(search))
+    if (result == DONE && suits(search)) {
+        const int64_t memory = vxp_context_memory_limit(search->context);
+        if (search->image->has_separate_frames)
+            vxp_file_set_limits(search->image, 1, memory);
         result =
             search_in_groups(&ahead, may_use_gpu && request->options.filter != VXP_FILTER_NONE);
+        vxp_file_set_limits(search->image, vxp_context_threads(search->context), memory);
+    }
     release_helpers(&ahead);
     while (result == DONE && ahead.taken < ahead.end)
         result = search_alone(&ahead);

@@ -67,6 +67,10 @@ typedef struct vxp_file {
     /* Lines that the user should see, such as one on bytes that are left out. */
     const char *const *warnings;
     int64_t warning_count;
+
+    /* It is stored in chunks, and no two frames share one. If vxp_file_set_limits() gives it one
+     * thread, several callers can each decode whole frames of their own at once. */
+    int64_t has_separate_frames;
 } vxp_file;
 
 /* Start from VXP_OPEN_OPTIONS_INIT. */

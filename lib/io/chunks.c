@@ -8,6 +8,9 @@
  * a movie's small frames. If regions of whole chunks have come in the order of a search, the spare
  * threads read ahead into the cache.
  *
+ * Reads take turns. But a caller that has threads of its own may limit the reader to one, and a
+ * read that has no use for the cache then lets others go on while it decodes.
+ *
  * Threads are started for each read. OpenMP would keep a pool for each thread that ever reads, and
  * hang after a fork. */
 #include "chunks.h"
@@ -41,9 +44,12 @@ struct chunk_reader {
     chunk_format format;
     chunk_index lengths, counts; /* of the image, in voxels and in chunks */
     size_t element_size;
+
+    pthread_mutex_t turn; /* for all that follows */
     chunk_cache cache;
     int threads;
     void *decoders[MOST_THREADS];
+    int unlocked_reads; /* each has taken one of those away */
 
     /* The sides of the regions that have come in order, and where the next would start. */
     chunk_index sides, next;
@@ -53,7 +59,9 @@ typedef struct chunk_read {
     chunk_reader *chunks;
     chunk_box region, touched;
     char *voxels;
+    chunk_cache *cache;
     int64_t own_tasks, tasks, tasks_a_turn;
+    int64_t absent;            /* of its own chunks, from the cache */
     int64_t ahead[MOST_AHEAD]; /* the chunks of the further tasks */
     _Atomic int64_t next_task;
     _Atomic outcome result;
@@ -199,15 +207,16 @@ static outcome decode(const chunk_worker *worker, chunk_index place, void *eleme
 static outcome read_chunk(const chunk_worker *worker, chunk_index place)
 {
     chunk_reader *chunks = worker->read->chunks;
+    chunk_cache *cache = worker->read->cache;
     const chunk_part part = part_of(worker->read, place);
     const int64_t number = number_of(chunks, place);
-    chunk_buffer *buffer = chunk_cache_take(&chunks->cache, number);
+    chunk_buffer *buffer = chunk_cache_take(cache, number);
     bool is_missing = false;
     outcome result = DONE;
     if (buffer == NULL && part.is_in_place) {
         result = decode(worker, place, part.voxels, &is_missing);
     } else if (buffer == NULL) {
-        buffer = chunk_cache_take_empty(&chunks->cache);
+        buffer = chunk_cache_take_empty(cache);
         result = buffer != NULL ? decode(worker, place, buffer->elements, &is_missing) : FAILED;
     }
     const bool has_elements = result == DONE && !is_missing;
@@ -216,7 +225,7 @@ static outcome read_chunk(const chunk_worker *worker, chunk_index place)
     if (buffer != NULL && has_elements)
         copy_part(chunks, &part, buffer->elements);
     if (buffer != NULL)
-        chunk_cache_put(&chunks->cache, buffer, has_elements && !part.is_last ? number : NO_CHUNK);
+        chunk_cache_put(cache, buffer, has_elements && !part.is_last ? number : NO_CHUNK);
     return result;
 }
 
@@ -324,6 +333,7 @@ static int plan_tasks(chunk_read *read)
     int64_t absent = read->tasks;
     for (int64_t task = 0; cache->tree != NULL && task < read->tasks; task++)
         absent -= chunk_cache_expect(cache, number_of(chunks, member_of(&read->touched, task)));
+    read->absent = absent;
     if (is_in_order(chunks, &read->region) && absent > 0 && threads > 1) {
         const int64_t each = larger(vxp_divide_up(absent, threads), BYTES_AHEAD / cache->size);
         const int64_t room = smaller(cache->most - absent, MOST_AHEAD);
@@ -345,24 +355,16 @@ static void release_decoders(chunk_reader *chunks, int first)
     }
 }
 
-static outcome read_region(image_reader *reader, const vxp_file_region *region, void *voxels)
+static outcome read_on_threads(chunk_read *read, int threads)
 {
-    chunk_reader *chunks = reader->chunks;
-    const vxp_int3 first = region->origin;
-    const vxp_int3 shape = region->shape;
-    chunk_read read = {.chunks = chunks, .voxels = voxels, .log = report_current_log()};
-    read.region = (chunk_box){{{region->frame, region->channel, first.z, first.y, first.x}},
-                              {{region->frame + 1, region->channel + 1, first.z + shape.z,
-                                first.y + shape.y, first.x + shape.x}}};
-    read.touched = chunks_touched(chunks, &read.region);
-    const int threads = plan_tasks(&read);
+    chunk_reader *chunks = read->chunks;
     chunk_worker workers[MOST_THREADS];
     for (int i = 0; i == 0 || i < threads; i++) {
         if (chunks->decoders[i] == NULL)
             chunks->decoders[i] = allocate(1, chunks->format.decoder_size);
         if (chunks->decoders[i] == NULL)
             return FAILED;
-        workers[i] = (chunk_worker){.read = &read, .decoder = chunks->decoders[i]};
+        workers[i] = (chunk_worker){.read = read, .decoder = chunks->decoders[i]};
     }
     /* The threads that the system grants do the work of any that it refuses. */
     int started = 1;
@@ -372,12 +374,75 @@ static outcome read_region(image_reader *reader, const vxp_file_region *region, 
     work(&workers[0]);
     while (--started > 0)
         pthread_join(workers[started].thread, NULL);
+    return read->result;
+}
+
+/* It neither takes from the cache nor leaves anything there, and the limit has room for it. */
+static bool may_unlock(const chunk_read *read)
+{
+    const chunk_reader *chunks = read->chunks;
+    return chunks->threads == 1 && read->absent == read->own_tasks &&
+           part_of(read, member_of(&read->touched, read->own_tasks - 1)).is_last &&
+           2 * chunks->unlocked_reads + 2 <= chunks->cache.most;
+}
+
+static int count_decoders(const chunk_reader *chunks)
+{
+    int count = 0;
+    while (count < MOST_THREADS && chunks->decoders[count] != NULL)
+        count++;
+    return count;
+}
+
+static outcome read_unlocked(chunk_read *read)
+{
+    chunk_reader *chunks = read->chunks;
+    void **last = &chunks->decoders[larger(count_decoders(chunks) - 1, 0)];
+    chunk_worker worker = {.read = read, .decoder = *last};
+    *last = NULL;
+    if (worker.decoder == NULL)
+        worker.decoder = allocate(1, chunks->format.decoder_size);
+    if (worker.decoder == NULL)
+        return FAILED;
+    chunks->unlocked_reads++;
+    pthread_mutex_unlock(&chunks->turn);
+
+    chunk_cache own;
+    chunk_cache_open(&own, chunks->format.size);
+    read->cache = &own;
+    work(&worker);
+    read->cache = NULL;
+    chunk_cache_close(&own);
+
+    pthread_mutex_lock(&chunks->turn);
+    chunks->unlocked_reads--;
+    release_decoders(chunks, MOST_THREADS - 1);
+    chunks->decoders[count_decoders(chunks)] = worker.decoder;
+    return read->result;
+}
+
+static outcome read_region(image_reader *reader, const vxp_file_region *region, void *voxels)
+{
+    chunk_reader *chunks = reader->chunks;
+    const vxp_int3 first = region->origin;
+    const vxp_int3 shape = region->shape;
+    chunk_read read = {
+        .chunks = chunks, .voxels = voxels, .cache = &chunks->cache, .log = report_current_log()};
+    read.region = (chunk_box){{{region->frame, region->channel, first.z, first.y, first.x}},
+                              {{region->frame + 1, region->channel + 1, first.z + shape.z,
+                                first.y + shape.y, first.x + shape.x}}};
+    read.touched = chunks_touched(chunks, &read.region);
+    pthread_mutex_lock(&chunks->turn);
+    const int threads = plan_tasks(&read);
+    const outcome result =
+        may_unlock(&read) ? read_unlocked(&read) : read_on_threads(&read, threads);
     /* A program may keep many files open that it has read to the end. */
     if (chunks->next.on[CHUNK_T] == reader->frames && chunks->cache.tree == NULL) {
         release_decoders(chunks, 0);
         chunk_cache_empty(&chunks->cache);
     }
-    return read.result;
+    pthread_mutex_unlock(&chunks->turn);
+    return result;
 }
 
 static int default_threads(void)
@@ -387,6 +452,19 @@ static int default_threads(void)
 #else
     return 1;
 #endif
+}
+
+/* A thread needs a buffer, and its decoder as much again for the chunk as it is stored. */
+static void set_limits(chunk_reader *chunks, int threads, int64_t bytes)
+{
+    chunk_cache *cache = &chunks->cache;
+    const int64_t room = (bytes > 0 ? bytes : DEFAULT_BYTES) / (cache->size + BUFFER_OVERHEAD);
+    threads = threads > 0 ? threads : default_threads();
+    chunks->threads = (int)larger(smaller(smaller(threads, MOST_THREADS), (room + 1) / 2), 1);
+    cache->most = larger(room - chunks->threads, chunks->threads);
+    release_decoders(chunks, chunks->threads);
+    if (cache->count > cache->most)
+        chunk_cache_empty(cache);
 }
 
 void chunks_lay_out(chunk_format *format, const axis_list *axes, const int64_t *sides,
@@ -424,10 +502,12 @@ outcome chunks_attach(image_reader *reader, const chunk_format *format)
     chunks->counts = chunks_touched(chunks, &(chunk_box){.end = chunks->lengths}).end;
     chunks->element_size = vxp_type_size(reader->type);
     chunks->next.on[CHUNK_T] = -1;
+    pthread_mutex_init(&chunks->turn, NULL);
     chunk_cache_open(&chunks->cache, format->size);
-    chunks_limit(chunks, 0, 0);
+    set_limits(chunks, 0, 0);
     reader->chunks = chunks;
     reader->read = read_region;
+    reader->has_separate_frames = sides[CHUNK_T] == 1;
     reader->grain = vxp_int3_of(smaller(sides[CHUNK_Z], shape.z), smaller(sides[CHUNK_Y], shape.y),
                                 smaller(sides[CHUNK_X], shape.x));
     return DONE;
@@ -441,19 +521,13 @@ outcome chunks_attach_parts(image_reader *reader, chunk_format format)
     return chunks_attach(reader, &format);
 }
 
-/* A thread needs a buffer, and its decoder as much again for the chunk as it is stored. */
 void chunks_limit(chunk_reader *chunks, int threads, int64_t bytes)
 {
     if (chunks == NULL)
         return;
-    chunk_cache *cache = &chunks->cache;
-    const int64_t room = (bytes > 0 ? bytes : DEFAULT_BYTES) / (cache->size + BUFFER_OVERHEAD);
-    threads = threads > 0 ? threads : default_threads();
-    chunks->threads = (int)larger(smaller(smaller(threads, MOST_THREADS), (room + 1) / 2), 1);
-    cache->most = larger(room - chunks->threads, chunks->threads);
-    release_decoders(chunks, chunks->threads);
-    if (cache->count > cache->most)
-        chunk_cache_empty(cache);
+    pthread_mutex_lock(&chunks->turn);
+    set_limits(chunks, threads, bytes);
+    pthread_mutex_unlock(&chunks->turn);
 }
 
 int64_t chunks_size(const chunk_reader *chunks)
@@ -467,5 +541,6 @@ void chunks_close(chunk_reader *chunks)
         return;
     release_decoders(chunks, 0);
     chunk_cache_close(&chunks->cache);
+    pthread_mutex_destroy(&chunks->turn);
     free(chunks);
 }

@@ -1,5 +1,6 @@
 /* Images that are stored as a regular grid of chunks, each of which is decoded whole. A format says
- * how to decode one. This reads any region from them, on several threads and through a cache. */
+ * how to decode one. This reads any region from them, on several threads and through a cache. Any
+ * number of threads may read at once. */
 #ifndef VXP_IO_CHUNKS_H
 #define VXP_IO_CHUNKS_H
 

@@ -6,6 +6,7 @@
 #include <voxpeak/file.h>
 
 #include "call.h"
+#include "chunks.h"
 #include "open.h"
 #include "os/files.h"
 #include "regroup.h"
@@ -20,7 +21,7 @@ typedef struct open_file {
     char *path;
     char *container; /* the path, less the name of any dataset at its end */
     line_list warnings;
-    pthread_mutex_t reading; /* unless the reader is cached */
+    pthread_mutex_t reading; /* unless the reader is cached or has chunks */
     pthread_mutex_t failing; /* for `fault` */
     char fault[LONGEST_REPORT];
 } open_file;
@@ -100,7 +101,8 @@ static void show(open_file *file)
                              .parts = reader->files.files,
                              .part_count = reader->files.count,
                              .warnings = (const char *const *)file->warnings.lines,
-                             .warning_count = file->warnings.count};
+                             .warning_count = file->warnings.count,
+                             .has_separate_frames = reader->has_separate_frames};
 }
 
 /* A path that goes on past a file, as in embryo.h5/masks/nuclei, ends in the name of a dataset.
@@ -193,13 +195,10 @@ const char *vxp_file_error(vxp_file *file)
 
 void vxp_file_set_limits(vxp_file *file, int threads, int64_t memory)
 {
-    open_file *own = (open_file *)file;
-    if (own == NULL || own->reader.chunks == NULL)
-        return;
-    pthread_mutex_lock(&own->reading);
-    own->reader.threads = threads > 0 ? threads : 0;
-    own->reader.cache_limit = memory > 0 ? memory / 16 * CHUNK_SIXTEENTHS + 1 : 0;
-    pthread_mutex_unlock(&own->reading);
+    const open_file *own = (open_file *)file;
+    if (own != NULL)
+        chunks_limit(own->reader.chunks, threads,
+                     memory > 0 ? memory / 16 * CHUNK_SIXTEENTHS + 1 : 0);
 }
 
 static bool lies_within(int64_t first, int64_t count, int64_t length)
@@ -229,7 +228,7 @@ static outcome read_region(open_file *file, const vxp_file_region *region, void 
     if (file == NULL || region == NULL || voxels == NULL)
         return MISUSE(NULL, "the file, the region or the voxels are NULL");
     TRY(check_region(&file->shown, region));
-    if (file->reader.is_cached)
+    if (file->reader.is_cached || file->reader.chunks != NULL)
         return reader_read(&file->reader, region, voxels);
     pthread_mutex_lock(&file->reading);
     const outcome result = reader_read(&file->reader, region, voxels);

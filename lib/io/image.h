@@ -78,11 +78,8 @@ struct image_reader {
     /* The least box that reads well, if the file has chunks or runs across the rows; otherwise 0.
      */
     vxp_int3 grain;
-    chunk_reader *chunks; /* or NULL */
-    /* The caller may set these for decoding chunks: the most threads, and the most bytes to hold.
-     * With 0 they are all threads, and 256 MiB. */
-    int threads;
-    int64_t cache_limit;
+    chunk_reader *chunks;     /* or NULL */
+    bool has_separate_frames; /* it has chunks, and none of them serves two frames */
     /* Every file that is read: this one, a folder's planes, an index. */
     file_set files;
 

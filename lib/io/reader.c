@@ -85,7 +85,6 @@ void reader_close(image_reader *reader)
 
 outcome reader_read(image_reader *reader, const vxp_file_region *region, void *voxels)
 {
-    chunks_limit(reader->chunks, reader->threads, reader->cache_limit);
     TRY(reader->read(reader, region, voxels));
     return reader->bytes.path != NULL ? bytes_check_version(&reader->bytes) : DONE;
 }

@@ -16,7 +16,7 @@ static inline int64_t reader_voxels(const image_reader *reader)
 /* Fills `voxels` with a region that lies inside the image: in C order, with no gaps, and in the
  * machine's byte order. Regions may come in any order, though compressed files are quickest when
  * they move forwards. It fails if the file has changed since it was opened. Any thread may call it,
- * but only one at a time unless `is_cached`. */
+ * but only one at a time unless it `is_cached` or has `chunks`. */
 outcome reader_read(image_reader *reader, const vxp_file_region *region, void *voxels);
 
 /* An opener says how many there are, and these fail unless reader->choice is among them. */

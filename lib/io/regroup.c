@@ -60,6 +60,7 @@ outcome regroup(image_reader *reader, const axis_list *outer)
     reader->frames = lengths.frame;
     reader->channels *= lengths.channel;
     reader->shape.z = lengths.z;
+    reader->has_separate_frames &= reader->grain.z == 1;
     reader->grain.z = smaller(reader->grain.z, lengths.z);
     return DONE;
 }

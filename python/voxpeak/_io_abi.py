@@ -51,6 +51,7 @@ class FileInfo(ctypes.Structure):
         ("part_count", c_int64),
         ("warnings", POINTER(c_char_p)),
         ("warning_count", c_int64),
+        ("has_separate_frames", c_int64),
     )
 
 

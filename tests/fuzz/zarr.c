@@ -21,7 +21,7 @@ static void read_start(image_reader *reader)
     vxp_file_region region = {
         .shape = {smaller(shape.z, SIDE), smaller(shape.y, SIDE), smaller(shape.x, SIDE)}};
     char voxels[sizeof(double) * SIDE * SIDE * SIDE];
-    reader->threads = 1;
+    chunks_limit(reader->chunks, 1, 0);
     if (reader_read(reader, &region, voxels) != DONE)
         return;
     const int64_t index = region.shape.x * (region.shape.y / 2) + region.shape.x / 4;

@@ -141,6 +141,17 @@ def test_a_file_gives_the_peaks_of_its_array(folder, movie, memory):
     assert_same_peaks(found, voxpeak.find_peaks(MOVIE[:, 1], batch=True, **options))
 
 
+@pytest.mark.parametrize("layout", [{}, {"tile": (16, 16)}, {"metadata": None}])
+def test_the_commands_threads_decode_frames_of_their_own(layout):
+    frames = noise((90, 20, 24), "uint16")
+    np.save("frames.npy", frames)
+    saving = {"compression": "zlib", "metadata": {"axes": "TYX"}} | layout
+    pytest.importorskip("tifffile").imwrite("frames.tif", frames, **saving)
+    job = ["--axes", "TYX", "--dog", "1", "--snr", "2", "--threads", "4"]
+    assert command("frames.tif", *job) == command("frames.npy", *job)
+    assert voxpeak.open("frames.tif", axes="TYX")._opened().pointer.contents.has_separate_frames
+
+
 def test_maps_may_be_files_or_arrays(movie):
     maps = {
         "mask": noise((40, 50), seed=2) // 30,
