@@ -152,6 +152,11 @@ int64_t vxp_room_beside_items(const vxp_block_state *state, const vxp_worker *wo
                    0);
 }
 
+bool vxp_item_fits_beside_tiles(const vxp_block_state *state, const vxp_worker *worker)
+{
+    return item_bytes(state, worker) <= share(state, block_eighths(state, worker));
+}
+
 vxp_status vxp_check_item_fits(const vxp_block_state *state, const vxp_worker *worker)
 {
     const bool fits = !vxp_state_needs_whole_items(state) ||

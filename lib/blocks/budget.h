@@ -20,6 +20,9 @@ int64_t vxp_most_whole_items(const vxp_block_state *state, const vxp_worker *wor
 int64_t vxp_room_beside_items(const vxp_block_state *state, const vxp_worker *worker,
                               int64_t items);
 
+/* Whether the blocks' own share holds one, so that tiles can still take over. */
+bool vxp_item_fits_beside_tiles(const vxp_block_state *state, const vxp_worker *worker);
+
 /* Refuses a search that needs whole items, if the limit cannot hold one. */
 vxp_status vxp_check_item_fits(const vxp_block_state *state, const vxp_worker *worker);
 

@@ -69,7 +69,7 @@ bool vxp_may_gain_in_place(const vxp_context *context, const vxp_request *reques
     return request->options.filter != VXP_FILTER_NONE && request->items == 1 &&
            vxp_voxel_count(request->shape) > least_budget(context) / (int64_t)sizeof(float) &&
            !vxp_finds_blobs(request) && !vxp_has_stage(request, VXP_STAGE_WHOLE) &&
-           takes_one_pass(request) && !would_fit_in_vain(request);
+           takes_one_pass(request) && !would_fit_in_vain(request) && !vxp_may_use_cutoffs(request);
 }
 
 static const vxp_halos *halos_of(const vxp_block_state *state)

@@ -188,7 +188,7 @@ static vxp_schedule read_ahead(const vxp_block_state *state, const vxp_worker *w
     const int64_t most = vxp_most_block_voxels(state, worker);
     const int64_t ample = vxp_min(ample_voxels(state, worker, reader->read != NULL), most);
     vxp_schedule made = {0};
-    if (vxp_state_needs_whole_items(state))
+    if (vxp_state_takes_whole_items(state))
         made.cut = cut_between_items(state, worker, ample);
     else
         made = cut_within_items(state, worker, grain_of(state, reader), ample);
@@ -251,13 +251,27 @@ bool vxp_may_share_reads(const vxp_reader *reader)
     return reader->parallel != 0 && reader->read != NULL && !has_grain;
 }
 
+/* One thread that reads ahead cannot keep up with the CPU's others. */
+static bool shares_reads(const vxp_block_state *state, const vxp_worker *worker,
+                         const vxp_reader *reader)
+{
+    return worker == state->context->cpu && vxp_may_share_reads(reader) &&
+           vxp_most_threads(worker->engine, INT64_MAX) > 1;
+}
+
+/* The limit says nothing of how much a GPU can hold. */
+static bool suits_cutoffs(const vxp_block_state *state, const vxp_worker *worker)
+{
+    return vxp_may_use_cutoffs(&state->whole) && vxp_item_fits_beside_tiles(state, worker) &&
+           (worker == state->context->cpu ||
+            vxp_voxel_count(state->whole.shape) <= MOST_ITEM_VOXELS);
+}
+
 static vxp_status schedule_reading_ahead(vxp_block_state *state, const vxp_worker *worker,
                                          const vxp_reader *reader, vxp_schedule *schedule)
 {
     *schedule = read_ahead(state, worker, reader);
-    /* One thread that reads ahead cannot keep up with the CPU's others. */
-    schedule->shares_reads = worker == state->context->cpu && vxp_may_share_reads(reader) &&
-                             vxp_most_threads(worker->engine, INT64_MAX) > 1;
+    schedule->shares_reads = shares_reads(state, worker, reader);
     if (schedule->most_voxels <= vxp_most_block_voxels(state, worker))
         return VXP_OK;
     state->good_limit = good_limit(state, worker, reader);
@@ -267,9 +281,11 @@ static vxp_status schedule_reading_ahead(vxp_block_state *state, const vxp_worke
 vxp_status vxp_schedule_make(vxp_block_state *state, const vxp_worker *worker,
                              const vxp_reader *reader, vxp_schedule *schedule)
 {
-    if (vxp_state_needs_whole_items(state)) {
+    state->tries_cutoffs = suits_cutoffs(state, worker);
+    if (vxp_state_takes_whole_items(state)) {
         state->good_limit = state->limit;
         *schedule = read_ahead(state, worker, reader);
+        schedule->shares_reads = shares_reads(state, worker, reader);
         return vxp_check_item_fits(state, worker);
     }
     /* Whether such a sample is refused shows only once the mask has been read. */

@@ -28,6 +28,7 @@ typedef struct vxp_block_state {
     bool has_plateaus;        /* that may cross blocks */
     int64_t limit;            /* on memory */
     int64_t good_limit;       /* one that is no lower, and whose blocks cost little time; or 0 */
+    bool tries_cutoffs;       /* on blocks of whole items, as the schedule has decided */
     bool has_rivals;          /* as vxp_has_rivals() says */
 
     /* Threads that each have a block of their own take the lock to use what follows, or the
@@ -75,6 +76,11 @@ void vxp_state_close(vxp_block_state *state);
 static inline bool vxp_state_needs_whole_items(const vxp_block_state *state)
 {
     return vxp_has_stage(&state->whole, VXP_STAGE_WHOLE);
+}
+
+static inline bool vxp_state_takes_whole_items(const vxp_block_state *state)
+{
+    return state->tries_cutoffs || vxp_state_needs_whole_items(state);
 }
 
 static inline void vxp_state_lock(vxp_block_state *state)

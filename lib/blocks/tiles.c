@@ -169,7 +169,9 @@ vxp_status vxp_part_collect(vxp_block_state *state, const vxp_part *part, vxp_th
     /* At one go, rather than tile by tile. */
     VXP_TRY(vxp_stage_inputs(&block, vxp_steps_read(&state->whole, VXP_STAGE_WINDOW)));
     VXP_TRY(list_labels(state, &block, &part->core));
-    if (vxp_state_needs_whole_items(state))
-        return vxp_search_whole_items(state, &block, &part->core);
-    return search_tiles(state, &block, &part->core, ceiling, false);
+    vxp_region left = part->core;
+    if (vxp_state_takes_whole_items(state))
+        VXP_TRY(vxp_search_whole_items(state, &block, &left));
+    return left.first[0] < left.end[0] ? search_tiles(state, &block, &left, ceiling, false)
+                                       : VXP_OK;
 }

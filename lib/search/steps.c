@@ -72,10 +72,17 @@ static bool is_distance_next(const vxp_request *request)
     return false;
 }
 
+bool vxp_may_use_cutoffs(const vxp_request *request)
+{
+    return request->options.footprint == NULL &&
+           vxp_is_same_voxel(request->options.radius, vxp_int3_all(0)) && is_distance_next(request);
+}
+
 static vxp_status find_candidates(vxp_plan *plan)
 {
-    return is_distance_next(plan->request) && vxp_suits_cutoffs(plan) ? vxp_collect_by_cutoffs(plan)
-                                                                      : vxp_collect(plan);
+    return vxp_may_use_cutoffs(plan->request) && vxp_suits_cutoffs(plan)
+               ? vxp_collect_by_cutoffs(plan)
+               : vxp_collect(plan);
 }
 
 /* Under a threshold that varies, the voxels that are merged depend on how low the search went. */

@@ -49,6 +49,9 @@ typedef struct vxp_search_step {
 /* The first step that applies after `step`, or after none for NULL. NULL follows the last. */
 const vxp_search_step *vxp_next_step(const vxp_request *request, const vxp_search_step *step);
 
+/* Whether whole items may be spared the listing of every candidate, as shared/cutoffs.h says. */
+bool vxp_may_use_cutoffs(const vxp_request *request);
+
 /* Whether a step that needs the whole list has dropped a peak, by a search's counters. */
 bool vxp_list_steps_dropped(const int64_t *dropped);
 

@@ -8,6 +8,7 @@
 #include "model/element.h"
 #include "model/result.h"
 #include "model/steps/steps.h"
+#include "model/streamed.h"
 #include "model/trial.h"
 
 typedef struct scene {
@@ -277,6 +278,29 @@ static void cutoffs_of_any_input(void)
                                  .adjust = ask_for_no_window});
 }
 
+/* The limit holds the voxels, but a ninth of them as candidates. */
+static void cutoffs_through_a_reader(void)
+{
+    source from = noise_source(VXP_U16, 40, 64, 64);
+    vxp_find_options options = VXP_FIND_OPTIONS_INIT;
+    options.radius = vxp_int3_all(0);
+    options.border = vxp_int3_all(1);
+    options.refine = VXP_REFINE_PARABOLA;
+    for (options.batch = 0; options.batch <= 1; options.batch++) {
+        options.threshold = VXP_UNSET;
+        options.min_distance = 6;
+        options.top = 20;
+        EXPECT_OK(test_context(), read_from(&from, 4 * MIB, &options));
+        EXPECT_OK(test_context(), read_in_parallel(&from, 4 * MIB, &options));
+        /* Cutoffs would now allow for too long a list, so tiles take over. */
+        options.threshold = 990;
+        options.min_distance = 3;
+        options.top = INT64_MAX;
+        EXPECT_OK(test_context(), read_from(&from, 4 * MIB, &options));
+    }
+    free(from.voxels.data);
+}
+
 static bool is_stronger(const scene *of, int64_t a, int64_t b)
 {
     const uint16_t *values = of->packed.data;
@@ -373,6 +397,7 @@ const test distance_suite[] = {
     TEST(long_chains, ON_ALL),
     TEST(chains_on_many_threads, ON_PORTABLE),
     TEST(cutoffs_of_any_input, ON_ALL),
+    TEST(cutoffs_through_a_reader, ON_ALL),
     TEST(long_lists_are_apart_and_complete, ON_ALL),
     END_OF_SUITE,
 };

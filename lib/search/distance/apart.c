@@ -15,7 +15,7 @@ vxp_distance vxp_distance_of(const vxp_plan *plan)
     const vxp_request *request = plan->request;
     const vxp_find_options *options = &request->options;
     return (vxp_distance){
-        request->shape, request->items,
+        request->shape, plan->inputs.response.items,
         vxp_ball_of(request->shape, options->spacing, options->min_distance, options->norm),
         options->top_per_label == INT64_MAX ? options->top : INT64_MAX};
 }

@@ -37,7 +37,7 @@ bool vxp_suits_cutoffs(const vxp_plan *plan)
 {
     if (!plan->is_whole || !plan->window.neighbours.is_empty || vxp_plan_is_empty(plan))
         return false;
-    for (int64_t item = 0; item < plan->request->items; item++)
+    for (int64_t item = 0; item < plan->inputs.response.items; item++)
         if (plan->thresholds[item].threshold_key.admits_weakest)
             return false;
     const vxp_distance distance = vxp_distance_of(plan);
@@ -157,6 +157,15 @@ static vxp_status count_taken(vxp_worker *worker, vxp_cutoffs *job, int64_t *tak
     return VXP_OK;
 }
 
+/* Drops the peaks so far if a read of this length for each item would pass the plan's limit. */
+static bool gives_up(vxp_plan *plan, int64_t length)
+{
+    plan->limit.is_passed = length > plan->limit.most / plan->inputs.response.items;
+    if (plan->limit.is_passed)
+        plan->worker->candidates.count = 0;
+    return plan->limit.is_passed;
+}
+
 vxp_status vxp_collect_by_cutoffs(vxp_plan *plan)
 {
     vxp_worker *worker = plan->worker;
@@ -170,18 +179,22 @@ vxp_status vxp_collect_by_cutoffs(vxp_plan *plan)
     VXP_TRY(vxp_clear_candidates(worker, 1));
 
     int64_t length = first_length(&job.distance);
+    if (gives_up(plan, length))
+        return VXP_OK;
     vxp_cutoff_counts passed, later;
     int64_t too_near = 0, unfinished = 0;
     VXP_TRY(lower_cutoffs(plan, &job, length, &passed, &too_near));
-    VXP_TRY(run_stage(worker, &job, VXP_CUTOFFS_CLOSE, request->items, &unfinished));
+    VXP_TRY(run_stage(worker, &job, VXP_CUTOFFS_CLOSE, job.volume.items, &unfinished));
     int64_t taken = unfinished > 0 ? passed.uncovered : too_near + job.peaks.count;
     const bool must_count = unfinished > 0 && job.distance.top < passed.uncovered;
     job.lists_only = true;
     while (unfinished > 0) {
         VXP_TRY(stamp_peaks(worker, &job));
         length = vxp_min(length, vxp_voxel_count(request->shape)) * GROWTH;
+        if (gives_up(plan, length))
+            return VXP_OK;
         VXP_TRY(lower_cutoffs(plan, &job, length, &later, &too_near));
-        VXP_TRY(run_stage(worker, &job, VXP_CUTOFFS_CLOSE, request->items, &unfinished));
+        VXP_TRY(run_stage(worker, &job, VXP_CUTOFFS_CLOSE, job.volume.items, &unfinished));
     }
     /* With fewer peaks, no item has had its `top`. */
     if (must_count && worker->candidates.count >= job.distance.top)

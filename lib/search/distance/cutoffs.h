@@ -9,7 +9,7 @@
 bool vxp_suits_cutoffs(const vxp_plan *plan);
 
 /* Makes the peaks that the border, the distance and `top` leave the worker's candidates, and counts
- * what those drop. */
+ * what those drop. It heeds the plan's limit roughly, as far as the cutoffs' sample tells. */
 vxp_status vxp_collect_by_cutoffs(vxp_plan *plan);
 
 #endif
