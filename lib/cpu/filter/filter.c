@@ -204,16 +204,24 @@ static vxp_status sweep_tiles(vxp_engine *engine, const vxp_filtering *job, vxp_
     return vxp_check_cancel(engine);
 }
 
+/* How many of the skipped voxels have no bearing on the others. */
+static vxp_int3 out_of_reach(const vxp_filtering *job, vxp_int3 skipped)
+{
+    const vxp_int3 reach = reach_of(job);
+    return vxp_int3_of(vxp_max(skipped.z - reach.z, 0), vxp_max(skipped.y - reach.y, 0),
+                       vxp_max(skipped.x - reach.x, 0));
+}
+
 vxp_status vxp_cpu_filter(vxp_engine *engine, const vxp_filtering *job, float *response)
 {
     bool finished = false;
     VXP_TRY(sweep_tiles(engine, job, VXP_SWEEP_CLEAN, response, &finished));
     if (finished)
         return VXP_OK;
-    vxp_filtering all = *job;
-    all.skipped_before = all.skipped_after = vxp_int3_all(0);
-    const vxp_filtering mean = vxp_hole_filtering(&all);
+    vxp_filtering mean = vxp_hole_filtering(job);
+    mean.skipped_before = out_of_reach(job, job->skipped_before);
+    mean.skipped_after = out_of_reach(job, job->skipped_after);
     VXP_TRY(sweep_tiles(engine, &mean, VXP_SWEEP_FILL, response, &finished));
-    VXP_TRY(sweep_tiles(engine, &all, VXP_SWEEP_FILLED, response, &finished));
-    return sweep_tiles(engine, &all, VXP_SWEEP_RESTORE, response, &finished);
+    VXP_TRY(sweep_tiles(engine, job, VXP_SWEEP_FILLED, response, &finished));
+    return sweep_tiles(engine, job, VXP_SWEEP_RESTORE, response, &finished);
 }

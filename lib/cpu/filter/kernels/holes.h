@@ -8,6 +8,8 @@
 #include "cpu/filter/kernels/sums.h"
 #include "cpu/simd/bit_list.h"
 
+#define DEEP_RUN 8 /* holes that are filled at once, where no finite voxel is near */
+
 /* Sets a bit for each hole, in a word for each block of the line. */
 static inline void mark_holes(const float *line, int64_t words, uint64_t *marks)
 {
@@ -30,14 +32,23 @@ static inline int64_t list_holes(const uint64_t *marks, int64_t count, uint32_t 
     return end - holes;
 }
 
-/* Clears the marks of a block that lies within `within` if it is all holes, and says whether. */
-static inline bool take_solid(uint64_t *marks, int64_t x, span within)
+/* The first place from `x` on whose mark differs from `flip`'s, or `count`. */
+static inline int64_t next_mark(const uint64_t *marks, uint64_t flip, int64_t x, int64_t count)
 {
-    const bool is_solid = marks[x / VXP_FILTER_BLOCK] == UINT64_MAX && x >= within.first &&
-                          x + VXP_FILTER_BLOCK <= within.end;
-    if (is_solid)
-        marks[x / VXP_FILTER_BLOCK] = 0;
-    return is_solid;
+    for (; x < count; x = (x | (VXP_FILTER_BLOCK - 1)) + 1) {
+        const uint64_t bits = (marks[x / VXP_FILTER_BLOCK] ^ flip) >> x % VXP_FILTER_BLOCK;
+        if (bits != 0)
+            return vxp_min(x + __builtin_ctzll(bits), count);
+    }
+    return count;
+}
+
+/* Moves on to the next run of holes, and returns whether there is one. */
+static inline bool next_holes(const uint64_t *marks, int64_t count, span *run)
+{
+    run->first = next_mark(marks, 0, run->end, count);
+    run->end = next_mark(marks, UINT64_MAX, run->first, count);
+    return run->first < count;
 }
 
 ALWAYS_INLINE void fill_block(float *block, float value)
@@ -119,12 +130,15 @@ static inline bool has_many_holes(const vxp_filter_space *space)
 }
 
 /* Leaves no hole in the line of the row at `at`, which goes to `to` in the ring of rows. */
-static inline void mend_line(const vxp_filter_tile *tile, vxp_int3 at, int64_t to)
+static inline void mend_line(const vxp_filter_tile *tile, vxp_int3 at, int64_t to, bool has_holes)
 {
     const vxp_filtering *job = tile->job;
     const vxp_filter_space *space = &tile->space;
     const int64_t reach = job->x.second.radius;
-    mark_holes(space->line[0], space->line_blocks, space->line_marks);
+    if (has_holes)
+        mark_holes(space->line[0], space->line_blocks, space->line_marks);
+    else
+        memset(space->line_marks, 0, (size_t)space->line_blocks * sizeof *space->line_marks);
     if (contains((span){0, tile->size.y}, at.y - tile->first.y))
         keep_marks(tile, at);
     const int64_t length = tile->size.x + 2 * reach, first = tile->first.x - reach;
@@ -138,16 +152,16 @@ static inline void mend_line(const vxp_filter_tile *tile, vxp_int3 at, int64_t t
     }
     const float *values = response_at(tile, vxp_int3_of(at.z, at.y, 0));
     const span unmirrored = {-first, vxp_min(job->shape.x - first, length)};
-    for (int64_t x = 0; x < length; x += VXP_FILTER_BLOCK)
-        if (take_solid(space->line_marks, x, unmirrored))
-            start_part(VXP_F32, (const char *)(values + first + x), 0, VXP_FILTER_BLOCK,
-                       space->line[0] + x);
-    const int64_t holes = list_holes(space->line_marks, length, space->holes);
-    for (int64_t i = 0; i < holes; i++) {
-        const int64_t x = first + space->holes[i];
-        space->line[0][space->holes[i]] =
-            vxp_filter_start(values[vxp_mirror_once(x, job->shape.x)]);
-    }
+    float *line = space->line[0];
+    for (span run = {0, 0}; next_holes(space->line_marks, length, &run);)
+        for (int64_t x = run.first; x < run.end;)
+            if (x >= unmirrored.first && x + FLOATS <= vxp_min(run.end, unmirrored.end)) {
+                start_part(VXP_F32, (const char *)(values + first + x), 0, FLOATS, line + x);
+                x += FLOATS;
+            } else {
+                line[x] = vxp_filter_start(values[vxp_mirror_once(first + x, job->shape.x)]);
+                x++;
+            }
 }
 
 /* Padding leaves most tiles alone, and looking costs a small part of a sweep. */
@@ -165,26 +179,51 @@ static inline bool tile_has_hole(const vxp_filter_tile *tile)
     return false;
 }
 
-/* Whether a block of the row at row_start() has no finite voxel within reach, as far as its mean
- * shows. */
-static inline bool has_no_terms(const vxp_filter_tile *tile, int64_t z, int64_t y, int64_t x)
+/* In a block of the row at row_start(), gives 0 to each run of holes that has no finite voxel
+ * within reach, as far as its mean shows. Returns the marks of those. */
+static inline uint64_t fill_deep_holes(const vxp_filter_tile *tile, int64_t z, int64_t y, int64_t x,
+                                       uint64_t marks)
 {
     const vxp_filter_space *space = &tile->space;
     const vxp_taps taps = tile->job->z.second;
-    float *terms = space->sums[0] + x;
+    float *terms = space->sums[0] + x, *response = response_at(tile, row_start(tile, z, y)) + x;
     convolve_row(taps, space->planes[0] + y * space->pitch + x, space->z_places + z + taps.radius,
                  VXP_FILTER_BLOCK, terms, false);
-    floats any = {0};
-    for (int i = 0; i < VXP_FILTER_BLOCK; i += FLOATS)
-        any = either_bits(any, load_floats(terms + i));
-    const floats none = {0};
-    /* NOLINTNEXTLINE(bugprone-suspicious-memory-comparison,cert-*): a sum of zeros is +0 */
-    return memcmp(&any, &none, sizeof any) == 0;
+    const float none[DEEP_RUN] = {0};
+    uint64_t filled = 0;
+    for (int i = 0; i < VXP_FILTER_BLOCK && x + i + DEEP_RUN <= tile->size.x; i += DEEP_RUN) {
+        const uint64_t own = vxp_low_bits(DEEP_RUN) << i;
+        /* NOLINTNEXTLINE(bugprone-suspicious-memory-comparison,cert-*): a sum of zeros is +0 */
+        if ((marks & own) != own || memcmp(terms + i, none, sizeof none) != 0)
+            continue;
+        memcpy(response + i, none, sizeof none);
+        filled |= own;
+    }
+    return filled;
+}
+
+/* For the listed holes of the row at `at`. `type` is the job's, given apart to be a constant. */
+ALWAYS_INLINE void write_hole_values(const vxp_filter_tile *tile, vxp_type type, vxp_int3 at,
+                                     int64_t holes)
+{
+    const vxp_filter_space *space = &tile->space;
+    vxp_filtering job = *tile->job;
+    job.type = type;
+    float *response = response_at(tile, at);
+    for (int64_t i = 0; i < holes; i++) {
+        const int64_t x = space->holes[i];
+        const float terms = space->sums[0][x];
+        const float mean =
+            terms != 0 ? vxp_filter_finish(VXP_RECIPE_MEAN, terms, space->sums[1][x]) : 0;
+        response[x] = vxp_hole_value(&job, tile->item, vxp_int3_of(at.z, at.y, at.x + x), mean,
+                                     VXP_MEAN_ROUNDING);
+    }
 }
 
 /* Writes the value of each hole in the row at row_start(). The pass along z is made only for the
  * vectors that have one. */
-static inline void fill_holes(const vxp_filter_tile *tile, int64_t z, int64_t y)
+__attribute__((flatten)) static inline void fill_holes(const vxp_filter_tile *tile, int64_t z,
+                                                       int64_t y)
 {
     const vxp_filter_space *space = &tile->space;
     const vxp_taps taps = tile->job->z.second;
@@ -192,10 +231,11 @@ static inline void fill_holes(const vxp_filter_tile *tile, int64_t z, int64_t y)
     const vxp_int3 at = row_start(tile, z, y);
     float *response = response_at(tile, at);
     uint64_t *marks = marks_at(tile, at);
-    for (int64_t x = 0; x < tile->size.x; x += VXP_FILTER_BLOCK)
-        if (marks[x / VXP_FILTER_BLOCK] == UINT64_MAX && has_no_terms(tile, z, y, x) &&
-            take_solid(marks, x, (span){0, tile->size.x}))
-            fill_block(response + x, 0);
+    for (int64_t x = 0; x < tile->size.x; x += VXP_FILTER_BLOCK) {
+        uint64_t *own = &marks[x / VXP_FILTER_BLOCK];
+        if (__builtin_popcountll(*own) >= 2 * DEEP_RUN)
+            *own &= ~fill_deep_holes(tile, z, y, x, *own);
+    }
     const int64_t holes = list_holes(marks, tile->size.x, tile->space.holes);
     const char *voxels = voxel_at(tile, at);
     const int64_t size = vxp_format_of(tile->job->type).size;
@@ -210,14 +250,10 @@ static inline void fill_holes(const vxp_filter_tile *tile, int64_t z, int64_t y)
                      space->sums[0] + first, space->sums[1] + first);
         summed = first + FLOATS;
     }
-    for (int64_t i = 0; i < holes; i++) {
-        const int64_t x = space->holes[i];
-        const float terms = space->sums[0][x];
-        const float mean =
-            terms != 0 ? vxp_filter_finish(VXP_RECIPE_MEAN, terms, space->sums[1][x]) : 0;
-        response[x] = vxp_hole_value(tile->job, tile->item, vxp_int3_of(at.z, at.y, at.x + x), mean,
-                                     VXP_MEAN_ROUNDING);
-    }
+    if (tile->job->type == VXP_F32)
+        write_hole_values(tile, VXP_F32, at, holes);
+    else
+        write_hole_values(tile, tile->job->type, at, holes);
 }
 
 /* The part of a tile's side, counted from its start, that is in no other tile's halo. */
@@ -238,30 +274,16 @@ static inline span unshared_in_row(const vxp_filter_tile *tile, int64_t z, int64
     return any ? columns : (span){0, 0};
 }
 
-/* The first place from `x` on whose mark differs from `flip`'s, or `count`. */
-static inline int64_t next_mark(const uint64_t *marks, uint64_t flip, int64_t x, int64_t count)
-{
-    for (; x < count; x = (x | (VXP_FILTER_BLOCK - 1)) + 1) {
-        const uint64_t bits = (marks[x / VXP_FILTER_BLOCK] ^ flip) >> x % VXP_FILTER_BLOCK;
-        if (bits != 0)
-            return vxp_min(x + __builtin_ctzll(bits), count);
-    }
-    return count;
-}
-
-/* Moves on to the next run of holes, and returns whether there is one. */
-static inline bool next_holes(const uint64_t *marks, int64_t count, span *run)
-{
-    run->first = next_mark(marks, 0, run->end, count);
-    run->end = next_mark(marks, UINT64_MAX, run->first, count);
-    return run->first < count;
-}
-
 ALWAYS_INLINE void fill_with_nan(float *row, span run)
 {
 #pragma omp simd
     for (int64_t x = run.first; x < run.end; x++)
         row[x] = vxp_float_from_bits(VXP_NAN_BITS);
+}
+
+static inline bool row_has_holes(const vxp_filter_tile *tile, int64_t z, int64_t y)
+{
+    return next_mark(marks_at(tile, row_start(tile, z, y)), 0, 0, tile->size.x) < tile->size.x;
 }
 
 /* Copies a finished row to the response. Its holes become NaN, but those whose values another tile

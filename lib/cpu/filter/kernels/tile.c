@@ -97,7 +97,7 @@ ALWAYS_INLINE void prefetch_ends(const vxp_filter_tile *tile, const float *respo
 static void write_row(const vxp_filter_tile *tile, int64_t row, int64_t z, int64_t y)
 {
     const vxp_filter_space *space = &tile->space;
-    const bool is_clean = tile->sweep == VXP_SWEEP_CLEAN;
+    const bool is_clean = tile->sweep == VXP_SWEEP_CLEAN || !row_has_holes(tile, z, y);
     float *response = response_at(tile, row_start(tile, z, y));
     prefetch_ends(tile, response);
     finish_row(tile->job->recipe, space->sums[0] + row * space->pitch,
@@ -141,7 +141,7 @@ static bool add_plane(const vxp_filter_tile *tile, int64_t z)
             const int64_t row = space->y_places[next - tile->first.y + reach];
             const bool has_holes = load_line(tile, at, columns.end - columns.first);
             if (tile->sweep != VXP_SWEEP_CLEAN)
-                mend_line(tile, at, row);
+                mend_line(tile, at, row, has_holes);
             else if (has_holes)
                 return false;
             pass_along_x(tile, row, row_after(at, needed, job->shape.z));
