@@ -71,15 +71,18 @@ extern "C" int launch(void) { kernel<<<1, 1>>>(); return cudaGetLastError(); }],
     [cannot build a program])
 ])
 
-dnl Every part of CUB that the module includes. BlockMergeSort came last, with CUB 1.14. The
+dnl All that the module includes of CUB and Thrust. BlockMergeSort came last, with CUB 1.14. The
 dnl others bring in much of the host's C++ library, which an old nvcc may fail to parse.
 AC_DEFUN([VXP_CUDA_TRY_CUB], [
 VXP_CUDA_TRY([with the parts of CUB that are needed], [
 @%:@include <cub/block/block_merge_sort.cuh>
+@%:@include <cub/block/block_reduce.cuh>
 @%:@include <cub/block/block_scan.cuh>
 @%:@include <cub/device/device_radix_sort.cuh>
 @%:@include <cub/device/device_scan.cuh>
+@%:@include <cub/device/device_select.cuh>
 @%:@include <cub/version.cuh>
+@%:@include <thrust/iterator/counting_iterator.h>
 __global__ void kernel() { (void)sizeof(cub::BlockMergeSort<int, 32, 1>::TempStorage); }
 extern "C" int launch(void) { kernel<<<1, 1>>>(); return cudaGetLastError(); }],
     [cannot build with CUB 1.14 or later, which needs CUDA 11.6 or later])

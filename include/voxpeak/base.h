@@ -45,7 +45,7 @@ typedef enum vxp_status {
     VXP_ERROR_UNAVAILABLE = 3, /* the call needs a back end that cannot run here */
     VXP_ERROR_DEVICE = 4,      /* CUDA reported a failure */
     VXP_ERROR_LIMIT = 5,       /* the request is past a documented limit */
-    VXP_ERROR_READ = 6,        /* the caller's function that reads voxels failed */
+    VXP_ERROR_READ = 6,        /* a file or the caller's function could not give voxels */
     VXP_ERROR_CANCELLED = 7,   /* the caller's progress or cancel function asked to stop */
     VXP_ERROR_WRITE = 8        /* a list of voxpeak/list.h could not be written */
 } vxp_status;

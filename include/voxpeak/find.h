@@ -95,8 +95,7 @@ enum {
     VXP_MAP_SAMPLES = 2 /* the first of them */
 };
 
-/* Start from VXP_FIND_OPTIONS_INIT, which sets the defaults given here. The options are in the
- * order of the steps that use them. */
+/* Start from VXP_FIND_OPTIONS_INIT, which sets the defaults given here. */
 typedef struct vxp_find_options {
     /* The size of the struct that the caller was compiled with, so that it can grow. */
     uint64_t size;

@@ -8,6 +8,9 @@
 #include "os/threads.h"
 #include "shared/buffer.h"
 
+/* A look at a scattered voxel misses the cache, and costs as much as reading this many bytes. */
+#define VXP_LOOK_BYTES 256
+
 typedef enum vxp_cpu_scratch {
     VXP_CPU_SCRATCH_WORK,
     VXP_CPU_SCRATCH_CELLS,
@@ -79,7 +82,6 @@ vxp_status vxp_cpu_join_basins(vxp_engine *engine, const struct vxp_basins *job)
 vxp_status vxp_cpu_keep_apart(vxp_engine *engine, const struct vxp_rounds *job, int64_t *sum);
 vxp_status vxp_cpu_lower_cutoffs(vxp_engine *engine, const struct vxp_cutoffs *job, int64_t *sum);
 vxp_status vxp_cpu_list_marked(vxp_engine *engine, const struct vxp_marked *job, int64_t *count);
-/* Does the search's flooding, on the list that it made. */
 vxp_status vxp_cpu_describe(vxp_engine *engine, vxp_rule rule, const vxp_peak_job *job);
 vxp_status vxp_cpu_fit(vxp_engine *engine, const vxp_peak_job *peak_job);
 vxp_status vxp_cpu_count_admitted(vxp_engine *engine, const vxp_volume *volume, uint64_t *counts);

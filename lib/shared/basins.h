@@ -27,6 +27,7 @@
 
 #include "shared/atomic.h"
 #include "shared/slope.h"
+#include "shared/union_find.h"
 
 #define VXP_STRETCH_BITS 9
 #define VXP_STRETCH (1 << VXP_STRETCH_BITS)
@@ -213,7 +214,7 @@ VXP_INLINE int32_t vxp_climb(const vxp_basins *job, int64_t index)
 
 /* Group 0 is that of the steepest way up. A pit with only that one gets a pass that leads nowhere.
  * `size` is volume.keys.size, given apart to be a constant. */
-VXP_SLOPE_INLINE void vxp_climb_from_pass(const vxp_basins *job, int size, vxp_basin_pass *pass)
+VXP_ALWAYS_INLINE void vxp_climb_from_pass(const vxp_basins *job, int size, vxp_basin_pass *pass)
 {
     const int64_t index = (int64_t)pass->key;
     const int32_t group = pass->from;
@@ -249,26 +250,12 @@ VXP_INLINE bool vxp_is_lower_basin(const vxp_basin *basins, int32_t a, int32_t b
     return basins[a].peak != basins[b].peak ? basins[a].peak < basins[b].peak : a < b;
 }
 
-/* The basin that one has joined, through any others. It halves the way there for the next. */
-/* NOLINTNEXTLINE(readability-non-const-parameter): a built-in function writes through it */
-VXP_INLINE int32_t vxp_joined_basin(int32_t *parents, int32_t basin)
-{
-    for (;;) {
-        const int32_t parent = VXP_LOAD(int32_t, &parents[basin]);
-        const int32_t next = VXP_LOAD(int32_t, &parents[parent]);
-        if (next == parent)
-            return parent;
-        VXP_STORE(int32_t, &parents[basin], next);
-        basin = next;
-    }
-}
-
 /* Makes a pass go from the lower to the higher of the basins that its own have joined. Returns
  * whether those are two. */
 VXP_INLINE bool vxp_rename_pass(const vxp_basin *basins, int32_t *parents, vxp_basin_pass *pass)
 {
-    const int32_t a = vxp_joined_basin(parents, pass->from);
-    const int32_t b = vxp_joined_basin(parents, pass->to);
+    const int32_t a = vxp_find_root(parents, pass->from);
+    const int32_t b = vxp_find_root(parents, pass->to);
     if (a == b)
         return false;
     const bool is_rising = vxp_is_lower_basin(basins, a, b);
@@ -328,7 +315,7 @@ VXP_INLINE void vxp_join_group(const vxp_basins *job, int64_t group)
 
 VXP_INLINE void vxp_pass_on_lowest(const vxp_basins *job, int32_t basin)
 {
-    const int32_t joined = vxp_joined_basin(job->parents, basin);
+    const int32_t joined = vxp_find_root(job->parents, basin);
     if (joined != basin)
         vxp_atomic_lower(&job->basins[joined].lowest, job->basins[basin].lowest);
 }
@@ -349,8 +336,8 @@ VXP_INLINE double vxp_prominence_of(const vxp_basins *job, int64_t peak)
 }
 
 /* Any stage but the first. `size` is volume.keys.size. */
-VXP_SLOPE_INLINE void vxp_run_basin_stage(const vxp_basins *job, vxp_basin_stage stage, int size,
-                                          int64_t at)
+VXP_ALWAYS_INLINE void vxp_run_basin_stage(const vxp_basins *job, vxp_basin_stage stage, int size,
+                                           int64_t at)
 {
     switch (stage) {
     case VXP_BASINS_SLOPES:

@@ -73,8 +73,7 @@ typedef struct vxp_padding_survey {
     vxp_int3 origin, whole; /* the image's place in the whole, and the whole's shape */
     int64_t step;
     int period;    /* one run in so many is screened; 0 for no screening */
-    bool is_whole; /* so that nothing else is wanted of an item in which the screening finds no zero
-                    */
+    bool is_whole; /* so nothing else is wanted of an item in which screening finds no zero */
 } vxp_padding_survey;
 
 #define VXP_SCREENED_RUN 32 /* voxels */

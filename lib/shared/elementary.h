@@ -12,6 +12,17 @@
 #define VXP_LN2_HIGH 0x1.62e42feep-1
 #define VXP_LN2_LOW 0x1.a39ef35793c76p-33
 
+/* One instruction each, where fmax() and fmin() are calls. Beside a NaN, they give `b`. */
+VXP_INLINE double vxp_higher(double a, double b)
+{
+    return a > b ? a : b;
+}
+
+VXP_INLINE double vxp_lower(double a, double b)
+{
+    return a < b ? a : b;
+}
+
 /* Horner's rule, with the highest power's coefficient first. */
 VXP_INLINE double vxp_polynomial(const double *coefficients, size_t bytes, double x)
 {

@@ -8,6 +8,7 @@
 
 #include <float.h>
 
+#include "shared/elementary.h"
 #include "shared/fit.h"
 #include "shared/lanes.h"
 
@@ -112,17 +113,6 @@ VXP_LANES_INLINE double vxp_fit_half_range(const vxp_fitting *job, const vxp_fit
     return (job->minima ? -1 : 1) * (box->highest / 2 - box->lowest / 2);
 }
 
-/* One instruction each, where fmin() and fmax() are calls. */
-VXP_LANES_INLINE double vxp_fit_lower(double a, double b)
-{
-    return a < b ? a : b;
-}
-
-VXP_LANES_INLINE double vxp_fit_higher(double a, double b)
-{
-    return a > b ? a : b;
-}
-
 VXP_LANES_INLINE void vxp_fit_scan_as(vxp_type type, bool has_mask, const vxp_fitting *job,
                                       vxp_fit_team team, vxp_fit_box *box, bool is_copying,
                                       float *scratch)
@@ -160,13 +150,13 @@ VXP_LANES_INLINE void vxp_fit_scan_as(vxp_type type, bool has_mask, const vxp_fi
                 scratch[(ptrdiff_t)(middle + x) * VXP_LANES] =
                     is_present ? (float)((value / 2 - half_ground) * scale) : NAN;
             } else if (is_present) {
-                lowest = vxp_fit_lower(lowest, value);
-                highest = vxp_fit_higher(highest, value);
+                lowest = vxp_lower(lowest, value);
+                highest = vxp_higher(highest, value);
             }
         }
         box->present += present;
-        box->lowest = vxp_fit_lower(box->lowest, lowest);
-        box->highest = vxp_fit_higher(box->highest, highest);
+        box->lowest = vxp_lower(box->lowest, lowest);
+        box->highest = vxp_higher(box->highest, highest);
     }
 }
 

@@ -29,10 +29,10 @@ VXP_LANES_INLINE bool vxp_fit_is_at_its_peak(const vxp_fitting *job, int axes,
         const double move = result->move[axis];
         const double reach = (job->axes[axis].radius + 1) / 2.0;
         const double width = job->axes[axis].width;
-        const double way = vxp_fit_higher(fabs(move) - 0.5, 0) / vxp_fit_higher(width, 1);
+        const double way = vxp_higher(fabs(move) - 0.5, 0) / vxp_higher(width, 1);
         is_near &= fabs(move) <= reach && result->error[axis] <= reach &&
                    move >= box->first[axis] - 0.5 && move <= box->last[axis] + 0.5;
-        growth = vxp_fit_higher(result->width[axis] / width - 1, growth);
+        growth = vxp_higher(result->width[axis] / width - 1, growth);
         squared_way += way * way;
     }
     return is_near && !(growth > 0.4 && growth * growth * squared_way > 0.2 * 0.2);

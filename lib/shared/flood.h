@@ -79,9 +79,9 @@ VXP_INLINE uint32_t vxp_touching_bit(uint32_t centre, uint32_t member)
 
 /* Floods from a peak, with room for `most` members, which is at most VXP_MOST_FLOODED. `size` is
  * keys.size, given apart to be a constant. */
-VXP_INLINE __attribute__((always_inline)) vxp_flood_result
-vxp_flood(const vxp_touching *job, int size, vxp_site start, uint64_t value, uint32_t *members,
-          int most, vxp_plateau *plateau)
+VXP_ALWAYS_INLINE vxp_flood_result vxp_flood(const vxp_touching *job, int size, vxp_site start,
+                                             uint64_t value, uint32_t *members, int most,
+                                             vxp_plateau *plateau)
 {
     members[0] = vxp_pack_member(VXP_MOST_FLOODED, VXP_MOST_FLOODED, VXP_MOST_FLOODED);
     int count = 1;

@@ -50,14 +50,22 @@ VXP_INLINE vxp_box vxp_squeeze_box(vxp_box box, vxp_int3 shape)
     return squeezed;
 }
 
-/* Where an index of the box points in the whole. */
-VXP_INLINE vxp_site vxp_site_in_whole(const vxp_placement *place, int64_t index)
+/* Where an index of the box points in it. */
+VXP_INLINE vxp_site vxp_site_in_box(const vxp_placement *place, int64_t index)
 {
     const int64_t voxels = vxp_voxel_count(place->shape);
     const int64_t item = index < voxels ? 0 : index / voxels;
-    const vxp_int3 at = vxp_voxel_of(place->shape, index - item * voxels);
+    const vxp_site site = {item, vxp_voxel_of(place->shape, index - item * voxels)};
+    return site;
+}
+
+/* The same in the whole. */
+VXP_INLINE vxp_site vxp_site_in_whole(const vxp_placement *place, int64_t index)
+{
+    const vxp_site own = vxp_site_in_box(place, index);
+    const vxp_int3 at = own.voxel;
     const vxp_site site = {
-        place->first_item + item,
+        place->first_item + own.item,
         {place->origin.z + at.z, place->origin.y + at.y, place->origin.x + at.x}};
     return site;
 }

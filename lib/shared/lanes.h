@@ -8,23 +8,17 @@
 #ifndef VXP_SHARED_LANES_H
 #define VXP_SHARED_LANES_H
 
+#include "shared/always_inline.h"
 #include "shared/convert.h"
 
 /* Constants must reach these functions' loops, so that their arrays can be registers. */
 #ifdef __CUDACC__
 #define VXP_LANES_INLINE static __device__ __forceinline__
 #else
-#define VXP_LANES_INLINE static inline __attribute__((always_inline))
+#define VXP_LANES_INLINE ALWAYS_INLINE
 #endif
 
-/* Before a loop of constant length. clang would obey before it inlines, and does better unasked. */
-#if defined(__CUDACC__)
-#define VXP_UNROLLED _Pragma("unroll")
-#elif defined(__clang__)
-#define VXP_UNROLLED
-#else
-#define VXP_UNROLLED _Pragma("GCC unroll 16")
-#endif
+#define VXP_UNROLLED UNROLLED(16) /* for the loops over lanes, terms and axes */
 
 #ifdef VECTOR_BYTES
 

@@ -2,6 +2,7 @@
 #ifndef VXP_SHARED_LIST_H
 #define VXP_SHARED_LIST_H
 
+#include "shared/always_inline.h"
 #include "shared/search.h"
 
 typedef struct vxp_list_view {
@@ -61,8 +62,8 @@ VXP_INLINE vxp_site vxp_site_of(const vxp_volume *volume, int64_t index)
 }
 
 /* Reads the voxel at an offset from a site, and returns whether it is present. */
-VXP_INLINE __attribute__((always_inline)) bool
-vxp_read_beside(const vxp_volume *volume, vxp_site site, vxp_int3 offset, uint64_t *bits)
+VXP_ALWAYS_INLINE bool vxp_read_beside(const vxp_volume *volume, vxp_site site, vxp_int3 offset,
+                                       uint64_t *bits)
 {
     const vxp_int3 voxel = {site.voxel.z + offset.z, site.voxel.y + offset.y,
                             site.voxel.x + offset.x};

@@ -2,6 +2,7 @@
 #ifndef VXP_SHARED_MAPPING_H
 #define VXP_SHARED_MAPPING_H
 
+#include "shared/always_inline.h"
 #include "shared/convert.h"
 #include "shared/walk.h"
 
@@ -86,10 +87,8 @@ static inline vxp_signature vxp_signature_of(const vxp_mapping *mapping, const v
 }
 
 /* The output's element at `index`, from those of the inputs that the operation has. */
-VXP_INLINE __attribute__((always_inline)) uint64_t vxp_map_element(const vxp_mapping *mapping,
-                                                                   vxp_signature signature,
-                                                                   int64_t index, uint64_t a,
-                                                                   uint64_t b)
+VXP_ALWAYS_INLINE uint64_t vxp_map_element(const vxp_mapping *mapping, vxp_signature signature,
+                                           int64_t index, uint64_t a, uint64_t b)
 {
     switch (signature.operation) {
     case VXP_OPERATION_FILL:

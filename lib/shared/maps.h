@@ -15,10 +15,9 @@ typedef struct vxp_map {
 /* The element at an index of the box. */
 VXP_INLINE uint64_t vxp_map_bits(const vxp_map *map, const vxp_placement *place, int64_t index)
 {
-    const int64_t voxels = vxp_voxel_count(place->shape);
-    const int64_t item = index < voxels ? 0 : index / voxels;
-    const vxp_int3 at = vxp_voxel_of(place->shape, index - item * voxels);
-    return vxp_load_bits(vxp_row(&map->rows, item, at.z, at.y) + at.x * map->x_stride,
+    const vxp_site site = vxp_site_in_box(place, index);
+    const vxp_int3 at = site.voxel;
+    return vxp_load_bits(vxp_row(&map->rows, site.item, at.z, at.y) + at.x * map->x_stride,
                          map->format.size);
 }
 

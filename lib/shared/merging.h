@@ -209,8 +209,8 @@ VXP_INLINE void vxp_place_plateau(const vxp_merging *job, int64_t number, int64_
 }
 
 /* `stage` is the job's, given apart so that it can be a constant. */
-VXP_INLINE __attribute__((always_inline)) void
-vxp_merge_one(const vxp_merging *job, vxp_merge_stage stage, int64_t at, vxp_row_cursors *cursors)
+VXP_ALWAYS_INLINE void vxp_merge_one(const vxp_merging *job, vxp_merge_stage stage, int64_t at,
+                                     vxp_row_cursors *cursors)
 {
     switch (stage) {
     case VXP_MERGE_MARK:

@@ -1,6 +1,5 @@
 /* Raising an item's threshold, which a GPU does for the frames of a movie and the host for all
- * else.
- */
+ * else. */
 #ifndef VXP_SHARED_RAISING_H
 #define VXP_SHARED_RAISING_H
 

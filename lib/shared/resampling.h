@@ -158,8 +158,7 @@ VXP_INLINE float *vxp_line_output(const vxp_resampling *job, const vxp_pieces *c
 typedef struct vxp_mending {
     vxp_filtering image; /* with the radii within which a hole looks for a voxel */
     /* To fill, this holds the filtered weights of the mean, and gets the voxels, with
-     * vxp_filled_hole() for each hole. To restore
-     * the holes it is NULL. */
+     * vxp_filled_hole() for each hole. To restore the holes it is NULL. */
     float *filled;
     /* To fill, this holds the filtered terms of the mean. Otherwise it gets NaN at the holes. */
     float *response;

@@ -289,8 +289,8 @@ VXP_INLINE int64_t vxp_trim(const vxp_rounds *job, int64_t at)
 }
 
 /* Returns the term of the stage's sum. `stage` is the job's, given apart to be a constant. */
-VXP_INLINE __attribute__((always_inline)) int64_t
-vxp_run_round_stage(const vxp_rounds *job, vxp_round_stage stage, int64_t at)
+VXP_ALWAYS_INLINE int64_t vxp_run_round_stage(const vxp_rounds *job, vxp_round_stage stage,
+                                              int64_t at)
 {
     const vxp_round_cell empty = {-1, -1, INT32_MAX, 0};
     switch (stage) {

@@ -1,18 +1,16 @@
-/* Runs of equal candidates along x, and the union-find that joins those that touch.
+/* Runs of equal candidates along x, and the joining of those that touch.
  *
  * A run counts its *contacts*: the pairs of one of its voxels and an equal voxel outside it that
  * touch. Joining two runs takes the contacts between them off both. So a group of runs that has
  * none left is a whole plateau, and that is known without another look at the voxels. Any that are
  * left lead to an equal voxel that is no candidate or, in blocks, to one that has not come yet.
  *
- * All runs are joined at once, without locks, as in Jaiganesh and Burtscher's ECL-CC. A
- * run's parent is always an earlier run, so the root of a group is its first run, whatever the
- * order in which threads come. */
+ * All runs are joined at once (union_find.h), and the root of a group is its first run. */
 #ifndef VXP_SHARED_RUNS_H
 #define VXP_SHARED_RUNS_H
 
-#include "shared/atomic.h"
 #include "shared/list.h"
+#include "shared/union_find.h"
 
 #define VXP_MOST_RUNS INT32_MAX /* and candidates among which runs are looked for */
 
@@ -25,49 +23,6 @@ typedef struct vxp_runs {
     int32_t *parents; /* each run starts as its own */
     int64_t count;
 } vxp_runs;
-
-/* NOLINTBEGIN(readability-non-const-parameter): it misses the atomic stores */
-
-/* Halves the path on the way. A parent that another thread overwrites is still an ancestor. */
-VXP_INLINE int32_t vxp_find_root(int32_t *parents, int32_t run)
-{
-    int32_t parent = VXP_LOAD(int32_t, &parents[run]);
-    while (parent != run) {
-        const int32_t grandparent = VXP_LOAD(int32_t, &parents[parent]);
-        if (grandparent != parent)
-            VXP_STORE(int32_t, &parents[run], grandparent);
-        run = grandparent;
-        parent = VXP_LOAD(int32_t, &parents[run]);
-    }
-    return run;
-}
-
-VXP_INLINE void vxp_unite(int32_t *parents, int32_t a, int32_t b)
-{
-    for (;;) {
-        a = vxp_find_root(parents, a);
-        b = vxp_find_root(parents, b);
-        const int32_t first = a < b ? a : b;
-        const int32_t second = a < b ? b : a;
-        if (a == b || vxp_atomic_exchange32(&parents[second], second, first) == second)
-            return;
-    }
-}
-
-/* Once all runs are joined, makes the root a run's parent, and returns it. Each thread writes only
- * its own run's, yet shortens the way of the others. */
-VXP_INLINE int32_t vxp_point_at_root(int32_t *parents, int64_t run)
-{
-    int32_t parent = VXP_LOAD(int32_t, &parents[run]);
-    for (int32_t next = VXP_LOAD(int32_t, &parents[parent]); next != parent;
-         next = VXP_LOAD(int32_t, &parents[parent])) {
-        parent = next;
-        VXP_STORE(int32_t, &parents[run], parent);
-    }
-    return parent;
-}
-
-/* NOLINTEND(readability-non-const-parameter) */
 
 /* The pairs of a voxel from `first` up to `end` and one of a run that are at most `reach` apart,
  * which is 0 or 1. */

@@ -4,6 +4,7 @@
 
 #include <voxpeak/sample.h>
 
+#include "shared/always_inline.h"
 #include "shared/convert.h"
 
 /* Aligned elements, or a texture object where `data` is NULL. */
@@ -92,8 +93,8 @@ VXP_INLINE uint64_t vxp_read_memory(const vxp_source *source, vxp_int3 voxel)
     return vxp_load_bits(vxp_source_address(source, voxel), vxp_format_of(source->view.type).size);
 }
 
-VXP_INLINE __attribute__((always_inline)) uint64_t
-vxp_read_anywhere(const vxp_source *source, vxp_voxel_reader read, vxp_int3 at)
+VXP_ALWAYS_INLINE uint64_t vxp_read_anywhere(const vxp_source *source, vxp_voxel_reader read,
+                                             vxp_int3 at)
 {
     const vxp_texture_view *view = &source->view;
     const vxp_int3 voxel = {vxp_edge_index(view->edge, at.z, view->shape.z),
@@ -109,10 +110,8 @@ VXP_INLINE float vxp_blend(float near, float far, float weight)
 }
 
 /* The output's element at `offset` in a patch. Blends go along x, then y, then z. */
-VXP_INLINE __attribute__((always_inline)) uint64_t vxp_sample_element(const vxp_sampling *job,
-                                                                      vxp_voxel_reader read,
-                                                                      vxp_anchors anchors,
-                                                                      vxp_int3 offset)
+VXP_ALWAYS_INLINE uint64_t vxp_sample_element(const vxp_sampling *job, vxp_voxel_reader read,
+                                              vxp_anchors anchors, vxp_int3 offset)
 {
     const vxp_type type = job->source.view.type;
     float plane = 0;

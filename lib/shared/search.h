@@ -64,8 +64,7 @@ typedef struct vxp_flooding {
  * that response then need read only the segments that are above its threshold. A value may be
  * stronger than any in its segment. A back end need not make them, or use them. */
 typedef struct vxp_segments {
-    struct vxp_buffer
-        *extremes; /* float32, in the response's order, with a segment for 16 voxels */
+    struct vxp_buffer *extremes; /* a float32 for each segment, in the response's order */
     bool minima;
     int64_t length, stride; /* of a line and between its voxels; 0 until they are made */
 } vxp_segments;

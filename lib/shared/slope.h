@@ -18,29 +18,19 @@
 #define VXP_SLOPE_ABSENT VXP_CUBE_CENTRE
 #define VXP_SLOPE_SUMMIT 0xff
 
-#define VXP_SLOPE_INLINE VXP_INLINE __attribute__((always_inline))
-
-#ifdef __CUDA_ARCH__
-#define VXP_UNROLL_CUBE _Pragma("unroll")
-#elif defined(__CUDACC__)
-#define VXP_UNROLL_CUBE
-#else
-#define VXP_UNROLL_CUBE UNROLLED(27)
-#endif
-
 typedef struct vxp_cube {
     uint32_t present; /* the centre among them */
     uint32_t higher;
     uint32_t steepest; /* one of the higher ones, if there is any */
 } vxp_cube;
 
-VXP_SLOPE_INLINE uint32_t vxp_first_in_set(uint32_t set)
+VXP_ALWAYS_INLINE uint32_t vxp_first_in_set(uint32_t set)
 {
     return set & (0 - set);
 }
 
 /* Adds the members of `within` that touch `group`. */
-VXP_SLOPE_INLINE uint32_t vxp_grow_group(uint32_t group, uint32_t within)
+VXP_ALWAYS_INLINE uint32_t vxp_grow_group(uint32_t group, uint32_t within)
 {
     const uint32_t first_x = 0x1249249, first_y = 0x1c0e07;
     group |= (group & ~(first_x << 2)) << 1 | (group & ~first_x) >> 1;
@@ -49,7 +39,7 @@ VXP_SLOPE_INLINE uint32_t vxp_grow_group(uint32_t group, uint32_t within)
 }
 
 /* `set` without the group of one of its members. */
-VXP_SLOPE_INLINE uint32_t vxp_without_group(uint32_t set, uint32_t member)
+VXP_ALWAYS_INLINE uint32_t vxp_without_group(uint32_t set, uint32_t member)
 {
     for (uint32_t before = 0; member != before && member != set;) {
         before = member;
@@ -59,7 +49,7 @@ VXP_SLOPE_INLINE uint32_t vxp_without_group(uint32_t set, uint32_t member)
 }
 
 /* The place of a set's one member. It is a float's exponent, which vectors can find too. */
-VXP_SLOPE_INLINE uint32_t vxp_place_in_cube(uint32_t member)
+VXP_ALWAYS_INLINE uint32_t vxp_place_in_cube(uint32_t member)
 {
     const float power = (float)(int32_t)member;
     uint32_t bits = 0;
@@ -68,7 +58,7 @@ VXP_SLOPE_INLINE uint32_t vxp_place_in_cube(uint32_t member)
 }
 
 /* For a voxel whose higher neighbours form `others` groups beside that of the steepest. */
-VXP_SLOPE_INLINE uint32_t vxp_slope_with(vxp_cube cube, uint32_t others)
+VXP_ALWAYS_INLINE uint32_t vxp_slope_with(vxp_cube cube, uint32_t others)
 {
     const uint32_t centre = 1U << VXP_CUBE_CENTRE;
     const uint32_t passes = others != 0 ? others : cube.higher == (cube.present & ~centre);
@@ -77,7 +67,7 @@ VXP_SLOPE_INLINE uint32_t vxp_slope_with(vxp_cube cube, uint32_t others)
     return (cube.present & centre) == 0 ? VXP_SLOPE_ABSENT : if_present;
 }
 
-VXP_SLOPE_INLINE uint8_t vxp_slope_of(vxp_cube cube)
+VXP_ALWAYS_INLINE uint8_t vxp_slope_of(vxp_cube cube)
 {
     uint32_t others = 0;
     for (uint32_t rest = vxp_without_group(cube.higher, cube.steepest); rest != 0; others++)
@@ -93,12 +83,13 @@ VXP_SLOPE_INLINE uint8_t vxp_slope_of(vxp_cube cube)
  * vxp_read_square: reads the 3 x 3 keys round a voxel, whose z may lie outside the volume, and
  * returns those that are present. `size` is keys.size, given apart to be a constant. */
 #define VXP_DEFINE_CUBE(bits, word)                                                                \
-    VXP_SLOPE_INLINE vxp_cube vxp_cube##bits(const word *const *rows, int64_t x, uint32_t present) \
+    VXP_ALWAYS_INLINE vxp_cube vxp_cube##bits(const word *const *rows, int64_t x,                  \
+                                              uint32_t present)                                    \
     {                                                                                              \
         const word own = rows[VXP_CUBE_CENTRE / 3][x + 1];                                         \
         word highest = own;                                                                        \
         uint32_t higher = 0, steepest = 0;                                                         \
-        VXP_UNROLL_CUBE                                                                            \
+        UNROLLED(27)                                                                               \
         for (int at = 0; at < 27; at++) {                                                          \
             const word key = rows[at / 3][x + at % 3];                                             \
             higher |= (at > VXP_CUBE_CENTRE ? key >= own : key > own) ? 1U << at : 0;              \
@@ -111,11 +102,11 @@ VXP_SLOPE_INLINE uint8_t vxp_slope_of(vxp_cube cube)
         return cube;                                                                               \
     }                                                                                              \
                                                                                                    \
-    VXP_SLOPE_INLINE uint32_t vxp_read_square##bits(const vxp_volume *volume, int size,            \
-                                                    vxp_site site, word keys[9])                   \
+    VXP_ALWAYS_INLINE uint32_t vxp_read_square##bits(const vxp_volume *volume, int size,           \
+                                                     vxp_site site, word keys[9])                  \
     {                                                                                              \
         uint32_t present = 0;                                                                      \
-        VXP_UNROLL_CUBE                                                                            \
+        UNROLLED(27)                                                                               \
         for (int at = 0; at < 9; at++) {                                                           \
             const vxp_int3 voxel = {site.voxel.z, site.voxel.y + at / 3 - 1,                       \
                                     site.voxel.x + at % 3 - 1};                                    \
@@ -133,7 +124,7 @@ VXP_SLOPE_INLINE uint8_t vxp_slope_of(vxp_cube cube)
     }                                                                                              \
                                                                                                    \
     /* The cube of 27 keys in C order. */                                                          \
-    VXP_SLOPE_INLINE vxp_cube vxp_packed_cube##bits(const word *keys, uint32_t present)            \
+    VXP_ALWAYS_INLINE vxp_cube vxp_packed_cube##bits(const word *keys, uint32_t present)           \
     {                                                                                              \
         const word *const rows[9] = {keys,      keys + 3,  keys + 6,  keys + 9, keys + 12,         \
                                      keys + 15, keys + 18, keys + 21, keys + 24};                  \
@@ -141,8 +132,8 @@ VXP_SLOPE_INLINE uint8_t vxp_slope_of(vxp_cube cube)
     }                                                                                              \
                                                                                                    \
     /* Writes the slopes of `count` voxels along z, from `site` on. Each step reads one square. */ \
-    VXP_SLOPE_INLINE void vxp_column_slopes##bits(const vxp_volume *volume, int size,              \
-                                                  vxp_site site, int count, uint8_t *slopes)       \
+    VXP_ALWAYS_INLINE void vxp_column_slopes##bits(const vxp_volume *volume, int size,             \
+                                                   vxp_site site, int count, uint8_t *slopes)      \
     {                                                                                              \
         int64_t index =                                                                            \
             site.item * vxp_voxel_count(volume->shape) + vxp_index_of(volume->shape, site.voxel);  \
@@ -150,7 +141,7 @@ VXP_SLOPE_INLINE uint8_t vxp_slope_of(vxp_cube cube)
         uint32_t present = 0;                                                                      \
         site.voxel.z--;                                                                            \
         for (int done = -2; done < count; done++, site.voxel.z++) {                                \
-            VXP_UNROLL_CUBE                                                                        \
+            UNROLLED(27)                                                                           \
             for (int at = 0; at < 18; at++)                                                        \
                 keys[at] = keys[at + 9];                                                           \
             present = present >> 9 | vxp_read_square##bits(volume, size, site, keys + 18) << 18;   \
@@ -164,7 +155,7 @@ VXP_DEFINE_CUBE(32, uint32_t)
 VXP_DEFINE_CUBE(64, uint64_t)
 #undef VXP_DEFINE_CUBE
 
-VXP_SLOPE_INLINE vxp_cube vxp_cube_at(const vxp_volume *volume, int size, vxp_site site)
+VXP_ALWAYS_INLINE vxp_cube vxp_cube_at(const vxp_volume *volume, int size, vxp_site site)
 {
     uint64_t keys[27];
     uint32_t present = 0;

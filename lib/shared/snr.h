@@ -48,16 +48,6 @@ VXP_INLINE double vxp_squared_weights(vxp_filter filter, vxp_folded_taps z, vxp_
     return z.firsts * y.firsts * x.firsts;
 }
 
-VXP_INLINE double vxp_higher(double a, double b)
-{
-    return a > b ? a : b;
-}
-
-VXP_INLINE double vxp_lower(double a, double b)
-{
-    return a < b ? a : b;
-}
-
 /* A tile's statistic at its true size. */
 VXP_INLINE double vxp_unscaled(float value)
 {

@@ -11,6 +11,7 @@
 #ifndef VXP_SHARED_TILE_SUMMARY_H
 #define VXP_SHARED_TILE_SUMMARY_H
 
+#include "shared/convert_lanes.h"
 #include "shared/lanes.h"
 #include "shared/noise_tile.h"
 
@@ -64,7 +65,7 @@ enum {
 /* The square of a float may be too large or too small for another. */
 #ifdef VECTOR_BYTES
 typedef double vxp_double_lanes __attribute__((vector_size(2 * VECTOR_BYTES)));
-#define VXP_TO_DOUBLES(lanes) __builtin_convertvector(lanes, vxp_double_lanes)
+#define VXP_TO_DOUBLES(lanes) VXP_CONVERT_LANES(lanes, vxp_double_lanes)
 #else
 typedef double vxp_double_lanes;
 #define VXP_TO_DOUBLES(lanes) ((double)(lanes))

@@ -22,13 +22,8 @@
 /* Unasked, nvcc would unroll loops of a few rounds into several times the code. */
 #ifdef __CUDA_ARCH__
 #define VXP_ROLLED _Pragma("unroll 1")
-#define VXP_UNROLL_NINE _Pragma("unroll")
-#elif defined(__CUDACC__)
-#define VXP_ROLLED
-#define VXP_UNROLL_NINE
 #else
 #define VXP_ROLLED
-#define VXP_UNROLL_NINE _Pragma("GCC unroll 9")
 #endif
 
 /* Pointers are to the back end's memory, and arrays are aligned and in C order with no gaps. There
@@ -96,10 +91,8 @@ VXP_INLINE int32_t vxp_up_to(vxp_offsets offsets, int32_t offset)
 /* Whether a voxel of its window that is at most `reach` away beats it. Threads may share the rows
  * and the columns, and then each answers for its own. Each reads 3 x 3 voxels at a time, so that
  * their loads overlap; past the window's edge it reads the edge again. */
-VXP_INLINE __attribute__((always_inline)) bool vxp_is_beaten_within(const vxp_top_job *job,
-                                                                    int size, vxp_top_voxel voxel,
-                                                                    int32_t reach, vxp_turns rows,
-                                                                    vxp_turns columns)
+VXP_ALWAYS_INLINE bool vxp_is_beaten_within(const vxp_top_job *job, int size, vxp_top_voxel voxel,
+                                            int32_t reach, vxp_turns rows, vxp_turns columns)
 {
     const vxp_int3 shape = job->maps.inputs.response.shape;
     const vxp_int3 radius = job->maps.window.box;
@@ -116,14 +109,14 @@ VXP_INLINE __attribute__((always_inline)) bool vxp_is_beaten_within(const vxp_to
             for (int32_t x = xs.first + columns.first; x <= xs.last; x += 3 * columns.step) {
                 int32_t offsets[9];
                 uint64_t bits[9];
-                VXP_UNROLL_NINE
+                UNROLLED(9)
                 for (int i = 0; i < 9; i++) {
                     const int32_t row = z * (int32_t)shape.y + vxp_up_to(ys, y + i / 3 * rows.step);
                     offsets[i] = row * (int32_t)shape.x + vxp_up_to(xs, x + i % 3 * columns.step);
                     bits[i] = vxp_load_bits(voxel.element + (int64_t)offsets[i] * size, size);
                 }
                 bool is_beaten = false;
-                VXP_UNROLL_NINE
+                UNROLLED(9)
                 for (int i = 0; i < 9; i++) {
                     const uint64_t other = vxp_sized_key(&keys, size, bits[i]);
                     is_beaten |= (other > voxel.key) | ((other == voxel.key) & (offsets[i] > 0));

@@ -47,9 +47,8 @@ VXP_INLINE uint64_t vxp_telling_bits(const vxp_key_rule *keys, uint64_t value)
  * bits of as many rows as it has room for. */
 #define VXP_TOUCHING_VECTOR 16 /* bytes, which every processor has */
 #define VXP_DEFINE_COMPARE_ROWS(name, lane)                                                        \
-    static inline __attribute__((always_inline)) vxp_comparison name(                              \
-        const vxp_volume *volume, vxp_site site, const int64_t *zs, const int64_t *ys,             \
-        uint64_t value)                                                                            \
+    ALWAYS_INLINE vxp_comparison name(const vxp_volume *volume, vxp_site site, const int64_t *zs,  \
+                                      const int64_t *ys, uint64_t value)                           \
     {                                                                                              \
         typedef lane vector __attribute__((vector_size(VXP_TOUCHING_VECTOR)));                     \
         const int at_once = 8 * sizeof(lane) / 3;                                                  \
@@ -80,9 +79,9 @@ VXP_DEFINE_COMPARE_ROWS(vxp_compare_rows16, uint16_t)
 /* A voxel that is not there is read at the centre's coordinate instead. So no load waits for a
  * branch, and their misses in the cache overlap. `size` is keys.size, given apart to be a constant.
  */
-VXP_INLINE __attribute__((always_inline)) vxp_comparison
-vxp_compare_touching(const vxp_volume *volume, int size, vxp_int3 extends, vxp_site site,
-                     uint64_t value)
+VXP_ALWAYS_INLINE vxp_comparison vxp_compare_touching(const vxp_volume *volume, int size,
+                                                      vxp_int3 extends, vxp_site site,
+                                                      uint64_t value)
 {
     const vxp_box near = vxp_window(site.voxel, extends, volume->shape);
     const int64_t zs[] = {near.first.z, site.voxel.z, near.last.z};
@@ -126,8 +125,8 @@ vxp_compare_touching(const vxp_volume *volume, int size, vxp_int3 extends, vxp_s
     return found;
 }
 
-VXP_INLINE __attribute__((always_inline)) uint8_t
-vxp_count_equals(const vxp_touching *job, int size, vxp_site site, uint64_t value)
+VXP_ALWAYS_INLINE uint8_t vxp_count_equals(const vxp_touching *job, int size, vxp_site site,
+                                           uint64_t value)
 {
     uint8_t count = 0;
     for (uint32_t equal = vxp_compare_touching(&job->volume, size, job->extends, site, value).equal;

@@ -1,4 +1,4 @@
-/* Transposing elements of 1, 2, 4 or 8 bytes, within the cache. The command's readers use it too.
+/* Transposing elements of 1, 2, 4 or 8 bytes, within the cache. The readers of files use it too.
  *
  * Work goes in squares with a vector's side. Zipping a square's halves, once for each bit of that
  * side, transposes it. Where squares do not fit evenly, the last overlap those before them. */

@@ -3,7 +3,6 @@
 
 #include "cpu/engine.h"
 #include "cpu/list/slopes.h"
-#include "cpu/list/touching.h"
 #include "os/float_mode.h"
 
 #define CHUNK 512      /* of what a stage works on, that a thread takes at a time */

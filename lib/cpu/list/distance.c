@@ -1,6 +1,5 @@
 /* The loops over the rules of the minimum distance: shared/rounds.h and shared/cutoffs.h. */
 #include "cpu/engine.h"
-#include "cpu/list/touching.h"
 #include "os/float_mode.h"
 #include "shared/cutoffs.h"
 #include "shared/rounds.h"

@@ -1,7 +1,6 @@
 /* The steps that go through a list peak by peak. Their rules are in shared/. */
 #include "cpu/bulk.h"
 #include "cpu/list/runs.h"
-#include "cpu/list/touching.h"
 #include "os/float_mode.h"
 
 #define LONGEST_CHUNK 1024             /* peaks or choices that a thread takes at a time */

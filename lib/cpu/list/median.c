@@ -9,7 +9,7 @@
 #include <limits.h>
 
 #include "cpu/bulk.h"
-#include "cpu/list/noise.h"
+#include "cpu/list/with_type.h"
 #include "os/float_mode.h"
 #include "shared/quickselect.h"
 

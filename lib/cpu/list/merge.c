@@ -1,6 +1,5 @@
 /* The loops over the rules that merge plateaus, which shared/merging.h explains. */
 #include "cpu/engine.h"
-#include "cpu/list/touching.h"
 #include "os/cancel.h"
 #include "os/float_mode.h"
 #include "shared/always_inline.h"

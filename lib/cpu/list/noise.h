@@ -1,23 +1,8 @@
-/* The kernels for noise tiles and blank voxels, which are compiled for each instruction set. */
+/* The kernel for noise tiles, which is compiled for each instruction set. */
 #ifndef VXP_CPU_LIST_NOISE_H
 #define VXP_CPU_LIST_NOISE_H
 
 #include "cpu/engine.h"
-
-/* Runs a statement with `type` as a constant, for the types that images mostly have. */
-#define WITH_TYPE(given, statement)                                                                \
-    switch (given) {                                                                               \
-        TYPE_CASE(case VXP_U8, VXP_U8, statement)                                                  \
-        TYPE_CASE(case VXP_U16, VXP_U16, statement)                                                \
-        TYPE_CASE(case VXP_I16, VXP_I16, statement)                                                \
-        TYPE_CASE(case VXP_F32, VXP_F32, statement)                                                \
-        TYPE_CASE(default, given, statement)                                                       \
-    }
-#define TYPE_CASE(label, constant, statement)                                                      \
-    label : {                                                                                      \
-        const vxp_type type = (constant);                                                          \
-        statement;                                                                                 \
-    } break;
 
 /* The most tiles along x that are measured together, and the most columns of points in them. */
 #define VXP_TILE_RUN 21
@@ -41,15 +26,5 @@ typedef void vxp_tile_measurer(const vxp_tile_survey *job, vxp_site first, int c
                                vxp_tile_space *space, vxp_noise_tile *tiles);
 
 vxp_tile_measurer VXP_ISA_NAMES(vxp_measure_run);
-
-/* These go from `first` up to `end`: rows of an item's core, and for the last, indices. */
-typedef struct vxp_blank_kernels {
-    bool (*screen_rows)(const vxp_padding_survey *job, int64_t item, int64_t first, int64_t end);
-    vxp_padding (*survey_rows)(const vxp_padding_survey *job, int64_t item, int64_t first,
-                               int64_t end);
-    void (*blank_out)(const vxp_blanking *job, int64_t first, int64_t end);
-} vxp_blank_kernels;
-
-extern const vxp_blank_kernels VXP_ISA_NAMES(vxp_blank_kernels);
 
 #endif

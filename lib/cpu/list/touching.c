@@ -1,7 +1,7 @@
 /* Counting the equal voxels that touch each peak of a list, mostly in index order. A row's three
  * voxels are compared in one vector, and all that depends on the row alone is worked out on
  * entering it. */
-#include "cpu/list/touching.h"
+#include "shared/touching.h"
 
 #include "cpu/bulk.h"
 #include "os/cancel.h"

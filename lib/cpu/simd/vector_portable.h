@@ -3,6 +3,7 @@
 #define VXP_CPU_SIMD_VECTOR_PORTABLE_H
 
 #include "cpu/simd/vector_generic.h"
+#include "shared/convert_lanes.h"
 
 ALWAYS_INLINE test test_unless(test a, test b)
 {
@@ -26,14 +27,7 @@ ALWAYS_INLINE test test_zeros(const char *bytes)
 {
     signed char loaded __attribute__((vector_size(LANES)));
     memcpy(&loaded, bytes, sizeof loaded);
-#if defined(__clang__) || __GNUC__ >= 9
-    return __builtin_convertvector(loaded == 0, vec);
-#else
-    test zeros = {0};
-    for (int i = 0; i < LANES; i++)
-        zeros[i] = (lane)(loaded[i] == 0 ? -1 : 0);
-    return zeros;
-#endif
+    return VXP_CONVERT_LANES(loaded == 0, vec);
 }
 
 #endif

@@ -38,6 +38,15 @@ typedef struct block {
     int64_t row_stride, column_stride;
 } block;
 
+#define BULK_ENTRY(isa, name, bytes, unused)                                                       \
+    [isa] = {vxp_map_row_##name, vxp_stream_row_##name, vxp_rearrange_span_##name},
+
+const vxp_bulk_kernels *vxp_cpu_bulk_kernels(vxp_engine *engine)
+{
+    static const vxp_bulk_kernels tables[VXP_ISA_COUNT] = {VXP_EACH_ISA(BULK_ENTRY, )};
+    return &tables[vxp_cpu_engine_of(engine)->isa];
+}
+
 static bool is_aligned(const char *data, int64_t size)
 {
     return ((uintptr_t)data & (uintptr_t)(size - 1)) == 0;

@@ -6,8 +6,6 @@
 #include "cpu/filter/tile.h"
 #include "cpu/simd/floats.h"
 
-#define LINE_FLOATS (VXP_CACHE_LINE / 4)
-
 ALWAYS_INLINE void start_part(vxp_type type, const char *row, int64_t first, int64_t count,
                               float *restrict line)
 {
@@ -97,10 +95,10 @@ ALWAYS_INLINE void finish_as(vxp_recipe recipe, const float *a, const float *b, 
     const int64_t to_line = vxp_bytes_to_line((const char *)response) / (int64_t)sizeof(float);
     int64_t x = streaming ? vxp_min(to_line, count) : count;
     finish_part(recipe, a, b, 0, x, response);
-    for (; x + LINE_FLOATS <= count; x += LINE_FLOATS) {
-        _Alignas(VXP_CACHE_LINE) float line[LINE_FLOATS];
+    for (; x + VXP_LINE_FLOATS <= count; x += VXP_LINE_FLOATS) {
+        _Alignas(VXP_CACHE_LINE) float line[VXP_LINE_FLOATS];
 #pragma GCC unroll 4
-        for (int i = 0; i < LINE_FLOATS; i += FLOATS)
+        for (int i = 0; i < VXP_LINE_FLOATS; i += FLOATS)
             finish_part(recipe, a, b, x + i, FLOATS, line + i);
         vxp_stream_line((char *)(response + x), (const char *)line);
     }

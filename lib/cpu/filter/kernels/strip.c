@@ -24,8 +24,8 @@
 #define COLUMN_FLOATS ((int64_t)COLUMN * FLOATS)
 
 /* With an odd number of cache lines in each, rows fall in different sets. */
-#define PITCH_ACROSS (VXP_LANES_ACROSS + LINE_FLOATS)
-#define PITCH_ALONG (VXP_LANES_ALONG + LINE_FLOATS)
+#define PITCH_ACROSS (VXP_LANES_ACROSS + VXP_LINE_FLOATS)
+#define PITCH_ALONG (VXP_LANES_ALONG + VXP_LINE_FLOATS)
 
 _Static_assert(ROWS_ALONG == VXP_LANES_ALONG, "along x, each row asks for the inputs of one lane");
 
@@ -292,7 +292,7 @@ ALWAYS_INLINE void ask_for_column(const void *line, int64_t offset)
 /* Only whole cache lines are worth storing past the caches. */
 ALWAYS_INLINE void put_outputs(float *to, floats values, bool streaming)
 {
-    _Alignas(VXP_CACHE_LINE) float line[LINE_FLOATS];
+    _Alignas(VXP_CACHE_LINE) float line[VXP_LINE_FLOATS];
     store_floats(line, values);
     if (VECTOR_IS_LINE && streaming)
         vxp_stream_line((char *)to, (const char *)line);
@@ -503,7 +503,7 @@ static bool resample(const vxp_strip *strip)
     const bool has_rows = !is_along && strip->lanes >= COLUMN_FLOATS;
     const bool has_whole_lines = VECTOR_IS_LINE &&
                                  vxp_bytes_to_line((const char *)own.to[0]) == 0 &&
-                                 (cut->inner | strip->lanes) % LINE_FLOATS == 0;
+                                 (cut->inner | strip->lanes) % VXP_LINE_FLOATS == 0;
     own.last_column = (has_rows ? strip->lanes : own.width) - COLUMN_FLOATS;
     own.reads_array = has_rows && (job->type == VXP_F32 || (job->type == VXP_U16));
     own.writes_array = has_rows && (has_whole_lines || !strip->streaming);

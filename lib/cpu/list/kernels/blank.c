@@ -1,6 +1,7 @@
 /* The loops for blank voxels. Their rules are in shared/blank.h. */
+#include "cpu/list/blank.h"
 #include "cpu/bulk.h"
-#include "cpu/list/noise.h"
+#include "cpu/list/with_type.h"
 #include "cpu/simd/isa.h"
 
 #define ROWS_AHEAD 24

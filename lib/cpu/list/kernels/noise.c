@@ -68,7 +68,7 @@ ALWAYS_INLINE halves load_window(const char *from, int size)
     if (size == 1) {
         uint16_t narrow __attribute__((vector_size(VECTOR_BYTES / 2)));
         memcpy(&narrow, from, sizeof narrow);
-        pairs[0] = __builtin_convertvector(narrow, words);
+        pairs[0] = VXP_CONVERT_LANES(narrow, words);
     } else {
         memcpy(&pairs[0], from, sizeof *pairs);
     }
@@ -84,8 +84,7 @@ ALWAYS_INLINE vxp_lanes convert(const walk *own, vxp_type type, words bits, word
     const vxp_blanks *blanks = &own->job->blanks;
     const words whole = type == VXP_I16 ? (words)((unsigned_words)bits << 16) >> 16 : bits;
     vxp_lanes values =
-        (type == VXP_F32 ? (vxp_lanes)bits : __builtin_convertvector(whole, vxp_lanes)) *
-        own->job->scale;
+        (type == VXP_F32 ? (vxp_lanes)bits : VXP_CONVERT_LANES(whole, vxp_lanes)) * own->job->scale;
     if (own->has_blanks)
         values = vxp_choose((bits & (int32_t)blanks->care) == (int32_t)blanks->bits,
                             vxp_all_lanes(NAN), values);

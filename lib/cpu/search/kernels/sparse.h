@@ -185,7 +185,7 @@ static vxp_int3 search_sparse(const vxp_search *search, const vxp_tile *tile, vo
         .eligible = vec_range_of(vxp_eligible_keys(search, tile->item)),
         .search = search,
         .item = tile->item,
-        /* An advance, so that one bright batch_place near the start does not end it. */
+        /* An advance, so that one bright spot near the start does not end it. */
         .credit = vxp_voxel_count(shape) / LANES / 2,
         .buffer = buffer,
         .queue = scratch};
