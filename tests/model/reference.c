@@ -26,18 +26,6 @@ static void load_item(image *item, const response *searched, int64_t number)
     }
 }
 
-static int by_index(const void *first, const void *second)
-{
-    return ((const candidate *)first)->index < ((const candidate *)second)->index ? -1 : 1;
-}
-
-static int strongest_first(const void *first, const void *second)
-{
-    const exact a = ((const candidate *)first)->value;
-    const exact b = ((const candidate *)second)->value;
-    return a == b ? by_index(first, second) : a > b ? -1 : 1;
-}
-
 static void adopt_if_near(double *own, double reported, double slack)
 {
     if (fabs(*own - reported) <= slack)
@@ -118,7 +106,7 @@ static void search_item(image *item, int64_t number, const result *like, result 
     const bool by_label = options->top_per_label != INT64_MAX && options->top > 0;
     if (options->order == VXP_ORDER_VALUE || options->min_distance > 0 || by_label ||
         options->top < inside)
-        qsort(list.each, (size_t)list.count, sizeof *list.each, strongest_first);
+        sort_candidates(VXP_ORDER_VALUE, &list);
     const int64_t too_near = keep_apart(item, by_label ? INT64_MAX : options->top, &list);
     const int64_t apart = list.count;
     if (by_label)
@@ -126,7 +114,7 @@ static void search_item(image *item, int64_t number, const result *like, result 
     const int64_t too_many = apart - list.count;
     list.count = smaller(list.count, options->top);
     if (options->order == VXP_ORDER_INDEX)
-        qsort(list.each, (size_t)list.count, sizeof *list.each, by_index);
+        sort_candidates(VXP_ORDER_INDEX, &list);
 
     for (int64_t i = 0; i < list.count; i++)
         add_peak(item, number, &list.each[i], like, all);

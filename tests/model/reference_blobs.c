@@ -192,17 +192,6 @@ static bool overlap(const stack *all, const blob *a, const blob *b)
                 apart / sqrt(all->axes)) > all->options->overlap;
 }
 
-static int strongest_first(const void *first, const void *second)
-{
-    const candidate *a = first, *b = second;
-    return a->value > b->value || (a->value == b->value && a->index < b->index) ? -1 : 1;
-}
-
-static int by_index(const void *first, const void *second)
-{
-    return ((const candidate *)first)->index < ((const candidate *)second)->index ? -1 : 1;
-}
-
 /* Puts a scale's blobs in the item at their voxels, and returns how many there are. */
 static int64_t add_scale(const stack *all, int number, int64_t item, blob *blobs, result *expected)
 {
@@ -253,7 +242,7 @@ static candidates select_from(const stack *all, const blob *blobs, int64_t added
     for (int64_t index = 0; index < all->item.count && options->top > 0; index++)
         if (blobs[index].is_there)
             list.each[list.count++] = (candidate){.value = blobs[index].strength, .index = index};
-    qsort(list.each, (size_t)list.count, sizeof *list.each, strongest_first);
+    sort_candidates(VXP_ORDER_VALUE, &list);
     drop_overlapping(all, blobs, &list);
     const int64_t distinct = list.count;
     const bool by_label = options->top_per_label != INT64_MAX;
@@ -268,7 +257,7 @@ static candidates select_from(const stack *all, const blob *blobs, int64_t added
     dropped[VXP_STEP_TOP_PER_LABEL] += too_many;
     dropped[VXP_STEP_TOP] += distinct - too_near - too_many - list.count;
     if (options->order == VXP_ORDER_INDEX)
-        qsort(list.each, (size_t)list.count, sizeof *list.each, by_index);
+        sort_candidates(VXP_ORDER_INDEX, &list);
     return list;
 }
 

@@ -3,6 +3,24 @@
 
 #include "model/steps/steps.h"
 
+static int by_index(const void *first, const void *second)
+{
+    return ((const candidate *)first)->index < ((const candidate *)second)->index ? -1 : 1;
+}
+
+static int strongest_first(const void *first, const void *second)
+{
+    const exact a = ((const candidate *)first)->value;
+    const exact b = ((const candidate *)second)->value;
+    return a == b ? by_index(first, second) : a > b ? -1 : 1;
+}
+
+void sort_candidates(vxp_order order, const candidates *list)
+{
+    qsort(list->each, (size_t)list->count, sizeof *list->each,
+          order == VXP_ORDER_VALUE ? strongest_first : by_index);
+}
+
 static bool is_in_border(int64_t at, int64_t side, int64_t border)
 {
     return side > 1 && (at < border || side - 1 - at < border);

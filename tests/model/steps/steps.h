@@ -93,6 +93,8 @@ void drop_equal_rivals(const image *item, candidates *list);
 void drop_border(const image *item, candidates *list);
 void drop_by_prominence(const image *item, candidates *list);
 
+void sort_candidates(vxp_order order, const candidates *list);
+
 /* Takes a list that is strongest first, and applies both `min_distance` and `top`. Returns how many
  * peaks were too near. */
 int64_t keep_apart(const image *item, int64_t top, candidates *list);
