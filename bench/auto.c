@@ -69,8 +69,7 @@ static bool open_context(trial *timed, const char *name)
 {
     if (vxp_context_create(name, &timed->context) != VXP_OK)
         return false;
-    const int threads = (int)strtol(argument("threads", "0"), NULL, 10);
-    require(timed->context, vxp_context_set_threads(timed->context, threads));
+    require(timed->context, vxp_context_set_threads(timed->context, chosen_threads()));
     return true;
 }
 

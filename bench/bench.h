@@ -37,6 +37,9 @@ void *allocate(int64_t count, size_t size);
 /* An array like `like` in `memory`, for vxp_array_release(). */
 vxp_array allocate_array(const backend *on, const vxp_array *like, vxp_memory memory);
 
+/* The argument `threads`, or 0 for the default. */
+int chosen_threads(void);
+
 /* The threads that plain loops use, to match the CPU back end. */
 int thread_count(void);
 

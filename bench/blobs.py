@@ -50,7 +50,7 @@ def timed(call: Callable[[], Any], runs: int) -> tuple[float, int]:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--backend", choices=PEERS, default="cpu", help="cuda needs CuPy")
-    parser.add_argument("--planes", type=int, default=128, help="of 512 x 512, beside the peer")
+    parser.add_argument("--planes", type=int, default=128, help="of 512 x 512")
     options = parser.parse_args()
     place = importlib.import_module("cupy" if options.backend == "cuda" else "numpy").asarray
     report_peer(options.planes, options.backend, place)

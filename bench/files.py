@@ -6,14 +6,10 @@ the peaks that were put in.
 """
 
 import argparse
-import os
 import statistics
-import subprocess
-import sys
 import tempfile
 import time
 from collections.abc import Callable
-from concurrent.futures import ProcessPoolExecutor
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
@@ -23,10 +19,10 @@ import mrcfile
 import numpy as np
 import tifffile
 from numpy.typing import NDArray
+from runs import THRESHOLD, Run, aside, search, usual
 
 MIB = 1 << 20
 VOXELS_A_PEAK = 1 << 18
-THRESHOLD = 1000
 FRAME_SIDE = 512  # of a time series, as a camera gives it
 READ_SIZES = (MIB // 8, 32 * MIB)  # the first stays in the processor's cache
 
@@ -39,12 +35,6 @@ class Stack:
     path: Path
     options: list[str]
     rows: list[str]  # of the list that it must give, sorted
-
-
-@dataclass
-class Search:
-    seconds: float
-    resident_mib: float
 
 
 def draw(volume: Volume) -> list[str]:
@@ -135,36 +125,21 @@ def read(stack: Stack, size: int) -> float:
     return time.perf_counter() - start
 
 
-def search(command: str, stack: Stack) -> Search:
-    options = [*stack.options, "--threshold", str(THRESHOLD), "--memory", "512M", "--quiet"]
-    with tempfile.TemporaryFile("w+") as output:
-        start = time.perf_counter()
-        with subprocess.Popen([command, "find", stack.path, *options], stdout=output) as process:
-            _, status, usage = os.wait4(process.pid, 0)
-        seconds = time.perf_counter() - start
-        output.seek(0)
-        if status != 0 or sorted(output.read().split()[1:]) != stack.rows:
-            sys.exit(f"WRONG list for {stack.path.name}")
-    return Search(seconds, usage.ru_maxrss / 1024)
-
-
-def measure(command: str, stacks: list[Stack], runs: int) -> tuple[list[Search], float]:
+def measure(command: str, stacks: list[Stack], runs: int) -> tuple[list[Run], float]:
     """Each stack's median search, with the most memory of any, and the faster read of the last.
 
     They take turns, so that a busy spell slows them alike.
     """
-    searches: list[list[Search]] = [[] for _ in stacks]
+    searches: list[list[Run]] = [[] for _ in stacks]
     reads: dict[int, list[float]] = {size: [] for size in READ_SIZES}
     for _ in range(runs):
         for stack, own in zip(stacks, searches, strict=True):
-            own.append(search(command, stack))
+            own.append(
+                search(command, stack.path, [*stack.options, "--memory", "512M"], stack.rows)
+            )
         for size, times in reads.items():
             times.append(read(stacks[-1], size))
-    usual = [
-        Search(statistics.median(one.seconds for one in own), max(one.resident_mib for one in own))
-        for own in searches
-    ]
-    return usual, min(map(statistics.median, reads.values()))
+    return list(map(usual, searches)), min(map(statistics.median, reads.values()))
 
 
 def report(name: str, value: float) -> None:
@@ -180,14 +155,6 @@ def write_kind(folder: Path, kind: str, shape: tuple[int, int, int]) -> Stack:
     volume = np.empty(shape, "u2")
     rows = draw(volume)
     return Stack(folder / kind, KINDS[kind](folder / kind, volume), rows)
-
-
-def aside(write: Callable[..., Stack], *arguments: Any) -> Stack:
-    """Writes in another process, since a child's peak of memory starts at its parent's."""
-    with ProcessPoolExecutor(1) as pool:
-        stack = pool.submit(write, *arguments).result()
-    os.sync()
-    return stack
 
 
 def main() -> None:

@@ -4,10 +4,14 @@
 
 #include "bench.h"
 
+int chosen_threads(void)
+{
+    return (int)strtol(argument("threads", "0"), NULL, 10);
+}
+
 int thread_count(void)
 {
-    const int chosen = (int)strtol(argument("threads", "0"), NULL, 10);
-    return chosen != 0 ? chosen : default_threads();
+    return chosen_threads() != 0 ? chosen_threads() : default_threads();
 }
 
 static double sample_read(void *state)

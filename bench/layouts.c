@@ -179,7 +179,6 @@ static bool update_is_right(void *state)
 void bench_accessors(const backend *on)
 {
     trial timed = start_trial(on, &particle_schema);
-    /* Equal, to within what two timings of the same code differ by. */
     row measured = {.work = "accessors", .headings_name = "layout", .baseline_name = "hand"};
     for (int i = 0; i < LAYOUTS; i++) {
         timed.to = (vxp_layout)i;

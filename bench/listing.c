@@ -9,8 +9,7 @@ listing start_listing(const backend *on, const input *volume)
     listing plain = {.on = on,
                      .view = volume->placed,
                      .options = VXP_FIND_OPTIONS_INIT,
-                     .known = {.of = volume},
-                     .calls = 1};
+                     .known = {.of = volume}};
     plain.options.ties = VXP_TIES_LAST;
     plain.options.threshold = volume->threshold;
     plain.options.order = isinf(volume->threshold) ? VXP_ORDER_INDEX : VXP_ORDER_VALUE;
@@ -32,8 +31,7 @@ void set_radius(listing *timed, vxp_int3 radius)
 static void run(void *state)
 {
     listing *timed = state;
-    for (int call = 0; call < timed->calls; call++)
-        search_into(timed->on->context, &timed->view, &timed->options, &timed->peaks);
+    search_into(timed->on->context, &timed->view, &timed->options, &timed->peaks);
 }
 
 static bool is_right(void *state)

@@ -11,7 +11,6 @@ typedef struct listing {
     vxp_find_options options;
     oracle known;
     digest expected;
-    int calls; /* that are timed as one */
     vxp_peaks *peaks;
 } listing;
 

@@ -135,8 +135,7 @@ static void run_backend(backend on)
         return;
     }
     require(NULL, status);
-    const int threads = (int)strtol(argument("threads", "0"), NULL, 10);
-    require(on.context, vxp_context_set_threads(on.context, threads));
+    require(on.context, vxp_context_set_threads(on.context, chosen_threads()));
     print_remark("%s: %s", on.name, vxp_context_describe(on.context));
     for (int i = 0; i < COUNT_OF(groups); i++)
         if (is_selected("group", groups[i].name))

@@ -4,20 +4,15 @@ The voxels are noise with bright ones among them, and every list is checked agai
 """
 
 import argparse
-import os
-import statistics
 import subprocess
 import sys
 import tempfile
-import time
-from concurrent.futures import ProcessPoolExecutor
-from dataclasses import dataclass
 from pathlib import Path
 
 import numpy as np
 import zarr
+from runs import THRESHOLD, Run, aside, search, usual
 
-THRESHOLD = 1000
 PEAKS_A_PLANE = 4
 LAYER = 256  # planes that are written at once, and the side of the largest chunk
 
@@ -31,13 +26,6 @@ start = time.perf_counter(), time.process_time()
 array[...]
 print(time.perf_counter() - start[0], time.process_time() - start[1])
 """
-
-
-@dataclass
-class Run:
-    seconds: float
-    processor_seconds: float
-    resident_mib: float = 0
 
 
 def layouts(side: int) -> dict[str, tuple[Shape, Shape | None]]:
@@ -71,29 +59,8 @@ def write(path: Path, shape: Shape, layout: str) -> list[str]:
     return sorted(rows)
 
 
-def search(command: str, path: Path, mib: int, rows: list[str]) -> Run:
-    options = ["--threshold", str(THRESHOLD), "--memory", f"{mib}M", "--quiet"]
-    with tempfile.TemporaryFile("w+") as output:
-        start = time.perf_counter()
-        with subprocess.Popen([command, "find", path, *options], stdout=output) as process:
-            _, status, usage = os.wait4(process.pid, 0)
-        seconds = time.perf_counter() - start
-        output.seek(0)
-        if status != 0 or sorted(output.read().split()[1:]) != rows:
-            sys.exit(f"WRONG list for {path.name}")
-    return Run(seconds, usage.ru_utime + usage.ru_stime, usage.ru_maxrss / 1024)
-
-
 def read(path: Path) -> Run:
     return Run(*map(float, subprocess.check_output([sys.executable, "-c", READ, path]).split()))
-
-
-def usual(runs: list[Run]) -> Run:
-    return Run(
-        statistics.median(run.seconds for run in runs),
-        statistics.median(run.processor_seconds for run in runs),
-        max(run.resident_mib for run in runs),
-    )
 
 
 def main() -> None:
@@ -115,15 +82,12 @@ def main() -> None:
     for layout in given.layouts or layouts(1):
         with tempfile.TemporaryDirectory(dir=given.folder) as folder:
             path = Path(folder, f"{layout}.zarr")
-            # In another process, since a child's peak of memory starts at its parent's.
-            with ProcessPoolExecutor(1) as pool:
-                rows = pool.submit(write, path, shape, layout).result()
-            os.sync()
+            rows = aside(write, path, shape, layout)
             turns = [
-                (search(given.command, path, given.memory, rows), read(path))
+                (search(given.command, path, ["--memory", f"{given.memory}M"], rows), read(path))
                 for _ in range(given.runs)
             ]
-        ours, theirs = (usual(list(runs)) for runs in zip(*turns, strict=True))
+        ours, theirs = map(usual, zip(*turns, strict=True))
         print(
             f"{layout:16}{ours.seconds:10.2f}{theirs.seconds:8.2f}{ours.processor_seconds:12.2f}"
             f"{theirs.processor_seconds:8.2f}{ours.resident_mib:7.0f}",
