@@ -20,10 +20,9 @@ static bool take_keys(const vxp_plan *plan, uint64_t *keys)
 {
     const int64_t items = plan->inputs.response.items;
     const int64_t size = items * (int64_t)sizeof *plan->thresholds;
+    vxp_engine *cpu = plan->context->cpu->engine;
     bool any = false;
-#pragma omp parallel for reduction(||                                                              \
-                                   : any)                                                          \
-    num_threads(vxp_threads_for(plan->context->cpu->engine, size))
+#pragma omp parallel for num_threads(vxp_threads_for(cpu, size)) reduction(|| : any)
     for (int64_t item = 0; item < items; item++) {
         keys[item] = plan->thresholds[item].threshold_key.key;
         any = any || plan->thresholds[item].threshold_key.admits_weakest;

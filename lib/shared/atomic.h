@@ -21,7 +21,7 @@
     {                                                                                              \
         return (int##bits##_t)atomicAdd((word *)number, (word)term);                               \
     }                                                                                              \
-    VXP_INLINE int##bits##_t vxp_atomic_exchange##bits(                                            \
+    VXP_INLINE int##bits##_t vxp_compare_and_swap##bits(                                           \
         int##bits##_t *number, int##bits##_t expected, int##bits##_t wanted)                       \
     {                                                                                              \
         return (int##bits##_t)atomicCAS((word *)number, (word)expected, (word)wanted);             \
@@ -32,7 +32,7 @@
     {                                                                                              \
         return __atomic_fetch_add(number, term, __ATOMIC_RELAXED);                                 \
     }                                                                                              \
-    VXP_INLINE int##bits##_t vxp_atomic_exchange##bits(                                            \
+    VXP_INLINE int##bits##_t vxp_compare_and_swap##bits(                                           \
         int##bits##_t *number, int##bits##_t expected, int##bits##_t wanted)                       \
     {                                                                                              \
         (void)__atomic_compare_exchange_n(number, &expected, wanted, false, __ATOMIC_RELAXED,      \

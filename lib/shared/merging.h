@@ -170,7 +170,7 @@ VXP_INLINE void vxp_center_run(const vxp_merging *job, int64_t run)
         index += step;
     }
     while (vxp_is_nearer(all, at, vxp_site_of(&job->volume, best).voxel)) {
-        const int64_t found = vxp_atomic_exchange64(&all->index, best, index);
+        const int64_t found = vxp_compare_and_swap64(&all->index, best, index);
         best = found == best ? index : found;
     }
 }

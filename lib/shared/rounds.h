@@ -123,7 +123,7 @@ VXP_INLINE vxp_box vxp_cells_met(const vxp_rounds *job, vxp_int3 voxel)
 VXP_INLINE void vxp_chain(const vxp_rounds *job, int32_t *first, int64_t place)
 {
     int32_t next = VXP_LOAD(int32_t, first);
-    for (int32_t found; (found = vxp_atomic_exchange32(first, next, (int32_t)place)) != next;)
+    for (int32_t found; (found = vxp_compare_and_swap32(first, next, (int32_t)place)) != next;)
         next = found;
     job->next[place] = next;
 }

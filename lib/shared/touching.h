@@ -105,11 +105,7 @@ VXP_ALWAYS_INLINE vxp_comparison vxp_compare_touching(const vxp_volume *volume, 
         return found;
     }
 #endif
-#ifdef __CUDA_ARCH__
-#pragma unroll
-#elif !defined(__CUDACC__)
-#pragma GCC unroll 27
-#endif
+    UNROLLED(27)
     for (int i = 0; i < VXP_TOUCHING; i++) {
         const vxp_int3 at = {zs[i / 9], ys[i / 3 % 3], xs[i % 3]};
         const uint64_t bits = vxp_voxel_bits(volume, size, site.item, at);

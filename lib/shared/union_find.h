@@ -29,7 +29,7 @@ VXP_INLINE void vxp_unite(int32_t *parents, int32_t a, int32_t b)
         b = vxp_find_root(parents, b);
         const int32_t first = a < b ? a : b;
         const int32_t second = a < b ? b : a;
-        if (a == b || vxp_atomic_exchange32(&parents[second], second, first) == second)
+        if (a == b || vxp_compare_and_swap32(&parents[second], second, first) == second)
             return;
     }
 }

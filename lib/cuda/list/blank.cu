@@ -64,13 +64,9 @@ __global__ void __launch_bounds__(threads)
         vxp_survey_row(&job, job.type, item, thread / sharing, {int(thread % sharing), sharing},
                        &found);
 #pragma unroll
-    for (int kind = 0; kind < VXP_EVIDENCE_SCREENED; kind++) {
-        unsigned long long sum = found.counts[kind];
-        for (int distance = 1; distance < warp_size; distance *= 2)
-            sum += __shfl_xor_sync(all_lanes, sum, distance);
-        if (lane_id() == 0 && sum != 0)
-            atomicAdd(reinterpret_cast<unsigned long long *>(&sums[item].counts[kind]), sum);
-    }
+    for (int kind = 0; kind < VXP_EVIDENCE_SCREENED; kind++)
+        add_for_warp(reinterpret_cast<unsigned long long *>(&sums[item].counts[kind]),
+                     found.counts[kind]);
 }
 
 constexpr int blanked_run = 8;
