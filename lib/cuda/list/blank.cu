@@ -4,6 +4,7 @@
 #include "cuda/engine.cuh"
 #include "cuda/kind.cuh"
 #include "cuda/unravel.cuh"
+#include "cuda/warp.cuh"
 
 namespace vxp::gpu
 {
