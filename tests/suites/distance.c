@@ -292,11 +292,14 @@ static void cutoffs_through_a_reader(void)
         options.top = 20;
         EXPECT_OK(test_context(), read_from(&from, 4 * MIB, &options));
         EXPECT_OK(test_context(), read_in_parallel(&from, 4 * MIB, &options));
-        /* Cutoffs would now allow for too long a list, so tiles take over. */
-        options.threshold = 990;
-        options.min_distance = 3;
+        /* Reads are now shortened to what the limit has room for. */
         options.top = INT64_MAX;
+        options.min_distance = 4;
         EXPECT_OK(test_context(), read_from(&from, 4 * MIB, &options));
+        /* With less room, cutoffs give up, and tiles take over. */
+        options.threshold = 990;
+        for (int64_t limit = MIB; limit < 4 * MIB; limit += MIB / 4)
+            EXPECT_OK(test_context(), read_from(&from, limit, &options));
     }
     free(from.voxels.data);
 }

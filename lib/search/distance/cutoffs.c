@@ -14,6 +14,7 @@
 #define LISTED_PER_ROOM 4
 #define LISTED_PER_TOP 8
 #define GROWTH 4
+#define MOST_READS 64  /* that a memory limit may lead to */
 #define LEAST_SPARED 4 /* times as many voxels as are listed at first */
 
 #define GROUPS_PER_RANK 4 /* so that the best of a sample seldom share a group */
@@ -157,12 +158,17 @@ static vxp_status count_taken(vxp_worker *worker, vxp_cutoffs *job, int64_t *tak
     return VXP_OK;
 }
 
-/* Drops the peaks so far if a read of this length for each item would pass the plan's limit. */
-static bool gives_up(vxp_plan *plan, int64_t length)
+/* Shortens a read to what the plan's limit leaves for each item. If that could take too many reads,
+ * it drops the peaks so far instead. */
+static bool gives_up(vxp_plan *plan, int64_t *length)
 {
-    plan->limit.is_passed = length > plan->limit.most / plan->inputs.response.items;
+    vxp_list *kept = &plan->worker->candidates;
+    const int64_t room = (plan->limit.most - kept->count) / plan->inputs.response.items;
+    const int64_t least = vxp_divide_up(vxp_voxel_count(plan->request->shape), MOST_READS);
+    plan->limit.is_passed = room < vxp_min(*length, least);
     if (plan->limit.is_passed)
-        plan->worker->candidates.count = 0;
+        kept->count = 0;
+    *length = vxp_min(*length, room);
     return plan->limit.is_passed;
 }
 
@@ -179,7 +185,7 @@ vxp_status vxp_collect_by_cutoffs(vxp_plan *plan)
     VXP_TRY(vxp_clear_candidates(worker, 1));
 
     int64_t length = first_length(&job.distance);
-    if (gives_up(plan, length))
+    if (gives_up(plan, &length))
         return VXP_OK;
     vxp_cutoff_counts passed, later;
     int64_t too_near = 0, unfinished = 0;
@@ -191,7 +197,7 @@ vxp_status vxp_collect_by_cutoffs(vxp_plan *plan)
     while (unfinished > 0) {
         VXP_TRY(stamp_peaks(worker, &job));
         length = vxp_min(length, vxp_voxel_count(request->shape)) * GROWTH;
-        if (gives_up(plan, length))
+        if (gives_up(plan, &length))
             return VXP_OK;
         VXP_TRY(lower_cutoffs(plan, &job, length, &later, &too_near));
         VXP_TRY(run_stage(worker, &job, VXP_CUTOFFS_CLOSE, job.volume.items, &unfinished));
