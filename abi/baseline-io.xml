@@ -114,7 +114,7 @@
         <var-decl name='x' type-id='a0eb0f08' visibility='default'/>
       </data-member>
     </class-decl>
-    <class-decl name='vxp_file' size-in-bits='3264' is-struct='yes' visibility='default' id='0393f8ec'>
+    <class-decl name='vxp_file' size-in-bits='3328' is-struct='yes' visibility='default' id='0393f8ec'>
       <data-member access='public' layout-offset-in-bits='0'>
         <var-decl name='path' type-id='80f4b756' visibility='default'/>
       </data-member>
@@ -180,6 +180,9 @@
       </data-member>
       <data-member access='public' layout-offset-in-bits='3200'>
         <var-decl name='warning_count' type-id='9da381c4' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='3264'>
+        <var-decl name='has_separate_frames' type-id='9da381c4' visibility='default'/>
       </data-member>
     </class-decl>
     <class-decl name='vxp_file_channel' size-in-bits='192' is-struct='yes' visibility='default' id='8d0ffbe0'>
