@@ -165,6 +165,60 @@ VXP_LANES_INLINE float vxp_level_of_median(const vxp_tile_survey *job, float med
     return job->has_level || median > 0 ? median : 0;
 }
 
+/* A column is an outlier if its squares are so many times those of most others. Only columns with
+ * enough differences can tell, so a tile that has any such has at most 24 columns. */
+#define VXP_OUTLIER_SQUARES 8
+#define VXP_ENOUGH_DIFFERENCES 6
+
+VXP_LANES_INLINE bool vxp_column_can_tell(vxp_columns columns, int column)
+{
+    return vxp_column_field(columns, VXP_COLUMN_DIFFERENCES, column) >= VXP_ENOUGH_DIFFERENCES;
+}
+
+/* A hot pixel or a cosmic ray would pass for the noise of its whole tile, and hide the spots around
+ * it. It makes outliers of up to three columns in a row. A longer run is the edge of something
+ * bright, whose noise is real. Returns a bit for each column from `first` on that is hot. */
+VXP_LANES_INLINE uint32_t vxp_hot_columns(vxp_columns columns, int first, int end)
+{
+    double least = INFINITY;
+    for (int column = first; column < end; column++)
+        if (vxp_column_can_tell(columns, column) && columns.squares[column] < least)
+            least = columns.squares[column];
+    uint32_t outliers = 0;
+    for (int column = first; column < end; column++) {
+        const double limit = columns.squares[column] / VXP_OUTLIER_SQUARES;
+        if (limit <= least || !vxp_column_can_tell(columns, column))
+            continue;
+        int majority = 0;
+        for (int other = first; other < end; other++)
+            if (vxp_column_can_tell(columns, other))
+                majority += columns.squares[other] < limit ? 1 : -1;
+        outliers |= (uint32_t)(majority > 0) << (column - first);
+    }
+    const uint32_t fours = outliers & outliers >> 1 & outliers >> 2 & outliers >> 3;
+    return outliers & ~(fours | fours << 1 | fours << 2 | fours << 3);
+}
+
+/* Where many voxels are equal, as with few counts, outliers are the only noise there is. */
+VXP_LANES_INLINE float vxp_roughness(const vxp_tile_grid *grid, vxp_columns columns, int first,
+                                     const vxp_noise_tile *tile)
+{
+    const int end = first + grid->x.points;
+    uint32_t hot = tile->is_partly_flat ? 0 : vxp_hot_columns(columns, first, end);
+    float differences = 0;
+    double squares = 0;
+    for (int column = first; column < end; column++, hot >>= 1) {
+        if (hot & 1)
+            continue;
+        differences += vxp_column_field(columns, VXP_COLUMN_DIFFERENCES, column);
+        squares += columns.squares[column];
+    }
+    const int axes = vxp_has_differences(&grid->y) + vxp_has_differences(&grid->x);
+    return axes == 0 || 4 * (int)differences < vxp_min(tile->points, 2 * VXP_ENOUGH_POINTS)
+               ? vxp_float_from_bits(VXP_NAN_BITS)
+               : (float)sqrt(squares / (double)((axes == 2 ? 36.0F : 6.0F) * differences));
+}
+
 /* Writes all of the tile that starts at a column but its level, deviation and slopes. */
 VXP_LANES_INLINE void vxp_join_columns(const vxp_tile_grid *grid, vxp_columns columns, int first,
                                        int points, bool is_full, vxp_noise_tile *tile)
@@ -174,7 +228,6 @@ VXP_LANES_INLINE void vxp_join_columns(const vxp_tile_grid *grid, vxp_columns co
     float lowest = INFINITY;
     float differences = 0;
     float zeros = 0;
-    double squares = 0;
     double smooth = 0;
     for (int column = first; column < end; column++) {
         const float high = vxp_column_field(columns, VXP_COLUMN_HIGHEST, column);
@@ -183,7 +236,6 @@ VXP_LANES_INLINE void vxp_join_columns(const vxp_tile_grid *grid, vxp_columns co
         lowest = low < lowest ? low : lowest;
         differences += vxp_column_field(columns, VXP_COLUMN_DIFFERENCES, column);
         zeros += vxp_column_field(columns, VXP_COLUMN_ZEROS, column);
-        squares += columns.squares[column];
         smooth += (double)vxp_column_field(columns, VXP_COLUMN_SMOOTH, column);
     }
     int at_lowest = 0;
@@ -203,11 +255,7 @@ VXP_LANES_INLINE void vxp_join_columns(const vxp_tile_grid *grid, vxp_columns co
     if (differences > 0)
         tile->mean =
             (float)(smooth / (double)(36 * VXP_SMOOTH_SCALE * differences) - (double)lowest);
-    const int axes = vxp_has_differences(&grid->y) + vxp_has_differences(&grid->x);
-    tile->roughness =
-        axes == 0 || 4 * (int)differences < vxp_min(points, 2 * VXP_ENOUGH_POINTS)
-            ? vxp_float_from_bits(VXP_NAN_BITS)
-            : (float)sqrt(squares / (double)((axes == 2 ? 36.0F : 6.0F) * differences));
+    tile->roughness = vxp_roughness(grid, columns, first, tile);
 }
 
 /* The mean rise along y (axis 0) or x, from a tile's first line of points to its last, for each

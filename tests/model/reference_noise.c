@@ -129,16 +129,41 @@ static void measure_spread(const noisy_item *item, double *responses, tile *own)
     own->level = item->filter <= VXP_FILTER_GAUSSIAN ? own->level : fmax(own->level, 0);
 }
 
+static bool is_outlier(const average *columns, int64_t count, int64_t own)
+{
+    int64_t telling = 0, far_lower = 0;
+    for (int64_t i = 0; i < count; i++) {
+        telling += columns[i].count >= 6;
+        far_lower += columns[i].count >= 6 && 8 * columns[i].sum < columns[own].sum;
+    }
+    return columns[own].count >= 6 && 2 * far_lower > telling;
+}
+
+/* Leaves out runs of up to three outliers. */
+static average join_columns(const average *columns, int64_t count, bool drops_outliers)
+{
+    average joined = {0};
+    for (int64_t first = 0, end = 0; first < count; first = end) {
+        while (drops_outliers && end < count && is_outlier(columns, count, end))
+            end++;
+        if (end > first && end - first <= 3)
+            continue;
+        for (end = larger(end, first + 1); first < end; first++)
+            joined =
+                (average){joined.sum + columns[first].sum, joined.count + columns[first].count};
+    }
+    return joined;
+}
+
 static tile measure_tile(const map *all, vxp_int3 place, bool is_masked)
 {
     const axis *axes = all->axes;
     const vxp_int3 lattice = {axes[0].points, axes[1].points, axes[2].points};
     const int64_t starts[] = {start_of(&axes[0], place.z), start_of(&axes[1], place.y),
                               start_of(&axes[2], place.x)};
-    const double root = sqrt(6);
     tile own = {.lowest = INFINITY};
     double responses[144];
-    average squares = {0};
+    average columns[144] = {0};
     average smooth = {0};
     int64_t zeros = 0;
     average rises[3] = {0};
@@ -148,8 +173,9 @@ static tile measure_tile(const map *all, vxp_int3 place, bool is_masked)
         int64_t at[3];
         for (int a = 0; a < 3; a++)
             at[a] = starts[a] + axes[a].stride / 2 + steps[a] * axes[a].stride;
-        add(&squares, pow(weigh(all, is_masked, at, (double[]){1 / root, -2 / root, 1 / root}), 2));
-        zeros += weigh(all, is_masked, at, (double[]){1, -2, 1}) == 0;
+        const double difference = weigh(all, is_masked, at, (double[]){1, -2, 1});
+        add(&columns[point.x], difference * difference);
+        zeros += difference == 0;
         add(&smooth, weigh(all, is_masked, at, (double[]){1 / 6.0, 4 / 6.0, 1 / 6.0}));
         const double value = input_at(all, is_masked, at);
         if (isnan(value))
@@ -171,10 +197,11 @@ static tile measure_tile(const map *all, vxp_int3 place, bool is_masked)
     if (own.points == 0)
         return own;
     measure_spread(all->item, responses, &own);
-    const bool has_differences = (axes[1].length >= 3 || axes[2].length >= 3) &&
-                                 4 * squares.count >= smaller(own.points, 32);
-    own.roughness = has_differences ? sqrt(mean_of(squares, 0)) : NAN;
-    own.is_partly_flat = 8 * zeros > squares.count;
+    own.is_partly_flat = 8 * zeros > join_columns(columns, lattice.x, false).count;
+    const average squares = join_columns(columns, lattice.x, !own.is_partly_flat);
+    const int long_axes = (axes[1].length >= 3) + (axes[2].length >= 3);
+    const bool has_differences = long_axes > 0 && 4 * squares.count >= smaller(own.points, 32);
+    own.roughness = has_differences ? sqrt(mean_of(squares, 0) / pow(6, long_axes)) : NAN;
     own.mean = mean_of(smooth, own.lowest);
     for (int a = 0; a < 3; a++)
         own.slope[a] = mean_of(rises[a], 0);

@@ -57,6 +57,22 @@ def test_glowing_cells_have_their_spots_and_no_others(shape):
     assert len(voxpeak.find_peaks(lit(rng, level, truth[:0]), **options)) <= 2
 
 
+@pytest.mark.parametrize("shape", [(256, 256), (12, 128, 128)])
+@pytest.mark.parametrize("width", [1, 3])
+@pytest.mark.parametrize("noise", ["local", "pixel"])
+def test_hot_pixels_and_cosmic_rays_hide_no_spots(shape, width, noise):
+    rng = np.random.default_rng(1)
+    truth = places(rng, shape, 64)
+    image = lit(rng, np.full(shape, 50.0), truth)
+    is_hot = np.zeros(shape[-2:], bool)
+    for y, x in truth[:, -2:]:
+        is_hot[y + 12, x + 12 : x + 12 + width] = True
+    image[..., is_hot] += rng.integers(3000, 6000, is_hot.sum(), "u2")
+    peaks = voxpeak.find_peaks(image, filter="dog", sigma=1.3, snr=5, noise=noise)
+    is_on_hot = is_hot[tuple(peaks.coords[:, -2:].T)]
+    assert_finds(peaks[~is_on_hot], truth, recall=1)
+
+
 def test_the_dark_planes_beside_a_layer_have_no_peaks():
     z = np.arange(20)
     glow = 2 + 300 * ndimage.gaussian_filter1d(1.0 * ((z >= 5) & (z < 12)), 1)
