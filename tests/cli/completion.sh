@@ -38,9 +38,7 @@ CASES
 # completes SETUP SHELL...
 completes() {
     [ -d "$scripts" ] || skip "the completions were not built beside the command"
-    command -v "$2" python3 >found
-    [ "$(wc -l <found)" -eq 2 ] || skip "$2 or python3 is not installed"
-    rm found
+    [ "$(command -v "$2" python3 | wc -l)" -eq 2 ] || skip "$2 or python3 is not installed"
     touch spots.tif 'nuclei 1.tif'
     mkdir folder
     cases >lines
