@@ -15,14 +15,18 @@ typedef struct search_passes {
     uint64_t *keys; /* the thresholds of both, for free() */
 } search_passes;
 
+static int threads_for_keys(const vxp_plan *plan)
+{
+    return vxp_threads_for(plan->context->cpu->engine,
+                           plan->inputs.response.items * (int64_t)sizeof *plan->thresholds);
+}
+
 /* Returns whether an item admits the weakest value. */
 static bool take_keys(const vxp_plan *plan, uint64_t *keys)
 {
     const int64_t items = plan->inputs.response.items;
-    const int64_t size = items * (int64_t)sizeof *plan->thresholds;
-    vxp_engine *cpu = plan->context->cpu->engine;
     bool any = false;
-#pragma omp parallel for num_threads(vxp_threads_for(cpu, size)) reduction(|| : any)
+#pragma omp parallel for num_threads(threads_for_keys(plan)) reduction(|| : any)
     for (int64_t item = 0; item < items; item++) {
         keys[item] = plan->thresholds[item].threshold_key.key;
         any = any || plan->thresholds[item].threshold_key.admits_weakest;
