@@ -45,9 +45,11 @@ expect search_in_steps "above 450: 900 at (15, 7) 500 at (48, 30)"
 case " ${CC:-} " in
 *" -static "*) echo "SKIP: search_file: not for a static program" ;;
 *)
+    # Only the static library needs those named, and so needs their development files.
+    static=$([ ! -e "$libdir/libvoxpeak-io.a" ] || echo --static)
     # shellcheck disable=SC2046,SC2086
     ${CC:-cc} -o search_file "$sources/search_file.c" \
-        $(${PKG_CONFIG:-pkg-config} --cflags --libs --static voxpeak-io)
+        $(${PKG_CONFIG:-pkg-config} --cflags --libs $static voxpeak-io)
     listed="y,x,value
 25,5,900
 10,20,500"
