@@ -28,6 +28,8 @@ BASE_CFLAGS="$BASE_CFLAGS -Wmissing-prototypes -Wvla"
 dnl For Windows, gcc judges formats by a printf older than the one that is linked.
 VXP_IF_COMPILES([-Werror=format], [__attribute__((format(printf, 1, 2))) void say(const char *, ...);],
     [say("%zu", sizeof(int));], [], [BASE_CFLAGS="$BASE_CFLAGS -Wno-format"])
+dnl clang warns of each SIMD loop that it leaves scalar, as it must for some types of element.
+VXP_IF_COMPILES([-Werror -Wpass-failed], [], [], [BASE_CFLAGS="$BASE_CFLAGS -Wno-pass-failed"])
 AS_IF([test "x$enable_werror" = xyes], [BASE_CFLAGS="$BASE_CFLAGS -Werror"])
 AC_SUBST([BASE_CFLAGS])
 ])
@@ -43,8 +45,8 @@ AC_MSG_RESULT([${vxp_openmp_libs:-no}])
 CFLAGS=$vxp_saved_CFLAGS LIBS=$vxp_saved_LIBS
 ])
 
-dnl OPENMP_CFLAGS. Without OpenMP's threads, its SIMD pragmas still apply, and a count of
-dnl threads that only a dropped pragma names is no cause for a warning.
+dnl OPENMP_CFLAGS. Without OpenMP's threads, its SIMD pragmas still apply. The others, and a
+dnl count of threads that only they name, are no cause for a warning.
 AC_DEFUN([VXP_OPENMP], [
 AC_OPENMP
 AS_IF([test -z "$OPENMP_CFLAGS" && test "x$enable_openmp" != xno], [VXP_OPENMP_OF_APPLE])
@@ -53,7 +55,7 @@ AS_IF([test -n "$OPENMP_CFLAGS"], [vxp_openmp=yes],
     [AC_MSG_ERROR([--enable-openmp was given, but $CC has no OpenMP (clang needs libomp)])],
     [vxp_openmp="no: the CPU back end has one thread"
      OPENMP_CFLAGS=-fopenmp-simd
-     BASE_CFLAGS="$BASE_CFLAGS -Wno-unused -Wno-unused-parameter"])
+     BASE_CFLAGS="$BASE_CFLAGS -Wno-unused -Wno-unused-parameter -Wno-unknown-pragmas"])
 ])
 
 dnl Kernels are compiled once for each instruction set found here, and chosen at run time.
