@@ -150,7 +150,7 @@ def find_peaks(
 
 
 _DEFAULTS = (object(), *(find_peaks.__kwdefaults__ or {}).values())  # the image has none
-_OF_FILES = frozenset(("channel", "memory", "progress"))
+_OF_FILES = ("channel", "memory", "progress")  # PyTorch 2.6 cannot compile past a frozenset
 
 
 def _search_any(arguments: dict[str, Any]) -> Peaks:
@@ -160,8 +160,9 @@ def _search_any(arguments: dict[str, Any]) -> Peaks:
     image = given.pop("image")
     if image.__class__ is not np.ndarray and (is_path(image) or isinstance(image, File)):
         return search_file(image if isinstance(image, File) else open(image), **given)
-    if not _OF_FILES.isdisjoint(given):
-        raise TypeError(f"{min(_OF_FILES & given.keys())} is for a file, but the image is an array")
+    for name in _OF_FILES:
+        if name in given:
+            raise TypeError(f"{name} is for a file, but the image is an array")
     image = unwrap(image)
     module = module_of(image.__class__)
     if module == "numpy.ma":
