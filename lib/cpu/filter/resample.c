@@ -10,7 +10,8 @@
 #define LANES_UNIT 32 /* the widest column of sums */
 #define VOXEL_COST 8  /* in bytes that are read in the same time */
 
-static const vxp_wide_kernels *const kernels[VXP_ISA_COUNT] = {VXP_ISA_TABLE(vxp_wide_kernels)};
+static vxp_strip_kernel *const resample_strip[VXP_ISA_COUNT] = {VXP_ISA_TABLE(vxp_resample_strip)};
+static vxp_mending_kernel *const mend_row[VXP_ISA_COUNT] = {VXP_ISA_TABLE(vxp_mend_row)};
 
 /* How many lines lie side by side in the input too. Along x, any pieces can share a strip. */
 static int64_t neighbouring_pieces(const vxp_resampling *job, const vxp_pieces *cut)
@@ -46,7 +47,7 @@ vxp_status vxp_cpu_resample(vxp_engine *engine, const vxp_resampling *job, bool 
             const vxp_strip strip = {job, &cut, number / side_by_side * neighbours + within,
                                      vxp_min(lanes, neighbours - within),
                                      outputs * (int64_t)sizeof(float) >= VXP_STREAM_BYTES};
-            if (kernels[vxp_cpu_engine_of(engine)->isa]->resample(&strip))
+            if (resample_strip[vxp_cpu_engine_of(engine)->isa](&strip))
                 met_hole = true;
         }
         vxp_end_streaming();
@@ -72,7 +73,7 @@ vxp_status vxp_cpu_mend_holes(vxp_engine *engine, const vxp_mending *job)
                 continue;
             vxp_int3 first = vxp_voxel_of(parts, number % item_parts);
             first.x *= VXP_MENDED_AT_ONCE;
-            kernels[vxp_cpu_engine_of(engine)->isa]->mend_holes(
+            mend_row[vxp_cpu_engine_of(engine)->isa](
                 job, number / item_parts, first, vxp_min(VXP_MENDED_AT_ONCE, shape.x - first.x));
         }
         vxp_float_mode_leave(&callers);

@@ -20,13 +20,13 @@ typedef struct vxp_strip {
     bool streaming; /* the output is too large for the caches */
 } vxp_strip;
 
-typedef struct vxp_wide_kernels {
-    /* Returns whether it met a hole. */
-    bool (*resample)(const vxp_strip *strip);
-    /* For up to VXP_MENDED_AT_ONCE voxels of a row. */
-    void (*mend_holes)(const vxp_mending *job, int64_t item, vxp_int3 first, int64_t count);
-} vxp_wide_kernels;
+/* Returns whether it met a hole. */
+typedef bool vxp_strip_kernel(const vxp_strip *strip);
+vxp_strip_kernel VXP_ISA_NAMES(vxp_resample_strip);
 
-extern const vxp_wide_kernels VXP_ISA_NAMES(vxp_wide_kernels);
+/* For up to VXP_MENDED_AT_ONCE voxels of a row. */
+typedef void vxp_mending_kernel(const vxp_mending *job, int64_t item, vxp_int3 first,
+                                int64_t count);
+vxp_mending_kernel VXP_ISA_NAMES(vxp_mend_row);
 
 #endif
