@@ -49,6 +49,14 @@ vxp_status vxp_sort_candidates(vxp_worker *worker, const vxp_volume *volume, vxp
     return VXP_OK;
 }
 
+vxp_status vxp_sort_places(vxp_worker *cpu, const vxp_volume *volume, vxp_list_view peaks)
+{
+    VXP_TRY(vxp_clear_candidates(cpu, peaks.count));
+    for (int64_t at = 0; at < peaks.count; at++)
+        vxp_list_append(&cpu->candidates, peaks.indices[at], (uint64_t)at);
+    return vxp_sort_candidates(cpu, volume, VXP_ORDER_INDEX);
+}
+
 static vxp_status reorder_column(vxp_engine *cpu, vxp_list_view order, size_t size,
                                  vxp_buffer *column)
 {
@@ -65,14 +73,9 @@ static vxp_status reorder_column(vxp_engine *cpu, vxp_list_view order, size_t si
 
 vxp_status vxp_sort_table(vxp_worker *cpu, const vxp_volume *volume, vxp_table *table)
 {
-    /* A list whose values are places in the table sorts into the order to take them in. */
-    const vxp_list_view peaks = vxp_list_view_of(&table->list);
-    if (peaks.count == 0)
+    if (table->list.count == 0)
         return VXP_OK;
-    VXP_TRY(vxp_clear_candidates(cpu, peaks.count));
-    for (int64_t at = 0; at < peaks.count; at++)
-        vxp_list_append(&cpu->candidates, peaks.indices[at], (uint64_t)at);
-    VXP_TRY(vxp_sort_candidates(cpu, volume, VXP_ORDER_INDEX));
+    VXP_TRY(vxp_sort_places(cpu, volume, vxp_list_view_of(&table->list)));
     vxp_list_release(&cpu->spare);
     /* A column at a time, so that the table is never there twice. A failure leaves it empty. */
     const vxp_list_view order = vxp_list_view_of(&cpu->candidates);

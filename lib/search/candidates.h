@@ -16,6 +16,9 @@ vxp_status vxp_sort_candidates_into(vxp_worker *worker, const vxp_volume *volume
 
 vxp_status vxp_sort_candidates(vxp_worker *worker, const vxp_volume *volume, vxp_order order);
 
+/* Makes the candidates these peaks, in index order, each with its place in `peaks` as its value. */
+vxp_status vxp_sort_places(vxp_worker *cpu, const vxp_volume *volume, vxp_list_view peaks);
+
 /* Puts a table in host memory in index order. It overwrites the worker's candidates. */
 vxp_status vxp_sort_table(vxp_worker *cpu, const vxp_volume *volume, vxp_table *table);
 

@@ -24,10 +24,7 @@ static vxp_status keep_one_a_voxel(const vxp_plan *plan, vxp_list_view blobs)
 {
     const vxp_volume *volume = &plan->inputs.response;
     vxp_list *kept = &plan->worker->candidates;
-    VXP_TRY(vxp_clear_candidates(plan->worker, blobs.count));
-    for (int64_t at = 0; at < blobs.count; at++)
-        vxp_list_append(kept, blobs.indices[at], (uint64_t)at);
-    VXP_TRY(vxp_sort_candidates(plan->worker, volume, VXP_ORDER_INDEX));
+    VXP_TRY(vxp_sort_places(plan->worker, volume, blobs));
     const vxp_list_view sorted = vxp_list_view_of(kept);
     kept->count = 0;
     for (int64_t at = 0; at < sorted.count;) {
