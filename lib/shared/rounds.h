@@ -20,11 +20,11 @@
 #include "shared/list.h"
 
 /* A candidate's mark. */
-#define VXP_MARK_LATER 0 /* past the prefix */
-#define VXP_MARK_OPEN 1
-#define VXP_MARK_KEPT 2
-#define VXP_MARK_DROPPED 4
-#define VXP_MARK_PUT_OFF 8 /* open, and sure to stay so until the next round */
+#define VXP_GREEDY_LATER 0 /* past the prefix */
+#define VXP_GREEDY_OPEN 1
+#define VXP_GREEDY_KEPT 2
+#define VXP_GREEDY_DROPPED 4
+#define VXP_GREEDY_PUT_OFF 8 /* open, and sure to stay so until the next round */
 
 #define VXP_MOST_CHAINED 24 /* open candidates in a cell */
 
@@ -165,12 +165,12 @@ VXP_INLINE bool vxp_is_near_kept(const vxp_rounds *job, vxp_int3 voxel)
 VXP_INLINE void vxp_screen(const vxp_rounds *job, int64_t place)
 {
     const uint8_t mark = job->marks[place];
-    if (mark == VXP_MARK_LATER ? !vxp_admit(job, place)
-                               : (mark & (VXP_MARK_KEPT | VXP_MARK_DROPPED)) != 0)
+    if (mark == VXP_GREEDY_LATER ? !vxp_admit(job, place)
+                                 : (mark & (VXP_GREEDY_KEPT | VXP_GREEDY_DROPPED)) != 0)
         return;
     const vxp_int3 voxel = vxp_voxel_at(job, place);
     const bool is_dropped = vxp_is_near_kept(job, voxel);
-    job->marks[place] = is_dropped ? VXP_MARK_DROPPED : VXP_MARK_OPEN;
+    job->marks[place] = is_dropped ? VXP_GREEDY_DROPPED : VXP_GREEDY_OPEN;
     if (is_dropped)
         return;
     vxp_round_cell *cell = vxp_own_entry(job, voxel);
@@ -192,17 +192,17 @@ typedef struct vxp_wait {
 VXP_INLINE bool vxp_is_pending(const vxp_rounds *job, int32_t neighbour, vxp_wait *wait)
 {
     const uint8_t mark = VXP_LOAD(uint8_t, &job->marks[neighbour]);
-    wait->is_put_off |= mark == VXP_MARK_PUT_OFF;
-    if (mark == VXP_MARK_KEPT)
-        wait->mark = VXP_MARK_DROPPED;
-    return mark == VXP_MARK_OPEN;
+    wait->is_put_off |= mark == VXP_GREEDY_PUT_OFF;
+    if (mark == VXP_GREEDY_KEPT)
+        wait->mark = VXP_GREEDY_DROPPED;
+    return mark == VXP_GREEDY_OPEN;
 }
 
 VXP_INLINE void vxp_settle(const vxp_rounds *job, int64_t place, vxp_wait *wait)
 {
-    if (wait->mark == VXP_MARK_OPEN && wait->count == 0)
-        wait->mark = wait->is_put_off ? VXP_MARK_PUT_OFF : VXP_MARK_KEPT;
-    if (wait->mark != VXP_MARK_OPEN)
+    if (wait->mark == VXP_GREEDY_OPEN && wait->count == 0)
+        wait->mark = wait->is_put_off ? VXP_GREEDY_PUT_OFF : VXP_GREEDY_KEPT;
+    if (wait->mark != VXP_GREEDY_OPEN)
         VXP_STORE(uint8_t, &job->marks[place], wait->mark);
 }
 
@@ -212,12 +212,13 @@ VXP_INLINE void vxp_decide(const vxp_rounds *job, int64_t place, vxp_wait *wait)
     wait->count = 0;
     wait->is_put_off = false;
     wait->mark = VXP_LOAD(uint8_t, &job->marks[place]);
-    if (wait->mark != VXP_MARK_OPEN)
+    if (wait->mark != VXP_GREEDY_OPEN)
         return;
     const vxp_int3 voxel = vxp_voxel_at(job, place);
     const vxp_box cells = vxp_cells_met(job, voxel);
     vxp_int3 at = cells.first;
-    for (int32_t other = -1; wait->mark == VXP_MARK_OPEN && (other >= 0 || at.z <= cells.last.z);) {
+    for (int32_t other = -1;
+         wait->mark == VXP_GREEDY_OPEN && (other >= 0 || at.z <= cells.last.z);) {
         if (other < 0) {
             const vxp_round_cell cell = *vxp_round_entry(&job->grid, at);
             const bool is_crowded = cell.open_count > VXP_MOST_CHAINED;
@@ -252,7 +253,7 @@ VXP_INLINE void vxp_look_again(const vxp_rounds *job, int64_t place, int look, v
 
 VXP_INLINE bool vxp_stays_open(const vxp_wait *wait)
 {
-    return wait->mark == VXP_MARK_OPEN || wait->mark == VXP_MARK_PUT_OFF;
+    return wait->mark == VXP_GREEDY_OPEN || wait->mark == VXP_GREEDY_PUT_OFF;
 }
 
 /* Where an item's candidates start. */
@@ -284,7 +285,7 @@ VXP_INLINE bool vxp_close_item(const vxp_rounds *job, int64_t item)
 VXP_INLINE int64_t vxp_trim(const vxp_rounds *job, int64_t at)
 {
     if (at < job->place_count && job->places[at] >= job->ends[vxp_item_at(job, job->places[at])])
-        job->marks[job->places[at]] = VXP_MARK_DROPPED;
+        job->marks[job->places[at]] = VXP_GREEDY_DROPPED;
     return at < job->distance.items ? vxp_max(vxp_item_start(job, at + 1) - job->ends[at], 0) : 0;
 }
 
@@ -296,7 +297,7 @@ VXP_ALWAYS_INLINE int64_t vxp_run_round_stage(const vxp_rounds *job, vxp_round_s
     switch (stage) {
     case VXP_ROUNDS_START:
         if (at < job->peaks.count)
-            job->marks[at] = VXP_MARK_LATER;
+            job->marks[at] = VXP_GREEDY_LATER;
         if (at < job->distance.items)
             job->ends[at] = INT32_MAX;
         return 0;
@@ -304,7 +305,7 @@ VXP_ALWAYS_INLINE int64_t vxp_run_round_stage(const vxp_rounds *job, vxp_round_s
         job->grid.cells[at] = empty;
         return 0;
     case VXP_ROUNDS_LINK:
-        if (job->marks[at] == VXP_MARK_KEPT)
+        if (job->marks[at] == VXP_GREEDY_KEPT)
             vxp_chain(job, &vxp_own_entry(job, vxp_voxel_at(job, at))->kept, at);
         return 0;
     case VXP_ROUNDS_SCREEN:
@@ -316,7 +317,7 @@ VXP_ALWAYS_INLINE int64_t vxp_run_round_stage(const vxp_rounds *job, vxp_round_s
         return vxp_stays_open(&wait);
     }
     case VXP_ROUNDS_ACCEPT:
-        job->marks[job->listed_values[at]] = VXP_MARK_KEPT;
+        job->marks[job->listed_values[at]] = VXP_GREEDY_KEPT;
         return 0;
     case VXP_ROUNDS_CLOSE:
         return vxp_close_item(job, at);

@@ -19,12 +19,12 @@ __global__ void __launch_bounds__(threads)
     decide_each(const vxp_rounds job, unsigned long long *sum)
 {
     vxp_wait wait;
-    wait.mark = VXP_MARK_LATER;
+    wait.mark = VXP_GREEDY_LATER;
     if (global_id() < job.count)
         vxp_decide(&job, global_id(), &wait);
-    for (int look = 0; look < most_looks && __any_sync(all_lanes, wait.mark == VXP_MARK_OPEN);
+    for (int look = 0; look < most_looks && __any_sync(all_lanes, wait.mark == VXP_GREEDY_OPEN);
          look++)
-        if (wait.mark == VXP_MARK_OPEN)
+        if (wait.mark == VXP_GREEDY_OPEN)
             vxp_look_again(&job, global_id(), look, &wait);
     add_for_warp(sum, vxp_stays_open(&wait));
 }

@@ -117,7 +117,7 @@ static vxp_status finish_serially(rounds *state)
     vxp_engine *engine = worker->engine;
     vxp_rounds *job = &state->job;
     VXP_TRY(screen(state));
-    VXP_TRY(list_places(state, VXP_MARK_OPEN));
+    VXP_TRY(list_places(state, VXP_GREEDY_OPEN));
     const int64_t count = job->place_count;
     if (count == 0)
         return VXP_OK;
@@ -176,7 +176,7 @@ vxp_status vxp_keep_apart_in_rounds(vxp_context *context, vxp_worker *worker,
          prefix = PREFIX_GROWTH * job->prefix) {
         VXP_TRY(open_prefix(&state, prefix));
         VXP_TRY(decide_prefix(&state));
-        VXP_TRY(list_places(&state, VXP_MARK_KEPT));
+        VXP_TRY(list_places(&state, VXP_GREEDY_KEPT));
         unfinished = 0;
         if (has_top || job->prefix < count)
             VXP_TRY(run_stage(&state, VXP_ROUNDS_CLOSE, distance->items, &unfinished));
@@ -185,7 +185,7 @@ vxp_status vxp_keep_apart_in_rounds(vxp_context *context, vxp_worker *worker,
     if (has_top) {
         VXP_TRY(run_stage(&state, VXP_ROUNDS_TRIM, vxp_max(job->place_count, distance->items),
                           &not_taken));
-        VXP_TRY(list_places(&state, VXP_MARK_KEPT));
+        VXP_TRY(list_places(&state, VXP_GREEDY_KEPT));
     }
     job->listed_indices = worker->spare.indices.data;
     job->listed_values = worker->spare.values.data;
