@@ -25,9 +25,7 @@ struct Sweep {
     {
         const vxp_int3 shape = volume.shape;
         const auto has_gaps = [&](const vxp_rows &rows, int size) {
-            return rows.data != nullptr &&
-                   ((shape.y > 1 && rows.y_stride != shape.x * size) ||
-                    (shape.z > 1 && rows.z_stride != shape.y * shape.x * size));
+            return rows.data != nullptr && !vxp_items_are_packed(&rows, shape, size);
         };
         const bool gaps = has_gaps(volume.voxels, volume.keys.size) || has_gaps(volume.mask, 1);
         item_planes = gaps ? shape.z : 1;

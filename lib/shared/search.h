@@ -17,6 +17,13 @@ VXP_INLINE const char *vxp_row(const vxp_rows *rows, int64_t item, int64_t z, in
     return rows->data + (item * rows->item_stride + z * rows->z_stride + y * rows->y_stride);
 }
 
+/* Whether each item is one long row. `size` is that of an element. */
+VXP_INLINE bool vxp_items_are_packed(const vxp_rows *rows, vxp_int3 shape, int64_t size)
+{
+    return (shape.y == 1 || rows->y_stride == shape.x * size) &&
+           (shape.z == 1 || rows->z_stride == shape.y * shape.x * size);
+}
+
 /* A batch of items of one shape. Axes of length 1 come first, so x is long if any axis is. */
 typedef struct vxp_volume {
     vxp_rows voxels;

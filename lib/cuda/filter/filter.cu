@@ -25,11 +25,8 @@ struct Filling {
 __global__ void __launch_bounds__(threads, 4)
     copy_voxels(const vxp_filtering job, bool packed, const Filling filling, float *copy)
 {
-    /* Filling a hole is slow, so they are lined up for as few warps as will do. */
-    __shared__ Queue<uint16_t, block_voxels> holes;
-    if (threadIdx.x == 0)
-        holes.count = 0;
-    __syncthreads();
+    __shared__ HoleQueue holes;
+    holes.clear();
     const int64_t first = block_id() * block_voxels;
     if (first >= voxel_count(job))
         return;
@@ -57,14 +54,9 @@ __global__ void __launch_bounds__(threads, 4)
         if (is_hole[i] && voxels[i] != 0) /* deep in a hole, the mean is 0 and stands */
             holes.push(uint16_t(at));
     }
-    __syncthreads();
-    const int64_t item_voxels = vxp_voxel_count(job.shape);
-    for (int hole = threadIdx.x; hole < holes.count; hole += threads) {
-        const int64_t index = first + holes.entries[hole];
-        copy[index] =
-            vxp_hole_value(&job, index / item_voxels, vxp_voxel_of(job.shape, index % item_voxels),
-                           filling.means[index], VXP_MEAN_ROUNDING);
-    }
+    holes.for_each(job.shape, first, [&](int64_t index, int64_t item, vxp_int3 at) {
+        copy[index] = vxp_hole_value(&job, item, at, filling.means[index], VXP_MEAN_ROUNDING);
+    });
 }
 
 /* A thread reads a word, and its warp writes each word's holes side by side. */

@@ -29,10 +29,9 @@ __host__ __device__ inline int64_t voxel_count(const vxp_filtering &job)
 
 inline bool is_packed(const vxp_filtering &job)
 {
-    const int64_t row = job.shape.x * vxp_format_of(job.type).size;
-    return (job.shape.y == 1 || job.voxels.y_stride == row) &&
-           (job.shape.z == 1 || job.voxels.z_stride == job.shape.y * row) &&
-           (job.items == 1 || job.voxels.item_stride == job.shape.z * job.shape.y * row);
+    const int64_t size = vxp_format_of(job.type).size;
+    return vxp_items_are_packed(&job.voxels, job.shape, size) &&
+           (job.items == 1 || job.voxels.item_stride == vxp_voxel_count(job.shape) * size);
 }
 
 /* Reads this thread's voxels. A packed batch is one long row, which spares the divisions. */
@@ -54,6 +53,29 @@ __device__ inline void read_voxels(const vxp_filtering &job, bool packed, int64_
                                               vxp_voxel_of(job.shape, index % item_voxels));
     }
 }
+
+/* Filling a hole is slow, so a block lines its holes up for as few warps as will do. The whole
+ * block calls clear() and for_each(). */
+struct HoleQueue : Queue<uint16_t, block_voxels> {
+    __device__ void clear()
+    {
+        if (threadIdx.x == 0)
+            count = 0;
+        __syncthreads();
+    }
+
+    /* Calls visit(index, item, voxel) on each hole. The block's voxels start at index `first`. */
+    template <class Visit>
+    __device__ void for_each(vxp_int3 shape, int64_t first, Visit visit) const
+    {
+        __syncthreads();
+        const int64_t item_voxels = vxp_voxel_count(shape);
+        for (int hole = threadIdx.x; hole < count; hole += threads) {
+            const int64_t index = first + entries[hole];
+            visit(index, index / item_voxels, vxp_voxel_of(shape, index % item_voxels));
+        }
+    }
+};
 
 template <int N>
 __device__ __forceinline__ void scatter(float *to, int64_t stride, int count,

@@ -306,11 +306,8 @@ void align_with_segments(Pass &pass)
 
 __global__ void __launch_bounds__(threads) mend_voxels(const vxp_mending job, bool packed)
 {
-    /* Filling a hole is slow, so they are lined up for as few warps as will do. */
-    __shared__ Queue<uint16_t, block_voxels> holes;
-    if (threadIdx.x == 0)
-        holes.count = 0;
-    __syncthreads();
+    __shared__ HoleQueue holes;
+    holes.clear();
     const vxp_filtering &image = job.image;
     const int64_t first = block_id() * block_voxels;
     if (first >= voxel_count(image))
@@ -327,17 +324,13 @@ __global__ void __launch_bounds__(threads) mend_voxels(const vxp_mending job, bo
         else if (job.filled != nullptr)
             job.filled[first + at] = voxels[i];
     }
-    __syncthreads();
-    const int64_t item_voxels = vxp_voxel_count(image.shape);
-    for (int hole = threadIdx.x; hole < holes.count; hole += threads) {
-        const int64_t index = first + holes.entries[hole];
+    holes.for_each(image.shape, first, [&](int64_t index, int64_t item, vxp_int3 at) {
         if (job.filled == nullptr)
             job.response[index] = vxp_float_from_bits(VXP_NAN_BITS);
         else
-            job.filled[index] = vxp_filled_hole(&image, index / item_voxels,
-                                                vxp_voxel_of(image.shape, index % item_voxels),
-                                                job.response[index], job.filled[index]);
-    }
+            job.filled[index] =
+                vxp_filled_hole(&image, item, at, job.response[index], job.filled[index]);
+    });
 }
 
 } // namespace

@@ -221,10 +221,8 @@ void launch(Engine &engine, const vxp_selection &job, vxp_median_mad *median_mad
 {
     const vxp_volume &volume = job.volume;
     const vxp_int3 shape = volume.shape;
-    const int64_t row = shape.x * volume.keys.size;
     const bool is_plain = volume.mask.data == nullptr &&
-                          (shape.y == 1 || volume.voxels.y_stride == row) &&
-                          (shape.z == 1 || volume.voxels.z_stride == shape.y * row);
+                          vxp_items_are_packed(&volume.voxels, shape, volume.keys.size);
     const auto kernel = job.type == VXP_U8    ? select_in_items<VXP_U8, Threads>
                         : job.type == VXP_U16 ? select_in_items<VXP_U16, Threads>
                         : job.type == VXP_F32 ? select_in_items<VXP_F32, Threads>
