@@ -9,6 +9,8 @@
 /* A normal distribution's standard deviation, over its mean absolute deviation. */
 #define MEAN_TO_STANDARD 1.2533
 
+#define FEWEST_TIED 16 /* deviations; fewer may be alike by chance */
+
 static double in_polarity(const vxp_request *request, double number)
 {
     return vxp_in_polarity(request->options.minima, number);
@@ -47,6 +49,29 @@ static void raise_to_global(const vxp_request *request, vxp_threshold *threshold
         raise_to(request, threshold, item->mean + threshold->tiles.height);
 }
 
+/* The median deviation of whole numbers is a whole number, and may be a third too small. Many
+ * deviations then equal it, and it stands for the middle of those, not for the middle of all. */
+static double factor_for_ties(vxp_median_mad median_mad)
+{
+    const int64_t tied = median_mad.under_or_tied - median_mad.under;
+    if (tied < FEWEST_TIED || 20 * tied <= median_mad.count)
+        return 1;
+    return fmax((double)median_mad.count / (double)(median_mad.under + median_mad.under_or_tied),
+                1);
+}
+
+static double global_noise(const vxp_request *request, vxp_median_mad median_mad)
+{
+    const bool allows_for_rounding = request->noise == VXP_NOISE_AUTO;
+    if (median_mad.median_deviation != 0)
+        return VXP_MEDIAN_TO_STANDARD * median_mad.median_deviation *
+               (allows_for_rounding ? factor_for_ties(median_mad) : 1);
+    const bool is_rounded =
+        vxp_format_of(request->response_type).mantissa_bits == 0 && median_mad.mean_deviation > 0;
+    return MEAN_TO_STANDARD * median_mad.mean_deviation +
+           (allows_for_rounding && is_rounded ? VXP_ROUNDING_NOISE : 0);
+}
+
 static void raise_over_noise(const vxp_request *request, vxp_threshold *threshold,
                              vxp_median_mad median_mad)
 {
@@ -56,9 +81,7 @@ static void raise_over_noise(const vxp_request *request, vxp_threshold *threshol
     }
     threshold->median =
         in_polarity(request, median_mad.median + 0); /* either zero may be the middle one */
-    threshold->noise = median_mad.median_deviation != 0
-                           ? VXP_MEDIAN_TO_STANDARD * median_mad.median_deviation
-                           : MEAN_TO_STANDARD * median_mad.mean_deviation;
+    threshold->noise = global_noise(request, median_mad);
     vxp_noise_summary *tiles = &threshold->tiles;
     tiles->item.level = median_mad.median + 0;
     tiles->item.noise = tiles->lowest = tiles->highest = threshold->noise;

@@ -112,7 +112,8 @@ VXP_INLINE double vxp_tile_mean_over(const vxp_noise_tile *tile, double lowest)
 
 /* Counts of events of size g have a variance of g times their mean. That holds under spots too, and
  * gives a fair size for noise that was clipped. The share of the lowest value tells whether events
- * are few. It must be a tenth, or a fiftieth where they are plainly single counts. */
+ * are few. It must be a tenth, or a fiftieth where they are plainly single counts. No filter evens
+ * out the skew of those, so without one any 0 among them will do. */
 VXP_INLINE void vxp_allow_for_few_counts(const vxp_noise_rule *rule, vxp_tile_team *team,
                                          vxp_item_noise *item)
 {
@@ -128,7 +129,9 @@ VXP_INLINE void vxp_allow_for_few_counts(const vxp_noise_rule *rule, vxp_tile_te
     counts = vxp_team_join(true, counts);
     const int points = (int)(counts >> 32);
     const int at_lowest = (int)(counts & INT32_MAX);
-    if (at_lowest < VXP_ENOUGH_POINTS || 50 * at_lowest <= points)
+    const bool is_common = at_lowest >= VXP_ENOUGH_POINTS && 50 * at_lowest > points;
+    const bool is_bare_zero = rule->noise == VXP_NOISE_AUTO && lowest == 0;
+    if (!is_common && !is_bare_zero)
         return;
     VXP_OWN_TILES (at, team) {
         const double mean = vxp_tile_mean_over(team->tiles[at], lowest);
@@ -136,7 +139,8 @@ VXP_INLINE void vxp_allow_for_few_counts(const vxp_noise_rule *rule, vxp_tile_te
         team->keys[at] = vxp_number_key(mean > 0 ? roughness * roughness / mean : 0);
     }
     const double event = vxp_team_median(team);
-    if (10 * at_lowest <= points && !(rule->is_integer && event > 0.8 && event < 1.25))
+    const bool are_single = (rule->is_integer || is_bare_zero) && event > 0.8 && event < 1.25;
+    if (!are_single && !(is_common && 10 * at_lowest > points))
         return;
     const double size = vxp_higher(event, rule->is_integer);
     item->event = size * rule->centre;

@@ -24,7 +24,20 @@ typedef struct vxp_median_mad {
     double median;
     double median_deviation;
     double mean_deviation; /* worked out only where the median one is 0 */
+    /* Elsewhere, how many deviations are under vxp_tied_from() and vxp_tied_until() of it. */
+    int64_t under, under_or_tied;
 } vxp_median_mad;
+
+/* Counts that were scaled into floats have deviations that are equal only but for rounding. */
+VXP_INLINE double vxp_tied_from(double deviation)
+{
+    return deviation * (1 - 0x1p-6);
+}
+
+VXP_INLINE double vxp_tied_until(double deviation)
+{
+    return deviation * (1 + 0x1p-6);
+}
 
 /* The mean of two, whose sum may overflow. */
 VXP_INLINE double vxp_midway(double a, double b)
@@ -58,10 +71,34 @@ VXP_INLINE double vxp_ranked_deviation(const vxp_median_mad_job *job, vxp_list_v
     return above > below ? above : below;
 }
 
+/* How many strengths, less the median, are over a bound or `or_at` it. */
+VXP_INLINE int64_t vxp_count_over(const vxp_median_mad_job *job, vxp_list_view sample,
+                                  double median, double bound, bool or_at)
+{
+    int64_t first = 0;
+    for (int64_t last = sample.count; first < last;) {
+        const int64_t middle = first + (last - first) / 2;
+        const double own = vxp_sample_strength(job, sample, middle) - median;
+        if (own > bound || (or_at && own == bound))
+            first = middle + 1;
+        else
+            last = middle;
+    }
+    return first;
+}
+
+/* The bound is positive. */
+VXP_INLINE int64_t vxp_deviations_under(const vxp_median_mad_job *job, vxp_list_view sample,
+                                        double median, double bound)
+{
+    return vxp_count_over(job, sample, median, -bound, false) -
+           vxp_count_over(job, sample, median, bound, true);
+}
+
 /* All but the mean deviation, for one item's sample. */
 VXP_INLINE vxp_median_mad vxp_median_mad_of(const vxp_median_mad_job *job, vxp_list_view sample)
 {
-    vxp_median_mad median_mad = {sample.count, 0, 0, 0};
+    vxp_median_mad median_mad = {sample.count, 0, 0, 0, 0, 0};
     if (sample.count == 0)
         return median_mad;
     const int64_t low = (sample.count - 1) / 2;
@@ -71,6 +108,13 @@ VXP_INLINE vxp_median_mad vxp_median_mad_of(const vxp_median_mad_job *job, vxp_l
     median_mad.median_deviation =
         vxp_midway(vxp_ranked_deviation(job, sample, median_mad.median, low),
                    vxp_ranked_deviation(job, sample, median_mad.median, high));
+    const double deviation = median_mad.median_deviation;
+    if (deviation == 0)
+        return median_mad;
+    median_mad.under =
+        vxp_deviations_under(job, sample, median_mad.median, vxp_tied_from(deviation));
+    median_mad.under_or_tied =
+        vxp_deviations_under(job, sample, median_mad.median, vxp_tied_until(deviation));
     return median_mad;
 }
 

@@ -14,6 +14,9 @@
 /* A ridge is only measured, so the level rises by a quarter more than its height. */
 #define VXP_RIDGE_MARGIN 1.25
 
+/* A side lobe is a seventh as high as its trough is deep, but a ring misses the bottom of that. */
+#define VXP_SIDE_LOBE 0.375
+
 /* A filter's two sets of weights along an axis, as mirroring leaves them at one place. */
 typedef struct vxp_folded_taps {
     double firsts, mixed, seconds; /* the sums of their products */
@@ -255,20 +258,41 @@ VXP_INLINE vxp_baseline vxp_baseline_at(const vxp_noise_map *map, vxp_site site)
     return found;
 }
 
-/* A baseline's level, or that of a ridge through a peak if that is higher. Noise alone gives a ring
- * a height of up to about that noise. A ring that equals the peak lies on its flat top. */
+/* Noise alone gives a ring a height of up to about that noise. */
+VXP_INLINE double vxp_ridge_level(const vxp_rings *rings, double height, vxp_baseline under)
+{
+    return under.level + rings->margin * (height - under.level) - under.noise;
+}
+
+/* A lobe crosses the ring too. That tells it from a faint spot beside the moat of a bright one. */
+VXP_INLINE double vxp_side_lobe_level(const vxp_rings *rings, vxp_ring_heights inner,
+                                      vxp_baseline under)
+{
+    return vxp_lower(VXP_SIDE_LOBE * -(double)inner.lowest - 2 * under.noise,
+                     vxp_ridge_level(rings, (double)inner.highest, under));
+}
+
+/* A baseline's level, or that of a ridge or side lobe under a peak if that is higher. A ring that
+ * equals the peak lies on its flat top. */
 VXP_INLINE double vxp_level_on_ridge(const vxp_volume *response, bool minima, vxp_site site,
                                      double strength, const vxp_rings *rings, vxp_baseline under)
 {
     if (rings->margin == 0)
         return under.level;
-    const double outer = vxp_ring_height(response, minima, site, &rings->outer);
-    if (!(rings->margin * outer - under.noise > under.level))
+    const vxp_ring_heights inner =
+        vxp_read_ring(response, minima, site, &rings->inner, VXP_INNER_QUARTER);
+    if ((double)inner.both == strength || (double)inner.single == strength)
         return under.level;
-    const double inner = vxp_ring_height(response, minima, site, &rings->inner);
-    return inner == strength
-               ? under.level
-               : vxp_higher(rings->margin * vxp_lower(inner, outer) - under.noise, under.level);
+    const double level = rings->has_side_lobes
+                             ? vxp_higher(vxp_side_lobe_level(rings, inner, under), under.level)
+                             : under.level;
+    double height = vxp_ring_height(inner, under.noise);
+    if (!(vxp_ridge_level(rings, height, under) > level))
+        return level;
+    const vxp_ring_heights outer =
+        vxp_read_ring(response, minima, site, &rings->outer, VXP_OUTER_QUARTER);
+    height = vxp_lower(vxp_ring_height(outer, under.noise), height);
+    return vxp_higher(vxp_ridge_level(rings, height, under), level);
 }
 
 #endif

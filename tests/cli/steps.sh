@@ -46,7 +46,9 @@ test_noise_and_blank() {
     local padded=(in.raw --shape "60,60" --type uint8 --dog 1 --snr 5)
     says "0 was taken for blank padding; --blank none" "${padded[@]}"
     same "$(wc -l <list)" 1
-    says "peaks in" "${padded[@]}" --blank none
+    says "0 was taken for blank padding" "${padded[@]}" --noise global
+    same "$(wc -l <list)" 1
+    says "peaks in" "${padded[@]}" --blank none --noise global
     [ "$(wc -l <list)" -gt 2 ] || fail "the padding's edge has no peaks"
     refuses 2 "--blank takes a number, auto or none" find "${padded[@]}" --blank zero
     refuses 2 "--noise takes auto|local|pixel|global" find "${padded[@]}" --noise tiles

@@ -73,6 +73,35 @@ def test_hot_pixels_and_cosmic_rays_hide_no_spots(shape, width, noise):
     assert_finds(peaks[~is_on_hot], truth, recall=1)
 
 
+@pytest.mark.parametrize("kind", ["dog", "log"])
+@pytest.mark.parametrize(("level", "flaw", "minima"), [(10000, 0, False), (100, 4095, True)])
+def test_a_bad_pixel_of_the_other_sign_has_no_peaks_around_it(level, flaw, minima, kind):
+    image = np.random.default_rng(1).poisson(level, (256, 256)).astype("u2")
+    image[20::61, 20::61] = flaw
+    assert len(voxpeak.find_peaks(image, filter=kind, sigma=1.3, snr=5, minima=minima)) == 0
+
+
+def test_faint_spots_beside_bright_ones_are_no_side_lobes():
+    bright = np.indices((6, 6)).reshape(2, -1).T * 40 + 20
+    faint = bright + np.array([0, 8])
+    light = 50 + spots((256, 256), bright, 3000, 1.3) + spots((256, 256), faint, 70, 1.3)
+    image = np.random.default_rng(1).poisson(light)
+    peaks = voxpeak.find_peaks(image, filter="dog", sigma=1.3, snr=5)
+    assert_finds(peaks, np.concatenate([bright, faint]), recall=1)
+
+
+@pytest.mark.parametrize("kind", ["gaussian", "dog", "log"])
+@pytest.mark.parametrize("degrees", [0, 20, 45, 70])
+@pytest.mark.parametrize("is_masked", [False, True])
+def test_a_filament_has_no_peaks_along_it_or_where_it_leaves(degrees, is_masked, kind):
+    y, x = np.indices((160, 160)) - 80
+    across = x * np.cos(np.radians(degrees)) + y * np.sin(np.radians(degrees))
+    image = np.random.default_rng(1).poisson(10 + 600 * np.exp(-(across**2) / (2 * 1.3**2)))
+    mask = np.hypot(y, x) < 60 if is_masked else None
+    peaks = voxpeak.find_peaks(image, filter=kind, sigma=1.3, snr=5, mask=mask)
+    assert len(peaks) <= (0 if degrees == 0 else 3)
+
+
 def test_the_dark_planes_beside_a_layer_have_no_peaks():
     z = np.arange(20)
     glow = 2 + 300 * ndimage.gaussian_filter1d(1.0 * ((z >= 5) & (z < 12)), 1)
@@ -145,6 +174,13 @@ NOISES = {
     "correlated": lambda rng, shape: ndimage.gaussian_filter(rng.normal(0, 1, shape), 1),
     "counted": lambda rng, shape: rng.poisson(0.1, shape).astype("u1"),
     "three counts": lambda rng, shape: rng.poisson(3, shape).astype("u2"),
+    "four counts": lambda rng, shape: rng.poisson(4.5, shape).astype("u2"),
+    "ten counts": lambda rng, shape: rng.poisson(10, shape).astype("f4"),
+    "rounded": lambda rng, shape: rng.normal(100, 2.2, shape).round().astype("u2"),
+    "rounded and scaled": lambda rng, shape: (rng.normal(99, 2.2, shape).round() / 255).astype(
+        "f4"
+    ),
+    "mostly rounded away": lambda rng, shape: rng.normal(100, 0.3, shape).round().astype("u1"),
     "amplified": lambda rng, shape: 100 + 37 * rng.poisson(0.1, shape).astype("u2"),
     "clipped": lambda rng, shape: rng.normal(0, 5, shape).clip(0).astype("f4"),
 }

@@ -31,6 +31,7 @@ static void snr(void)
     options.snr = 2;
     expect_peaks("1 2 4 9", options, "3", 3 + 2 * (1.4826 * 1.5));
     /* The median deviation is 0, and the mean one is 1. */
+    options.noise = VXP_NOISE_GLOBAL;
     expect_peaks("0 0 0 6 0 0 2 0", options, "3", 2 * 1.2533);
     options.minima = 1;
     expect_peaks("9 9 9 3 9 9 7 9", options, "3", 9 - 2 * 1.2533);

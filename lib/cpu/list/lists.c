@@ -219,13 +219,13 @@ static bool has_flat_box(const vxp_kernels *kernels, const vxp_peak_job *job, in
 ALWAYS_INLINE void prefetch_ring(const vxp_peak_job *job, int64_t peak)
 {
     const vxp_rows *rows = &job->inputs.response.voxels;
-    const vxp_ring *ring = &job->noise.rings.outer;
+    const vxp_ring *ring = &job->noise.rings.inner;
     const vxp_site site = vxp_site_of(&job->inputs.response, job->peaks.indices[peak]);
     const char *own = vxp_row(rows, site.item, site.voxel.z, site.voxel.y);
-    for (int i = 0; i <= VXP_RING_QUARTER; i++)
+    for (int i = 0; i <= VXP_INNER_QUARTER; i++)
         for (int quarter = 0; quarter < 4; quarter++) {
             const int64_t y = (quarter & 1 ? -1 : 1) * (int64_t)ring->y[i];
-            const int64_t x = (quarter & 2 ? -1 : 1) * (int64_t)ring->x[VXP_RING_QUARTER - i];
+            const int64_t x = (quarter & 2 ? -1 : 1) * (int64_t)ring->x[VXP_INNER_QUARTER - i];
             vxp_prefetch_bytes(own,
                                y * rows->y_stride + (site.voxel.x + x) * (int64_t)sizeof(float), 1);
         }

@@ -117,6 +117,15 @@ static double median_of(vxp_engine *engine, const double *numbers, int64_t count
     return vxp_midway(vxp_key_number(low), vxp_key_number(under > count / 2 ? low : next));
 }
 
+static int64_t count_under(const double *numbers, int64_t count, double bound)
+{
+    double under = 0; /* as wide as a number, so that the loop takes vectors */
+#pragma omp simd reduction(+ : under)
+    for (int64_t at = 0; at < count; at++)
+        under += numbers[at] < bound ? 1 : 0;
+    return (int64_t)under;
+}
+
 /* The numbers become their deviations. */
 static vxp_median_mad median_mad_of(vxp_engine *engine, double *numbers, int64_t count,
                                     uint64_t *spare)
@@ -129,8 +138,11 @@ static vxp_median_mad median_mad_of(vxp_engine *engine, double *numbers, int64_t
     for (int64_t at = 0; at < count; at++)
         numbers[at] = fabs(numbers[at] - median);
     found.median_deviation = median_of(engine, numbers, count, spare);
-    if (!vxp_needs_mean_deviation(&found))
+    if (!vxp_needs_mean_deviation(&found)) {
+        found.under = count_under(numbers, count, vxp_tied_from(found.median_deviation));
+        found.under_or_tied = count_under(numbers, count, vxp_tied_until(found.median_deviation));
         return found;
+    }
     double total = 0;
     int finest = INT_MAX;
     for (int64_t at = 0; at < count; at++) {

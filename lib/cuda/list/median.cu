@@ -43,7 +43,7 @@ public:
         const Middle<Key> values = middle<Key>(8 * rule.size, [&](uint64_t bits) {
             return Key(vxp_sized_key(&rule, rule.size, bits));
         });
-        vxp_median_mad found = {values.count, 0, 0, 0};
+        vxp_median_mad found = {values.count, 0, 0, 0, 0, 0};
         if (found.count == 0)
             return found;
         const auto value = [&](uint64_t bits) { return vxp_sampled_value(type(), bits); };
@@ -54,8 +54,21 @@ public:
             63, [&](uint64_t bits) { return vxp_double_to_bits(fabs(value(bits) - median)); });
         found.median_deviation =
             vxp_midway(vxp_double_from_bits(deviations.low), vxp_double_from_bits(deviations.high));
-        if (!vxp_needs_mean_deviation(&found))
+        if (!vxp_needs_mean_deviation(&found)) {
+            const double from = vxp_tied_from(found.median_deviation);
+            const double until = vxp_tied_until(found.median_deviation);
+            int under = 0;
+            int under_or_tied = 0;
+            for_each([&](uint64_t bits) {
+                const double deviation = fabs(value(bits) - median);
+                under += deviation < from;
+                under_or_tied += deviation < until;
+            });
+            const auto add = [](int a, int b) { return a + b; };
+            found.under = join(under, add);
+            found.under_or_tied = join(under_or_tied, add);
             return found;
+        }
         double total = 0;
         int finest = INT32_MAX;
         for_each([&](uint64_t bits) {

@@ -10,6 +10,9 @@
 /* Without a filter, tiles are as large as for this sigma: the level must not follow an object. */
 #define UNFILTERED_SIGMA 4
 
+/* A Gaussian blurs a ridge, so a ring misses less of its crest. A wider margin would lose discs. */
+#define GAUSSIAN_MARGIN 1.15
+
 /* Kept ratios get half as many slots as this, or more. A longer list mostly fails its test. */
 #define SLOTS_FOR_EACH 16
 #define MOST_KEPT (INT64_C(1) << 21)
@@ -66,13 +69,16 @@ vxp_int3 vxp_map_reach(const vxp_request *request, const vxp_neighbours *window)
 }
 
 /* The radius is in sigmas, each of which counts as at least `least` voxels. */
-static vxp_ring ring_of(vxp_double3 sigma, double least, double radius)
+static vxp_ring ring_of(vxp_double3 sigma, double least, double radius, int quarter)
 {
-    static const double cosines[] = {1, 0.965926, 0.866025, 0.707107, 0.5, 0.258819, 0};
-    vxp_ring ring;
-    for (int i = 0; i <= VXP_RING_QUARTER; i++) {
-        ring.y[i] = (int32_t)lround(radius * fmax(sigma.y, least) * cosines[i]);
-        ring.x[i] = (int32_t)lround(radius * fmax(sigma.x, least) * cosines[i]);
+    static const double cosines[VXP_OUTER_QUARTER + 1] = {
+        1,        0.991445, 0.965926, 0.923880, 0.866025, 0.793353, 0.707107,
+        0.608761, 0.5,      0.382683, 0.258819, 0.130526, 0};
+    vxp_ring ring = {0};
+    for (int i = 0; i <= quarter; i++) {
+        const double cosine = cosines[i * VXP_OUTER_QUARTER / quarter];
+        ring.y[i] = (int32_t)lround(radius * fmax(sigma.y, least) * cosine);
+        ring.x[i] = (int32_t)lround(radius * fmax(sigma.x, least) * cosine);
     }
     return ring;
 }
@@ -86,9 +92,12 @@ static vxp_rings rings_of(const vxp_request *request)
     if (!vxp_has_local_noise(request) || request->noise == VXP_NOISE_PIXEL ||
         request->options.filter == VXP_FILTER_NONE || sigma.y == 0 || sigma.x == 0)
         return (vxp_rings){0};
-    return request->options.filter == VXP_FILTER_GAUSSIAN
-               ? (vxp_rings){ring_of(sigma, 2, 2.5), ring_of(sigma, 2, 5), 1}
-               : (vxp_rings){ring_of(sigma, 0.8, 2.25), ring_of(sigma, 0.8, 4), VXP_RIDGE_MARGIN};
+    const bool is_gaussian = request->options.filter == VXP_FILTER_GAUSSIAN;
+    const double least = is_gaussian ? 2 : 0.8;
+    return (vxp_rings){.inner = ring_of(sigma, least, is_gaussian ? 2.5 : 2.25, VXP_INNER_QUARTER),
+                       .outer = ring_of(sigma, least, is_gaussian ? 5 : 4, VXP_OUTER_QUARTER),
+                       .margin = is_gaussian ? GAUSSIAN_MARGIN : VXP_RIDGE_MARGIN,
+                       .has_side_lobes = !is_gaussian};
 }
 
 vxp_int3 vxp_ridge_reach(const vxp_request *request, const vxp_neighbours *window)

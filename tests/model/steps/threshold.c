@@ -43,6 +43,17 @@ static double median_of(double *numbers, int64_t count)
     return count > 0 ? (double)(((exact)numbers[(count - 1) / 2] + numbers[count / 2]) / 2) : NAN;
 }
 
+static double factor_for_ties(const double *deviations, int64_t count, double median)
+{
+    int64_t lower = 0, tied = 0;
+    for (int64_t i = 0; i < count; i++) {
+        lower += deviations[i] < 63 / 64.0 * median;
+        tied += deviations[i] >= 63 / 64.0 * median && deviations[i] < 65 / 64.0 * median;
+    }
+    const bool are_many = tied >= 16 && 20 * tied > count;
+    return are_many ? fmax((double)count / (double)(2 * lower + tied), 1) : 1;
+}
+
 static void measure_noise(const image *item, level *found)
 {
     double *sample = allocate(item->count, sizeof *sample);
@@ -56,9 +67,12 @@ static void measure_noise(const image *item, level *found)
         sample[i] = fabs(sample[i] - found->median);
         sum += sample[i];
     }
-    found->noise = 1.4826 * median_of(sample, count);
-    if (found->noise == 0)
-        found->noise = 1.2533 * ((double)sum / (double)count);
+    const double deviation = median_of(sample, count);
+    found->noise = deviation != 0 ? 1.4826 * deviation : 1.2533 * ((double)sum / (double)count);
+    if (item->options->noise == VXP_NOISE_AUTO && deviation != 0)
+        found->noise *= factor_for_ties(sample, count, deviation);
+    else if (item->options->noise == VXP_NOISE_AUTO && sum > 0 && !is_float_type(item->input->type))
+        found->noise += sqrt(1 / 12.0);
     free(sample);
 }
 
