@@ -137,7 +137,7 @@ def test_refusals(options, error, message):
 def test_running_out_of_memory():
     vast = np.broadcast_to(np.float32(0), (2**17,) * 3)
     with pytest.raises(MemoryError, match="memory"):
-        voxpeak.find_peaks(vast)
+        voxpeak.find_peaks(vast, backend="cpu")  # a GPU would take it in blocks, for days
 
 
 def test_the_declared_defaults_are_the_librarys():
