@@ -71,7 +71,8 @@ static void add_peak(const image *item, int64_t number, const candidate *found, 
                      result *all)
 {
     vxp_double3 position = refined_position(item, found);
-    if (all->count < like->count && item->options->refine == VXP_REFINE_CENTROID) {
+    if (like->peaks != NULL && all->count < like->count &&
+        item->options->refine == VXP_REFINE_CENTROID) {
         const vxp_double3 reported = like->peaks[all->count].position;
         adopt_if_near(&position.z, reported.z, 1e-9);
         adopt_if_near(&position.y, reported.y, 1e-9);
