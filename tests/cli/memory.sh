@@ -72,7 +72,8 @@ test_a_wide_mask_of_long_rows_is_read_whole() {
 
 test_a_plane_of_512M_is_searched_in_a_quarter_of_that() {
     sparse plane.raw 512M $((9000 * 32768 + 5))
-    export OMP_NUM_THREADS=2
+    # Now and then, glibc would reserve half of the address space for a thread's arena.
+    export OMP_NUM_THREADS=2 MALLOC_ARENA_MAX=1
     ulimit -v $((128 * 1024))
     "$VOXPEAK" --version || skip "this build does not start in so little address space"
     lists "y,x,value 9000,5,7" plane.raw --shape 16384,32768 --type uint8 --memory 32M --backend cpu
