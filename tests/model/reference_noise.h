@@ -24,6 +24,9 @@ typedef struct typical_noise {
 typical_noise reference_snr(const noisy_item *item, const int64_t *indices, int64_t count,
                             double *snr);
 
+/* `level`, or that of a ridge or side lobe under the voxel if that is higher. */
+double reference_level_on_ridge(const noisy_item *item, vxp_int3 voxel, double level, double noise);
+
 /* Whether 0 is padding. `shape` has the axes of length 1 in front. */
 bool reference_is_padded(const float *values, vxp_int3 shape);
 
