@@ -8,7 +8,7 @@
 #include "search/candidates.h"
 
 #define MAGIC UINT64_C(0x6b616570786f76) /* "voxpeak" */
-#define FORMAT_VERSION 2
+#define FORMAT_VERSION 3
 #define LABEL_SIZE (UINT64_C(2) * VXP_WORD)
 
 /* The words that come first. */

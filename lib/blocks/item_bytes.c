@@ -7,15 +7,16 @@ static const size_t threshold_numbers[] = {
     /* The rest only with `snr`. */
     NUMBER(median), NUMBER(noise), NUMBER(tiles.lowest), NUMBER(tiles.highest),
     NUMBER(tiles.item.level), NUMBER(tiles.item.noise), NUMBER(tiles.item.ceiling),
-    NUMBER(tiles.item.least_roughness), NUMBER(tiles.item.event), NUMBER(tiles.item.mean)};
+    NUMBER(tiles.item.step), NUMBER(tiles.item.least_roughness), NUMBER(tiles.item.event),
+    NUMBER(tiles.item.mean)};
 
 #define MOST_NUMBERS ((int)(sizeof threshold_numbers / sizeof *threshold_numbers))
 
-/* A tile starts with these, which go two to a word. Its counts have a word of their own. */
-#define TILE_FLOATS 8
+/* A tile starts with these, which go two to a word. Its counts fill the last word. */
+#define TILE_FLOATS 9
 _Static_assert(offsetof(vxp_noise_tile, points) == TILE_FLOATS * sizeof(float) &&
                    sizeof(vxp_noise_tile) == (TILE_FLOATS + 1) * sizeof(float) &&
-                   TILE_FLOATS / 2 + 3 == VXP_TILE_WORDS,
+                   (TILE_FLOATS + 1) / 2 + 2 == VXP_TILE_WORDS,
                "a tile has changed, and so must its bytes");
 
 enum {
@@ -135,10 +136,11 @@ bool vxp_take_item(vxp_block_state *state, vxp_content content, bool known, int6
 static void put_tile(uint64_t place, const vxp_sampled_tile *sampled, uint8_t **at)
 {
     const vxp_noise_tile *tile = &sampled->tile;
-    uint32_t halves[TILE_FLOATS + 2] = {0};
+    uint32_t halves[TILE_FLOATS + 1];
     memcpy(halves, tile, TILE_FLOATS * sizeof *halves);
-    halves[TILE_FLOATS] = tile->points | (uint32_t)tile->is_full << 16 |
-                          (uint32_t)tile->is_partly_flat << 17 | (uint32_t)tile->at_lowest << 24;
+    halves[TILE_FLOATS] = tile->points | (uint32_t)tile->isolated << 8 |
+                          (uint32_t)tile->is_full << 16 | (uint32_t)tile->is_partly_flat << 17 |
+                          (uint32_t)tile->at_lowest << 24;
     vxp_put_word(at, place);
     vxp_put_word(at, sampled->rank);
     for (int half = 0; half <= TILE_FLOATS; half += 2)
@@ -163,14 +165,15 @@ vxp_status vxp_take_tile(vxp_block_state *state, const uint8_t **at, bool *is_ri
 {
     const uint64_t place = vxp_take_word(at);
     vxp_sampled_tile sampled = {.rank = vxp_take_word(at)};
-    uint32_t halves[TILE_FLOATS + 2];
+    uint32_t halves[TILE_FLOATS + 1];
     for (int half = 0; half <= TILE_FLOATS; half += 2) {
         const uint64_t word = vxp_take_word(at);
         halves[half] = (uint32_t)word;
         halves[half + 1] = (uint32_t)(word >> 32);
     }
     memcpy(&sampled.tile, halves, TILE_FLOATS * sizeof *halves);
-    sampled.tile.points = (uint16_t)halves[TILE_FLOATS];
+    sampled.tile.points = (uint8_t)halves[TILE_FLOATS];
+    sampled.tile.isolated = (uint8_t)(halves[TILE_FLOATS] >> 8);
     sampled.tile.is_full = halves[TILE_FLOATS] >> 16 & 1;
     sampled.tile.is_partly_flat = halves[TILE_FLOATS] >> 17 & 1;
     sampled.tile.at_lowest = (uint8_t)(halves[TILE_FLOATS] >> 24);

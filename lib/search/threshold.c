@@ -60,16 +60,15 @@ static double factor_for_ties(vxp_median_mad median_mad)
                 1);
 }
 
-static double global_noise(const vxp_request *request, vxp_median_mad median_mad)
+static double global_noise(const vxp_request *request, vxp_median_mad median_mad, double step)
 {
     const bool allows_for_rounding = request->noise == VXP_NOISE_AUTO;
     if (median_mad.median_deviation != 0)
         return VXP_MEDIAN_TO_STANDARD * median_mad.median_deviation *
                (allows_for_rounding ? factor_for_ties(median_mad) : 1);
-    const bool is_rounded =
-        vxp_format_of(request->response_type).mantissa_bits == 0 && median_mad.mean_deviation > 0;
+    const bool is_rounded = allows_for_rounding && median_mad.mean_deviation > 0;
     return MEAN_TO_STANDARD * median_mad.mean_deviation +
-           (allows_for_rounding && is_rounded ? VXP_ROUNDING_NOISE : 0);
+           (is_rounded ? VXP_ROUNDING_NOISE * step : 0);
 }
 
 static void raise_over_noise(const vxp_request *request, vxp_threshold *threshold,
@@ -81,8 +80,8 @@ static void raise_over_noise(const vxp_request *request, vxp_threshold *threshol
     }
     threshold->median =
         in_polarity(request, median_mad.median + 0); /* either zero may be the middle one */
-    threshold->noise = global_noise(request, median_mad);
     vxp_noise_summary *tiles = &threshold->tiles;
+    threshold->noise = global_noise(request, median_mad, tiles->item.step);
     tiles->item.level = median_mad.median + 0;
     tiles->item.noise = tiles->lowest = tiles->highest = threshold->noise;
     raise_to_global(request, threshold);

@@ -4,6 +4,7 @@
 
 #include <float.h>
 
+#include "shared/counts.h"
 #include "shared/raising.h"
 #include "shared/snr.h"
 #include "shared/tile_team.h"
@@ -15,18 +16,6 @@
 /* The texture of cells gives ratios up to this, which the bare slide between them must not lower.
  */
 #define VXP_TEXTURE_RATIO 3
-
-/* The standard deviation of rounding to whole numbers. */
-#define VXP_ROUNDING_NOISE 0.28867513459481287
-
-typedef struct vxp_noise_rule {
-    vxp_noise noise; /* VXP_NOISE_AUTO stands for the global noise, with few counts allowed for */
-    vxp_filter filter;
-    double norm;   /* the root of the sum of the filter's squared weights, or 1 */
-    double centre; /* its largest weight, or 1 */
-    bool is_integer;
-    double snr;
-} vxp_noise_rule;
 
 /* Pointers are to the back end's memory. */
 typedef struct vxp_noise_settling {
@@ -85,7 +74,7 @@ typedef struct vxp_lowest_ranks {
 VXP_INLINE void vxp_offer_lowest(const vxp_noise_rule *rule, const vxp_noise_tile *tile,
                                  vxp_lowest_ranks *lowest)
 {
-    const vxp_item_noise unsettled = {0, 0, 0, 0, 0, 0, 0};
+    const vxp_item_noise unsettled = {0, 0, 0, 0, 0, 0, 0, 0};
     const double numbers[] = {vxp_unscaled(tile->level), vxp_tile_spread(tile),
                               vxp_pixel_noise(tile, &unsettled, rule->norm)};
     for (int slot = 0; slot < VXP_LOWEST_SLOTS; slot++) {
@@ -98,59 +87,6 @@ VXP_INLINE void vxp_offer_lowest(const vxp_noise_rule *rule, const vxp_noise_til
 VXP_INLINE double vxp_lowest_of(const vxp_lowest_ranks *lowest, int slot)
 {
     return vxp_higher(vxp_key_number(~(lowest->of[slot] << 2 | 3)), -(double)INFINITY);
-}
-
-VXP_INLINE double vxp_tile_roughness(const vxp_noise_tile *tile)
-{
-    return tile->roughness == tile->roughness ? vxp_unscaled(tile->roughness) : 0;
-}
-
-VXP_INLINE double vxp_tile_mean_over(const vxp_noise_tile *tile, double lowest)
-{
-    return vxp_unscaled(tile->mean) + (vxp_unscaled(tile->lowest) - lowest);
-}
-
-/* Counts of events of size g have a variance of g times their mean. That holds under spots too, and
- * gives a fair size for noise that was clipped. The share of the lowest value tells whether events
- * are few. It must be a tenth, or a fiftieth where they are plainly single counts. No filter evens
- * out the skew of those, so without one any 0 among them will do. */
-VXP_INLINE void vxp_allow_for_few_counts(const vxp_noise_rule *rule, vxp_tile_team *team,
-                                         vxp_item_noise *item)
-{
-    VXP_OWN_TILES (at, team)
-        team->keys[at] = vxp_number_key(vxp_unscaled(team->tiles[at]->lowest));
-    const double lowest = vxp_team_extreme(team, true);
-    uint64_t counts = 0; /* two, in the halves of a word */
-    VXP_OWN_TILES (at, team) {
-        const vxp_noise_tile *tile = team->tiles[at];
-        counts += (uint64_t)tile->points << 32;
-        counts += vxp_unscaled(tile->lowest) == lowest ? tile->at_lowest + 1U : 0;
-    }
-    counts = vxp_team_join(true, counts);
-    const int points = (int)(counts >> 32);
-    const int at_lowest = (int)(counts & INT32_MAX);
-    const bool is_common = at_lowest >= VXP_ENOUGH_POINTS && 50 * at_lowest > points;
-    const bool is_bare_zero = rule->noise == VXP_NOISE_AUTO && lowest == 0;
-    if (!is_common && !is_bare_zero)
-        return;
-    VXP_OWN_TILES (at, team) {
-        const double mean = vxp_tile_mean_over(team->tiles[at], lowest);
-        const double roughness = vxp_tile_roughness(team->tiles[at]);
-        team->keys[at] = vxp_number_key(mean > 0 ? roughness * roughness / mean : 0);
-    }
-    const double event = vxp_team_median(team);
-    const bool are_single = (rule->is_integer || is_bare_zero) && event > 0.8 && event < 1.25;
-    if (!are_single && !(is_common && 10 * at_lowest > points))
-        return;
-    const double size = vxp_higher(event, rule->is_integer);
-    item->event = size * rule->centre;
-    VXP_OWN_TILES (at, team)
-        team->keys[at] = vxp_number_key(vxp_tile_mean_over(team->tiles[at], lowest));
-    item->mean = lowest + vxp_team_median(team);
-    /* A tile that happens to hold no event has noise all the same: at least that of one event. */
-    VXP_OWN_TILES (at, team)
-        team->keys[at] = vxp_number_key(vxp_tile_roughness(team->tiles[at]));
-    item->least_roughness = vxp_higher(vxp_team_median(team), size / 16);
 }
 
 /* A tile's spread over its pixel noise, or over `most` if that is less. */
@@ -217,7 +153,7 @@ VXP_INLINE double vxp_noise_ceiling(const vxp_noise_rule *rule, vxp_tile_team *t
 VXP_INLINE vxp_noise_summary vxp_summarise_sample(const vxp_noise_rule *rule, vxp_tile_team *team)
 {
     const double none = vxp_double_from_bits(VXP_DOUBLE_NAN_BITS);
-    vxp_noise_summary found = {{none, none, 0, 0, 0, 0, 0}, none, none, 0, 0};
+    vxp_noise_summary found = {{none, none, 0, 0, 0, 0, 0, 0}, none, none, 0, 0};
     vxp_item_noise *item = &found.item;
     int full = 0;
     VXP_OWN_TILES (at, team)
@@ -229,10 +165,10 @@ VXP_INLINE vxp_noise_summary vxp_summarise_sample(const vxp_noise_rule *rule, vx
             team->tiles[kept++] = team->tiles[at];
     team->own = kept;
     team->all = vxp_team_count(kept);
+    item->step = rule->is_integer;
     if (team->all == 0)
         return found;
-    item->least_roughness = rule->is_integer ? VXP_ROUNDING_NOISE : 0;
-    vxp_allow_for_few_counts(rule, team, item);
+    vxp_allow_for_counts(rule, team, item);
     if (rule->noise == VXP_NOISE_AUTO)
         return found;
     item->ceiling = vxp_noise_ceiling(rule, team, item);

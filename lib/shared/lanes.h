@@ -53,6 +53,11 @@ VXP_LANES_INLINE vxp_lanes vxp_choose(vxp_flags is_first, vxp_lanes first, vxp_l
     return (vxp_lanes)((is_first & (vxp_flags)first) | (~is_first & (vxp_flags)second));
 }
 
+VXP_LANES_INLINE vxp_lanes vxp_magnitude(vxp_lanes lanes)
+{
+    return (vxp_lanes)((vxp_flags)lanes & INT32_MAX);
+}
+
 VXP_LANES_INLINE bool vxp_any_lane(vxp_flags flags)
 {
 #ifdef WITH_NEON
@@ -86,6 +91,11 @@ VXP_LANES_INLINE vxp_lanes vxp_fma(vxp_lanes a, vxp_lanes b, vxp_lanes c)
 VXP_LANES_INLINE vxp_lanes vxp_choose(vxp_flags is_first, vxp_lanes first, vxp_lanes second)
 {
     return is_first ? first : second;
+}
+
+VXP_LANES_INLINE vxp_lanes vxp_magnitude(vxp_lanes lanes)
+{
+    return fabsf(lanes);
 }
 
 /* On a GPU, every thread of the warp must call it. */

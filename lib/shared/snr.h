@@ -17,6 +17,15 @@
 /* A side lobe is a seventh as high as its trough is deep, but a ring misses the bottom of that. */
 #define VXP_SIDE_LOBE 0.375
 
+typedef struct vxp_noise_rule {
+    vxp_noise noise; /* VXP_NOISE_AUTO stands for the global noise, with few counts allowed for */
+    vxp_filter filter;
+    double norm;   /* the root of the sum of the filter's squared weights, or 1 */
+    double centre; /* its largest weight, or 1 */
+    bool is_integer;
+    double snr;
+} vxp_noise_rule;
+
 /* A filter's two sets of weights along an axis, as mirroring leaves them at one place. */
 typedef struct vxp_folded_taps {
     double firsts, mixed, seconds; /* the sums of their products */

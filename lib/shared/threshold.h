@@ -14,6 +14,7 @@ typedef struct vxp_threshold_key {
 typedef struct vxp_item_noise {
     double level, noise; /* typical of the tiles, or the global ones */
     double ceiling;      /* the most that a tile's noise may be, over that from voxel to voxel */
+    double step;         /* between the values that the input was rounded to, or 0 if none shows */
     double least_roughness;
     /* With few counts, the most that one event adds to the response, and otherwise 0. `mean` and
      * `least_roughness` are then a voxel's typical mean and standard deviation. */

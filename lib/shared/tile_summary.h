@@ -31,9 +31,10 @@ VXP_LANES_INLINE vxp_lanes vxp_add_multiple(vxp_lanes sum, float factor, vxp_lan
 #endif
 }
 
-/* Three voxels in a line: their second difference, and their sum by its weights' squares. */
+/* Three voxels in a line: their second difference, their sum by its weights' squares, and the
+ * middle one less the first. */
 typedef struct vxp_line_sums {
-    vxp_lanes difference, smooth;
+    vxp_lanes difference, smooth, rise;
 } vxp_line_sums;
 
 /* An axis that is too short for a difference gives its one voxel three times. */
@@ -42,7 +43,7 @@ VXP_LANES_INLINE vxp_line_sums vxp_sum_line(bool is_long, vxp_lanes before, vxp_
 {
     const vxp_lanes ends = before + after;
     const vxp_line_sums sums = {is_long ? vxp_add_multiple(ends, -2, middle) : middle,
-                                vxp_add_multiple(ends, 4, middle)};
+                                vxp_add_multiple(ends, 4, middle), middle - before};
     return sums;
 }
 
@@ -56,6 +57,8 @@ enum {
     VXP_COLUMN_DIFFERENCES,
     VXP_COLUMN_ZEROS, /* among the differences */
     VXP_COLUMN_SMOOTH,
+    VXP_COLUMN_LEAST_RISE,
+    VXP_COLUMN_ISOLATED,
     VXP_COLUMN_FIELDS
 };
 
@@ -81,13 +84,29 @@ VXP_LANES_INLINE void vxp_start_column(vxp_column_sums *sums)
     sums->squares = VXP_TO_DOUBLES(vxp_all_lanes(0));
     VXP_UNROLLED
     for (int field = 0; field < VXP_COLUMN_FIELDS; field++)
-        sums->of[field] = vxp_all_lanes(field == VXP_COLUMN_LOWEST ? INFINITY : 0);
+        sums->of[field] = vxp_all_lanes(
+            field == VXP_COLUMN_LOWEST || field == VXP_COLUMN_LEAST_RISE ? INFINITY : 0);
 }
 
 /* Infinities are absent too. */
 VXP_LANES_INLINE vxp_flags vxp_are_finite(vxp_lanes lanes)
 {
     return lanes * 0 == 0;
+}
+
+/* A voxel is isolated if it differs from its two neighbours along x, which are equal, and the rows
+ * beside it are straight. The ends are equal where the second difference is -2 times the rise, and
+ * then both round alike. */
+VXP_LANES_INLINE void vxp_add_rise(bool has_rows, const vxp_line_sums rows[3], vxp_lanes *of)
+{
+    const vxp_lanes zero = vxp_all_lanes(0);
+    const vxp_lanes rise = rows[1].rise;
+    const vxp_lanes size = vxp_choose(rise == 0, vxp_all_lanes(INFINITY), vxp_magnitude(rise));
+    of[VXP_COLUMN_LEAST_RISE] = vxp_at_most(size, of[VXP_COLUMN_LEAST_RISE]);
+    const vxp_lanes beside =
+        has_rows ? vxp_magnitude(rows[0].difference) + vxp_magnitude(rows[2].difference) : zero;
+    const vxp_lanes misfit = vxp_magnitude(vxp_add_multiple(rows[1].difference, 2, rise)) + beside;
+    of[VXP_COLUMN_ISOLATED] += vxp_choose((misfit == 0) & (rise != 0), vxp_all_lanes(1), zero);
 }
 
 /* Adds a point, whose three rows have these sums along x. Its value and response become NaN if it
@@ -120,6 +139,7 @@ VXP_LANES_INLINE void vxp_add_point(bool has_holes, bool has_rows, const vxp_lin
     of[VXP_COLUMN_DIFFERENCES] += vxp_choose(is_whole, one, zero);
     of[VXP_COLUMN_ZEROS] += vxp_choose(difference == 0, one, zero);
     of[VXP_COLUMN_SMOOTH] += vxp_choose(is_whole, smooth * VXP_SMOOTH_SCALE, zero);
+    vxp_add_rise(has_rows, rows, of);
 }
 
 /* The sums of some columns. Each field has a row of `width` floats. */
@@ -226,12 +246,15 @@ VXP_LANES_INLINE void vxp_join_columns(const vxp_tile_grid *grid, vxp_columns co
     const int end = first + grid->x.points;
     float highest = 0;
     float lowest = INFINITY;
+    float least_rise = INFINITY;
     float differences = 0;
     float zeros = 0;
     double smooth = 0;
     for (int column = first; column < end; column++) {
         const float high = vxp_column_field(columns, VXP_COLUMN_HIGHEST, column);
         const float low = vxp_column_field(columns, VXP_COLUMN_LOWEST, column);
+        const float rise = vxp_column_field(columns, VXP_COLUMN_LEAST_RISE, column);
+        least_rise = rise < least_rise ? rise : least_rise;
         highest = high > highest ? high : highest;
         lowest = low < lowest ? low : lowest;
         differences += vxp_column_field(columns, VXP_COLUMN_DIFFERENCES, column);
@@ -242,10 +265,12 @@ VXP_LANES_INLINE void vxp_join_columns(const vxp_tile_grid *grid, vxp_columns co
     for (int column = first; column < end; column++)
         at_lowest += (int)vxp_column_field(columns, VXP_COLUMN_AT_LOWEST, column) *
                      (vxp_column_field(columns, VXP_COLUMN_LOWEST, column) == lowest);
-    tile->points = (uint16_t)points;
+    tile->points = (uint8_t)points;
     tile->is_full = is_full;
     tile->is_partly_flat = points > 0 && 8 * zeros > differences;
-    tile->at_lowest = (uint8_t)(points > 0 ? at_lowest - 1 : 0);
+    tile->at_lowest = (uint8_t)at_lowest;
+    tile->isolated = (uint8_t)vxp_count_of_tile(grid, columns, VXP_COLUMN_ISOLATED, first);
+    tile->least_difference = least_rise;
     tile->magnitude = -lowest > highest ? -lowest : highest;
     tile->lowest = points > 0 ? lowest + 0 : 0; /* either zero may have come first */
     tile->mean = tile->roughness = 0;

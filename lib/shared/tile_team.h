@@ -46,7 +46,12 @@ VXP_INLINE uint64_t vxp_team_join(bool adds, uint64_t word)
     return word;
 }
 
-/* The sum of counts of a thread's tiles. */
+VXP_INLINE int vxp_team_sum(int number)
+{
+    return (int)vxp_team_join(true, (uint64_t)number);
+}
+
+/* The same, but faster, for counts of a thread's tiles. */
 VXP_INLINE int vxp_team_count(int count)
 {
 #ifdef __CUDA_ARCH__

@@ -51,7 +51,7 @@ static exact adopt_tiles(const image *item, int64_t number, const result *like, 
 /* Reports an item's statistics, and returns the threshold to search with. */
 static exact settle_threshold(const image *item, int64_t number, const result *like, result *all)
 {
-    const level found = level_of(item);
+    const level found = level_of(item, number < like->items ? like->noises[number] : NAN);
     all->thresholds[number] = (double)(item->polarity * found.threshold);
     all->medians[number] = item->polarity * found.median;
     all->noises[number] = all->lowest_noises[number] = all->highest_noises[number] = found.noise;

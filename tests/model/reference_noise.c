@@ -16,9 +16,9 @@ typedef struct axis {
 } axis;
 
 typedef struct tile {
-    int64_t points, at_lowest;
+    int64_t points, at_lowest, isolated;
     bool is_full, is_partly_flat;
-    double level, spread, roughness, magnitude, lowest, mean, slope[3];
+    double level, spread, roughness, magnitude, lowest, mean, step, slope[3];
     double variance;
 } tile;
 
@@ -155,13 +155,34 @@ static average join_columns(const average *columns, int64_t count, bool drops_ou
     return joined;
 }
 
+/* In the same voxels as weigh(). */
+static void look_for_step(const map *all, bool is_masked, const int64_t at[3], tile *own)
+{
+    if (all->axes[2].length < 3)
+        return;
+    const int64_t rows = all->axes[1].length >= 3;
+    const int64_t y = larger(rows, smaller(at[1], all->axes[1].length - 1 - rows));
+    const int64_t x = larger(1, smaller(at[2], all->axes[2].length - 2));
+    bool is_isolated = true;
+    for (int64_t i = -rows; i <= rows; i++) {
+        double line[3];
+        for (int j = 0; j < 3; j++)
+            line[j] = input_at(all, is_masked, (int64_t[]){at[0], y + i, x + j - 1});
+        const double rise = fabs(line[1] - line[0]);
+        if (i == 0 && rise > 0)
+            own->step = fmin(own->step, rise);
+        is_isolated &= i == 0 ? rise > 0 && line[0] == line[2] : line[0] + line[2] == 2 * line[1];
+    }
+    own->isolated += is_isolated;
+}
+
 static tile measure_tile(const map *all, vxp_int3 place, bool is_masked)
 {
     const axis *axes = all->axes;
     const vxp_int3 lattice = {axes[0].points, axes[1].points, axes[2].points};
     const int64_t starts[] = {start_of(&axes[0], place.z), start_of(&axes[1], place.y),
                               start_of(&axes[2], place.x)};
-    tile own = {.lowest = INFINITY};
+    tile own = {.lowest = INFINITY, .step = INFINITY};
     double responses[144];
     average columns[144] = {0};
     average smooth = {0};
@@ -177,6 +198,7 @@ static tile measure_tile(const map *all, vxp_int3 place, bool is_masked)
         add(&columns[point.x], difference * difference);
         zeros += difference == 0;
         add(&smooth, weigh(all, is_masked, at, (double[]){1 / 6.0, 4 / 6.0, 1 / 6.0}));
+        look_for_step(all, is_masked, at, &own);
         const double value = input_at(all, is_masked, at);
         if (isnan(value))
             continue;
@@ -243,28 +265,50 @@ static int64_t choose_sample(const map *all, int64_t tiles, const tile **sample)
         (median) = upper_median(numbers, count);                                                   \
     } while (0)
 
-static void weigh_few_counts(map *all, const tile **sample, int64_t count)
+/* Returns the least difference between neighbours. */
+static double find_step(map *all, const tile **sample, int64_t count, int64_t points)
 {
-    double lowest = INFINITY;
-    int64_t points = 0;
-    int64_t at_lowest = 0;
+    double steps[SLOTS] = {INFINITY};
+    int64_t uneven = 0, isolated = 0;
     for (int64_t i = 0; i < count; i++)
-        lowest = fmin(lowest, sample[i]->lowest);
+        if (isfinite(sample[i]->step))
+            steps[uneven++] = sample[i]->step;
+    qsort(steps, (size_t)uneven, sizeof *steps, compare_doubles);
+    const double least = steps[uneven / 4];
+    for (int64_t i = 0; i < count; i++)
+        if (sample[i]->step > 0.8 * least && sample[i]->step < 1.25 * least)
+            isolated += sample[i]->isolated;
+    if (isolated >= smaller(16, larger(3, points / 256 + 1)))
+        all->typical.step = least;
+    return least;
+}
+
+static void weigh_counts(map *all, const tile **sample, int64_t count)
+{
+    double lowests[SLOTS];
+    int64_t points = 0;
     for (int64_t i = 0; i < count; i++) {
+        lowests[i] = sample[i]->lowest;
         points += sample[i]->points;
-        at_lowest += sample[i]->lowest == lowest ? sample[i]->at_lowest : 0;
     }
-    double event = 0;
-    TAKE_MEDIAN(event, own->mean > lowest + 1e-12 * fabs(lowest)
-                           ? pow(fmax(own->roughness, 0), 2) / (own->mean - lowest)
-                           : 0);
-    const bool are_single = event > 0.8 && event < 1.25;
-    const int64_t share = are_single && all->item->is_integer ? 50 : 10;
-    const bool is_bare_counter = are_single && lowest == 0 && all->item->noise == VXP_NOISE_AUTO;
-    all->least_roughness = all->item->is_integer ? sqrt(1 / 12.0) : 0;
-    if (!is_bare_counter && (at_lowest < 16 || share * at_lowest <= points))
+    const double least = find_step(all, sample, count, points);
+    all->least_roughness = all->typical.step / sqrt(12);
+    qsort(lowests, (size_t)count, sizeof *lowests, compare_doubles);
+    int64_t on_ground = 0;
+    for (int64_t i = 0; i < count; i++)
+        on_ground += sample[i]->lowest == lowests[count / 16] ? sample[i]->at_lowest : 0;
+    const bool is_common = on_ground >= 16 && 50 * on_ground > points;
+    if (!is_common && (lowests[0] != 0 || all->item->noise != VXP_NOISE_AUTO))
         return;
-    all->event = fmax(event, all->item->is_integer);
+    const double ground = is_common ? lowests[count / 16] : 0;
+    double event = 0;
+    TAKE_MEDIAN(event, own->mean > ground + 1e-12 * fabs(ground)
+                           ? pow(fmax(own->roughness, 0), 2) / (own->mean - ground)
+                           : 0);
+    const bool are_single = event > 0.8 * least && event < 1.25 * least;
+    if (!are_single && (!is_common || 10 * on_ground <= points))
+        return;
+    all->event = fmax(event, all->typical.step);
     TAKE_MEDIAN(all->mean, own->mean);
     TAKE_MEDIAN(all->least_roughness, fmax(own->roughness, all->event / 16));
 }
@@ -426,7 +470,7 @@ typical_noise reference_snr(const noisy_item *item, const int64_t *indices, int6
     const weights middle =
         weights_at(item, vxp_int3_of((shape.z - 1) / 2, (shape.y - 1) / 2, (shape.x - 1) / 2));
     map all = {.item = item, .norm = sqrt(middle.squares), .centre = middle.centre};
-    all.typical = (typical_noise){NAN, NAN, NAN, NAN};
+    all.typical = (typical_noise){NAN, NAN, NAN, NAN, item->is_integer};
     const int64_t tiles = lay_tiles(item, all.axes);
     const vxp_int3 grid = {all.axes[0].tiles, all.axes[1].tiles, all.axes[2].tiles};
     all.tiles = allocate(tiles, sizeof *all.tiles);
@@ -439,7 +483,7 @@ typical_noise reference_snr(const noisy_item *item, const int64_t *indices, int6
     const tile *sample[SLOTS];
     const int64_t sampled = choose_sample(&all, tiles, sample);
     if (sampled > 0 && item->noise != VXP_NOISE_GLOBAL)
-        weigh_few_counts(&all, sample, sampled);
+        weigh_counts(&all, sample, sampled);
     const bool is_local = item->noise == VXP_NOISE_LOCAL || item->noise == VXP_NOISE_PIXEL;
     if (sampled > 0 && is_local)
         settle(&all, tiles, sample, sampled);

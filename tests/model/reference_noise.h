@@ -18,6 +18,7 @@ typedef struct noisy_item {
 
 typedef struct typical_noise {
     double level, noise, lowest, highest;
+    double step; /* that the input was rounded to, or 0 */
 } typical_noise;
 
 /* Writes the snr of the voxels with these indices. */

@@ -181,6 +181,8 @@ NOISES = {
         "f4"
     ),
     "mostly rounded away": lambda rng, shape: rng.normal(100, 0.3, shape).round().astype("u1"),
+    "mostly rounded away and scaled": lambda rng, shape: rng.normal(100, 0.2, shape).round() / 255,
+    "rare and scaled": lambda rng, shape: rng.poisson(0.001, shape) / 255,
     "amplified": lambda rng, shape: 100 + 37 * rng.poisson(0.1, shape).astype("u2"),
     "clipped": lambda rng, shape: rng.normal(0, 5, shape).clip(0).astype("f4"),
 }
@@ -192,8 +194,50 @@ def test_pure_noise_has_few_peaks_and_hides_no_spot(kind, options):
     image = NOISES[kind](np.random.default_rng(5), (512, 512))
     assert len(voxpeak.find_peaks(image, snr=5, **options)) <= 3
     truth = np.array([[100, 200], [400, 7]])
-    bright = image + spots(image.shape, truth, 40 * image.std(), 1.5).astype(image.dtype)
+    height = max(40 * image.std(), 8 * np.diff(np.unique(image)).min())
+    bright = image + spots(image.shape, truth, height, 1.5).astype(image.dtype)
     assert_finds(voxpeak.find_peaks(bright, snr=6, min_distance=4, **options), truth, false=0)
+
+
+COUNTS = {
+    "nearly flat": lambda rng, shape: rng.normal(100, 0.17, shape).round(),
+    "quiet": lambda rng, shape: rng.normal(100.2, 0.2, shape).round(),
+    "half a count": lambda rng, shape: rng.normal(100, 0.6, shape).round(),
+    "rare": lambda rng, shape: rng.poisson(0.001, shape),
+    "three counts": lambda rng, shape: rng.poisson(3, shape),
+}
+
+
+@pytest.mark.parametrize("options", [{}, {"minima": True}, {"filter": "dog", "sigma": 1.3}])
+@pytest.mark.parametrize("shape", [(2**18,), (512, 512), (16, 128, 128)])
+@pytest.mark.parametrize("kind", COUNTS)
+def test_counts_have_the_same_snr_at_any_scale_and_in_any_type(kind, shape, options):
+    counts = COUNTS[kind](np.random.default_rng(17), shape).astype("u2")
+    counts.flat[[5000, 90000]] = [200, 0]
+    plain = voxpeak.find_peaks(counts, snr=1, **options)
+    assert (plain["snr"] > 6).sum() <= 5
+    for scaled in [16 * counts, counts.astype("f4"), (counts / 255).astype("f4")]:
+        peaks = voxpeak.find_peaks(scaled, snr=1, **options)
+        np.testing.assert_allclose(np.sort(peaks["snr"])[-2:], np.sort(plain["snr"])[-2:], 0.01)
+
+
+@pytest.mark.parametrize("options", [{}, {"filter": "dog", "sigma": 1.3}])
+def test_dead_pixels_do_not_turn_photons_into_spots(options):
+    image = 100 + np.random.default_rng(18).poisson(0.05, (512, 512))
+    image[1::101, 1::101] = 0
+    assert len(voxpeak.find_peaks(image, snr=5, **options)) == 0
+
+
+@pytest.mark.parametrize("options", [{}, {"filter": "gaussian", "sigma": 2}])
+@pytest.mark.parametrize("dtype", ["f4", "u1"])
+@pytest.mark.parametrize(("radius", "pitch"), [(0.5, 128), (2.5, 64)])
+def test_the_contrast_of_a_drawing_is_no_step(radius, pitch, dtype, options):
+    truth = places(np.random.default_rng(19), (384, 384), pitch) + 9
+    image = np.ones((384, 384), bool)
+    image[tuple(truth.T)] = False
+    image = 200 * (ndimage.distance_transform_edt(image) < radius)
+    peaks = voxpeak.find_peaks(image.astype(dtype), snr=5, **options)
+    assert_finds(peaks, truth, false=0, recall=1)
 
 
 @pytest.mark.parametrize("kind", ["dog", "log"])

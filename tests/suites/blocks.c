@@ -157,7 +157,7 @@ static void bytes_are_little_endian_words(void)
     ASSERT_OK(test_context(), collect_row(&options, NULL, 0, 8, &bytes));
     static const uint8_t entries[4][8] = {{1}, {9}, {5}, {7}};
     ck_assert_uint_eq(bytes.size, 8 * (ENTRIES + 4 + 1));
-    ck_assert_mem_eq(bytes.data, "voxpeak\0\2\0\0\0\0\0\0\0", 16);
+    ck_assert_mem_eq(bytes.data, "voxpeak\0\3\0\0\0\0\0\0\0", 16);
     ck_assert_mem_eq((char *)bytes.data + 8 * (HEADER + 2), "\0\0\0\0\0\0\x14\x40", 8);
     ck_assert_mem_eq((char *)bytes.data + 8 * ENTRIES, entries, sizeof entries);
     vxp_bytes_release(&bytes);

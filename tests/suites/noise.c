@@ -27,8 +27,10 @@ static void draw_item(generator *random, const scene *made, int64_t item)
     const vxp_int3 shape = squeezed_shape(&made->input, &made->options);
     const int64_t count = shape.z * shape.y * shape.x;
     const double event = draw_chance(random, 30) ? (double)draw_between(random, 1, 3) : 0;
-    const double spread = 1 + 5 * draw_fraction(random);
-    const double slope = draw_chance(random, 50) ? 40 : 0;
+    const double step = draw_chance(random, 30) ? (double)draw_between(random, 1, 3) : 0;
+    const double spread =
+        step > 0 ? 0.2 + draw_fraction(random) / 4 : 1 + 5 * draw_fraction(random);
+    const double slope = draw_chance(random, 50) ? (step > 0 ? 1 : 40) : 0;
     const double padding = draw_chance(random, 40) ? draw_fraction(random) : 0;
     const bool is_float = is_float_type(made->input.type);
     const int holes = is_float && draw_chance(random, 30) ? (int)draw_between(random, 1, 40) : 0;
@@ -40,7 +42,9 @@ static void draw_item(generator *random, const scene *made, int64_t item)
         double value = event > 0
                            ? event * (draw_chance(random, 10) + draw_chance(random, 10))
                            : 25 + slope * along + spread * (0.5 + along) * draw_normal(random);
+        value = step > 0 ? step * round(value) + 10 : value;
         value += draw_between(random, 0, 400) == 0 ? 30 : 0;
+        value = draw_between(random, 0, 8000) == 0 ? 0 : value;
         value = draw_chance(random, holes) ? NAN : along < padding / 2 ? 0 : fmax(value, 0);
         set_element(&made->input, item * count + i, element_of_value(made->input.type, value));
     }
@@ -117,6 +121,22 @@ static void expect_near(const char *what, double found, double expected, double 
         report_failure("%s is %.9g, not %.9g", what, found, expected);
 }
 
+/* Only where most voxels equal the median does the step add to a global noise. */
+static void check_rounding(const noisy_item *item, int64_t count, double step)
+{
+    int64_t present = 0, at_median = 0;
+    double sum = 0;
+    for (int64_t i = 0; i < count; i++)
+        if (item->admitted[i] && !isnan(item->input[i])) {
+            present++;
+            at_median += item->input[i] == item->median;
+            sum += fabs(item->input[i] - item->median);
+        }
+    if (count <= 1 << 20 && 2 * at_median > present && sum > 0)
+        expect_near("the noise", item->global_noise,
+                    1.2533 * sum / (double)present + step / sqrt(12), 0);
+}
+
 /* Compares some of an item's peaks, and what is reported of it, with the reference. */
 static void check_item(generator *random, const scene *made, const response *searched,
                        const result *found, int64_t number)
@@ -156,6 +176,8 @@ static void check_item(generator *random, const scene *made, const response *sea
     const double *listed = column_of(found, "snr")->data;
     for (int i = 0; i < chosen; i++)
         expect_near("a peak's snr", listed[peaks[i]], expected[i], 1);
+    if (item.noise == VXP_NOISE_AUTO)
+        check_rounding(&item, count, typical.step);
     if (is_local) {
         expect_near("the level", polarity * found->medians[number], typical.level, 0);
         expect_near("the noise", found->noises[number], typical.noise, 0);

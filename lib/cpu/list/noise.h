@@ -15,7 +15,7 @@
 /* A thread's memory. */
 typedef struct vxp_tile_space {
     _Alignas(VXP_CACHE_LINE) double squares[VXP_RUN_WIDTH];
-    float fields[8 * VXP_RUN_WIDTH];
+    float fields[10 * VXP_RUN_WIDTH];
     float values[VXP_TILE_ROWS * VXP_RUN_WIDTH];
     float responses[VXP_TILE_ROWS * VXP_RUN_WIDTH];
     int32_t keys[VXP_TILE_RUN][VXP_TILE_POINTS + VXP_RUN_MARGIN]; /* or twice as many of 16 bits */

@@ -173,7 +173,10 @@ private:
                 : "r"(pair), "r"(weights), "r"(third));
             return float(sum) * job_.scale;
         };
-        return {{weigh(-2), weigh(4)}, float(pair >> 16) * job_.scale};
+        const int low = pair & 0xffff;
+        const int high = pair >> 16;
+        const int rise = shift_ == 0 ? high - low : low - third;
+        return {{weigh(-2), weigh(4), float(rise) * job_.scale}, float(high) * job_.scale};
     }
 
     __device__ void take(bool across, const Row (&rows)[3], float value, const char *responses,

@@ -73,7 +73,7 @@ typedef struct level {
     double slack; /* how far the order of a sum may move the threshold */
 } level;
 
-level level_of(const image *item);
+level level_of(const image *item, double reported_noise);
 
 /* Sets `reach` and `extends`. */
 void measure_window(image *item);

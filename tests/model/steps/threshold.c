@@ -54,7 +54,8 @@ static double factor_for_ties(const double *deviations, int64_t count, double me
     return are_many ? fmax((double)count / (double)(2 * lower + tied), 1) : 1;
 }
 
-static void measure_noise(const image *item, level *found)
+/* The suite `noise` checks what tiles add for rounding, so that is taken as `reported`. */
+static void measure_noise(const image *item, double reported, level *found)
 {
     double *sample = allocate(item->count, sizeof *sample);
     int64_t count = 0;
@@ -71,8 +72,8 @@ static void measure_noise(const image *item, level *found)
     found->noise = deviation != 0 ? 1.4826 * deviation : 1.2533 * ((double)sum / (double)count);
     if (item->options->noise == VXP_NOISE_AUTO && deviation != 0)
         found->noise *= factor_for_ties(sample, count, deviation);
-    else if (item->options->noise == VXP_NOISE_AUTO && sum > 0 && !is_float_type(item->input->type))
-        found->noise += sqrt(1 / 12.0);
+    else if (item->options->noise == VXP_NOISE_AUTO && sum > 0 && reported > found->noise)
+        found->noise = reported;
     free(sample);
 }
 
@@ -82,7 +83,7 @@ static exact higher(exact a, exact b)
     return isnan(a) || a > b ? a : b;
 }
 
-level level_of(const image *item)
+level level_of(const image *item, double reported_noise)
 {
     const vxp_find_options *options = item->options;
     level found = {-INFINITY, NAN, NAN, 0};
@@ -94,7 +95,7 @@ level level_of(const image *item)
     if (options->relative != VXP_UNSET)
         found.threshold = higher(found.threshold, relative_threshold(item));
     if (options->snr != VXP_UNSET && item->snr == NULL) {
-        measure_noise(item, &found);
+        measure_noise(item, reported_noise, &found);
         const double rise = times(options->snr, found.noise);
         found.threshold = higher(found.threshold, found.median + rise);
         found.slack = isfinite(rise) ? 1e-12 * fabs(rise) + 0x1p-52 * fabs(found.median) : 0;

@@ -19,7 +19,7 @@
 #define WINDOW (2 * VXP_LANES)
 #define WINDOWS_AHEAD 2
 
-_Static_assert(VXP_LANES <= VXP_RUN_MARGIN && VXP_COLUMN_FIELDS <= 8, "vxp_tile_space has room");
+_Static_assert(VXP_LANES <= VXP_RUN_MARGIN && VXP_COLUMN_FIELDS <= 10, "vxp_tile_space has room");
 _Static_assert(__BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__, "the even element is a pair's low half");
 
 typedef int32_t words __attribute__((vector_size(VECTOR_BYTES)));
