@@ -10,9 +10,6 @@
 /* The standard deviation of rounding to a step of 1. */
 #define VXP_ROUNDING_NOISE 0.28867513459481287
 
-/* One in so many tiles may hold a dead pixel, which lies under the ground that events rise from. */
-#define VXP_TILES_PER_DEAD_PIXEL 16
-
 VXP_INLINE double vxp_tile_roughness(const vxp_noise_tile *tile)
 {
     return tile->roughness == tile->roughness ? vxp_unscaled(tile->roughness) : 0;
@@ -23,34 +20,47 @@ VXP_INLINE double vxp_tile_mean_over(const vxp_noise_tile *tile, double ground)
     return vxp_unscaled(tile->mean) + (vxp_unscaled(tile->lowest) - ground);
 }
 
-/* Of the tiles that are not flat, a quarter have a lesser one. The least of all would not do, since
- * a few voxels that were not rounded would hide the step of the rest. Infinite if all are flat. */
-VXP_INLINE double vxp_least_difference(vxp_tile_team *team)
+/* The lowest of the team's first `count` numbers, but for a sixteenth that may be flaws. */
+VXP_INLINE double vxp_nearly_lowest(vxp_tile_team *team, int count)
+{
+    return vxp_team_select(team, (count + 12) / 16);
+}
+
+/* The least of all would let a few voxels that were not rounded hide the step of the rest. Infinite
+ * if all tiles are flat. */
+VXP_INLINE double vxp_least_rise(vxp_tile_team *team)
 {
     int uneven = 0;
     VXP_OWN_TILES (at, team) {
-        team->keys[at] = vxp_number_key(vxp_unscaled(team->tiles[at]->least_difference));
-        uneven += team->tiles[at]->least_difference < INFINITY;
+        team->keys[at] = vxp_number_key(vxp_unscaled(team->tiles[at]->least_rise));
+        uneven += team->tiles[at]->least_rise < INFINITY;
     }
-    return vxp_team_select(team, vxp_team_count(uneven) / 4);
+    return vxp_nearly_lowest(team, vxp_team_count(uneven));
 }
 
-VXP_INLINE bool vxp_is_about(double number, double wanted)
+/* Fewer may be objects. */
+VXP_INLINE bool vxp_are_many_isolated(int isolated, int points)
 {
-    return number > 0.8 * wanted && number < 1.25 * wanted;
+    return isolated >= VXP_ENOUGH_POINTS || (isolated >= 3 && 256 * isolated > points);
 }
 
-/* The least difference is the step only if noise made it: in a drawing it is the contrast of an
- * object. Noise that was mostly rounded away leaves isolated voxels of one step. A few of those may
- * still be objects. */
-VXP_INLINE bool vxp_is_step(const vxp_tile_team *team, double least_difference, int points)
+/* The least rise is the step only if noise made it: in a drawing it is the contrast of an object.
+ * Noise that was mostly rounded away leaves isolated voxels, in tiles that all have that same least
+ * rise, but for the rounding of a scale. */
+VXP_INLINE void vxp_find_step(vxp_tile_team *team, int points, vxp_item_noise *item)
 {
     int isolated = 0;
     VXP_OWN_TILES (at, team)
-        if (vxp_is_about(vxp_unscaled(team->tiles[at]->least_difference), least_difference))
+        isolated += team->tiles[at]->isolated;
+    if (!vxp_are_many_isolated(vxp_team_sum(isolated), points))
+        return;
+    const double rise = vxp_least_rise(team);
+    isolated = 0;
+    VXP_OWN_TILES (at, team)
+        if (fabs(vxp_unscaled(team->tiles[at]->least_rise) - rise) < rise / 256)
             isolated += team->tiles[at]->isolated;
-    isolated = vxp_team_sum(isolated);
-    return isolated >= VXP_ENOUGH_POINTS || (isolated >= 3 && 256 * isolated > points);
+    if (vxp_are_many_isolated(vxp_team_sum(isolated), points))
+        item->step = rise;
 }
 
 /* Counts of events of size g have a variance of g times their mean. That holds under spots too, and
@@ -65,29 +75,46 @@ VXP_INLINE double vxp_event_size(vxp_tile_team *team, double ground)
     return vxp_team_median(team);
 }
 
-/* The share of the points on the ground tells whether events are few. It must be a tenth, or a
- * fiftieth where they are plainly single counts. No filter evens out the skew of those, so without
- * one a lowest value of 0 will do. */
-VXP_INLINE void vxp_allow_for_few_counts(const vxp_noise_rule *rule, vxp_tile_team *team,
-                                         double least_difference, int points, vxp_item_noise *item)
+/* Whether events are plainly single counts. A flat field leaves those a size of 1, but no step. */
+VXP_INLINE bool vxp_are_single_counts(vxp_tile_team *team, double event, bool may_lack_step)
 {
-    VXP_OWN_TILES (at, team)
-        team->keys[at] = vxp_number_key(vxp_unscaled(team->tiles[at]->lowest));
-    const bool starts_at_zero = rule->noise == VXP_NOISE_AUTO && vxp_team_extreme(team, true) == 0;
-    const double lowest = vxp_team_select(team, team->all / VXP_TILES_PER_DEAD_PIXEL);
+    const double rise = vxp_least_rise(team);
+    return (event > 0.8 * rise && event < 1.25 * rise) ||
+           (may_lack_step && event > 0.8 && event < 1.25);
+}
+
+VXP_INLINE bool vxp_is_over_share(int count, int points, int parts)
+{
+    return count >= VXP_ENOUGH_POINTS && parts * count > points;
+}
+
+/* The share of the points on the ground tells whether events are few. It must be a tenth, or a
+ * fiftieth for single counts. No filter evens out the skew of those, so without one it is enough
+ * that they start at 0. Dead pixels lie under the ground. */
+VXP_INLINE void vxp_allow_for_few_counts(const vxp_noise_rule *rule, vxp_tile_team *team,
+                                         int points, vxp_item_noise *item)
+{
     int at_lowest = 0;
-    VXP_OWN_TILES (at, team)
-        at_lowest +=
-            vxp_unscaled(team->tiles[at]->lowest) == lowest ? team->tiles[at]->at_lowest : 0;
-    at_lowest = vxp_team_sum(at_lowest);
-    const bool has_fiftieth = at_lowest >= VXP_ENOUGH_POINTS && 50 * at_lowest > points;
-    const bool has_tenth = has_fiftieth && 10 * at_lowest > points;
-    if (!has_fiftieth && !starts_at_zero)
+    VXP_OWN_TILES (at, team) {
+        team->keys[at] = vxp_number_key(vxp_unscaled(team->tiles[at]->lowest));
+        at_lowest += team->tiles[at]->at_lowest;
+    }
+    const bool starts_at_zero = rule->noise == VXP_NOISE_AUTO && vxp_team_extreme(team, true) == 0;
+    /* This spares most images the selections. */
+    if (!starts_at_zero && !vxp_is_over_share(vxp_team_sum(at_lowest), points, 50))
         return;
-    const double ground = has_fiftieth ? lowest : 0;
+    const double lowest = vxp_nearly_lowest(team, team->all);
+    at_lowest = 0;
+    VXP_OWN_TILES (at, team)
+        if (vxp_unscaled(team->tiles[at]->lowest) == lowest)
+            at_lowest += team->tiles[at]->at_lowest;
+    at_lowest = vxp_team_sum(at_lowest);
+    if (!starts_at_zero && !vxp_is_over_share(at_lowest, points, 50))
+        return;
+    const bool has_tenth = vxp_is_over_share(at_lowest, points, 10);
+    const double ground = starts_at_zero && !has_tenth ? 0 : lowest;
     const double event = vxp_event_size(team, ground);
-    const bool are_single = vxp_is_about(event, least_difference);
-    if (!has_tenth && !are_single)
+    if (!has_tenth && !vxp_are_single_counts(team, event, starts_at_zero))
         return;
     const double size = vxp_higher(event, item->step);
     item->event = size * rule->centre;
@@ -108,11 +135,9 @@ VXP_INLINE void vxp_allow_for_counts(const vxp_noise_rule *rule, vxp_tile_team *
     VXP_OWN_TILES (at, team)
         points += team->tiles[at]->points;
     points = vxp_team_sum(points);
-    const double least_difference = vxp_least_difference(team);
-    if (vxp_is_step(team, least_difference, points))
-        item->step = least_difference;
+    vxp_find_step(team, points, item);
     item->least_roughness = VXP_ROUNDING_NOISE * item->step;
-    vxp_allow_for_few_counts(rule, team, least_difference, points, item);
+    vxp_allow_for_few_counts(rule, team, points, item);
 }
 
 #endif

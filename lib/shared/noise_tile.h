@@ -44,18 +44,18 @@ VXP_INLINE int64_t vxp_tile_start(const vxp_tile_axis *axis, int64_t tile)
 
 /* Values are strengths, so negated for minima, and VXP_TILE_SCALE times their true size. */
 typedef struct vxp_noise_tile {
-    float level;     /* the response's median, or mostly 0 after a DoG or LoG */
-    float deviation; /* the response's median distance from that */
-    float roughness; /* the input's noise from voxel to voxel; NaN if too few points tell */
-    float magnitude; /* the input's largest */
-    float lowest;    /* the input's lowest */
-    float mean;      /* the input's, over `lowest` */
-    float slope[2];  /* the input's rise for each voxel along y and x; 0 far from the faces */
-    float least_difference;     /* over 0, from a point to the voxel before it; or infinity */
-    uint8_t points;             /* that are present; the rest means nothing if this is 0 */
-    uint8_t at_lowest;          /* how many of them hold `lowest` */
-    uint8_t isolated;           /* how many stand out alone from a flat ground */
-    uint8_t is_full : 1;        /* whether they are enough, and admitted by the mask */
+    float level;         /* the response's median, or mostly 0 after a DoG or LoG */
+    float deviation;     /* the response's median distance from that */
+    float roughness;     /* the input's noise from voxel to voxel; NaN if too few points tell */
+    float magnitude;     /* the input's largest */
+    float lowest;        /* the input's lowest */
+    float mean;          /* the input's, over `lowest` */
+    float slope[2];      /* the input's rise for each voxel along y and x; 0 far from the faces */
+    float least_rise;    /* up or down to a point from the voxel before it, if not 0; or infinity */
+    uint8_t points;      /* that are present; the rest means nothing if this is 0 */
+    uint8_t at_lowest;   /* how many of them hold `lowest` */
+    uint8_t isolated;    /* how many differ from neighbours that are alike */
+    uint8_t is_full : 1; /* whether they are enough, and admitted by the mask */
     uint8_t is_partly_flat : 1; /* whether over an eighth of the second differences are 0 */
 } vxp_noise_tile;
 

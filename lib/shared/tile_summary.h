@@ -94,17 +94,19 @@ VXP_LANES_INLINE vxp_flags vxp_are_finite(vxp_lanes lanes)
     return lanes * 0 == 0;
 }
 
-/* A voxel is isolated if it differs from its two neighbours along x, which are equal, and the rows
- * beside it are straight. The ends are equal where the second difference is -2 times the rise, and
- * then both round alike. */
+/* A voxel is isolated if its two neighbours along x equal each other but not it, which makes the
+ * second difference -2 times the rise. The rows beside it must be straight, and have the same sum,
+ * or else the tip of a disc would count. */
 VXP_LANES_INLINE void vxp_add_rise(bool has_rows, const vxp_line_sums rows[3], vxp_lanes *of)
 {
     const vxp_lanes zero = vxp_all_lanes(0);
     const vxp_lanes rise = rows[1].rise;
     const vxp_lanes size = vxp_choose(rise == 0, vxp_all_lanes(INFINITY), vxp_magnitude(rise));
     of[VXP_COLUMN_LEAST_RISE] = vxp_at_most(size, of[VXP_COLUMN_LEAST_RISE]);
-    const vxp_lanes beside =
-        has_rows ? vxp_magnitude(rows[0].difference) + vxp_magnitude(rows[2].difference) : zero;
+    const vxp_lanes beside = has_rows ? vxp_magnitude(rows[0].difference) +
+                                            vxp_magnitude(rows[2].difference) +
+                                            vxp_magnitude(rows[0].smooth - rows[2].smooth)
+                                      : zero;
     const vxp_lanes misfit = vxp_magnitude(vxp_add_multiple(rows[1].difference, 2, rise)) + beside;
     of[VXP_COLUMN_ISOLATED] += vxp_choose((misfit == 0) & (rise != 0), vxp_all_lanes(1), zero);
 }
@@ -270,7 +272,7 @@ VXP_LANES_INLINE void vxp_join_columns(const vxp_tile_grid *grid, vxp_columns co
     tile->is_partly_flat = points > 0 && 8 * zeros > differences;
     tile->at_lowest = (uint8_t)at_lowest;
     tile->isolated = (uint8_t)vxp_count_of_tile(grid, columns, VXP_COLUMN_ISOLATED, first);
-    tile->least_difference = least_rise;
+    tile->least_rise = least_rise;
     tile->magnitude = -lowest > highest ? -lowest : highest;
     tile->lowest = points > 0 ? lowest + 0 : 0; /* either zero may have come first */
     tile->mean = tile->roughness = 0;

@@ -51,7 +51,7 @@ VXP_INLINE int vxp_team_sum(int number)
     return (int)vxp_team_join(true, (uint64_t)number);
 }
 
-/* The same, but faster, for counts of a thread's tiles. */
+/* A faster vxp_team_sum(), for a count of the thread's tiles: on a GPU that is 0 or 1. */
 VXP_INLINE int vxp_team_count(int count)
 {
 #ifdef __CUDA_ARCH__

@@ -164,16 +164,18 @@ static void look_for_step(const map *all, bool is_masked, const int64_t at[3], t
     const int64_t y = larger(rows, smaller(at[1], all->axes[1].length - 1 - rows));
     const int64_t x = larger(1, smaller(at[2], all->axes[2].length - 2));
     bool is_isolated = true;
+    double middles[3] = {0};
     for (int64_t i = -rows; i <= rows; i++) {
         double line[3];
         for (int j = 0; j < 3; j++)
             line[j] = input_at(all, is_masked, (int64_t[]){at[0], y + i, x + j - 1});
+        middles[i + 1] = line[1];
         const double rise = fabs(line[1] - line[0]);
         if (i == 0 && rise > 0)
             own->step = fmin(own->step, rise);
         is_isolated &= i == 0 ? rise > 0 && line[0] == line[2] : line[0] + line[2] == 2 * line[1];
     }
-    own->isolated += is_isolated;
+    own->isolated += is_isolated && middles[0] == middles[2];
 }
 
 static tile measure_tile(const map *all, vxp_int3 place, bool is_masked)
@@ -274,9 +276,9 @@ static double find_step(map *all, const tile **sample, int64_t count, int64_t po
         if (isfinite(sample[i]->step))
             steps[uneven++] = sample[i]->step;
     qsort(steps, (size_t)uneven, sizeof *steps, compare_doubles);
-    const double least = steps[uneven / 4];
+    const double least = steps[(uneven + 12) / 16];
     for (int64_t i = 0; i < count; i++)
-        if (sample[i]->step > 0.8 * least && sample[i]->step < 1.25 * least)
+        if (fabs(sample[i]->step - least) < least / 256)
             isolated += sample[i]->isolated;
     if (isolated >= smaller(16, larger(3, points / 256 + 1)))
         all->typical.step = least;
@@ -294,19 +296,21 @@ static void weigh_counts(map *all, const tile **sample, int64_t count)
     const double least = find_step(all, sample, count, points);
     all->least_roughness = all->typical.step / sqrt(12);
     qsort(lowests, (size_t)count, sizeof *lowests, compare_doubles);
+    double ground = lowests[(count + 12) / 16];
     int64_t on_ground = 0;
     for (int64_t i = 0; i < count; i++)
-        on_ground += sample[i]->lowest == lowests[count / 16] ? sample[i]->at_lowest : 0;
-    const bool is_common = on_ground >= 16 && 50 * on_ground > points;
-    if (!is_common && (lowests[0] != 0 || all->item->noise != VXP_NOISE_AUTO))
-        return;
-    const double ground = is_common ? lowests[count / 16] : 0;
+        on_ground += sample[i]->lowest == ground ? sample[i]->at_lowest : 0;
+    const bool has_tenth = on_ground >= 16 && 10 * on_ground > points;
+    const bool has_fiftieth = on_ground >= 16 && 50 * on_ground > points;
+    const bool is_from_zero = !has_tenth && lowests[0] == 0 && all->item->noise == VXP_NOISE_AUTO;
+    ground = is_from_zero ? 0 : ground;
     double event = 0;
     TAKE_MEDIAN(event, own->mean > ground + 1e-12 * fabs(ground)
                            ? pow(fmax(own->roughness, 0), 2) / (own->mean - ground)
                            : 0);
     const bool are_single = event > 0.8 * least && event < 1.25 * least;
-    if (!are_single && (!is_common || 10 * on_ground <= points))
+    const bool is_bare_counter = is_from_zero && (are_single || (event > 0.8 && event < 1.25));
+    if (!has_tenth && !(has_fiftieth && are_single) && !is_bare_counter)
         return;
     all->event = fmax(event, all->typical.step);
     TAKE_MEDIAN(all->mean, own->mean);

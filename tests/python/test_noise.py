@@ -176,6 +176,7 @@ NOISES = {
     "three counts": lambda rng, shape: rng.poisson(3, shape).astype("u2"),
     "four counts": lambda rng, shape: rng.poisson(4.5, shape).astype("u2"),
     "ten counts": lambda rng, shape: rng.poisson(10, shape).astype("f4"),
+    "flat-fielded": lambda rng, shape: rng.poisson(4, shape) / rng.normal(1, 0.02, shape),
     "rounded": lambda rng, shape: rng.normal(100, 2.2, shape).round().astype("u2"),
     "rounded and scaled": lambda rng, shape: (rng.normal(99, 2.2, shape).round() / 255).astype(
         "f4"
@@ -222,15 +223,16 @@ def test_counts_have_the_same_snr_at_any_scale_and_in_any_type(kind, shape, opti
 
 
 @pytest.mark.parametrize("options", [{}, {"filter": "dog", "sigma": 1.3}])
-def test_dead_pixels_do_not_turn_photons_into_spots(options):
-    image = 100 + np.random.default_rng(18).poisson(0.05, (512, 512))
+@pytest.mark.parametrize("side", [64, 512])
+def test_dead_pixels_do_not_turn_photons_into_spots(side, options):
+    image = 100 + np.random.default_rng(18).poisson(0.05, (side, side))
     image[1::101, 1::101] = 0
     assert len(voxpeak.find_peaks(image, snr=5, **options)) == 0
 
 
 @pytest.mark.parametrize("options", [{}, {"filter": "gaussian", "sigma": 2}])
 @pytest.mark.parametrize("dtype", ["f4", "u1"])
-@pytest.mark.parametrize(("radius", "pitch"), [(0.5, 128), (2.5, 64)])
+@pytest.mark.parametrize(("radius", "pitch"), [(0.5, 128), (2.5, 64), (3.1, 40)])
 def test_the_contrast_of_a_drawing_is_no_step(radius, pitch, dtype, options):
     truth = places(np.random.default_rng(19), (384, 384), pitch) + 9
     image = np.ones((384, 384), bool)
@@ -238,6 +240,14 @@ def test_the_contrast_of_a_drawing_is_no_step(radius, pitch, dtype, options):
     image = 200 * (ndimage.distance_transform_edt(image) < radius)
     peaks = voxpeak.find_peaks(image.astype(dtype), snr=5, **options)
     assert_finds(peaks, truth, false=0, recall=1)
+
+
+def test_single_pixels_of_many_heights_are_no_counts():
+    rng = np.random.default_rng(20)
+    truth = places(rng, (512, 512), 36)
+    image = np.zeros((512, 512), "f4")
+    image[tuple(truth.T)] = rng.uniform(0.5, 1, len(truth))
+    assert_finds(voxpeak.find_peaks(image, snr=5), truth, false=0, recall=1)
 
 
 @pytest.mark.parametrize("kind", ["dog", "log"])

@@ -84,7 +84,7 @@ static void wrong_maps_are_refused(void)
     options.labels = &plane;
     expect_failure(&options, VXP_ERROR_ARGUMENT, "labels|(1,8)|(8)");
     options.threshold_map = &three;
-    expect_failure(&options, VXP_ERROR_ARGUMENT, "threshold_map|(3)|(8)");
+    expect_failure(&options, VXP_ERROR_ARGUMENT, "threshold map|(3)|(8)");
 }
 
 static void wrong_samples_are_refused(void)

@@ -232,7 +232,7 @@ static void large_items_are_sampled(void)
 static void each_frame_of_a_movie_has_its_own_noise(void)
 {
     for (cases run = random_cases(1); next_case(&run);) {
-        scene made = {.input = new_array(VXP_U16, 3, (int64_t[]){500, 36, 48}),
+        scene made = {.input = new_array(VXP_U16, 3, (int64_t[]){700, 36, 48}),
                       .options = VXP_FIND_OPTIONS_INIT};
         made.options.batch = 1;
         made.options.noise = VXP_NOISE_LOCAL;
