@@ -90,7 +90,7 @@ vxp_map_name vxp_name_of_map(const vxp_request *request, int input)
 {
     if (input < VXP_INPUT_SAMPLES)
         return input == VXP_INPUT_LABELS ? (vxp_map_name){"labels"}
-                                         : (vxp_map_name){"the threshold map"};
+                                         : (vxp_map_name){"threshold map"};
     vxp_map_name name;
     (void)snprintf(name.text, sizeof name.text, "sample \"%s\"",
                    request->options.samples[input - VXP_INPUT_SAMPLES].name);
