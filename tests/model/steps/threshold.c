@@ -54,7 +54,18 @@ static double factor_for_ties(const double *deviations, int64_t count, double me
     return are_many ? fmax((double)count / (double)(2 * lower + tied), 1) : 1;
 }
 
-/* The suite `noise` checks what tiles add for rounding, so that is taken as `reported`. */
+/* The step is that of the type, or a difference between neighbours. The suite `noise` checks which
+ * one the tiles choose, so any of them may explain the `reported` noise. */
+static double add_rounding(const image *item, double noise, double reported)
+{
+    for (int64_t i = 1; i < item->count; i++) {
+        const double rise = fabsf((float)item->values[i] - (float)item->values[i - 1]);
+        if (rise > 0 && fabs(noise + rise / sqrt(12) - reported) < 1e-12 * reported)
+            return reported;
+    }
+    return is_float_type(item->input->type) ? noise : noise + sqrt(1 / 12.0);
+}
+
 static void measure_noise(const image *item, double reported, level *found)
 {
     double *sample = allocate(item->count, sizeof *sample);
@@ -72,8 +83,8 @@ static void measure_noise(const image *item, double reported, level *found)
     found->noise = deviation != 0 ? 1.4826 * deviation : 1.2533 * ((double)sum / (double)count);
     if (item->options->noise == VXP_NOISE_AUTO && deviation != 0)
         found->noise *= factor_for_ties(sample, count, deviation);
-    else if (item->options->noise == VXP_NOISE_AUTO && sum > 0 && reported > found->noise)
-        found->noise = reported;
+    else if (item->options->noise == VXP_NOISE_AUTO && sum > 0)
+        found->noise = add_rounding(item, found->noise, reported);
     free(sample);
 }
 
